@@ -1,0 +1,80 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var urlShape = regexp.MustCompile(`^([a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:)`)
+
+// IsURL reports whether source names a remote and not a folder.
+func IsURL(source string) bool {
+	return urlShape.MatchString(source)
+}
+
+var userInfo = regexp.MustCompile(`([a-zA-Z][a-zA-Z0-9+.-]*://)[^/\s]*@`)
+
+// WithoutCredentials removes the user name and password from each URL in text.
+func WithoutCredentials(text string) string {
+	return userInfo.ReplaceAllString(text, "$1")
+}
+
+// Mirror makes the bare repository at dir hold the branches and tags of
+// remote, cloning or fetching as needed. Credentials in remote are not stored.
+func Mirror(ctx context.Context, remote, dir string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return reach(ctx, remote, dir, "fetch", "--quiet", "--prune", "--force", "--no-write-fetch-head", "--",
+			remote, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return err
+	}
+	fresh, err := os.MkdirTemp(filepath.Dir(dir), ".clone-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(fresh) }()
+	if err := reach(ctx, remote, fresh, "clone", "--quiet", "--bare", "--template=", "--", remote, "."); err != nil {
+		return err
+	}
+	if _, err := Output(ctx, fresh, nil, "config", "remote.origin.url", WithoutCredentials(remote)); err != nil {
+		return err
+	}
+	return os.Rename(fresh, dir)
+}
+
+// reach runs a git command that talks to remote. It alone keeps the user's
+// config and environment, which hold their credentials, proxy and certificates.
+func reach(ctx context.Context, remote, dir string, args ...string) error {
+	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull}, args)...)
+	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
+	})
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	message := WithoutCredentials(stderr.String())
+	if parsed, err := url.Parse(remote); err == nil {
+		if password, _ := parsed.User.Password(); password != "" {
+			message = strings.ReplaceAll(message, password, "***")
+		}
+	}
+	if err = Failure(ctx, args[0], err, message); errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("cannot get %s: %w; check the URL and your access to it", WithoutCredentials(remote), err)
+}

@@ -1,0 +1,102 @@
+// Package sandbox runs code that is not trusted: a mined repository's tests,
+// dependency installs, and whatever a downloaded dataset holds. There is no
+// unsandboxed fallback.
+//
+// A command sees the system's programs and libraries read-only, the mounts
+// that it is given, and its own home, /tmp and loopback. It does not see the
+// caller's home, environment, processes or terminal, nor another run.
+package sandbox
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Home is the command's own home folder, empty at the start of each run.
+const Home = "/home/sandbox"
+
+// Sandbox is one way of isolating a command. Package sandboxtest holds the
+// promises that each keeps.
+type Sandbox interface {
+	// Run runs one command in a new sandbox. When it returns, no process of
+	// that sandbox is left. An error means that the sandbox failed, not the
+	// command, and the call may be retried; on cancellation it is the
+	// context's error. Run is safe for concurrent use.
+	Run(ctx context.Context, spec Spec) (Result, error)
+}
+
+// Spec describes a command and all that it may see.
+type Spec struct {
+	// Argv is the command. Its first word is looked up on the PATH of Env, and
+	// one that is not found gives exit code 127.
+	Argv []string
+	// Dir is the working folder inside. The default is Home.
+	Dir string
+	// Env holds NAME=value pairs, of which the last for a name wins. They are
+	// added to defaults for PATH, HOME, USER, LANG and TZ.
+	Env []string
+	// Mounts are made in order, so a later one may lie inside an earlier one.
+	Mounts []Mount
+	// Hide names host files and folders that must not show even where a system
+	// folder holds them, such as a source repository under /usr/src. Mounts
+	// still show. A path that does not exist is ignored.
+	Hide []string
+	// Network gives the command the host's network. Without it there is only a
+	// loopback of its own.
+	Network bool
+	// Stdin, Stdout and Stderr may be nil. The command gets pipes, never the
+	// caller's own files.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Terminal gives the command a new pseudo-terminal, relayed to Stdin and
+	// Stdout, which must then be the caller's terminal.
+	Terminal bool
+	Limits   Limits
+}
+
+// Mount shows the host's file or folder Source at the absolute path Target.
+type Mount struct {
+	Source, Target string
+	Access         Access
+}
+
+// Access is what a command may do with a mount.
+type Access int
+
+const (
+	// ReadOnly refuses writes.
+	ReadOnly Access = iota
+	// Writable passes writes on to the host.
+	Writable
+	// Scratch takes writes to a folder and drops them when the run ends.
+	Scratch
+)
+
+// Limits bound a run. Past one, the whole sandbox ends.
+type Limits struct {
+	// Time is wall-clock time. Zero is no limit.
+	Time time.Duration
+	// Memory is in bytes, and Processes counts threads too. Both cover the
+	// whole sandbox, and zero is a default well above ordinary use.
+	Memory    int64
+	Processes int
+}
+
+// Limit names one of the Limits.
+type Limit string
+
+// The limits that can end a run.
+const (
+	TimeLimit    Limit = "time"
+	MemoryLimit  Limit = "memory"
+	ProcessLimit Limit = "process"
+)
+
+// Result is how a command ended.
+type Result struct {
+	// ExitCode is 128 plus the signal's number for a command that a signal ended.
+	ExitCode int
+	// Exceeded is the limit that ended the run, or empty.
+	Exceeded Limit
+}

@@ -1,0 +1,32 @@
+package task
+
+// Settings are the choices that decide what a dataset holds. A dataset stores
+// them, so they have no local path and no credential.
+type Settings struct {
+	// Repo is the repository's name, as OWNER/NAME.
+	Repo string `json:"repo"`
+	// Since and Until bound the landing time, both included, in RFC 3339.
+	// An empty Until is no bound.
+	Since string `json:"since"`
+	Until string `json:"until,omitempty"`
+	// Ref is the revision that was mined, and empty for the default branch.
+	Ref string `json:"ref,omitempty"`
+	// Branches are globs that name long-lived branches.
+	Branches []string `json:"branches,omitempty"`
+	// AllowEarly keeps changes whose work began before Since.
+	AllowEarly bool `json:"allow_early,omitempty"`
+	// Kind keeps only changes of that kind.
+	Kind string `json:"kind,omitempty"`
+	// TestGlobs and SourceGlobs override which files count as tests.
+	TestGlobs   []string `json:"test_globs,omitempty"`
+	SourceGlobs []string `json:"source_globs,omitempty"`
+	// Limit stops validation at that many tasks. Zero is no limit.
+	Limit int `json:"limit,omitempty"`
+	// Repeats is how often the whole suite runs on each side.
+	Repeats int `json:"repeats"`
+	// TimeoutSeconds bounds one test run, and InstallTimeoutSeconds one
+	// install or build command.
+	TimeoutSeconds        float64 `json:"timeout_seconds"`
+	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
+	Recipe                Recipe  `json:"recipe,omitzero"`
+}

@@ -1,0 +1,62 @@
+// Package task holds the records that fixmine's stages hand on: a [Change]
+// from the miner, a [Verdict] from validation, and the [Task] that a dataset
+// stores. It does no I/O and imports no other package of fixmine.
+package task
+
+// Task is one row of a dataset. The JSON names are the column names.
+// Times are RFC 3339 in UTC.
+type Task struct {
+	Repo       string `json:"repo"`
+	InstanceID string `json:"instance_id"`
+	BaseCommit string `json:"base_commit"`
+	// Patch and TestPatch each apply to the base. Together, in either order,
+	// they give the tree of FixCommit. Both are valid UTF-8.
+	Patch            string `json:"patch"`
+	TestPatch        string `json:"test_patch"`
+	ProblemStatement string `json:"problem_statement"`
+	HintsText        string `json:"hints_text"`
+	// CreatedAt is the earliest known trace of the fix.
+	CreatedAt string `json:"created_at"`
+	// Version is the latest release tagged at or before the base, or empty.
+	Version                string   `json:"version"`
+	EnvironmentSetupCommit string   `json:"environment_setup_commit"`
+	FailToPass             []string `json:"FAIL_TO_PASS"`
+	PassToPass             []string `json:"PASS_TO_PASS"`
+	FixCommit              string   `json:"fix_commit"`
+	LandedAt               string   `json:"landed_at"`
+	// SealedCommit is the only commit of the repository that an agent gets.
+	SealedCommit string `json:"sealed_commit"`
+	Kind         string `json:"kind"`
+	// License is an SPDX id, or empty where it is not known.
+	License  string `json:"license"`
+	Language string `json:"language"`
+	// Environment is an [Environment] as JSON.
+	Environment     string   `json:"environment"`
+	StatementSource string   `json:"statement_source"`
+	IssueURLs       []string `json:"issue_urls"`
+	Interface       string   `json:"interface"`
+	Flags           []string `json:"flags"`
+	Subsets         []string `json:"subsets"`
+	Difficulty      string   `json:"difficulty"`
+}
+
+// The values of [Task.Kind].
+const (
+	KindFix     = "fix"
+	KindFeature = "feature"
+	KindOther   = "other"
+)
+
+// SourceCommit is the [Task.StatementSource] of a statement that was made from
+// commit messages.
+const SourceCommit = "commit"
+
+// The values of [Task.Flags].
+const (
+	// FlagChangesDependencies marks a fix that adds, removes or upgrades a dependency.
+	FlagChangesDependencies = "changes_dependencies"
+	// FlagDateUnverified marks a squash, which hides how old its work is.
+	FlagDateUnverified = "date_unverified"
+	// FlagReverted marks a fix that a later commit undid.
+	FlagReverted = "reverted"
+)
