@@ -1,0 +1,41 @@
+// Package textfile reads text files that an editor, or git on Windows, may
+// have saved again in another encoding or with other line ends.
+package textfile
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns the text of the file at path as UTF-8, with LF line ends and no
+// byte order mark. Bytes that are not text in any Unicode encoding are left as
+// they are, for the caller's parser to refuse.
+func Read(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked(data)), data)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w; save it as UTF-8", path, err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil
+}
+
+// unmarked picks the decoder for data without a byte order mark. JSON and YAML
+// start with an ASCII character, so a zero byte beside it means UTF-16.
+func unmarked(data []byte) transform.Transformer {
+	switch {
+	case len(data) < 2 || (data[0] == 0) == (data[1] == 0):
+		return transform.Nop
+	case data[0] == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	default:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+}
