@@ -1,0 +1,86 @@
+package guest
+
+import (
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func init() {
+	if len(os.Args) != 1 || os.Args[0] != Name || os.Getpid() != 1 {
+		return
+	}
+	control := os.NewFile(controlFD, "control")
+	code, err := serve(control)
+	if err != nil {
+		control.Write(append([]byte{tagFailed}, err.Error()...))
+		syscall.Exit(1)
+	}
+	control.Write([]byte{tagExit, byte(code)})
+	// The caller takes a last look at the limits and then kills this process.
+	select {}
+}
+
+// serve builds the sandbox, runs the command and returns its exit code.
+func serve(control *os.File) (int, error) {
+	// The kernel spares process 1 only the signals that it has no handler for,
+	// and Go's default handlers would let `kill 1` end the run. Ignoring them
+	// instead would pass on to the command.
+	signal.Notify(make(chan os.Signal, 1))
+
+	var plan Plan
+	if err := gob.NewDecoder(control).Decode(&plan); err != nil {
+		return 0, fmt.Errorf("reading the plan: %w", err)
+	}
+	go func() {
+		io.Copy(io.Discard, control)
+		syscall.Exit(1) // the kernel kills all others with process 1
+	}()
+
+	unix.Umask(0o022)
+	if err := enterStage(); err != nil {
+		return 0, err
+	}
+	if err := configure(&plan); err != nil {
+		return 0, err
+	}
+	tree, err := buildTree(&plan)
+	if err != nil {
+		return 0, err
+	}
+	probeCode := 0
+	if len(plan.Argv) == 0 && !tree.canOverlay() {
+		probeCode = 1
+	}
+	handles, err := openAll(procDir, storeDir)
+	if err != nil {
+		return 0, err
+	}
+	if err := enterRoot(); err != nil {
+		return 0, err
+	}
+	cmd, err := newCommand(&plan)
+	if err != nil {
+		return 0, err
+	}
+	if plan.Terminal != nil {
+		master, err := cmd.attachTerminal(*plan.Terminal)
+		if err != nil {
+			return 0, fmt.Errorf("making a terminal: %w", err)
+		}
+		handles = append(handles, master)
+	}
+	if err := unix.Sendmsg(controlFD, []byte{tagReady}, unix.UnixRights(handles...), nil, 0); err != nil {
+		return 0, os.NewSyscallError("sendmsg", err)
+	}
+	closeAll(handles)
+	if len(plan.Argv) == 0 {
+		return probeCode, onOwnThread(confine)
+	}
+	return cmd.run()
+}

@@ -1,0 +1,127 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+func (t *tree) addSystem() error {
+	for _, name := range t.plan.System {
+		if slices.ContainsFunc(t.plan.Hide, func(hidden string) bool { return within(name, hidden) }) {
+			continue
+		}
+		if err := t.showSystem(name); err != nil {
+			return fmt.Errorf("showing %s: %w", name, err)
+		}
+	}
+	for _, name := range t.plan.Hide {
+		if !slices.ContainsFunc(t.plan.System, func(dir string) bool { return within(name, dir) }) {
+			continue
+		}
+		fd, err := openInRoot(name)
+		if err != nil {
+			continue // out of the command's reach already
+		}
+		unix.Close(fd)
+		if err := t.rebuild(path.Dir(name), path.Base(name)); err != nil {
+			return fmt.Errorf("hiding %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (t *tree) showSystem(name string) error {
+	info, err := os.Lstat(hostDir + name)
+	if err != nil || !isPublic(info) {
+		return nil //nolint:nilerr // What this host lacks or guards is left out.
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		link, err := os.Readlink(hostDir + name)
+		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(rootDir+path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		return os.Symlink(link, rootDir+name)
+	}
+	if err := t.show(hostDir+name, name, inert|unix.MS_RDONLY); err != nil {
+		return err
+	}
+	if t.plan.Host.Root && info.IsDir() {
+		return t.guardPrivate(name)
+	}
+	return nil
+}
+
+// guardPrivate keeps a command that is root on the host from those files of a
+// system folder that other users cannot read. An overlay does that in constant
+// time. The entries are judged one by one where there can be none, as over a
+// folder with mounts inside, and in /etc, whose folders are too small to repay it.
+func (t *tree) guardPrivate(dir string) error {
+	if t.plan.Host.HasNobody && !within(dir, "/etc") {
+		if staged, err := t.overlayAsNobody(hostDir + dir); err == nil {
+			return t.move(staged, dir)
+		}
+	}
+	entries, err := os.ReadDir(hostDir + dir)
+	if err != nil {
+		return err
+	}
+	var private []string
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSymlink {
+			continue
+		}
+		info, err := entry.Info()
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil || !isPublic(info):
+			private = append(private, entry.Name())
+		case info.IsDir():
+			if err := t.guardPrivate(path.Join(dir, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	if len(private) == 0 {
+		return nil
+	}
+	return t.rebuild(dir, private...)
+}
+
+// overlayAsNobody rests on overlays checking each access twice: as the process
+// that asks, and as the one that mounted them.
+func (t *tree) overlayAsNobody(source string) (string, error) {
+	staged, err := t.newDir("", 0o755)
+	if err != nil {
+		return "", err
+	}
+	lower, err := openAll(source, emptyDir) // without an upper layer there must be two
+	if err != nil {
+		return "", err
+	}
+	defer closeAll(lower)
+	return staged, onOwnThread(func() error {
+		err := errors.Join(unix.Setfsgid(Nobody), unix.Setfsuid(Nobody), setCapabilities(1<<unix.CAP_SYS_ADMIN))
+		if err != nil {
+			return err
+		}
+		return mountOverlay(staged, unix.MS_RDONLY, "lowerdir="+fdPath(lower[0])+":"+fdPath(lower[1]))
+	})
+}
+
+// isPublic reports whether every user may read a file, or list and enter a folder.
+func isPublic(info fs.FileInfo) bool {
+	needed := fs.FileMode(0o004)
+	if info.IsDir() {
+		needed = 0o005
+	}
+	return info.Mode()&needed == needed
+}

@@ -1,0 +1,128 @@
+package guest
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+
+	"golang.org/x/sys/unix"
+)
+
+// tree builds the command's root folder. Each mount is finished on the stage
+// and only then moved to its target, so no flag is ever set through a path that
+// another sandbox could be changing.
+type tree struct {
+	plan   *Plan
+	serial int
+}
+
+func buildTree(plan *Plan) (*tree, error) {
+	t := &tree{plan: plan}
+	if err := mount("tmpfs", storeDir, "tmpfs", inert, fmt.Sprintf("mode=755,size=%d", plan.StoreBytes)); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{t.addSystem, t.addFiles, t.addProc, t.addDevices, t.addTemporary} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	for _, m := range plan.Mounts {
+		if err := t.addMount(m); err != nil {
+			return nil, fmt.Errorf("showing %s at %s: %w", m.Source, m.Target, err)
+		}
+	}
+	return t, nil
+}
+
+func (t *tree) addFiles() error {
+	for name, text := range t.plan.Files {
+		if err := os.MkdirAll(rootDir+path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(rootDir+name, []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tree) addTemporary() error {
+	const shared = fs.ModeSticky | 0o777
+	for target, mode := range map[string]fs.FileMode{"/tmp": shared, "/var/tmp": shared, "/dev/shm": shared, t.plan.Home: 0o755} {
+		dir, err := t.newDir(storeDir, mode)
+		if err != nil {
+			return err
+		}
+		if err := t.show(dir, target, inert); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tree) addMount(m Mount) error {
+	source := hostDir + m.Source
+	switch m.Kind {
+	case ReadOnly:
+		return t.show(source, m.Target, inert|unix.MS_RDONLY)
+	case Writable:
+		return t.show(source, m.Target, inert)
+	case Overlay:
+		if staged, err := t.overlay(source); err == nil {
+			return t.move(staged, m.Target)
+		}
+	}
+	duplicate := t.newName(storeDir)
+	if err := copyTree(source, duplicate); err != nil {
+		return err
+	}
+	return t.show(duplicate, m.Target, inert)
+}
+
+// show binds a path of the stage at target, with flags for [tree.restrict].
+func (t *tree) show(source, target string, flags uintptr) error {
+	info, err := os.Stat(source)
+	if err != nil {
+		return err
+	}
+	staged := t.newName("")
+	if err := makePoint(unix.AT_FDCWD, staged, info.IsDir()); err != nil {
+		return err
+	}
+	if err := bind(source, staged); err != nil {
+		return err
+	}
+	if err := t.restrict(staged, flags); err != nil {
+		return err
+	}
+	return t.move(staged, target)
+}
+
+// move takes a finished mount from the stage to its target.
+func (t *tree) move(staged, target string) error {
+	info, err := os.Stat(staged)
+	if err != nil {
+		return err
+	}
+	point, err := t.reach(target, info.IsDir())
+	if err != nil {
+		return err
+	}
+	defer unix.Close(point)
+	return mount(staged, fdPath(point), "", unix.MS_MOVE, "")
+}
+
+func (t *tree) newName(parent string) string {
+	t.serial++
+	return fmt.Sprintf("%s/%d", parent, t.serial)
+}
+
+// newDir makes a folder with exactly the given mode.
+func (t *tree) newDir(parent string, mode fs.FileMode) (string, error) {
+	dir := t.newName(parent)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	return dir, os.Chmod(dir, mode)
+}

@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
+)
+
+// process is a sandbox's process 1, seen from outside. The kernel ends all the
+// others with it, and reports its end only after theirs.
+type process struct {
+	cmd       *exec.Cmd
+	control   guest.Control
+	stopInput func()
+	outputs   [2]*output
+}
+
+func startProcess(spec Spec, host guest.Host) (*process, error) {
+	control, guestEnd, err := guest.NewControl()
+	if err != nil {
+		return nil, err
+	}
+	defer guestEnd.Close()
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		control.Close()
+		return nil, err
+	}
+	defer stdin.Close()
+
+	outputs := newOutputs(spec.Stdout, spec.Stderr)
+	cmd := &exec.Cmd{
+		Path: "/proc/self/exe",
+		Args: []string{guest.Name},
+		// The guest's threads count toward the kernel's cap on tasks.
+		Env:         []string{"GOMAXPROCS=1"},
+		Stdin:       stdin,
+		Stdout:      outputs[0],
+		Stderr:      outputs[1],
+		ExtraFiles:  []*os.File{guestEnd},
+		SysProcAttr: namespaces(spec.Network, host),
+	}
+	if err := cmd.Start(); err != nil {
+		control.Close()
+		input.Close()
+		return nil, fmt.Errorf("making namespaces: %w", cmp.Or(errors.Unwrap(err), err))
+	}
+	source := spec.Stdin
+	if spec.Terminal {
+		source = nil // the terminal's relay reads it
+	}
+	stopInput := feed(input, source, func() { input.Close() })
+	return &process{cmd, control, func() { stopInput(); input.Close() }, outputs}, nil
+}
+
+func namespaces(network bool, host guest.Host) *syscall.SysProcAttr {
+	attr := &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID |
+			unix.CLONE_NEWIPC | unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
+		UidMappings: []syscall.SysProcIDMap{{ContainerID: guest.ID, HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{ContainerID: guest.ID, HostID: os.Getegid(), Size: 1}},
+		// Outside the caller's session, the terminal's Ctrl-C reaches only the caller.
+		Setsid:    true,
+		Pdeathsig: syscall.SIGKILL,
+	}
+	if !network {
+		attr.Cloneflags |= unix.CLONE_NEWNET
+	}
+	if host.HasNobody {
+		nobody := syscall.SysProcIDMap{ContainerID: guest.Nobody, HostID: guest.Nobody, Size: 1}
+		attr.UidMappings = append(attr.UidMappings, nobody)
+		attr.GidMappings = append(attr.GidMappings, nobody)
+		// This drops root's supplementary groups. Other users cannot drop theirs.
+		attr.GidMappingsEnableSetgroups = true
+		attr.Credential = &syscall.Credential{Uid: guest.ID, Gid: guest.ID}
+	}
+	// The guest is not root in its namespace, so it would lose its capabilities
+	// at the exec. They hold inside that namespace only.
+	for capability := range uintptr(unix.CAP_SETFCAP + 1) {
+		attr.AmbientCaps = append(attr.AmbientCaps, capability)
+	}
+	return attr
+}
+
+func (p *process) kill() { _ = p.cmd.Process.Kill() }
+
+// finish ends the sandbox, and waits until it is empty and its output is passed on.
+func (p *process) finish() error {
+	p.kill()
+	// How the guest ended says nothing, since it is always killed.
+	_ = p.cmd.Wait()
+	p.stopInput()
+	p.control.Close()
+	if err := cmp.Or(p.outputs[0].err, p.outputs[1].err); err != nil {
+		return fmt.Errorf("passing on the command's output: %w", err)
+	}
+	return nil
+}

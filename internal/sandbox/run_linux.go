@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
+)
+
+// exitKilled is the exit code of a command that was ended at a limit.
+const exitKilled = 128 + 9
+
+// limitError is the cause with which a run's context ends at a limit.
+type limitError Limit
+
+func (e limitError) Error() string { return "past the " + string(e) + " limit" }
+
+func (b *builtin) Run(ctx context.Context, spec Spec) (Result, error) {
+	if len(spec.Argv) == 0 {
+		return Result{}, errors.New("running the sandbox: no command was given")
+	}
+	result, err := b.run(ctx, spec)
+	switch {
+	case err == nil:
+		return result, nil
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	}
+	return Result{}, fmt.Errorf("running the sandbox: %w", err)
+}
+
+// run takes a spec without a command as a probe.
+func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	spec.Limits.Memory = cmp.Or(spec.Limits.Memory, b.defaults.Memory)
+	spec.Limits.Processes = cmp.Or(spec.Limits.Processes, b.defaults.Processes)
+	plan, err := b.plan(spec)
+	if err != nil {
+		return Result{}, err
+	}
+	overlays := slices.ContainsFunc(plan.Mounts, func(m guest.Mount) bool { return m.Kind == guest.Overlay })
+	if b.scratch == overlayOnDisk && (overlays || len(spec.Argv) == 0) {
+		spill, err := newSpill(spillParent)
+		if err != nil {
+			return Result{}, err
+		}
+		defer spill.remove()
+		plan.Spill = spill.path()
+	}
+
+	// The guest is killed when the thread that started it ends, so that thread
+	// must not go to a goroutine that would end it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	first, err := startProcess(spec, b.host)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := supervise(ctx, first, plan, spec)
+	if outputErr := first.finish(); err == nil {
+		err = outputErr
+	}
+	return result, err
+}
+
+// supervise sees the guest through the plan, and kills it at the command's end,
+// at a limit or on cancellation.
+func supervise(ctx context.Context, first *process, plan guest.Plan, spec Spec) (Result, error) {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	context.AfterFunc(ctx, first.kill)
+
+	handles, err := first.control.Start(plan)
+	if err != nil {
+		return Result{}, err
+	}
+	defer handles.Close()
+	if spec.Terminal {
+		restore, err := relayTerminal(handles.Terminal, spec)
+		if err != nil {
+			return Result{}, err
+		}
+		defer restore()
+	}
+
+	stopWatching := watch(handles, spec.Limits, func(limit Limit) { end(limitError(limit)) })
+	code, err := first.control.Wait()
+	stopWatching()
+	first.kill()
+
+	var limit limitError
+	if errors.As(context.Cause(ctx), &limit) {
+		return Result{ExitCode: exitKilled, Exceeded: Limit(limit)}, nil
+	}
+	return Result{ExitCode: code}, err
+}

@@ -1,0 +1,140 @@
+package sandbox
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
+)
+
+const watchInterval = 50 * time.Millisecond
+
+func defaultLimits() Limits {
+	var info unix.Sysinfo_t
+	_ = unix.Sysinfo(&info) // fails only on a bad pointer
+	half := int64(info.Totalram) * int64(info.Unit) / 2
+	return Limits{Memory: max(half, 2<<30), Processes: 4096}
+}
+
+// watch calls exceeded when the sandbox is past a limit. It runs in the caller,
+// where the command cannot stop it. stop takes a last look, since a command may
+// have ended of meeting one of the kernel's caps.
+func watch(handles guest.Handles, limits Limits, exceeded func(Limit)) (stop func()) {
+	stopTimer := func() bool { return false }
+	if limits.Time > 0 {
+		stopTimer = time.AfterFunc(limits.Time, func() { exceeded(TimeLimit) }).Stop
+	}
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		ticker := time.NewTicker(watchInterval)
+		defer ticker.Stop()
+		for last := false; !last; {
+			select {
+			case <-ticker.C:
+			case <-stopping:
+				last = true
+			}
+			if limit := check(handles, limits); limit != "" {
+				exceeded(limit)
+				return
+			}
+		}
+	}()
+	return func() {
+		stopTimer()
+		close(stopping)
+		<-stopped
+	}
+}
+
+// check returns the limit that the sandbox is past, if any.
+func check(handles guest.Handles, limits Limits) Limit {
+	pids := listProcesses(handles.Proc)
+	if len(pids) > limits.Processes {
+		return ProcessLimit
+	}
+	stored := storedBytes(handles.Store)
+	var threads int64
+	resident := make([]int64, len(pids))
+	memory := stored
+	for i, pid := range pids {
+		status := readProc(handles.Proc, pid+"/status")
+		threads += sumFields(status, "Threads")
+		resident[i] = sumFields(status, "RssAnon", "RssShmem", "VmSwap") << 10
+		memory += resident[i]
+	}
+	if threads > int64(limits.Processes) {
+		return ProcessLimit
+	}
+	if memory <= limits.Memory {
+		return ""
+	}
+	// That sum counts a page once for each process that shares it. The exact
+	// figure costs a walk of the page tables, so it only confirms.
+	memory = stored
+	for i, pid := range pids {
+		if rollup := readProc(handles.Proc, pid+"/smaps_rollup"); rollup != "" {
+			memory += min(resident[i], proportionalBytes(rollup))
+		} else if readProc(handles.Proc, pid+"/cmdline") != "" {
+			memory += resident[i] // alive, but closed to us
+		}
+	}
+	if memory > limits.Memory {
+		return MemoryLimit
+	}
+	return ""
+}
+
+func proportionalBytes(rollup string) int64 {
+	// Before Linux 5.3 there is no Pss_File, and files count too.
+	return (sumFields(rollup, "Pss", "SwapPss") - sumFields(rollup, "Pss_File")) << 10
+}
+
+// listProcesses leaves out the guest.
+func listProcesses(proc *os.File) []string {
+	if _, err := proc.Seek(0, io.SeekStart); err != nil {
+		return nil
+	}
+	names, _ := proc.Readdirnames(0)
+	return slices.DeleteFunc(names, func(name string) bool { return name == "1" || name[0] < '0' || name[0] > '9' })
+}
+
+func storedBytes(store *os.File) int64 {
+	const inodeBytes = 1024 // what the kernel reckons for a file on tmpfs
+	var stat unix.Statfs_t
+	if unix.Fstatfs(int(store.Fd()), &stat) != nil {
+		return 0
+	}
+	return int64(stat.Blocks-stat.Bfree)*int64(os.Getpagesize()) + int64(stat.Files-stat.Ffree)*inodeBytes
+}
+
+// readProc returns nothing for a process that has just ended.
+func readProc(proc *os.File, name string) string {
+	fd, err := unix.Openat(int(proc.Fd()), name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	file := os.NewFile(uintptr(fd), name)
+	defer file.Close()
+	text, _ := io.ReadAll(file)
+	return string(text)
+}
+
+// sumFields adds up the numbers in the named lines of the form "Name: 12 kB".
+func sumFields(text string, names ...string) int64 {
+	var sum int64
+	for line := range strings.Lines(text) {
+		if name, value, _ := strings.Cut(line, ":"); slices.Contains(names, name) {
+			number, _ := strconv.ParseInt(strings.Trim(value, " \t\nkB"), 10, 64)
+			sum += number
+		}
+	}
+	return sum
+}
