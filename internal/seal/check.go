@@ -1,0 +1,170 @@
+package seal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+// Check proves that dir, a checkout without patches, is sealed and is this
+// snapshot. The repository is read by go-git, which shares no code with the
+// git program, and its config is never obeyed.
+func (s *Snapshot) Check(ctx context.Context, dir string) error {
+	err := s.checkRepository(filepath.Join(dir, ".git"))
+	if err == nil {
+		err = s.checkWorkTree(ctx, dir)
+	}
+	if err != nil {
+		return fmt.Errorf("checking the seal: %w", err)
+	}
+	return nil
+}
+
+func (s *Snapshot) checkRepository(gitDir string) error {
+	packed, err := s.checkFiles(gitDir)
+	if err != nil {
+		return err
+	}
+	storage := filesystem.NewStorageWithOptions(osfs.New(gitDir), cache.NewObjectLRU(8*cache.MiByte), filesystem.Options{KeepDescriptors: true})
+	defer storage.Close()
+	w := walker{read: func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
+		object, err := storage.EncodedObject(kind, id)
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", kind, id, err)
+		}
+		reader, err := object.Reader()
+		if err != nil {
+			return nil, err
+		}
+		defer reader.Close()
+		return io.ReadAll(reader)
+	}}
+	nodes, err := w.list(s.record.Tree)
+	if err != nil {
+		return err
+	}
+	// The commit's id stands for its tree, its fixed text and its lack of parents.
+	wanted := map[plumbing.Hash]bool{plumbing.NewHash(s.record.Commit): true}
+	unseen(wanted, nodes)
+	for id := range packed {
+		if !wanted[id] {
+			return fmt.Errorf("object %s is not part of the sealed commit", id)
+		}
+	}
+	if len(packed) != len(wanted) {
+		return errors.New("objects of the sealed commit are missing")
+	}
+	return checkIndex(storage, nodes)
+}
+
+// checkFiles allows nothing in gitDir but the files that Checkout writes, so
+// that it need not know every place where git can keep history. It returns the
+// objects in the pack.
+func (s *Snapshot) checkFiles(gitDir string) (map[plumbing.Hash]bool, error) {
+	var files []string
+	err := fs.WalkDir(os.DirFS(gitDir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if files = append(files, name); !entry.Type().IsRegular() {
+			return fmt.Errorf("%s is not a regular file", name)
+		}
+		return nil
+	})
+	if info, _ := os.Lstat(gitDir); info == nil || !info.IsDir() {
+		return nil, errors.New(".git is not a folder")
+	} else if err != nil {
+		return nil, fmt.Errorf("in .git: %w", err)
+	}
+	at := slices.IndexFunc(files, func(name string) bool { return strings.HasSuffix(name, ".pack") })
+	if at < 0 {
+		return nil, errors.New(".git has no pack")
+	}
+	packed, index, err := parsePack(filepath.Join(gitDir, files[at]))
+	if err != nil {
+		return nil, fmt.Errorf("reading .git/%s: %w", files[at], err)
+	}
+	texts := map[string]string{
+		"HEAD": headText, "config": configText, branchFile: s.record.Commit + "\n",
+		strings.TrimSuffix(files[at], ".pack") + ".idx": index,
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if text, err := os.ReadFile(filepath.Join(gitDir, name)); err != nil || string(text) != texts[name] {
+			return nil, fmt.Errorf(".git/%s is not that of the sealed repository", name)
+		}
+	}
+	for _, name := range files {
+		if texts[name] == "" && name != files[at] && name != "index" {
+			return nil, fmt.Errorf(".git/%s is no part of a sealed repository", name)
+		}
+	}
+	return packed, nil
+}
+
+// parsePack hashes every object in a pack, and returns their ids and the .idx
+// file that is true of it. An index on disk could hide an object.
+func parsePack(path string) (ids map[plumbing.Hash]bool, index string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, "", err
+	}
+	defer file.Close()
+	observer := &packObserver{ids: map[plumbing.Hash]bool{}}
+	parser, err := packfile.NewParser(packfile.NewScanner(file), observer)
+	if err == nil {
+		_, err = parser.Parse()
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	index, err = encodeIndex(&observer.Writer)
+	return observer.ids, index, err
+}
+
+type packObserver struct {
+	idxfile.Writer
+	ids map[plumbing.Hash]bool
+}
+
+func (o *packObserver) OnInflatedObjectContent(id plumbing.Hash, offset int64, crc uint32, data []byte) error {
+	o.ids[id] = true
+	return o.Writer.OnInflatedObjectContent(id, offset, crc, data)
+}
+
+// checkIndex proves that nothing is staged.
+func checkIndex(storage *filesystem.Storage, nodes []node) error {
+	staged, err := storage.Index()
+	if err != nil {
+		return fmt.Errorf("reading .git/index: %w", err)
+	}
+	files := map[node]bool{}
+	for _, n := range nodes {
+		if n.mode != filemode.Dir {
+			files[n] = true
+		}
+	}
+	for _, entry := range staged.Entries {
+		if !files[node{id: entry.Hash, mode: entry.Mode, path: entry.Name}] {
+			return fmt.Errorf("a change to %q is staged", entry.Name)
+		}
+	}
+	if len(staged.Entries) != len(files) {
+		return errors.New("the removal of a file is staged")
+	}
+	return nil
+}

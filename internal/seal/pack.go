@@ -1,0 +1,64 @@
+package seal
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/git"
+)
+
+// Pack is a file that [WritePack] wrote, opened for reading.
+type Pack struct {
+	path string
+	view *view
+}
+
+// OpenPack opens the pack at path. The caller closes it. The pack's index is
+// made here, by hashing each object, so that a stranger's file cannot give an
+// object a false id.
+func OpenPack(ctx context.Context, path string) (*Pack, error) {
+	target, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	v, err := openView(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	link := filepath.Join(packDir, "pack-0.pack")
+	if err = os.Symlink(target, filepath.Join(v.dir, link)); err == nil {
+		_, err = git.Output(ctx, v.dir, nil, "index-pack", link)
+	}
+	if err != nil {
+		v.close()
+		return nil, err
+	}
+	return &Pack{path: path, view: v}, nil
+}
+
+// Snapshot returns a snapshot in the pack, which can be used until the pack is
+// closed. Its Git LFS files are in largeFileDir, each named by its hash.
+func (p *Pack) Snapshot(record Record, largeFileDir string) (*Snapshot, error) {
+	if err := record.validate(); err != nil {
+		return nil, err
+	}
+	s := &Snapshot{
+		record:     record,
+		objectDirs: []string{filepath.Join(p.view.dir, "objects")},
+		largeFiles: map[string]string{},
+		explain: func(err error) error {
+			return fmt.Errorf("%w: %s is incomplete; get a new copy of the dataset", err, p.path)
+		},
+	}
+	for _, sum := range record.LargeFiles {
+		s.largeFiles[sum] = filepath.Join(largeFileDir, sum)
+	}
+	return s, nil
+}
+
+// Close removes the pack's index.
+func (p *Pack) Close() error {
+	return os.RemoveAll(p.view.dir)
+}
