@@ -1,0 +1,67 @@
+package miner
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/miner/internal/diff"
+	"github.com/fixmine/fixmine/miner/internal/history"
+)
+
+// change is a landing, with what has been learnt about it.
+type change struct {
+	*history.Landing
+	// ownsNumber marks the first change to name its pull request. Copies and
+	// follow-ups repeat the number, and go by their hash.
+	ownsNumber bool
+	// diff is nil for a change that has no bearing on the window.
+	diff *diff.Diff
+	// roles are those of diff.Files.
+	roles []layout.Role
+	// content is the same for copies of a change, and zero if the patch was not read.
+	content    digest
+	revertedBy []*change
+	// original is the earlier change of which this is a copy.
+	original *change
+}
+
+type digest [sha256.Size]byte
+
+// files yields the changed files that have one of the roles.
+func (c *change) files(roles ...layout.Role) iter.Seq[diff.File] {
+	return func(yield func(diff.File) bool) {
+		for i, f := range c.diff.Files {
+			if slices.Contains(roles, c.roles[i]) && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// digest hashes what write says of each file that has one of the roles.
+func (c *change) digest(write func(io.Writer, diff.File), roles ...layout.Role) digest {
+	hash := sha256.New()
+	for f := range c.files(roles...) {
+		fmt.Fprintf(hash, "\x00%s\x00", f.Path)
+		write(hash, f)
+	}
+	return digest(hash.Sum(nil))
+}
+
+// hasTests reports whether the change leaves a test to run.
+func (c *change) hasTests() bool {
+	return slices.ContainsFunc(slices.Collect(c.files(layout.Test)), func(f diff.File) bool { return f.New.Exists() })
+}
+
+func (c *change) hasSource() bool {
+	return slices.Contains(c.roles, layout.Source)
+}
+
+// testable reports whether the change has all that a task is made of.
+func (c *change) testable() bool {
+	return c.diff != nil && c.Base != nil && c.hasSource() && c.hasTests()
+}

@@ -1,0 +1,67 @@
+package miner
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/miner/internal/diff"
+)
+
+// findReverts sets revertedBy: from messages anywhere in the history, and from
+// nearby changes that put the source files back exactly as they were.
+func (p *past) findReverts() {
+	forward := func(w io.Writer, f diff.File) { fmt.Fprint(w, f.Old, f.New) }
+	backward := func(w io.Writer, f diff.File) { fmt.Fprint(w, f.New, f.Old) }
+	latest := map[digest]*change{}
+	for _, c := range p.changes {
+		undone := p.saysReverted(c)
+		if c.diff != nil && c.hasSource() {
+			if earlier := latest[c.digest(backward, layout.Source)]; earlier != nil && c.Landed().Sub(earlier.Landed()) <= nearby {
+				undone = append(undone, earlier)
+			}
+			latest[c.digest(forward, layout.Source)] = c
+		}
+		for _, earlier := range undone {
+			earlier.revertedBy = append(earlier.revertedBy, c)
+		}
+	}
+}
+
+// saysReverted returns the changes that the messages of c claim to undo.
+func (p *past) saysReverted(c *change) []*change {
+	var undone []*change
+	for _, m := range c.Messages() {
+		refs := m.Reverts()
+		named := p.index.named(c, refs)
+		// A title is weak evidence, but a rebase leaves no other.
+		if len(named) == 0 && refs.Title != "" && m.Title() == c.Title() {
+			named = p.index.titled(c, refs.Title)
+		}
+		undone = append(undone, named...)
+	}
+	return undone
+}
+
+// findDuplicates sets original. It looks only backwards, so what lands later
+// cannot change the answer. A change that returns after a revert starts afresh.
+func (p *past) findDuplicates() {
+	copies := map[digest][]*change{}
+	for _, c := range p.changes {
+		if c.content == (digest{}) {
+			continue
+		}
+		earlier := copies[c.content]
+		if len(earlier) == 0 || slices.ContainsFunc(earlier, c.relands) {
+			copies[c.content] = []*change{c}
+			continue
+		}
+		c.original, copies[c.content] = earlier[0], append(earlier, c)
+	}
+}
+
+// relands reports whether c landed on a branch where earlier had been reverted.
+func (c *change) relands(earlier *change) bool {
+	return slices.ContainsFunc(earlier.revertedBy, func(revert *change) bool { return c.Base.Reaches(revert.Fix) })
+}

@@ -1,0 +1,104 @@
+package diff
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/git"
+)
+
+// Patches fills in either the patch of every file, or Excess, for diffs that
+// have been through [List]. It calls done after each diff.
+func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []*Diff, done func(*Diff)) error {
+	// Some versions of git take a bare repository's attributes from HEAD,
+	// which would make an old change's patch depend on today's tree.
+	if err := os.WriteFile(filepath.Join(repo.View, "info", "attributes"), []byte("* !diff\n"), 0o600); err != nil {
+		return err
+	}
+	if err := refuse(ctx, repo, diffs); err != nil {
+		return err
+	}
+	return compare(ctx, repo, within(diffs), func(out *bufio.Reader) error {
+		for _, d := range diffs {
+			if d.Excess == "" {
+				if err := d.read(out, objects); err != nil {
+					return err
+				}
+			}
+			done(d)
+		}
+		return nil
+	}, "--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv")
+}
+
+// read takes the diff's part of the output.
+func (d *Diff) read(out *bufio.Reader, objects *git.Objects) error {
+	if header, err := out.ReadString('\n'); err != nil || header != d.Fix+"\n" {
+		return errOutOfStep
+	}
+	sections, size, err := readSections(out, len(d.Fix))
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(d.Files) && size <= MaxPatchBytes; i++ {
+		f := &d.Files[i]
+		steps := [][2]Side{{f.Old, f.New}}
+		if f.retyped {
+			steps = [][2]Side{{f.Old, absent}, {absent, f.New}}
+		}
+		if len(sections) < len(steps) {
+			return errOutOfStep
+		}
+		for _, step := range steps {
+			text, err := asText(objects, sections[0], step[0], step[1])
+			if err != nil {
+				return err
+			}
+			f.Patch, size, sections = f.Patch+text, size+len(text)-len(sections[0]), sections[1:]
+		}
+	}
+	if size > MaxPatchBytes {
+		d.Excess = patchExcess
+		d.Forget()
+	}
+	return nil
+}
+
+// Forget frees the patches.
+func (d *Diff) Forget() {
+	for i := range d.Files {
+		d.Files[i].Patch = ""
+	}
+}
+
+// readSections reads up to the next commit's id, and cuts at each file's
+// header. Past MaxPatchBytes it only counts.
+func readSections(out *bufio.Reader, idLength int) (sections [][]byte, size int, err error) {
+	for atStart := true; ; {
+		if atStart {
+			// No line of a patch is an id: those of text start with a sign or a
+			// space, and those of a binary hunk have another length.
+			next, _ := out.Peek(idLength + 1)
+			if len(next) == 0 || len(next) > idLength && next[idLength] == '\n' && len(bytes.Trim(next[:idLength], "0123456789abcdef")) == 0 {
+				return sections, size, nil
+			}
+			if bytes.HasPrefix(next, []byte("diff --git ")) {
+				sections = append(sections, nil)
+			}
+		}
+		line, err := out.ReadSlice('\n')
+		if errors.Is(err, io.EOF) || len(sections) == 0 {
+			return nil, 0, errOutOfStep
+		} else if atStart = err == nil; !atStart && !errors.Is(err, bufio.ErrBufferFull) {
+			return nil, 0, err
+		}
+		if size += len(line); size <= MaxPatchBytes {
+			sections[len(sections)-1] = append(sections[len(sections)-1], line...)
+		}
+	}
+}

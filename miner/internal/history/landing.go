@@ -1,0 +1,126 @@
+package history
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/miner/internal/message"
+)
+
+// Landing is a change: what arrived on a long-lived branch at once.
+type Landing struct {
+	// Fix is the commit that landed it, and Base the branch just before. The
+	// first commit of a history has no Base.
+	Fix, Base *Commit
+	// Commits did the work, parents first. None is a merge.
+	Commits []*Commit
+	// PullRequest is its number, or zero.
+	PullRequest int
+	// Branch is the name of the topic branch, where a merge gives it.
+	Branch string
+}
+
+// Landed is when the change landed.
+func (l *Landing) Landed() time.Time { return l.Fix.Committed }
+
+// Created is the earliest trace of the change.
+func (l *Landing) Created() time.Time {
+	times := []time.Time{l.Fix.Committed, l.Fix.Authored}
+	for _, c := range l.Commits {
+		times = append(times, c.Authored, c.Committed)
+	}
+	return slices.MinFunc(times, time.Time.Compare)
+}
+
+// Messages returns that of the merge, if there is one, and those of the commits.
+func (l *Landing) Messages() []message.Message {
+	var messages []message.Message
+	if l.Fix.isMerge() {
+		messages = append(messages, l.Fix.Message)
+	}
+	for _, c := range l.Commits {
+		messages = append(messages, c.Message)
+	}
+	return messages
+}
+
+// Title is the first line that a person wrote about the change.
+func (l *Landing) Title() string {
+	for _, m := range l.Messages() {
+		if title := m.Title(); m.Text != "" && strings.HasPrefix(m.Text, title) {
+			return title
+		}
+	}
+	return l.Fix.Message.Subject
+}
+
+// Squashed reports whether the change is one commit that stands for others,
+// whose dates are lost.
+func (l *Landing) Squashed() bool {
+	return len(l.Commits) == 1 && (l.Fix.Message.Squashed() || !l.Fix.isMerge() && l.PullRequest != 0)
+}
+
+// Landings returns every change in the graph, by landing time. Changes of the
+// same instant are in the order in which they reached the tip's branch.
+func (g *Graph) Landings(branches Branches) []*Landing {
+	w := walker{branches: branches, onLine: make([]bool, len(g.commits))}
+	w.line(g.commits[len(g.commits)-1])
+	slices.SortStableFunc(w.landings, func(a, b *Landing) int { return a.Landed().Compare(b.Landed()) })
+	return w.landings
+}
+
+type walker struct {
+	branches Branches
+	// onLine marks, by order, the commits seen on a long-lived branch itself.
+	onLine   []bool
+	landings []*Landing
+}
+
+// line records what landed on the long-lived branch that ends at tip, back to
+// where it joins a branch that has been walked.
+func (w *walker) line(tip *Commit) {
+	var chain []*Commit
+	for c := tip; c != nil && !w.onLine[c.order]; c = c.firstParent() {
+		w.onLine[c.order] = true
+		chain = append(chain, c)
+	}
+	var last *Landing
+	for _, c := range slices.Backward(chain) {
+		switch {
+		case c.isMerge():
+			last = nil
+			w.merge(c)
+		case last != nil && last.continuesWith(c):
+			last.Fix, last.Commits = c, append(last.Commits, c)
+			last.PullRequest = max(last.PullRequest, c.Message.PullRequest)
+		default:
+			last = &Landing{Fix: c, Base: c.firstParent(), Commits: []*Commit{c}, PullRequest: c.Message.PullRequest}
+			w.landings = append(w.landings, last)
+		}
+	}
+}
+
+func (w *walker) merge(m *Commit) {
+	if topic := w.topic(m); topic != nil {
+		w.landings = append(w.landings, &Landing{
+			Fix: m, Base: m.Parents[0], Commits: slices.DeleteFunc(topic, (*Commit).isMerge),
+			PullRequest: m.Message.PullRequest, Branch: m.Message.Merge.From,
+		})
+		return
+	}
+	for _, parent := range m.Parents[1:] {
+		w.line(parent)
+	}
+}
+
+// continuesWith reports whether c is the next commit of a rebased series.
+// Commits written at the instant they landed were not rebased: a script made
+// them. Cherry-picks made in one go are still separate changes.
+func (l *Landing) continuesWith(c *Commit) bool {
+	rebased := func(c *Commit) bool { return c.Authored.Before(c.Committed) && !c.Message.CherryPicked() }
+	request := c.Message.PullRequest
+	return l.Base != nil && rebased(l.Fix) && rebased(c) &&
+		c.Committed.Equal(l.Fix.Committed) && c.Committer == l.Fix.Committer && c.Author == l.Fix.Author &&
+		(l.PullRequest == 0 || request == 0 || request == l.PullRequest)
+}

@@ -1,0 +1,118 @@
+// Package miner turns a repository's history into candidates for tasks. It finds
+// the changes that landed in a window of time, and splits each into a test patch
+// and a fix. It runs none of the repository's code and never writes to it:
+// whether a candidate makes a task is for validation to say.
+package miner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/miner/internal/history"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Options say what to mine.
+type Options struct {
+	// Repo is the path of a local repository.
+	Repo string
+	// Settings give the window and the rules. Since is required, and an empty
+	// Settings.Repo is taken from [Name].
+	Settings task.Settings
+	// Progress, if set, is told how many of the window's changes have been read.
+	Progress func(done, total int)
+	// Warn, if set, gets a line for each thing that may surprise the user.
+	Warn func(string)
+}
+
+// Mine returns every change that landed in the window, by landing time and then
+// by fix commit. Those without a Reason are the candidates.
+func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
+	if opts.Progress == nil {
+		opts.Progress = func(int, int) {}
+	}
+	if opts.Warn == nil {
+		opts.Warn = func(string) {}
+	}
+	rules, err := newRules(opts.Settings)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	rules.Repo = cmp.Or(rules.Repo, nameOf(repo))
+
+	past, err := readPast(ctx, repo, rules, opts.Warn)
+	if err != nil {
+		return nil, err
+	}
+	window := filter(past.changes, func(c *change) bool { return rules.inWindow(c.Landed()) })
+	if len(window) == 0 {
+		return []task.Change{}, nil
+	}
+	objects, err := repo.Objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer objects.Close()
+	if err := past.readDiffs(ctx, repo, objects, rules, window, opts.Progress); err != nil {
+		return nil, err
+	}
+	past.findReverts()
+	past.findDuplicates()
+
+	result, err := describe(ctx, objects, rules, past.versions, window)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(result, func(a, b task.Change) int {
+		return cmp.Or(cmp.Compare(a.Task.LandedAt, b.Task.LandedAt), cmp.Compare(a.Task.FixCommit, b.Task.FixCommit))
+	})
+	return result, nil
+}
+
+// past is all that has landed. What lies outside the window still decides ids,
+// duplicates and reverts inside it.
+type past struct {
+	// changes are in landing order.
+	changes  []*change
+	index    index
+	versions history.Versions
+}
+
+func readPast(ctx context.Context, repo *git.Repo, rules rules, warn func(string)) (*past, error) {
+	tip, names, err := chooseTip(ctx, repo, rules.Ref)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := history.Load(ctx, repo, tip)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDepth(repo, graph, rules.since); err != nil {
+		return nil, err
+	}
+	if head, err := repo.Resolve(ctx, "HEAD"); err == nil && rules.Ref == "" && graph.Commit(head) == nil {
+		warn("mining the default branch, which lacks commits that are checked out; to mine those, pass --ref HEAD")
+	}
+	refs, err := history.Refs(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	branches := history.Branches{Names: names, Globs: rules.Branches, Owner: owner(repo, rules.Repo)}
+	p := &past{versions: graph.Versions(refs)}
+	for _, landing := range graph.Landings(branches.WithRefs(graph, refs)) {
+		p.changes = append(p.changes, &change{Landing: landing})
+	}
+	p.index = newIndex(p.changes)
+	return p, nil
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
+}
