@@ -45,7 +45,7 @@ func stored(t *testing.T, s *seal.Snapshot) *seal.Snapshot {
 	for _, sum := range s.Record().LargeFiles {
 		check(t, atomicfile.Write(filepath.Join(dir, sum), func(w io.Writer) error { return s.CopyLargeFile(w, sum) }))
 	}
-	back, err := openPack(t, path).Snapshot(s.Record(), dir)
+	back, err := openPack(t, path).Snapshot(s.Record(), func(sum string) string { return filepath.Join(dir, sum) })
 	check(t, err)
 	return back
 }

@@ -33,14 +33,14 @@ func OpenPack(ctx context.Context, path string) (*Pack, error) {
 	}
 	if err != nil {
 		v.close()
-		return nil, err
+		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
 	return &Pack{path: path, view: v}, nil
 }
 
 // Snapshot returns a snapshot in the pack, which can be used until the pack is
-// closed. Its Git LFS files are in largeFileDir, each named by its hash.
-func (p *Pack) Snapshot(record Record, largeFileDir string) (*Snapshot, error) {
+// closed. largeFile gives the path of the Git LFS file with a SHA-256 hash.
+func (p *Pack) Snapshot(record Record, largeFile func(sum string) string) (*Snapshot, error) {
 	if err := record.validate(); err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (p *Pack) Snapshot(record Record, largeFileDir string) (*Snapshot, error) {
 		},
 	}
 	for _, sum := range record.LargeFiles {
-		s.largeFiles[sum] = filepath.Join(largeFileDir, sum)
+		s.largeFiles[sum] = largeFile(sum)
 	}
 	return s, nil
 }

@@ -1,0 +1,89 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+// ConvertOptions says what [Convert] writes, and where.
+type ConvertOptions struct {
+	// Dir is the dataset's folder.
+	Dir string
+	// Format is "parquet" or "jsonl".
+	Format string
+	// To is the path to write.
+	To string
+}
+
+// format is a form that a dataset can be converted to.
+type format interface {
+	// write makes or replaces path as one step, and returns the number of tasks.
+	write(ctx context.Context, d *dataset.Dataset, path string) (int, error)
+	// wrote reports whether what is at path came from write.
+	wrote(path string) bool
+}
+
+var formats = map[string]format{
+	"jsonl":   singleFile{encode: encodeJSONL, recognise: isJSONL},
+	"parquet": singleFile{encode: encodeParquet, recognise: isParquet},
+}
+
+// Convert writes the tasks of a dataset in another format, and returns their
+// number. It replaces an earlier export in that format, and nothing else.
+func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
+	f, known := formats[opts.Format]
+	if !known {
+		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+	}
+	if opts.To == "" {
+		return 0, usage.Errorf("no path is given to export to; name one with --to")
+	}
+	d, err := dataset.Open(opts.Dir)
+	if err != nil {
+		return 0, err
+	}
+	defer d.Close()
+	if partOfDataset(opts.To) {
+		return 0, usage.Errorf("cannot export to %s: that place belongs to a dataset; give another path", opts.To)
+	}
+	if _, err := os.Lstat(opts.To); !errors.Is(err, fs.ErrNotExist) && !f.wrote(opts.To) {
+		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export; give a new path, or remove it", opts.To, opts.Format)
+	}
+	return f.write(ctx, d, opts.To)
+}
+
+// partOfDataset reports whether path, which need not exist, is a dataset's
+// folder or a reserved place in one, as it is spelled or through links.
+func partOfDataset(path string) bool {
+	path, _ = filepath.Abs(path)
+	if dataset.Is(path) {
+		return true
+	}
+	for _, place := range []string{path, resolve(path)} {
+		for ; place != filepath.Dir(place); place = filepath.Dir(place) {
+			if dataset.Reserved(filepath.Base(place)) && dataset.Is(filepath.Dir(place)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// resolve follows the links in as much of path as exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	} else if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,86 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/task"
+)
+
+// singleFile is a format that holds every task, and no snapshot, in one file.
+type singleFile struct {
+	encode    func(io.Writer, iter.Seq2[task.Task, error]) (int, error)
+	recognise func(path string) bool
+}
+
+func (f singleFile) write(ctx context.Context, d *dataset.Dataset, path string) (count int, err error) {
+	tasks := func(yield func(task.Task, error) bool) {
+		for t, err := range d.Tasks() {
+			if !yield(t, cmp.Or(err, ctx.Err())) {
+				return
+			}
+		}
+	}
+	if err := atomicfile.Write(path, func(w io.Writer) (err error) {
+		count, err = f.encode(w, tasks)
+		return err
+	}); err != nil {
+		return 0, err
+	}
+	return count, nil
+}
+
+func (f singleFile) wrote(path string) bool {
+	info, err := os.Lstat(path)
+	// An empty file has nothing to lose, and is the JSON Lines of no task.
+	return err == nil && info.Mode().IsRegular() && (info.Size() == 0 || f.recognise(path))
+}
+
+func encodeParquet(w io.Writer, tasks iter.Seq2[task.Task, error]) (int, error) {
+	return dataset.WriteParquet(w, dataset.RoleExport, tasks)
+}
+
+func isParquet(path string) bool {
+	return dataset.ParquetRole(path) == dataset.RoleExport
+}
+
+func encodeJSONL(w io.Writer, tasks iter.Seq2[task.Task, error]) (count int, err error) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for t, err := range tasks {
+		if err == nil {
+			err = encoder.Encode(t)
+		}
+		if err != nil {
+			return 0, err
+		}
+		count++
+	}
+	return count, nil
+}
+
+// isJSONL reports whether each record is a sealed task with no other column.
+// One that the user has added a column or a line to is theirs.
+func isJSONL(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	decoder := json.NewDecoder(file)
+	decoder.DisallowUnknownFields()
+	for {
+		var t task.Task
+		if err := decoder.Decode(&t); err == io.EOF {
+			return true
+		} else if err != nil || t.InstanceID == "" || t.SealedCommit == "" {
+			return false
+		}
+	}
+}

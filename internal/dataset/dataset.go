@@ -1,0 +1,112 @@
+// Package dataset is the stored form of a dataset: its folder, manifest,
+// Parquet files and snapshots. It reads a dataset, and replaces its files as
+// one step; what goes into them is the export stage's to decide.
+//
+// A dataset may come from a stranger. Each file is held against the manifest's
+// hash before it is used, and no name in it leads outside its folder.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+// Dataset is an open dataset. It is safe for concurrent use.
+type Dataset struct {
+	Dir      string
+	Manifest Manifest
+	// staged is set when an update was committed but its files are not all in place.
+	staged bool
+
+	mu      sync.Mutex
+	shelves map[Shelf]*openShelf
+}
+
+// Open reads the manifest of the dataset in dir. The caller closes the dataset.
+func Open(dir string) (*Dataset, error) {
+	d := &Dataset{Dir: dir, staged: true, shelves: map[Shelf]*openShelf{}}
+	var err error
+	if d.Manifest, err = readManifest(filepath.Join(dir, stagingDir, manifestName)); errors.Is(err, errNoManifest) {
+		d.staged = false
+		d.Manifest, err = readManifest(filepath.Join(dir, manifestName))
+	}
+	if errors.Is(err, errNoManifest) {
+		return nil, fmt.Errorf("no dataset at %s: %s", dir, whyNoDataset(dir))
+	} else if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func whyNoDataset(dir string) string {
+	const remedy = "give the folder that `fixmine build` wrote"
+	switch {
+	case !exists(dir):
+		return "there is no such folder; " + remedy
+	case exists(filepath.Join(dir, manifestName)):
+		return "its " + manifestName + " is another tool's, or is damaged; " + remedy
+	case exists(filepath.Join(dir, stateDir)):
+		return "nothing is exported there yet; finish the build, or run `fixmine export` on it"
+	default:
+		return "it has no " + manifestName + "; " + remedy
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Is reports whether dir has a fixmine manifest, even one that [Open] refuses.
+func Is(dir string) bool {
+	for _, name := range []string{manifestName, filepath.Join(stagingDir, manifestName)} {
+		if _, err := manifestText(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// path returns where the file with that name is.
+func (d *Dataset) path(name string) string {
+	if staged := filepath.Join(d.Dir, stagingDir, name); d.staged && exists(staged) {
+		return staged
+	}
+	return filepath.Join(d.Dir, name)
+}
+
+// Tasks streams the tasks by landing time and then id. No list column is nil.
+// An error ends the sequence.
+func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		for _, name := range d.Manifest.DataFiles() {
+			if err := d.CheckFile(name); err != nil {
+				yield(task.Task{}, err)
+				return
+			}
+			for t, err := range ReadParquet(d.path(name)) {
+				if !yield(t, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Close ends the use of the dataset's snapshots.
+func (d *Dataset) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var errs []error
+	for _, shelf := range d.shelves {
+		errs = append(errs, shelf.close())
+	}
+	clear(d.shelves)
+	return errors.Join(errs...)
+}

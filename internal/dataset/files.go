@@ -1,0 +1,96 @@
+package dataset
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/textfile"
+)
+
+// CheckFiles returns an error for each file that is missing or does not have
+// its hash, and for each file in data/ and snapshots/ that the manifest does not list.
+func (d *Dataset) CheckFiles() []error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(d.Manifest.Files)) {
+		if err := d.CheckFile(name); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	for _, dir := range []string{dataDir, snapshotDir} {
+		// The walk returns what the function does, which is never an error.
+		_ = fs.WalkDir(os.DirFS(d.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
+			switch _, listed := d.Manifest.Files[name]; {
+			case errors.Is(err, fs.ErrNotExist):
+			case err != nil:
+				errs = append(errs, fmt.Errorf("looking through %s: %w", d.Dir, err))
+			case !listed && !entry.IsDir() && entry.Name() != finderLitter:
+				errs = append(errs, fmt.Errorf("%s is not listed in the manifest; move it out of the dataset", filepath.Join(d.Dir, name)))
+			}
+			return nil
+		})
+	}
+	return errs
+}
+
+// CheckFile holds the file with that name against the manifest.
+func (d *Dataset) CheckFile(name string) error {
+	path := d.path(name)
+	want, listed := d.Manifest.Files[name]
+	if !listed {
+		return damaged(d.path(manifestName), "it does not list "+name)
+	}
+	switch got, err := hashFile(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s is missing; restore it from a copy of the dataset, or build the dataset again", path)
+	case err != nil:
+		return err
+	case got != want && isPointer(path):
+		return fmt.Errorf("%s is a Git LFS pointer in the place of the file; run `git lfs pull` in %s", path, d.Dir)
+	case got != want:
+		return damaged(path, "its SHA-256 is not the manifest's")
+	}
+	return nil
+}
+
+// hashFile returns the SHA-256 of a file. Text is hashed as fixmine wrote it,
+// whatever line ends and encoding it has been given since. Links are followed,
+// because Hugging Face's download cache is made of them.
+func hashFile(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return "", damaged(path, "it is not a regular file")
+	}
+	if ext := filepath.Ext(path); ext == ".md" || ext == ".json" {
+		text, err := textfile.Read(path)
+		return fmt.Sprintf("%x", sha256.Sum256(text)), err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// isPointer recognises what cloning a published dataset without Git LFS leaves.
+func isPointer(path string) bool {
+	const start = "version https://git-lfs."
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(start))))
+	return string(head) == start
+}

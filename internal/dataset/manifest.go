@@ -1,0 +1,128 @@
+package dataset
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Manifest says how a dataset was made and which files it has.
+type Manifest struct {
+	// Generator tells this manifest.json from those of other tools.
+	Generator string `json:"generator"`
+	Format    int    `json:"format"`
+	// Revision starts at 1, and goes up when the dataset's content changes.
+	Revision int           `json:"revision"`
+	Settings task.Settings `json:"settings"`
+	Counts   Counts        `json:"counts"`
+	// Files gives the SHA-256 of every other file, by its name.
+	Files map[string]string `json:"files"`
+	// Dropped are the changes that gave no task, by landing time and then id.
+	Dropped []task.Dropped `json:"dropped"`
+}
+
+// Counts is the funnel from changes to tasks.
+type Counts struct {
+	// Changes landed in the window, and Candidates of them touch tests and source.
+	Changes    int `json:"changes"`
+	Candidates int `json:"candidates"`
+	Tasks      int `json:"tasks"`
+	// Reasons counts the dropped changes.
+	Reasons map[task.Reason]int `json:"reasons"`
+}
+
+// Count makes the funnel that ends in that many tasks.
+func Count(tasks int, dropped []task.Dropped) Counts {
+	counts := Counts{Changes: tasks + len(dropped), Tasks: tasks, Reasons: map[task.Reason]int{}}
+	for _, d := range dropped {
+		counts.Reasons[d.Reason]++
+	}
+	counts.Candidates = counts.Changes - counts.Reasons[task.NoTests] - counts.Reasons[task.NoSource]
+	return counts
+}
+
+// DataFiles returns the names of the Parquet files, oldest month first.
+func (m Manifest) DataFiles() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Files)), func(name string) bool { return !dataName.MatchString(name) })
+}
+
+const generator = "fixmine"
+
+var (
+	dataName = regexp.MustCompile(`^` + dataDir + `/[^/]+\.parquet$`)
+	// signature is looked for in the text, so that a manifest which no longer
+	// parses is still known for what it is.
+	signature = regexp.MustCompile(`"generator"\s*:\s*"` + generator + `"`)
+
+	errNoManifest = errors.New("no fixmine manifest")
+)
+
+// manifestText reads the file at path, if it is a manifest of fixmine's.
+func manifestText(path string) ([]byte, error) {
+	if info, err := os.Stat(path); os.IsPermission(err) {
+		return nil, err
+	} else if err != nil || !info.Mode().IsRegular() {
+		return nil, errNoManifest
+	}
+	text, err := textfile.Read(path)
+	if err == nil && !signature.Match(text) {
+		return nil, errNoManifest
+	}
+	return text, err
+}
+
+func readManifest(path string) (m Manifest, err error) {
+	text, err := manifestText(path)
+	if err != nil {
+		return m, err
+	}
+	if err := decodeVersioned(path, text, &m); err != nil {
+		return m, err
+	}
+	if m.Revision < 1 || m.Files == nil {
+		return m, damaged(path, "it lacks the revision or the list of files")
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		if !listable(name) {
+			return m, damaged(path, fmt.Sprintf("it lists %q, which is no place for a file of a dataset", name))
+		}
+	}
+	return m, nil
+}
+
+// decodeVersioned reads the format version first: a newer file may not fit v,
+// and is then not damaged.
+func decodeVersioned(path string, text []byte, v any) error {
+	var head struct{ Format int }
+	err := json.Unmarshal(text, &head)
+	if err == nil {
+		if err := checkFormat(path, head.Format); err != nil {
+			return err
+		}
+		err = json.Unmarshal(text, v)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return damaged(path, fmt.Sprintf("line %d: %v", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err))
+	} else if err != nil {
+		return damaged(path, err)
+	}
+	return nil
+}
+
+// encodeJSON gives text that is meant to be read and compared by people too.
+func encodeJSON(v any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(v)
+	return text.Bytes(), err
+}

@@ -1,0 +1,110 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Index says which snapshots a shelf's pack holds.
+type Index struct {
+	Format    int     `json:"format"`
+	Snapshots []Entry `json:"snapshots"`
+}
+
+// Entry is the snapshot of one task.
+type Entry struct {
+	InstanceID string `json:"instance_id"`
+	BaseCommit string `json:"base_commit"`
+	FixCommit  string `json:"fix_commit"`
+	seal.Record
+}
+
+// Find returns the entry of a task.
+func (ix Index) Find(t task.Task) (Entry, bool) {
+	at := slices.IndexFunc(ix.Snapshots, func(e Entry) bool { return e.InstanceID == t.InstanceID })
+	if at < 0 {
+		return Entry{}, false
+	}
+	return ix.Snapshots[at], true
+}
+
+// Index reads the index of a shelf.
+func (d *Dataset) Index(shelf Shelf) (index Index, err error) {
+	if err := d.CheckFile(shelf.IndexName()); err != nil {
+		return index, err
+	}
+	path := d.path(shelf.IndexName())
+	text, err := textfile.Read(path)
+	if err == nil {
+		err = decodeVersioned(path, text, &index)
+	}
+	return index, err
+}
+
+// Snapshot returns a task's snapshot, which can be used until the dataset is closed.
+func (d *Dataset) Snapshot(ctx context.Context, t task.Task) (*seal.Snapshot, error) {
+	shelf, err := ShelfOf(t)
+	if err != nil {
+		return nil, err
+	}
+	index, pack, err := d.open(ctx, shelf)
+	if err != nil {
+		return nil, err
+	}
+	indexPath := d.path(shelf.IndexName())
+	entry, found := index.Find(t)
+	if !found || entry.Commit != t.SealedCommit {
+		return nil, damaged(indexPath, fmt.Sprintf("it has no snapshot %q for task %q", t.SealedCommit, t.InstanceID))
+	}
+	snapshot, err := pack.Snapshot(entry.Record, func(sum string) string { return d.path(LargeFileName(sum)) })
+	if err != nil {
+		return nil, damaged(indexPath, err)
+	}
+	return snapshot, nil
+}
+
+// openShelf has a lock of its own, so that a large pack holds up no other.
+type openShelf struct {
+	mu    sync.Mutex
+	index Index
+	pack  *seal.Pack
+}
+
+// open reads a shelf on first use. A failure is not kept: it may be the
+// cancellation of one caller.
+func (d *Dataset) open(ctx context.Context, shelf Shelf) (_ Index, _ *seal.Pack, err error) {
+	d.mu.Lock()
+	if d.shelves[shelf] == nil {
+		d.shelves[shelf] = &openShelf{}
+	}
+	s := d.shelves[shelf]
+	d.mu.Unlock()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pack != nil {
+		return s.index, s.pack, nil
+	}
+	if s.index, err = d.Index(shelf); err == nil {
+		err = d.CheckFile(shelf.PackName())
+	}
+	if err == nil {
+		s.pack, err = seal.OpenPack(ctx, d.path(shelf.PackName()))
+	}
+	return s.index, s.pack, err
+}
+
+func (s *openShelf) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pack == nil {
+		return nil
+	}
+	return s.pack.Close()
+}

@@ -1,0 +1,132 @@
+package dataset
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+// Update replaces a dataset's files as one step. New files wait in a staging
+// folder. Writing the manifest there commits them: from then on [Open] reads
+// the new dataset, and the next update finishes what a crash left undone.
+// The caller keeps two updates of one folder from running at once.
+type Update struct {
+	// Old is the dataset as it was, and has no files if there was none.
+	Old   *Dataset
+	files map[string]string
+}
+
+// CheckWritable refuses a folder that holds anything but a dataset or fixmine's state.
+func CheckWritable(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) || Is(dir) {
+		return nil
+	} else if err != nil {
+		return usage.Errorf("cannot write a dataset to %s: %w; give a new or empty folder", dir, err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); name != stateDir && name != stagingDir && name != finderLitter {
+			return usage.Errorf("cannot write a dataset to %s: it holds %q and is no fixmine dataset; give a new or empty folder", dir, name)
+		}
+	}
+	return nil
+}
+
+// Begin starts an update of the dataset in dir, or its making. The caller closes it.
+func Begin(dir string) (*Update, error) {
+	if err := CheckWritable(dir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	if err := settle(dir); err != nil {
+		return nil, err
+	}
+	old := &Dataset{Dir: dir}
+	if Is(dir) {
+		var err error
+		if old, err = Open(dir); err != nil {
+			return nil, err
+		}
+	}
+	return &Update{Old: old, files: map[string]string{}}, nil
+}
+
+// Keep carries a file of the old dataset over, and reports whether it could:
+// a missing or damaged one has to be put again.
+func (u *Update) Keep(name string) bool {
+	if u.files[name] == "" && u.Old.CheckFile(name) == nil {
+		u.files[name] = u.Old.Manifest.Files[name]
+	}
+	return u.files[name] != ""
+}
+
+// Put adds a file. Where the same is in place already, that one stays untouched.
+func (u *Update) Put(name string, fill func(io.Writer) error) error {
+	if !listable(name) {
+		return fmt.Errorf("%q is no place for a file of a dataset", name)
+	}
+	staged := filepath.Join(u.Old.Dir, stagingDir, name)
+	if err := atomicfile.Write(staged, fill); err != nil {
+		return err
+	}
+	sum, err := hashFile(staged)
+	if err != nil {
+		return err
+	}
+	u.files[name] = sum
+	if present, _ := hashFile(u.Old.path(name)); present == sum {
+		return os.Remove(staged)
+	}
+	return nil
+}
+
+// PutIndex adds the index of a shelf.
+func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
+	return u.Put(shelf.IndexName(), func(w io.Writer) error {
+		text, err := encodeJSON(Index{Format: Format, Snapshots: entries})
+		if err == nil {
+			_, err = w.Write(text)
+		}
+		return err
+	})
+}
+
+// Commit makes the files that were kept or put the whole of the dataset. Of m,
+// it uses the settings, the counts and the dropped changes.
+func (u *Update) Commit(m Manifest) error {
+	m.Generator, m.Format, m.Revision, m.Files = generator, Format, u.Old.Manifest.Revision, u.files
+	before, err := encodeJSON(u.Old.Manifest)
+	if err != nil {
+		return err
+	}
+	text, err := encodeJSON(m)
+	if err == nil && !bytes.Equal(before, text) {
+		m.Revision++
+		text, err = encodeJSON(m)
+	}
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
+		return err
+	}
+	return settle(u.Old.Dir)
+}
+
+// Close throws away what was not committed.
+func (u *Update) Close() error {
+	err := u.Old.Close()
+	if staging := filepath.Join(u.Old.Dir, stagingDir); !exists(filepath.Join(staging, manifestName)) {
+		err = errors.Join(err, os.RemoveAll(staging))
+	}
+	return err
+}
