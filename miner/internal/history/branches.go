@@ -22,8 +22,8 @@ type Branches struct {
 }
 
 var usualNames = regexp.MustCompile(`(?i)^(?:main|master|trunk|default|dev|devel|develop|development|next|stable|maint|maintenance|lts|` +
-	`staging|production|prod|releases?|(?:releases?|support|stable|maint|maintenance)/.+|` +
-	`(?:release-branch\.[a-z]*|(?:releases?|stable|maint|maintenance|lts|branch)[-_]?v?|v)\d[\dx._-]*|` +
+	`staging|production|prod|releases?(?:/.+)?|` +
+	`(?:release-branch\.[a-z]*|(?:releases?|stable|support|maint|maintenance|lts|branch)[-_/]?v?|v)\d[\dx._-]*|` +
 	`\d+(?:\.(?:\d+|x))+(?:[-_](?:stable|maint|maintenance|lts|branch|dev))?)$`)
 
 func (b Branches) longLived(name string) bool {

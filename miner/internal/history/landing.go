@@ -64,7 +64,7 @@ func (l *Landing) Squashed() bool {
 // Landings returns every change in the graph, by landing time. Changes of the
 // same instant are in the order in which they reached the tip's branch.
 func (g *Graph) Landings(branches Branches) []*Landing {
-	w := walker{branches: branches, onLine: make([]bool, len(g.commits))}
+	w := walker{branches: branches, onLine: make([]bool, len(g.commits)), inTopic: make([]bool, len(g.commits))}
 	w.line(g.commits[len(g.commits)-1])
 	slices.SortStableFunc(w.landings, func(a, b *Landing) int { return a.Landed().Compare(b.Landed()) })
 	return w.landings
@@ -72,16 +72,17 @@ func (g *Graph) Landings(branches Branches) []*Landing {
 
 type walker struct {
 	branches Branches
-	// onLine marks, by order, the commits seen on a long-lived branch itself.
-	onLine   []bool
-	landings []*Landing
+	// By order: the commits seen on a long-lived branch itself, and those that
+	// a topic merge landed.
+	onLine, inTopic []bool
+	landings        []*Landing
 }
 
 // line records what landed on the long-lived branch that ends at tip, back to
-// where it joins a branch that has been walked.
+// where it joins what has been walked.
 func (w *walker) line(tip *Commit) {
 	var chain []*Commit
-	for c := tip; c != nil && !w.onLine[c.order]; c = c.firstParent() {
+	for c := tip; c != nil && !w.onLine[c.order] && !w.inTopic[c.order]; c = c.firstParent() {
 		w.onLine[c.order] = true
 		chain = append(chain, c)
 	}
@@ -103,6 +104,9 @@ func (w *walker) line(tip *Commit) {
 
 func (w *walker) merge(m *Commit) {
 	if topic := w.topic(m); topic != nil {
+		for _, c := range topic {
+			w.inTopic[c.order] = true
+		}
 		w.landings = append(w.landings, &Landing{
 			Fix: m, Base: m.Parents[0], Commits: slices.DeleteFunc(topic, (*Commit).isMerge),
 			PullRequest: m.Message.PullRequest, Branch: m.Message.Merge.From,

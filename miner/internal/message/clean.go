@@ -7,9 +7,9 @@ import (
 
 const (
 	// forgeURL leads to a pull request, an issue, a review or a commit.
-	forgeURL = `<?https?://[^\s<>()]*/(?:pulls?|pull-requests|pullrequest|merge_requests|issues?|commits?|compare|cl|\+)/[^\s<>()]*[^\s<>().,;:]>?`
+	forgeURL = `<?https?://[^\s<>()]*/(?:pulls?|pull-requests|pullrequest|merge_requests|issues?|discussions|commits?|compare|cl|\+)/[^\s<>()]*[^\s<>().,;:]>?`
 	// ticket has no leading zero, which spares most colours.
-	ticket    = `(?:\b[\w.-]+/[\w./-]+[#!]|\B[#!]|\b(?:GH|PR)[- ]?#?)[1-9]\d{0,5}\b`
+	ticket    = `(?:\b[\w.-]+/[\w./-]+[#!]|\b[\w-]{2,}#|\B[#!]|\b(?:GH|PR)[- ]?#?)[1-9]\d{0,5}\b`
 	reference = `(?:(?:(?:issues?|bugs?|tickets?|PRs?|pull requests?|MRs?):? )?(?:` + forgeURL + `|` + ticket + `)|\bpull request \d+\b)`
 	several   = reference + `(?:(?:,? and|,|/)? ?` + reference + `)*`
 	pointer   = `\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|updates|part of|relate[sd](?: to)?|follow[- ]?up(?: to)?)`
@@ -23,15 +23,15 @@ var (
 		`made-with|(?:claude|agent)-[a-z-]+):\s`)
 	generated = regexp.MustCompile(`^\s*(?:\(cherry picked from commit .*|See merge request \S+|This reverts commit .*|changes made to [0-9a-f]{40}\.|-{5,}|` +
 		squashHeading + `|commit [0-9a-f]{40}|Author: .*<.*>|Date: +\w{3} \w{3} .*|#\s*Conflicts:|#\t.*|` +
-		`(?:\* )?(?:(?:fixup|squash)! .*|Merge (?:remote-tracking )?branch '.*|\[pre-commit\.ci\] auto fixes .*)|` +
+		`(?:\* )?(?:(?:fixup|squash)! .*|(?:\[[^\]]*\] )?Merge pull request #\d+ from \S+|Merge (?:remote-tracking )?branch '.*|\[pre-commit\.ci\] auto fixes .*)|` +
 		`for more information, see https://pre-commit\.ci|\W*Generated with \[.*)\s*$`)
 
 	link       = regexp.MustCompile(`(?i)\[([^\]]*)\]\(` + forgeURL + `\)`)
 	references = regexp.MustCompile(`(?i)` + several)
-	hash       = regexp.MustCompile("(?:(?i:commit) |[\\w./-]+@)?`?\\b[0-9a-f]{7,40}\\b`?")
+	hash       = regexp.MustCompile("(?:(?i:commit) |[\\w./-]+@)?`*\\b[0-9a-f]{7,40}\\b`*")
 	// inCode is all that is taken out of code, where short hex and #1 are data.
 	inCode = regexp.MustCompile(`(?i)` + forgeURL + `|\b[0-9a-f]{40}\b`)
-	span   = regexp.MustCompile("`[^`]*[^`0-9a-f][^`]*`")
+	span   = regexp.MustCompile("`+[^`]+`+")
 
 	emptyBrackets = regexp.MustCompile(`(?i) ?[(\[](?:` + pointer + `:? ?)?\x00[\x00, ]*(?:follow[- ]?up)?[)\]]`)
 	emptyClause   = regexp.MustCompile(`(?i)(^[\s*-]*|[.!?] +|[,;] +)(?:` + pointer + `:? ?\x00(?:[.,;:]+ *| *$))+`)
@@ -79,6 +79,9 @@ func cleanLine(line string) string {
 	var marked strings.Builder
 	end := 0
 	for _, at := range span.FindAllStringIndex(line, -1) {
+		if strings.Trim(line[at[0]:at[1]], "`0123456789abcdef") == "" {
+			continue // Hex alone is how people quote a hash.
+		}
 		marked.WriteString(mark(line[end:at[0]]))
 		marked.WriteString(inCode.ReplaceAllString(line[at[0]:at[1]], ""))
 		end = at[1]

@@ -36,7 +36,7 @@ const branchName = "['\"`]?([^\\s'\"`]+?)['\"`]?"
 var (
 	githubMerge    = regexp.MustCompile(`^Merge pull request #(\d+) (?:from ([^/\s]+)(?:[/:](\S+))?|in \S+ from (\S+) to (\S+))`)
 	bitbucketMerge = regexp.MustCompile(`^Merged in (\S+) \(pull request #(\d+)\)`)
-	titledMerge    = regexp.MustCompile(`^Merged? (?:PR |pull request )?#?(\d+): (.*)`)
+	titledMerge    = regexp.MustCompile(`^Merged? (?:PR #?|pull request #|#)(\d+)\b[-:, ]*(.*)`)
 	giteaMerge     = regexp.MustCompile(`^Merge pull request '(.*)' \(#(\d+)\) from (\S+) into (\S+)`)
 	gitMerge       = regexp.MustCompile(`^Merge (branch|branches|remote-tracking branch|remote branch|tag|commit) '|^Merge \S+[:/]\S+( into \S+)?$`)
 	namedMerge     = regexp.MustCompile(`(?i)^merg(?:e|ed|ing) (?:back |from |with )?(remote(?:-tracking)? )?(?:branch |tag )?` + branchName +

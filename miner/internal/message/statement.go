@@ -11,7 +11,7 @@ func Statement(messages []Message) string {
 	seen := map[string]bool{}
 	for _, m := range messages {
 		for _, paragraph := range paragraphs(m.Text) {
-			key := strings.ToLower(strings.Join(strings.Fields(strings.Trim(paragraph, "*. ")), " "))
+			key := strings.ToLower(strings.Join(strings.Fields(strings.Trim(strings.ReplaceAll(paragraph, "`", ""), "*. ")), " "))
 			if !seen[key] {
 				seen[key], kept = true, append(kept, paragraph)
 			}
