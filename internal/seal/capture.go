@@ -74,6 +74,10 @@ func (c *capture) objectDirs() []string {
 // gather finds the contents that tree points to. prefix is the tree's place in
 // the user's work tree.
 func (c *capture) gather(ctx context.Context, tree, prefix string) error {
+	// git would load a tree of any size.
+	if _, err := (&walker{read: c.view.read}).list(tree); err != nil {
+		return err
+	}
 	ix, err := c.view.index(tree, c.view.dir)
 	if err != nil {
 		return err

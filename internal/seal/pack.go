@@ -19,16 +19,12 @@ type Pack struct {
 // made here, by hashing each object, so that a stranger's file cannot give an
 // object a false id.
 func OpenPack(ctx context.Context, path string) (*Pack, error) {
-	target, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
 	v, err := openView(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	link := filepath.Join(packDir, "pack-0.pack")
-	if err = os.Symlink(target, filepath.Join(v.dir, link)); err == nil {
+	if err = linkTo(path, filepath.Join(v.dir, link)); err == nil {
 		_, err = git.Output(ctx, v.dir, nil, "index-pack", link)
 	}
 	if err != nil {
@@ -36,6 +32,18 @@ func OpenPack(ctx context.Context, path string) (*Pack, error) {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
 	return &Pack{path: path, view: v}, nil
+}
+
+// linkTo prefers a hard link, which stays the same file when an export replaces path.
+func linkTo(path, link string) error {
+	target, err := filepath.Abs(path)
+	if err == nil {
+		target, err = filepath.EvalSymlinks(target)
+	}
+	if err == nil && os.Link(target, link) != nil {
+		err = os.Symlink(target, link)
+	}
+	return err
 }
 
 // Snapshot returns a snapshot in the pack, which can be used until the pack is
