@@ -82,7 +82,7 @@ func (c *command) run() (int, error) {
 		return codeNotFound, nil
 	case refused != nil:
 		c.complain(refused.Error())
-		return codeCannotRun, nil
+		return codeCannotRun, nil //nolint:nilerr // The command failed, not the sandbox.
 	}
 	return reapUntil(pid)
 }

@@ -17,11 +17,12 @@ func init() {
 	}
 	control := os.NewFile(controlFD, "control")
 	code, err := serve(control)
+	// An answer can fail only if the caller is dead, which ends this process too.
 	if err != nil {
-		control.Write(append([]byte{tagFailed}, err.Error()...))
+		_, _ = control.Write(append([]byte{tagFailed}, err.Error()...))
 		syscall.Exit(1)
 	}
-	control.Write([]byte{tagExit, byte(code)})
+	_, _ = control.Write([]byte{tagExit, byte(code)})
 	// The caller takes a last look at the limits and then kills this process.
 	select {}
 }
@@ -38,7 +39,7 @@ func serve(control *os.File) (int, error) {
 		return 0, fmt.Errorf("reading the plan: %w", err)
 	}
 	go func() {
-		io.Copy(io.Discard, control)
+		_, _ = io.Copy(io.Discard, control)
 		syscall.Exit(1) // the kernel kills all others with process 1
 	}()
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -54,7 +55,10 @@ func (t *tree) showSystem(name string) error {
 	if err := t.show(hostDir+name, name, inert|unix.MS_RDONLY); err != nil {
 		return err
 	}
-	if t.plan.Host.Root && info.IsDir() {
+	// The root of a namespace with one id is mostly an ordinary user, who does
+	// not own the system's folders and needs no guard.
+	owns := t.plan.Host.HasNobody || info.Sys().(*syscall.Stat_t).Uid == ID
+	if t.plan.Host.Root && owns && info.IsDir() {
 		return t.guardPrivate(name)
 	}
 	return nil

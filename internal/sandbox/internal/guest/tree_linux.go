@@ -22,7 +22,7 @@ func buildTree(plan *Plan) (*tree, error) {
 	if err := mount("tmpfs", storeDir, "tmpfs", inert, fmt.Sprintf("mode=755,size=%d", plan.StoreBytes)); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{t.addSystem, t.addFiles, t.addProc, t.addDevices, t.addTemporary} {
+	for _, step := range []func() error{t.addFiles, t.addProc, t.addDevices, t.addTemporary, t.addSystem} {
 		if err := step(); err != nil {
 			return nil, err
 		}
