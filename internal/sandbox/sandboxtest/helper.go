@@ -102,7 +102,9 @@ func startDaemon(lock string) error {
 	if err := daemon.Start(); err != nil {
 		return err
 	}
-	return expect("locked", eventually(patience, func() bool { return isHeld(lock) }), true)
+	// The test may see the lock first, and be over by the next look.
+	eventually(patience, func() bool { return isHeld(lock) || !exists(lock) })
+	return expect("locked", isHeld(lock), true)
 }
 
 // hold keeps a file locked until the test's clean-up removes it.
