@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+	"github.com/fixmine/fixmine/validate"
+)
+
+func newDoctor() *cobra.Command {
+	var f flags
+	var showLog bool
+	cmd := &cobra.Command{
+		Use:   "doctor [REPO]",
+		Short: "Say what works on this machine, and whether a repository's tests run",
+		Long: `Doctor checks git, the cache, the sandbox and the toolchains. Given a repository, it
+also runs the suite once in the sandbox, and reports what passes, skips and always fails.`,
+		Example: `  fixmine doctor
+  fixmine doctor path/to/clone --config fixmine.yaml --log`,
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := f.options(cmd)
+			if err != nil {
+				return err
+			}
+			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil || len(args) == 0 {
+				return err
+			}
+			opts.Repo = args[0]
+			return checkSuite(cmd, opts, f.json, showLog)
+		},
+	}
+	cmd.Flags().BoolVar(&showLog, "log", false, "print what the install and the tests printed")
+	f.addRef(cmd)
+	f.addTimeout(cmd)
+	f.addSandbox(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+	return cmd
+}
+
+func checkMachine(cmd *cobra.Command, sandbox string, asJSON bool) error {
+	findings, err := pipeline.CheckMachine(cmd.Context(), sandbox)
+	if err == nil {
+		err = printFindings(cmd.OutOrStdout(), asJSON, findings...)
+	}
+	if err == nil && slices.ContainsFunc(findings, func(f pipeline.Finding) bool { return !f.OK && !f.Optional }) {
+		return exitCode(exitNo)
+	}
+	return err
+}
+
+func printFindings(w io.Writer, asJSON bool, findings ...pipeline.Finding) error {
+	if asJSON {
+		return printJSON(w, findings...)
+	}
+	for _, finding := range findings {
+		state := "ok"
+		if !finding.OK {
+			state = map[bool]string{true: "absent", false: "FAILED"}[finding.Optional]
+		}
+		fmt.Fprintf(w, "%-7s %-8s %s\n", state, finding.Name, strings.ReplaceAll(printable(finding.Detail), "\n", "\n"+strings.Repeat(" ", 17)))
+	}
+	return nil
+}
+
+func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool) error {
+	screen := newDisplay(cmd.ErrOrStderr())
+	opts.Progress, opts.Warn = screen.progress, screen.warn
+	validator, err := pipeline.Validator(cmd.Context(), opts)
+	if err != nil {
+		screen.close()
+		return err
+	}
+	defer validator.Close()
+	screen.progress(task.Progress{Stage: "install and test"})
+	var log bytes.Buffer
+	survey, err := validator.Survey(cmd.Context(), &log)
+	screen.close()
+	if showLog {
+		fmt.Fprintln(cmd.ErrOrStderr(), printable(log.String()))
+	}
+	if cmd.Context().Err() != nil {
+		return err
+	}
+	finding := pipeline.Finding{Name: "suite", OK: survey.Passed > 0, Detail: describeSurvey(survey)}
+	if err != nil {
+		finding.Detail = err.Error()
+	}
+	if !finding.OK {
+		finding.Detail += "\nSet `install`, `build` or `test` in a --config file; `fixmine init REPO` prints one, and --log shows more."
+	}
+	if asJSON && err == nil {
+		err = printJSON(cmd.OutOrStdout(), struct {
+			pipeline.Finding
+			validate.Survey
+		}{finding, survey})
+	} else {
+		err = printFindings(cmd.OutOrStdout(), asJSON, finding)
+	}
+	if err == nil && !finding.OK {
+		return exitCode(exitNo)
+	}
+	return err
+}
+
+func describeSurvey(s validate.Survey) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "at %.12s with %s %s: %d pass, %d skip, %d always fail\n",
+		s.Commit, s.Environment.Language, s.Environment.ToolchainVersion, s.Passed, s.Skipped.Count, len(s.AlwaysFail))
+	printTally(&text, "Skipped:", s.Skipped)
+	printTally(&text, "Failed:", s.Failing)
+	const most = 10
+	broken := slices.Sorted(maps.Keys(s.Broken))
+	for i, ids := range [][]string{s.AlwaysFail, s.Flaky, broken} {
+		if len(ids) > most {
+			ids = append(slices.Clone(ids[:most]), fmt.Sprintf("and %d more", len(ids)-most))
+		}
+		if len(ids) > 0 {
+			fmt.Fprintf(&text, "%s:\n%s", []string{"Always failing", "Passing on a second run", "Not built or imported"}[i], indent(strings.Join(ids, "\n")))
+		}
+	}
+	if len(broken) > 0 {
+		fmt.Fprintf(&text, "The first of those ends with:\n%s", indent(s.Broken[broken[0]]))
+	}
+	return strings.TrimSpace(text.String())
+}

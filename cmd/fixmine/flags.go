@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// flags are those that commands share. Each command adds the ones that it takes.
+type flags struct {
+	pipeline.Options
+	configFile, timeout string
+	json                bool
+}
+
+func (f *flags) addWindow(cmd *cobra.Command) {
+	set, s := cmd.Flags(), &f.Settings
+	set.StringVar(&s.Since, "since", "", "the cutoff `DATE`: 2026-02-01, 2026-02, RFC 3339, or days back as in 90d")
+	set.StringVar(&s.Until, "until", "", "the last `DATE` of the window (default now)")
+	set.StringVar(&f.Dir, "out", "", "the dataset's `DIR` (default datasets/OWNER__NAME)")
+	set.StringVar(&s.Repo, "name", "", "the repository's `OWNER/NAME` (default from its origin)")
+	set.StringVar(&s.Kind, "kind", "", "keep one `KIND` of change: fix, feature or other")
+	set.BoolVar(&s.AllowEarly, "allow-early", false, "keep changes that landed in the window but were begun before it")
+	f.addRef(cmd)
+	choices(cmd, "kind", task.KindFix, task.KindFeature, task.KindOther)
+}
+
+func (f *flags) addRef(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Settings.Ref, "ref", "", "the branch, tag or commit `REF` to read (default the main line)")
+}
+
+func (f *flags) addValidation(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks, trying the likeliest candidates first")
+	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
+	f.addJobs(cmd)
+	f.addTimeout(cmd)
+	f.addSandbox(cmd)
+}
+
+func (f *flags) addJobs(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes at once (default one a processor)")
+}
+
+func (f *flags) addTimeout(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.timeout, "timeout", "", "the time `LIMIT` for one test run, as in 90s (default 15m)")
+}
+
+func (f *flags) addSandbox(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Sandbox, "sandbox", "auto", "the sandbox's `NAME`: auto or builtin")
+	choices(cmd, "sandbox", "auto", "builtin")
+}
+
+func (f *flags) addConfig(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.configFile, "config", "", "a YAML `FILE` that overrides what is detected")
+	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
+}
+
+func (f *flags) addJSON(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print JSON Lines")
+}
+
+func choices(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// options lays the flags that were given over the config.
+func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
+	opts, given, changed := f.Options, f.Settings, cmd.Flags().Changed
+	var err error
+	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit + 1} {
+		if changed(name) && n < 1 {
+			return opts, usage.Errorf("--%s is too small; give a positive number", name)
+		}
+	}
+	if changed("kind") {
+		if err := config.CheckKind(given.Kind); err != nil {
+			return opts, usage.Errorf("--kind: %w", err)
+		}
+	}
+	s := &opts.Settings
+	if changed("config") {
+		if *s, err = config.Load(f.configFile); err != nil {
+			return opts, err
+		}
+	}
+	override(changed("since"), &s.Since, given.Since)
+	override(changed("until"), &s.Until, given.Until)
+	override(changed("name"), &s.Repo, given.Repo)
+	override(changed("ref"), &s.Ref, given.Ref)
+	override(changed("kind"), &s.Kind, given.Kind)
+	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
+	override(changed("repeats"), &s.Repeats, given.Repeats)
+	override(changed("limit"), &s.Limit, given.Limit)
+	override(changed("limit") && given.Limit == 0, &s.Limit, -1)
+	if changed("timeout") {
+		if s.TimeoutSeconds, err = config.ParseTimeout(f.timeout); err != nil {
+			return opts, fmt.Errorf("--timeout: %w", err)
+		}
+	}
+	return opts, nil
+}
+
+func override[T any](given bool, setting *T, value T) {
+	if given {
+		*setting = value
+	}
+}
+
+// completeDirAndID completes a dataset's folder, and then the id of one of its tasks.
+func completeDirAndID(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	if len(args) != 1 {
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	}
+	var ids []string
+	for t, err := range pipeline.Tasks(args[0]) {
+		if err == nil && strings.HasPrefix(t.InstanceID, prefix) {
+			ids = append(ids, printable(t.InstanceID))
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

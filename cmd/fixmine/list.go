@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+func newList() *cobra.Command {
+	var f flags
+	var rejected bool
+	cmd := &cobra.Command{
+		Use:   "list DIR",
+		Short: "List a dataset's tasks, or the changes that were dropped",
+		Example: `  fixmine list bench
+  fixmine list bench --rejected
+  fixmine list bench --json | jq -r .instance_id`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if rejected {
+				return listDropped(cmd.OutOrStdout(), args[0], f.json)
+			}
+			return listTasks(cmd.OutOrStdout(), args[0], f.json)
+		},
+	}
+	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
+	f.addJSON(cmd)
+	return cmd
+}
+
+const dateWidth = len("2026-01-31")
+
+func listTasks(w io.Writer, dir string, asJSON bool) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	header := "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT\n"
+	for t, err := range pipeline.Tasks(dir) {
+		if err == nil && asJSON {
+			err = printJSON(w, t)
+		} else if err == nil {
+			fmt.Fprintf(table, "%s%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", header, cell(t.InstanceID, 200), dateWidth, printable(t.LandedAt), cell(t.Kind, 20),
+				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))
+			header = ""
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}
+
+func listDropped(w io.Writer, dir string, asJSON bool) error {
+	dropped, err := pipeline.Dropped(dir)
+	if err != nil || len(dropped) == 0 {
+		return err
+	} else if asJSON {
+		return printJSON(w, dropped...)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tLANDED\tREASON\tSUBJECT\tDETAIL")
+	for _, d := range dropped {
+		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, printable(d.LandedAt), cell(string(d.Reason), 20), cell(d.Subject, 40), cell(d.Detail, 100))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,62 @@
+// Fixmine turns a repository's recent fixes into a dated, sealed benchmark for
+// coding agents. Run "fixmine help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitNo          = 3
+	exitInterrupted = 130
+)
+
+// exitCode ends the program after a command has said all that there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		fmt.Fprintln(stderr, "fixmine: interrupted; the verdicts so far are kept, and the same command goes on from them")
+		return exitInterrupted
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(stderr, "fixmine:", printable(err.Error()))
+	switch {
+	case usage.Is(err):
+		return exitUsage
+	case errors.Is(err, pipeline.ErrEmptyWindow):
+		return exitNo
+	default:
+		return exitFailed
+	}
+}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+func newMine() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "mine REPO --since DATE",
+		Short: "Find the candidates, without running any test",
+		Example: `  fixmine mine path/to/clone --since 90d --out bench
+  fixmine list bench --rejected`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.Repo = args[0]
+			return stage{
+				run:   pipeline.Mine,
+				found: func(r *pipeline.Result) int { return r.Candidates },
+				next:  func(r *pipeline.Result) []string { return []string{"validate " + word(r.Dir)} },
+			}.execute(cmd, &f)
+		},
+	}
+	f.addWindow(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+	return cmd
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "fixmine",
+		Short: "Turn a repository's recent fixes into a dated, sealed benchmark for coding agents",
+		Example: `  fixmine demo
+  fixmine build path/to/clone --since 90d`,
+		Version:                    version(),
+		SilenceUsage:               true,
+		SilenceErrors:              true,
+		SuggestionsMinimumDistance: 2,
+		Args:                       knownCommand,
+		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usage.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport()}},
+		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify()}},
+		{"Set up:", []*cobra.Command{newDoctor(), newInit()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func knownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usage.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return usage.Errorf("there is no command %q; see `fixmine --help`", args[0])
+}
+
+// arguments demands from least to most arguments.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return usage.Errorf("wrong number of arguments; usage: fixmine %s", cmd.Use)
+		}
+		return nil
+	}
+}

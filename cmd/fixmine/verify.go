@@ -1,0 +1,69 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/validate"
+)
+
+func newVerify() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "verify DIR",
+		Short: "Check file hashes and seals, and that each fix passes and no fix fails",
+		Long: `Verify checks the hash of each file. Then it proves for each task that its repository
+is sealed, that its tests pass with the fix, and that they fail with the empty patch.
+It needs the dataset alone, not the source repository.`,
+		Example: "  fixmine verify bench",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := f.options(cmd)
+			if err != nil {
+				return err
+			}
+			screen := newDisplay(cmd.ErrOrStderr())
+			checks, err := validate.Verify(cmd.Context(), validate.VerifyOptions{
+				Dir: args[0], Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds, Progress: screen.progress,
+			})
+			screen.close()
+			if err == nil && f.json {
+				err = printJSON(cmd.OutOrStdout(), checks...)
+			} else if err == nil {
+				printChecks(cmd.OutOrStdout(), checks)
+			}
+			if err == nil && slices.ContainsFunc(checks, func(c validate.Check) bool { return !c.OK }) {
+				return exitCode(exitNo)
+			}
+			return err
+		},
+	}
+	f.addJobs(cmd)
+	f.addTimeout(cmd)
+	f.addSandbox(cmd)
+	f.addJSON(cmd)
+	return cmd
+}
+
+func printChecks(w io.Writer, checks []validate.Check) {
+	failed := 0
+	for _, check := range checks {
+		if !check.OK {
+			failed++
+			fmt.Fprintf(w, "FAILED %s\n%s", printable(cmp.Or(check.InstanceID, "the dataset's files")), indent(strings.Join(check.Problems, "\n")))
+		}
+	}
+	switch tasks := len(checks) - 1; {
+	case !checks[0].OK:
+		fmt.Fprintln(w, "No task was run.")
+	case failed > 0:
+		fmt.Fprintf(w, "%d of %s failed.\n", failed, count(tasks, "task"))
+	default:
+		fmt.Fprintf(w, "Verified %s: hashes match, seals hold, each fix passes and the empty patch fails.\n", count(tasks, "task"))
+	}
+}

@@ -1,0 +1,10 @@
+// Package configs embeds the commented config that `fixmine init` fills in.
+// The other files in its folder are examples to copy.
+package configs
+
+import _ "embed"
+
+// Starter is a [text/template] for a config.
+//
+//go:embed starter.yaml.tmpl
+var Starter string

@@ -1,0 +1,109 @@
+// Package cache lays out the folder that runs of fixmine share. All of it can
+// be deleted between runs.
+//
+//	mirrors/SCOPE/           bare clones of repositories given by URL
+//	work/SCOPE/install/      downloads, and the environment being installed
+//	work/SCOPE/envs/KEY/     finished environments: third-party code only
+//	work/SCOPE/builds/       build caches of validation; never shown to an agent
+//	tmp/RANDOM/              the trees of one process
+package cache
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/lock"
+)
+
+// Dir is the cache folder.
+type Dir string
+
+// Open finds the cache folder and makes it if need be.
+func Open() (Dir, error) {
+	path := os.Getenv("FIXMINE_CACHE")
+	if path == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("finding the cache folder: %w; set FIXMINE_CACHE", err)
+		}
+		path = filepath.Join(base, "fixmine")
+	}
+	path, err := filepath.Abs(path)
+	if err == nil {
+		err = os.MkdirAll(path, 0o700)
+	}
+	if err != nil {
+		return "", fmt.Errorf("making the cache folder: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+	}
+	return Dir(path), nil
+}
+
+// Path names something in the cache.
+func (d Dir) Path(parts ...string) string {
+	return filepath.Join(append([]string{string(d)}, parts...)...)
+}
+
+// ScopeOf names the part of the cache that belongs to the code from one origin:
+// a repository's or a dataset's path or URL. Code can write to its own scope
+// alone. The name is salted, so that a dataset from elsewhere cannot claim the
+// scope of a repository here.
+func ScopeOf(origin string) (string, error) {
+	d, err := Open()
+	if err != nil {
+		return "", err
+	}
+	// A link's target is written whole or not at all, and the first one stays.
+	if err := os.Symlink(rand.Text(), d.Path("salt")); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	salt, err := os.Readlink(d.Path("salt"))
+	return Key(salt, origin), err
+}
+
+// Key digests parts into a file name.
+func Key(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return hex.EncodeToString(sum[:12])
+}
+
+// Temp makes a folder for this process, and clears away those that killed
+// processes have left. Calling done removes it.
+func (d Dir) Temp() (path string, done func() error, err error) {
+	others, _ := os.ReadDir(d.Path("tmp"))
+	for _, other := range others {
+		// A new folder may not be locked yet.
+		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			if held, err := lock.Try(d.Path("tmp", other.Name(), "lock")); err == nil {
+				_ = errors.Join(Remove(d.Path("tmp", other.Name())), held.Close())
+			}
+		}
+	}
+	path = d.Path("tmp", rand.Text())
+	held, err := lock.Try(filepath.Join(path, "lock"))
+	if err != nil {
+		return "", nil, err
+	}
+	return path, func() error { return errors.Join(Remove(path), held.Close()) }, nil
+}
+
+// Remove deletes a folder that sandboxed code has written to, whatever
+// permissions it left behind.
+func Remove(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) // What still cannot be removed is reported below.
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
+)
+
+// reader stores the value of one key.
+type reader func(*yaml.Node) error
+
+// word takes the value as it is written, so that 3.10 and 2026-02 stay text.
+func word(into *string, check func(string) error) reader {
+	return func(node *yaml.Node) error {
+		if node.Kind != yaml.ScalarNode {
+			return errors.New("expected one value, not a list or a table; put quotes around text that holds `: ` or starts with a bracket")
+		}
+		if *into = node.Value; check != nil {
+			return check(node.Value)
+		}
+		return nil
+	}
+}
+
+// list takes one value as a list of one.
+func list(into *[]string, check func(string) error) reader {
+	return func(node *yaml.Node) error {
+		items := []*yaml.Node{node}
+		if node.Kind == yaml.SequenceNode {
+			items = node.Content
+		}
+		*into = make([]string, len(items))
+		for i, item := range items {
+			if err := word(&(*into)[i], check)(resolve(item)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func boolean(into *bool) reader {
+	return func(node *yaml.Node) error {
+		if node.Decode(into) != nil {
+			return errors.New("expected true or false")
+		}
+		return nil
+	}
+}
+
+func count(into *int) reader {
+	return func(node *yaml.Node) error {
+		if node.Tag != "!!int" || node.Decode(into) != nil || *into < 0 {
+			return errors.New("expected a whole number, zero or more")
+		}
+		return nil
+	}
+}
+
+func timeout(into *float64) reader {
+	return word(new(string), func(text string) (err error) {
+		*into, err = ParseTimeout(text)
+		return err
+	})
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func variables(into *map[string]string) reader {
+	return func(node *yaml.Node) error {
+		*into = map[string]string{}
+		return eachPair(node, func(name string, value *yaml.Node) error {
+			if !variableName.MatchString(name) {
+				return errors.New("a variable's name has letters, digits and underscores")
+			}
+			return word(new(string), func(text string) error { (*into)[name] = text; return nil })(value)
+		})
+	}
+}
+
+// CheckKind refuses what is not a kind of task.
+func CheckKind(kind string) error {
+	if kinds := []string{task.KindFix, task.KindFeature, task.KindOther}; !slices.Contains(kinds, kind) {
+		return fmt.Errorf("%q is not a kind; the kinds are %s", kind, strings.Join(kinds, ", "))
+	}
+	return nil
+}
+
+func checkLanguage(name string) error {
+	_, err := testbed.Language(name)
+	return err
+}
+
+func checkGlob(glob string) error {
+	if !doublestar.ValidatePattern(glob) {
+		return fmt.Errorf("%q is not a glob; close each bracket and brace", glob)
+	}
+	return nil
+}
+
+func checkScript(script string) error {
+	if _, err := syntax.NewParser().Parse(strings.NewReader(script), ""); err != nil {
+		return fmt.Errorf("not a shell command: at %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/task"
+)
+
+type verdictFile struct {
+	Format    int          `json:"format"`
+	FixCommit string       `json:"fix_commit"`
+	Verdict   task.Verdict `json:"verdict"`
+}
+
+// verdictPath leaves the time limits out of the key: they decide only reasons
+// that are tried again anyway.
+func (s Store) verdictPath(change task.Change, settings task.Settings) string {
+	t := change.Task
+	recipe, _ := json.Marshal(settings.Recipe) // Strings alone always encode.
+	key := cache.Key(t.BaseCommit, t.FixCommit, t.Patch, t.TestPatch, fmt.Sprint(settings.Repeats), string(recipe))
+	return s.path("verdicts", key+".json")
+}
+
+// Verdict returns the verdict that was reached under the same settings. A
+// damaged one counts as none, and so is reached again.
+func (s Store) Verdict(change task.Change, settings task.Settings) (task.Verdict, bool) {
+	var file verdictFile
+	data, err := os.ReadFile(s.verdictPath(change, settings))
+	ok := err == nil && json.Unmarshal(data, &file) == nil && file.Format == Format && file.FixCommit == change.Task.FixCommit
+	return file.Verdict, ok && (file.Verdict.Reason != "" || len(file.Verdict.FailToPass) > 0)
+}
+
+// SaveVerdict stores a verdict with the log of its runs.
+func (s Store) SaveVerdict(change task.Change, settings task.Settings, verdict task.Verdict, log []byte) error {
+	data, err := json.Marshal(verdictFile{Format: Format, FixCommit: change.Task.FixCommit, Verdict: verdict})
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(s.logPath(change.Task.FixCommit), log); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(s.verdictPath(change, settings), data)
+}
+
+func (s Store) logPath(fix string) string { return s.path("logs", filepath.Base(fix)+".log") }
+
+// Log returns what the runs of a change printed, or nothing if it had none here.
+func (s Store) Log(fix string) string {
+	root, err := os.OpenRoot(s.dataset)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	name, _ := filepath.Rel(s.dataset, s.logPath(fix))
+	data, _ := root.ReadFile(name)
+	return string(data)
+}

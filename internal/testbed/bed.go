@@ -1,0 +1,168 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Subject is the change or task to make a testbed for.
+type Subject struct {
+	Snapshot *seal.Snapshot
+	// Task gives the patches and the version.
+	Task task.Task
+	// Files are the changed paths, tests first. They choose the toolchain where
+	// Recipe names none.
+	Files  []string
+	Recipe task.Recipe
+	// Frozen is the recorded dependencies of a task that was validated before.
+	Frozen []string
+	// Log takes the output of every command.
+	Log io.Writer
+}
+
+// Side is one of the trees of a change.
+type Side string
+
+// The sides.
+const (
+	// Base is the untouched base.
+	Base Side = "base"
+	// Before is the base with the test patch.
+	Before Side = "before the fix"
+	// After is the base with both patches.
+	After Side = "after the fix"
+)
+
+// Bed holds the trees and the environment of one subject. One goroutine uses it
+// at a time.
+type Bed struct {
+	lab      *Lab
+	subject  Subject
+	dir      string
+	language string
+	plan     toolchain.Plan
+	env      *environment
+	trees    map[Side]*tree
+	output   excerpt
+}
+
+// Plan lays the subject's trees down and reads their manifests. It runs nothing.
+// The caller closes the bed.
+func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
+	dir, err := os.MkdirTemp(l.temp, "")
+	if err != nil {
+		return nil, err
+	}
+	if subject.Log == nil {
+		subject.Log = io.Discard
+	}
+	b := &Bed{lab: l, subject: subject, dir: dir, trees: map[Side]*tree{}}
+	if err := b.makePlan(ctx); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+// Prepare is [Lab.Plan], and then installs the dependencies unless the cache has them.
+func (l *Lab) Prepare(ctx context.Context, subject Subject) (*Bed, error) {
+	b, err := l.Plan(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	if b.env, err = l.environment(ctx, b); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+func (b *Bed) makePlan(ctx context.Context) error {
+	base, err := b.checkout(ctx, Base)
+	if err != nil {
+		return err
+	}
+	fix, err := b.checkout(ctx, After)
+	if err != nil {
+		return err
+	}
+	var chosen toolchain.Toolchain
+	if name := b.subject.Recipe.Language; name != "" {
+		chosen, err = Language(name)
+	} else {
+		chosen, err = detect(fix.root.FS(), b.subject.Files)
+	}
+	if err != nil {
+		return setupFailure("detecting the toolchain", err)
+	}
+	b.language = chosen.Language()
+	b.plan, err = chosen.Plan(ctx, toolchain.Project{
+		Base: base.root.FS(), Fix: fix.root.FS(),
+		Version: b.subject.Task.Version, Recipe: b.subject.Recipe, Frozen: b.subject.Frozen,
+	})
+	return setupFailure(fmt.Sprintf("setting %s up", b.language), err)
+}
+
+// Close removes the bed's trees.
+func (b *Bed) Close() error {
+	var errs []error
+	for _, t := range b.trees {
+		errs = append(errs, t.root.Close())
+	}
+	return errors.Join(append(errs, cache.Remove(b.dir))...)
+}
+
+// Environment describes the bed for the dataset.
+func (b *Bed) Environment() task.Environment {
+	facts := b.plan.Facts()
+	described := task.Environment{
+		System: "linux", Architecture: runtime.GOARCH,
+		Language: b.language, ToolchainVersion: facts.ToolchainVersion,
+		Dependencies: []string{}, Install: []string{},
+		Test: facts.TestCommand, Overrides: b.subject.Recipe,
+	}
+	if b.env != nil {
+		described.Dependencies = append(described.Dependencies, b.env.Dependencies...)
+		described.Install = append(described.Install, b.env.Commands...)
+	}
+	return described
+}
+
+// Detected is the recipe that the toolchain follows where the config is silent.
+func (b *Bed) Detected() task.Recipe {
+	recipe := b.plan.Facts().Detected
+	recipe.Language = b.language
+	return recipe
+}
+
+// ChangesDependencies reports whether the two sides declare different ones.
+func (b *Bed) ChangesDependencies() bool { return b.plan.Facts().ChangesDependencies }
+
+// NotInstalled says what a side part of the project lacks, if anything.
+func (b *Bed) NotInstalled() string { return b.env.Missing }
+
+// Units returns the units whose tests the files define. all is false if one of
+// the files is something else, such as a fixture, which any test may use.
+func (b *Bed) Units(files []string) (units []string, all bool) {
+	all = true
+	for _, file := range files {
+		if _, err := b.trees[After].root.Lstat(file); err != nil {
+			continue // The change deletes it.
+		}
+		if unit, ok := b.plan.UnitOfFile(file); ok {
+			units = append(units, unit)
+		} else {
+			all = false
+		}
+	}
+	slices.Sort(units)
+	return slices.Compact(units), all && len(units) > 0
+}

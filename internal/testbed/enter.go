@@ -1,0 +1,36 @@
+package testbed
+
+import (
+	"context"
+	"io"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Session is a command to run as an agent would.
+type Session struct {
+	Argv           []string
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Terminal       bool
+}
+
+// Enter runs a command on the sealed base, in the sandbox that an agent gets:
+// nothing in it was built from, or has seen, any later tree. It returns the
+// exit code. The bed must not have run a test.
+func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
+	t, err := b.built(ctx, Base, b.lab.scratchCache())
+	if err != nil {
+		return 0, err
+	}
+	sh := b.shell(t, sandbox.Writable, b.lab.scratchCache())
+	sh.grant(toolchain.Access{Blank: b.env.Private})
+	spec := sh.spec
+	spec.Argv, spec.Dir, spec.Env = session.Argv, toolchain.TestbedDir, sh.env(session.Env)
+	spec.Stdin, spec.Stdout, spec.Stderr, spec.Terminal = session.Stdin, session.Stdout, session.Stderr, session.Terminal
+	spec.Limits.Time = 0
+	result, err := b.lab.sandbox.Run(ctx, spec)
+	return result.ExitCode, err
+}

@@ -1,0 +1,113 @@
+package testbed
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// environmentFormat is part of every key, so a change of layout makes new entries.
+const environmentFormat = "1"
+
+// environment is a folder of installed dependencies, which nothing writes to again.
+type environment struct {
+	toolchain.Installed
+	dir string
+}
+
+// environment installs once for each distinct set of manifests. A failure is
+// remembered until the lab closes, and no longer.
+func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
+	facts, recipe := b.plan.Facts(), b.subject.Recipe
+	key := cache.Key(slices.Concat(
+		[]string{environmentFormat, runtime.GOARCH, b.language, facts.ToolchainVersion},
+		[]string{fmt.Sprintf("%q %q %v", recipe.Install, recipe.Env, facts.Access)},
+		facts.Manifests)...)
+	if frozen := b.subject.Frozen; frozen != nil {
+		if found, ok := l.load(key); !ok || !slices.Equal(found.Dependencies, frozen) {
+			key = cache.Key(append([]string{key}, frozen...)...)
+		}
+	}
+	once, _ := l.environments.LoadOrStore(key, sync.OnceValues(func() (*environment, error) { return l.install(ctx, b, key) }))
+	return once.(func() (*environment, error))()
+}
+
+func (l *Lab) load(key string) (*environment, bool) {
+	env := &environment{dir: filepath.Join(l.work, "envs", key)}
+	record, err := os.ReadFile(env.dir + ".json")
+	if err == nil {
+		_, err = os.Stat(env.dir)
+	}
+	return env, err == nil && json.Unmarshal(record, &env.Installed) == nil
+}
+
+// install takes turns with the scope's other installs, which share its downloads.
+// An environment is moved into place whole, and its record is written last.
+func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, error) {
+	if env, ok := l.load(key); ok {
+		return env, nil
+	}
+	turn, err := lock.Wait(ctx, filepath.Join(l.work, "install.lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	env, ok := l.load(key)
+	if ok {
+		return env, nil
+	}
+	site := filepath.Join(l.work, "install")
+	deps, downloads := filepath.Join(site, toolchain.SiteDeps), filepath.Join(site, toolchain.SiteCache)
+	err = errors.Join(cache.Remove(deps), cache.Remove(env.dir),
+		os.MkdirAll(deps, 0o755), os.MkdirAll(downloads, 0o755), os.MkdirAll(filepath.Dir(env.dir), 0o755))
+	if err != nil {
+		return nil, err
+	}
+	if env.Installed, err = b.runInstall(ctx, site); err != nil {
+		return nil, setupFailure("installing dependencies", err)
+	}
+	if env.Missing != "" {
+		env.dir = filepath.Join(l.temp, key)
+		return env, os.Rename(deps, env.dir)
+	}
+	record, err := json.Marshal(env.Installed)
+	if err := errors.Join(err, os.Rename(deps, env.dir)); err != nil {
+		return nil, err
+	}
+	return env, atomicfile.WriteBytes(env.dir+".json", record)
+}
+
+// runInstall is the one place where a sandbox has network, and gets the user's
+// registry settings. What it writes to a tree is dropped.
+func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return toolchain.Installed{}, err
+	}
+	defer root.Close()
+	site, facts := toolchain.Site{Root: root}, b.plan.Facts()
+	for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
+		sh := b.bareShell(b.trees[side], sandbox.Scratch)
+		sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
+		sh.spec.Network, sh.spec.Limits.Time = true, b.lab.installTimeout
+		sh.spec.Mounts = append(sh.spec.Mounts,
+			sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
+			sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
+		sh.grant(facts.InstallAccess)
+		site.Sides = append(site.Sides, sh)
+	}
+	defer b.flushLog()
+	return b.plan.Install(ctx, site)
+}

@@ -1,0 +1,71 @@
+package testbed
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// excerptSize is how much is kept of each end of one command's output.
+const excerptSize = 128 << 10
+
+// excerpt keeps the start and the end of what is written to it.
+type excerpt struct {
+	mu         sync.Mutex
+	head, tail []byte
+	dropped    int64
+}
+
+func (e *excerpt) Write(data []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	fits := min(len(data), excerptSize-len(e.head))
+	e.head, e.tail = append(e.head, data[:fits]...), append(e.tail, data[fits:]...)
+	if extra := len(e.tail) - excerptSize; extra > excerptSize {
+		e.tail, e.dropped = e.tail[:copy(e.tail, e.tail[extra:])], e.dropped+int64(extra)
+	}
+	return len(data), nil
+}
+
+func (e *excerpt) String() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.dropped == 0 {
+		return string(e.head) + string(e.tail)
+	}
+	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", e.head, e.dropped, e.tail)
+}
+
+// printed is the output of the command that was started last.
+func (b *Bed) printed() string {
+	return redact(b.output.String(), b.plan.Facts().InstallAccess.Env)
+}
+
+// flushLog moves that output to the log. It waits until the next command or the
+// end of the step, since a toolchain adds to the output after its command ends.
+func (b *Bed) flushLog() {
+	_, _ = io.WriteString(b.subject.Log, b.printed())
+	b.output = excerpt{}
+}
+
+// LastLines is the end of a log, short enough for an error.
+func LastLines(text string) string {
+	const maxLines, maxBytes = 20, 3000
+	lines := strings.Split(strings.TrimSpace(text[max(0, len(text)-maxBytes):]), "\n")
+	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), "")
+}
+
+// credential matches the password of a URL, or its user name where that is a token.
+var credential = regexp.MustCompile(`://(?:[^/\s:@]*:)?([^/\s]{6,})@`)
+
+// redact removes the credentials that the user's registry settings hold.
+func redact(text string, env []string) string {
+	for _, match := range credential.FindAllStringSubmatch(strings.Join(env, "\n"), -1) {
+		text = strings.ReplaceAll(text, match[1], "***")
+	}
+	return toolchain.Redact(text)
+}

@@ -1,0 +1,84 @@
+// Package testbed joins a sealed tree, its toolchain and a sandbox into a place
+// where tests run. It decides what each sandbox is shown, and makes sure that a
+// crash costs no test its result. What the results mean is for its callers.
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/task"
+)
+
+// The time limits of settings that name none.
+const (
+	DefaultTimeout        = 15 * time.Minute
+	DefaultInstallTimeout = 30 * time.Minute
+)
+
+// Options configure a [Lab].
+type Options struct {
+	// Sandbox names the back end.
+	Sandbox string
+	// Scope is the part of the cache to use, from [cache.ScopeOf].
+	Scope string
+	// Hide names the host's folders that hold answers: the source, the dataset.
+	Hide []string
+	// Settings give the time limits.
+	Settings task.Settings
+}
+
+// Lab makes the testbeds of one repository. It is safe for concurrent use.
+type Lab struct {
+	sandbox sandbox.Sandbox
+	hide    []string
+	// work is the scope's folder in the cache. temp is gone after Close, and
+	// empty is a folder that stays so.
+	work, temp, empty       string
+	timeout, installTimeout time.Duration
+	removeTemp              func() error
+	// environments holds a func() (*environment, error) for each key.
+	environments sync.Map
+}
+
+// Open starts a lab, which the caller closes. It fails where no sandbox can be had.
+func Open(ctx context.Context, opts Options) (*Lab, error) {
+	box, err := sandbox.Open(ctx, opts.Sandbox)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := cache.Open()
+	if err != nil {
+		return nil, err
+	}
+	lab := &Lab{
+		sandbox:        box,
+		hide:           append([]string{dir.Path()}, opts.Hide...),
+		work:           dir.Path("work", cache.Key(opts.Scope)),
+		timeout:        cmp.Or(seconds(opts.Settings.TimeoutSeconds), DefaultTimeout),
+		installTimeout: cmp.Or(seconds(opts.Settings.InstallTimeoutSeconds), DefaultInstallTimeout),
+	}
+	if lab.temp, lab.removeTemp, err = dir.Temp(); err != nil {
+		return nil, err
+	}
+	lab.empty = filepath.Join(lab.temp, "empty")
+	for _, folder := range []string{lab.empty, lab.builds()} {
+		if err := os.MkdirAll(folder, 0o755); err != nil {
+			return nil, cmp.Or(err, lab.Close())
+		}
+	}
+	return lab, nil
+}
+
+// Close removes the lab's trees.
+func (l *Lab) Close() error { return l.removeTemp() }
+
+func (l *Lab) builds() string { return filepath.Join(l.work, "builds") }
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

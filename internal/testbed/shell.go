@@ -1,0 +1,145 @@
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// shell implements [toolchain.Shell].
+type shell struct {
+	bed  *Bed
+	tree *tree
+	// spec is what every command starts from.
+	spec sandbox.Spec
+	// label heads a command's output in the log, and timeSetting names the
+	// setting that bounds its time.
+	label, timeSetting string
+}
+
+// bareShell shows the toolchain and the tree.
+func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
+	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout"}
+	sh.spec = sandbox.Spec{Hide: b.lab.hide, Limits: sandbox.Limits{Time: b.lab.timeout}, Mounts: []sandbox.Mount{
+		{Source: t.files, Target: toolchain.TestbedDir, Access: access},
+		{Source: t.build, Target: toolchain.BuildDir, Access: access},
+	}}
+	sh.grant(b.plan.Facts().Access)
+	return sh
+}
+
+// shell is offline, and sees the dependencies read-only.
+func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
+	sh := b.bareShell(t, access)
+	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: toolchain.DepsDir}, cache)
+	return sh
+}
+
+func (s *shell) grant(access toolchain.Access) {
+	s.spec.Env = append(s.spec.Env, access.Env...)
+	s.spec.Mounts = append(s.spec.Mounts, access.Mounts...)
+	for _, folder := range access.Blank {
+		s.spec.Mounts = append(s.spec.Mounts, sandbox.Mount{Source: s.bed.lab.empty, Target: folder})
+	}
+}
+
+// env puts the config's variables last, so that they win. In their values,
+// $NAME is the sandbox's variable and never the host's.
+func (s *shell) env(more []string) []string {
+	env := slices.Concat(s.spec.Env, more)
+	known := map[string]string{"HOME": sandbox.Home, "$": "$"}
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		known[name] = value
+	}
+	configured := s.bed.subject.Recipe.Env
+	for _, name := range slices.Sorted(maps.Keys(configured)) {
+		env = append(env, name+"="+os.Expand(configured[name], func(name string) string { return known[name] }))
+	}
+	return env
+}
+
+// Log writes to the output of whichever command was started last.
+func (s *shell) Log() io.Writer { return &s.bed.output }
+
+func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
+	s.bed.flushLog()
+	fmt.Fprintf(s.bed.subject.Log, "\n==> %s: %s\n", s.label, command.Title)
+	spec := s.spec
+	spec.Argv, spec.Dir, spec.Env = command.Argv, cmp.Or(command.Dir, toolchain.TestbedDir), s.env(command.Env)
+	spec.Stdout, spec.Stderr = cmp.Or[io.Writer](command.Stdout, s.Log()), s.Log()
+	if inside, ok := strings.CutPrefix(spec.Dir, toolchain.TestbedDir+"/"); ok {
+		if _, err := s.tree.root.Stat(inside); err != nil {
+			return &toolchain.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
+		}
+	}
+	exchange, err := s.exchange(command.Inputs)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = cache.Remove(exchange) }()
+	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: exchange, Target: toolchain.ExchangeDir, Access: sandbox.Writable})
+	result, err := s.bed.lab.sandbox.Run(ctx, spec)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return &Failure{Reason: task.InfraError, Err: err}
+	}
+	tail := LastLines(s.bed.printed())
+	switch result.Exceeded {
+	case "":
+	case sandbox.TimeLimit:
+		return &Failure{Reason: task.Timeout, Err: fmt.Errorf("%s, `%s` ran for more than %v; raise `%s` if it is only slow\n%s",
+			s.label, command.Title, spec.Limits.Time, s.timeSetting, tail)}
+	default:
+		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` passed the sandbox's %s limit\n%s", s.label, command.Title, result.Exceeded, tail)}
+	}
+	if err := readOutput(exchange, command.Output); err != nil {
+		return fmt.Errorf("reading the result of `%s`: %w", command.Title, err)
+	}
+	if result.ExitCode != 0 {
+		return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
+	}
+	return nil
+}
+
+func (s *shell) exchange(inputs map[string]string) (string, error) {
+	dir, err := os.MkdirTemp(s.bed.dir, "")
+	for name, text := range inputs {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)
+		}
+	}
+	return dir, err
+}
+
+// readOutput runs after the sandbox has ended, so what Lstat finds stays true.
+func readOutput(exchange string, read func(io.Reader) error) error {
+	name := filepath.Join(exchange, path.Base(toolchain.OutputFile))
+	info, err := os.Lstat(name)
+	if read == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || !info.Mode().IsRegular() {
+		return cmp.Or(err, errors.New("it is not a regular file"))
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(file)
+}

@@ -1,0 +1,52 @@
+package testbed
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/task"
+)
+
+// OpenFor starts a lab for the tasks of a dataset. One that was built on this
+// machine shares its source's caches. Any other has caches of its own.
+func OpenFor(ctx context.Context, data *dataset.Dataset, sandbox string, settings task.Settings) (*Lab, error) {
+	dir, err := filepath.Abs(data.Dir)
+	if err != nil {
+		return nil, err
+	}
+	opts := Options{Sandbox: sandbox, Settings: settings, Hide: []string{dir}}
+	if state, err := store.At(dir).State(); err == nil {
+		opts.Scope, opts.Hide = state.Scope, append(opts.Hide, state.Source)
+	} else if opts.Scope, err = cache.ScopeOf(dir); err != nil {
+		return nil, err
+	}
+	return Open(ctx, opts)
+}
+
+// Stored is the subject for a task of a dataset, with the environment that the
+// task records.
+func Stored(ctx context.Context, data *dataset.Dataset, t task.Task) (Subject, error) {
+	var recorded task.Environment
+	if err := json.Unmarshal([]byte(t.Environment), &recorded); err != nil {
+		return Subject{}, fmt.Errorf("reading the environment of %s: %w", t.InstanceID, err)
+	}
+	recipe := recorded.Overrides
+	recipe.Language = recorded.Language
+	snapshot, err := data.Snapshot(ctx, t)
+	return Subject{Snapshot: snapshot, Task: t, Recipe: recipe, Frozen: recorded.Dependencies}, err
+}
+
+// CheckSeal proves that the base is sealed, and is the commit that the task
+// names. It comes before any run on the base.
+func (b *Bed) CheckSeal(ctx context.Context) error {
+	snapshot := b.subject.Snapshot
+	if got, want := snapshot.Commit(), b.subject.Task.SealedCommit; got != want {
+		return fmt.Errorf("the snapshot seals to %s, and the task names %s", got, want)
+	}
+	return snapshot.Check(ctx, b.trees[Base].files)
+}

@@ -1,0 +1,94 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Test runs the chosen tests on a side, offline. Each run starts from the built
+// tree, and what it writes there is dropped.
+//
+// Tests that a crash cuts off are run again. expected names tests that may
+// exist though the runner cannot list them beforehand, as with Go's subtests.
+// A project that does not build gives a report whose whole suite is broken.
+func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+	t, err := b.built(ctx, side, b.lab.validationCache())
+	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
+		report := toolchain.NewReport()
+		report.Broken[toolchain.WholeSuite] = exit.Tail
+		return report, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer b.flushLog()
+	sh := b.shell(t, sandbox.Scratch, b.lab.validationCache())
+	report, err := b.plan.Test(ctx, sh, selection)
+	if err != nil {
+		return nil, err
+	}
+	run := func(ids []string) (*toolchain.Report, error) {
+		return b.plan.Test(ctx, sh, toolchain.Selection{Tests: ids})
+	}
+	return report, finish(report, cutOff(report, report, slices.Concat(expected, selection.Tests, report.Unreached)), run)
+}
+
+// cutOff picks the ids that have no result yet, in units that crashed in run.
+func cutOff(report, run *toolchain.Report, ids []string) []string {
+	pending := map[string]bool{}
+	for _, id := range ids {
+		if _, ran := report.Results[id]; !ran && run.Crashed[toolchain.UnitOf(id)] {
+			pending[id] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(pending))
+}
+
+// finish runs the pending tests until each has a result or is known to give none.
+func finish(report *toolchain.Report, pending []string, run func([]string) (*toolchain.Report, error)) error {
+	for len(pending) > 0 {
+		again, err := run(pending)
+		if err != nil {
+			return err
+		}
+		for id, result := range again.Results {
+			// A parent keeps its first result: this time only some of its subtests ran.
+			if _, ran := report.Results[id]; !ran {
+				report.Results[id] = result
+			}
+		}
+		left := cutOff(report, again, pending)
+		if len(left) == len(pending) {
+			left = slices.DeleteFunc(left, func(id string) bool { return parentFailed(again, id) })
+		}
+		if len(left) < len(pending) {
+			pending = left
+			continue
+		}
+		// The crash came with several tests running at once, or with none.
+		if len(pending) == 1 {
+			return nil
+		}
+		if err := finish(report, pending[:len(pending)/2], run); err != nil {
+			return err
+		}
+		pending = pending[len(pending)/2:]
+	}
+	return nil
+}
+
+// parentFailed reports whether a test above the subtest failed with no subtest
+// of its own to blame, so that it never gets as far as this one.
+func parentFailed(run *toolchain.Report, id string) bool {
+	for parent, result := range run.Results {
+		if result.Outcome == toolchain.Failed && strings.HasPrefix(id, parent+"/") {
+			return true
+		}
+	}
+	return false
+}

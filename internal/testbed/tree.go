@@ -1,0 +1,86 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// tree is one side on disk. Once it is built, sandboxed code has written to it,
+// so the host reads it through root alone and runs no git there.
+type tree struct {
+	side Side
+	// files is shown at the testbed, and build at the build folder.
+	files, build string
+	root         *os.Root
+	built        bool
+	buildErr     error
+}
+
+func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
+	if t := b.trees[side]; t != nil {
+		return t, nil
+	}
+	dir, err := os.MkdirTemp(b.dir, "")
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{side: side, files: filepath.Join(dir, "files"), build: filepath.Join(dir, "build")}
+	patches := map[Side][]string{
+		Before: {b.subject.Task.TestPatch},
+		After:  {b.subject.Task.TestPatch, b.subject.Task.Patch},
+	}
+	if err := b.subject.Snapshot.Checkout(ctx, t.files, patches[side]...); err != nil {
+		return nil, fmt.Errorf("laying down the tree %s: %w", side, err)
+	}
+	if err := os.Mkdir(t.build, 0o755); err != nil {
+		return nil, err
+	}
+	if t.root, err = os.OpenRoot(t.files); err != nil {
+		return nil, err
+	}
+	b.trees[side] = t
+	return t, nil
+}
+
+// built returns the side's tree, built once. cache is what the build may keep
+// intermediate results in.
+func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree, error) {
+	t, err := b.checkout(ctx, side)
+	if err != nil {
+		return nil, err
+	}
+	if !t.built {
+		t.built, t.buildErr = true, b.build(ctx, t, cache)
+	}
+	return t, t.buildErr
+}
+
+func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
+	if t.side == Before {
+		if err := b.plan.Align(t.root); err != nil {
+			return setupFailure("adding the fix's dependencies", err)
+		}
+	}
+	defer b.flushLog()
+	sh := b.shell(t, sandbox.Writable, cache)
+	sh.spec.Limits.Time, sh.timeSetting = b.lab.installTimeout, "install_timeout"
+	if err := toolchain.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
+		return setupFailure("building the project", err)
+	}
+	return setupFailure("building the project", b.plan.Build(ctx, sh, t.root.FS()))
+}
+
+// validationCache holds what was built from the repository's commits, fixes included.
+func (l *Lab) validationCache() sandbox.Mount {
+	return sandbox.Mount{Source: l.builds(), Target: toolchain.CacheDir, Access: sandbox.Writable}
+}
+
+// scratchCache starts empty and is gone after one command.
+func (l *Lab) scratchCache() sandbox.Mount {
+	return sandbox.Mount{Source: l.empty, Target: toolchain.CacheDir, Access: sandbox.Scratch}
+}

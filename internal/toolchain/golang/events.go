@@ -1,0 +1,205 @@
+package golang
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+const (
+	// maxEvent is far above any real event: the go command cuts output into pieces.
+	maxEvent = 1 << 20
+	// maxOutput is how much is kept of what one test prints.
+	maxOutput = 8 << 10
+)
+
+// event is a line of `go test -json`.
+type event struct {
+	Action, Package, Test, Output string
+	ImportPath, FailedBuild       string
+}
+
+// eventParser reads the stream of `go test -json` into a report, and logs the
+// output of what fails. Outcomes come from events alone, never from output.
+type eventParser struct {
+	report   *toolchain.Report
+	log      io.Writer
+	line     []byte
+	packages map[string]*packageRun
+	builds   map[string]string
+	// crashed holds the packages that ended early, and listed the ids that -list printed.
+	crashed, listed []string
+}
+
+type packageRun struct {
+	// open holds the tests that have started and not ended, with their output.
+	open   map[string]*testRun
+	output string
+	// started says that a test began, finished that the test binary reached
+	// its end, and closed that the go command has given its verdict.
+	started, finished, closed bool
+}
+
+type testRun struct {
+	output string
+	paused bool
+}
+
+func newEventParser(report *toolchain.Report, log io.Writer) *eventParser {
+	return &eventParser{report: report, log: log, packages: map[string]*packageRun{}, builds: map[string]string{}}
+}
+
+func (p *eventParser) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		if len(p.line) < maxEvent {
+			p.line = append(p.line, piece...)
+		}
+		if bytes.HasSuffix(piece, []byte("\n")) {
+			var e event
+			if json.Unmarshal(p.line, &e) == nil {
+				p.take(e)
+			} else {
+				_, _ = p.log.Write(p.line)
+			}
+			p.line = p.line[:0]
+		}
+	}
+	return len(data), nil
+}
+
+func (p *eventParser) take(e event) {
+	if e.Action == "build-output" {
+		p.builds[e.ImportPath] = keep(p.builds[e.ImportPath], e.Output)
+		fmt.Fprint(p.log, e.Output)
+	}
+	if e.Package == "" {
+		return
+	}
+	if p.packages[e.Package] == nil {
+		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}}
+	}
+	if run := p.packages[e.Package]; e.Test == "" {
+		p.takeForPackage(run, e)
+	} else {
+		p.takeForTest(run, e)
+	}
+}
+
+var outcomes = map[string]toolchain.Outcome{"pass": toolchain.Passed, "skip": toolchain.Skipped, "fail": toolchain.Failed}
+
+func (p *eventParser) takeForTest(run *packageRun, e event) {
+	if e.Action == "run" {
+		run.open[e.Test], run.started = &testRun{}, true
+	}
+	test := run.open[e.Test]
+	if test == nil {
+		run.output = keep(run.output, e.Output)
+		return
+	}
+	switch e.Action {
+	case "output":
+		if !strings.HasPrefix(e.Output, "=== ") {
+			test.output = keep(test.output, e.Output)
+		}
+	case "pause", "cont":
+		test.paused = e.Action == "pause"
+	case "pass", "skip", "fail":
+		p.report.Record(e.Package+"::"+e.Test, outcomes[e.Action], cause(test.output))
+		if e.Action == "fail" {
+			fmt.Fprint(p.log, test.output)
+		}
+		delete(run.open, e.Test)
+	}
+}
+
+var testName = regexp.MustCompile(`^(Test|Example|Fuzz)[\pL\pN_]*\n$`)
+
+func (p *eventParser) takeForPackage(run *packageRun, e event) {
+	switch e.Action {
+	case "output":
+		if testName.MatchString(e.Output) {
+			p.listed = append(p.listed, e.Package+"::"+strings.TrimSpace(e.Output))
+		} else if e.Output == "PASS\n" || e.Output == "FAIL\n" {
+			run.finished = true
+		} else {
+			run.output = keep(run.output, e.Output)
+		}
+	case "pass", "skip", "fail":
+		p.close(e.Package, run, e.Action == "fail", p.builds[e.FailedBuild])
+	}
+}
+
+// finish closes the packages that the stream left open.
+func (p *eventParser) finish() {
+	for _, name := range slices.Sorted(maps.Keys(p.packages)) {
+		if run := p.packages[name]; !run.closed {
+			p.close(name, run, true, "")
+		}
+	}
+}
+
+func (p *eventParser) close(name string, run *packageRun, failed bool, buildOutput string) {
+	run.closed = true
+	if failed && !run.started && !run.finished {
+		p.report.Broken[name] = cmp.Or(buildOutput, run.output)
+	} else if len(run.open) > 0 || failed && !run.finished {
+		p.report.Crashed[name] = true
+		p.crashed = append(p.crashed, name)
+		p.blame(name, run)
+	}
+	fmt.Fprint(p.log, run.output)
+}
+
+// blame fails the test that was running at a crash, and its parents. Where
+// several were, it blames none, and they are run again apart.
+func (p *eventParser) blame(name string, run *packageRun) {
+	var running []string
+	for _, test := range slices.Sorted(maps.Keys(run.open)) {
+		if !run.open[test].paused {
+			running = append(running, test)
+			fmt.Fprintf(p.log, "--- UNFINISHED: %s\n%s", test, run.open[test].output)
+		}
+	}
+	if len(running) == 0 {
+		return
+	}
+	deepest := running[len(running)-1]
+	if slices.ContainsFunc(running, func(test string) bool { return !within(deepest, test) }) {
+		return
+	}
+	for _, test := range running {
+		p.report.Record(name+"::"+test, toolchain.Failed, cmp.Or(cause(run.open[deepest].output), "the test binary ended"))
+	}
+}
+
+func keep(text, more string) string {
+	if room := maxOutput - len(text); room < len(more) {
+		return text + more[:room]
+	}
+	return text + more
+}
+
+var position = regexp.MustCompile(`^\S+\.go:\d+:`)
+
+// cause picks the line of a test's output that best says why it ended as it
+// did: the last that it logged itself, or else the first.
+func cause(output string) (found string) {
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(line)
+		message := strings.TrimSpace(position.ReplaceAllString(line, ""))
+		if strings.HasPrefix(line, "panic: ") {
+			return line
+		} else if message != "" && !strings.HasPrefix(line, "--- ") && (found == "" || message != line) {
+			found = message
+		}
+	}
+	return found
+}

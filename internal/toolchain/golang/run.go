@@ -1,0 +1,132 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// testFlags turn off the result cache, vet, and Go's own time limit, which
+// would make a slow machine look like a failing test.
+var testFlags = []string{"-json", "-count=1", "-vet=off", "-timeout=0"}
+
+// maxPattern keeps a -run pattern below the kernel's limit for one argument.
+const maxPattern = 100_000
+
+func (p *plan) testCommand() string {
+	return cmp.Or(strings.TrimSpace(p.recipe.Test), "go test")
+}
+
+func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
+	report := toolchain.NewReport()
+	if len(selection.Tests) > 0 {
+		return report, p.runTests(ctx, shell, selection.Tests, report)
+	}
+	for _, m := range p.fix.modules {
+		packages := slices.DeleteFunc(slices.Clone(selection.Units), func(unit string) bool {
+			owner, _ := p.fix.moduleOfPackage(unit)
+			return owner.dir != m.dir
+		})
+		if len(selection.Units) == 0 {
+			packages = []string{"./..."}
+		} else if len(packages) == 0 {
+			continue
+		}
+		parser, err := p.goTest(ctx, shell, m, report, packages)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.listUnreached(ctx, shell, m, report, parser.crashed); err != nil {
+			return nil, err
+		}
+	}
+	return report, nil
+}
+
+// runTests runs each package apart, since one pattern would also choose the
+// tests of the same name in the others.
+func (p *plan) runTests(ctx context.Context, shell toolchain.Shell, ids []string, report *toolchain.Report) error {
+	names := map[string][]string{}
+	for _, id := range ids {
+		unit, name, _ := strings.Cut(id, "::")
+		names[unit] = append(names[unit], name)
+	}
+	for _, unit := range slices.Sorted(maps.Keys(names)) {
+		m, ok := p.fix.moduleOfPackage(unit)
+		if !ok {
+			continue
+		}
+		for _, pattern := range runPatterns(names[unit]) {
+			if _, err := p.goTest(ctx, shell, m, report, []string{unit}, "-run", pattern); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// runPatterns gives -run patterns that choose exactly the named tests.
+func runPatterns(names []string) []string {
+	chosen := map[string]bool{}
+	for _, name := range names {
+		chosen[name] = true
+	}
+	var patterns []string
+	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		if top, _, isSubtest := strings.Cut(name, "/"); isSubtest && chosen[top] {
+			continue
+		}
+		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+		if last := len(patterns) - 1; last >= 0 && len(patterns[last])+len(pattern) < maxPattern {
+			patterns[last] += "|" + pattern
+		} else {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+// listUnreached asks the packages that crashed which tests they have.
+func (p *plan) listUnreached(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, crashed []string) error {
+	if len(crashed) == 0 {
+		return nil
+	}
+	parser, err := p.goTest(ctx, shell, m, toolchain.NewReport(), crashed, "-list", "^(Test|Example|Fuzz)")
+	if err != nil {
+		return err
+	}
+	for _, id := range parser.listed {
+		if _, ran := report.Results[id]; !ran {
+			report.Unreached = append(report.Unreached, id)
+		}
+	}
+	return nil
+}
+
+func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string, flags ...string) (*eventParser, error) {
+	parser := newEventParser(report, shell.Log())
+	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, flags, packages)...))
+	command.Title = toolchain.Summary(strings.Join(slices.Concat([]string{p.testCommand()}, packages, flags), " "))
+	command.Stdout = parser
+	err := shell.Run(ctx, command)
+	parser.finish()
+	exit := new(toolchain.ExitError)
+	if !errors.As(err, &exit) {
+		return parser, err
+	}
+	if len(parser.packages) == 0 { // The go command stopped before it reached a package.
+		if slices.Contains(packages, "./...") {
+			packages = []string{m.path(), m.path() + "/"}
+		}
+		for _, unit := range packages {
+			report.Broken[unit] = exit.Tail
+		}
+	}
+	return parser, nil
+}

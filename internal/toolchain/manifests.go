@@ -1,0 +1,63 @@
+package toolchain
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+)
+
+// maxManifest bounds a manifest or lock file, which is read whole.
+const maxManifest = 32 << 20
+
+// Manifests reads files of one tree and remembers them, so that its digest
+// covers exactly the files that a plan was made from.
+type Manifests struct {
+	tree  fs.FS
+	Files map[string]string
+}
+
+// NewManifests starts reading tree.
+func NewManifests(tree fs.FS) *Manifests {
+	return &Manifests{tree: tree, Files: map[string]string{}}
+}
+
+// Read returns a file's text. One that is missing, too large or reached through
+// a link out of the tree is not there.
+func (m *Manifests) Read(name string) (text string, ok bool) {
+	info, err := fs.Stat(m.tree, name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxManifest {
+		return "", false
+	}
+	data, err := fs.ReadFile(m.tree, name)
+	if err != nil {
+		return "", false
+	}
+	m.Files[name] = string(data)
+	return string(data), true
+}
+
+// Digest identifies the files that were read.
+func (m *Manifests) Digest() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(m.Files)) {
+		fmt.Fprintf(hash, "%q %d\n%s", name, len(m.Files[name]), m.Files[name])
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Digests is the [Facts.Manifests] of two sides: one digest if they agree, and
+// else both.
+func Digests(base, fix *Manifests) []string {
+	return slices.Compact([]string{base.Digest(), fix.Digest()})
+}
+
+// HasAny reports whether tree has one of the named files.
+func HasAny(tree fs.FS, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := fs.Stat(tree, name)
+		return err == nil
+	})
+}

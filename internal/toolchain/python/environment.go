@@ -1,0 +1,65 @@
+package python
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// pathFile lets the environment, which is shared and read-only, find the
+// project of whichever tree it is used with, and the reporting plug-in.
+const pathFile = "import site; site.addsitedir('" + siteDir + "')\n" + toolchain.ExchangeDir + "\n"
+
+// finish takes the project's own packages out of the environment, where a
+// dependency has brought a release of them, and records what is left.
+func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, installed *toolchain.Installed) error {
+	tree := site.Root.FS()
+	packages := p.python.sitePackages(path.Join(toolchain.SiteDeps, venvName))
+	own = slices.DeleteFunc(own, func(name string) bool { return name == "" })
+	for _, name := range own {
+		if _, found := distributions(tree, packages)[name]; found {
+			if err := site.Sides[0].Run(ctx, p.installer.pip(venvDir, "uninstall", name)); err != nil {
+				return err
+			}
+		}
+	}
+	versions := distributions(tree, packages)
+	builder := distributions(tree, p.python.sitePackages(path.Join(toolchain.SiteDeps, builderName)))
+	for _, name := range own {
+		if _, found := versions[name]; found {
+			return fmt.Errorf("a copy of %s stays among its own dependencies; do not install the project in the config's install commands", name)
+		}
+		if _, found := builder[name]; found {
+			installed.Private = append(installed.Private, builderDir)
+		}
+		// pip and setuptools carry copies of well-known packages.
+		copies, _ := fs.Glob(tree, path.Join(p.python.sitePackages(toolchain.SiteDeps+"/*"), "*", "_vendor", strings.ReplaceAll(name, "-", "_")))
+		for _, folder := range copies {
+			installed.Private = append(installed.Private, toolchain.DepsDir+strings.TrimPrefix(folder, toolchain.SiteDeps))
+		}
+	}
+	delete(versions, "pip") // It comes with venv, and not with uv.
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		installed.Dependencies = append(installed.Dependencies, name+"=="+versions[name])
+	}
+	return site.Root.WriteFile(path.Join(packages, "fixmine.pth"), []byte(pathFile), 0o644)
+}
+
+// distributions maps the packages in a site-packages folder to their versions.
+func distributions(tree fs.FS, folder string) map[string]string {
+	versions := map[string]string{}
+	entries, _ := fs.ReadDir(tree, folder) // A project that is no package has no builder.
+	for _, entry := range entries {
+		if stem, ok := strings.CutSuffix(entry.Name(), ".dist-info"); ok && strings.Contains(stem, "-") {
+			at := strings.LastIndex(stem, "-")
+			versions[normalize(stem[:at])] = stem[at+1:]
+		}
+	}
+	return versions
+}

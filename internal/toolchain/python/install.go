@@ -1,0 +1,102 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Install installs the base's dependencies and then the fix's, so that where
+// the two differ, the fix's version is the one that stays.
+func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
+	var installed toolchain.Installed
+	first := site.Sides[0]
+	if err := first.Run(ctx, p.installer.create(p.python, venvDir, len(p.recipe.Install) > 0)); err != nil {
+		return installed, fmt.Errorf("making a virtual environment, which needs uv or Python's venv module (python3-venv on Debian): %w", err)
+	}
+	if p.base.backend != nil || p.fix.backend != nil {
+		if err := first.Run(ctx, p.installer.create(p.python, builderDir, false)); err != nil {
+			return installed, err
+		}
+	}
+	var own []string
+	for i, shell := range site.Sides {
+		current := []*side{p.base, p.fix}[i]
+		project, err := p.prepareBackend(ctx, shell, current)
+		if err != nil {
+			return installed, err
+		}
+		own = append(append(own, project.name), current.local...)
+		commands, err := p.installFor(ctx, shell, current.choose(project))
+		if err != nil {
+			return installed, err
+		}
+		installed.Commands = append(installed.Commands, commands...)
+	}
+	installed.Commands = slices.Compact(installed.Commands)
+	return installed, p.finish(ctx, site, own, &installed)
+}
+
+// prepareBackend installs what the project needs to build offline, and returns
+// what it declares.
+func (p *plan) prepareBackend(ctx context.Context, shell toolchain.Shell, s *side) (*metadata, error) {
+	if s.backend == nil {
+		return s.metadata, nil
+	}
+	if err := p.install(ctx, shell, builderDir, needs{requirements: s.backend.requires}); err != nil {
+		return nil, err
+	}
+	more, err := p.call(ctx, shell, s.backend, "requires")
+	if err != nil {
+		return nil, err
+	}
+	if err := p.install(ctx, shell, builderDir, needs{requirements: more}); err != nil || s.metadata != nil {
+		return s.metadata, err
+	}
+	headers, err := p.call(ctx, shell, s.backend, "metadata")
+	return parseMetadata(headers), err
+}
+
+// installFor fills the tests' environment, and returns the commands to record.
+func (p *plan) installFor(ctx context.Context, shell toolchain.Shell, chosen needs) ([]string, error) {
+	if len(p.recipe.Install) > 0 {
+		return p.recipe.Install, toolchain.RunScripts(ctx, shell, p.recipe.Install)
+	}
+	record := chosen.command()
+	if len(p.frozen) > 0 {
+		chosen.constraints = p.frozen
+		if p.base.manifests.Digest() != p.fix.manifests.Digest() { // The base may rule out what the fix settled on.
+			chosen.requirements = append(slices.DeleteFunc(chosen.requirements, func(line string) bool { return !strings.Contains(line, "://") }), p.frozen...)
+		}
+	}
+	err := p.install(ctx, shell, venvDir, chosen)
+	if exit := new(toolchain.ExitError); errors.As(err, &exit) && len(chosen.constraints) > 0 && len(p.frozen) == 0 && conflicts(exit.Tail) {
+		fmt.Fprintln(shell.Log(), "The locked versions do not fit; installing without them.")
+		err = p.install(ctx, shell, venvDir, needs{requirements: chosen.requirements})
+	}
+	return []string{record}, err
+}
+
+// conflicts tells a lock file that is out of date from a registry that is down,
+// which must not change what is installed.
+func conflicts(output string) bool {
+	return slices.ContainsFunc([]string{"ResolutionImpossible", "No solution found", "unsatisfiable", "No matching distribution", "Failed to build", "failed building"},
+		func(sign string) bool { return strings.Contains(output, sign) })
+}
+
+func (p *plan) install(ctx context.Context, shell toolchain.Shell, dir string, wanted needs) error {
+	if len(wanted.requirements) == 0 {
+		return nil
+	}
+	command := p.installer.pip(dir, "install", "-r", toolchain.ExchangeDir+"/requirements.txt", "-c", toolchain.ExchangeDir+"/constraints.txt")
+	command.Title = toolchain.Summary(toolchain.Redact(command.Title + " " + strings.Join(wanted.requirements, " ")))
+	command.Inputs = map[string]string{
+		"requirements.txt": strings.Join(wanted.requirements, "\n") + "\n",
+		"constraints.txt":  strings.Join(wanted.constraints, "\n") + "\n",
+	}
+	return shell.Run(ctx, command)
+}

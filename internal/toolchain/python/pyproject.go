@@ -1,0 +1,156 @@
+package python
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// pyproject is the part of pyproject.toml that bears on an environment. Fields
+// of type any are those that the formats let be a string, a table or a list.
+type pyproject struct {
+	BuildSystem *struct {
+		Requires    []string `toml:"requires"`
+		Backend     string   `toml:"build-backend"`
+		BackendPath []string `toml:"backend-path"`
+	} `toml:"build-system"`
+	Project *struct {
+		Name           string              `toml:"name"`
+		RequiresPython string              `toml:"requires-python"`
+		Dependencies   []string            `toml:"dependencies"`
+		Optional       map[string][]string `toml:"optional-dependencies"`
+		Dynamic        []string            `toml:"dynamic"`
+	} `toml:"project"`
+	Groups map[string][]any `toml:"dependency-groups"`
+	Tool   struct {
+		UV struct {
+			Dev     []string    `toml:"dev-dependencies"`
+			Sources poetryTable `toml:"sources"`
+		} `toml:"uv"`
+		PDM struct {
+			Dev map[string][]string `toml:"dev-dependencies"`
+		} `toml:"pdm"`
+		Hatch struct {
+			Envs map[string]struct {
+				Dependencies []string `toml:"dependencies"`
+				Extra        []string `toml:"extra-dependencies"`
+				Features     []string `toml:"features"`
+			} `toml:"envs"`
+		} `toml:"hatch"`
+		Poetry *struct {
+			PackageMode  *bool       `toml:"package-mode"`
+			Dependencies poetryTable `toml:"dependencies"`
+			Dev          poetryTable `toml:"dev-dependencies"`
+			Group        map[string]struct {
+				Dependencies poetryTable `toml:"dependencies"`
+			} `toml:"group"`
+		} `toml:"poetry"`
+	} `toml:"tool"`
+}
+
+func parsePyproject(text string) (*pyproject, error) {
+	var file pyproject
+	if err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file); err != nil {
+		return nil, fmt.Errorf("reading pyproject.toml: %w", err)
+	}
+	return &file, nil
+}
+
+// groups gathers the named lists of development dependencies, whichever tool
+// they were written for.
+func (p *pyproject) groups() map[string]needs {
+	groups := map[string]needs{}
+	add := func(name string, more needs) {
+		group := groups[normalize(name)]
+		group.add(more)
+		groups[normalize(name)] = group
+	}
+	for name := range p.Groups {
+		add(name, needs{requirements: p.expandGroup(name, nil)})
+	}
+	add("dev", needs{requirements: p.Tool.UV.Dev})
+	for name, lines := range p.Tool.PDM.Dev {
+		add(name, needs{requirements: lines})
+	}
+	for name, env := range p.Tool.Hatch.Envs {
+		if alias, ok := map[string]string{"hatch-test": "test", "default": "dev"}[name]; ok {
+			name = alias
+		}
+		add(name, needs{requirements: slices.Concat(env.Dependencies, env.Extra), extras: splitExtras(strings.Join(env.Features, ","))})
+	}
+	if poetry := p.Tool.Poetry; poetry != nil {
+		add("dev", needs{requirements: poetry.Dev.requirements()})
+		for name, group := range poetry.Group {
+			add(name, needs{requirements: group.Dependencies.requirements()})
+		}
+	}
+	return groups
+}
+
+func (p *pyproject) expandGroup(name string, inside []string) (lines []string) {
+	if slices.Contains(inside, name) {
+		return nil
+	}
+	for _, entry := range p.Groups[name] {
+		if line, ok := entry.(string); ok {
+			lines = append(lines, line)
+		}
+		for other := range p.Groups {
+			if normalize(other) == normalize(field(entry, "include-group")) {
+				lines = append(lines, p.expandGroup(other, append(inside, name))...)
+			}
+		}
+	}
+	return lines
+}
+
+// field returns a key of value as text, if value is a table that has it.
+func field(value any, key string) string {
+	table, _ := value.(map[string]any)
+	if found, ok := table[key]; ok {
+		return fmt.Sprint(found)
+	}
+	return ""
+}
+
+// poetryTable maps packages to a constraint, a table, or a list of tables.
+type poetryTable map[string]any
+
+func (t poetryTable) requirements() (lines []string) {
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		value := t[name]
+		if name == "python" || field(value, "path") != "" || field(value, "optional") == "true" {
+			continue
+		}
+		constraint, ok := value.(string)
+		if !ok {
+			constraint = field(value, "version")
+		}
+		line := name + strings.ReplaceAll(field(value, "extras"), " ", ",") + fromPoetry(constraint)
+		var markers []string
+		if marker := field(value, "markers"); marker != "" {
+			markers = append(markers, "("+marker+")")
+		}
+		for _, match := range clause.FindAllStringSubmatch(fromPoetry(field(value, "python")), -1) {
+			markers = append(markers, fmt.Sprintf("python_version %s %q", match[1], match[2]))
+		}
+		if len(markers) > 0 {
+			line += " ; " + strings.Join(markers, " and ")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// local names the packages that come from the repository itself.
+func (t poetryTable) local() (names []string) {
+	for name, value := range t {
+		if field(value, "path") != "" || field(value, "workspace") == "true" {
+			names = append(names, normalize(name))
+		}
+	}
+	return names
+}

@@ -1,0 +1,107 @@
+"""A pytest plug-in that runs the chosen tests and reports each event as a line of JSON.
+
+A line is written as its event happens, so that a crash loses none.
+"""
+
+from __future__ import annotations
+
+import os
+from json import dumps, loads
+from os import getpid, write
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+ROOT = Path("/testbed")
+PROCESS = getpid()
+OUTPUT = os.open("/exchange/output", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+SELECTION = loads(Path("/exchange/selection.json").read_text(encoding="utf-8"))
+TESTS = set(SELECTION["Tests"] or [])
+FILES = {ROOT / name for name in SELECTION["Units"] or []}
+WANTED = FILES | {folder for file in FILES for folder in file.parents}
+
+
+def emit(event: str, test: str = "", message: str = "") -> None:
+    if getpid() == PROCESS:  # A test that forks must not report twice.
+        write(OUTPUT, (dumps({"Event": event, "ID": test, "Message": message[-2000:]}) + "\n").encode())
+
+
+def explain(report: Any) -> str:
+    if hasattr(report, "wasxfail"):
+        return f"expected to fail: {report.wasxfail}".rstrip(": ")
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[-1])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message)[:2000] if crash else str(report.longrepr or "")
+
+
+def ignore(path: Path) -> bool | None:
+    """Narrows what the project's own settings collect, and never widens it."""
+    return True if FILES and path not in WANTED and path.name != "__init__.py" else None
+
+
+# The hook's argument changed its name in pytest 7.
+if getattr(pytest, "version_tuple", (6,))[0] in range(1, 7):
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(path: Any) -> bool | None:
+        return ignore(Path(str(path)))
+
+else:
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(collection_path: Path) -> bool | None:  # type: ignore[misc]
+        return ignore(collection_path)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: Any) -> Any:
+    """Keeps the run in one process and in one order, whatever the project's own options ask."""
+    for name, value in {"numprocesses": 0, "dist": "no", "tx": [], "randomly_reorganize": False}.items():
+        if hasattr(config.option, name):
+            setattr(config.option, name, value)
+    yield
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[Any]) -> None:
+    if TESTS:
+        items[:] = [item for item in items if item.nodeid in TESTS]
+
+
+def pytest_collectstart(collector: Any) -> None:
+    if isinstance(collector, pytest.Module):
+        emit("collecting", collector.nodeid)
+
+
+def pytest_collectreport(report: Any) -> None:
+    if report.failed:
+        emit("broken", report.nodeid + ("/" if (ROOT / report.nodeid).is_dir() else ""), str(report.longrepr))
+    elif report.skipped:
+        emit("skipped", report.nodeid, explain(report))
+
+
+def pytest_collection_finish(session: Any) -> None:
+    for item in session.items:
+        emit("collected", item.nodeid)
+    emit("ready")
+
+
+def pytest_runtest_logstart(nodeid: str) -> None:
+    emit("start", nodeid)
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    if report.outcome in ("failed", "rerun"):
+        emit("failed", report.nodeid, explain(report))
+    elif hasattr(report, "context"):
+        return  # A subtest that passes or skips says nothing of its test.
+    elif report.skipped or hasattr(report, "wasxfail"):
+        emit("skipped", report.nodeid, explain(report))
+    elif report.passed and report.when == "call":
+        emit("passed", report.nodeid)
+
+
+def pytest_runtest_logfinish(nodeid: str) -> None:
+    emit("finish", nodeid)

@@ -1,0 +1,101 @@
+package python
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:\.?[a-z]+\d*)*`)
+
+// satisfies reports whether a Python version meets comma-separated specifiers,
+// in the spelling of PEP 440 or of Poetry.
+func satisfies(version, specifiers string) bool {
+	for part := range strings.SplitSeq(specifiers, ",") {
+		meets := func(alternative string) bool {
+			return !slices.ContainsFunc(clause.FindAllStringSubmatch(alternative, -1), func(match []string) bool {
+				return !meetsClause(version, match[1], match[2])
+			})
+		}
+		if !slices.ContainsFunc(strings.Split(part, "||"), meets) {
+			return false
+		}
+	}
+	return true
+}
+
+// meetsClause reads "==3.11" and "<=3.11" as covering every 3.11 release, which
+// is what a project means by them.
+func meetsClause(version, operator, bound string) bool {
+	have, want := numbers(version), numbers(bound)
+	shares := func(n int) bool { return slices.Equal(have[:min(n, len(have))], want[:min(n, len(want))]) }
+	order := compareVersions(version, bound)
+	switch operator {
+	case ">=":
+		return order >= 0
+	case ">":
+		return order > 0
+	case "<":
+		return order < 0
+	case "<=":
+		return order <= 0 || shares(len(want))
+	case "!=":
+		return !shares(len(want))
+	case "~=":
+		return order >= 0 && shares(len(want)-1)
+	case "^":
+		return order >= 0 && shares(1)
+	case "~":
+		return order >= 0 && shares(min(2, len(want)))
+	default:
+		return shares(len(want))
+	}
+}
+
+func numbers(version string) []int {
+	var parts []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, _ := strconv.Atoi(part)
+		parts = append(parts, n)
+	}
+	return parts
+}
+
+func compareVersions(a, b string) int {
+	left, right := numbers(a), numbers(b)
+	for len(left) < len(right) {
+		left = append(left, 0)
+	}
+	for len(right) < len(left) {
+		right = append(right, 0)
+	}
+	return slices.CompareFunc(left, right, cmp.Compare)
+}
+
+// fromPoetry spells a Poetry constraint as PEP 440 does. One with alternatives
+// has no such spelling, and is left to the lock file.
+func fromPoetry(constraint string) string {
+	if strings.Contains(constraint, "|") {
+		return ""
+	}
+	var clauses []string
+	for _, match := range clause.FindAllStringSubmatch(constraint, -1) {
+		operator, parts := match[1], numbers(match[2])
+		version := strings.TrimSpace(strings.TrimPrefix(match[0], operator))
+		if operator != "^" && operator != "~" {
+			clauses = append(clauses, cmp.Or(operator, "==")+version)
+			continue
+		}
+		fixed := min(1, len(parts)-1)
+		if operator == "^" {
+			if fixed = slices.IndexFunc(parts, func(n int) bool { return n != 0 }); fixed < 0 {
+				fixed = len(parts) - 1
+			}
+		}
+		ceiling := append(strings.Split(match[2], ".")[:fixed], strconv.Itoa(parts[fixed]+1))
+		clauses = append(clauses, ">="+version, "<"+strings.Join(ceiling, "."))
+	}
+	return strings.Join(clauses, ",")
+}

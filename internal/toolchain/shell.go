@@ -1,0 +1,64 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+// Shell runs commands on one tree, each in a new sandbox.
+type Shell interface {
+	// Run returns an [*ExitError] for a command that fails. Any other error
+	// ends the work on this tree.
+	Run(ctx context.Context, command Command) error
+	// Log takes readable text about the command that is running.
+	Log() io.Writer
+}
+
+// Command is one program to run.
+type Command struct {
+	// Title stands for the command in logs and errors.
+	Title string
+	Argv  []string
+	// Dir is the working folder, and by default TestbedDir.
+	Dir string
+	Env []string
+	// Inputs are files to put in ExchangeDir, by name.
+	Inputs map[string]string
+	// Stdout, if set, takes the standard output in place of the log.
+	Stdout io.Writer
+	// Output, if set, reads OutputFile when the command has left one, whatever
+	// its exit code.
+	Output func(io.Reader) error
+}
+
+// Script is the command that runs shell text, with args appended to it as words.
+func Script(text string, args ...string) Command {
+	command := Command{Title: text, Argv: []string{"sh", "-ec", text}}
+	if len(args) > 0 {
+		command.Argv = append([]string{"sh", "-ec", text + ` "$@"`, "sh"}, args...)
+	}
+	return command
+}
+
+// RunScripts runs each of scripts in turn, and stops at the first that fails.
+func RunScripts(ctx context.Context, shell Shell, scripts []string) error {
+	for _, script := range scripts {
+		if err := shell.Run(ctx, Script(script)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ExitError is a command that ran and failed.
+type ExitError struct {
+	Title string
+	Code  int
+	// Tail is the end of what it printed.
+	Tail string
+}
+
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("`%s` ended with status %d\n%s", e.Title, e.Code, e.Tail)
+}

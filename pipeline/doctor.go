@@ -1,0 +1,61 @@
+package pipeline
+
+import (
+	"context"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/validate"
+)
+
+// Finding is one thing that fixmine needs from the machine.
+type Finding struct {
+	Name string `json:"name"`
+	OK   bool   `json:"ok"`
+	// Optional marks what only some repositories need.
+	Optional bool `json:"optional"`
+	// Detail says what was found, or how to mend its lack.
+	Detail string `json:"detail"`
+}
+
+// CheckMachine reports on git, the cache, the named sandbox and each toolchain.
+func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
+	var findings []Finding
+	note := func(name string, optional bool, detail string, err error) {
+		if err != nil {
+			detail = err.Error()
+		}
+		findings = append(findings, Finding{Name: name, OK: err == nil, Optional: optional, Detail: detail})
+	}
+	version, err := git.Version(ctx)
+	note("git", false, version, err)
+	dir, err := cache.Open()
+	note("cache", false, dir.Path(), err)
+	switch box, err := sandbox.Open(ctx, sandboxName); {
+	case usage.Is(err):
+		return nil, err
+	case err != nil:
+		note("sandbox", false, "", err)
+	default:
+		note("sandbox", false, strings.Join(sandbox.Describe(box), "\n"), nil)
+	}
+	for _, toolchain := range testbed.Toolchains() {
+		detail, err := toolchain.Installed(ctx)
+		note(toolchain.Language(), true, detail, err)
+	}
+	return findings, ctx.Err()
+}
+
+// Validator returns a validator for the options' repository, which is fetched
+// if it is a URL. The caller closes the validator.
+func Validator(ctx context.Context, opts Options) (*validate.Validator, error) {
+	src, err := openSource(ctx, opts.Repo, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	return validate.New(ctx, validate.Options{Repo: src.path, Settings: opts.Settings, Sandbox: opts.Sandbox, Warn: opts.Warn})
+}

@@ -1,0 +1,110 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/task"
+)
+
+// job is what the steps of one call share. Once it has changes, it holds the
+// folder's lock.
+type job struct {
+	Options
+	state   store.State
+	changes []task.Change
+	lock    io.Closer
+}
+
+func (j *job) store() store.Store { return store.At(j.Dir) }
+
+func (j *job) close() {
+	if j.lock != nil {
+		_ = j.lock.Close()
+	}
+}
+
+func (j *job) warn(format string, args ...any) {
+	if j.Warn != nil {
+		j.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// probe fails before any work is done where there could be no validation.
+func (j *job) probe(ctx context.Context) error {
+	_, err := sandbox.Open(ctx, j.Sandbox)
+	return err
+}
+
+// resume takes up what an earlier call has mined.
+func (j *job) resume(context.Context) (err error) {
+	if _, err := j.store().State(); err != nil {
+		return err
+	}
+	if j.lock, err = j.store().Lock(); err != nil {
+		return err
+	}
+	if j.state, j.changes, err = j.store().Mined(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(j.state.Source); err != nil {
+		return fmt.Errorf("the repository that was mined is no longer at %s; run `fixmine mine` on it again, which keeps the verdicts", j.state.Source)
+	}
+	return nil
+}
+
+// adjust stores the settings of validation that the caller has changed.
+func (j *job) adjust(context.Context) error {
+	stored, given := &j.state.Settings, j.Settings
+	before := *stored
+	stored.Limit = max(0, cmp.Or(given.Limit, stored.Limit))
+	stored.Repeats = cmp.Or(given.Repeats, stored.Repeats)
+	stored.TimeoutSeconds = cmp.Or(given.TimeoutSeconds, stored.TimeoutSeconds)
+	stored.InstallTimeoutSeconds = cmp.Or(given.InstallTimeoutSeconds, stored.InstallTimeoutSeconds)
+	if !reflect.ValueOf(given.Recipe).IsZero() {
+		stored.Recipe = given.Recipe
+	}
+	if reflect.DeepEqual(before, *stored) {
+		return nil
+	}
+	return j.store().SaveMined(j.state, j.changes)
+}
+
+func (j *job) export(ctx context.Context) error {
+	task.Progress{Stage: "export"}.Send(j.Progress)
+	result := j.result()
+	j.warnOfLostTasks(result.Tasks)
+	return export.Write(ctx, export.Options{
+		Dir: j.Dir, Repo: j.state.Source, Settings: j.state.Settings,
+		Tasks: result.Tasks, Dropped: result.Dropped, Warn: j.Warn,
+	})
+}
+
+func (j *job) warnOfLostTasks(tasks []task.Task) {
+	old, err := dataset.Open(j.Dir)
+	if err != nil {
+		return // There is none yet, or Write will say what is wrong with it.
+	}
+	defer old.Close()
+	kept := map[string]bool{}
+	for _, t := range tasks {
+		kept[t.FixCommit] = true
+	}
+	lost := 0
+	for t, err := range old.Tasks() {
+		if err == nil && !kept[t.FixCommit] {
+			lost++
+		}
+	}
+	if lost > 0 {
+		j.warn("these settings leave out %d of the tasks that %s had; their verdicts are kept, so the earlier settings bring them back at once", lost, j.Dir)
+	}
+}

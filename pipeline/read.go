@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/task"
+)
+
+func openDataset(dir string) (*dataset.Dataset, error) {
+	if _, err := store.At(dir).State(); err == nil && !dataset.Is(dir) {
+		return nil, fmt.Errorf("%s is mined but not exported; run `fixmine validate %[1]s` and `fixmine export %[1]s`", dir)
+	}
+	return dataset.Open(dir)
+}
+
+// Tasks streams the tasks of a dataset by landing time. An error ends the sequence.
+func Tasks(dir string) iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		data, err := openDataset(dir)
+		if err != nil {
+			yield(task.Task{}, err)
+			return
+		}
+		defer data.Close()
+		data.Tasks()(yield)
+	}
+}
+
+// Dropped returns the changes that gave no task, by landing time. It works as
+// soon as the folder has been mined. Details are whole where the folder has its
+// private state, and else cut to their first line.
+func Dropped(dir string) ([]task.Dropped, error) {
+	j := &job{Options: Options{Dir: dir}}
+	var err error
+	if j.state, j.changes, err = j.store().Mined(); err == nil {
+		return j.result().Dropped, nil
+	}
+	data, err := dataset.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return data.Manifest.Dropped, data.Close()
+}
+
+// Entry is a task or a dropped change.
+type Entry struct {
+	// One of Task and Dropped is set.
+	Task    *task.Task
+	Dropped *task.Dropped
+	// Log is what its validation printed, where that happened in this folder.
+	Log string
+}
+
+// Find looks a change up by its id, the part of the id after the last dash, or
+// at least seven digits of its fix's commit.
+func Find(dir, id string) (Entry, error) {
+	var found []Entry
+	matches := func(instanceID, fix string) bool {
+		return id == instanceID || id == instanceID[strings.LastIndex(instanceID, "-")+1:] || len(id) >= 7 && strings.HasPrefix(fix, id)
+	}
+	var tasksErr error
+	for t, err := range Tasks(dir) {
+		if tasksErr = err; err == nil && matches(t.InstanceID, t.FixCommit) {
+			found = append(found, Entry{Task: &t, Log: store.At(dir).Log(t.FixCommit)})
+		}
+	}
+	dropped, err := Dropped(dir)
+	for _, d := range dropped {
+		exported := slices.ContainsFunc(found, func(e Entry) bool { return e.Task != nil && e.Task.FixCommit == d.FixCommit })
+		if matches(d.InstanceID, d.FixCommit) && !exported {
+			found = append(found, Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)})
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return Entry{}, fmt.Errorf("%q names %d changes in %s; give the whole id", id, len(found), dir)
+	case tasksErr != nil:
+		return Entry{}, tasksErr
+	default:
+		return Entry{}, errors.Join(err, fmt.Errorf("%s has no change %q; `fixmine list %[1]s` gives the ids", dir, id))
+	}
+}
+
+// findTask opens the dataset, which the caller closes, for one of its tasks.
+func findTask(dir, id string) (*dataset.Dataset, task.Task, error) {
+	entry, err := Find(dir, id)
+	if err != nil {
+		return nil, task.Task{}, err
+	}
+	if d := entry.Dropped; d != nil {
+		return nil, task.Task{}, fmt.Errorf("%s is no task: it was dropped as %s; `fixmine show %s %[1]s` says why", d.InstanceID, d.Reason, dir)
+	}
+	data, err := dataset.Open(dir)
+	return data, *entry.Task, err
+}

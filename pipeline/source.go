@@ -1,0 +1,68 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/task"
+)
+
+// source is a repository on this machine: the user's, or the mirror of a URL.
+type source struct {
+	path, scope string
+	// newest is a clause on the date of the newest commit, for an empty window.
+	newest string
+}
+
+func openSource(ctx context.Context, location string, progress func(task.Progress)) (*source, error) {
+	if git.IsURL(location) {
+		task.Progress{Stage: "fetch"}.Send(progress)
+		var err error
+		if location, err = mirror(ctx, location); err != nil {
+			return nil, err
+		}
+	}
+	repo, err := git.Open(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	src := &source{path: cmp.Or(repo.WorkTree, repo.GitDir)}
+	if date, err := repo.Output(ctx, nil, "log", "-1", "--format=%cs", "HEAD"); err == nil {
+		src.newest = " (the newest commit is from " + strings.TrimSpace(string(date)) + ")"
+	}
+	src.scope, err = cache.ScopeOf(repo.GitDir)
+	return src, err
+}
+
+func mirror(ctx context.Context, url string) (string, error) {
+	dir, err := cache.Open()
+	if err != nil {
+		return "", err
+	}
+	path := dir.Path("mirrors", cache.Key(git.WithoutCredentials(url)))
+	turn, err := lock.Wait(ctx, path+".lock")
+	if err != nil {
+		return "", err
+	}
+	defer turn.Close()
+	return path, git.Mirror(ctx, url, path)
+}
+
+// defaultDir is under the working folder, or beside the repository where that
+// would be inside it: the repository is never written to.
+func (s *source) defaultDir(name string) string {
+	dir := filepath.Join("datasets", strings.ReplaceAll(name, "/", "__"))
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	if up, err := filepath.Rel(here, filepath.Dir(s.path)); err == nil && strings.HasPrefix(here+"/", s.path+"/") {
+		return filepath.Join(up, dir)
+	}
+	return dir
+}

@@ -1,0 +1,26 @@
+package task
+
+// Progress says how far a stage has come. A stage starts with Done at zero.
+type Progress struct {
+	// Stage is "fetch", "mine", "validate", "export" or "verify".
+	Stage string
+	// Total is zero where it is not known.
+	Done, Total int
+	// InstanceID and Outcome describe the item that has just ended, if the stage
+	// has items worth naming.
+	InstanceID, Outcome string
+}
+
+// Step counts one more item as done, and returns the progress so far.
+func (p *Progress) Step(instanceID, outcome string) Progress {
+	p.Done++
+	p.InstanceID, p.Outcome = instanceID, outcome
+	return *p
+}
+
+// Send calls listener, if there is one.
+func (p Progress) Send(listener func(Progress)) {
+	if listener != nil {
+		listener(p)
+	}
+}

@@ -1,0 +1,90 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Survey is what one run of a repository's whole suite showed.
+type Survey struct {
+	Commit      string           `json:"commit"`
+	Environment task.Environment `json:"environment"`
+	Passed      int              `json:"passed"`
+	Skipped     task.Tally       `json:"skipped"`
+	Failing     task.Tally       `json:"failing"`
+	// AlwaysFail holds the tests that failed again when they were run apart, and
+	// Flaky those that did not.
+	AlwaysFail []string `json:"always_fail"`
+	Flaky      []string `json:"flaky"`
+	// Broken gives the cause for each package or file that did not build or import.
+	Broken map[string]string `json:"broken"`
+}
+
+// Survey runs the suite at the revision that the settings name, or at HEAD.
+func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
+	commit, subject, err := v.tip(ctx)
+	if err != nil {
+		return Survey{}, err
+	}
+	subject.Log = log
+	bed, err := v.lab.Prepare(ctx, subject)
+	if err != nil {
+		return Survey{}, err
+	}
+	defer bed.Close()
+	report, err := bed.Test(ctx, testbed.Base, toolchain.Selection{}, nil)
+	if err != nil {
+		return Survey{}, err
+	}
+	survey := Survey{
+		Commit: commit, Environment: bed.Environment(), Broken: report.Broken,
+		Passed: len(testbed.Having(toolchain.Passed, report)), AlwaysFail: []string{}, Flaky: []string{},
+		Skipped: testbed.Tally(toolchain.Skipped, report), Failing: testbed.Tally(toolchain.Failed, report),
+	}
+	failed := testbed.Having(toolchain.Failed, report)
+	if len(failed) == 0 {
+		return survey, nil
+	}
+	again, err := bed.Test(ctx, testbed.Base, toolchain.Selection{Tests: failed}, nil)
+	if err != nil {
+		return Survey{}, err
+	}
+	for _, id := range failed {
+		if again.Results[id].Outcome == toolchain.Passed {
+			survey.Flaky = append(survey.Flaky, id)
+		} else {
+			survey.AlwaysFail = append(survey.AlwaysFail, id)
+		}
+	}
+	return survey, nil
+}
+
+// Detect returns the recipe that is followed at that revision where the
+// settings have none, and the toolchain's version. It runs nothing.
+func (v *Validator) Detect(ctx context.Context) (recipe task.Recipe, toolchainVersion string, err error) {
+	_, subject, err := v.tip(ctx)
+	if err != nil {
+		return recipe, "", err
+	}
+	bed, err := v.lab.Plan(ctx, subject)
+	if err != nil {
+		return recipe, "", err
+	}
+	return bed.Detected(), bed.Environment().ToolchainVersion, bed.Close()
+}
+
+func (v *Validator) tip(ctx context.Context) (string, testbed.Subject, error) {
+	commit, err := v.repo.Resolve(ctx, cmp.Or(v.opts.Settings.Ref, "HEAD"))
+	if err != nil {
+		return "", testbed.Subject{}, err
+	}
+	subject, err := v.subject(ctx, commit, commit)
+	tag, _ := v.repo.Output(ctx, nil, "describe", "--tags", "--abbrev=0", commit) // There may be no tag.
+	subject.Task.Version = string(tag)
+	return commit, subject, err
+}

@@ -1,0 +1,108 @@
+package validate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// trial is the runs of one candidate, the cheapest first.
+type trial struct {
+	bed       *testbed.Bed
+	suiteRuns int
+	// changed holds the units that the test patch defines tests in.
+	changed []string
+	// before, after and base hold every run on each side.
+	before, after, base runs
+}
+
+func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, error) {
+	units, onlyUnits := t.bed.Units(testFiles)
+	t.changed = units
+	if onlyUnits {
+		focus, err := t.test(ctx, testbed.Before, toolchain.Selection{Units: units})
+		if err != nil {
+			return task.Verdict{}, err
+		}
+		if len(focus.Broken) == 0 && len(testbed.Having(toolchain.Failed, focus)) == 0 {
+			return nothingFails(focus), nil
+		}
+	}
+	var suites [2][]*toolchain.Report
+	for range t.suiteRuns {
+		for i, side := range []testbed.Side{testbed.After, testbed.Before} {
+			report, err := t.test(ctx, side, toolchain.Selection{})
+			if err != nil {
+				return task.Verdict{}, err
+			}
+			if side == testbed.After && len(testbed.Having(toolchain.Passed, report)) == 0 {
+				return t.nothingPasses(ctx, report)
+			}
+			suites[i] = append(suites[i], report)
+		}
+	}
+	return t.decide(ctx, suites[0], suites[1])
+}
+
+func (t *trial) test(ctx context.Context, side testbed.Side, selection toolchain.Selection) (*toolchain.Report, error) {
+	var expected []string
+	if len(t.after) > 0 && len(selection.Tests) == 0 {
+		expected = testbed.Having(toolchain.Passed, t.after[0])
+	}
+	report, err := t.bed.Test(ctx, side, selection, expected)
+	if err == nil {
+		all := map[testbed.Side]*runs{testbed.Before: &t.before, testbed.After: &t.after, testbed.Base: &t.base}[side]
+		*all = append(*all, report)
+	}
+	return report, err
+}
+
+// decide sorts the tests that pass after the fix by what they did before it.
+func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (task.Verdict, error) {
+	var failing, unbuilt, passing []string
+	unstable := unstableNames(time.Now())
+	for _, id := range testbed.Having(toolchain.Passed, after...) {
+		switch {
+		case unstable(id):
+		case before[0].Unbuilt(id):
+			unbuilt = append(unbuilt, id)
+		case t.before.count(id, toolchain.Failed) > 0:
+			failing = append(failing, id)
+		case runs(before).count(id, toolchain.Passed) == len(before):
+			passing = append(passing, id)
+		}
+	}
+	if len(unbuilt) > 0 {
+		if _, err := t.test(ctx, testbed.Base, toolchain.Selection{Units: unitsOf(unbuilt)}); err != nil {
+			return task.Verdict{}, err
+		}
+	}
+	for _, id := range unbuilt {
+		if t.base.count(id, toolchain.Passed) > 0 {
+			passing = append(passing, id)
+		} else {
+			failing = append(failing, id)
+		}
+	}
+	failToPass, err := t.confirm(ctx, failing)
+	if err != nil {
+		return task.Verdict{}, err
+	}
+	if len(failToPass) == 0 {
+		return t.noTask(ctx, failing, unbuilt)
+	}
+	passing = slices.DeleteFunc(passing, func(id string) bool {
+		return t.after.count(id, toolchain.Failed)+t.before.count(id, toolchain.Failed)+t.base.count(id, toolchain.Failed) > 0
+	})
+	slices.Sort(passing)
+	return task.Verdict{
+		FailToPass: failToPass,
+		PassToPass: passing,
+		Skipped:    testbed.Tally(toolchain.Skipped, after[0], before[0]),
+		Failing:    testbed.Tally(toolchain.Failed, after[0], before[0]),
+	}, nil
+}

@@ -1,0 +1,121 @@
+// Package validate proves, in a sandbox, that a candidate's tests fail before
+// its fix and pass after it, and proves the same again for a stored task.
+//
+// A verdict rests on the candidate's own runs alone, so it does not depend on
+// which other candidates there are, or on their order.
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Options configure a [Validator].
+type Options struct {
+	// Repo is the path of the local repository that the candidates come from.
+	Repo string
+	// Settings give the repeats, the time limits and the recipe.
+	Settings task.Settings
+	// Sandbox names the back end. The default is the first that works.
+	Sandbox string
+	// Hide names further host folders that no sandbox may see.
+	Hide []string
+	// Warn, if set, is told each distinct warning once.
+	Warn func(string)
+}
+
+// Validator judges the candidates of one repository. It is safe for concurrent use.
+type Validator struct {
+	opts   Options
+	repo   *git.Repo
+	lab    *testbed.Lab
+	warned sync.Map
+}
+
+// New returns a validator, which the caller closes. It fails where no sandbox
+// can be had.
+func New(ctx context.Context, opts Options) (*Validator, error) {
+	repo, err := git.Open(ctx, opts.Repo)
+	if err != nil {
+		return nil, err
+	}
+	scope, err := cache.ScopeOf(repo.GitDir)
+	v := &Validator{opts: opts, repo: repo}
+	if err == nil {
+		v.lab, err = testbed.Open(ctx, testbed.Options{
+			Sandbox: opts.Sandbox, Scope: scope, Settings: opts.Settings,
+			Hide: append([]string{repo.GitDir, repo.WorkTree}, opts.Hide...),
+		})
+	}
+	if err != nil {
+		_ = repo.Close()
+		return nil, err
+	}
+	return v, nil
+}
+
+// Close removes the validator's temporary files.
+func (v *Validator) Close() error {
+	return errors.Join(v.lab.Close(), v.repo.Close())
+}
+
+// Judge runs a candidate's tests on both sides of its fix, and writes what they
+// print to log, which may be nil. Whatever goes wrong with the candidate is a
+// verdict: the only error is the context's.
+func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
+	verdict, err := v.judge(ctx, change, log)
+	if ctx.Err() != nil {
+		return task.Verdict{}, ctx.Err()
+	} else if err != nil {
+		verdict = task.Verdict{Reason: testbed.ReasonOf(err), Detail: err.Error()}
+	}
+	if verdict.Reason == task.InfraError { // The error may name local paths, so it is not the first line.
+		verdict.Detail = verdict.Reason.Meaning() + "\n" + verdict.Detail
+	}
+	return verdict, nil
+}
+
+func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
+	subject, err := v.subject(ctx, change.Task.BaseCommit, change.Task.FixCommit)
+	if err != nil {
+		return task.Verdict{}, err
+	}
+	subject.Task, subject.Files, subject.Log = change.Task, slices.Concat(change.TestFiles, change.FixFiles), log
+	bed, err := v.lab.Prepare(ctx, subject)
+	if err != nil {
+		return task.Verdict{}, err
+	}
+	defer bed.Close()
+	t := &trial{bed: bed, suiteRuns: max(1, v.opts.Settings.Repeats)}
+	verdict, err := t.run(ctx, change.TestFiles)
+	if verdict.Reason == "" {
+		verdict.Environment = bed.Environment()
+		if bed.ChangesDependencies() {
+			verdict.Flags = append(verdict.Flags, task.FlagChangesDependencies)
+		}
+	}
+	return verdict, err
+}
+
+func (v *Validator) subject(ctx context.Context, base, fix string) (testbed.Subject, error) {
+	snapshot, err := seal.Capture(ctx, v.repo, base, fix)
+	if err != nil {
+		return testbed.Subject{}, fmt.Errorf("reading the base: %w", err)
+	}
+	for _, warning := range snapshot.Warnings() {
+		if _, told := v.warned.LoadOrStore(warning, true); !told && v.opts.Warn != nil {
+			v.opts.Warn(warning)
+		}
+	}
+	return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe}, nil
+}
