@@ -1,0 +1,31 @@
+# Installs what the checks need and puts it on PATH. Source it from bash, as root
+# or with sudo at hand. Programs that Debian lacks go to a cache folder.
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/fixmine-ci"
+lint_version=2.12.2
+mkdir -p "$tools"
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+debian() {
+  if ! dpkg --status "$@" >/dev/null 2>&1; then
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+  fi
+}
+
+debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv
+
+python3 -m venv "$tools/python"
+"$tools/python/bin/pip" install --quiet --disable-pip-version-check uv pyarrow duckdb datasets
+
+lint="$tools/golangci-lint-$lint_version"
+if [ ! -x "$lint/bin/golangci-lint" ]; then
+  # Building it takes minutes, so a ready-made one is tried first.
+  if ! { command -v micromamba >/dev/null && micromamba create -q -y -p "$lint" -c conda-forge "golangci-lint=$lint_version"; }; then
+    GOBIN="$lint/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
+  fi
+fi
+
+export PATH="$tools/python/bin:$PATH"
