@@ -34,6 +34,9 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
 	version, err := git.Version(ctx)
 	note("git", false, version, err)
 	dir, err := cache.Open()
+	if err == nil {
+		err = dir.CheckWritable()
+	}
 	note("cache", false, dir.Path(), err)
 	switch box, err := sandbox.Open(ctx, sandboxName); {
 	case usage.Is(err):

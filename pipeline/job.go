@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -65,6 +66,7 @@ func (j *job) resume(context.Context) (err error) {
 func (j *job) adjust(context.Context) error {
 	stored, given := &j.state.Settings, j.Settings
 	before := *stored
+	j.warnOfMiningSettings()
 	stored.Limit = max(0, cmp.Or(given.Limit, stored.Limit))
 	stored.Repeats = cmp.Or(given.Repeats, stored.Repeats)
 	stored.TimeoutSeconds = cmp.Or(given.TimeoutSeconds, stored.TimeoutSeconds)
@@ -76,6 +78,17 @@ func (j *job) adjust(context.Context) error {
 		return nil
 	}
 	return j.store().SaveMined(j.state, j.changes)
+}
+
+// warnOfMiningSettings speaks up when a config was edited in a way that only
+// mining can act on.
+func (j *job) warnOfMiningSettings() {
+	stored, given := j.state.Settings, j.Settings
+	differs := func(a, b []string) bool { return len(a) > 0 && !slices.Equal(a, b) }
+	if differs(given.TestGlobs, stored.TestGlobs) || differs(given.SourceGlobs, stored.SourceGlobs) || differs(given.Branches, stored.Branches) ||
+		cmp.Or(given.Kind, stored.Kind) != stored.Kind || cmp.Or(given.Ref, stored.Ref) != stored.Ref || given.AllowEarly && !stored.AllowEarly {
+		j.warn("the config changes what is mined, which validation cannot; run `fixmine mine` or `fixmine build` with it")
+	}
 }
 
 func (j *job) export(ctx context.Context) error {

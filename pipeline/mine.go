@@ -46,6 +46,9 @@ func (j *job) mine(ctx context.Context) error {
 		return err
 	}
 	if len(j.changes) == 0 {
+		if settings.Ref != "" {
+			src.newest = "" // It describes HEAD.
+		}
 		return fmt.Errorf("%w from %s to %s%s; widen --since and --until, or name another branch with --ref",
 			ErrEmptyWindow, day(settings.Since), cmp.Or(day(settings.Until), "now"), src.newest)
 	}

@@ -40,6 +40,8 @@ func Dropped(dir string) ([]task.Dropped, error) {
 	var err error
 	if j.state, j.changes, err = j.store().Mined(); err == nil {
 		return j.result().Dropped, nil
+	} else if !errors.Is(err, store.ErrNone) && !dataset.Is(dir) {
+		return nil, err
 	}
 	data, err := dataset.Open(dir)
 	if err != nil {

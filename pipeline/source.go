@@ -58,11 +58,14 @@ func mirror(ctx context.Context, url string) (string, error) {
 // defaultDir is under the working folder, or beside the repository where that
 // would be inside it: the repository is never written to.
 func (s *source) defaultDir(name string) string {
-	dir := filepath.Join("datasets", strings.ReplaceAll(name, "/", "__"))
+	leaf := strings.ReplaceAll(name, "/", "__")
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
-	if up, err := filepath.Rel(here, filepath.Dir(s.path)); err == nil && strings.HasPrefix(here+"/", s.path+"/") {
-		return filepath.Join(up, dir)
+	beside, _ := filepath.Rel(here, filepath.Dir(s.path))
+	for _, parent := range []string{"datasets", filepath.Join(beside, "datasets")} {
+		if !strings.HasPrefix(filepath.Join(here, parent)+"/", s.path+"/") {
+			return filepath.Join(parent, leaf)
+		}
 	}
-	return dir
+	return filepath.Join(beside, "fixmine-datasets", leaf) // The repository itself is called datasets.
 }

@@ -19,7 +19,8 @@ func newExport() *cobra.Command {
 		Short: "Write the dataset from its verdicts, or its tasks as one file",
 		Example: `  fixmine export bench
   fixmine export bench --format jsonl --to tasks.jsonl`,
-		Args: arguments(1, 1),
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Dir, convert.Dir = args[0], args[0]
 			if convert.To != "" {

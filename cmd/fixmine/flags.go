@@ -36,7 +36,7 @@ func (f *flags) addRef(cmd *cobra.Command) {
 }
 
 func (f *flags) addValidation(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks, trying the likeliest candidates first")
+	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks, trying the likeliest candidates first; 0 is no limit")
 	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
@@ -73,8 +73,8 @@ func choices(cmd *cobra.Command, flag string, values ...string) {
 func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	opts, given, changed := f.Options, f.Settings, cmd.Flags().Changed
 	var err error
-	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit + 1} {
-		if changed(name) && n < 1 {
+	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
+		if changed(name) && (n < 0 || n == 0 && name != "limit") {
 			return opts, usage.Errorf("--%s is too small; give a positive number", name)
 		}
 	}
@@ -111,6 +111,8 @@ func override[T any](given bool, setting *T, value T) {
 		*setting = value
 	}
 }
+
+var completeDir = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 
 // completeDirAndID completes a dataset's folder, and then the id of one of its tasks.
 func completeDirAndID(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {

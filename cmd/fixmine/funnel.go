@@ -49,7 +49,7 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	result, err := s.run(cmd.Context(), opts)
 	screen.close()
 	if err != nil {
-		return err
+		return resumable{err}
 	}
 	counts := funnel{
 		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped), Candidates: result.Candidates, Tasks: len(result.Tasks),
@@ -127,7 +127,7 @@ func explainNoTask(w io.Writer, result *pipeline.Result, reasons map[task.Reason
 	for _, remedy := range remedies {
 		for _, dropped := range slices.Backward(result.Dropped) {
 			if dropped.Reason == remedy.reason {
-				fmt.Fprintf(w, "\nfixmine: found no task: %s ended as %s, the latest being %s:\n%s%s\nIts whole log: fixmine show %s %s\n",
+				fmt.Fprintf(w, "\nfixmine: found no task: %s ended as %s, the latest being %s:\n%s%s\nMore on it: fixmine show %s %s\n",
 					count(reasons[dropped.Reason], "change"), dropped.Reason, printable(dropped.InstanceID), indent(dropped.Detail),
 					remedy.advice, word(result.Dir), word(dropped.InstanceID))
 				return

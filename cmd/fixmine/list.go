@@ -20,12 +20,13 @@ func newList() *cobra.Command {
 		Example: `  fixmine list bench
   fixmine list bench --rejected
   fixmine list bench --json | jq -r .instance_id`,
-		Args: arguments(1, 1),
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if rejected {
 				return listDropped(cmd.OutOrStdout(), args[0], f.json)
 			}
-			return listTasks(cmd.OutOrStdout(), args[0], f.json)
+			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.json)
 		},
 	}
 	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
@@ -35,20 +36,23 @@ func newList() *cobra.Command {
 
 const dateWidth = len("2026-01-31")
 
-func listTasks(w io.Writer, dir string, asJSON bool) error {
+func listTasks(w, notes io.Writer, dir string, asJSON bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	header := "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT\n"
 	for t, err := range pipeline.Tasks(dir) {
 		if err == nil && asJSON {
 			err = printJSON(w, t)
 		} else if err == nil {
-			fmt.Fprintf(table, "%s%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", header, cell(t.InstanceID, 200), dateWidth, printable(t.LandedAt), cell(t.Kind, 20),
+			fmt.Fprintf(table, "%s%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", header, cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20),
 				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))
 			header = ""
 		}
 		if err != nil {
 			return err
 		}
+	}
+	if header != "" && !asJSON {
+		fmt.Fprintf(notes, "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))
 	}
 	return table.Flush()
 }
@@ -63,7 +67,7 @@ func listDropped(w io.Writer, dir string, asJSON bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tLANDED\tREASON\tSUBJECT\tDETAIL")
 	for _, d := range dropped {
-		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, printable(d.LandedAt), cell(string(d.Reason), 20), cell(d.Subject, 40), cell(d.Detail, 100))
+		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, cell(d.LandedAt, 40), cell(string(d.Reason), 20), cell(d.Subject, 40), cell(d.Detail, 100))
 	}
 	return table.Flush()
 }

@@ -27,6 +27,11 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
+// resumable marks the error of a command that stores its work as it goes.
+type resumable struct{ error }
+
+func (r resumable) Unwrap() error { return r.error }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
@@ -34,17 +39,20 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := newRoot()
+	root := newRoot(stdout)
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
 	if ctx.Err() != nil {
-		fmt.Fprintln(stderr, "fixmine: interrupted; the verdicts so far are kept, and the same command goes on from them")
+		message := "fixmine: interrupted"
+		if errors.As(err, &resumable{}) {
+			message += "; the verdicts so far are kept, and the same command goes on from them"
+		}
+		fmt.Fprintln(stderr, message)
 		return exitInterrupted
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {

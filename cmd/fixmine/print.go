@@ -18,7 +18,7 @@ import (
 func printable(text string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && isControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -26,6 +26,8 @@ func printable(text string) string {
 	}
 	return out.String()
 }
+
+func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // cell is the start of the first line of text, for a table.
 func cell(text string, width int) string {
@@ -56,18 +58,31 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// printJSON also escapes the control characters that JSON allows in a string,
+// since its lines too may go to a terminal.
 func printJSON[T any](w io.Writer, values ...T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
 	for _, value := range values {
+		var raw, line strings.Builder
+		encoder := json.NewEncoder(&raw)
+		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(value); err != nil {
+			return err
+		}
+		for _, r := range raw.String() {
+			if r != '\n' && isControl(r) {
+				fmt.Fprintf(&line, `\u%04x`, r)
+			} else {
+				line.WriteRune(r)
+			}
+		}
+		if _, err := io.WriteString(w, line.String()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func isTerminal[T any](stream T) bool {
-	file, ok := any(stream).(*os.File)
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"runtime/debug"
 	"strings"
 
@@ -9,7 +10,8 @@ import (
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-func newRoot() *cobra.Command {
+// newRoot takes stdout because the completion commands bind theirs when they are made.
+func newRoot(stdout io.Writer) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "fixmine",
@@ -23,6 +25,7 @@ func newRoot() *cobra.Command {
 		Args:                       knownCommand,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	root.SetOut(stdout)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -38,6 +41,20 @@ func newRoot() *cobra.Command {
 		for _, cmd := range group.commands {
 			cmd.GroupID = group.title
 			root.AddCommand(cmd)
+		}
+	}
+	// Left alone, these two answer an unknown word with help and exit code 0.
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.Args, cmd.RunE = knownCommand, root.RunE
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				found, rest, _ := root.Find(args)
+				return knownCommand(found, rest)
+			}
 		}
 	}
 	return root
@@ -57,7 +74,7 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 		return usage.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
 	}
-	return usage.Errorf("there is no command %q; see `fixmine --help`", args[0])
+	return usage.Errorf("there is no command %q; see `%s --help`", args[0], cmd.CommandPath())
 }
 
 // arguments demands from least to most arguments.

@@ -15,7 +15,8 @@ func newValidate() *cobra.Command {
 given here replace the stored ones, and are stored in turn.`,
 		Example: `  fixmine validate bench --jobs 4
   fixmine validate bench --timeout 30m --config fixmine.yaml`,
-		Args: arguments(1, 1),
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Dir = args[0]
 			return stage{

@@ -16,12 +16,13 @@ func newVerify() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use:   "verify DIR",
-		Short: "Check file hashes and seals, and that each fix passes and no fix fails",
+		Short: "Check hashes and seals, and that each task fails without its fix and passes with it",
 		Long: `Verify checks the hash of each file. Then it proves for each task that its repository
 is sealed, that its tests pass with the fix, and that they fail with the empty patch.
 It needs the dataset alone, not the source repository.`,
-		Example: "  fixmine verify bench",
-		Args:    arguments(1, 1),
+		Example:           "  fixmine verify bench",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := f.options(cmd)
 			if err != nil {
@@ -61,6 +62,8 @@ func printChecks(w io.Writer, checks []validate.Check) {
 	switch tasks := len(checks) - 1; {
 	case !checks[0].OK:
 		fmt.Fprintln(w, "No task was run.")
+	case tasks == 0:
+		fmt.Fprintln(w, "The hashes match, but the dataset has no task to run.")
 	case failed > 0:
 		fmt.Fprintf(w, "%d of %s failed.\n", failed, count(tasks, "task"))
 	default:

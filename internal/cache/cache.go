@@ -1,7 +1,8 @@
 // Package cache lays out the folder that runs of fixmine share. All of it can
 // be deleted between runs.
 //
-//	mirrors/SCOPE/           bare clones of repositories given by URL
+//	demo/KEY/                the demo's repository
+//	mirrors/KEY/             bare clones of repositories given by URL
 //	work/SCOPE/install/      downloads, and the environment being installed
 //	work/SCOPE/envs/KEY/     finished environments: third-party code only
 //	work/SCOPE/builds/       build caches of validation; never shown to an agent
@@ -40,9 +41,22 @@ func Open() (Dir, error) {
 		err = os.MkdirAll(path, 0o700)
 	}
 	if err != nil {
-		return "", fmt.Errorf("making the cache folder: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+		return "", unwritable(err)
 	}
 	return Dir(path), nil
+}
+
+func unwritable(err error) error {
+	return fmt.Errorf("writing to the cache folder: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+}
+
+// CheckWritable proves that this user can write to the cache.
+func (d Dir) CheckWritable() error {
+	_, done, err := d.Temp()
+	if err != nil {
+		return err
+	}
+	return done()
 }
 
 // Path names something in the cache.
@@ -61,7 +75,7 @@ func ScopeOf(origin string) (string, error) {
 	}
 	// A link's target is written whole or not at all, and the first one stays.
 	if err := os.Symlink(rand.Text(), d.Path("salt")); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
+		return "", unwritable(err)
 	}
 	salt, err := os.Readlink(d.Path("salt"))
 	return Key(salt, origin), err
@@ -88,7 +102,7 @@ func (d Dir) Temp() (path string, done func() error, err error) {
 	path = d.Path("tmp", rand.Text())
 	held, err := lock.Try(filepath.Join(path, "lock"))
 	if err != nil {
-		return "", nil, err
+		return "", nil, unwritable(err)
 	}
 	return path, func() error { return errors.Join(Remove(path), held.Close()) }, nil
 }

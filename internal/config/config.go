@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +34,8 @@ func Load(path string) (task.Settings, error) {
 		return task.Settings{}, usage.Errorf("there is no config at %s; `fixmine init REPO` prints one to start from", path)
 	} else if err == nil && info.Size() > maxSize {
 		return task.Settings{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
+	} else if err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 && path != os.DevNull {
+		return task.Settings{}, usage.Errorf("%s is not a file; give --config the path of a YAML file", path)
 	}
 	text, err := textfile.Read(path)
 	if err != nil {
@@ -49,18 +50,16 @@ func Load(path string) (task.Settings, error) {
 
 func parse(text []byte) (task.Settings, error) {
 	var settings task.Settings
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return settings, nil
-	} else if err != nil {
-		return settings, fmt.Errorf("%s; the file must be YAML, indented with spaces", strings.TrimPrefix(err.Error(), "yaml: "))
+	root, err := onlyDocument(text)
+	if err != nil || root == nil {
+		return settings, err
 	}
-	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
-		return settings, errors.New("it holds a second YAML document; remove the `---` line between them")
+	// The version goes first: it explains the keys that this release does not know.
+	if err := eachPair(root, checkVersion); err != nil {
+		return settings, err
 	}
 	readers := keys(&settings)
-	err := eachPair(document.Content[0], func(key string, value *yaml.Node) error {
+	err = eachPair(root, func(key string, value *yaml.Node) error {
 		read, ok := readers[key]
 		if !ok {
 			return fmt.Errorf("unknown key; the keys are %s", strings.Join(slices.Sorted(maps.Keys(readers)), ", "))
@@ -73,16 +72,38 @@ func parse(text []byte) (task.Settings, error) {
 	return settings, err
 }
 
-func keys(s *task.Settings) map[string]reader {
+// onlyDocument returns the one document that is not empty, or nil.
+func onlyDocument(text []byte) (root *yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s; the file must be YAML in UTF-8, indented with spaces, with quotes around a value that starts with * or holds `: `",
+				strings.TrimPrefix(err.Error(), "yaml: "))
+		case document.Content[0].Tag == "!!null":
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second YAML document starts; remove the `---` line", document.Line)
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+func checkVersion(key string, value *yaml.Node) error {
 	var version int
+	if key == "version" && count(&version)(value) == nil && version > Version {
+		return fmt.Errorf("this fixmine reads configs up to version %d; upgrade fixmine", Version)
+	}
+	return nil
+}
+
+func keys(s *task.Settings) map[string]reader {
 	date := func(text string) error { _, _, err := ParseDate(text, time.Now()); return err }
 	return map[string]reader{
-		"version": func(node *yaml.Node) error {
-			if err := count(&version)(node); err != nil || version <= Version {
-				return err
-			}
-			return fmt.Errorf("this fixmine reads configs up to version %d; upgrade fixmine", Version)
-		},
+		"version":         count(new(int)),
 		"name":            word(&s.Repo, nil),
 		"since":           word(&s.Since, date),
 		"until":           word(&s.Until, date),
@@ -102,42 +123,4 @@ func keys(s *task.Settings) map[string]reader {
 		"test":            word(&s.Recipe.Test, checkScript),
 		"env":             variables(&s.Recipe.Env),
 	}
-}
-
-// lineError is an error that already says where it is.
-type lineError struct{ error }
-
-var plainKey = regexp.MustCompile(`^[\w.-]{1,40}$`)
-
-func eachPair(node *yaml.Node, visit func(key string, value *yaml.Node) error) error {
-	if node.Tag == "!!null" {
-		return nil
-	} else if node.Kind != yaml.MappingNode {
-		return lineError{fmt.Errorf("line %d: expected lines of the form `key: value`", node.Line)}
-	}
-	seen := map[string]int{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], resolve(pair[1])
-		var err error
-		if line, twice := seen[key.Value]; twice {
-			err = fmt.Errorf("line %d has this key already; keep one of them", line)
-		} else {
-			seen[key.Value], err = key.Line, visit(key.Value, value)
-		}
-		if errors.As(err, &lineError{}) {
-			return err
-		} else if err != nil && plainKey.MatchString(key.Value) {
-			return lineError{fmt.Errorf("line %d: %s: %w", key.Line, key.Value, err)}
-		} else if err != nil {
-			return lineError{fmt.Errorf("line %d: %.40q: %w", key.Line, key.Value, err)}
-		}
-	}
-	return nil
-}
-
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,6 +25,11 @@ func word(into *string, check func(string) error) reader {
 		if node.Kind != yaml.ScalarNode {
 			return errors.New("expected one value, not a list or a table; put quotes around text that holds `: ` or starts with a bracket")
 		}
+		if !strings.HasPrefix(node.Tag, "!!") {
+			return errors.New("YAML takes a word that starts with ! for a tag; put quotes around the value")
+		} else if strings.ContainsRune(node.Value, 0) {
+			return errors.New("it holds a NUL character, which no command can be given; remove it")
+		}
 		if *into = node.Value; check != nil {
 			return check(node.Value)
 		}
@@ -41,7 +47,9 @@ func list(into *[]string, check func(string) error) reader {
 		*into = make([]string, len(items))
 		for i, item := range items {
 			if err := word(&(*into)[i], check)(resolve(item)); err != nil {
-				return err
+				return fmt.Errorf("item %d: %w", i+1, err)
+			} else if strings.TrimSpace((*into)[i]) == "" {
+				return fmt.Errorf("item %d is empty; remove it", i+1)
 			}
 		}
 		return nil
@@ -57,9 +65,10 @@ func boolean(into *bool) reader {
 	}
 }
 
+// count reads decimal digits itself: to YAML, 010 is eight.
 func count(into *int) reader {
-	return func(node *yaml.Node) error {
-		if node.Tag != "!!int" || node.Decode(into) != nil || *into < 0 {
+	return func(node *yaml.Node) (err error) {
+		if *into, err = strconv.Atoi(node.Value); err != nil || *into < 0 {
 			return errors.New("expected a whole number, zero or more")
 		}
 		return nil

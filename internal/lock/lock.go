@@ -3,6 +3,7 @@
 package lock
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ func Try(path string) (*os.File, error) {
 	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		holder, _ := os.ReadFile(path)
-		err = &HeldError{Holder: strings.TrimSpace(string(holder))}
+		err = &HeldError{Holder: cmp.Or(strings.TrimSpace(string(holder)), "another process")}
 	} else if err == nil {
 		if err = file.Truncate(0); err == nil {
 			_, err = fmt.Fprintf(file, "process %d\n", os.Getpid())

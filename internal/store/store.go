@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/lock"
@@ -89,7 +90,7 @@ func (s Store) Mined() (State, []task.Change, error) { return s.read(true) }
 
 func (s Store) read(all bool) (state State, changes []task.Change, err error) {
 	file, err := os.Open(s.path("mined.jsonl"))
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return state, nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
 	} else if err != nil {
 		return state, nil, err
@@ -100,13 +101,28 @@ func (s Store) read(all bool) (state State, changes []task.Change, err error) {
 	if state.Format > Format {
 		return state, nil, fmt.Errorf("%s has state format %d, and this fixmine reads up to %d; upgrade fixmine", file.Name(), state.Format, Format)
 	}
-	for err == nil && all && decoder.More() {
-		var change task.Change
-		err = decoder.Decode(&change)
-		changes = append(changes, change)
+	if err == nil && state.Format < 1 {
+		err = errors.New("its first line has no format")
+	}
+	if err == nil && all {
+		changes, err = readChanges(decoder)
 	}
 	if err != nil {
 		return state, nil, fmt.Errorf("%s is damaged: %w; delete it and mine again, which keeps the verdicts", file.Name(), err)
 	}
 	return state, changes, nil
+}
+
+func readChanges(decoder *json.Decoder) (changes []task.Change, err error) {
+	for {
+		var change task.Change
+		if err := decoder.Decode(&change); errors.Is(err, io.EOF) {
+			return changes, nil
+		} else if err != nil {
+			return nil, err
+		} else if change.Task.FixCommit == "" {
+			return nil, fmt.Errorf("change %d has no commit", len(changes)+1)
+		}
+		changes = append(changes, change)
+	}
 }

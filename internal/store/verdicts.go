@@ -32,7 +32,10 @@ func (s Store) Verdict(change task.Change, settings task.Settings) (task.Verdict
 	var file verdictFile
 	data, err := os.ReadFile(s.verdictPath(change, settings))
 	ok := err == nil && json.Unmarshal(data, &file) == nil && file.Format == Format && file.FixCommit == change.Task.FixCommit
-	return file.Verdict, ok && (file.Verdict.Reason != "" || len(file.Verdict.FailToPass) > 0)
+	if v := file.Verdict; ok && (v.Reason.Meaning() != "" || v.Reason == "" && len(v.FailToPass) > 0) {
+		return v, true
+	}
+	return task.Verdict{}, false
 }
 
 // SaveVerdict stores a verdict with the log of its runs.

@@ -54,6 +54,8 @@ type Bed struct {
 	env      *environment
 	trees    map[Side]*tree
 	output   excerpt
+	// tested says that a tree may have been built with the validation cache.
+	tested bool
 }
 
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -21,6 +22,9 @@ type Session struct {
 // nothing in it was built from, or has seen, any later tree. It returns the
 // exit code. The bed must not have run a test.
 func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
+	if b.tested {
+		return 0, errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
+	}
 	t, err := b.built(ctx, Base, b.lab.scratchCache())
 	if err != nil {
 		return 0, err

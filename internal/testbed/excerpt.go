@@ -3,11 +3,8 @@ package testbed
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
-
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // excerptSize is how much is kept of each end of one command's output.
@@ -57,15 +54,4 @@ func LastLines(text string) string {
 	const maxLines, maxBytes = 20, 3000
 	lines := strings.Split(strings.TrimSpace(text[max(0, len(text)-maxBytes):]), "\n")
 	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-maxLines):], "\n"), "")
-}
-
-// credential matches the password of a URL, or its user name where that is a token.
-var credential = regexp.MustCompile(`://(?:[^/\s:@]*:)?([^/\s]{6,})@`)
-
-// redact removes the credentials that the user's registry settings hold.
-func redact(text string, env []string) string {
-	for _, match := range credential.FindAllStringSubmatch(strings.Join(env, "\n"), -1) {
-		text = strings.ReplaceAll(text, match[1], "***")
-	}
-	return toolchain.Redact(text)
 }

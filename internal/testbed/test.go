@@ -18,6 +18,7 @@ import (
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
 func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+	b.tested = true
 	t, err := b.built(ctx, side, b.lab.validationCache())
 	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
 		report := toolchain.NewReport()
@@ -57,10 +58,8 @@ func finish(report *toolchain.Report, pending []string, run func([]string) (*too
 			return err
 		}
 		for id, result := range again.Results {
-			// A parent keeps its first result: this time only some of its subtests ran.
-			if _, ran := report.Results[id]; !ran {
-				report.Results[id] = result
-			}
+			// A parent may run with a few of its subtests at a time, so its worst result counts.
+			report.Record(id, result.Outcome, result.Message)
 		}
 		left := cutOff(report, again, pending)
 		if len(left) == len(pending) {

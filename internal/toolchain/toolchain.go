@@ -1,6 +1,7 @@
 // Package toolchain is the interface between fixmine and a language: how its
 // dependencies are installed, and how its tests are run and read. Each language
-// is a subpackage, and passes the conformance suite of package validate.
+// is a subpackage, and passes the conformance suite in
+// pipeline/internal/scenario, which runs small histories through the pipeline.
 //
 // A toolchain starts nothing of the project's on the host. It reads manifests,
 // and hands every command to a [Shell].

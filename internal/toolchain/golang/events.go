@@ -37,15 +37,20 @@ type eventParser struct {
 	builds   map[string]string
 	// crashed holds the packages that ended early, and listed the ids that -list printed.
 	crashed, listed []string
+	// unfinished holds the ids that were running at a crash, and suspects those
+	// of them that must run alone to show whether they caused it.
+	unfinished, suspects []string
 }
 
 type packageRun struct {
 	// open holds the tests that have started and not ended, with their output.
 	open   map[string]*testRun
 	output string
-	// started says that a test began, finished that the test binary reached
-	// its end, and closed that the go command has given its verdict.
-	started, finished, closed bool
+	// started holds every test that began.
+	started []string
+	// finished says that the test binary reached its end, and closed that the
+	// go command has given its verdict.
+	finished, closed bool
 }
 
 type testRun struct {
@@ -63,16 +68,26 @@ func (p *eventParser) Write(data []byte) (int, error) {
 			p.line = append(p.line, piece...)
 		}
 		if bytes.HasSuffix(piece, []byte("\n")) {
-			var e event
-			if json.Unmarshal(p.line, &e) == nil {
-				p.take(e)
-			} else {
-				_, _ = p.log.Write(p.line)
-			}
+			p.takeLine(p.line)
 			p.line = p.line[:0]
 		}
 	}
 	return len(data), nil
+}
+
+// notBuilt is how Go before 1.24 can report a package, outside any event. A test
+// cannot print it: all that a test prints is inside an event.
+var notBuilt = regexp.MustCompile(`^FAIL\t(\S+) \[(?:build|setup) failed\]\n$`)
+
+func (p *eventParser) takeLine(line []byte) {
+	var e event
+	if json.Unmarshal(line, &e) == nil {
+		p.take(e)
+	} else if match := notBuilt.FindSubmatch(line); match != nil {
+		p.take(event{Action: "output", Package: string(match[1]), Output: string(line)})
+	} else {
+		_, _ = p.log.Write(line)
+	}
 }
 
 func (p *eventParser) take(e event) {
@@ -97,7 +112,7 @@ var outcomes = map[string]toolchain.Outcome{"pass": toolchain.Passed, "skip": to
 
 func (p *eventParser) takeForTest(run *packageRun, e event) {
 	if e.Action == "run" {
-		run.open[e.Test], run.started = &testRun{}, true
+		run.open[e.Test], run.started = &testRun{}, append(run.started, e.Test)
 	}
 	test := run.open[e.Test]
 	if test == nil {
@@ -148,7 +163,7 @@ func (p *eventParser) finish() {
 
 func (p *eventParser) close(name string, run *packageRun, failed bool, buildOutput string) {
 	run.closed = true
-	if failed && !run.started && !run.finished {
+	if failed && len(run.started) == 0 && !run.finished {
 		p.report.Broken[name] = cmp.Or(buildOutput, run.output)
 	} else if len(run.open) > 0 || failed && !run.finished {
 		p.report.Crashed[name] = true
@@ -156,50 +171,4 @@ func (p *eventParser) close(name string, run *packageRun, failed bool, buildOutp
 		p.blame(name, run)
 	}
 	fmt.Fprint(p.log, run.output)
-}
-
-// blame fails the test that was running at a crash, and its parents. Where
-// several were, it blames none, and they are run again apart.
-func (p *eventParser) blame(name string, run *packageRun) {
-	var running []string
-	for _, test := range slices.Sorted(maps.Keys(run.open)) {
-		if !run.open[test].paused {
-			running = append(running, test)
-			fmt.Fprintf(p.log, "--- UNFINISHED: %s\n%s", test, run.open[test].output)
-		}
-	}
-	if len(running) == 0 {
-		return
-	}
-	deepest := running[len(running)-1]
-	if slices.ContainsFunc(running, func(test string) bool { return !within(deepest, test) }) {
-		return
-	}
-	for _, test := range running {
-		p.report.Record(name+"::"+test, toolchain.Failed, cmp.Or(cause(run.open[deepest].output), "the test binary ended"))
-	}
-}
-
-func keep(text, more string) string {
-	if room := maxOutput - len(text); room < len(more) {
-		return text + more[:room]
-	}
-	return text + more
-}
-
-var position = regexp.MustCompile(`^\S+\.go:\d+:`)
-
-// cause picks the line of a test's output that best says why it ended as it
-// did: the last that it logged itself, or else the first.
-func cause(output string) (found string) {
-	for line := range strings.Lines(output) {
-		line = strings.TrimSpace(line)
-		message := strings.TrimSpace(position.ReplaceAllString(line, ""))
-		if strings.HasPrefix(line, "panic: ") {
-			return line
-		} else if message != "" && !strings.HasPrefix(line, "--- ") && (found == "" || message != line) {
-			found = message
-		}
-	}
-	return found
 }

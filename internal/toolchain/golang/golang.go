@@ -87,7 +87,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		Access:              host.access(),
 		InstallAccess:       host.installAccess(),
 	}
-	if p.facts.ChangesDependencies {
+	if len(p.facts.Manifests) > 1 {
 		p.vendored, err = changedVendorFiles(project, fix)
 	}
 	return p, err

@@ -29,18 +29,20 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 		}
 		current := []*side{p.base, p.fix}[i]
 		for _, m := range current.modules {
-			if m.vendored {
+			// Whoever changes the dependencies of a vendored module needs them all, to vendor again.
+			if m.vendored && !p.facts.ChangesDependencies {
 				continue
 			}
 			versions, err := download(ctx, shell, m)
-			if exit := new(toolchain.ExitError); errors.As(err, &exit) && m.dir != "." && len(current.modules) > 1 {
+			optional := m.vendored || m.dir != "." && len(current.modules) > 1
+			if exit := new(toolchain.ExitError); errors.As(err, &exit) && optional {
 				installed.Missing += fmt.Sprintf("in %s, %v\n", m.dir, err)
 			} else if err != nil {
 				return installed, err
 			}
 			for _, version := range versions {
 				// A release of the project that only the fix requires may hold the fix.
-				if current == p.base || !current.owns(version.Path) {
+				if current == p.base || !p.isProject(version.Path) {
 					wanted[version] = true
 				}
 			}
@@ -51,10 +53,10 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	for _, version := range versions {
 		installed.Dependencies = append(installed.Dependencies, version.String())
 	}
-	if err := linkModules(site.Root, versions); err != nil {
+	if err := linkModules(site.Root, versions, p.mayShow); err != nil {
 		return installed, fmt.Errorf("copying downloaded modules: %w", err)
 	}
-	return installed, nil
+	return installed, p.checkPrograms(site.Root)
 }
 
 // download fetches what the module's packages and tests need.

@@ -18,13 +18,18 @@ const (
 	downloads   = "cache/download"
 )
 
-// linkModules makes a module cache that holds the code of versions alone.
-func linkModules(root *os.Root, versions []gomodule.Version) error {
+// linkModules makes a module cache that holds the code of versions alone, and
+// the go.mod files that mayShow allows.
+func linkModules(root *os.Root, versions []gomodule.Version, mayShow func(gomodule.Version) bool) error {
 	if err := root.MkdirAll(path.Join(ownCache, downloads), 0o755); err != nil {
 		return err
 	}
 	// The go command reads the go.mod of versions that it does not build, too.
-	if err := linkTree(root, downloads, func(name string) bool { return path.Ext(name) == ".mod" }); err != nil {
+	shown := func(name string) bool {
+		version, ok := versionOfModFile(name)
+		return ok && mayShow(version)
+	}
+	if err := linkTree(root, downloads, shown); err != nil {
 		return err
 	}
 	lists := map[string]string{}
@@ -51,6 +56,16 @@ func linkModules(root *os.Root, versions []gomodule.Version) error {
 		}
 	}
 	return nil
+}
+
+// versionOfModFile reads a name of the form PATH/@v/VERSION.mod in the downloads.
+func versionOfModFile(name string) (version gomodule.Version, ok bool) {
+	name, ok = strings.CutSuffix(strings.TrimPrefix(name, path.Join(sharedCache, downloads)+"/"), ".mod")
+	escapedPath, escapedVersion, _ := strings.Cut(name, "/@v/")
+	var pathErr, versionErr error
+	version.Path, pathErr = gomodule.UnescapePath(escapedPath)
+	version.Version, versionErr = gomodule.UnescapeVersion(escapedVersion)
+	return version, ok && pathErr == nil && versionErr == nil
 }
 
 func linkTree(root *os.Root, dir string, wanted func(name string) bool) error {

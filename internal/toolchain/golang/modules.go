@@ -2,6 +2,7 @@ package golang
 
 import (
 	"fmt"
+	"go/version"
 	"io/fs"
 	"path"
 	"slices"
@@ -42,6 +43,15 @@ func (m module) vendorDir() string {
 		return path.Join(m.workspace, "vendor")
 	}
 	return path.Join(m.dir, "vendor")
+}
+
+// usesVendor reports whether the go command builds from a vendor folder with
+// this modules.txt, or passes it over.
+func (m module) usesVendor(list string) bool {
+	if m.workspace != "" {
+		return strings.HasPrefix(list, "## workspace")
+	}
+	return !strings.HasPrefix(list, "## workspace") && version.Compare(m.goVersion(), "go1.14") >= 0
 }
 
 // at makes command run in the module. One that no workspace uses must not see
@@ -98,7 +108,9 @@ func readSide(tree fs.FS) (*side, error) {
 		}
 		s.manifests.Read(path.Join(dir, "go.sum"))
 		m := module{dir: dir, file: file, workspace: s.workspaceOf(dir)}
-		_, m.vendored = s.manifests.Read(path.Join(m.vendorDir(), "modules.txt"))
+		if list, ok := s.manifests.Read(path.Join(m.vendorDir(), "modules.txt")); ok {
+			m.vendored = m.usesVendor(list)
+		}
 		s.all = append(s.all, m)
 	}
 	tested := map[string]bool{}

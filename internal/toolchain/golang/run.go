@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -38,15 +39,29 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 		} else if len(packages) == 0 {
 			continue
 		}
-		parser, err := p.goTest(ctx, shell, m, report, packages)
-		if err != nil {
-			return nil, err
-		}
-		if err := p.listUnreached(ctx, shell, m, report, parser.crashed); err != nil {
+		if err := p.runPackages(ctx, shell, m, report, packages); err != nil {
 			return nil, err
 		}
 	}
 	return report, nil
+}
+
+// runPackages gives a package that the go command passed over a run of its own:
+// before Go 1.24, one package that cannot be loaded stops them all.
+func (p *plan) runPackages(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string) error {
+	parser, err := p.runAndBlame(ctx, shell, m, report, packages)
+	if err != nil {
+		return err
+	}
+	for _, unit := range packages {
+		if len(packages) > 1 && parser.packages[unit] == nil {
+			delete(report.Broken, unit)
+			if err := p.runPackages(ctx, shell, m, report, []string{unit}); err != nil {
+				return err
+			}
+		}
+	}
+	return p.listUnreached(ctx, shell, m, report, parser.crashed)
 }
 
 // runTests runs each package apart, since one pattern would also choose the
@@ -63,7 +78,7 @@ func (p *plan) runTests(ctx context.Context, shell toolchain.Shell, ids []string
 			continue
 		}
 		for _, pattern := range runPatterns(names[unit]) {
-			if _, err := p.goTest(ctx, shell, m, report, []string{unit}, "-run", pattern); err != nil {
+			if _, err := p.runAndBlame(ctx, shell, m, report, []string{unit}, "-run", pattern); err != nil {
 				return err
 			}
 		}
@@ -92,6 +107,17 @@ func runPatterns(names []string) []string {
 	return patterns
 }
 
+// runAndBlame runs tests, and then each suspect of a crash alone.
+func (p *plan) runAndBlame(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string, flags ...string) (*eventParser, error) {
+	parser, err := p.goTest(ctx, shell, m, report, packages, flags...)
+	for _, id := range parser.suspects {
+		if unit, name, _ := strings.Cut(id, "::"); err == nil {
+			_, err = p.goTest(ctx, shell, m, report, []string{unit}, "-run", runPatterns([]string{name})[0])
+		}
+	}
+	return parser, err
+}
+
 // listUnreached asks the packages that crashed which tests they have.
 func (p *plan) listUnreached(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, crashed []string) error {
 	if len(crashed) == 0 {
@@ -118,6 +144,9 @@ func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, repo
 	parser.finish()
 	exit := new(toolchain.ExitError)
 	if !errors.As(err, &exit) {
+		if err != nil && len(parser.unfinished) > 0 {
+			err = fmt.Errorf("%w\nstill running: %s", err, toolchain.Summary(strings.Join(parser.unfinished, ", ")))
+		}
 		return parser, err
 	}
 	if len(parser.packages) == 0 { // The go command stopped before it reached a package.

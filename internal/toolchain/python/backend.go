@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -41,7 +42,15 @@ func chooseBackend(file *pyproject, hasSetup bool) *backend {
 	}
 }
 
-var releaseNumber = regexp.MustCompile(`\d+(\.\d+)+`)
+var (
+	releaseNumber = regexp.MustCompile(`\d+(\.\d+)+((a|b|rc)\d+)?`)
+	bareNumber    = regexp.MustCompile(`\d+$`)
+)
+
+// pretendVersion turns a tag into a version that every back end accepts.
+func pretendVersion(tag string) string {
+	return cmp.Or(releaseNumber.FindString(tag), bareNumber.FindString(strings.TrimSpace(tag)), "0.0.0")
+}
 
 // call runs one step of the back end, and returns the lines that it answers with.
 func (p *plan) call(ctx context.Context, shell toolchain.Shell, b *backend, step string) (lines []string, err error) {
@@ -49,10 +58,7 @@ func (p *plan) call(ctx context.Context, shell toolchain.Shell, b *backend, step
 	if err != nil {
 		return nil, err
 	}
-	version := releaseNumber.FindString(p.version)
-	if version == "" {
-		version = "0.0.0"
-	}
+	version := pretendVersion(p.version)
 	command := toolchain.Command{
 		Title:  b.Name + " " + step,
 		Argv:   []string{builderDir + "/bin/python", toolchain.ExchangeDir + "/fixmine_backend.py", step, string(description)},
@@ -100,7 +106,7 @@ func (p *plan) Build(ctx context.Context, shell toolchain.Shell, tree fs.FS) err
 		return err
 	}
 	if s.backend == nil {
-		return shell.Run(ctx, toolchain.Script(fmt.Sprintf(`mkdir %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`, siteDir, toolchain.TestbedDir)))
+		return shell.Run(ctx, toolchain.Script(fmt.Sprintf(`mkdir -p %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`, siteDir, toolchain.TestbedDir)))
 	}
 	_, err = p.call(ctx, shell, s.backend, "editable")
 	return err

@@ -16,24 +16,25 @@ var (
 // its tests. Where no such list names pytest it goes on to tox's list, and then
 // to the development list, which brings linters and more along.
 func (s *side) choose(project *metadata) needs {
-	chosen := needs{requirements: slices.Clone(project.requires)}
-	if s.backend == nil {
-		chosen.add(s.groups[runtimeGroup])
-		chosen.add(s.plain)
-	}
+	var chosen needs
+	// The project's own dependencies come after: a pytest plug-in has pytest among them.
 	for _, names := range [][]string{testNames, {toxGroup}, devNames} {
 		for _, name := range names {
 			chosen.add(s.groups[name])
 			chosen.extras = append(chosen.extras, name)
 		}
 		if s.expand(chosen, project).hasPytest() {
-			return s.expand(chosen, project)
+			break
 		}
 	}
-	if s.plain.hasPytest() {
+	if s.backend == nil || s.plain.hasPytest() && !s.expand(chosen, project).hasPytest() {
 		chosen.add(s.plain)
 	}
-	chosen.requirements = append(chosen.requirements, "pytest")
+	if s.backend == nil {
+		chosen.add(s.groups[runtimeGroup])
+	}
+	// A plug-in need not depend on pytest, and a line for pytest may not hold here.
+	chosen.requirements = slices.Concat(chosen.requirements, project.requires, []string{"pytest"})
 	return s.expand(chosen, project)
 }
 
@@ -43,6 +44,9 @@ func (n needs) hasPytest() bool {
 		return name == "pytest" || strings.HasPrefix(name, "pytest-")
 	})
 }
+
+// oneLine keeps a string from a manifest to one line of a requirements file.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // expand replaces each mention of the project by the extras that it asks for,
 // so that the installer is never asked for the project's own code.
@@ -59,10 +63,11 @@ func (s *side) expand(chosen needs, project *metadata) needs {
 		}
 		extras = nil
 		for _, line := range lines {
+			line = oneLine(line)
 			if name, wanted := parseRequirement(line); name != "" && name == project.name {
 				extras = append(extras, wanted...)
 			} else if !own(name) && !localPackage.MatchString(line) && (name != "" || remote.MatchString(line)) {
-				result.requirements = append(result.requirements, strings.TrimSpace(line))
+				result.requirements = append(result.requirements, line)
 			}
 		}
 		lines = nil
@@ -70,7 +75,7 @@ func (s *side) expand(chosen needs, project *metadata) needs {
 	for _, line := range slices.Concat(chosen.constraints, s.pins) {
 		// pip refuses a constraint that has extras or a URL.
 		if name, wanted := parseRequirement(line); name != "" && !own(name) && len(wanted) == 0 && !strings.Contains(line, "@") {
-			result.constraints = append(result.constraints, line)
+			result.constraints = append(result.constraints, oneLine(line))
 		}
 	}
 	slices.Sort(result.requirements)

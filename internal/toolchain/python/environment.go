@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -21,7 +21,7 @@ const pathFile = "import site; site.addsitedir('" + siteDir + "')\n" + toolchain
 func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, installed *toolchain.Installed) error {
 	tree := site.Root.FS()
 	packages := p.python.sitePackages(path.Join(toolchain.SiteDeps, venvName))
-	own = slices.DeleteFunc(own, func(name string) bool { return name == "" })
+	own = slices.DeleteFunc(append(own, fromTestbed(tree, packages)...), func(name string) bool { return name == "" })
 	for _, name := range own {
 		if _, found := distributions(tree, packages)[name]; found {
 			if err := site.Sides[0].Run(ctx, p.installer.pip(venvDir, "uninstall", name)); err != nil {
@@ -38,12 +38,10 @@ func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, in
 		if _, found := builder[name]; found {
 			installed.Private = append(installed.Private, builderDir)
 		}
-		// pip and setuptools carry copies of well-known packages.
-		copies, _ := fs.Glob(tree, path.Join(p.python.sitePackages(toolchain.SiteDeps+"/*"), "*", "_vendor", strings.ReplaceAll(name, "-", "_")))
-		for _, folder := range copies {
-			installed.Private = append(installed.Private, toolchain.DepsDir+strings.TrimPrefix(folder, toolchain.SiteDeps))
-		}
+		installed.Private = append(installed.Private, p.python.vendored(tree, name)...)
 	}
+	slices.Sort(installed.Private)
+	installed.Private = outermost(installed.Private)
 	delete(versions, "pip") // It comes with venv, and not with uv.
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		installed.Dependencies = append(installed.Dependencies, name+"=="+versions[name])
@@ -56,10 +54,23 @@ func distributions(tree fs.FS, folder string) map[string]string {
 	versions := map[string]string{}
 	entries, _ := fs.ReadDir(tree, folder) // A project that is no package has no builder.
 	for _, entry := range entries {
-		if stem, ok := strings.CutSuffix(entry.Name(), ".dist-info"); ok && strings.Contains(stem, "-") {
-			at := strings.LastIndex(stem, "-")
-			versions[normalize(stem[:at])] = stem[at+1:]
+		if name, version, ok := distribution(entry.Name()); ok {
+			versions[name] = version
 		}
 	}
 	return versions
+}
+
+var (
+	distributionName = regexp.MustCompile(`^(.+)-([^-]+)\.(?:dist-info|egg-info|egg)$`)
+	pythonTag        = regexp.MustCompile(`-py\d+\.\d+[\w-]*(\.egg)`)
+)
+
+// distribution reads the name of the folder that describes an installed package.
+func distribution(folder string) (name, version string, ok bool) {
+	match := distributionName.FindStringSubmatch(pythonTag.ReplaceAllString(folder, "$1"))
+	if match == nil {
+		return "", "", false
+	}
+	return normalize(match[1]), match[2], true
 }

@@ -23,7 +23,7 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 			return installed, err
 		}
 	}
-	var own []string
+	var own, urls []string
 	for i, shell := range site.Sides {
 		current := []*side{p.base, p.fix}[i]
 		project, err := p.prepareBackend(ctx, shell, current)
@@ -31,11 +31,16 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 			return installed, err
 		}
 		own = append(append(own, project.name), current.local...)
-		commands, err := p.installFor(ctx, shell, current.choose(project))
+		chosen := current.choose(project)
+		urls = mergeURLs(urls, chosen.requirements)
+		commands, err := p.installFor(ctx, shell, chosen)
 		if err != nil {
 			return installed, err
 		}
 		installed.Commands = append(installed.Commands, commands...)
+	}
+	if err := p.repeat(ctx, site, urls); err != nil {
+		return installed, err
 	}
 	installed.Commands = slices.Compact(installed.Commands)
 	return installed, p.finish(ctx, site, own, &installed)
@@ -68,13 +73,10 @@ func (p *plan) installFor(ctx context.Context, shell toolchain.Shell, chosen nee
 	}
 	record := chosen.command()
 	if len(p.frozen) > 0 {
-		chosen.constraints = p.frozen
-		if p.base.manifests.Digest() != p.fix.manifests.Digest() { // The base may rule out what the fix settled on.
-			chosen.requirements = append(slices.DeleteFunc(chosen.requirements, func(line string) bool { return !strings.Contains(line, "://") }), p.frozen...)
-		}
+		return []string{record}, nil
 	}
 	err := p.install(ctx, shell, venvDir, chosen)
-	if exit := new(toolchain.ExitError); errors.As(err, &exit) && len(chosen.constraints) > 0 && len(p.frozen) == 0 && conflicts(exit.Tail) {
+	if exit := new(toolchain.ExitError); errors.As(err, &exit) && len(chosen.constraints) > 0 && conflicts(exit.Tail) {
 		fmt.Fprintln(shell.Log(), "The locked versions do not fit; installing without them.")
 		err = p.install(ctx, shell, venvDir, needs{requirements: chosen.requirements})
 	}
@@ -84,15 +86,19 @@ func (p *plan) installFor(ctx context.Context, shell toolchain.Shell, chosen nee
 // conflicts tells a lock file that is out of date from a registry that is down,
 // which must not change what is installed.
 func conflicts(output string) bool {
-	return slices.ContainsFunc([]string{"ResolutionImpossible", "No solution found", "unsatisfiable", "No matching distribution", "Failed to build", "failed building"},
-		func(sign string) bool { return strings.Contains(output, sign) })
+	says := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
+	}
+	return says("ResolutionImpossible", "No solution found", "unsatisfiable", "No matching distribution", "Failed to build", "failed building") &&
+		!says("Retrying (Retry(", "Could not fetch URL", "Failed to fetch")
 }
 
-func (p *plan) install(ctx context.Context, shell toolchain.Shell, dir string, wanted needs) error {
+func (p *plan) install(ctx context.Context, shell toolchain.Shell, dir string, wanted needs, flags ...string) error {
 	if len(wanted.requirements) == 0 {
 		return nil
 	}
 	command := p.installer.pip(dir, "install", "-r", toolchain.ExchangeDir+"/requirements.txt", "-c", toolchain.ExchangeDir+"/constraints.txt")
+	command.Argv = append(command.Argv, flags...)
 	command.Title = toolchain.Summary(toolchain.Redact(command.Title + " " + strings.Join(wanted.requirements, " ")))
 	command.Inputs = map[string]string{
 		"requirements.txt": strings.Join(wanted.requirements, "\n") + "\n",

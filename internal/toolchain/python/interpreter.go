@@ -46,9 +46,12 @@ func describe(ctx context.Context, program string) (interpreter, bool) {
 // chooseInterpreter takes the user's python3 if the project allows it, and else
 // the oldest allowed one that is installed, which its dependencies most likely
 // have wheels for.
-func chooseInterpreter(ctx context.Context, requires string) (interpreter, error) {
+func chooseInterpreter(ctx context.Context, requires ...string) (interpreter, error) {
+	requires = slices.Compact(slices.DeleteFunc(append([]string{oldestPython}, requires...), func(r string) bool { return r == "" }))
 	var seen []interpreter
-	allowed := func(i interpreter) bool { return satisfies(i.Version, oldestPython+","+requires) }
+	allowed := func(i interpreter) bool {
+		return !slices.ContainsFunc(requires, func(r string) bool { return !satisfies(i.Version, r) })
+	}
 	for i, program := range interpreterPaths() {
 		if found, ok := describe(ctx, program); ok && i == 0 && allowed(found) {
 			return found, nil
@@ -67,9 +70,8 @@ func chooseInterpreter(ctx context.Context, requires string) (interpreter, error
 	for _, found := range seen {
 		versions = append(versions, found.Version)
 	}
-	clauses := slices.Compact(strings.FieldsFunc(oldestPython+","+requires, func(r rune) bool { return r == ',' }))
 	return interpreter{}, fmt.Errorf("the project needs Python %s and this machine has %s; install one that fits, with `uv python install` or pyenv",
-		strings.Join(clauses, ","), strings.Join(slices.Compact(versions), ", "))
+		strings.Join(requires, " and "), strings.Join(slices.Compact(versions), ", "))
 }
 
 var interpreterName = regexp.MustCompile(`^python3(\.\d+)?$`)

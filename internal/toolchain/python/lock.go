@@ -12,7 +12,10 @@ import (
 type lockedPackage struct {
 	Name, Version string
 	Source        struct{ Editable, Virtual, Directory, Path, Git, Type string }
-	Resolution    []string `toml:"resolution-markers"`
+	// Git and Path are PDM's sources, and the other three pylock.toml's.
+	Git, Path               string
+	VCS, Directory, Archive any
+	Resolution              []string `toml:"resolution-markers"`
 	// Markers is Poetry's, a string or a table by group. Marker is the others'.
 	Markers any
 	Marker  string
@@ -49,7 +52,8 @@ func readPins(manifests *toolchain.Manifests) (pins []string) {
 
 func (p lockedPackage) fromRegistry() bool {
 	source := p.Source
-	return p.Version != "" && source.Editable+source.Virtual+source.Directory+source.Path+source.Git == "" &&
+	return p.Version != "" && source.Editable+source.Virtual+source.Directory+source.Path+source.Git+p.Git+p.Path == "" &&
+		p.VCS == nil && p.Directory == nil && p.Archive == nil &&
 		(source.Type == "" || source.Type == "legacy")
 }
 

@@ -2,7 +2,6 @@ package python
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,6 +40,7 @@ type pyproject struct {
 			} `toml:"envs"`
 		} `toml:"hatch"`
 		Poetry *struct {
+			Name         string      `toml:"name"`
 			PackageMode  *bool       `toml:"package-mode"`
 			Dependencies poetryTable `toml:"dependencies"`
 			Dev          poetryTable `toml:"dev-dependencies"`
@@ -69,7 +69,7 @@ func (p *pyproject) groups() map[string]needs {
 		groups[normalize(name)] = group
 	}
 	for name := range p.Groups {
-		add(name, needs{requirements: p.expandGroup(name, nil)})
+		add(name, needs{requirements: p.expandGroup(name, map[string]bool{})})
 	}
 	add("dev", needs{requirements: p.Tool.UV.Dev})
 	for name, lines := range p.Tool.PDM.Dev {
@@ -90,17 +90,19 @@ func (p *pyproject) groups() map[string]needs {
 	return groups
 }
 
-func (p *pyproject) expandGroup(name string, inside []string) (lines []string) {
-	if slices.Contains(inside, name) {
+func (p *pyproject) expandGroup(name string, seen map[string]bool) (lines []string) {
+	if seen[name] {
 		return nil
 	}
+	seen[name] = true
 	for _, entry := range p.Groups[name] {
 		if line, ok := entry.(string); ok {
 			lines = append(lines, line)
+			continue
 		}
 		for other := range p.Groups {
 			if normalize(other) == normalize(field(entry, "include-group")) {
-				lines = append(lines, p.expandGroup(other, append(inside, name))...)
+				lines = append(lines, p.expandGroup(other, seen)...)
 			}
 		}
 	}
@@ -114,43 +116,4 @@ func field(value any, key string) string {
 		return fmt.Sprint(found)
 	}
 	return ""
-}
-
-// poetryTable maps packages to a constraint, a table, or a list of tables.
-type poetryTable map[string]any
-
-func (t poetryTable) requirements() (lines []string) {
-	for _, name := range slices.Sorted(maps.Keys(t)) {
-		value := t[name]
-		if name == "python" || field(value, "path") != "" || field(value, "optional") == "true" {
-			continue
-		}
-		constraint, ok := value.(string)
-		if !ok {
-			constraint = field(value, "version")
-		}
-		line := name + strings.ReplaceAll(field(value, "extras"), " ", ",") + fromPoetry(constraint)
-		var markers []string
-		if marker := field(value, "markers"); marker != "" {
-			markers = append(markers, "("+marker+")")
-		}
-		for _, match := range clause.FindAllStringSubmatch(fromPoetry(field(value, "python")), -1) {
-			markers = append(markers, fmt.Sprintf("python_version %s %q", match[1], match[2]))
-		}
-		if len(markers) > 0 {
-			line += " ; " + strings.Join(markers, " and ")
-		}
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-// local names the packages that come from the repository itself.
-func (t poetryTable) local() (names []string) {
-	for name, value := range t {
-		if field(value, "path") != "" || field(value, "workspace") == "true" {
-			names = append(names, normalize(name))
-		}
-	}
-	return names
 }

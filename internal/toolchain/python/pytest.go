@@ -31,6 +31,7 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 		for _, id := range selection.Tests {
 			selection.Units = append(selection.Units, toolchain.UnitOf(id))
 		}
+		selection.Units = slices.Compact(selection.Units)
 	}
 	report := toolchain.NewReport()
 	var ignored []string
@@ -41,7 +42,7 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 			return nil, err
 		case session.ready:
 			return report, nil
-		case session.collecting == "" || slices.Contains(ignored, "--ignore="+session.collecting):
+		case session.collecting == "" || session.collecting == toolchain.WholeSuite || slices.Contains(ignored, "--ignore="+session.collecting):
 			report.Broken[toolchain.WholeSuite] = tail
 			return report, nil
 		}
@@ -71,7 +72,8 @@ func (p *plan) pytest(ctx context.Context, shell toolchain.Shell, selection tool
 
 // session is how far one run of pytest came.
 type session struct {
-	// ready says that collection ended. Until then, collecting is the last file begun.
+	// ready says that collection ended. Until then, collecting is the last file or
+	// folder begun.
 	ready      bool
 	collecting string
 }
@@ -90,13 +92,13 @@ func readSession(r io.Reader, report *toolchain.Report) (session, error) {
 		if json.Unmarshal(lines.Bytes(), &e) != nil {
 			continue
 		}
+		if e.ID == "/" || e.ID == "./" {
+			e.ID = toolchain.WholeSuite
+		}
 		switch e.Event {
 		case "collecting":
 			s.collecting = e.ID
 		case "broken":
-			if e.ID == "/" || e.ID == "./" {
-				e.ID = toolchain.WholeSuite
-			}
 			report.Broken[e.ID] = e.Message
 		case "collected":
 			collected = append(collected, e.ID)

@@ -68,7 +68,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if p.fix, err = readSide(project.Fix); err != nil {
 		return nil, err
 	}
-	if p.python, err = chooseInterpreter(ctx, p.base.requiresPython+","+p.fix.requiresPython); err != nil {
+	if p.python, err = chooseInterpreter(ctx, p.base.requiresPython, p.fix.requiresPython); err != nil {
 		return nil, err
 	}
 	p.facts = toolchain.Facts{
@@ -91,5 +91,5 @@ func (p *plan) Align(*os.Root) error { return nil }
 
 func (p *plan) UnitOfFile(file string) (string, bool) {
 	name := path.Base(file)
-	return file, path.Ext(name) == ".py" && (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py"))
+	return file, path.Ext(name) == ".py" && (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py") || name == "tests.py")
 }

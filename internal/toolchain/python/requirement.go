@@ -10,6 +10,7 @@ import (
 
 var (
 	requirementHead = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._-]*)\s*(?:\[([^\]]*)\])?\s*(?:$|[<>=!~;@(])`)
+	archive         = regexp.MustCompile(`\.(whl|tar\.(gz|bz2|xz)|tgz)$`)
 	separators      = regexp.MustCompile(`[-_.]+`)
 )
 
@@ -22,7 +23,7 @@ func normalize(name string) string {
 // that it asks for. The name is empty for a path or a bare URL.
 func parseRequirement(line string) (name string, extras []string) {
 	match := requirementHead.FindStringSubmatch(strings.TrimSpace(line))
-	if match == nil {
+	if match == nil || archive.MatchString(match[1]) {
 		return "", nil
 	}
 	return normalize(match[1]), splitExtras(match[2])
@@ -62,42 +63,63 @@ var (
 	lineOptions  = regexp.MustCompile(`\s+--(hash|config-settings|global-option|install-option)\b.*`)
 	fileOption   = regexp.MustCompile(`^(-r|-c|--requirement|--constraint)[=\s]*(\S.*)$`)
 	editable     = regexp.MustCompile(`^(-e|--editable)[=\s]*`)
-	projectsOwn  = regexp.MustCompile(`^(?:file:)?\./?(?:\[([^\]]*)\])?$`)
+	projectsOwn  = regexp.MustCompile(`^["']?(?:file:)?\./?(?:\[([^\]]*)\])?["']?$`)
 	localPackage = regexp.MustCompile(`@\s*(file:|\.|\{)`)
 	remote       = regexp.MustCompile(`^[a-z+]*(https?|ssh)://`)
 )
 
-// parseRequirements reads the text of a requirements file that lies in dir. It
+// requirementsReader reads a requirements file and those that it includes. It
 // leaves out local paths, which are the project's own code, and options such as
 // --index-url, since the mined tree configures nothing.
-func parseRequirements(manifests *toolchain.Manifests, dir, text string, seen map[string]bool) (found needs) {
-	text = strings.NewReplacer("\ufeff", "", "\\\r\n", " ", "\\\n", " ").Replace(text)
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(lineOptions.ReplaceAllString(comment.ReplaceAllString(line, ""), ""))
-		line = editable.ReplaceAllString(line, "")
-		if match := fileOption.FindStringSubmatch(line); match != nil {
-			included := readRequirements(manifests, path.Join(dir, match[2]), seen)
-			if strings.Contains(match[1], "-c") {
-				included = needs{constraints: append(included.constraints, included.requirements...)}
-			}
-			found.add(included)
-		} else if match := projectsOwn.FindStringSubmatch(line); match != nil {
-			found.extras = append(found.extras, splitExtras(match[1])...)
-		} else if name, _ := parseRequirement(line); name != "" || remote.MatchString(line) {
-			found.requirements = append(found.requirements, line)
-		}
-	}
-	return found
+type requirementsReader struct {
+	manifests *toolchain.Manifests
+	seen      map[include]bool
+	found     needs
 }
 
-// readRequirements follows includes, and seen holds the files that it is inside of.
-func readRequirements(manifests *toolchain.Manifests, name string, seen map[string]bool) needs {
-	const maxDepth = 5
-	if seen[name] || len(seen) > maxDepth {
-		return needs{}
-	}
-	text, _ := manifests.Read(name)
-	seen[name] = true
-	defer delete(seen, name)
-	return parseRequirements(manifests, path.Dir(name), text, seen)
+// include is a file, and whether its lines only constrain.
+type include struct {
+	name        string
+	constraints bool
 }
+
+// readRequirements reads the named file. One that is not there is empty.
+func readRequirements(manifests *toolchain.Manifests, name string) needs {
+	return parseRequirements(manifests, "-r "+name)
+}
+
+// parseRequirements reads text as a requirements file at the root of the tree.
+func parseRequirements(manifests *toolchain.Manifests, text string) needs {
+	r := requirementsReader{manifests: manifests, seen: map[include]bool{}}
+	r.parse(include{}, text)
+	return r.found
+}
+
+var joinLines = strings.NewReplacer("\ufeff", "", "\\\r\n", " ", "\\\n", " ")
+
+func (r *requirementsReader) parse(file include, text string) {
+	list := &r.found.requirements
+	if file.constraints {
+		list = &r.found.constraints
+	}
+	for line := range strings.Lines(joinLines.Replace(text)) {
+		line = strings.TrimSpace(lineOptions.ReplaceAllString(comment.ReplaceAllString(line, ""), ""))
+		// What follows -e is a folder or a URL, even where it looks like a name.
+		isEditable := editable.MatchString(line)
+		line = editable.ReplaceAllString(line, "")
+		if match := fileOption.FindStringSubmatch(line); match != nil {
+			next := include{path.Join(path.Dir(file.name), match[2]), file.constraints || strings.Contains(match[1], "-c")}
+			if !r.seen[next] {
+				r.seen[next] = true
+				included, _ := r.manifests.Read(next.name)
+				r.parse(next, included)
+			}
+		} else if match := projectsOwn.FindStringSubmatch(line); match != nil && !file.constraints {
+			r.found.extras = append(r.found.extras, splitExtras(match[1])...)
+		} else if name, _ := parseRequirement(line); name != "" && (!isEditable || byURL(line)) || remote.MatchString(line) {
+			*list = append(*list, line)
+		}
+	}
+}
+
+func byURL(line string) bool { return strings.Contains(line, "://") }

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +25,8 @@ type side struct {
 	pins  []string
 	// local names packages that the repository holds, besides the project.
 	local []string
+	// indirect is what the files hold that a back end reads the dependencies from.
+	indirect []string
 }
 
 // metadata is what a package declares.
@@ -53,6 +54,9 @@ func readSide(tree fs.FS) (*side, error) {
 	s.groups, s.pins, s.local = file.groups(), readPins(s.manifests), file.Tool.UV.Sources.local()
 	s.readMetadata(file)
 	s.readLists()
+	if s.metadata == nil {
+		s.readIndirect(text + "\n" + setupPy + "\n" + setupCfg)
+	}
 	return s, nil
 }
 
@@ -68,6 +72,7 @@ func (s *side) readMetadata(file *pyproject) {
 		static = !slices.Contains(project.Dynamic, "dependencies") && !slices.Contains(project.Dynamic, "optional-dependencies")
 	}
 	if poetry := file.Tool.Poetry; poetry != nil && len(poetry.Dependencies) > 0 {
+		declared.name = cmp.Or(declared.name, normalize(poetry.Name))
 		constraint, _ := poetry.Dependencies["python"].(string)
 		s.requiresPython = cmp.Or(s.requiresPython, constraint)
 		s.local = append(s.local, poetry.Dependencies.local()...)
@@ -87,7 +92,7 @@ var toxCondition = regexp.MustCompile(`(?m)^(\S+: |.*\{).*$`)
 
 // readLists finds requirements files, and tox's list, by their usual names.
 func (s *side) readLists() {
-	read := func(name string) needs { return readRequirements(s.manifests, name, map[string]bool{}) }
+	read := func(name string) needs { return readRequirements(s.manifests, name) }
 	s.plain = read("requirements.txt")
 	for _, name := range slices.Concat(testNames, devNames) {
 		group := s.groups[name]
@@ -99,28 +104,10 @@ func (s *side) readLists() {
 	}
 	if text, ok := s.manifests.Read("tox.ini"); ok {
 		tox := parseINI(strings.ReplaceAll(text, "{toxinidir}", "."))
-		group := parseRequirements(s.manifests, ".", toxCondition.ReplaceAllString(tox["testenv.deps"], ""), map[string]bool{})
+		group := parseRequirements(s.manifests, toxCondition.ReplaceAllString(tox["testenv.deps"], ""))
 		group.extras = append(group.extras, splitExtras(strings.ReplaceAll(toxCondition.ReplaceAllString(tox["testenv.extras"], ""), "\n", ","))...)
 		s.groups[toxGroup] = group
 	}
 }
 
 const toxGroup = "(tox)"
-
-var setupRequires = regexp.MustCompile(`(?s)(install_requires|extras_require)\s*=\s*(\[.*?\]|\{.*?\})`)
-
-// declared lists what the side says that the project and its tests need, to
-// tell whether a change touches that. It runs no setup.py, and reads it as text.
-func (s *side) declared() []string {
-	lines := slices.Concat(s.plain.requirements, s.groups[runtimeGroup].requirements, s.groups[toxGroup].requirements)
-	for _, name := range testNames {
-		lines = append(lines, s.groups[name].requirements...)
-	}
-	if s.metadata != nil {
-		lines = slices.Concat(lines, s.metadata.requires, slices.Concat(slices.Collect(maps.Values(s.metadata.extras))...))
-	}
-	lines = append(lines, setupRequires.FindAllString(s.manifests.Files["setup.py"], -1)...)
-	lines = append(lines, parseINI(s.manifests.Files["setup.cfg"])["options.install-requires"])
-	slices.Sort(lines)
-	return slices.Compact(lines)
-}

@@ -8,22 +8,21 @@ import (
 	"strings"
 )
 
-var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:\.?[a-z]+\d*)*`)
+var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:[.-]?[a-z]+\.?\d*)*(?:\+[a-z0-9.]+)?`)
 
-// satisfies reports whether a Python version meets comma-separated specifiers,
-// in the spelling of PEP 440 or of Poetry.
-func satisfies(version, specifiers string) bool {
-	for part := range strings.SplitSeq(specifiers, ",") {
-		meets := func(alternative string) bool {
-			return !slices.ContainsFunc(clause.FindAllStringSubmatch(alternative, -1), func(match []string) bool {
-				return !meetsClause(version, match[1], match[2])
-			})
-		}
-		if !slices.ContainsFunc(strings.Split(part, "||"), meets) {
-			return false
-		}
-	}
-	return true
+// satisfies reports whether a Python version meets a constraint, in the spelling
+// of PEP 440 or of Poetry.
+func satisfies(version, constraint string) bool {
+	return constraint == "" || slices.ContainsFunc(alternatives(constraint), func(alternative string) bool {
+		return !slices.ContainsFunc(clause.FindAllStringSubmatch(alternative, -1), func(match []string) bool {
+			return !meetsClause(version, match[1], match[2])
+		})
+	})
+}
+
+// alternatives splits at Poetry's "||" or "|", which bind less tightly than a comma.
+func alternatives(constraint string) []string {
+	return strings.FieldsFunc(constraint, func(r rune) bool { return r == '|' })
 }
 
 // meetsClause reads "==3.11" and "<=3.11" as covering every 3.11 release, which

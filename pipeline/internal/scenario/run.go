@@ -121,6 +121,11 @@ func (s *Scenario) checkAgent(t *testing.T, dir string, got task.Task) {
 	if err != nil || code != 0 {
 		t.Errorf("the agent's script ended with %d, %v\n%s\n%s", code, err, &stdout, &stderr)
 	}
+	for _, secret := range []string{got.InstanceID, got.FixCommit[:12], got.BaseCommit[:12]} {
+		if strings.Contains(stdout.String(), secret) {
+			t.Errorf("the agent can see %s:\n%s", secret, &stdout)
+		}
+	}
 }
 
 // checkRunsChosenTests asks for the fail-to-pass tests, and wants no other to run.

@@ -44,6 +44,7 @@ type Scenario struct {
 	// Environment holds parts of the task's environment column.
 	Environment []string `yaml:"environment"`
 	// Agent is a shell script that must succeed in the sandbox that an agent gets.
+	// What it prints must not hold the task's id or its commits.
 	Agent string `yaml:"agent"`
 
 	name, fixCommit string

@@ -64,28 +64,44 @@ def pytest_cmdline_main(config: Any) -> Any:
     yield
 
 
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items: list[Any]) -> None:
+def pytest_configure(config: Any) -> None:
+    """Adds unittest's usual file name, unless the project says which files hold tests."""
+    if list(config.getini("python_files")) == ["test_*.py", "*_test.py"]:
+        config.addinivalue_line("python_files", "tests.py")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(items: list[Any]) -> Any:
+    emit("collecting")  # From here on, no file is to blame for a crash.
+    yield
     if TESTS:
         items[:] = [item for item in items if item.nodeid in TESTS]
 
 
+def unit(nodeid: str) -> str:
+    return nodeid + ("/" if os.path.isdir(ROOT / nodeid) else "")
+
+
 def pytest_collectstart(collector: Any) -> None:
-    if isinstance(collector, pytest.Module):
-        emit("collecting", collector.nodeid)
+    """A folder counts too: its conftest.py is imported when it is entered."""
+    if "::" not in collector.nodeid:
+        emit("collecting", unit(collector.nodeid))
 
 
 def pytest_collectreport(report: Any) -> None:
     if report.failed:
-        emit("broken", report.nodeid + ("/" if (ROOT / report.nodeid).is_dir() else ""), str(report.longrepr))
+        emit("broken", unit(report.nodeid), str(report.longrepr))
     elif report.skipped:
         emit("skipped", report.nodeid, explain(report))
 
 
-def pytest_collection_finish(session: Any) -> None:
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtestloop(session: Any) -> Any:
+    """pytest_collection_finish would not do: it is also called when an import raises SystemExit."""
     for item in session.items:
         emit("collected", item.nodeid)
     emit("ready")
+    yield
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:

@@ -1,11 +1,40 @@
 package golang_test
 
 import (
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/need"
 	"github.com/fixmine/fixmine/pipeline/internal/scenario"
 )
 
+// TestScenarios fills in what the scenarios cannot know: {{sum MODULE VERSION}}
+// is that module's lines of go.sum, and {{server}} is a server of this test's,
+// which stands for the network outside the sandbox.
 func TestScenarios(t *testing.T) {
-	scenario.Run(t, "testdata/*.txtar")
+	need.Program(t, "go")
+	server, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	t.Cleanup(func() { _ = server.Close() })
+	fill := strings.NewReplacer(append(serveModules(t), "{{server}}", server.Addr().String())...)
+
+	dir := t.TempDir()
+	paths, err := filepath.Glob("testdata/*.txtar")
+	check(t, err)
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		check(t, err)
+		check(t, os.WriteFile(filepath.Join(dir, filepath.Base(path)), []byte(fill.Replace(string(text))), 0o644))
+	}
+	scenario.Conform(t, dir)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
