@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/miner/internal/seeded"
+	"github.com/fixmine/fixmine/internal/seeded"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/miner/internal/seeded"
+	"github.com/fixmine/fixmine/internal/seeded"
 )
 
 func TestParse(t *testing.T) {

@@ -1,0 +1,32 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestOneHolderAtATime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "lock")
+	first, err := Try(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Try(path); err == nil || err.Error() != fmt.Sprintf("in use by process %d", os.Getpid()) {
+		t.Errorf("a second try: %v", err)
+	}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Wait(cancelled, path); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled wait: %v", err)
+	}
+	go first.Close()
+	second, err := Wait(t.Context(), path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	second.Close()
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+var update = flag.Bool("update", false, "write the sample of the current format")
+
+var (
+	settings = task.Settings{Repo: "acme/app", Since: "2026-01-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 900, Recipe: task.Recipe{Test: "go test -short"}}
+	state    = State{Format: Format, Source: "/src/app", Scope: "scope", Settings: settings}
+	change   = task.Change{
+		Task:    task.Task{InstanceID: "acme__app-7", BaseCommit: "ba5e", FixCommit: "f1c5", Patch: "fix\r\n", TestPatch: "test\n"},
+		Subject: "Fix it", TestFiles: []string{"a_test.go"}, FixFiles: []string{"a.go"},
+	}
+	verdict = task.Verdict{FailToPass: []string{"app::TestA"}, PassToPass: []string{"app::TestB"}, Environment: task.Environment{Language: "go"}}
+)
+
+func filled(t *testing.T, dir string) Store {
+	t.Helper()
+	s := At(dir)
+	if err := errors.Join(s.SaveMined(state, []task.Change{change}), s.SaveVerdict(change, settings, verdict, []byte("ok\n"))); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestFormat1Opens(t *testing.T) {
+	if *update {
+		filled(t, "testdata/format1")
+	}
+	s := At("testdata/format1")
+	gotState, changes, err := s.Mined()
+	gotVerdict, _ := s.Verdict(change, settings)
+	diff := cmp.Diff(state, gotState) + cmp.Diff([]task.Change{change}, changes) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Log("f1c5"))
+	if err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestAVerdictHoldsOnlyForWhatItWasReachedWith(t *testing.T) {
+	s := filled(t, t.TempDir())
+	for name, c := range map[string]struct {
+		edit  func(*task.Change, *task.Settings)
+		holds bool
+	}{
+		"timeout":    {func(_ *task.Change, s *task.Settings) { s.TimeoutSeconds = 1 }, true},
+		"statement":  {func(c *task.Change, _ *task.Settings) { c.Task.ProblemStatement = "x" }, true},
+		"repeats":    {func(_ *task.Change, s *task.Settings) { s.Repeats = 2 }, false},
+		"recipe":     {func(_ *task.Change, s *task.Settings) { s.Recipe.Test = "" }, false},
+		"test patch": {func(c *task.Change, _ *task.Settings) { c.Task.TestPatch = "x" }, false},
+	} {
+		change, settings := change, settings
+		c.edit(&change, &settings)
+		if _, ok := s.Verdict(change, settings); ok != c.holds {
+			t.Errorf("with another %s: found is %v", name, ok)
+		}
+	}
+}
+
+func TestDamageIsNeverTakenForAResult(t *testing.T) {
+	s := filled(t, t.TempDir())
+	for _, text := range []string{"", "{", `{"format":1,"fix_commit":"f1c5","verdict":{}}`} {
+		if err := os.WriteFile(s.verdictPath(change, settings), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got, ok := s.Verdict(change, settings); ok {
+			t.Errorf("%q gives %+v", text, got)
+		}
+	}
+	for text, want := range map[string]string{"": "is damaged", `{"format":1}{"task":`: "is damaged", `{"format":99}`: "upgrade fixmine"} {
+		if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if _, _, err := s.Mined(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestASecondWriterIsRefused(t *testing.T) {
+	s := At(t.TempDir())
+	held, err := s.Lock()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	if _, err := s.Lock(); err == nil || !strings.Contains(err.Error(), "is in use by process") {
+		t.Error(err)
+	}
+}
