@@ -77,6 +77,8 @@ const (
 type Limits struct {
 	// Time is wall-clock time. Zero is no limit.
 	Time time.Duration
+	// Idle is how long the sandbox may go without using the processor. Zero is no limit.
+	Idle time.Duration
 	// Memory is in bytes, and Processes counts threads too. Both cover the
 	// whole sandbox, and zero is a default well above ordinary use.
 	Memory    int64
@@ -89,6 +91,7 @@ type Limit string
 // The limits that can end a run.
 const (
 	TimeLimit    Limit = "time"
+	IdleLimit    Limit = "idle"
 	MemoryLimit  Limit = "memory"
 	ProcessLimit Limit = "process"
 )

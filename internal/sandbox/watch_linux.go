@@ -35,6 +35,7 @@ func watch(handles guest.Handles, limits Limits, exceeded func(Limit)) (stop fun
 		defer close(stopped)
 		ticker := time.NewTicker(watchInterval)
 		defer ticker.Stop()
+		idle := idleWatch{limit: limits.Idle}
 		for last := false; !last; {
 			select {
 			case <-ticker.C:
@@ -43,6 +44,9 @@ func watch(handles guest.Handles, limits Limits, exceeded func(Limit)) (stop fun
 			}
 			if limit := check(handles, limits); limit != "" {
 				exceeded(limit)
+				return
+			} else if !last && idle.past(handles.Proc) {
+				exceeded(IdleLimit)
 				return
 			}
 		}

@@ -102,6 +102,8 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 	tail := LastLines(s.bed.printed())
 	switch result.Exceeded {
 	case "":
+	case sandbox.IdleLimit:
+		return errStalled
 	case sandbox.TimeLimit:
 		return &Failure{Reason: task.Timeout, Err: fmt.Errorf("%s, `%s` ran for more than %v; raise `%s` if it is only slow\n%s",
 			s.label, command.Title, spec.Limits.Time, s.timeSetting, tail)}

@@ -3,9 +3,11 @@ package testbed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -29,14 +31,35 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 	}
 	defer b.flushLog()
 	sh := b.shell(t, sandbox.Scratch, b.lab.validationCache())
-	report, err := b.plan.Test(ctx, sh, selection)
+	report, err := b.testOnce(ctx, sh, selection)
 	if err != nil {
 		return nil, err
 	}
 	run := func(ids []string) (*toolchain.Report, error) {
-		return b.plan.Test(ctx, sh, toolchain.Selection{Tests: ids})
+		return b.testOnce(ctx, sh, toolchain.Selection{Tests: ids})
 	}
 	return report, finish(report, cutOff(report, report, slices.Concat(expected, selection.Tests, report.Unreached)), run)
+}
+
+// stallTime is how long a run may do nothing before it is taken to hang.
+const stallTime = 20 * time.Second
+
+var errStalled = errors.New("the run has stalled")
+
+// testOnce starts a run again if it stalls, since many suites hang now and then
+// on a race. The tests may also just be waiting, so from then on only the time
+// limit ends the bed's runs.
+func (b *Bed) testOnce(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
+	if !b.stalled {
+		watched := *sh
+		watched.spec.Limits.Idle = stallTime
+		report, err := b.plan.Test(ctx, &watched, selection)
+		if b.stalled = errors.Is(err, errStalled); !b.stalled {
+			return report, err
+		}
+		fmt.Fprintf(sh.Log(), "\nNothing has happened for %v. Starting again.\n", stallTime)
+	}
+	return b.plan.Test(ctx, sh, selection)
 }
 
 // cutOff picks the ids that have no result yet, in units that crashed in run.

@@ -27,6 +27,10 @@ func endsAtTimeLimit(s subject) error {
 	return s.exceeds(shell(`trap "" TERM INT HUP; sleep 60`), sandbox.Limits{Time: 100 * time.Millisecond}, sandbox.TimeLimit)
 }
 
+func endsAtIdleLimit(s subject) error {
+	return s.exceeds(shell(`sleep 60`), sandbox.Limits{Idle: 200 * time.Millisecond}, sandbox.IdleLimit)
+}
+
 func endsAtMemoryLimit(s subject) error {
 	return s.exceeds(s.helped(`helper allocate`), sandbox.Limits{Memory: smallMemory}, sandbox.MemoryLimit)
 }

@@ -46,6 +46,7 @@ var promises = []promise{
 	{"MissesCallersInterrupt", missesCallersInterrupt},
 
 	{"EndsAtTimeLimit", endsAtTimeLimit},
+	{"EndsAtIdleLimit", endsAtIdleLimit},
 	{"EndsAtMemoryLimit", endsAtMemoryLimit},
 	{"EndsAtProcessLimit", endsAtProcessLimit},
 	{"EndsDaemons", endsDaemons},
