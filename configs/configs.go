@@ -1,5 +1,5 @@
-// Package configs embeds the commented config that `fixmine init` fills in.
-// The other files in its folder are examples to copy.
+// Package configs embeds the commented config that `fixmine init` fills in, and
+// the prompt for a writer. The other files in its folder are examples to copy.
 package configs
 
 import _ "embed"
@@ -8,3 +8,8 @@ import _ "embed"
 //
 //go:embed starter.yaml.tmpl
 var Starter string
+
+// WriterPrompt asks a model for a task's statement.
+//
+//go:embed writer.md
+var WriterPrompt string

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -28,6 +29,8 @@ type Options struct {
 	// Tasks and Dropped are all that the dataset is to hold, in any order.
 	Tasks   []task.Task
 	Dropped []task.Dropped
+	// Images holds the tasks' ImageAssets that the dataset does not hold yet.
+	Images fs.FS
 	// Warn, if set, is told once of each kind of contents that Repo lacks.
 	Warn func(string)
 }
@@ -54,6 +57,9 @@ func Write(ctx context.Context, opts Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, update.Close()) }()
 	if err := putSnapshots(ctx, update, tasks, opts); err != nil {
+		return err
+	}
+	if err := putImages(update, tasks, opts.Images); err != nil {
 		return err
 	}
 	dataFiles, err := putMonths(ctx, update, tasks)

@@ -10,6 +10,7 @@ import (
 	"github.com/fixmine/fixmine/internal/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 	"github.com/fixmine/fixmine/miner/internal/history"
+	"github.com/fixmine/fixmine/miner/internal/tracker"
 )
 
 // change is a landing, with what has been learnt about it.
@@ -27,6 +28,12 @@ type change struct {
 	revertedBy []*change
 	// original is the earlier change of which this is a copy.
 	original *change
+	// request is nil where no forge has told of one.
+	request *tracker.Request
+	issues  []linked
+	// asked says that the trackers were asked for the request, and unanswered that
+	// something about the change is still open.
+	asked, unanswered bool
 }
 
 type digest [sha256.Size]byte

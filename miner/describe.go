@@ -1,6 +1,7 @@
 package miner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,35 +9,36 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/miner/internal/history"
 	"github.com/fixmine/fixmine/miner/internal/license"
 	"github.com/fixmine/fixmine/miner/internal/message"
 	"github.com/fixmine/fixmine/task"
 )
 
 // describe makes the record of each change.
-func describe(ctx context.Context, objects *git.Objects, rules rules, versions history.Versions, changes []*change) ([]task.Change, error) {
-	licenses := license.NewFinder(objects)
+func (p *past) describe(ctx context.Context, templates *templates, rules rules, trackers *trackers, changes []*change) ([]task.Change, error) {
+	licenses := license.NewFinder(templates.objects)
 	records := make([]task.Change, len(changes))
 	for i, c := range changes {
 		r := &records[i]
 		r.Subject = c.Title()
 		r.Task = task.Task{
 			Repo: rules.Repo, InstanceID: c.id(rules.Repo), BaseCommit: c.diff.Base, FixCommit: c.Fix.ID,
-			CreatedAt: c.Created().Format(time.RFC3339), LandedAt: c.Landed().Format(time.RFC3339),
-			Kind: message.Kind(c.Messages()),
+			CreatedAt: c.began().Format(time.RFC3339), LandedAt: c.Landed().Format(time.RFC3339),
+			Kind: cmp.Or(message.KindOfLabels(c.labels()), message.Kind(c.Messages())),
 		}
 		if r.Reason, r.Detail = rules.judge(c, r.Task.Kind); r.Reason != "" {
 			continue
 		}
 		r.TestFiles, r.Task.TestPatch = c.patch(layout.Test)
 		r.FixFiles, r.Task.Patch = c.patch(layout.Source, layout.Other)
-		r.Task.EnvironmentSetupCommit, r.Task.Version = c.Base.ID, versions.At(c.Base)
-		r.Task.ProblemStatement, r.Task.StatementSource = message.Statement(c.Messages()), task.SourceCommit
+		r.Task.EnvironmentSetupCommit, r.Task.Version = c.Base.ID, p.versions.At(c.Base)
 		r.Task.Flags, r.Task.Difficulty = c.flags(), c.difficulty()
-		var err error
+		err := statement{c, r, trackers, templates}.write(ctx)
+		if err != nil {
+			return nil, err
+		}
+		r.Unanswered = trackers.failed && (c.unanswered || slices.Contains(r.Task.Flags, task.FlagImageMissing))
 		if r.Task.License, err = licenses.At(c.Base.ID); err != nil {
 			return nil, orInterrupted(ctx, err)
 		}
@@ -65,7 +67,7 @@ func (c *change) patch(roles ...layout.Role) (paths []string, patch string) {
 
 func (c *change) flags() []string {
 	var flags []string
-	if c.Squashed() {
+	if c.Squashed() && c.request == nil {
 		flags = append(flags, task.FlagDateUnverified)
 	}
 	if len(c.revertedBy) > 0 {

@@ -25,8 +25,8 @@ func (r rules) judge(c *change, kind string) (reason task.Reason, detail string)
 		return task.NoSource, "changes only tests: " + c.sample(layout.Test)
 	case c.Base == nil:
 		return task.NoSource, "the first commit of a history has no earlier source to fix"
-	case !r.AllowEarly && c.Created().Before(r.since):
-		return task.PredatesCutoff, fmt.Sprintf("work began at %s, before the window; --allow-early keeps it", c.Created().Format(time.RFC3339))
+	case !r.AllowEarly && c.began().Before(r.since):
+		return task.PredatesCutoff, fmt.Sprintf("work began at %s, before the window; --allow-early keeps it", c.began().Format(time.RFC3339))
 	case c.original != nil:
 		return task.Duplicate, fmt.Sprintf("the same patch as %s (commit %.12s), which landed at %s",
 			c.original.id(r.Repo), c.original.Fix.ID, c.original.Landed().Format(time.RFC3339))

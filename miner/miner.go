@@ -1,7 +1,7 @@
 // Package miner turns a repository's history into candidates for tasks. It finds
 // the changes that landed in a window of time, and splits each into a test patch
-// and a fix. It runs none of the repository's code and never writes to it:
-// whether a candidate makes a task is for validation to say.
+// and a fix, with the issue that it solves as its statement. It runs none of the
+// repository's code and never writes to it: whether a candidate makes a task is for validation to say.
 package miner
 
 import (
@@ -21,8 +21,12 @@ type Options struct {
 	// Settings give the window and the rules. Since is required, and an empty
 	// Settings.Repo is taken from [Name].
 	Settings task.Settings
-	// Progress, if set, is told how many of the window's changes have been read.
-	Progress func(done, total int)
+	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
+	IssueFiles []string
+	// Offline asks no forge. Its answers to earlier calls are still used.
+	Offline bool
+	// Progress, if set, is told how far reading changes, or asking a forge, has come.
+	Progress func(task.Progress)
 	// Warn, if set, gets a line for each thing that may surprise the user.
 	Warn func(string)
 }
@@ -30,9 +34,6 @@ type Options struct {
 // Mine returns every change that landed in the window, by landing time and then
 // by fix commit. Those without a Reason are the candidates.
 func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
-	if opts.Progress == nil {
-		opts.Progress = func(int, int) {}
-	}
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
@@ -46,12 +47,19 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 	}
 	defer repo.Close()
 	rules.Repo = cmp.Or(rules.Repo, nameOf(repo))
+	trackers, err := openTrackers(ctx, repo, opts)
+	if err != nil {
+		return nil, err
+	}
 
 	past, err := readPast(ctx, repo, rules, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	window := filter(past.changes, func(c *change) bool { return rules.inWindow(c.Landed()) })
+	if err := past.findRequests(ctx, repo, rules, trackers); err != nil {
+		return nil, err
+	}
+	window := past.window(rules)
 	if len(window) == 0 {
 		return []task.Change{}, nil
 	}
@@ -60,13 +68,22 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 		return nil, err
 	}
 	defer objects.Close()
-	if err := past.readDiffs(ctx, repo, objects, rules, window, opts.Progress); err != nil {
+	progress := func(done, total int) { task.Progress{Stage: "mine", Done: done, Total: total}.Send(opts.Progress) }
+	if err := past.readDiffs(ctx, repo, objects, rules, window, progress); err != nil {
 		return nil, err
 	}
 	past.findReverts()
 	past.findDuplicates()
+	// Labels can change a kind, so only the other reasons spare a change the asking.
+	open := filter(window, func(c *change) bool { reason, _ := rules.judge(c, rules.Kind); return reason == "" })
+	fromFiles, err := past.findIssues(ctx, open, trackers)
+	if err != nil {
+		return nil, err
+	} else if len(opts.IssueFiles) > 0 && len(open) > 0 && fromFiles == 0 {
+		opts.Warn("no candidate names an issue that the --issues files have; export the closed issues too, and check their ids against the commit messages")
+	}
 
-	result, err := describe(ctx, objects, rules, past.versions, window)
+	result, err := past.describe(ctx, &templates{repo, objects}, rules, trackers, window)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +98,7 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 type past struct {
 	// changes are in landing order.
 	changes  []*change
+	graph    *history.Graph
 	index    index
 	versions history.Versions
 }
@@ -105,12 +123,16 @@ func readPast(ctx context.Context, repo *git.Repo, rules rules, warn func(string
 		return nil, err
 	}
 	branches := history.Branches{Names: names, Globs: rules.Branches, Owner: owner(repo, rules.Repo)}
-	p := &past{versions: graph.Versions(refs)}
+	p := &past{graph: graph, versions: graph.Versions(refs)}
 	for _, landing := range graph.Landings(branches.WithRefs(graph, refs)) {
 		p.changes = append(p.changes, &change{Landing: landing})
 	}
 	p.index = newIndex(p.changes)
 	return p, nil
+}
+
+func (p *past) window(rules rules) []*change {
+	return filter(p.changes, func(c *change) bool { return rules.inWindow(c.Landed()) })
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {

@@ -142,13 +142,13 @@ func TestProgressAndInterruption(t *testing.T) {
 	p.fix("Fix a", "a")
 	p.Commit("Nothing", nil)
 	var last [2]int
-	opts := miner.Options{Repo: p.Dir, Settings: task.Settings{Since: since}, Progress: func(done, total int) { last = [2]int{done, total} }}
+	opts := miner.Options{Repo: p.Dir, Settings: task.Settings{Since: since}, Progress: func(p task.Progress) { last = [2]int{p.Done, p.Total} }}
 	if _, err := miner.Mine(t.Context(), opts); err != nil || last != [2]int{2, 2} {
 		t.Errorf("ended at %v with %v", last, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	opts.Progress = func(int, int) { cancel() }
+	opts.Progress = func(task.Progress) { cancel() }
 	if _, err := miner.Mine(ctx, opts); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted run gave %v", err)
 	}

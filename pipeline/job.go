@@ -23,6 +23,8 @@ type job struct {
 	state   store.State
 	changes []task.Change
 	lock    io.Closer
+	// exported is the result with the statements as they were written.
+	exported *Result
 }
 
 func (j *job) store() store.Store { return store.At(j.Dir) }
@@ -92,12 +94,22 @@ func (j *job) warnOfMiningSettings() {
 }
 
 func (j *job) export(ctx context.Context) error {
-	task.Progress{Stage: "export"}.Send(j.Progress)
+	if j.Writer != "" {
+		j.state.Settings.Writer = writerName(j.Writer)
+		if err := j.store().SaveMined(j.state, j.changes); err != nil {
+			return err
+		}
+	}
 	result := j.result()
+	if err := j.reword(ctx, result.Tasks); err != nil {
+		return err
+	}
+	j.exported = result
+	task.Progress{Stage: "export"}.Send(j.Progress)
 	j.warnOfLostTasks(result.Tasks)
 	return export.Write(ctx, export.Options{
 		Dir: j.Dir, Repo: j.state.Source, Settings: j.state.Settings,
-		Tasks: result.Tasks, Dropped: result.Dropped, Warn: j.Warn,
+		Tasks: result.Tasks, Dropped: result.Dropped, Images: j.store().Images(), Warn: j.Warn,
 	})
 }
 

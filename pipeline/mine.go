@@ -39,9 +39,7 @@ func (j *job) mine(ctx context.Context) error {
 		return err
 	}
 	task.Progress{Stage: "mine"}.Send(j.Progress)
-	j.changes, err = miner.Mine(ctx, miner.Options{Repo: src.path, Settings: settings, Warn: j.Warn, Progress: func(done, total int) {
-		task.Progress{Stage: "mine", Done: done, Total: total}.Send(j.Progress)
-	}})
+	j.changes, err = miner.Mine(ctx, miner.Options{Repo: src.path, Settings: settings, IssueFiles: j.IssueFiles, Offline: j.Offline, Warn: j.Warn, Progress: j.Progress})
 	if err != nil {
 		return err
 	}
@@ -55,6 +53,7 @@ func (j *job) mine(ctx context.Context) error {
 	if j.lock, err = j.store().Lock(); err != nil {
 		return err
 	}
+	j.keepIDs()
 	j.state = store.State{Source: src.path, Scope: src.scope, Settings: settings}
 	return j.store().SaveMined(j.state, j.changes)
 }

@@ -25,6 +25,13 @@ type Options struct {
 	// settings that were stored, but for a Limit, Repeats, time limit or Recipe
 	// that is set here; a negative Limit lifts the stored one.
 	Settings task.Settings
+	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
+	IssueFiles []string
+	// Offline asks no forge. Its answers to earlier calls are still used.
+	Offline bool
+	// Writer is a shell command for [Build] and [Export] to run on the host. It
+	// gets a task as JSON, and prints its statement.
+	Writer string
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Jobs is how many candidates are validated at once, by default one a processor.
@@ -65,6 +72,9 @@ func run(ctx context.Context, opts Options, steps ...func(*job, context.Context)
 		if err := step(j, ctx); err != nil {
 			return nil, err
 		}
+	}
+	if j.exported != nil {
+		return j.exported, nil
 	}
 	return j.result(), nil
 }

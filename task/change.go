@@ -12,8 +12,13 @@ type Change struct {
 	// touch, sorted, deleted ones included.
 	TestFiles []string `json:"test_files,omitempty"`
 	FixFiles  []string `json:"fix_files,omitempty"`
-	Reason    Reason   `json:"reason,omitempty"`
-	Detail    string   `json:"detail,omitempty"`
+	// Images are the contents of Task.ImageAssets, as the miner returns them.
+	Images [][]byte `json:"-"`
+	// Unanswered marks a change that the forge could not be asked about. A later
+	// run may give it a better statement.
+	Unanswered bool   `json:"unanswered,omitempty"`
+	Reason     Reason `json:"reason,omitempty"`
+	Detail     string `json:"detail,omitempty"`
 }
 
 // Dropped is a change that gave no task, and why.

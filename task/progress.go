@@ -2,7 +2,7 @@ package task
 
 // Progress says how far a stage has come. A stage starts with Done at zero.
 type Progress struct {
-	// Stage is "fetch", "mine", "validate", "export" or "verify".
+	// Stage is a few words, such as "mine", "issues" or "validate".
 	Stage string
 	// Total is zero where it is not known.
 	Done, Total int

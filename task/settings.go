@@ -20,6 +20,13 @@ type Settings struct {
 	// TestGlobs and SourceGlobs override which files count as tests.
 	TestGlobs   []string `json:"test_globs,omitempty"`
 	SourceGlobs []string `json:"source_globs,omitempty"`
+	// Tracker is "github", "gitlab" or "none", and by default goes by the host.
+	// TrackerURL is the project's address there, and by default the origin's.
+	Tracker    string `json:"tracker,omitempty"`
+	TrackerURL string `json:"tracker_url,omitempty"`
+	// Writer records the command that wrote statements, by its programs and a
+	// digest. It is never run.
+	Writer string `json:"writer,omitempty"`
 	// Limit stops validation at that many tasks. Zero is no limit.
 	Limit int `json:"limit,omitempty"`
 	// Repeats is how often the whole suite runs on each side.

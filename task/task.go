@@ -38,6 +38,8 @@ type Task struct {
 	Flags           []string `json:"flags"`
 	Subsets         []string `json:"subsets"`
 	Difficulty      string   `json:"difficulty"`
+	// ImageAssets are the files of the dataset that the statement shows.
+	ImageAssets []string `json:"image_assets"`
 }
 
 // The values of [Task.Kind].
@@ -47,16 +49,19 @@ const (
 	KindOther   = "other"
 )
 
-// SourceCommit is the [Task.StatementSource] of a statement that was made from
-// commit messages.
-const SourceCommit = "commit"
-
 // The values of [Task.Flags].
 const (
 	// FlagChangesDependencies marks a fix that adds, removes or upgrades a dependency.
 	FlagChangesDependencies = "changes_dependencies"
 	// FlagDateUnverified marks a squash, which hides how old its work is.
 	FlagDateUnverified = "date_unverified"
+	// FlagImageMissing marks a statement that shows an image which the dataset lacks.
+	FlagImageMissing = "image_missing"
+	// FlagIssueAfterFix marks an issue that was opened after work on the fix began.
+	FlagIssueAfterFix = "issue_after_fix"
+	// FlagIssueEdited marks an issue that was edited after work on the fix began,
+	// and whose earlier text cannot be had.
+	FlagIssueEdited = "issue_edited"
 	// FlagReverted marks a fix that a later commit undid.
 	FlagReverted = "reverted"
 )

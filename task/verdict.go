@@ -1,9 +1,6 @@
 package task
 
-import (
-	"encoding/json"
-	"slices"
-)
+import "encoding/json"
 
 // Verdict is what running a candidate's tests showed. One without a Reason
 // makes a task.
@@ -30,7 +27,7 @@ type Tally struct {
 // Complete fills in the columns of a mined task that validation decides.
 func (v Verdict) Complete(t Task) Task {
 	t.FailToPass, t.PassToPass = v.FailToPass, v.PassToPass
-	t.Flags = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Flags, v.Flags))))
+	t.Flags = with(t.Flags, v.Flags...)
 	t.Language = v.Environment.Language
 	environment, _ := json.Marshal(v.Environment) // Strings alone always encode.
 	t.Environment = string(environment)

@@ -28,6 +28,8 @@ to go on after an interruption, or to retry what could not be set up.`,
 		},
 	}
 	f.addWindow(cmd)
+	f.addTrackers(cmd)
+	f.addWriter(cmd)
 	f.addValidation(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)

@@ -23,7 +23,9 @@ func newExport() *cobra.Command {
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Dir, convert.Dir = args[0], args[0]
-			if convert.To != "" {
+			if convert.To != "" && f.Writer != "" {
+				return usage.Errorf("--writer changes the dataset itself; export with it first, and then with --to")
+			} else if convert.To != "" {
 				return convertDataset(cmd, convert, f.json)
 			}
 			if convert.Format != "" {
@@ -35,6 +37,7 @@ func newExport() *cobra.Command {
 	cmd.Flags().StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet or jsonl (default from its extension)")
 	cmd.Flags().StringVar(&convert.To, "to", "", "the `PATH` of the file to write")
 	choices(cmd, "format", "parquet", "jsonl")
+	f.addWriter(cmd)
 	f.addJSON(cmd)
 	return cmd
 }

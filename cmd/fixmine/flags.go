@@ -31,6 +31,19 @@ func (f *flags) addWindow(cmd *cobra.Command) {
 	choices(cmd, "kind", task.KindFix, task.KindFeature, task.KindOther)
 }
 
+func (f *flags) addTrackers(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringVar(&f.Settings.Tracker, "tracker", "", "the `KIND` of forge: auto, github, gitlab or none (default auto)")
+	set.StringVar(&f.Settings.TrackerURL, "tracker-url", "", "the project's `URL` on the forge (default from its origin)")
+	set.StringArrayVar(&f.IssueFiles, "issues", nil, "a `FILE` of issues in JSON, JSON Lines or CSV; repeatable")
+	set.BoolVar(&f.Offline, "offline", false, "ask no forge, and use only its cached answers")
+	choices(cmd, "tracker", "auto", "github", "gitlab", "none")
+}
+
+func (f *flags) addWriter(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Writer, "writer", "", "a shell `COMMAND` that reads a task as JSON and prints its statement")
+}
+
 func (f *flags) addRef(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Settings.Ref, "ref", "", "the branch, tag or commit `REF` to read (default the main line)")
 }
@@ -93,6 +106,8 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	override(changed("until"), &s.Until, given.Until)
 	override(changed("name"), &s.Repo, given.Repo)
 	override(changed("ref"), &s.Ref, given.Ref)
+	override(changed("tracker"), &s.Tracker, given.Tracker)
+	override(changed("tracker-url"), &s.TrackerURL, given.TrackerURL)
 	override(changed("kind"), &s.Kind, given.Kind)
 	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
 	override(changed("repeats"), &s.Repeats, given.Repeats)

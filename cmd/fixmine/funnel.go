@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -20,8 +22,10 @@ type funnel struct {
 	Candidates int                 `json:"candidates"`
 	Tasks      int                 `json:"tasks"`
 	Reasons    map[task.Reason]int `json:"reasons"`
-	Skipped    task.Tally          `json:"skipped"`
-	Failing    task.Tally          `json:"failing"`
+	// Statements counts the tasks by the source of their statements.
+	Statements map[string]int `json:"statements"`
+	Skipped    task.Tally     `json:"skipped"`
+	Failing    task.Tally     `json:"failing"`
 }
 
 // stage is a command that runs part of the pipeline and prints the funnel.
@@ -53,10 +57,13 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	}
 	counts := funnel{
 		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped), Candidates: result.Candidates, Tasks: len(result.Tasks),
-		Reasons: map[task.Reason]int{}, Skipped: result.Skipped, Failing: result.Failing,
+		Reasons: map[task.Reason]int{}, Statements: map[string]int{}, Skipped: result.Skipped, Failing: result.Failing,
 	}
 	for _, dropped := range result.Dropped {
 		counts.Reasons[dropped.Reason]++
+	}
+	for _, t := range result.Tasks {
+		counts.Statements[t.StatementSource]++
 	}
 	out := cmd.OutOrStdout()
 	if f.json {
@@ -89,6 +96,13 @@ func (f funnel) print(w io.Writer) error {
 		}
 	}
 	err := table.Flush()
+	var sources []string
+	for _, source := range slices.Sorted(maps.Keys(f.Statements)) {
+		sources = append(sources, fmt.Sprintf("%d %s", f.Statements[source], source))
+	}
+	if len(sources) > 0 {
+		fmt.Fprintln(w, "Statements by source:", strings.Join(sources, ", "))
+	}
 	printTally(w, "Skipped on both sides: up to", f.Skipped)
 	printTally(w, "Failing on both sides: up to", f.Failing)
 	return err

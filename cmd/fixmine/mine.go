@@ -24,6 +24,7 @@ func newMine() *cobra.Command {
 		},
 	}
 	f.addWindow(cmd)
+	f.addTrackers(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd

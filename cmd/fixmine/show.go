@@ -66,7 +66,9 @@ func showTask(w io.Writer, t task.Task) {
 		"version", t.Version, "license", t.License,
 		"toolchain", fmt.Sprintf("%s %s, %s", env.Language, env.ToolchainVersion, count(len(env.Dependencies), "third-party package")),
 		"test", env.Test, "pass-to-pass", count(len(t.PassToPass), "test"))
-	section(w, "Statement, from the "+printable(t.StatementSource), t.ProblemStatement)
+	section(w, "Statement ("+printable(t.StatementSource)+")", t.ProblemStatement)
+	section(w, "Issues", strings.Join(t.IssueURLs, "\n"))
+	section(w, "Hints", t.HintsText)
 	section(w, "Fail-to-pass", strings.Join(t.FailToPass, "\n"))
 	section(w, "Fix", t.Patch)
 	section(w, "Test patch", t.TestPatch)

@@ -3,6 +3,7 @@
 //
 //	demo/KEY/                the demo's repository
 //	mirrors/KEY/             bare clones of repositories given by URL
+//	trackers/KEY/            what a forge has answered about one project
 //	work/SCOPE/install/      downloads, and the environment being installed
 //	work/SCOPE/envs/KEY/     finished environments: third-party code only
 //	work/SCOPE/builds/       build caches of validation; never shown to an agent

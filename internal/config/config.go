@@ -111,6 +111,8 @@ func keys(s *task.Settings) map[string]reader {
 		"branches":        list(&s.Branches, checkGlob),
 		"allow_early":     boolean(&s.AllowEarly),
 		"kind":            word(&s.Kind, CheckKind),
+		"tracker":         word(&s.Tracker, nil),
+		"tracker_url":     word(&s.TrackerURL, nil),
 		"test_globs":      list(&s.TestGlobs, checkGlob),
 		"source_globs":    list(&s.SourceGlobs, checkGlob),
 		"limit":           count(&s.Limit),

@@ -56,22 +56,22 @@ func TestVersion1ReadsHoweverItWasSaved(t *testing.T) {
 
 func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 	for text, want := range map[string]string{
-		"name: a/b\n\ninstal: make\n":     "line 3: instal: unknown key; the keys are",
-		"limit: 1\nlimit: 2\n":            "line 2: limit: line 1 has this key already",
-		"since: 01/02/2026\n":             "line 1: since: \"01/02/2026\" is ambiguous",
-		"timeout: 90\n":                   "line 1: timeout: \"90\" is not a time limit",
-		"limit: -1\n":                     "line 1: limit: expected a whole number",
-		"kind: bug\n":                     "the kinds are fix, feature, other",
-		"language: cobol\n":               "there is no toolchain for \"cobol\"",
-		"test: [a, b]\n":                  "line 1: test: expected one value",
+		"name: a/b\n\ninstal: make\n":      "line 3: instal: unknown key; the keys are",
+		"limit: 1\nlimit: 2\n":             "line 2: limit: line 1 has this key already",
+		"since: 01/02/2026\n":              "line 1: since: \"01/02/2026\" is ambiguous",
+		"timeout: 90\n":                    "line 1: timeout: \"90\" is not a time limit",
+		"limit: -1\n":                      "line 1: limit: expected a whole number",
+		"kind: bug\n":                      "the kinds are fix, feature, other",
+		"language: cobol\n":                "there is no toolchain for \"cobol\"",
+		"test: [a, b]\n":                   "line 1: test: expected one value",
 		"install:\n  - make\n  - 'a \"'\n": "install: item 2: not a shell command",
-		"env:\n  A: 1\n  B-C: 2\n":        "line 3: B-C: a variable's name",
-		"test_globs: ['[a']\n":            "is not a glob",
-		"test_globs:\n  - **/qa\n":        "quotes around a value that starts with *",
-		"newer: 1\nversion: 2\n":          "line 2: version: this fixmine reads configs up to version 1",
-		"- a\n":                           "line 1: expected lines of the form",
-		"limit: 1\n---\nlimit: 2\n":       "a second YAML document",
-		strings.Repeat("# x\n", 1<<19):    "larger than 1 MiB",
+		"env:\n  A: 1\n  B-C: 2\n":         "line 3: B-C: a variable's name",
+		"test_globs: ['[a']\n":             "is not a glob",
+		"test_globs:\n  - **/qa\n":         "quotes around a value that starts with *",
+		"newer: 1\nversion: 2\n":           "line 2: version: this fixmine reads configs up to version 1",
+		"- a\n":                            "line 1: expected lines of the form",
+		"limit: 1\n---\nlimit: 2\n":        "a second YAML document",
+		strings.Repeat("# x\n", 1<<19):     "larger than 1 MiB",
 	} {
 		if _, err := loadText(t, text); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

@@ -16,7 +16,7 @@ import (
 )
 
 // CheckFiles returns an error for each file that is missing or does not have
-// its hash, and for each file in data/ and snapshots/ that the manifest does not list.
+// its hash, and for each file in the dataset's folders that the manifest does not list.
 func (d *Dataset) CheckFiles() []error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(d.Manifest.Files)) {
@@ -24,7 +24,7 @@ func (d *Dataset) CheckFiles() []error {
 			errs = append(errs, err)
 		}
 	}
-	for _, dir := range []string{dataDir, snapshotDir} {
+	for _, dir := range []string{dataDir, snapshotDir, imageDir} {
 		// The walk returns what the function does, which is never an error.
 		_ = fs.WalkDir(os.DirFS(d.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
 			switch _, listed := d.Manifest.Files[name]; {

@@ -21,6 +21,9 @@ const (
 	dataDir      = "data"
 	snapshotDir  = "snapshots"
 	largeFileDir = snapshotDir + "/lfs"
+	imageDir     = "images"
+	// StatementDir holds statements that people wrote. It is theirs, and the manifest does not list it.
+	StatementDir = "statements"
 	// stateDir belongs to the pipeline. Nothing here reads or writes it.
 	stateDir = ".fixmine"
 	// stagingDir holds the new files of an [Update] until they are in place.
@@ -47,7 +50,7 @@ func damaged(path string, cause any) error {
 // replaced and removed, so nothing else in the folder, or outside, may be named.
 func listable(name string) bool {
 	top, rest, _ := strings.Cut(name, "/")
-	return name == CardName || (top == dataDir || top == snapshotDir) && rest != "" &&
+	return name == CardName || (top == dataDir || top == snapshotDir || top == imageDir) && rest != "" &&
 		fs.ValidPath(name) && !strings.Contains(name, "/.") && !strings.ContainsAny(name, "\\\x00")
 }
 
@@ -55,7 +58,7 @@ func listable(name string) bool {
 // become one of fixmine's own. Case is ignored, as some file systems ignore it.
 func Reserved(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, stateDir, stagingDir} {
+	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, StatementDir, stateDir, stagingDir} {
 		if strings.EqualFold(top, own) {
 			return true
 		}

@@ -35,6 +35,7 @@ type row struct {
 	Flags                  []string `parquet:"flags,list"`
 	Subsets                []string `parquet:"subsets,list"`
 	Difficulty             string   `parquet:"difficulty"`
+	ImageAssets            []string `parquet:"image_assets,list"`
 }
 
 // Column is a string or a list of strings, and never null.
@@ -74,7 +75,7 @@ func Texts(t task.Task) iter.Seq2[Column, string] {
 // task gives the row with empty lists in the place of nil, which JSON would
 // show as null.
 func (r row) task() task.Task {
-	for _, list := range []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets} {
+	for _, list := range []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets} {
 		if *list == nil {
 			*list = []string{}
 		}

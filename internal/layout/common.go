@@ -52,3 +52,14 @@ func isManifest(f file) bool {
 	return matches(settings, f.name) ||
 		slices.ContainsFunc(languages, func(l language) bool { return matches(l.manifests, f.name) })
 }
+
+var changelogName = regexp.MustCompile(`^(changelog|changes|history|news|release[-_]?notes|whatsnew)([-_.][\w.-]+)?$`)
+
+// IsChangelog reports whether a path is a changelog, or an entry for one.
+func IsChangelog(name string) bool {
+	f := parse(name)
+	extension := path.Ext(f.name)
+	isText := extension == "" || extension == ".txt" || slices.Contains(proseExtensions, extension)
+	return !f.under(testSuites...) && !f.under(testData...) && !f.under("vendor") &&
+		(f.underTop(newsFolders...) || isText && (f.under(newsFolders...) || f.under("whatsnew", "releases") || changelogName.MatchString(f.name)))
+}

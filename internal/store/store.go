@@ -5,6 +5,8 @@
 //	.fixmine/mined.jsonl          the State, then one change a line
 //	.fixmine/verdicts/KEY.json    keyed by all that the verdict depends on
 //	.fixmine/logs/FIX.log         the latest validation of a change
+//	.fixmine/images/              the images of the mined statements
+//	.fixmine/written/KEY.md       what a writer gave for a task
 package store
 
 import (
@@ -69,6 +71,9 @@ func (s Store) Lock() (io.Closer, error) {
 // SaveMined replaces the state and the changes as one step.
 func (s Store) SaveMined(state State, changes []task.Change) error {
 	state.Format = Format
+	if err := s.saveImages(changes); err != nil {
+		return err
+	}
 	return atomicfile.Write(s.path("mined.jsonl"), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		err := encoder.Encode(state)

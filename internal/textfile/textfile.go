@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -38,4 +40,14 @@ func unmarked(data []byte) transform.Transformer {
 	default:
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
 	}
+}
+
+// FromWindows reads text that is not UTF-8 as Windows-1252, in which Excel and
+// Notepad save it in the West.
+func FromWindows(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	decoded, _ := charmap.Windows1252.NewDecoder().Bytes(text) // Every byte has a meaning there.
+	return decoded
 }

@@ -128,3 +128,12 @@ func (l *Landing) continuesWith(c *Commit) bool {
 		c.Committed.Equal(l.Fix.Committed) && c.Committer == l.Fix.Committer && c.Author == l.Fix.Author &&
 		(l.PullRequest == 0 || request == 0 || request == l.PullRequest)
 }
+
+// Series is the landing of consecutive commits, oldest first.
+func Series(commits []*Commit) *Landing {
+	l := &Landing{Fix: commits[len(commits)-1], Base: commits[0].firstParent(), Commits: slices.Clip(commits)}
+	for _, c := range commits {
+		l.PullRequest = max(l.PullRequest, c.Message.PullRequest)
+	}
+	return l
+}

@@ -62,3 +62,26 @@ func kindOfTitle(title string) string {
 	}
 	return ""
 }
+
+var (
+	fixLabel     = regexp.MustCompile(`(?i)\b(?:bug|bugfix|fix|defect|regression|crash)\b`)
+	featureLabel = regexp.MustCompile(`(?i)\b(?:feat|feature|enhancement|improvement|story|proposal)\b`)
+	deniedLabel  = regexp.MustCompile(`(?i)\b(?:not|no|non|won'?t|cannot|can'?t|needs?)\b`)
+)
+
+// KindOfLabels is empty where the labels say nothing, or disagree.
+func KindOfLabels(labels []string) string {
+	has := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(labels, func(label string) bool {
+			label = strings.ReplaceAll(label, "_", " ")
+			return pattern.MatchString(label) && !deniedLabel.MatchString(label)
+		})
+	}
+	switch fix, feature := has(fixLabel), has(featureLabel); {
+	case fix == feature:
+		return ""
+	case fix:
+		return task.KindFix
+	}
+	return task.KindFeature
+}

@@ -93,7 +93,7 @@ func TestAnyBytesGiveValidText(t *testing.T) {
 	seeded.Check(t, 1000, func(t *rapid.T) {
 		m := Parse(strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))
 		statement := Statement([]Message{m})
-		if text := m.Title() + m.Reverts().Title + Kind([]Message{m}) + statement; !utf8.ValidString(text) || strings.Contains(statement, gap) {
+		if text := m.Title() + m.Reverts().Title + Kind([]Message{m}) + statement; !utf8.ValidString(text) || strings.Contains(statement, "\x00") {
 			t.Fatalf("got %q", text)
 		}
 	})

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"io/fs"
+	"os"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/task"
+)
+
+func (s Store) writtenPath(writer string, t task.Task) string {
+	return s.path("written", cache.Key(writer, t.Patch, t.TestPatch, t.ProblemStatement, t.HintsText)+".md")
+}
+
+// Written returns the statement that a writer gave for a task as it was mined.
+func (s Store) Written(writer string, t task.Task) (string, bool) {
+	text, _ := os.ReadFile(s.writtenPath(writer, t))
+	return string(text), len(text) > 0
+}
+
+// SaveWritten stores that statement.
+func (s Store) SaveWritten(writer string, t task.Task, text string) error {
+	return atomicfile.WriteBytes(s.writtenPath(writer, t), []byte(text))
+}
+
+// Images holds the images of the mined changes, by their names in a dataset.
+func (s Store) Images() fs.FS { return os.DirFS(s.path()) }
+
+func (s Store) saveImages(changes []task.Change) error {
+	for _, change := range changes {
+		for i, image := range change.Images {
+			if err := atomicfile.WriteBytes(s.path(change.Task.ImageAssets[i]), image); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package link
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/prose"
+)
+
+const keyPattern = `[A-Z][A-Z0-9_]+-[1-9]\d{0,8}`
+
+var (
+	reference = regexp.MustCompile(`https?://[^\s<>()\[\]"'` + "`" + `]*[\w/]|(?:\b([\w.-]+(?:/[\w.-]+)+)#|\B#|\b(?i:gh)-|\b(?i:issue) ?#?)([1-9]\d{0,8})\b|\b(` + keyPattern + `)\b`)
+	inline    = regexp.MustCompile(`\[[^\]]*\]\((https?://[^\s)]+)\)`)
+	reverted  = regexp.MustCompile(`(?i)^revert\b`)
+
+	// These judge the words before a reference.
+	closing = regexp.MustCompile(`(?i)(?:\b(?:clos(?:e[sd]?|ing)|(?:bug)?fix(?:e[sd]|ing)?(?: for)?|(?:re)?solv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)\**:?\**\s+(?:(?:the )?(?:issues?|bugs?|tickets?):? +)?<?|` +
+		`^(?:fix|feat)\(|(?:^|\n)(?:issue|bug|ticket|jira): *)$`)
+	listed = regexp.MustCompile(`^>?(?:,? and |, ?| | ?[&+/] ?)<?$`)
+	denied = regexp.MustCompile(`(?i)(?:\bnot|n't|\bnever|\bpart(?:ial)?ly|\bpartial|\bincomplete|\btowards?|\bwould|\b(?:previous|earlier|original)|\bthe)(?: (?:yet|fully|completely|quite))? $`)
+	aside  = regexp.MustCompile(`(?i)\b(?:see|also|refs?|references?|relate[sd]|similar|like|unlike|cf|follow(?:s|ing)?[- ]?up|follows|after|since|regress\w*|introduced|caused|broken?|revert\w*|depends|blocke[sd]|part of|discuss\w*|context|mentioned)\b[^.;\n]{0,30}$`)
+)
+
+// InText finds the links in a commit message, or in the title and body of a
+// pull request. home is the project in which it was written.
+func InText(text string, home Project) (links []Link) {
+	text = inline.ReplaceAllString(prose.Said(text), "$1")
+	if reverted.MatchString(text) { // Its title is that of the change which it undoes.
+		_, text, _ = strings.Cut(text, "\n")
+		text = "\n" + text
+	}
+	titleEnd := strings.Index(text+"\n", "\n")
+	end, closes := 0, false
+	for _, at := range reference.FindAllStringIndex(text, -1) {
+		match, before := text[at[0]:at[1]], text[max(0, at[0]-80):at[0]]
+		ref, ok := parse(match, home)
+		keyword := closing.FindStringIndex(before)
+		closes = keyword != nil && !denied.MatchString(before[:keyword[0]]) || closes && listed.MatchString(text[end:at[0]])
+		end = at[1]
+		switch {
+		case !ok:
+		case closes, !ref.Numbered() && at[0] < titleEnd && !aside.MatchString(before):
+			links = append(links, Link{Ref: ref})
+		case keyword != nil || aside.MatchString(before):
+		case !ref.Numbered(), ref.Is(home) && !strings.HasPrefix(match, "#"):
+			links = append(links, Link{Ref: ref, Weak: true})
+		}
+	}
+	return links
+}
+
+func parse(match string, home Project) (Ref, bool) {
+	parts := reference.FindStringSubmatch(match)
+	switch {
+	case strings.Contains(match, "://"):
+		return FromURL(match)
+	case parts == nil || strings.Contains(parts[1], ".."):
+		return Ref{}, false
+	case parts[3] != "":
+		return Ref{Key: parts[3]}, true
+	default:
+		return Ref{Project{home.Host, cmp.Or(parts[1], home.Repo)}, parts[2]}, true
+	}
+}
+
+var (
+	namedNumber = regexp.MustCompile(`(?i)(?:^|[/_-])(?:issues?|gh|ticket)[/_-]?#?([1-9]\d{0,8})(?:$|[/_-])`)
+	firstNumber = regexp.MustCompile(`(?i)(?:^|/|^(?:bug|fix|bugfix|hotfix|feat|feature)[_-])#?([1-9]\d{0,8})(?:$|[_-]\pL)`)
+	branchKey   = regexp.MustCompile(`(?:^|[/_-])(` + keyPattern + `)(?:$|[/_-])`)
+)
+
+// InBranch finds the issue that a branch is named after.
+func InBranch(name string, home Project) []Link {
+	if parts := namedNumber.FindStringSubmatch(name); parts != nil {
+		return []Link{{Ref: Ref{home, parts[1]}}}
+	} else if parts := firstNumber.FindStringSubmatch(name); parts != nil {
+		return []Link{{Ref: Ref{home, parts[1]}, Weak: true}}
+	} else if parts := branchKey.FindStringSubmatch(strings.ToUpper(name)); parts != nil {
+		return []Link{{Ref: Ref{Key: parts[1]}}}
+	}
+	return nil
+}

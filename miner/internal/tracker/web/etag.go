@@ -1,0 +1,49 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/cache"
+)
+
+// page is a response that the server can confirm with a 304.
+type page struct {
+	ETag, Link, NextPage string
+	Body                 []byte
+}
+
+func (t *Transport) pagePath(request *http.Request) string {
+	return filepath.Join(t.Dir, cache.Key(request.URL.String())+".page")
+}
+
+// recall makes request conditional if there is a page for it.
+func (t *Transport) recall(request *http.Request) (kept page) {
+	text, _ := os.ReadFile(t.pagePath(request)) // Most requests are new.
+	if request.Method != http.MethodGet || json.Unmarshal(text, &kept) != nil || kept.ETag == "" {
+		return page{}
+	}
+	request.Header.Set("If-None-Match", kept.ETag)
+	return kept
+}
+
+// remember turns a 304 into the page that was kept, and keeps a new page. It
+// returns the body to use.
+func (t *Transport) remember(request *http.Request, response *http.Response, body []byte, kept page) []byte {
+	header := response.Header
+	if response.StatusCode == http.StatusNotModified && kept.ETag != "" {
+		response.StatusCode = http.StatusOK
+		header.Set("Link", kept.Link)
+		header.Set("X-Next-Page", kept.NextPage)
+		return kept.Body
+	}
+	if request.Method == http.MethodGet && response.StatusCode == http.StatusOK && header.Get("Etag") != "" && strings.Contains(header.Get("Content-Type"), "json") {
+		text, _ := json.Marshal(page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
+		_ = atomicfile.WriteBytes(t.pagePath(request), text) // Without it, the page is only fetched again.
+	}
+	return body
+}

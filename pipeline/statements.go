@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// maxStatement bounds a statement from a file or a writer.
+const maxStatement = 1 << 20
+
+// reword gives tasks the statements that people or the writer have written for them.
+func (j *job) reword(ctx context.Context, tasks []task.Task) error {
+	manual, err := j.manualStatements()
+	if err != nil {
+		return err
+	}
+	var others []*task.Task
+	for i := range tasks {
+		if text, ok := manual[tasks[i].InstanceID]; ok {
+			tasks[i].SetStatement(text, task.SourceManual)
+		} else {
+			others = append(others, &tasks[i])
+		}
+	}
+	return j.write(ctx, others)
+}
+
+// manualStatements reads DIR/statements/ID.md, by id.
+func (j *job) manualStatements() (map[string]string, error) {
+	dir := filepath.Join(j.Dir, dataset.StatementDir)
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	texts := map[string]string{}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		id, isMarkdown := strings.CutSuffix(entry.Name(), ".md")
+		if strings.HasPrefix(id, ".") {
+			continue
+		} else if !isMarkdown || !slices.ContainsFunc(j.changes, func(c task.Change) bool { return c.Task.InstanceID == id }) {
+			j.warn("%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
+			continue
+		}
+		if texts[id], err = readStatement(path, entry); err != nil {
+			return nil, usage.Errorf("%s: %w", path, err)
+		}
+	}
+	return texts, nil
+}
+
+// readStatement follows no link: the folder may be a stranger's, and the text is published.
+func readStatement(path string, entry fs.DirEntry) (string, error) {
+	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxStatement {
+		return "", fmt.Errorf("a statement is a plain file of at most %d MiB; replace it", maxStatement>>20)
+	}
+	data, err := textfile.Read(path)
+	text := strings.TrimSpace(string(textfile.FromWindows(data)))
+	if err == nil && (text == "" || strings.ContainsRune(text, 0)) {
+		err = errors.New("it holds no text; write the statement in it, or remove it")
+	}
+	return text, err
+}

@@ -1,0 +1,141 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/fixmine/fixmine/configs"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/prose"
+	"github.com/fixmine/fixmine/task"
+)
+
+const writerTimeout = 10 * time.Minute
+
+// writerName records a command by its programs and a digest. Its words may hold
+// a key or a local path.
+func writerName(command string) string {
+	var programs []string
+	if script, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
+		for node := range syntax.Preorder(script) {
+			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() != "" {
+				programs = append(programs, path.Base(call.Args[0].Lit()))
+			}
+		}
+	}
+	return strings.TrimSpace(strings.Join(programs, " ") + " #" + cache.Key(command)[:12])
+}
+
+// write uses what the dataset's writer has written before. It runs the command
+// only when this call was given it.
+func (j *job) write(ctx context.Context, tasks []*task.Task) error {
+	name := j.state.Settings.Writer
+	if name == "" {
+		return nil
+	}
+	var open []*task.Task
+	for _, t := range tasks {
+		if text, ok := j.store().Written(name, *t); ok {
+			t.SetStatement(text, task.SourceWriter)
+		} else {
+			open = append(open, t)
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	} else if j.Writer == "" {
+		j.warn("%d tasks have no statement from the writer yet; pass --writer again", len(open))
+		return nil
+	}
+	progress := task.Progress{Stage: "write", Total: len(open)}
+	progress.Send(j.Progress)
+	var mu sync.Mutex
+	var failures []error
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)))
+	for _, t := range open {
+		group.Go(func() error {
+			text, err := runWriter(ctx, j.Writer, *t)
+			mu.Lock()
+			defer mu.Unlock()
+			if ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", t.InstanceID, err))
+				progress.Step(t.InstanceID, "failed").Send(j.Progress)
+				return nil
+			}
+			err = j.store().SaveWritten(name, *t, text)
+			t.SetStatement(text, task.SourceWriter)
+			progress.Step(t.InstanceID, "written").Send(j.Progress)
+			return err
+		})
+	}
+	err := group.Wait()
+	if err == nil && len(failures) > 0 {
+		j.warn("the writer failed on %d tasks, which keep their statements until a later run; on %v", len(failures), failures[0])
+	}
+	return err
+}
+
+// runWriter runs on the host: the command is the user's own.
+func runWriter(ctx context.Context, command string, t task.Task) (string, error) {
+	t.PassToPass, t.Environment = []string{}, "" // They are long, and say nothing of the problem.
+	input, err := json.Marshal(t)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, writerTimeout)
+	defer cancel()
+	var stdout, stderr capped
+	cmd := exec.CommandContext(ctx, "sh", "-c", command)
+	cmd.Env = append(os.Environ(), "FIXMINE_WRITER_PROMPT="+configs.WriterPrompt)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err = cmd.Run()
+	clues := prose.Clues{Keys: []string{t.InstanceID[strings.LastIndex(t.InstanceID, "-")+1:]}, Commits: []string{t.FixCommit, t.BaseCommit}}
+	for _, address := range t.IssueURLs {
+		clues.Keys = append(clues.Keys, path.Base(address))
+	}
+	text := prose.Without(strings.ReplaceAll(string(stdout), t.InstanceID, ""), clues)
+	switch {
+	case len(stdout) > maxStatement:
+		return "", fmt.Errorf("it printed more than %d MiB", maxStatement>>20)
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("it ran for more than %v", writerTimeout)
+	case err != nil:
+		said := strings.TrimSpace(string(stderr))
+		return "", fmt.Errorf("%w: %.300s", err, said[strings.LastIndex(said, "\n")+1:])
+	case text == "" || !utf8.ValidString(text):
+		return "", errors.New("it printed no UTF-8 text")
+	}
+	return text, nil
+}
+
+// capped refuses more once it is past the size of a statement.
+type capped []byte
+
+func (c *capped) Write(data []byte) (int, error) {
+	if len(*c) > maxStatement {
+		return 0, errors.New("too much output")
+	}
+	*c = append(*c, data...)
+	return len(data), nil
+}

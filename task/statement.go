@@ -1,0 +1,44 @@
+package task
+
+import (
+	"slices"
+	"strings"
+)
+
+// The values of [Task.StatementSource].
+const (
+	SourceIssue       = "issue"
+	SourcePullRequest = "pull_request"
+	SourceCommit      = "commit"
+	// SourceWriter is a command's output, and SourceManual a person's file.
+	SourceWriter = "writer"
+	SourceManual = "manual"
+)
+
+// SubsetMultimodal holds the tasks whose statements show images.
+const SubsetMultimodal = "multimodal"
+
+// SetStatement replaces the statement. The task keeps those of its images that
+// the new one shows.
+func (t *Task) SetStatement(text, source string) {
+	t.ProblemStatement, t.StatementSource = text, source
+	t.ImageAssets = slices.DeleteFunc(slices.Clone(t.ImageAssets), func(name string) bool { return !strings.Contains(text, name) })
+	t.Subsets = without(t.Subsets, SubsetMultimodal)
+	if len(t.ImageAssets) > 0 {
+		t.Subsets = with(t.Subsets, SubsetMultimodal)
+	}
+	if source == SourceManual {
+		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagImageMissing)
+	}
+}
+
+// AddFlag keeps the flags sorted, each once.
+func (t *Task) AddFlag(flag string) { t.Flags = with(t.Flags, flag) }
+
+func with(set []string, more ...string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(set, more))))
+}
+
+func without(set []string, gone ...string) []string {
+	return slices.DeleteFunc(slices.Clone(set), func(name string) bool { return slices.Contains(gone, name) })
+}
