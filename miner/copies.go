@@ -1,8 +1,10 @@
 package miner
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/layout"
@@ -54,11 +56,36 @@ func (p *past) findDuplicates() {
 		}
 		earlier := copies[c.content]
 		if len(earlier) == 0 || slices.ContainsFunc(earlier, c.relands) {
-			copies[c.content] = []*change{c}
+			c.original, copies[c.content] = p.saysCopied(c), []*change{c}
 			continue
 		}
-		c.original, copies[c.content] = earlier[0], append(earlier, c)
+		c.original, copies[c.content] = cmp.Or(earlier[0].original, earlier[0]), append(earlier, c)
 	}
+}
+
+// saysCopied returns the change on another branch that c calls its original, or whose
+// title it has. A backport often has to differ from it.
+func (p *past) saysCopied(c *change) *change {
+	var named []*change
+	for _, m := range c.Messages() {
+		named = append(named, p.index.named(c, m.Copies())...)
+	}
+	for _, other := range append(named, p.index.titled(c, c.Title())...) {
+		if other.testable() && other.Landed().Before(c.Landed()) && !c.Base.Reaches(other.Fix) && sharesSource(c, other) {
+			return cmp.Or(other.original, other)
+		}
+	}
+	return nil
+}
+
+func sharesSource(a, b *change) bool {
+	others := slices.Collect(b.files(layout.Source))
+	for f := range a.files(layout.Source) {
+		if slices.ContainsFunc(others, func(other diff.File) bool { return path.Base(other.Path) == path.Base(f.Path) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // relands reports whether c landed on a branch where earlier had been reverted.

@@ -1,6 +1,7 @@
 package miner_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/git/gittest"
@@ -85,5 +86,21 @@ func TestRevertAfterTheWindow(t *testing.T) {
 			got := p.expect(task.Settings{Until: "2026-03-31T00:00:00Z"}, outcomes{merge: candidate, kept: candidate})
 			equal(t, "flags", [][]string{got[merge].Task.Flags, got[kept].Task.Flags}, [][]string{{task.FlagReverted}, nil})
 		})
+	}
+}
+
+func TestABackportThatHadToDiffer(t *testing.T) {
+	t.Parallel()
+	for message, want := range map[string]task.Reason{
+		"Fix x (#1) (#2)": task.Duplicate, "[PR #1/abcdef12 backport][2.x] Fix x (#2)": task.Duplicate, "Backport #1 to stable": task.Duplicate,
+		"Mend x\n\n(cherry picked from commit HASH)": task.Duplicate, "[2.x] Fix x (#2)": task.Duplicate, "Mend x, like #1": candidate,
+	} {
+		p := newProject(t, nil)
+		original := p.fix("Fix x (#1)", "x")
+		p.branch("stable", p.root)
+		backport := p.Commit(strings.Replace(message, "HASH", original, 1), gittest.Files{"x.go": "older\n", "old_test.go": "older\n"})
+		p.checkout("main")
+		p.do("merge", "--quiet", "--strategy=ours", "--message=Merge branch 'stable'", "stable")
+		p.expect(task.Settings{}, outcomes{original: candidate, backport: want})
 	}
 }

@@ -34,8 +34,12 @@ func (c *change) links(home link.Project) (links []link.Link) {
 		links = append(links, link.InBranch(c.request.Branch, home)...)
 	}
 	links = append(links, link.InBranch(c.Branch, home)...)
+	requests := []int{c.PullRequest}
+	for _, m := range c.Messages() {
+		requests = append(requests, m.Copies().PullRequests...)
+	}
 	for _, l := range link.InChangelog(c.changelog(), home) {
-		if l.Key != strconv.Itoa(c.PullRequest) {
+		if !slices.ContainsFunc(requests, func(n int) bool { return l.Key == strconv.Itoa(n) }) {
 			links = append(links, l)
 		}
 	}

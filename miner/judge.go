@@ -28,7 +28,7 @@ func (r rules) judge(c *change, kind string) (reason task.Reason, detail string)
 	case !r.AllowEarly && c.began().Before(r.since):
 		return task.PredatesCutoff, fmt.Sprintf("work began at %s, before the window; --allow-early keeps it", c.began().Format(time.RFC3339))
 	case c.original != nil:
-		return task.Duplicate, fmt.Sprintf("the same patch as %s (commit %.12s), which landed at %s",
+		return task.Duplicate, fmt.Sprintf("a copy of %s (commit %.12s), which landed at %s",
 			c.original.id(r.Repo), c.original.Fix.ID, c.original.Landed().Format(time.RFC3339))
 	case c.diff.Excess != "":
 		return task.TooLarge, c.diff.Excess

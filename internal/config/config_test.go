@@ -61,6 +61,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"since: 01/02/2026\n":              "line 1: since: \"01/02/2026\" is ambiguous",
 		"timeout: 90\n":                    "line 1: timeout: \"90\" is not a time limit",
 		"limit: -1\n":                      "line 1: limit: expected a whole number",
+		"test: go\u00a0test\n":             "no-break space",
 		"kind: bug\n":                      "the kinds are fix, feature, other",
 		"language: cobol\n":                "there is no toolchain for \"cobol\"",
 		"test: [a, b]\n":                   "line 1: test: expected one value",

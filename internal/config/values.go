@@ -117,6 +117,9 @@ func checkGlob(glob string) error {
 }
 
 func checkScript(script string) error {
+	if strings.ContainsAny(script, "\u00a0\u202f") {
+		return errors.New("it has a no-break space, as text from a web page can; type its spaces again")
+	}
 	if _, err := syntax.NewParser().Parse(strings.NewReader(script), ""); err != nil {
 		return fmt.Errorf("not a shell command: at %w", err)
 	}

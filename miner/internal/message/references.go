@@ -18,8 +18,11 @@ var (
 	revertedCommit  = regexp.MustCompile(`(?i)\brevert(?:s|ed|ing)?:?\s+(?:commit\s+)?([0-9a-f]{7,40})\b`)
 	revertedRequest = regexp.MustCompile(`(?im)^(?:this )?reverts?:? (?:(?:PR|pull request|merge request) )?(?:[\w./-]+)?[#!](\d+)\b`)
 	revertedTitle   = regexp.MustCompile(`(?i)^revert(?:: "?| ")(.+?)"?(?: \(#\d+\))?$`)
-	anyHash         = regexp.MustCompile(`\b([0-9a-f]{7,40})\b`)
-	anyNumber       = regexp.MustCompile(`[#!](\d+)\b`)
+	pickedCommit    = regexp.MustCompile(`(?i)\b(?:cherry[ -]picked from|back-?port(?:ed)? (?:of|from)) (?:commit )?([0-9a-f]{7,40})\b`)
+	// pickedRequest also matches a title that kept its number and got a second.
+	pickedRequest = regexp.MustCompile(`(?i)(?:\b(?:back-?ports?|cherry-?picks?)(?: of)?:? (?:PR |pull request )?[#!](\d+)\b|\A\[PR #(\d+)\S* backport\]|\A[^\n]*\(#(\d+)\) \(#\d+\)(?:\n|\z))`)
+	anyHash       = regexp.MustCompile(`\b([0-9a-f]{7,40})\b`)
+	anyNumber     = regexp.MustCompile(`[#!](\d+)\b`)
 )
 
 // Reverts returns what the message says it undoes.
@@ -34,6 +37,11 @@ func (m Message) Reverts() References {
 	return refs
 }
 
+// Copies returns what the message says it is a cherry-pick or a backport of.
+func (m Message) Copies() References {
+	return m.references(pickedCommit, pickedRequest)
+}
+
 // Mentions returns the hashes and numbers that could lead from a backport to its original.
 func (m Message) Mentions() References {
 	return m.references(anyHash, anyNumber)
@@ -45,7 +53,7 @@ func (m Message) references(commits, requests *regexp.Regexp) References {
 		refs.Commits = append(refs.Commits, strings.ToLower(g[1]))
 	}
 	for _, g := range requests.FindAllStringSubmatch(m.Text, -1) {
-		refs.PullRequests = append(refs.PullRequests, atoi(g[1]))
+		refs.PullRequests = append(refs.PullRequests, atoi(strings.Join(g[1:], "")))
 	}
 	return refs
 }
@@ -62,9 +70,14 @@ func (m Message) Squashed() bool {
 
 const squashHeading = "Squashed commit of the following:"
 
-// BareTitle returns a title without the pull request numbers at its end, which
-// differ between a change and its copies.
+var branchTag = regexp.MustCompile(`^\[[\w/-]*\d[\w.]*\] *`)
+
+// BareTitle returns a title without the branch at its start and the pull request
+// numbers at its end, which differ between a change and its copies.
 func BareTitle(title string) string {
+	if strings.HasPrefix(title, "[") {
+		title = branchTag.ReplaceAllString(title, "")
+	}
 	for strings.HasSuffix(title, ")") {
 		at := numbered.FindStringIndex(title)
 		if at == nil {
