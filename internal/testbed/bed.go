@@ -56,8 +56,6 @@ type Bed struct {
 	output   excerpt
 	// tested says that a tree may have been built with the validation cache.
 	tested bool
-	// stalled says that a run has stalled once.
-	stalled bool
 }
 
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -45,6 +46,8 @@ type Lab struct {
 	removeTemp              func() error
 	// environments holds a func() (*environment, error) for each key.
 	environments sync.Map
+	// stalls counts the runs that stalled, and may well have waited as long when they were started again.
+	stalls atomic.Int32
 }
 
 // Open starts a lab, which the caller closes. It fails where no sandbox can be had.

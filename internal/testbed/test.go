@@ -41,25 +41,33 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 	return report, finish(report, cutOff(report, report, slices.Concat(expected, selection.Tests, report.Unreached)), run)
 }
 
-// stallTime is how long a run may do nothing before it is taken to hang.
-const stallTime = 20 * time.Second
+const (
+	// stallTime is how long a run may do nothing before it is taken to hang.
+	stallTime = 20 * time.Second
+	// habit is how many stalls show that a suite just waits that long.
+	habit = 2
+)
 
 var errStalled = errors.New("the run has stalled")
 
 // testOnce starts a run again if it stalls, since many suites hang now and then
-// on a race. The tests may also just be waiting, so from then on only the time
-// limit ends the bed's runs.
+// on a race. Only the time limit ends the second run.
 func (b *Bed) testOnce(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
-	if !b.stalled {
-		watched := *sh
-		watched.spec.Limits.Idle = stallTime
-		report, err := b.plan.Test(ctx, &watched, selection)
-		if b.stalled = errors.Is(err, errStalled); !b.stalled {
-			return report, err
-		}
-		fmt.Fprintf(sh.Log(), "\nNothing has happened for %v. Starting again.\n", stallTime)
+	if b.lab.stalls.Load() >= habit {
+		return b.plan.Test(ctx, sh, selection)
 	}
-	return b.plan.Test(ctx, sh, selection)
+	watched := *sh
+	watched.spec.Limits.Idle = stallTime
+	report, err := b.plan.Test(ctx, &watched, selection)
+	if !errors.Is(err, errStalled) {
+		return report, err
+	}
+	fmt.Fprintf(sh.Log(), "\nNothing has happened for %v. Starting again.\n", stallTime)
+	start := time.Now()
+	if report, err = b.plan.Test(ctx, sh, selection); err == nil && time.Since(start) > stallTime {
+		b.lab.stalls.Add(1)
+	}
+	return report, err
 }
 
 // cutOff picks the ids that have no result yet, in units that crashed in run.
