@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 	"github.com/fixmine/fixmine/miner/internal/history"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
@@ -23,6 +24,8 @@ type change struct {
 	diff *diff.Diff
 	// roles are those of diff.Files.
 	roles []layout.Role
+	// inline splits, by their index, the source files that hold changed tests.
+	inline map[int]halves
 	// content is the same for copies of a change, and zero if the patch was not read.
 	content    digest
 	revertedBy []*change
@@ -42,8 +45,14 @@ type digest [sha256.Size]byte
 func (c *change) files(roles ...layout.Role) iter.Seq[diff.File] {
 	return func(yield func(diff.File) bool) {
 		for i, f := range c.diff.Files {
-			if slices.Contains(roles, c.roles[i]) && !yield(f) {
+			parts, isSplit := c.inline[i]
+			if !isSplit && slices.Contains(roles, c.roles[i]) && !yield(f) {
 				return
+			}
+			for _, role := range roles {
+				if f.Patch = parts[role]; f.Patch != "" && !yield(f) {
+					return
+				}
 			}
 		}
 	}
@@ -64,8 +73,16 @@ func (c *change) hasTests() bool {
 	return slices.ContainsFunc(slices.Collect(c.files(layout.Test)), func(f diff.File) bool { return f.New.Exists() })
 }
 
-func (c *change) hasSource() bool {
-	return slices.Contains(c.roles, layout.Source)
+func (c *change) hasSource() bool { return c.has(layout.Source, nil) }
+
+// has reports whether a file with the role lies in one of the folders, if there are any.
+func (c *change) has(role layout.Role, folders []string) bool {
+	for f := range c.files(role) {
+		if toolchain.Paths(folders).Hold(f.Path) {
+			return true
+		}
+	}
+	return false
 }
 
 // testable reports whether the change has all that a task is made of.

@@ -22,11 +22,11 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 	around := filter(p.changes, func(c *change) bool {
 		return !c.Landed().Before(first.Add(-nearby)) && !c.Landed().After(last.Add(nearby))
 	})
-	if err := listFiles(ctx, repo, rules.layout, around); err != nil {
+	if err := listFiles(ctx, repo, objects, rules.layout, around); err != nil {
 		return err
 	}
 	testable := filter(window, (*change).testable)
-	if err := listFiles(ctx, repo, rules.layout, p.index.related(testable)); err != nil {
+	if err := listFiles(ctx, repo, objects, rules.layout, p.index.related(testable)); err != nil {
 		return err
 	}
 
@@ -58,7 +58,7 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 }
 
 // listFiles gives a diff and roles to those of changes that have none.
-func listFiles(ctx context.Context, repo *git.Repo, l layout.Layout, changes []*change) error {
+func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, l layout.Layout, changes []*change) error {
 	var fresh []*change
 	var diffs []*diff.Diff
 	for _, c := range changes {
@@ -76,6 +76,9 @@ func listFiles(ctx context.Context, repo *git.Repo, l layout.Layout, changes []*
 	}
 	for _, c := range fresh {
 		c.roles = split(l, c.diff.Files)
+		if err := c.splitInline(objects); err != nil {
+			return orInterrupted(ctx, err)
+		}
 	}
 	return nil
 }

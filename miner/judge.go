@@ -2,7 +2,6 @@ package miner
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,11 +14,11 @@ func (r rules) judge(c *change, kind string) (reason task.Reason, detail string)
 	switch {
 	case len(c.diff.Files) == 0:
 		return task.NoTests, "changes no file"
-	case !slices.Contains(c.roles, layout.Test):
+	case !c.has(layout.Test, nil):
 		return task.NoTests, "changes only " + c.sample(layout.Source, layout.Other)
 	case !c.hasTests():
 		return task.NoTests, "only deletes tests: " + c.sample(layout.Test)
-	case !c.hasSource() && slices.Contains(c.roles, layout.Other):
+	case !c.hasSource() && c.has(layout.Other, nil):
 		return task.NoSource, "beside tests, changes only " + c.sample(layout.Other)
 	case !c.hasSource():
 		return task.NoSource, "changes only tests: " + c.sample(layout.Test)
@@ -32,6 +31,8 @@ func (r rules) judge(c *change, kind string) (reason task.Reason, detail string)
 			c.original.id(r.Repo), c.original.Fix.ID, c.original.Landed().Format(time.RFC3339))
 	case c.diff.Excess != "":
 		return task.TooLarge, c.diff.Excess
+	case !c.has(layout.Test, r.Recipe.Paths) || !c.has(layout.Source, r.Recipe.Paths):
+		return task.Filtered, "it does not change both tests and source in " + strings.Join(r.Recipe.Paths, ", ")
 	case r.Kind != "" && kind != r.Kind:
 		return task.Filtered, fmt.Sprintf("its kind is %s, and --kind is %s", kind, r.Kind)
 	}

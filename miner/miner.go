@@ -56,18 +56,18 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := past.findRequests(ctx, repo, rules, trackers); err != nil {
+	objects, err := repo.Objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer objects.Close()
+	if err := past.findRequests(ctx, repo, objects, rules, trackers); err != nil {
 		return nil, err
 	}
 	window := past.window(rules)
 	if len(window) == 0 {
 		return []task.Change{}, nil
 	}
-	objects, err := repo.Objects(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer objects.Close()
 	progress := func(done, total int) { task.Progress{Stage: "mine", Done: done, Total: total}.Send(opts.Progress) }
 	if err := past.readDiffs(ctx, repo, objects, rules, window, progress); err != nil {
 		return nil, err

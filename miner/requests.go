@@ -13,10 +13,10 @@ import (
 
 // findRequests gives changes their pull requests, and makes one change of the
 // commits that a request landed by a rebase. The graph alone can only guess at those.
-func (p *past) findRequests(ctx context.Context, repo *git.Repo, rules rules, trackers *trackers) error {
+func (p *past) findRequests(ctx context.Context, repo *git.Repo, objects *git.Objects, rules rules, trackers *trackers) error {
 	for {
 		window := p.window(rules)
-		if err := listFiles(ctx, repo, rules.layout, window); err != nil {
+		if err := listFiles(ctx, repo, objects, rules.layout, window); err != nil {
 			return err
 		}
 		// A commit with tests alone may be part of a series that has the fix.

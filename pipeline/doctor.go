@@ -8,6 +8,7 @@ import (
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/validate"
 )
@@ -38,17 +39,22 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
 		err = dir.CheckWritable()
 	}
 	note("cache", false, dir.Path(), err)
-	switch box, err := sandbox.Open(ctx, sandboxName); {
+	var notices []string
+	box, err := sandbox.Open(ctx, sandboxName, func(notice string) { notices = append(notices, notice) })
+	switch {
 	case usage.Is(err):
 		return nil, err
 	case err != nil:
 		note("sandbox", false, "", err)
 	default:
-		note("sandbox", false, strings.Join(sandbox.Describe(box), "\n"), nil)
+		note("sandbox", false, strings.Join(append(notices, sandbox.Describe(box)...), "\n"), nil)
 	}
-	for _, toolchain := range testbed.Toolchains() {
-		detail, err := toolchain.Installed(ctx)
-		note(toolchain.Language(), true, detail, err)
+	if _, usesImages := box.(sandbox.Engine); usesImages {
+		return findings, ctx.Err()
+	}
+	for _, language := range testbed.Toolchains() {
+		detail, err := language.Installed(ctx, new(toolchain.Machine))
+		note(language.Language(), true, detail, err)
 	}
 	return findings, ctx.Err()
 }
@@ -60,5 +66,5 @@ func Validator(ctx context.Context, opts Options) (*validate.Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return validate.New(ctx, validate.Options{Repo: src.path, Settings: opts.Settings, Sandbox: opts.Sandbox, Warn: opts.Warn})
+	return validate.New(ctx, validate.Options{Repo: src.path, Settings: opts.Settings, Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
 )
 
 // Checkout lays a task's sealed repository down in dest, which must be missing
@@ -28,6 +29,10 @@ type ShellOptions struct {
 	Dir, ID string
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
+	// Credentials are for private registries, should the dependencies have to be installed.
+	Credentials task.Credentials
+	// Warn may be nil.
+	Warn func(string)
 	// Command is run in /testbed. The default is a shell.
 	Command        []string
 	Stdin          io.Reader
@@ -49,7 +54,7 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	lab, err := testbed.OpenFor(ctx, data, opts.Sandbox, data.Manifest.Settings)
+	lab, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
 	if err != nil {
 		return 0, err
 	}

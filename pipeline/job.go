@@ -11,8 +11,8 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -43,7 +43,7 @@ func (j *job) warn(format string, args ...any) {
 
 // probe fails before any work is done where there could be no validation.
 func (j *job) probe(ctx context.Context) error {
-	_, err := sandbox.Open(ctx, j.Sandbox)
+	_, err := testbed.OpenSandbox(ctx, j.Sandbox, j.Settings.Recipe, j.Warn)
 	return err
 }
 
@@ -74,6 +74,7 @@ func (j *job) adjust(context.Context) error {
 	stored.TimeoutSeconds = cmp.Or(given.TimeoutSeconds, stored.TimeoutSeconds)
 	stored.InstallTimeoutSeconds = cmp.Or(given.InstallTimeoutSeconds, stored.InstallTimeoutSeconds)
 	if !reflect.ValueOf(given.Recipe).IsZero() {
+		given.Recipe.Paths = stored.Recipe.Paths // They decided what was mined.
 		stored.Recipe = given.Recipe
 	}
 	if reflect.DeepEqual(before, *stored) {
@@ -88,6 +89,7 @@ func (j *job) warnOfMiningSettings() {
 	stored, given := j.state.Settings, j.Settings
 	differs := func(a, b []string) bool { return len(a) > 0 && !slices.Equal(a, b) }
 	if differs(given.TestGlobs, stored.TestGlobs) || differs(given.SourceGlobs, stored.SourceGlobs) || differs(given.Branches, stored.Branches) ||
+		differs(given.Recipe.Paths, stored.Recipe.Paths) ||
 		cmp.Or(given.Kind, stored.Kind) != stored.Kind || cmp.Or(given.Ref, stored.Ref) != stored.Ref || given.AllowEarly && !stored.AllowEarly {
 		j.warn("the config changes what is mined, which validation cannot; run `fixmine mine` or `fixmine build` with it")
 	}

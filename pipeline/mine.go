@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +86,12 @@ func complete(s task.Settings, now time.Time) (task.Settings, error) {
 			return s, usage.Errorf("--until %s is before --since %s; swap them", s.Until, day(s.Since))
 		}
 		s.Until = until.Format(time.RFC3339)
+	}
+	s.Recipe.Paths = slices.Clone(s.Recipe.Paths)
+	for i, dir := range s.Recipe.Paths {
+		if s.Recipe.Paths[i] = path.Clean(dir); !fs.ValidPath(s.Recipe.Paths[i]) {
+			return s, usage.Errorf("--path %s is not inside the repository; give a folder from its root, as in services/api", dir)
+		}
 	}
 	s.Limit, s.Repeats = max(s.Limit, 0), max(s.Repeats, 1)
 	s.TimeoutSeconds = cmp.Or(s.TimeoutSeconds, testbed.DefaultTimeout.Seconds())

@@ -32,6 +32,8 @@ type Options struct {
 	// Writer is a shell command for [Build] and [Export] to run on the host. It
 	// gets a task as JSON, and prints its statement.
 	Writer string
+	// Credentials are for private registries.
+	Credentials task.Credentials
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Jobs is how many candidates are validated at once, by default one a processor.

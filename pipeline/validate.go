@@ -43,7 +43,7 @@ func (j *job) validate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	validator, err := validate.New(ctx, validate.Options{Repo: j.state.Source, Settings: settings, Sandbox: j.Sandbox, Hide: []string{dir}, Warn: j.Warn})
+	validator, err := validate.New(ctx, validate.Options{Repo: j.state.Source, Settings: settings, Sandbox: j.Sandbox, Credentials: j.Credentials, Hide: []string{dir}, Warn: j.Warn})
 	if err != nil {
 		return err
 	}

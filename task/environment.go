@@ -1,6 +1,7 @@
 package task
 
-// Environment records where and how a task's tests ran.
+// Environment records where and how a task's tests ran. Where several toolchains
+// did, Language and ToolchainVersion join theirs with "+".
 type Environment struct {
 	System       string `json:"system"`
 	Architecture string `json:"architecture"`
@@ -8,9 +9,13 @@ type Environment struct {
 	Image            string `json:"image"`
 	Language         string `json:"language"`
 	ToolchainVersion string `json:"toolchain_version"`
+	// Folders gives the folder of each language's project, unless that is the root.
+	Folders map[string]string `json:"folders,omitempty"`
 	// Dependencies are the third-party packages that were installed, sorted,
 	// each with its version in the package manager's own spelling.
 	Dependencies []string `json:"dependencies"`
+	// Locks holds, by name, the lock files that the install had to make.
+	Locks map[string]string `json:"locks,omitempty"`
 	// Install and Test are the commands that ran, detected or configured.
 	Install []string `json:"install"`
 	Test    string   `json:"test"`
@@ -21,15 +26,45 @@ type Environment struct {
 // Recipe overrides what fixmine detects about setting a project up. Each empty
 // field is detected. Its commands are shell text and run only in the sandbox.
 type Recipe struct {
-	// Language is "go" or "python".
+	// Language is "go", "python", "javascript", "rust", "java", "php" or "other".
 	Language string `json:"language,omitempty"`
+	// Paths limit mining and the suite to these folders.
+	Paths []string `json:"paths,omitempty"`
 	// Install puts third-party dependencies in place, with network.
 	Install []string `json:"install,omitempty"`
+	// Manifests are globs for further files that decide what Install does.
+	Manifests []string `json:"manifests,omitempty"`
 	// Build runs offline on each tree before its tests.
 	Build []string `json:"build,omitempty"`
 	// Test starts the test runner. fixmine appends the arguments that choose
-	// tests and ask for a structured report.
+	// tests and ask for a structured report, unless Report is set.
 	Test string `json:"test,omitempty"`
+	// Report is "stdout", or a glob for the files, in which Test leaves JUnit XML or TAP.
+	Report string `json:"report,omitempty"`
 	// Env is set for every command. It is stored in the dataset.
 	Env map[string]string `json:"env,omitempty"`
+	// Services are started anew in each sandbox that runs tests or an agent.
+	Services []Service `json:"services,omitempty"`
+	// Image names a container image, and Dockerfile is the text of one to build.
+	// Packages are system packages to add to either, or to the default image.
+	Image      string   `json:"image,omitempty"`
+	Dockerfile string   `json:"dockerfile,omitempty"`
+	Packages   []string `json:"packages,omitempty"`
+}
+
+// Service is a server that tests need.
+type Service struct {
+	Name string `json:"name"`
+	// Start runs it, in the foreground or not. Ready succeeds once it answers.
+	Start string `json:"start"`
+	Ready string `json:"ready"`
+}
+
+// Credentials name what installs get of the user's, for private registries.
+// They are never stored, so that no dataset can ask for them.
+type Credentials struct {
+	// Env names variables.
+	Env []string
+	// Files are paths. One under the user's home shows under the sandbox's.
+	Files []string
 }

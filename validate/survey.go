@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -86,5 +87,7 @@ func (v *Validator) tip(ctx context.Context) (string, testbed.Subject, error) {
 	subject, err := v.subject(ctx, commit, commit)
 	tag, _ := v.repo.Output(ctx, nil, "describe", "--tags", "--abbrev=0", commit) // There may be no tag.
 	subject.Task.Version = string(tag)
+	date, _ := v.repo.Output(ctx, nil, "log", "-1", "--date=iso-strict-local", "--format=%cd", commit)
+	subject.Task.LandedAt = strings.TrimSpace(string(date))
 	return commit, subject, err
 }

@@ -28,7 +28,7 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 		if err != nil {
 			return task.Verdict{}, err
 		}
-		if len(focus.Broken) == 0 && len(testbed.Having(toolchain.Failed, focus)) == 0 {
+		if len(focus.Broken)+len(focus.Crashed) == 0 && len(testbed.Having(toolchain.Failed, focus)) == 0 {
 			return nothingFails(focus), nil
 		}
 	}

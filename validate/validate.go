@@ -28,6 +28,8 @@ type Options struct {
 	Settings task.Settings
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
+	// Credentials are for private registries.
+	Credentials task.Credentials
 	// Hide names further host folders that no sandbox may see.
 	Hide []string
 	// Warn, if set, is told each distinct warning once.
@@ -53,7 +55,7 @@ func New(ctx context.Context, opts Options) (*Validator, error) {
 	v := &Validator{opts: opts, repo: repo}
 	if err == nil {
 		v.lab, err = testbed.Open(ctx, testbed.Options{
-			Sandbox: opts.Sandbox, Scope: scope, Settings: opts.Settings,
+			Sandbox: opts.Sandbox, Scope: scope, Settings: opts.Settings, Credentials: opts.Credentials, Warn: opts.Warn,
 			Hide: append([]string{repo.GitDir, repo.WorkTree}, opts.Hide...),
 		})
 	}

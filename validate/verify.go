@@ -27,8 +27,12 @@ type VerifyOptions struct {
 	Jobs int
 	// TimeoutSeconds, if set, replaces the dataset's limit for one test run.
 	TimeoutSeconds float64
+	// Credentials are for private registries.
+	Credentials task.Credentials
 	// Progress, if set, is told of each task as it ends, one call at a time.
 	Progress func(task.Progress)
+	// Warn may be nil.
+	Warn func(string)
 }
 
 // Check is the result for one task, or for the dataset's files.
@@ -40,8 +44,8 @@ type Check struct {
 }
 
 // Verify checks the hash of each file of a dataset. If they hold, it goes on to
-// prove for each task that its repository is sealed, that its listed tests pass
-// with the fix, and that its fail-to-pass tests do not pass without it.
+// prove for each task that its repository is sealed, that an agent sees no copy of
+// the project, that its listed tests pass with the fix, and that its fail-to-pass tests do not pass without it.
 func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	data, err := dataset.Open(opts.Dir)
 	if err != nil {
@@ -52,9 +56,9 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if !checks[0].OK {
 		return []Check{*checks[0]}, nil
 	}
-	settings := data.Manifest.Settings
-	settings.TimeoutSeconds = cmp.Or(opts.TimeoutSeconds, settings.TimeoutSeconds)
-	lab, err := testbed.OpenFor(ctx, data, opts.Sandbox, settings)
+	lab, err := testbed.OpenFor(ctx, data, testbed.Options{
+		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds}, Credentials: opts.Credentials, Warn: opts.Warn,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +119,7 @@ func verifyTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t 
 		return []error{err}
 	}
 	defer bed.Close()
-	return []error{bed.CheckSeal(ctx), goldPasses(ctx, bed, t), emptyFails(ctx, bed, t)}
+	return []error{bed.CheckSeal(ctx), bed.CheckCopies(ctx), goldPasses(ctx, bed, t), emptyFails(ctx, bed, t)}
 }
 
 // goldPasses gives a pass-to-pass test a second run, since it has passed only

@@ -31,6 +31,7 @@ to go on after an interruption, or to retry what could not be set up.`,
 	f.addTrackers(cmd)
 	f.addWriter(cmd)
 	f.addValidation(cmd)
+	f.addImage(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd

@@ -27,6 +27,7 @@ task, into the cache. Then it runs the same pipeline as build. It needs Go and n
 	cmd.Flags().StringVar(&f.Dir, "out", "datasets/demo", "the dataset's `DIR`")
 	f.addJobs(cmd)
 	f.addSandbox(cmd)
+	f.addImage(cmd)
 	f.addJSON(cmd)
 	return cmd
 }

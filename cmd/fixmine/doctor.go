@@ -42,6 +42,8 @@ also runs the suite once in the sandbox, and reports what passes, skips and alwa
 	f.addRef(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
+	f.addPath(cmd)
+	f.addImage(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd
@@ -67,7 +69,7 @@ func printFindings(w io.Writer, asJSON bool, findings ...pipeline.Finding) error
 		if !finding.OK {
 			state = map[bool]string{true: "absent", false: "FAILED"}[finding.Optional]
 		}
-		fmt.Fprintf(w, "%-7s %-8s %s\n", state, finding.Name, strings.ReplaceAll(printable(finding.Detail), "\n", "\n"+strings.Repeat(" ", 17)))
+		fmt.Fprintf(w, "%-7s %-10s %s\n", state, finding.Name, strings.ReplaceAll(printable(finding.Detail), "\n", "\n"+strings.Repeat(" ", 19)))
 	}
 	return nil
 }

@@ -28,6 +28,7 @@ func (f *flags) addWindow(cmd *cobra.Command) {
 	set.StringVar(&s.Kind, "kind", "", "keep one `KIND` of change: fix, feature or other")
 	set.BoolVar(&s.AllowEarly, "allow-early", false, "keep changes that landed in the window but were begun before it")
 	f.addRef(cmd)
+	f.addPath(cmd)
 	choices(cmd, "kind", task.KindFix, task.KindFeature, task.KindOther)
 }
 
@@ -48,6 +49,14 @@ func (f *flags) addRef(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Settings.Ref, "ref", "", "the branch, tag or commit `REF` to read (default the main line)")
 }
 
+func (f *flags) addPath(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.Settings.Recipe.Paths, "path", nil, "limit mining and the suite to a `FOLDER` of the repository; repeatable")
+}
+
+func (f *flags) addImage(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Settings.Recipe.Image, "image", "", "run in containers of this `IMAGE` (default the language's, where containers are used)")
+}
+
 func (f *flags) addValidation(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks, trying the likeliest candidates first; 0 is no limit")
 	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
@@ -65,8 +74,8 @@ func (f *flags) addTimeout(cmd *cobra.Command) {
 }
 
 func (f *flags) addSandbox(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Sandbox, "sandbox", "auto", "the sandbox's `NAME`: auto or builtin")
-	choices(cmd, "sandbox", "auto", "builtin")
+	cmd.Flags().StringVar(&f.Sandbox, "sandbox", "auto", "the sandbox's `NAME`: auto, builtin, docker or podman")
+	choices(cmd, "sandbox", "auto", "builtin", "docker", "podman")
 }
 
 func (f *flags) addConfig(cmd *cobra.Command) {
@@ -98,9 +107,11 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	}
 	s := &opts.Settings
 	if changed("config") {
-		if *s, err = config.Load(f.configFile); err != nil {
+		loaded, err := config.Load(f.configFile)
+		if err != nil {
 			return opts, err
 		}
+		*s, opts.Credentials = loaded.Settings, loaded.Credentials
 	}
 	override(changed("since"), &s.Since, given.Since)
 	override(changed("until"), &s.Until, given.Until)
@@ -108,6 +119,9 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	override(changed("ref"), &s.Ref, given.Ref)
 	override(changed("tracker"), &s.Tracker, given.Tracker)
 	override(changed("tracker-url"), &s.TrackerURL, given.TrackerURL)
+	override(changed("path"), &s.Recipe.Paths, given.Recipe.Paths)
+	override(changed("image"), &s.Recipe.Image, given.Recipe.Image)
+	override(changed("image"), &s.Recipe.Dockerfile, "")
 	override(changed("kind"), &s.Kind, given.Kind)
 	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
 	override(changed("repeats"), &s.Repeats, given.Repeats)

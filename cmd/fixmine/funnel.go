@@ -127,7 +127,7 @@ var remedies = []struct {
 	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. `fixmine doctor REPO` shows what fails."},
 	{task.NotTried, "Run `fixmine validate` on the folder."},
 	{task.PredatesCutoff, "Add --allow-early, or move --since back."},
-	{task.Filtered, "Leave out --kind."},
+	{task.Filtered, "Leave out --kind or --path."},
 	{task.Flaky, "Widen the window with --since, or try --jobs 1 if the tests depend on timing."},
 	{task.PassesBefore, "Widen the window with --since."},
 	{task.NoNewTest, "Widen the window with --since."},

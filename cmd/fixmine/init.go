@@ -37,6 +37,7 @@ func newInit() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write to a new `FILE` in place of standard output")
 	f.addRef(cmd)
+	f.addPath(cmd)
 	f.addSandbox(cmd)
 	return cmd
 }

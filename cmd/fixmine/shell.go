@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,8 +27,13 @@ without network. It ends with the command's exit code, and keeps nothing.`,
 			return arguments(2, 2)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			given, err := f.options(cmd)
+			if err != nil {
+				return err
+			}
 			opts := pipeline.ShellOptions{
-				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox,
+				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox, Credentials: given.Credentials,
+				Warn:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(text)) },
 				Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 			}
 			if isTerminal(opts.Stdin) && isTerminal(opts.Stdout) {
@@ -41,5 +47,6 @@ without network. It ends with the command's exit code, and keeps nothing.`,
 		},
 	}
 	f.addSandbox(cmd)
+	f.addConfig(cmd)
 	return cmd
 }

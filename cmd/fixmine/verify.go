@@ -30,7 +30,8 @@ It needs the dataset alone, not the source repository.`,
 			}
 			screen := newDisplay(cmd.ErrOrStderr())
 			checks, err := validate.Verify(cmd.Context(), validate.VerifyOptions{
-				Dir: args[0], Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds, Progress: screen.progress,
+				Dir: args[0], Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+				Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
 			})
 			screen.close()
 			if err == nil && f.json {
@@ -47,6 +48,7 @@ It needs the dataset alone, not the source repository.`,
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
+	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd
 }

@@ -108,6 +108,15 @@ func (d Dir) Temp() (path string, done func() error, err error) {
 	return path, func() error { return errors.Join(Remove(path), held.Close()) }, nil
 }
 
+// InUse reports whether the process that made a folder with [Dir.Temp] is alive.
+func InUse(path string) bool {
+	if _, err := os.Stat(path); err != nil {
+		return false
+	}
+	held, err := lock.Try(filepath.Join(path, "lock"))
+	return err != nil || held.Close() != nil
+}
+
 // Remove deletes a folder that sandboxed code has written to, whatever
 // permissions it left behind.
 func Remove(path string) error {

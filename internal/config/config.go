@@ -5,18 +5,21 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/textfile"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
@@ -28,28 +31,35 @@ const (
 	maxSize = 1 << 20
 )
 
+// Config is what a file sets.
+type Config struct {
+	task.Settings
+	Credentials task.Credentials
+}
+
 // Load reads a config file. Its errors are usage errors that name the line.
-func Load(path string) (task.Settings, error) {
+func Load(path string) (Config, error) {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return task.Settings{}, usage.Errorf("there is no config at %s; `fixmine init REPO` prints one to start from", path)
+		return Config{}, usage.Errorf("there is no config at %s; `fixmine init REPO` prints one to start from", path)
 	} else if err == nil && info.Size() > maxSize {
-		return task.Settings{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
+		return Config{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
 	} else if err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 && path != os.DevNull {
-		return task.Settings{}, usage.Errorf("%s is not a file; give --config the path of a YAML file", path)
+		return Config{}, usage.Errorf("%s is not a file; give --config the path of a YAML file", path)
 	}
 	text, err := textfile.Read(path)
 	if err != nil {
-		return task.Settings{}, usage.Errorf("reading the config: %w", err)
+		return Config{}, usage.Errorf("reading the config: %w", err)
 	}
-	settings, err := parse(text)
+	settings, err := parse(text, filepath.Dir(path))
 	if err != nil {
-		return task.Settings{}, usage.Errorf("%s: %w", path, err)
+		return Config{}, usage.Errorf("%s: %w", path, err)
 	}
 	return settings, nil
 }
 
-func parse(text []byte) (task.Settings, error) {
-	var settings task.Settings
+// parse takes paths from dir.
+func parse(text []byte, dir string) (Config, error) {
+	var settings Config
 	root, err := onlyDocument(text)
 	if err != nil || root == nil {
 		return settings, err
@@ -58,7 +68,7 @@ func parse(text []byte) (task.Settings, error) {
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
-	readers := keys(&settings)
+	readers := keys(&settings, dir)
 	err = eachPair(root, func(key string, value *yaml.Node) error {
 		read, ok := readers[key]
 		if !ok {
@@ -69,7 +79,7 @@ func parse(text []byte) (task.Settings, error) {
 		}
 		return read(value)
 	})
-	return settings, err
+	return settings, cmp.Or(err, checkRecipe(settings.Recipe))
 }
 
 // onlyDocument returns the one document that is not empty, or nil.
@@ -100,7 +110,7 @@ func checkVersion(key string, value *yaml.Node) error {
 	return nil
 }
 
-func keys(s *task.Settings) map[string]reader {
+func keys(s *Config, dir string) map[string]reader {
 	date := func(text string) error { _, _, err := ParseDate(text, time.Now()); return err }
 	return map[string]reader{
 		"version":         count(new(int)),
@@ -123,6 +133,15 @@ func keys(s *task.Settings) map[string]reader {
 		"install":         list(&s.Recipe.Install, checkScript),
 		"build":           list(&s.Recipe.Build, checkScript),
 		"test":            word(&s.Recipe.Test, checkScript),
+		"report":          word(&s.Recipe.Report, checkGlob),
+		"paths":           list(&s.Recipe.Paths, nil),
+		"manifests":       list(&s.Recipe.Manifests, checkGlob),
+		"services":        services(&s.Recipe.Services),
+		"image":           word(&s.Recipe.Image, nil),
+		"dockerfile":      fileText(&s.Recipe.Dockerfile, dir),
+		"packages":        list(&s.Recipe.Packages, sandbox.CheckPackage),
+		"install_env":     list(&s.Credentials.Env, checkVariable),
+		"install_files":   files(&s.Credentials.Files, dir),
 		"env":             variables(&s.Recipe.Env),
 	}
 }

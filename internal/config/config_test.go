@@ -31,7 +31,8 @@ func loadText(t *testing.T, text string) (task.Settings, error) {
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return Load(path)
+	loaded, err := Load(path)
+	return loaded.Settings, err
 }
 
 func TestVersion1ReadsHoweverItWasSaved(t *testing.T) {
@@ -62,6 +63,10 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"timeout: 90\n":                    "line 1: timeout: \"90\" is not a time limit",
 		"limit: -1\n":                      "line 1: limit: expected a whole number",
 		"test: go\u00a0test\n":             "no-break space",
+		"report: out.xml\n":                "`report` needs `test`",
+		"services:\n  db:\n    start: x\n": "line 2: db: a service needs `start` and `ready`",
+		"packages: ['a; b']\n":             "is not a package",
+		"dockerfile: missing\n":            "line 1: dockerfile: open",
 		"kind: bug\n":                      "the kinds are fix, feature, other",
 		"language: cobol\n":                "there is no toolchain for \"cobol\"",
 		"test: [a, b]\n":                   "line 1: test: expected one value",
@@ -100,8 +105,8 @@ func TestStarterChangesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := parse([]byte(starter))
-		if diff := cmp.Diff(task.Settings{Repo: "acme/app"}, got); err != nil || diff != "" {
+		got, err := parse([]byte(starter), "")
+		if diff := cmp.Diff(task.Settings{Repo: "acme/app"}, got.Settings); err != nil || diff != "" {
 			t.Fatalf("%v\n%s", err, diff)
 		}
 	})
@@ -111,7 +116,7 @@ func TestAnyTextGivesSettingsOrAnErrorOfOneLine(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"env:", "install:", "limit:", "test:", " ", "  ", "\n", "- ", "&a ", "*a", "<<: ", "[", "]", "{", "}", "!x ", "1", "|", "---", "\t", "~"})
 	seeded.Check(t, 2000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), "")
-		if _, err := parse([]byte(text)); err != nil && strings.Contains(err.Error(), "\n") {
+		if _, err := parse([]byte(text), ""); err != nil && strings.Contains(err.Error(), "\n") {
 			t.Fatalf("%q: %v", text, err)
 		}
 	})

@@ -84,12 +84,19 @@ func timeout(into *float64) reader {
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
+func checkVariable(name string) error {
+	if !variableName.MatchString(name) {
+		return errors.New("a variable's name has letters, digits and underscores")
+	}
+	return nil
+}
+
 func variables(into *map[string]string) reader {
 	return func(node *yaml.Node) error {
 		*into = map[string]string{}
 		return eachPair(node, func(name string, value *yaml.Node) error {
-			if !variableName.MatchString(name) {
-				return errors.New("a variable's name has letters, digits and underscores")
+			if err := checkVariable(name); err != nil {
+				return err
 			}
 			return word(new(string), func(text string) error { (*into)[name] = text; return nil })(value)
 		})

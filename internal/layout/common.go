@@ -23,6 +23,8 @@ var (
 	// projectText has no extension of code, so that history.c is source.
 	projectText = regexp.MustCompile(`^(readme|changelog|changes|history|news|authors|contributors|contributing|maintainers|` +
 		`codeowners|licen[cs]e|unlicense|copying|notice|thanks|todo)([-_][a-z0-9]+)*(\.txt)?$`)
+	// otherTest is how the languages without a toolchain name their tests.
+	otherTest = regexp.MustCompile(`^test_.*\.(c|cc|cpp|rb|sh|lua)$|_(test|unittest|spec)\.(c|cc|cpp|rb|sh|lua|exs|dart|zig)$|\.bats$`)
 	// Dotfiles are settings for tools, and so are these.
 	settings = []string{
 		".*", "makefile", "dockerfile", "dockerfile.*", "docker-compose*.{yml,yaml}", "jenkinsfile", "azure-pipelines.yml",
@@ -38,7 +40,8 @@ func common(f file) Role {
 	switch {
 	case f.underTop(ciFolders...), f.underTop(docFolders...):
 		return Other
-	case f.under(testSuites...), f.under(testHelpers...), f.under("test", "fixtures"), f.underTop("testing", "snapshots"),
+	case f.under(testSuites...), f.under(testHelpers...), f.under("test", "fixtures"), f.underTop("testing", "snapshots", "spec", "t"),
+		otherTest.MatchString(f.name),
 		slices.Contains(snapshotExtensions, extension):
 		return Test
 	case f.underTop(newsFolders...), f.underTop("requirements"), slices.Contains(proseExtensions, extension),

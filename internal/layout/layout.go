@@ -40,7 +40,7 @@ type language struct {
 	role func(f file, change []file) Role
 }
 
-var languages = []language{golang, python}
+var languages = []language{golang, python, javascript, rust, java, php}
 
 // Layout decides roles. The zero value follows the conventions alone.
 type Layout struct {

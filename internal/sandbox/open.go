@@ -2,20 +2,47 @@ package sandbox
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// Open returns the back end of that name, having checked that it works here.
-// The empty name is "auto".
-func Open(ctx context.Context, name string) (Sandbox, error) {
+// Open returns the back end of that name, having checked that it works here. The
+// empty name is "auto", which tells warn if it has to fall back on containers.
+func Open(ctx context.Context, name string, warn func(string)) (Sandbox, error) {
 	switch name {
-	case "", "auto", "builtin":
+	case "builtin":
 		return openBuiltin(ctx)
 	case "docker", "podman":
-		return nil, usage.Errorf("this version has no %s sandbox; use auto or builtin", name)
+		return openContainers(ctx, name)
+	case "", "auto":
+		box, refusal := openBuiltin(ctx)
+		if refusal == nil || ctx.Err() != nil {
+			return box, refusal
+		}
+		engine, err := OpenEngine(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%w; or start Docker or Podman", refusal)
+		} else if warn != nil {
+			warn(fmt.Sprintf("using %s, since the built-in sandbox does not work here: %v", engine.Name(), refusal))
+		}
+		return engine, nil
 	}
-	return nil, usage.Errorf("unknown sandbox %q; use auto or builtin", name)
+	return nil, usage.Errorf("unknown sandbox %q; use auto, builtin, docker or podman", name)
+}
+
+// OpenEngine returns the first container engine that works.
+func OpenEngine(ctx context.Context) (Engine, error) {
+	var errs []error
+	for _, name := range []string{"docker", "podman"} {
+		engine, err := openContainers(ctx, name)
+		if err == nil {
+			return engine, nil
+		}
+		errs = append(errs, err)
+	}
+	return nil, errors.Join(errs...)
 }
 
 // Describe says in a few "topic: fact" lines how s works on this machine.

@@ -7,10 +7,13 @@ import (
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-func TestOpenRefusesOtherNames(t *testing.T) {
-	for name, want := range map[string]string{"docker": "no docker sandbox", "podman": "no podman sandbox", "none": "auto or builtin"} {
-		if _, err := Open(t.Context(), name); !usage.Is(err) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want a usage error with %q", name, err, want)
-		}
+func TestOpenSaysWhatToDo(t *testing.T) {
+	if _, err := Open(t.Context(), "none", nil); !usage.Is(err) || !strings.Contains(err.Error(), "docker or podman") {
+		t.Error(err)
+	}
+	t.Setenv("PATH", t.TempDir())
+	t.Setenv("FIXMINE_CACHE", t.TempDir())
+	if _, err := Open(t.Context(), "docker", nil); err == nil || !strings.Contains(err.Error(), "install and start it") {
+		t.Error(err)
 	}
 }

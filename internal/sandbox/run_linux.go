@@ -11,14 +11,6 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
 
-// exitKilled is the exit code of a command that was ended at a limit.
-const exitKilled = 128 + 9
-
-// limitError is the cause with which a run's context ends at a limit.
-type limitError Limit
-
-func (e limitError) Error() string { return "past the " + string(e) + " limit" }
-
 func (b *builtin) Run(ctx context.Context, spec Spec) (Result, error) {
 	if len(spec.Argv) == 0 {
 		return Result{}, errors.New("running the sandbox: no command was given")

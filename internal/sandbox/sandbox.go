@@ -28,6 +28,8 @@ type Sandbox interface {
 
 // Spec describes a command and all that it may see.
 type Spec struct {
+	// Image is what an [Engine] has prepared. Other sandboxes show the host's system.
+	Image string
 	// Argv is the command. Its first word is looked up on the PATH of Env, and
 	// one that is not found gives exit code 127.
 	Argv []string
@@ -95,6 +97,16 @@ const (
 	MemoryLimit  Limit = "memory"
 	ProcessLimit Limit = "process"
 )
+
+const defaultProcesses = 4096
+
+// exitKilled is the exit code of a command that was ended at a limit.
+const exitKilled = 128 + 9
+
+// limitError is the cause with which a run's context ends at a limit.
+type limitError Limit
+
+func (e limitError) Error() string { return "past the " + string(e) + " limit" }
 
 // Result is how a command ended.
 type Result struct {

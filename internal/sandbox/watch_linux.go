@@ -19,7 +19,7 @@ func defaultLimits() Limits {
 	var info unix.Sysinfo_t
 	_ = unix.Sysinfo(&info) // fails only on a bad pointer
 	half := int64(info.Totalram) * int64(info.Unit) / 2
-	return Limits{Memory: max(half, 2<<30), Processes: 4096}
+	return Limits{Memory: max(half, 2<<30), Processes: defaultProcesses}
 }
 
 // watch calls exceeded when the sandbox is past a limit. It runs in the caller,

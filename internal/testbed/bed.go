@@ -3,11 +3,11 @@ package testbed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/seal"
@@ -24,8 +24,8 @@ type Subject struct {
 	// Recipe names none.
 	Files  []string
 	Recipe task.Recipe
-	// Frozen is the recorded dependencies of a task that was validated before.
-	Frozen []string
+	// Frozen is the record of a task that was validated before.
+	Frozen task.Environment
 	// Log takes the output of every command.
 	Log io.Writer
 }
@@ -46,14 +46,18 @@ const (
 // Bed holds the trees and the environment of one subject. One goroutine uses it
 // at a time.
 type Bed struct {
-	lab      *Lab
-	subject  Subject
-	dir      string
-	language string
-	plan     toolchain.Plan
-	env      *environment
-	trees    map[Side]*tree
-	output   excerpt
+	lab     *Lab
+	subject Subject
+	dir     string
+	parts   []part
+	// image is the machine's name in the record.
+	machine *toolchain.Machine
+	image   string
+	// path is the machine's PATH.
+	path   string
+	env    *environment
+	trees  map[Side]*tree
+	output excerpt
 	// tested says that a tree may have been built with the validation cache.
 	tested bool
 }
@@ -96,21 +100,11 @@ func (b *Bed) makePlan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var chosen toolchain.Toolchain
-	if name := b.subject.Recipe.Language; name != "" {
-		chosen, err = Language(name)
-	} else {
-		chosen, err = detect(fix.root.FS(), b.subject.Files)
+	if err := b.makeParts(ctx, base, fix); err != nil {
+		return err
 	}
-	if err != nil {
-		return setupFailure("detecting the toolchain", err)
-	}
-	b.language = chosen.Language()
-	b.plan, err = chosen.Plan(ctx, toolchain.Project{
-		Base: base.root.FS(), Fix: fix.root.FS(),
-		Version: b.subject.Task.Version, Recipe: b.subject.Recipe, Frozen: b.subject.Frozen,
-	})
-	return setupFailure(fmt.Sprintf("setting %s up", b.language), err)
+	b.path = b.machine.Path(ctx)
+	return nil
 }
 
 // Close removes the bed's trees.
@@ -124,14 +118,23 @@ func (b *Bed) Close() error {
 
 // Environment describes the bed for the dataset.
 func (b *Bed) Environment() task.Environment {
-	facts := b.plan.Facts()
+	facts := b.facts()
 	described := task.Environment{
 		System: "linux", Architecture: runtime.GOARCH,
-		Language: b.language, ToolchainVersion: facts.ToolchainVersion,
+		Image: b.image, ToolchainVersion: facts.ToolchainVersion,
 		Dependencies: []string{}, Install: []string{},
 		Test: facts.TestCommand, Overrides: b.subject.Recipe,
 	}
+	for _, p := range b.parts {
+		if described.Language = strings.TrimPrefix(described.Language+"+"+p.Language(), "+"); p.dir != "." {
+			if described.Folders == nil {
+				described.Folders = map[string]string{}
+			}
+			described.Folders[p.Language()] = p.dir
+		}
+	}
 	if b.env != nil {
+		described.Locks = b.env.Locks
 		described.Dependencies = append(described.Dependencies, b.env.Dependencies...)
 		described.Install = append(described.Install, b.env.Commands...)
 	}
@@ -140,13 +143,13 @@ func (b *Bed) Environment() task.Environment {
 
 // Detected is the recipe that the toolchain follows where the config is silent.
 func (b *Bed) Detected() task.Recipe {
-	recipe := b.plan.Facts().Detected
-	recipe.Language = b.language
+	recipe := b.facts().Detected
+	recipe.Language = b.parts[0].Language()
 	return recipe
 }
 
 // ChangesDependencies reports whether the two sides declare different ones.
-func (b *Bed) ChangesDependencies() bool { return b.plan.Facts().ChangesDependencies }
+func (b *Bed) ChangesDependencies() bool { return b.facts().ChangesDependencies }
 
 // NotInstalled says what a side part of the project lacks, if anything.
 func (b *Bed) NotInstalled() string { return b.env.Missing }
@@ -156,10 +159,10 @@ func (b *Bed) NotInstalled() string { return b.env.Missing }
 func (b *Bed) Units(files []string) (units []string, all bool) {
 	all = true
 	for _, file := range files {
-		if _, err := b.trees[After].root.Lstat(file); err != nil {
-			continue // The change deletes it.
+		if _, err := b.trees[After].root.Lstat(file); err != nil || !toolchain.Paths(b.subject.Recipe.Paths).Hold(file) {
+			continue // The change deletes it, or it is no part of the suite.
 		}
-		if unit, ok := b.plan.UnitOfFile(file); ok {
+		if unit, ok := b.unitOfFile(file); ok {
 			units = append(units, unit)
 		} else {
 			all = false

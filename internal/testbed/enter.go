@@ -25,16 +25,25 @@ func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
 	if b.tested {
 		return 0, errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
+	copies, err := b.copies()
+	if err != nil {
+		return 0, err
+	}
 	t, err := b.built(ctx, Base, b.lab.scratchCache())
 	if err != nil {
 		return 0, err
 	}
-	sh := b.shell(t, sandbox.Writable, b.lab.scratchCache())
-	sh.grant(toolchain.Access{Blank: b.env.Private})
+	sh := b.agentShell(t, copies)
 	spec := sh.spec
-	spec.Argv, spec.Dir, spec.Env = session.Argv, toolchain.TestbedDir, sh.env(session.Env)
+	spec.Argv, spec.Dir, spec.Env = withServices(b.subject.Recipe.Services, session.Argv), toolchain.TestbedDir, sh.env(session.Env)
 	spec.Stdin, spec.Stdout, spec.Stderr, spec.Terminal = session.Stdin, session.Stdout, session.Stderr, session.Terminal
 	spec.Limits.Time = 0
 	result, err := b.lab.sandbox.Run(ctx, spec)
 	return result.ExitCode, err
+}
+
+func (b *Bed) agentShell(t *tree, copies []string) *shell {
+	sh := b.shell(t, sandbox.Writable, b.lab.scratchCache())
+	sh.grant(toolchain.Access{Blank: copies})
+	return sh
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
@@ -30,14 +31,18 @@ type environment struct {
 // environment installs once for each distinct set of manifests. A failure is
 // remembered until the lab closes, and no longer.
 func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
-	facts, recipe := b.plan.Facts(), b.subject.Recipe
+	facts, recipe, described := b.facts(), b.subject.Recipe, b.Environment()
 	key := cache.Key(slices.Concat(
-		[]string{environmentFormat, runtime.GOARCH, b.language, facts.ToolchainVersion},
-		[]string{fmt.Sprintf("%q %q %v", recipe.Install, recipe.Env, facts.Access)},
-		facts.Manifests)...)
-	if frozen := b.subject.Frozen; frozen != nil {
-		if found, ok := l.load(key); !ok || !slices.Equal(found.Dependencies, frozen) {
-			key = cache.Key(append([]string{key}, frozen...)...)
+		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
+		[]string{fmt.Sprintf("%q %q %q %q %v", described.Folders, recipe.Paths, recipe.Install, recipe.Env, facts.Access)},
+		facts.Manifests, b.namedManifests())...)
+	if facts.Dated {
+		day, _, _ := strings.Cut(b.subject.Task.LandedAt, "T")
+		key = cache.Key(key, day)
+	}
+	if frozen := b.subject.Frozen; frozen.Language != "" {
+		if found, ok := l.load(key); !ok || !slices.Equal(found.Dependencies, frozen.Dependencies) {
+			key = cache.Key(append([]string{key}, frozen.Dependencies...)...)
 		}
 	}
 	once, _ := l.environments.LoadOrStore(key, sync.OnceValues(func() (*environment, error) { return l.install(ctx, b, key) }))
@@ -97,17 +102,40 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, 
 		return toolchain.Installed{}, err
 	}
 	defer root.Close()
-	site, facts := toolchain.Site{Root: root}, b.plan.Facts()
-	for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
-		sh := b.bareShell(b.trees[side], sandbox.Scratch)
-		sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
-		sh.spec.Network, sh.spec.Limits.Time = true, b.lab.installTimeout
-		sh.spec.Mounts = append(sh.spec.Mounts,
-			sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
-			sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
-		sh.grant(facts.InstallAccess)
-		site.Sides = append(site.Sides, sh)
-	}
 	defer b.flushLog()
-	return b.plan.Install(ctx, site)
+	all := toolchain.Installed{Locks: map[string]string{}}
+	for _, p := range b.parts {
+		site, facts := toolchain.Site{Root: root}, p.plan.Facts()
+		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
+			sh := b.bareShell(b.trees[side], sandbox.Scratch)
+			sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
+			sh.spec.Network, sh.spec.Limits.Time = true, b.lab.installTimeout
+			sh.spec.Mounts = append(sh.spec.Mounts,
+				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
+				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
+			sh.grant(facts.InstallAccess)
+			sh.grant(b.lab.credentials)
+			site.Sides = append(site.Sides, p.shell(sh))
+		}
+		installed, err := p.plan.Install(ctx, site)
+		if err != nil {
+			return all, err
+		}
+		all.Dependencies, all.Commands = append(all.Dependencies, installed.Dependencies...), append(all.Commands, installed.Commands...)
+		all.Grafts, all.Private, all.Missing = append(all.Grafts, installed.Grafts...), append(all.Private, installed.Private...), all.Missing+installed.Missing
+		for name, text := range installed.Locks {
+			all.Locks[name] = b.redact(text)
+		}
+	}
+	return all, nil
+}
+
+// namedManifests digests the files that the config says decide its install.
+func (b *Bed) namedManifests() (digests []string) {
+	for _, side := range []Side{Base, After} {
+		manifests := toolchain.NewManifests(b.trees[side].root.FS())
+		manifests.ReadGlobs(b.subject.Recipe.Manifests)
+		digests = append(digests, manifests.Digest())
+	}
+	return digests
 }

@@ -39,7 +39,11 @@ func (e *excerpt) String() string {
 
 // printed is the output of the command that was started last.
 func (b *Bed) printed() string {
-	return redact(b.output.String(), b.plan.Facts().InstallAccess.Env)
+	return b.redact(b.output.String())
+}
+
+func (b *Bed) redact(text string) string {
+	return redact(text, append(secrets(b.facts().InstallAccess.Env), b.lab.secrets...))
 }
 
 // flushLog moves that output to the log. It waits until the next command or the

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -31,8 +32,11 @@ type Options struct {
 	Scope string
 	// Hide names the host's folders that hold answers: the source, the dataset.
 	Hide []string
-	// Settings give the time limits.
-	Settings task.Settings
+	// Settings give the time limits, and say whether an image is wanted.
+	Settings    task.Settings
+	Credentials task.Credentials
+	// Warn may be nil.
+	Warn func(string)
 }
 
 // Lab makes the testbeds of one repository. It is safe for concurrent use.
@@ -44,15 +48,19 @@ type Lab struct {
 	work, temp, empty       string
 	timeout, installTimeout time.Duration
 	removeTemp              func() error
-	// environments holds a func() (*environment, error) for each key.
-	environments sync.Map
+	// credentials go to installs alone, and secrets to no log.
+	credentials toolchain.Access
+	secrets     []string
+	host        toolchain.Machine
+	// These hold, for each key, a function that makes the thing once.
+	environments, machines sync.Map
 	// stalls counts the runs that stalled, and may well have waited as long when they were started again.
 	stalls atomic.Int32
 }
 
 // Open starts a lab, which the caller closes. It fails where no sandbox can be had.
 func Open(ctx context.Context, opts Options) (*Lab, error) {
-	box, err := sandbox.Open(ctx, opts.Sandbox)
+	box, err := OpenSandbox(ctx, opts.Sandbox, opts.Settings.Recipe, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +68,18 @@ func Open(ctx context.Context, opts Options) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
+	if engine, ok := box.(sandbox.Engine); ok {
+		opts.Scope += engine.Name() // Its files can have another owner.
+	}
 	lab := &Lab{
 		sandbox:        box,
 		hide:           append([]string{dir.Path()}, opts.Hide...),
 		work:           dir.Path("work", cache.Key(opts.Scope)),
 		timeout:        cmp.Or(seconds(opts.Settings.TimeoutSeconds), DefaultTimeout),
 		installTimeout: cmp.Or(seconds(opts.Settings.InstallTimeoutSeconds), DefaultInstallTimeout),
+	}
+	if lab.credentials, lab.secrets, err = readCredentials(opts.Credentials); err != nil {
+		return nil, err
 	}
 	if lab.temp, lab.removeTemp, err = dir.Temp(); err != nil {
 		return nil, err
@@ -77,6 +91,21 @@ func Open(ctx context.Context, opts Options) (*Lab, error) {
 		}
 	}
 	return lab, nil
+}
+
+// OpenSandbox opens the named back end. Where the choice is free, a recipe with an
+// image gets a container. warn may be nil.
+func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func(string)) (sandbox.Sandbox, error) {
+	if warn == nil {
+		warn = func(string) {}
+	}
+	wantsImage := recipe.Image != "" || recipe.Dockerfile != ""
+	if wantsImage && (name == "" || name == "auto") {
+		return sandbox.OpenEngine(ctx)
+	} else if wantsImage && name == "builtin" {
+		warn("the built-in sandbox uses this machine's programs, and not the image")
+	}
+	return sandbox.Open(ctx, name, warn)
 }
 
 // Close removes the lab's trees.

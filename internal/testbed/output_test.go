@@ -7,7 +7,7 @@ import (
 
 func TestLogsLoseRegistryCredentials(t *testing.T) {
 	env := []string{"PIP_INDEX_URL=https://reader:s3cret%21pass@registry.example/simple", "HTTPS_PROXY=proxytoken@proxy.example:80", "UV_INDEX_X_PASSWORD=hunter22"}
-	got := redact("GET https://a:b@registry.example with s3cret!pass, cmVhZGVyOnMzY3JldCFwYXNz, proxytoken and hunter22", env)
+	got := redact("GET https://a:b@registry.example with s3cret!pass, cmVhZGVyOnMzY3JldCFwYXNz, proxytoken and hunter22", secrets(env))
 	if want := "GET https://registry.example with ***, ***, *** and ***"; got != want {
 		t.Errorf("got %q", got)
 	}

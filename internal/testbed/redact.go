@@ -20,17 +20,19 @@ var (
 	secretName = regexp.MustCompile(`(?i)(PASSWORD|TOKEN|SECRET)$`)
 )
 
-// redact removes the credentials that the user's registry settings hold.
-func redact(text string, env []string) string {
+// redact removes secrets, the longest first, since one may hold another.
+func redact(text string, secrets []string) string {
 	text = toolchain.Redact(text)
-	for _, secret := range secrets(env) {
-		text = strings.ReplaceAll(text, secret, "***")
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
+		if len(secret) >= minSecret {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
 	}
 	return text
 }
 
 // secrets lists each credential as it is written, decoded, and as an HTTP header
-// has it. The longest come first, since one may hold another.
+// has it.
 func secrets(env []string) (found []string) {
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -45,8 +47,6 @@ func secrets(env []string) (found []string) {
 			}
 		}
 	}
-	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < minSecret })
-	slices.SortStableFunc(found, func(a, b string) int { return len(b) - len(a) })
 	return found
 }
 

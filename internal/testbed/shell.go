@@ -29,16 +29,21 @@ type shell struct {
 	// label heads a command's output in the log, and timeSetting names the
 	// setting that bounds its time.
 	label, timeSetting string
+	// dir is the root of the project that the shell is for.
+	dir string
+	// path is what goes before and after the machine's PATH.
+	path, latePath []string
+	services       []task.Service
 }
 
 // bareShell shows the toolchain and the tree.
 func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
-	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout"}
-	sh.spec = sandbox.Spec{Hide: b.lab.hide, Limits: sandbox.Limits{Time: b.lab.timeout}, Mounts: []sandbox.Mount{
+	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: toolchain.TestbedDir}
+	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: sandbox.Limits{Time: b.lab.timeout}, Mounts: []sandbox.Mount{
 		{Source: t.files, Target: toolchain.TestbedDir, Access: access},
 		{Source: t.build, Target: toolchain.BuildDir, Access: access},
 	}}
-	sh.grant(b.plan.Facts().Access)
+	sh.grant(b.facts().Access)
 	return sh
 }
 
@@ -46,12 +51,20 @@ func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
 func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
 	sh := b.bareShell(t, access)
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: toolchain.DepsDir}, cache)
+	for _, graft := range b.env.Grafts {
+		mount := sandbox.Mount{Source: filepath.Join(b.env.dir, graft.From), Target: graft.To}
+		if graft.From == "" {
+			mount.Source, mount.Access = b.lab.empty, sandbox.Scratch
+		}
+		sh.spec.Mounts = append(sh.spec.Mounts, mount)
+	}
 	return sh
 }
 
 func (s *shell) grant(access toolchain.Access) {
 	s.spec.Env = append(s.spec.Env, access.Env...)
 	s.spec.Mounts = append(s.spec.Mounts, access.Mounts...)
+	s.path, s.latePath = append(s.path, access.Path...), append(s.latePath, access.LatePath...)
 	for _, folder := range access.Blank {
 		s.spec.Mounts = append(s.spec.Mounts, sandbox.Mount{Source: s.bed.lab.empty, Target: folder})
 	}
@@ -60,7 +73,7 @@ func (s *shell) grant(access toolchain.Access) {
 // env puts the config's variables last, so that they win. In their values,
 // $NAME is the sandbox's variable and never the host's.
 func (s *shell) env(more []string) []string {
-	env := slices.Concat(s.spec.Env, more)
+	env := slices.Concat([]string{"PATH=" + strings.Join(slices.Concat(s.path, []string{s.bed.path}, s.latePath), ":")}, s.spec.Env, more)
 	known := map[string]string{"HOME": sandbox.Home, "$": "$"}
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
@@ -80,7 +93,10 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 	s.bed.flushLog()
 	fmt.Fprintf(s.bed.subject.Log, "\n==> %s: %s\n", s.label, command.Title)
 	spec := s.spec
-	spec.Argv, spec.Dir, spec.Env = command.Argv, cmp.Or(command.Dir, toolchain.TestbedDir), s.env(command.Env)
+	spec.Argv, spec.Dir, spec.Env = withServices(s.services, command.Argv), command.Dir, s.env(command.Env)
+	if !path.IsAbs(spec.Dir) {
+		spec.Dir = path.Join(s.dir, spec.Dir)
+	}
 	spec.Stdout, spec.Stderr = cmp.Or[io.Writer](command.Stdout, s.Log()), s.Log()
 	if inside, ok := strings.CutPrefix(spec.Dir, toolchain.TestbedDir+"/"); ok {
 		if _, err := s.tree.root.Stat(inside); err != nil {
@@ -109,6 +125,9 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 			s.label, command.Title, spec.Limits.Time, s.timeSetting, tail)}
 	default:
 		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` passed the sandbox's %s limit\n%s", s.label, command.Title, result.Exceeded, tail)}
+	}
+	if _, err := os.Lstat(filepath.Join(exchange, notReadyFile)); err == nil {
+		return &Failure{Reason: task.SetupFailed, Err: fmt.Errorf("a service did not get ready; check `services` in the config\n%s", tail)}
 	}
 	if err := readOutput(exchange, command.Output); err != nil {
 		return fmt.Errorf("reading the result of `%s`: %w", command.Title, err)

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,13 +14,16 @@ import (
 )
 
 // OpenFor starts a lab for the tasks of a dataset. One that was built on this
-// machine shares its source's caches. Any other has caches of its own.
-func OpenFor(ctx context.Context, data *dataset.Dataset, sandbox string, settings task.Settings) (*Lab, error) {
+// machine shares its source's caches. Any other has caches of its own. Of the
+// settings in opts, only the limit for a test run counts.
+func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, error) {
 	dir, err := filepath.Abs(data.Dir)
 	if err != nil {
 		return nil, err
 	}
-	opts := Options{Sandbox: sandbox, Settings: settings, Hide: []string{dir}}
+	settings := data.Manifest.Settings
+	settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, settings.TimeoutSeconds)
+	opts.Settings, opts.Hide = settings, []string{dir}
 	if state, err := store.At(dir).State(); err == nil {
 		opts.Scope, opts.Hide = state.Scope, append(opts.Hide, state.Source)
 	} else if opts.Scope, err = cache.ScopeOf(dir); err != nil {
@@ -35,10 +39,8 @@ func Stored(ctx context.Context, data *dataset.Dataset, t task.Task) (Subject, e
 	if err := json.Unmarshal([]byte(t.Environment), &recorded); err != nil {
 		return Subject{}, fmt.Errorf("reading the environment of %s: %w", t.InstanceID, err)
 	}
-	recipe := recorded.Overrides
-	recipe.Language = recorded.Language
 	snapshot, err := data.Snapshot(ctx, t)
-	return Subject{Snapshot: snapshot, Task: t, Recipe: recipe, Frozen: recorded.Dependencies}, err
+	return Subject{Snapshot: snapshot, Task: t, Recipe: recorded.Overrides, Frozen: recorded}, err
 }
 
 // CheckSeal proves that the base is sealed, and is the commit that the task

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,7 +63,7 @@ func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree,
 
 func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	if t.side == Before {
-		if err := b.plan.Align(t.root); err != nil {
+		if err := b.align(t); err != nil {
 			return setupFailure("adding the fix's dependencies", err)
 		}
 	}
@@ -72,7 +73,25 @@ func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	if err := toolchain.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
 		return setupFailure("building the project", err)
 	}
-	return setupFailure("building the project", b.plan.Build(ctx, sh, t.root.FS()))
+	for _, p := range b.parts {
+		if err := p.plan.Build(ctx, p.shell(sh), p.tree(t)); err != nil {
+			return setupFailure("building the project", err)
+		}
+	}
+	return nil
+}
+
+func (b *Bed) align(t *tree) error {
+	for _, p := range b.parts {
+		root, err := t.root.OpenRoot(p.dir)
+		if err == nil {
+			err = errors.Join(p.plan.Align(root), root.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // validationCache holds what was built from the repository's commits, fixes included.

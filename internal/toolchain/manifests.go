@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // maxManifest bounds a manifest or lock file, which is read whole.
@@ -60,4 +64,47 @@ func HasAny(tree fs.FS, names ...string) bool {
 		_, err := fs.Stat(tree, name)
 		return err == nil
 	})
+}
+
+// Above lists dir and the folders above it that have one of the named files, the nearest first.
+func Above(tree fs.FS, dir string, names ...string) (dirs []string) {
+	for ; ; dir = path.Dir(dir) {
+		if sub, err := fs.Sub(tree, dir); err == nil && HasAny(sub, names...) {
+			dirs = append(dirs, dir)
+		}
+		if dir == "." || dir == "/" {
+			return dirs
+		}
+	}
+}
+
+// Text reads a file that is no part of any digest. One that is missing is empty.
+func Text(tree fs.FS, name string) string {
+	text, _ := NewManifests(tree).Read(name)
+	return text
+}
+
+// Walk visits the files of tree, but for those in hidden folders and in folders
+// with one of the names.
+func Walk(tree fs.FS, visit func(name string), skipped ...string) {
+	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be read is not there.
+		switch {
+		case err != nil || name == ".":
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(skipped, entry.Name())):
+			return fs.SkipDir
+		case !entry.IsDir():
+			visit(name)
+		}
+		return nil
+	})
+}
+
+// ReadGlobs reads the files that the globs match.
+func (m *Manifests) ReadGlobs(globs []string) {
+	for _, glob := range globs {
+		names, _ := doublestar.Glob(m.tree, glob, doublestar.WithNoFollow()) // A bad glob matches nothing.
+		for _, name := range names {
+			m.Read(name)
+		}
+	}
 }

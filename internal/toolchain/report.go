@@ -1,6 +1,10 @@
 package toolchain
 
 import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -11,6 +15,29 @@ type Selection struct {
 	Units []string
 	// Tests runs these ids, and is used in place of Units when set.
 	Tests []string
+}
+
+// Wanted returns the units that hold what is chosen, sorted. None means all.
+func (s Selection) Wanted() []string {
+	units := slices.Clone(s.Units)
+	if len(s.Tests) > 0 {
+		units = nil
+	}
+	for _, id := range s.Tests {
+		units = append(units, UnitOf(id))
+	}
+	slices.Sort(units)
+	return slices.Compact(units)
+}
+
+// Names returns the names of the chosen tests of a unit.
+func (s Selection) Names(unit string) (names []string) {
+	for _, id := range s.Tests {
+		if name, ok := strings.CutPrefix(id, unit+"::"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // UnitOf returns the unit that a test belongs to. An id is its unit, "::", and
@@ -46,7 +73,7 @@ type Report struct {
 	// Broken holds the units that could not be built or collected, with the
 	// cause. A folder stands for the units in it.
 	Broken map[string]string
-	// Crashed holds the units whose run ended early.
+	// Crashed holds the units whose run ended early, in the same way.
 	Crashed map[string]bool
 	// Unreached holds the tests that are known to have been cut off by a crash.
 	Unreached []string
@@ -72,7 +99,14 @@ func (r *Report) Unbuilt(id string) bool {
 	if _, ran := r.Results[id]; ran {
 		return false
 	}
-	for unit := range r.Broken {
+	return covers(r.Broken, id)
+}
+
+// CutOff reports whether the test's unit crashed.
+func (r *Report) CutOff(id string) bool { return covers(r.Crashed, id) }
+
+func covers[T any](units map[string]T, id string) bool {
+	for unit := range units {
 		folder := strings.HasSuffix(unit, "/")
 		if unit == WholeSuite || strings.HasPrefix(id, unit+"::") || folder && strings.HasPrefix(id, unit) {
 			return true
@@ -80,6 +114,56 @@ func (r *Report) Unbuilt(id string) bool {
 	}
 	return false
 }
+
+// Add takes in another report, with a prefix before its units.
+func (r *Report) Add(other *Report, prefix string) {
+	unit := func(name string) string {
+		if name == WholeSuite && prefix != "" {
+			return prefix
+		}
+		return prefix + name
+	}
+	for id, result := range other.Results {
+		r.Record(prefix+id, result.Outcome, result.Message)
+	}
+	for name, cause := range other.Broken {
+		r.Broken[unit(name)] = cause
+	}
+	for name := range other.Crashed {
+		r.Crashed[unit(name)] = true
+	}
+	for _, id := range other.Unreached {
+		r.Unreached = append(r.Unreached, prefix+id)
+	}
+}
+
+// Keep drops the results that were not asked for, where a runner cannot choose exactly.
+func (r *Report) Keep(selection Selection) *Report {
+	wanted := map[string]bool{}
+	for _, name := range slices.Concat(selection.Tests, selection.Wanted()) {
+		wanted[name] = true
+	}
+	maps.DeleteFunc(r.Results, func(id string, _ Result) bool {
+		return len(wanted) > 0 && !wanted[id] && (len(selection.Tests) > 0 || !wanted[UnitOf(id)])
+	})
+	return r
+}
+
+// Twins tells tests of one name apart by their order.
+type Twins map[string]int
+
+// Distinct returns id the first time, and then id with " (#2)" and so on.
+func (t Twins) Distinct(id string) string {
+	if t[id]++; t[id] > 1 {
+		return fmt.Sprintf("%s (#%d)", id, t[id])
+	}
+	return id
+}
+
+var twinMark = regexp.MustCompile(` \(#\d+\)$`)
+
+// WithoutTwinMark undoes [Twins.Distinct].
+func WithoutTwinMark(name string) string { return twinMark.ReplaceAllString(name, "") }
 
 // Summary is the first line of text, cut short and made safe to print.
 func Summary(text string) string {

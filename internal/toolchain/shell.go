@@ -2,8 +2,10 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // Shell runs commands on one tree, each in a new sandbox.
@@ -20,7 +22,7 @@ type Command struct {
 	// Title stands for the command in logs and errors.
 	Title string
 	Argv  []string
-	// Dir is the working folder, and by default TestbedDir.
+	// Dir is the working folder: absolute, or from the project's root.
 	Dir string
 	Env []string
 	// Inputs are files to put in ExchangeDir, by name.
@@ -50,6 +52,18 @@ func RunScripts(ctx context.Context, shell Shell, scripts []string) error {
 	}
 	return nil
 }
+
+// Ended separates a command that failed, for which it returns the end of the
+// output, from an error that ends the work.
+func Ended(err error) (tail string, failed bool, _ error) {
+	if exit, ok := errors.AsType[*ExitError](err); ok {
+		return exit.Tail, true, nil
+	}
+	return "", false, err
+}
+
+// Quote makes text one word of the shell's.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // ExitError is a command that ran and failed.
 type ExitError struct {

@@ -9,17 +9,21 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
+	"time"
 
-	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/task"
 )
 
 // The folders of a sandbox. They never vary, so that build caches hit and no
-// path tells which task is being run.
+// path tells which task is being run. Toolchains share them, each under names
+// of its own.
 const (
-	// TestbedDir holds the project's tree.
+	// TestbedDir holds the repository's tree.
 	TestbedDir = "/testbed"
 	// DepsDir holds third-party code. Only an install can write to it.
 	DepsDir = "/deps"
@@ -33,49 +37,77 @@ const (
 	OutputFile = ExchangeDir + "/output"
 )
 
-// SystemPath ends every PATH.
-const SystemPath = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
-
 // Toolchain knows one language.
 type Toolchain interface {
 	// Language is the name in a task's language column.
 	Language() string
 	// Claims reports whether the file is code in this language.
 	Claims(file string) bool
-	// Marks reports whether the root of tree has a manifest of this language.
-	Marks(tree fs.FS) bool
-	// Installed describes the programs that the host has for this language,
+	// Root returns the folder of the project that holds a folder of tree.
+	Root(tree fs.FS, dir string) (root string, ok bool)
+	// Image names the default container image for the project at the root of tree.
+	Image(tree fs.FS) string
+	// Installed describes the programs that the machine has for this language,
 	// or says what to install.
-	Installed(ctx context.Context) (string, error)
+	Installed(ctx context.Context, machine *Machine) (string, error)
 	// Plan reads the project's manifests. It keeps no reference to the trees.
 	Plan(ctx context.Context, project Project) (Plan, error)
 }
 
-// Project is the two sides of a change.
+// ErrNoTests is wrapped by the error for a project with no test runner.
+var ErrNoTests = errors.New("found no test runner")
+
+// Project is the two sides of a change. Its trees, the paths that a plan is
+// given or returns, and a command's working folder all start at its own root.
 type Project struct {
 	Base, Fix fs.FS
+	// Dir is that root in the sandbox.
+	Dir string
+	// Paths are the folders that the suite is limited to, if any.
+	Paths   Paths
+	Machine *Machine
 	// Version stands in for the git tags that a sealed repository lacks.
 	Version string
-	Recipe  task.Recipe
-	// Frozen, if set, is the Dependencies of an earlier install, to be repeated.
-	Frozen []string
+	// Date is the end of the day on which the change landed, or zero.
+	Date   time.Time
+	Recipe task.Recipe
+	// Frozen is the record of an earlier install, to be repeated. It is zero for a new one.
+	Frozen task.Environment
 }
+
+// Paths are folders. None means everything.
+type Paths []string
+
+// Hold reports whether a file or folder lies in one of the paths.
+func (p Paths) Hold(name string) bool {
+	return len(p) == 0 || slices.ContainsFunc(p, func(dir string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") })
+}
+
+// Meet reports whether a folder lies in one of the paths, or holds one.
+func (p Paths) Meet(dir string) bool { return p.Hold(dir) || slices.ContainsFunc(p, Paths{dir}.Hold) }
 
 // Plan sets one project up and tests it.
 type Plan interface {
 	Facts() Facts
 	// Install puts the third-party code of both sides in DepsDir, and none of
-	// the project's own. Its result depends on Facts().Manifests alone.
+	// the project's own. Its result depends on Facts().Manifests alone, and on
+	// the date if Facts().Dated.
 	Install(ctx context.Context, site Site) (Installed, error)
+	// Copies returns the folders of DepsDir that hold a release of the project
+	// which may be later than the base. deps is DepsDir.
+	Copies(deps fs.FS) []string
 	// Align lets tree use the dependencies that the fix adds, so that tests can
 	// import them whether or not a patch declares them.
 	Align(tree *os.Root) error
-	// Build prepares the tree at TestbedDir, offline.
+	// Build prepares the tree, offline.
 	Build(ctx context.Context, shell Shell, tree fs.FS) error
 	// UnitOfFile returns the unit whose tests the file defines, if it does. A
 	// unit is what builds or is collected as one: a Go package, a Python file.
 	UnitOfFile(file string) (unit string, ok bool)
-	// Test runs tests once, never from a result cache.
+	// Owns reports whether a unit could be one of this plan's.
+	Owns(unit string) bool
+	// Test runs tests once, never from a result cache. It passes over chosen tests
+	// that do not exist.
 	Test(ctx context.Context, shell Shell, selection Selection) (*Report, error)
 }
 
@@ -84,21 +116,15 @@ type Facts struct {
 	ToolchainVersion string
 	// Manifests holds a digest of the files that decide the dependencies: the
 	// base's, and then the fix's if it differs.
-	Manifests           []string
+	Manifests []string
+	// Dated says that there is no lock file, so versions are chosen by Project.Date.
+	Dated               bool
 	ChangesDependencies bool
 	TestCommand         string
 	// Detected is the commands that a config would replace.
 	Detected task.Recipe
 	// Access is what every command gets, and InstallAccess what installs get too.
 	Access, InstallAccess Access
-}
-
-// Access is a part of the host that a sandbox is given.
-type Access struct {
-	Env    []string
-	Mounts []sandbox.Mount
-	// Blank names folders inside the sandbox that show as empty.
-	Blank []string
 }
 
 // Site is where an install happens.
@@ -111,6 +137,9 @@ type Site struct {
 	Root *os.Root
 }
 
+// Last is the side that has the fix's manifests.
+func (s Site) Last() Shell { return s.Sides[len(s.Sides)-1] }
+
 // The folders of [Site.Root].
 const (
 	SiteDeps  = "deps"
@@ -121,10 +150,21 @@ const (
 type Installed struct {
 	Dependencies []string `json:"dependencies"`
 	Commands     []string `json:"commands"`
-	// Private names folders in DepsDir that hold a copy of the project which
-	// the build needs. An agent does not see them.
+	// Locks holds the lock files that it made, by name.
+	Locks map[string]string `json:"locks,omitempty"`
+	// Grafts show folders of DepsDir in further places.
+	Grafts []Graft `json:"grafts,omitempty"`
+	// Private names folders that hold a copy of the project which the build
+	// needs. An agent does not see them.
 	Private []string `json:"private,omitempty"`
 	// Missing says what could not be installed for a side part of the project.
 	// Such an install serves this run only.
 	Missing string `json:"missing,omitempty"`
+}
+
+// Graft shows the folder From, a path in DepsDir, at the absolute path To. With
+// no From, To is an empty folder that takes writes.
+type Graft struct {
+	From string `json:"from,omitempty"`
+	To   string `json:"to"`
 }

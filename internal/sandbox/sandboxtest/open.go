@@ -10,7 +10,7 @@ import (
 )
 
 var open = sync.OnceValues(func() (sandbox.Sandbox, error) {
-	return sandbox.Open(context.Background(), "builtin")
+	return sandbox.Open(context.Background(), "builtin", nil)
 })
 
 // Open returns the built-in sandbox, or skips the test where it cannot be had.

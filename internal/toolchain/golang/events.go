@@ -54,8 +54,9 @@ type packageRun struct {
 }
 
 type testRun struct {
-	output string
-	paused bool
+	// output is the start of what it printed, and tail the end.
+	output, tail string
+	paused       bool
 }
 
 func newEventParser(report *toolchain.Report, log io.Writer) *eventParser {
@@ -110,6 +111,8 @@ func (p *eventParser) take(e event) {
 
 var outcomes = map[string]toolchain.Outcome{"pass": toolchain.Passed, "skip": toolchain.Skipped, "fail": toolchain.Failed}
 
+var missedResult = regexp.MustCompile(`^\x16--- (PASS|FAIL|SKIP): (\S+) \(`)
+
 func (p *eventParser) takeForTest(run *packageRun, e event) {
 	if e.Action == "run" {
 		run.open[e.Test], run.started = &testRun{}, append(run.started, e.Test)
@@ -124,9 +127,17 @@ func (p *eventParser) takeForTest(run *packageRun, e event) {
 		if !strings.HasPrefix(e.Output, "=== ") {
 			test.output = keep(test.output, e.Output)
 		}
+		test.tail = test.tail[max(0, len(test.tail)-maxOutput):] + e.Output
+		// After a long line with no end, the go command misses the framed result, and passes it on as output.
+		if framed := missedResult.FindStringSubmatch(test.tail[max(0, strings.LastIndexByte(test.tail, 0x16)):]); framed != nil && framed[2] == e.Test {
+			p.takeForTest(run, event{Action: strings.ToLower(framed[1]), Package: e.Package, Test: e.Test})
+		}
 	case "pause", "cont":
 		test.paused = e.Action == "pause"
 	case "pass", "skip", "fail":
+		if e.Action == "pass" && !strings.Contains(test.tail, "--- PASS: ") {
+			return // The go command says so of a test that ended the process with status 0.
+		}
 		p.report.Record(e.Package+"::"+e.Test, outcomes[e.Action], cause(test.output))
 		if e.Action == "fail" {
 			fmt.Fprint(p.log, test.output)

@@ -21,6 +21,9 @@ func stream(events ...string) []byte {
 	var out bytes.Buffer
 	for _, text := range events {
 		fields := append(strings.SplitN(text, " ", 3), "", "")
+		if fields[0] == "pass" && fields[1] != "" {
+			out.Write(stream("output " + fields[1] + " --- PASS: " + fields[1] + " (0.00s)\n"))
+		}
 		_ = json.NewEncoder(&out).Encode(event{Action: fields[0], Package: "p", Test: fields[1], Output: fields[2]})
 	}
 	return out.Bytes()

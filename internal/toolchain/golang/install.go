@@ -23,6 +23,9 @@ const downloadCommand = "go mod download"
 func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
 	installed := toolchain.Installed{Commands: append(slices.Clone(p.recipe.Install), downloadCommand)}
 	wanted := map[gomodule.Version]bool{}
+	if err := fetchGo(ctx, site.Sides[0], p.fetch); err != nil {
+		return installed, err
+	}
 	for i, shell := range site.Sides {
 		if err := toolchain.RunScripts(ctx, shell, p.recipe.Install); err != nil {
 			return installed, err

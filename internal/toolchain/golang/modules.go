@@ -57,7 +57,7 @@ func (m module) usesVendor(list string) bool {
 // at makes command run in the module. One that no workspace uses must not see
 // the go.work above it.
 func (m module) at(command toolchain.Command) toolchain.Command {
-	command.Dir = path.Join(toolchain.TestbedDir, m.dir)
+	command.Dir = m.dir
 	if m.workspace == "" {
 		command.Env = append(command.Env, "GOWORK=off")
 	}

@@ -4,6 +4,7 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -59,4 +60,21 @@ func (p *plan) checkPrograms(root *os.Root) error {
 		}
 	}
 	return nil
+}
+
+// Copies finds the releases of the project that the base does not require.
+func (p *plan) Copies(deps fs.FS) (folders []string) {
+	for _, m := range p.fix.all {
+		escaped, _ := gomodule.EscapePath(m.path())
+		found, _ := fs.Glob(deps, "mod/"+escaped+"@*")
+		for _, folder := range found {
+			required := func(text string) bool {
+				return strings.Contains(text, m.path()+" "+folder[strings.LastIndex(folder, "@")+1:])
+			}
+			if !slices.ContainsFunc(slices.Collect(maps.Values(p.base.manifests.Files)), required) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
 }

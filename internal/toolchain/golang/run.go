@@ -35,7 +35,7 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 			return owner.dir != m.dir
 		})
 		if len(selection.Units) == 0 {
-			packages = []string{"./..."}
+			packages = m.patterns(p.paths)
 		} else if len(packages) == 0 {
 			continue
 		}
@@ -46,6 +46,17 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	return report, nil
 }
 
+// patterns choose the packages of the module that lie in paths.
+func (m module) patterns(paths toolchain.Paths) (patterns []string) {
+	if paths.Hold(m.dir) {
+		return []string{"./..."}
+	}
+	for _, dir := range slices.DeleteFunc(slices.Clone(paths), func(dir string) bool { return !(toolchain.Paths{m.dir}).Hold(dir) }) {
+		patterns = append(patterns, "./"+strings.TrimPrefix(dir, m.dir+"/")+"/...")
+	}
+	return patterns
+}
+
 // runPackages gives a package that the go command passed over a run of its own:
 // before Go 1.24, one package that cannot be loaded stops them all.
 func (p *plan) runPackages(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string) error {
@@ -54,7 +65,7 @@ func (p *plan) runPackages(ctx context.Context, shell toolchain.Shell, m module,
 		return err
 	}
 	for _, unit := range packages {
-		if len(packages) > 1 && parser.packages[unit] == nil {
+		if len(packages) > 1 && !strings.HasSuffix(unit, "/...") && parser.packages[unit] == nil {
 			delete(report.Broken, unit)
 			if err := p.runPackages(ctx, shell, m, report, []string{unit}); err != nil {
 				return err
@@ -150,7 +161,7 @@ func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, repo
 		return parser, err
 	}
 	if len(parser.packages) == 0 { // The go command stopped before it reached a package.
-		if slices.Contains(packages, "./...") {
+		if strings.HasSuffix(packages[0], "/...") {
 			packages = []string{m.path(), m.path() + "/"}
 		}
 		for _, unit := range packages {

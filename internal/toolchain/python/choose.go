@@ -45,6 +45,11 @@ func (n needs) hasPytest() bool {
 	})
 }
 
+// locked takes a pinned pytest for a sign that everything is.
+func (n needs) locked() bool {
+	return slices.ContainsFunc(slices.Concat(n.requirements, n.constraints), func(line string) bool { return strings.HasPrefix(line, "pytest==") })
+}
+
 // oneLine keeps a string from a manifest to one line of a requirements file.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 

@@ -31,9 +31,19 @@ func fromTestbed(site fs.FS, packages string) (names []string) {
 	return names
 }
 
+// Copies finds the environments that have the project installed.
+func (p *plan) Copies(deps fs.FS) (folders []string) {
+	for _, name := range []string{venvName, builderName} {
+		if p.base.metadata != nil && distributions(deps, p.python.sitePackages(name))[p.base.metadata.name] != "" {
+			folders = append(folders, name)
+		}
+	}
+	return folders
+}
+
 // vendored lists the folders, as a sandbox sees them, in which pip, setuptools
 // and their like carry a copy of the named package.
-func (i interpreter) vendored(site fs.FS, name string) (folders []string) {
+func (i interpreter) vendored(site fs.FS, name string, onHost bool) (folders []string) {
 	module := strings.ReplaceAll(name, "-", "_")
 	vendors, _ := fs.Glob(site, i.sitePackages(toolchain.SiteDeps+"/*")+"/*/_vendor")
 	for _, vendor := range vendors {
@@ -43,6 +53,9 @@ func (i interpreter) vendored(site fs.FS, name string) (folders []string) {
 		} else if toolchain.HasAny(site, vendor+"/"+module) {
 			folders = append(folders, inside+"/"+module)
 		}
+	}
+	if !onHost {
+		return folders
 	}
 	// Python itself comes with a wheel of pip.
 	for _, pattern := range []string{filepath.Join(i.Prefix, "lib*/python*/ensurepip/_bundled/*.whl"), "/usr/share/python-wheels/*.whl"} {
@@ -66,15 +79,4 @@ func wheelCarries(wheel, module string) bool {
 		return strings.HasPrefix(file.Name, module+"/") ||
 			strings.Contains(file.Name, "/_vendor/"+module+"/") || strings.HasSuffix(file.Name, "/_vendor/"+module+".py")
 	})
-}
-
-// outermost drops the sorted folders that lie in another: once that one shows as
-// empty, they are not there to be hidden.
-func outermost(folders []string) (kept []string) {
-	for _, folder := range folders {
-		if !slices.ContainsFunc(kept, func(outer string) bool { return strings.HasPrefix(folder+"/", outer+"/") }) {
-			kept = append(kept, folder)
-		}
-	}
-	return kept
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -27,6 +29,9 @@ func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, in
 			if err := site.Sides[0].Run(ctx, p.installer.pip(venvDir, "uninstall", name)); err != nil {
 				return err
 			}
+			if err := removeStrayBytecode(site.Root, packages); err != nil {
+				return err
+			}
 		}
 	}
 	versions := distributions(tree, packages)
@@ -38,15 +43,24 @@ func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, in
 		if _, found := builder[name]; found {
 			installed.Private = append(installed.Private, builderDir)
 		}
-		installed.Private = append(installed.Private, p.python.vendored(tree, name)...)
+		installed.Private = append(installed.Private, p.python.vendored(tree, name, p.machine.Image == "")...)
 	}
-	slices.Sort(installed.Private)
-	installed.Private = outermost(installed.Private)
 	delete(versions, "pip") // It comes with venv, and not with uv.
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		installed.Dependencies = append(installed.Dependencies, name+"=="+versions[name])
 	}
 	return site.Root.WriteFile(path.Join(packages, "fixmine.pth"), []byte(pathFile), 0o644)
+}
+
+// removeStrayBytecode finishes an uninstall, which can leave a module's compiled form.
+func removeStrayBytecode(root *os.Root, packages string) error {
+	return fs.WalkDir(root.FS(), packages, func(name string, _ fs.DirEntry, err error) error {
+		folder, file, isBytecode := strings.Cut(name, "/__pycache__/")
+		if module, _, _ := strings.Cut(file, "."); err == nil && isBytecode && !toolchain.HasAny(root.FS(), folder+"/"+module+".py") {
+			return root.Remove(name)
+		}
+		return err
+	})
 }
 
 // distributions maps the packages in a site-packages folder to their versions.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -103,6 +104,15 @@ func (p *plan) install(ctx context.Context, shell toolchain.Shell, dir string, w
 	command.Inputs = map[string]string{
 		"requirements.txt": strings.Join(wanted.requirements, "\n") + "\n",
 		"constraints.txt":  strings.Join(wanted.constraints, "\n") + "\n",
+	}
+	if !p.date.IsZero() && !slices.Contains(flags, "--no-deps") {
+		dated := command
+		dated.Argv = append(slices.Clip(command.Argv), "--exclude-newer", p.date.Format(time.RFC3339))
+		err := shell.Run(ctx, dated)
+		if exit, ok := errors.AsType[*toolchain.ExitError](err); !ok || !conflicts(exit.Tail) {
+			return err
+		}
+		fmt.Fprintln(shell.Log(), "The releases of that date do not fit, or the registry has no dates; installing today's.")
 	}
 	return shell.Run(ctx, command)
 }

@@ -2,9 +2,9 @@ package python
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,28 +15,21 @@ import (
 
 // installer is uv where the user has it, and else venv with pip.
 type installer struct {
-	// uv is the program's path on the host.
-	uv string
+	// uv is the program's path in the sandbox, and onHost where it comes from.
+	uv, onHost string
 }
 
-const uvInside = "/tools/uv"
-
-func findInstaller() installer {
-	found, err := exec.LookPath("uv")
-	if err != nil {
-		return installer{}
+func findInstaller(ctx context.Context, machine *toolchain.Machine) installer {
+	for _, found := range machine.Programs(ctx, "uv") {
+		// A version manager's shim is a script that only works with the user's home.
+		if start, err := machine.Ask(ctx, "head", "-c", "2", found); err == nil && start != "#!" {
+			if machine.Image != "" {
+				return installer{uv: found}
+			}
+			return installer{uv: "/tools/uv", onHost: found}
+		}
 	}
-	// A version manager's shim is a script that only works with the user's home.
-	file, err := os.Open(found)
-	if err != nil {
-		return installer{}
-	}
-	defer file.Close()
-	start := make([]byte, 2)
-	if _, err := file.Read(start); err != nil || string(start) == "#!" {
-		return installer{}
-	}
-	return installer{uv: found}
+	return installer{}
 }
 
 func (i installer) name() string {
@@ -50,7 +43,7 @@ func (i installer) name() string {
 func (i installer) create(python interpreter, dir string, withPip bool) toolchain.Command {
 	argv := []string{python.Executable, "-m", "venv", dir}
 	if i.uv != "" {
-		argv = []string{uvInside, "venv", "--quiet", "--python", python.Executable, dir}
+		argv = []string{i.uv, "venv", "--quiet", "--python", python.Executable, dir}
 		if withPip {
 			argv = append(argv, "--seed")
 		}
@@ -64,12 +57,12 @@ func (i installer) pip(dir, subcommand string, args ...string) toolchain.Command
 	argv := []string{dir + "/bin/python", "-m", "pip", subcommand, "--no-input"}
 	switch {
 	case i.uv != "" && subcommand == "install":
-		argv = []string{uvInside, "pip", subcommand, "--python", dir, "--compile-bytecode"}
+		argv = []string{i.uv, "pip", subcommand, "--python", dir, "--compile-bytecode"}
 		if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(pipSettings()["PIP_NO_INDEX"])) {
 			argv = append(argv, "--no-index")
 		}
 	case i.uv != "":
-		argv = []string{uvInside, "pip", subcommand, "--python", dir}
+		argv = []string{i.uv, "pip", subcommand, "--python", dir}
 	case subcommand == "uninstall":
 		argv = append(argv, "--yes")
 	}
@@ -122,11 +115,11 @@ func (i installer) access() toolchain.Access {
 	if i.uv == "" {
 		return access
 	}
-	access.Env = append(access.Env, "UV_CACHE_DIR="+toolchain.CacheDir+"/uv", "UV_LINK_MODE=copy", "UV_PYTHON_DOWNLOADS=never",
-		"PATH="+filepath.Dir(uvInside)+":"+venvDir+"/bin:"+toolchain.SystemPath)
+	access.Env = append(access.Env, "UV_CACHE_DIR="+toolchain.CacheDir+"/uv", "UV_LINK_MODE=copy", "UV_PYTHON_DOWNLOADS=never")
 	access.Pass("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "UV_INSECURE_HOST",
 		"UV_INDEX_STRATEGY", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_HTTP_TIMEOUT", "SSL_CLIENT_CERT")
-	access.Mounts = append(access.Mounts, sandbox.Mount{Source: i.uv, Target: uvInside})
+	access.LatePath = append(access.LatePath, filepath.Dir(i.uv))
+	access.Show(i.onHost, i.uv)
 	for _, name := range []string{os.Getenv("UV_CONFIG_FILE"), filepath.Join(configHome(), "uv/uv.toml"), "/etc/uv/uv.toml"} {
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 			access.Set("UV_CONFIG_FILE", name)

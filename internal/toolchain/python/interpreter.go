@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -27,33 +25,27 @@ const probe = `import json, os, sys
 print(json.dumps({"Version": "%d.%d.%d" % sys.version_info[:3], "Prefix": os.path.realpath(sys.base_prefix),
     "Executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable))}))`
 
-// probed holds the interpreters that have answered, by the path that was asked.
-var probed sync.Map
-
-func describe(ctx context.Context, program string) (interpreter, bool) {
-	if known, ok := probed.Load(program); ok {
-		return known.(interpreter), true
-	}
-	var found interpreter
-	out, err := toolchain.Ask(ctx, program, "-I", "-c", probe)
-	if err != nil || json.Unmarshal(out, &found) != nil {
-		return found, false
-	}
-	probed.Store(program, found)
-	return found, true
+func describe(ctx context.Context, machine *toolchain.Machine, program string) (found interpreter, ok bool) {
+	out, err := machine.Ask(ctx, program, "-I", "-c", probe)
+	return found, err == nil && json.Unmarshal([]byte(out), &found) == nil
 }
 
-// chooseInterpreter takes the user's python3 if the project allows it, and else
-// the oldest allowed one that is installed, which its dependencies most likely
-// have wheels for.
-func chooseInterpreter(ctx context.Context, requires ...string) (interpreter, error) {
+// chooseInterpreter takes the minor version that is recorded, if any, or else the
+// user's python3 if the project allows it, or else the oldest allowed one that is
+// installed, which its dependencies most likely have wheels for.
+func chooseInterpreter(ctx context.Context, machine *toolchain.Machine, recorded string, requires ...string) (interpreter, error) {
+	if n := toolchain.Numbers(recorded); len(n) > 1 {
+		if found, err := chooseInterpreter(ctx, machine, "", fmt.Sprintf("==%d.%d", n[0], n[1])); err == nil {
+			return found, nil
+		}
+	}
 	requires = slices.Compact(slices.DeleteFunc(append([]string{oldestPython}, requires...), func(r string) bool { return r == "" }))
 	var seen []interpreter
 	allowed := func(i interpreter) bool {
 		return !slices.ContainsFunc(requires, func(r string) bool { return !satisfies(i.Version, r) })
 	}
-	for i, program := range interpreterPaths() {
-		if found, ok := describe(ctx, program); ok && i == 0 && allowed(found) {
+	for i, program := range interpreterPaths(ctx, machine) {
+		if found, ok := describe(ctx, machine, program); ok && i == 0 && allowed(found) {
 			return found, nil
 		} else if ok {
 			seen = append(seen, found)
@@ -62,7 +54,7 @@ func chooseInterpreter(ctx context.Context, requires ...string) (interpreter, er
 	if len(seen) == 0 {
 		return interpreter{}, cmp.Or(ctx.Err(), errors.New("found no Python; install Python 3.8 or later and put python3 on PATH"))
 	}
-	slices.SortStableFunc(seen, func(a, b interpreter) int { return compareVersions(a.Version, b.Version) })
+	slices.SortStableFunc(seen, func(a, b interpreter) int { return toolchain.CompareVersions(a.Version, b.Version) })
 	if i := slices.IndexFunc(seen, allowed); i >= 0 {
 		return seen[i], nil
 	}
@@ -77,46 +69,28 @@ func chooseInterpreter(ctx context.Context, requires ...string) (interpreter, er
 var interpreterName = regexp.MustCompile(`^python3(\.\d+)?$`)
 
 // interpreterPaths starts with the first python3 on PATH.
-func interpreterPaths() []string {
-	home, _ := os.UserHomeDir()
-	folders := filepath.SplitList(os.Getenv("PATH"))
-	for _, managed := range []string{
-		filepath.Join(cmp.Or(os.Getenv("PYENV_ROOT"), filepath.Join(home, ".pyenv")), "versions"),
-		cmp.Or(os.Getenv("UV_PYTHON_INSTALL_DIR"), filepath.Join(home, ".local/share/uv/python")),
-	} {
-		found, _ := filepath.Glob(filepath.Join(managed, "*", "bin"))
-		folders = append(folders, found...)
-	}
-	var paths []string
-	for _, folder := range folders {
-		found, _ := filepath.Glob(filepath.Join(folder, "python3*"))
-		for _, program := range found {
-			if filepath.IsAbs(program) && interpreterName.MatchString(filepath.Base(program)) {
-				paths = append(paths, program)
-			}
-		}
-	}
-	return paths
+func interpreterPaths(ctx context.Context, machine *toolchain.Machine) []string {
+	found := machine.Find(ctx, `"$(command -v python3)"`, `$(echo "$PATH:" | sed 's|:|/python3.* |g')`,
+		`"${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3`, `"${UV_PYTHON_INSTALL_DIR:-$HOME/.local/share/uv/python}"/*/bin/python3`)
+	return slices.DeleteFunc(found, func(program string) bool { return !interpreterName.MatchString(path.Base(program)) })
 }
 
-func (i interpreter) access() toolchain.Access {
-	access := toolchain.Access{Env: []string{
-		"PATH=" + toolchain.BuildDir + "/bin:" + venvDir + "/bin:" + toolchain.SystemPath + ":" + builderDir + "/bin",
+func (i interpreter) access(ctx context.Context, machine *toolchain.Machine) toolchain.Access {
+	access := toolchain.Access{Path: []string{toolchain.BuildDir + "/bin", venvDir + "/bin"}, LatePath: []string{builderDir + "/bin"}, Env: []string{
 		"VIRTUAL_ENV=" + venvDir,
 		// Sets then iterate in one order, and so do test ids made from them.
 		"PYTHONHASHSEED=0",
 		"PIP_DISABLE_PIP_VERSION_CHECK=1",
 	}}
 	// A prefix can be a home folder, or hold other environments, so it is shown in parts.
-	access.Show(i.Executable)
+	machine.Show(&access, i.Executable)
 	for _, part := range []string{"lib", "lib64", "include", "ssl", "share/terminfo", "share/zoneinfo"} {
-		access.Show(filepath.Join(i.Prefix, part))
+		machine.Show(&access, path.Join(i.Prefix, part))
 	}
-	// The host's packages may hold a later release of the project.
-	for _, prefix := range []string{i.Prefix, "/usr", "/usr/local"} {
-		found, _ := filepath.Glob(filepath.Join(prefix, "lib*", "python*", "*-packages"))
-		for _, folder := range found {
-			if real, err := filepath.EvalSymlinks(folder); err == nil && real == folder && !slices.Contains(access.Blank, folder) {
+	// The machine's packages may hold a later release of the project.
+	for _, prefix := range []string{toolchain.Quote(i.Prefix), "/usr", "/usr/local"} {
+		for _, folder := range machine.Find(ctx, `$(for p in `+prefix+`/lib*/python*/*-packages; do readlink -f "$p"; done)`) {
+			if !slices.Contains(access.Blank, folder) {
 				access.Blank = append(access.Blank, folder)
 			}
 		}

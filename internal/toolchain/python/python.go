@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
@@ -37,30 +38,54 @@ func (Toolchain) Claims(file string) bool {
 	return slices.Contains([]string{".py", ".pyi", ".pyx"}, path.Ext(file))
 }
 
-func (Toolchain) Marks(tree fs.FS) bool {
-	return toolchain.HasAny(tree, "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini")
+// Root is the nearest package that has tests of its own, and else the outermost project.
+func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
+	for _, root := range toolchain.Above(tree, dir, "pyproject.toml", "setup.py") {
+		if toolchain.HasAny(tree, path.Join(root, "tests"), path.Join(root, "test")) && !toolchain.HasAny(tree, path.Join(root, "__init__.py")) {
+			return root, true
+		}
+	}
+	roots := toolchain.Above(tree, dir, "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini")
+	if len(roots) == 0 {
+		return ".", false
+	}
+	return roots[len(roots)-1], true
 }
 
-func (Toolchain) Installed(ctx context.Context) (string, error) {
-	python, err := chooseInterpreter(ctx, "")
+func (Toolchain) Image(tree fs.FS) string {
+	versions := []string{"3.12", "3.13", "3.14", "3.11", "3.10", "3.9", "3.8"}
+	chosen := 0
+	if s, err := readSide(tree); err == nil {
+		chosen = max(0, slices.IndexFunc(versions, func(version string) bool { return satisfies(version+".99", s.requiresPython) }))
+	}
+	return "docker.io/library/python:" + versions[chosen]
+}
+
+func (Toolchain) Installed(ctx context.Context, machine *toolchain.Machine) (string, error) {
+	python, err := chooseInterpreter(ctx, machine, "")
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Python %s at %s, with %s", python.Version, python.Executable, findInstaller().name()), nil
+	return fmt.Sprintf("Python %s at %s, with %s", python.Version, python.Executable, findInstaller(ctx, machine).name()), nil
 }
 
 type plan struct {
-	facts     toolchain.Facts
-	recipe    task.Recipe
-	frozen    []string
-	version   string
+	facts        toolchain.Facts
+	recipe       task.Recipe
+	frozen       []string
+	version, dir string
+	paths        toolchain.Paths
+	machine      *toolchain.Machine
+	// date bounds the releases that are installed, unless it is zero.
+	date      time.Time
 	python    interpreter
 	installer installer
 	base, fix *side
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	p := &plan{recipe: project.Recipe, frozen: project.Frozen, version: project.Version, installer: findInstaller()}
+	p := &plan{recipe: project.Recipe, version: project.Version, dir: project.Dir, paths: project.Paths, machine: project.Machine, installer: findInstaller(ctx, project.Machine)}
+	p.frozen = slices.DeleteFunc(slices.Clone(project.Frozen.Dependencies), func(pin string) bool { return !strings.Contains(pin, "==") })
 	var err error
 	if p.base, err = readSide(project.Base); err != nil {
 		return nil, err
@@ -68,16 +93,21 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if p.fix, err = readSide(project.Fix); err != nil {
 		return nil, err
 	}
-	if p.python, err = chooseInterpreter(ctx, p.base.requiresPython, p.fix.requiresPython); err != nil {
+	if p.python, err = chooseInterpreter(ctx, project.Machine, project.Frozen.ToolchainVersion, p.base.requiresPython, p.fix.requiresPython); err != nil {
 		return nil, err
 	}
+	chosen := p.fix.choose(cmp.Or(p.fix.metadata, &metadata{}))
+	if p.installer.uv != "" && !chosen.locked() {
+		p.date = project.Date
+	}
 	p.facts = toolchain.Facts{
+		Dated:               !p.date.IsZero(),
 		ToolchainVersion:    p.python.Version,
 		Manifests:           toolchain.Digests(p.base.manifests, p.fix.manifests),
 		ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
-		TestCommand:         p.testCommand() + " " + strings.Join(testFlags, " "),
-		Detected:            task.Recipe{Install: []string{p.fix.choose(cmp.Or(p.fix.metadata, &metadata{})).command()}, Test: p.testCommand()},
-		Access:              p.python.access(),
+		TestCommand:         p.testCommand() + " " + strings.Join(p.testFlags(), " "),
+		Detected:            task.Recipe{Install: []string{chosen.command()}, Test: p.testCommand()},
+		Access:              p.python.access(ctx, project.Machine),
 		InstallAccess:       p.installer.access(),
 	}
 	return p, nil
@@ -92,4 +122,8 @@ func (p *plan) Align(*os.Root) error { return nil }
 func (p *plan) UnitOfFile(file string) (string, bool) {
 	name := path.Base(file)
 	return file, path.Ext(name) == ".py" && (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py") || name == "tests.py")
+}
+
+func (p *plan) Owns(unit string) bool {
+	return path.Ext(unit) == ".py" || path.Ext(unit) == ".rst" || path.Ext(unit) == ".txt"
 }

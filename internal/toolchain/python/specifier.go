@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:[.-]?[a-z]+\.?\d*)*(?:\+[a-z0-9.]+)?`)
@@ -28,9 +30,9 @@ func alternatives(constraint string) []string {
 // meetsClause reads "==3.11" and "<=3.11" as covering every 3.11 release, which
 // is what a project means by them.
 func meetsClause(version, operator, bound string) bool {
-	have, want := numbers(version), numbers(bound)
+	have, want := toolchain.Numbers(version), toolchain.Numbers(bound)
 	shares := func(n int) bool { return slices.Equal(have[:min(n, len(have))], want[:min(n, len(want))]) }
-	order := compareVersions(version, bound)
+	order := toolchain.CompareVersions(version, bound)
 	switch operator {
 	case ">=":
 		return order >= 0
@@ -53,26 +55,6 @@ func meetsClause(version, operator, bound string) bool {
 	}
 }
 
-func numbers(version string) []int {
-	var parts []int
-	for part := range strings.SplitSeq(version, ".") {
-		n, _ := strconv.Atoi(part)
-		parts = append(parts, n)
-	}
-	return parts
-}
-
-func compareVersions(a, b string) int {
-	left, right := numbers(a), numbers(b)
-	for len(left) < len(right) {
-		left = append(left, 0)
-	}
-	for len(right) < len(left) {
-		right = append(right, 0)
-	}
-	return slices.CompareFunc(left, right, cmp.Compare)
-}
-
 // fromPoetry spells a Poetry constraint as PEP 440 does. One with alternatives
 // has no such spelling, and is left to the lock file.
 func fromPoetry(constraint string) string {
@@ -81,7 +63,7 @@ func fromPoetry(constraint string) string {
 	}
 	var clauses []string
 	for _, match := range clause.FindAllStringSubmatch(constraint, -1) {
-		operator, parts := match[1], numbers(match[2])
+		operator, parts := match[1], toolchain.Numbers(match[2])
 		version := strings.TrimSpace(strings.TrimPrefix(match[0], operator))
 		if operator != "^" && operator != "~" {
 			clauses = append(clauses, cmp.Or(operator, "==")+version)

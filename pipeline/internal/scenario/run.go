@@ -55,7 +55,8 @@ func readAll(t *testing.T, globs ...string) (all []*Scenario) {
 }
 
 func (s *Scenario) run(t *testing.T, repo string) {
-	result, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo, Dir: t.TempDir(), Settings: s.settings(t)})
+	settings := s.settings(t)
+	result, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo, Dir: t.TempDir(), Settings: settings.Settings, Credentials: settings.Credentials})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +142,7 @@ func checkRunsChosenTests(t *testing.T, dir string, got task.Task) {
 	defer data.Close()
 	subject, err := testbed.Stored(t.Context(), data, got)
 	must(err)
-	lab, err := testbed.OpenFor(t.Context(), data, "", data.Manifest.Settings)
+	lab, err := testbed.OpenFor(t.Context(), data, testbed.Options{})
 	must(err)
 	defer lab.Close()
 	bed, err := lab.Prepare(t.Context(), subject)

@@ -86,8 +86,8 @@ func (s *Scenario) commit(repo *gittest.Repo) {
 	s.fixCommit = repo.Commit("Fix the reported fault", s.fix)
 }
 
-func (s *Scenario) settings(t *testing.T) task.Settings {
-	var settings task.Settings
+func (s *Scenario) settings(t *testing.T) config.Config {
+	var settings config.Config
 	if !s.Config.IsZero() {
 		path := filepath.Join(t.TempDir(), "config.yaml")
 		text, err := yaml.Marshal(&s.Config)

@@ -13,10 +13,11 @@ from typing import Any
 
 import pytest
 
-ROOT = Path("/testbed")
 PROCESS = getpid()
 OUTPUT = os.open("/exchange/output", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
 SELECTION = loads(Path("/exchange/selection.json").read_text(encoding="utf-8"))
+ROOT = Path(SELECTION["Root"])
+PATHS = [ROOT / name for name in SELECTION["Paths"] or []]
 TESTS = set(SELECTION["Tests"] or [])
 FILES = {ROOT / name for name in SELECTION["Units"] or []}
 WANTED = FILES | {folder for file in FILES for folder in file.parents}
@@ -38,7 +39,8 @@ def explain(report: Any) -> str:
 
 def ignore(path: Path) -> bool | None:
     """Narrows what the project's own settings collect, and never widens it."""
-    return True if FILES and path not in WANTED and path.name != "__init__.py" else None
+    outside = PATHS and not any(path == kept or kept in path.parents or path in kept.parents for kept in PATHS)
+    return True if (outside or FILES and path not in WANTED) and path.name != "__init__.py" else None
 
 
 # The hook's argument changed its name in pytest 7.

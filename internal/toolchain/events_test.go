@@ -1,4 +1,4 @@
-package python
+package toolchain
 
 import (
 	"fmt"
@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/internal/seeded"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // However early the interpreter ends, each collected test has its own result,
@@ -24,13 +23,13 @@ func TestACutSessionLosesNoTest(t *testing.T) {
 			}
 		}
 		text := head.String() + `{"Event":"ready"}` + "\n" + body.String()[:rapid.IntRange(0, body.Len()).Draw(t, "cut")]
-		report := toolchain.NewReport()
-		if s, err := readSession(strings.NewReader(text), report); err != nil || !s.ready || len(report.Results)+len(report.Unreached) != len(results) {
+		report := NewReport()
+		if s, err := ReadEvents(strings.NewReader(text), report); err != nil || !s.Ready || len(report.Results)+len(report.Unreached) != len(results) {
 			t.Fatalf("%v, %+v", err, report)
 		}
 		for i := range len(report.Results) {
 			got := report.Results[fmt.Sprintf("f.py::t[%d]", i)].Outcome
-			if wasRunning := i == len(report.Results)-1 && got == toolchain.Failed; got != outcomes[results[i]] && !wasRunning {
+			if wasRunning := i == len(report.Results)-1 && got == Failed; got != outcomes[results[i]] && !wasRunning {
 				t.Fatalf("test %d is %v, want %s", i, got, results[i])
 			}
 		}

@@ -1,0 +1,173 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/cache"
+)
+
+// Engine is a sandbox whose system comes from an image.
+type Engine interface {
+	Sandbox
+	// Name is "docker" or "podman".
+	Name() string
+	// Prepare pulls or builds an image, and returns what a [Spec] calls it.
+	Prepare(ctx context.Context, image Image) (string, error)
+}
+
+// containers runs each command in a new container, through the engine's own
+// program. The engine may be in a virtual machine, so nothing is shared with it
+// but files in the cache folder, and nothing runs inside but the image's shell.
+type containers struct {
+	program, version string
+	// shared is the cache folder, and dir this process's folder in it, whose name labels its containers.
+	shared, dir string
+	// uid and gid are the command's ids, which userFlags give it.
+	uid, gid  int
+	userFlags []string
+	// handsOver says that files are given to that user before it writes to them.
+	handsOver bool
+	memory    int64
+	// These last as long as the process.
+	lifeline *os.File
+	held     func() error
+}
+
+const label = "fixmine.owner"
+
+// engines holds one for each program and cache folder.
+var engines = struct {
+	sync.Mutex
+	open map[string]*containers
+}{open: map[string]*containers{}}
+
+func openContainers(ctx context.Context, program string) (Engine, error) {
+	dir, err := cache.Open()
+	if err != nil {
+		return nil, err
+	}
+	engines.Lock()
+	defer engines.Unlock()
+	if c := engines.open[program+dir.Path()]; c != nil {
+		return c, nil
+	}
+	c := &containers{program: program}
+	if err := c.inspect(ctx); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w; install and start it, and check that `%[1]s info` works for your user", program, err)
+	}
+	if c.shared, err = filepath.EvalSymlinks(dir.Path()); err != nil {
+		return nil, err
+	}
+	if c.dir, c.held, err = cache.Dir(c.shared).Temp(); err != nil {
+		return nil, err
+	}
+	if err := c.startJanitor(); err != nil {
+		return nil, err
+	}
+	c.removeOrphans(ctx)
+	engines.open[program+dir.Path()] = c
+	return c, nil
+}
+
+func (c *containers) Name() string { return c.program }
+
+// inspect finds the ids under which a container can write to the user's files.
+func (c *containers) inspect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	format := "{{.ServerVersion}} {{.MemTotal}} {{json .SecurityOptions}}"
+	if c.program == "podman" {
+		format = "{{.Version.Version}} {{.Host.MemTotal}} {{if .Host.Security.Rootless}}rootless{{end}}"
+	}
+	info, err := c.call(ctx, "", "info", "--format", format)
+	if _, badInfo := fmt.Sscan(info, &c.version, &c.memory); err != nil || badInfo != nil {
+		return cmp.Or(err, errors.New("its engine does not answer"))
+	}
+	c.uid, c.gid, c.memory = 1000, 1000, max(c.memory/2, 2<<30)
+	switch rootless := strings.Contains(info, "rootless"); {
+	case rootless && c.program == "podman":
+		c.userFlags = []string{"--userns=keep-id:uid=1000,gid=1000"}
+	case rootless:
+		c.uid, c.gid = 0, 0 // That is the user, outside.
+	case runtime.GOOS != "linux":
+	case os.Geteuid() == 0:
+		c.handsOver = true
+	default:
+		c.uid, c.gid = os.Geteuid(), os.Getegid()
+	}
+	c.userFlags = append(c.userFlags, fmt.Sprintf("--user=%d:%d", c.uid, c.gid))
+	return nil
+}
+
+// call runs the engine's program, where Ctrl-C does not reach it.
+func (c *containers) call(ctx context.Context, stdin string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.program, args...)
+	cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = strings.NewReader(stdin), &stderr, &syscall.SysProcAttr{Setsid: true}
+	out, err := cmd.Output()
+	if said := strings.TrimSpace(stderr.String()); err != nil && ctx.Err() == nil && said != "" {
+		err = fmt.Errorf("%s %s: %s", c.program, args[0], said[max(0, len(said)-1500):])
+	}
+	return strings.TrimSpace(string(out)), err
+}
+
+// removeArgs end containers at once, with their anonymous volumes.
+func (c *containers) removeArgs() []string {
+	if c.program == "podman" {
+		return []string{"rm", "--force", "--volumes", "--time=0"}
+	}
+	return []string{"rm", "--force", "--volumes"}
+}
+
+// startJanitor leaves a process that outlives even kill -9, and then removes this
+// one's containers. It looks again in case one was just being made.
+func (c *containers) startJanitor() error {
+	const script = `read -r _; dir=$1 filter=$2 engine=$3; shift 3
+for pause in 0 1 2 4; do
+	sleep $pause
+	ids=$("$engine" ps --all --quiet --filter "$filter")
+	[ -z "$ids" ] || "$engine" "$@" $ids
+	[ -n "$(ls -d "$dir"/run* 2>/dev/null)" ] || break
+done
+rm -rf "$dir"`
+	end, lifeline, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer end.Close()
+	cmd := exec.Command("sh", append([]string{"-c", script, "fixmine-janitor", c.dir, "label=" + label + "=" + c.dir, c.program}, c.removeArgs()...)...)
+	cmd.Dir, cmd.Stdin, cmd.SysProcAttr, c.lifeline = "/", end, &syscall.SysProcAttr{Setsid: true}, lifeline
+	return cmd.Start()
+}
+
+// removeOrphans is for the containers whose janitor died too, as at a power cut.
+func (c *containers) removeOrphans(ctx context.Context) {
+	ids, _ := c.call(ctx, "", "ps", "--all", "--quiet", "--filter", "label="+label) // What is missed now is found next time.
+	for id := range strings.FieldsSeq(ids) {
+		owner, _ := c.call(ctx, "", "inspect", "--format", `{{index .Config.Labels "`+label+`"}}`, id)
+		if filepath.Dir(owner) == filepath.Dir(c.dir) && !cache.InUse(owner) {
+			_, _ = c.call(ctx, "", append(c.removeArgs(), id)...)
+		}
+	}
+}
+
+func (c *containers) describe() []string {
+	return []string{
+		fmt.Sprintf("back end: %s %s, as the user %d", c.program, c.version, c.uid),
+		"scratch mounts: copies in the cache folder, which the engine must be able to mount",
+		fmt.Sprintf("limits: the engine's cgroups, by default at %d MiB and %d processes", c.memory>>20, defaultProcesses),
+		"installs reach: the network of the engine's host",
+	}
+}

@@ -1,0 +1,45 @@
+# The first process of a container. $processes and $idle, in milliseconds, are set above.
+# The engine's own limits only make a command fail, so a watcher ends the whole run and says why.
+end() {
+	: >"/.fixmine/$1"
+	kill -9 -1
+	exit
+}
+
+# field NAME FILE... sets $value from the first of the cgroup's files that exists.
+field() {
+	name=$1 value=0
+	shift
+	for file; do
+		[ -r "/sys/fs/cgroup/$file" ] || continue
+		while read -r first second; do
+			if [ -z "$name" ]; then value=$first; elif [ "$first" = "$name" ]; then value=$second; fi
+		done <"/sys/fs/cgroup/$file"
+		return
+	done
+}
+
+watch() {
+	used=0 quiet=0
+	while :; do
+		sleep 0.2
+		field "" pids.current pids/pids.current
+		[ "$value" -le "$processes" ] || end process
+		field oom_kill memory.events memory/memory.oom_control
+		[ "$value" = 0 ] || end memory
+		field usage_usec cpu.stat
+		now=$((value / 1000))
+		field "" cpuacct/cpuacct.usage
+		now=$((now + value / 1000000)) quiet=$((quiet + 200))
+		if [ "$now" = 0 ] || [ $((now - used)) -gt $((idle / 25)) ]; then used=$now quiet=0; fi
+		[ "$idle" = 0 ] || [ "$quiet" -le "$idle" ] || end idle
+	done
+}
+
+exec 3>&2 2>/dev/null
+trap : INT QUIT
+watch </dev/null >/dev/null 3>&- &
+(
+	exec 2>&3 3>&-
+	. /.fixmine/command
+)

@@ -1,0 +1,39 @@
+package testbed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// chooseMachine takes the host, or for a container the image that the config
+// names, that the task records, or that its language has by default.
+func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) (err error) {
+	engine, isEngine := b.lab.sandbox.(sandbox.Engine)
+	if b.machine = &b.lab.host; !isEngine {
+		return nil
+	}
+	recipe := b.subject.Recipe
+	image := sandbox.Image{Dockerfile: recipe.Dockerfile, Packages: recipe.Packages}
+	if image.Dockerfile == "" {
+		image.Name = cmp.Or(recipe.Image, b.subject.Frozen.Image)
+		if image.Name == "" && len(projects) == 1 {
+			image.Name = projects[0].Image(part{project: projects[0]}.tree(fix))
+		}
+		if image.Name == "" {
+			return errors.New("no default image has all that this change needs; set `image` or `dockerfile` in the config")
+		}
+	}
+	b.image = cmp.Or(image.Name, "Dockerfile")
+	once, _ := b.lab.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
+		id, err := engine.Prepare(ctx, image)
+		return &toolchain.Machine{Image: id, Sandbox: engine}, err
+	}))
+	b.machine, err = once.(func() (*toolchain.Machine, error))()
+	return err
+}

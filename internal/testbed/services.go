@@ -1,0 +1,40 @@
+package testbed
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+const (
+	// readySeconds is how long a service has to answer.
+	readySeconds = 60
+	// notReadyFile, in the exchange folder, says that the command never started.
+	notReadyFile = "not-ready"
+)
+
+// withServices returns a command that starts the services, waits for each, and
+// becomes argv. They end with the sandbox.
+func withServices(services []task.Service, argv []string) []string {
+	if len(services) == 0 {
+		return argv
+	}
+	var script strings.Builder
+	for i, s := range services {
+		fmt.Fprintf(&script, `log=/tmp/.service-%[1]d
+(cd "$HOME"; sh -ec %[2]s || : >"$log.failed") >"$log" 2>&1 </dev/null &
+end=$(($(date +%%s) + %[5]d))
+until sh -ec %[3]s >/dev/null 2>&1 </dev/null; do
+	if [ -e "$log.failed" ] || [ "$(date +%%s)" -gt "$end" ]; then
+		{ tail -n 15 "$log"; echo "the service" %[4]s "did not get ready"; } >&2
+		touch %[6]s 2>/dev/null
+		exit 125
+	fi
+	sleep 0.1
+done
+`, i, toolchain.Quote(s.Start), toolchain.Quote(s.Ready), toolchain.Quote(s.Name), readySeconds, toolchain.ExchangeDir+"/"+notReadyFile)
+	}
+	return append([]string{"sh", "-c", script.String() + `exec "$@"`, "sh"}, argv...)
+}

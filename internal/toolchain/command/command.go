@@ -1,0 +1,113 @@
+// Package command is the toolchain for any other language: the config's own
+// commands, of which the test command writes JUnit XML or TAP.
+package command
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/toolchain/results"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Toolchain implements [toolchain.Toolchain]. It is never detected.
+type Toolchain struct{}
+
+func (Toolchain) Language() string                  { return "other" }
+func (Toolchain) Claims(string) bool                { return false }
+func (Toolchain) Root(fs.FS, string) (string, bool) { return ".", false }
+func (Toolchain) Image(fs.FS) string                { return "" }
+
+func (Toolchain) Installed(context.Context, *toolchain.Machine) (string, error) {
+	return "the system's programs", nil
+}
+
+type plan struct {
+	toolchain.Plain
+	recipe task.Recipe
+}
+
+func (Toolchain) Plan(_ context.Context, project toolchain.Project) (toolchain.Plan, error) {
+	if project.Recipe.Test == "" || project.Recipe.Report == "" {
+		return nil, errors.New("set `test` and `report` in the config")
+	}
+	base, fix := toolchain.NewManifests(project.Base), toolchain.NewManifests(project.Fix)
+	base.ReadGlobs(project.Recipe.Manifests)
+	fix.ReadGlobs(project.Recipe.Manifests)
+	digests := toolchain.Digests(base, fix)
+	return &plan{toolchain.Plain{Known: toolchain.Facts{
+		Manifests: digests, ChangesDependencies: len(digests) > 1, TestCommand: project.Recipe.Test,
+		Access: toolchain.Access{Path: []string{toolchain.DepsDir + "/bin"}}, InstallAccess: toolchain.NetworkAccess(),
+	}}, project.Recipe}, nil
+}
+
+func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
+	for _, shell := range site.Sides {
+		if err := toolchain.RunScripts(ctx, shell, p.recipe.Install); err != nil {
+			return toolchain.Installed{}, err
+		}
+	}
+	return toolchain.Installed{Commands: p.recipe.Install}, nil
+}
+
+func (*plan) UnitOfFile(string) (string, bool) { return "", false }
+func (*plan) Owns(string) bool                 { return true }
+
+// Test tells the command which tests are wanted. One that runs them all is as right, only slower.
+func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
+	report, twins := toolchain.NewReport(), toolchain.Twins{}
+	command := toolchain.Script(p.recipe.Test)
+	if len(selection.Tests) > 0 {
+		var lines string
+		for _, id := range selection.Tests {
+			lines += toolchain.WithoutTwinMark(id) + "\n"
+		}
+		command.Inputs, command.Env = map[string]string{"tests": lines}, []string{"FIXMINE_TESTS=" + toolchain.ExchangeDir + "/tests"}
+	}
+	reported := false
+	read := func(name string, r io.Reader) error {
+		cases, err := readEither(r)
+		for _, c := range cases {
+			report.Record(twins.Distinct(strings.ReplaceAll(cmp.Or(c.Class, name), "::", ".")+"::"+c.Name), c.Outcome, c.Message)
+		}
+		if reported = reported || err == nil || len(cases) > 0; err != nil {
+			report.Crashed[toolchain.WholeSuite] = true
+		}
+		return nil
+	}
+	if p.recipe.Report == "stdout" {
+		command.Argv = append([]string{"sh", "-c", `"$@" >` + toolchain.OutputFile + `; code=$?; tail -c 20000 ` + toolchain.OutputFile + `; exit $code`, "sh"}, command.Argv...)
+		command.Output = func(r io.Reader) error { return read("tests", r) }
+	} else {
+		command = results.Collecting(command, "-path "+toolchain.Quote("./"+strings.ReplaceAll(p.recipe.Report, "**/", "*")), func(name string, r io.Reader) error {
+			if !doublestar.MatchUnvalidated(p.recipe.Report, name) {
+				return nil
+			}
+			return read(name, r)
+		})
+	}
+	tail, _, err := toolchain.Ended(shell.Run(ctx, command))
+	if !reported {
+		// A crash and a failed build look alike, until no test is asked for.
+		report.Broken[toolchain.WholeSuite], report.Crashed[toolchain.WholeSuite] = cmp.Or(tail, "the test command left no report"), true
+	}
+	return report.Keep(selection), err
+}
+
+func readEither(r io.Reader) ([]results.Case, error) {
+	buffered := bufio.NewReader(r)
+	start, _ := buffered.Peek(512)
+	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<")) {
+		return results.JUnit(buffered)
+	}
+	return results.TAP(buffered)
+}

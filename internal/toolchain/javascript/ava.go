@@ -1,0 +1,65 @@
+package javascript
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/toolchain/results"
+)
+
+var (
+	avaFileFault = regexp.MustCompile(`^(?:\w*Error\b.*: |Uncaught exception|\S+ exited (?:with|due)|Exiting due to|No tests found)`)
+	// avaFile is AVA's own rule for which files are tests, and avaHelper for which are not.
+	avaFile   = regexp.MustCompile(`(?:(?:^|/)(?:tests?|__tests__)/.*|[.](?:test|spec)|(?:^|/)test(?:-[^/]*)?)\.[cm]?[jt]sx?$`)
+	avaHelper = regexp.MustCompile(`/_[^_]|^_[^_]|/_*(?:helpers?|fixtures?)_*/|\.d\.ts$`)
+)
+
+func avaFiles(tree fs.FS, dir string) (files []string) {
+	toolchain.Walk(tree, func(name string) {
+		if (toolchain.Paths{dir}).Hold(name) && avaFile.MatchString(name) && !avaHelper.MatchString(name) {
+			files = append(files, name)
+		}
+	}, "node_modules")
+	return files
+}
+
+// withTAP runs AVA on each file apart, since its report names a file only in part.
+func (r run) withTAP(ctx context.Context) error {
+	for _, file := range r.files {
+		if !r.paths.Hold(file) || len(r.Units) > 0 && !slices.Contains(r.Units, file) {
+			continue
+		}
+		args := []string{"--tap", "--no-fail-fast", path.Join(r.plan.dir, file)}
+		for _, name := range r.Names(file) {
+			args = append(args, "--match="+strings.Replace(name, "!", "*", 1))
+		}
+		command := r.inPackage(r.suite.dir, toolchain.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+toolchain.OutputFile, args...))
+		command.Output = func(output io.Reader) error {
+			cases, err := results.TAP(output)
+			ofFile := 0
+			for _, c := range cases {
+				// AVA reports what happens to a file as one more test.
+				if c.Outcome == toolchain.Failed && avaFileFault.MatchString(c.Name) {
+					ofFile++
+					r.report.Broken[file] = c.Name
+				} else if !strings.HasPrefix(c.Name, "Couldn’t find any") {
+					r.report.Record(file+"::"+c.Name, c.Outcome, c.Message)
+				}
+			}
+			if ofFile > 0 || err != nil {
+				r.report.Crashed[file] = true
+			}
+			return nil
+		}
+		if _, _, err := toolchain.Ended(r.shell.Run(ctx, command)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+// Package javascript is the toolchain for JavaScript and TypeScript: npm, pnpm
+// or yarn, and the test runners that the project's `test` script leads to.
+package javascript
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Toolchain implements [toolchain.Toolchain].
+type Toolchain struct{}
+
+func (Toolchain) Language() string { return "javascript" }
+
+func (Toolchain) Claims(file string) bool {
+	return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"}, path.Ext(file))
+}
+
+// Root is the nearest package with scripts, or the workspace that it is in.
+func (Toolchain) Root(tree fs.FS, dir string) (root string, ok bool) {
+	for _, above := range toolchain.Above(tree, dir, "package.json") {
+		sub, _ := fs.Sub(tree, above) // The path is valid.
+		s, err := readSide(sub)
+		if err == nil && (!ok && len(s.packages[0].Scripts) > 0 || ok && s.hasPackage(strings.TrimPrefix(root, above+"/"))) {
+			root, ok = above, true
+		}
+	}
+	return root, ok
+}
+
+func (Toolchain) Image(tree fs.FS) string {
+	versions, chosen := []string{"22", "24", "26", "20", "18"}, 0
+	if s, err := readSide(tree); err == nil {
+		chosen = max(0, slices.IndexFunc(versions, func(major string) bool { return allows(s.packages[0].engine(), major+".99.0") }))
+	}
+	return "docker.io/library/node:" + versions[chosen]
+}
+
+func (Toolchain) Installed(ctx context.Context, machine *toolchain.Machine) (string, error) {
+	found, err := chooseNode(ctx, machine, "", "")
+	return fmt.Sprintf("Node.js %s at %s", found.version, found.path), err
+}
+
+type plan struct {
+	toolchain.Plain
+	recipe    task.Recipe
+	dir       string
+	paths     toolchain.Paths
+	date      time.Time
+	frozen    task.Environment
+	base, fix *side
+	suites    []suite
+	// builds are the commands that make what the tests import.
+	builds []step
+}
+
+func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
+	p := &plan{recipe: project.Recipe, dir: project.Dir, paths: project.Paths, date: project.Date, frozen: project.Frozen}
+	var baseErr, fixErr error
+	p.base, baseErr = readSide(project.Base)
+	p.fix, fixErr = readSide(project.Fix)
+	if err := cmp.Or(fixErr, baseErr); err != nil {
+		return nil, err
+	}
+	if p.suites, p.builds = p.fix.findSuites(project.Fix, project.Recipe.Test, project.Paths); len(p.suites) == 0 {
+		return nil, fmt.Errorf("%w: fixmine knows node:test, Jest, Vitest, Mocha and AVA; for another, set `test` and `report` in the config", toolchain.ErrNoTests)
+	}
+	node, err := chooseNode(ctx, project.Machine, p.fix.packages[0].engine(), project.Frozen.ToolchainVersion)
+	if err != nil {
+		return nil, err
+	}
+	p.Known = toolchain.Facts{
+		ToolchainVersion: node.version, Manifests: toolchain.Digests(p.base.manifests, p.fix.manifests),
+		Dated: p.fix.lock == "" && p.fix.manager == "npm", ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
+		TestCommand: p.suites[0].text, Detected: task.Recipe{Install: []string{p.fix.installCommand()}, Test: p.suites[0].text},
+		Access: node.access(project.Machine, project.Dir), InstallAccess: installAccess(node),
+	}
+	return p, nil
+}
+
+// Build runs what `npm test` builds first, unless the config builds. A build that
+// fails may still have made enough, as with a type error, so the tests decide.
+func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
+	for _, build := range p.builds {
+		if len(p.recipe.Build) > 0 {
+			break
+		}
+		if _, _, err := toolchain.Ended(shell.Run(ctx, p.inPackage(build.dir, toolchain.Script(build.text)))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *plan) inPackage(dir string, command toolchain.Command) toolchain.Command {
+	command.Dir = dir
+	command.Argv = append([]string{"sh", "-c", `PATH="$PWD/node_modules/.bin:$PATH"; exec "$@"`, "sh"}, command.Argv...)
+	return command
+}
+
+func (*plan) UnitOfFile(file string) (string, bool) { return file, testName.MatchString(file) }
+func (*plan) Owns(unit string) bool                 { return Toolchain{}.Claims(unit) }

@@ -1,0 +1,105 @@
+// @ts-check
+// Runs each file of a node:test suite in a process of its own, as `node --test` and
+// the runners built on it do. Its arguments are those of the project's runner.
+'use strict'
+const { spawn } = require('node:child_process')
+const fs = require('node:fs')
+const os = require('node:os')
+const path = require('node:path')
+const { job, emit, unitOf, wanted, twins } = require('./events.cjs')
+
+const withValue = /^(-r|--require|--import|--loader|--experimental-loader|-C|--conditions|--env-file)$/
+const runnersOwn = /^(--test-(reporter|reporter-destination|concurrency|timeout|name-pattern)|--(reporter|concurrency|timeout|lines|branches|functions|statements|post-compile|coverage-exclude)|-[ctX])$/
+
+/** @type {() => {flags: string[], globs: string[]}} */
+function readArguments() {
+  const args = process.argv.slice(2)
+  const borp = job.Runner === 'borp'
+  /** @type {string[]} */
+  const flags = job.Runner === 'tsx' ? ['--import=tsx'] : []
+  /** @type {string[]} */
+  const globs = []
+  for (let arg = args.shift(); arg !== undefined; arg = args.shift()) {
+    if (runnersOwn.test(arg) || (borp && arg === '-r')) args.shift()
+    else if (borp && /^(-p|--pattern|-i|--ignore)$/.test(arg)) globs.push((/^-+i/.test(arg) ? '!' : '') + args.shift())
+    else if (!arg.startsWith('-')) globs.push(arg.replace(/^['"]|['"]$/g, ''))
+    else if (withValue.test(arg)) flags.push(arg, args.shift() ?? '')
+    else if (borp ? arg === '--expose-gc' : !arg.startsWith('--test')) flags.push(arg)
+  }
+  for (const name of borp ? ['.borp.yaml', '.borp.yml'].filter((name) => fs.existsSync(name)) : []) {
+    const list = /^files:\s*\n((?:\s*-.*\n?)+)/m.exec(fs.readFileSync(name, 'utf8'))?.[1] ?? ''
+    globs.push(...[...list.matchAll(/-\s*['"]?([^'"\s]+)/g)].map((match) => match[1]))
+  }
+  if (globs.every((glob) => glob.startsWith('!'))) {
+    globs.push(...(borp ? ['**/*.test.{js,cjs,mjs}'] : ['**/{*[._-]test,test-*,test}.{js,cjs,mjs,ts}', '**/test/**/*.{js,cjs,mjs}']))
+  }
+  return { flags, globs }
+}
+
+/** @type {(glob: string) => RegExp} A folder stands for the scripts in it. */
+function compile(glob) {
+  const signs = /** @type {Record<string, string>} */ ({ '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]', '{': '(?:', '}': ')', ',': '|' })
+  const source = path.normalize(glob).replace(/\/$/, '').replace(/\*\*\/|\*\*|\[[^\]]*\]|[^\w/]/g, (sign) => signs[sign] ?? (sign.length > 1 ? sign : '\\' + sign))
+  return new RegExp(`^${source}(?:/.*\\.[cm]?[jt]s)?$`)
+}
+
+/** @type {(dir: string) => string[]} */
+const walk = (dir) =>
+  fs.readdirSync(dir, { withFileTypes: true })
+    .filter((entry) => entry.name !== 'node_modules' && !entry.name.startsWith('.'))
+    .flatMap((entry) => (entry.isDirectory() ? walk(path.join(dir, entry.name)) : [path.join(dir, entry.name)]))
+
+/** @typedef {{names: string[], event: string, message: string}} Outcome */
+/** @typedef {{outcomes: Outcome[], done: boolean, failed: boolean, output: string}} Run */
+
+/** @type {(file: string, flags: string[], names: string[]) => Promise<Run>} */
+function runFile(file, flags, names) {
+  const patterns = names.map((name) => `--test-name-pattern=^${name.replace(/[^\w\s]/g, (sign) => (sign < '\x7f' ? '\\' + sign : sign)).replaceAll('\n', '\\n')}$`)
+  const child = spawn(process.execPath, [...flags, '--test-reporter=/exchange/reporter.cjs', ...patterns, file], { stdio: ['ignore', 'pipe', 'pipe', 'pipe'] })
+  let output = ''
+  let reported = ''
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (data) => (output = (output + data).slice(-8000)))
+  const results = /** @type {import('node:stream').Readable} */ (child.stdio[3])
+  results.setEncoding('utf8').on('data', (data) => (reported += data))
+  // A file that leaves a server open never ends by itself. The runners give each file 30 seconds or more.
+  let quiet = setTimeout(() => {}, 0)
+  results.on('data', () => {
+    clearTimeout(quiet)
+    if (job.Runner === 'borp') quiet = setTimeout(() => child.kill('SIGKILL'), 60_000)
+  })
+  return new Promise((resolve) =>
+    child.on('exit', (code) =>
+      setTimeout(() => {
+        clearTimeout(quiet)
+        for (const stream of child.stdio) stream?.destroy()
+        const lines = reported.split('\n').slice(0, -1).map((line) => JSON.parse(line))
+        resolve({ outcomes: lines.filter((line) => line.names), done: lines.some((line) => line.done), failed: code !== 0, output })
+      }, results.readableEnded ? 0 : 50)))
+}
+
+/** @type {(file: string, flags: string[]) => Promise<void>} */
+async function testFile(file, flags) {
+  const unit = unitOf(file)
+  const chosen = (job.Tests ?? []).filter((id) => id.startsWith(unit + '::')).map((id) => id.slice(unit.length + 2).replace(/ \(#\d+\)$/, '').split(' > '))
+  // A test in a suite is chosen by its whole name, and a subtest only by its parent's.
+  let run = await runFile(file, flags, chosen.map((names) => names.join(' ')))
+  const ran = new Set(run.outcomes.filter((o) => o.event !== 'skipped').map((o) => o.names.join(' ')))
+  if (run.done && chosen.some((names) => names.length > 1 && !ran.has(names.join(' ')))) run = await runFile(file, flags, chosen.map((names) => names[0]))
+  const distinct = twins()
+  for (const { names, event, message } of run.outcomes) emit(event, distinct(`${unit}::${names.join(' > ')}`), message)
+  if (run.failed) process.stdout.write(`${unit}:\n${run.output}\n`)
+  if (!run.done && (run.failed || run.outcomes.length > 0 || chosen.length > 0)) emit('crashed', unit)
+  if (run.failed && run.outcomes.length === 0) emit('broken', unit, run.output.slice(-2000))
+}
+
+async function main() {
+  const { flags, globs } = readArguments()
+  const [kept, dropped] = [globs.filter((g) => !g.startsWith('!')).map(compile), globs.filter((g) => g.startsWith('!')).map((g) => compile(g.slice(1)))]
+  const files = walk('.').filter((file) => kept.some((glob) => glob.test(file)) && !dropped.some((glob) => glob.test(file)) && wanted(file)).sort()
+  emit('ready')
+  await Promise.all(os.cpus().slice(0, 4).map(async () => {
+    for (let file = files.shift(); file !== undefined; file = files.shift()) await testFile(file, flags)
+  }))
+}
+
+main()

@@ -1,0 +1,77 @@
+package php
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+const (
+	vendorName = "composer"
+	// The autoloader lists the project's own classes, so it is made for each tree.
+	flags          = " --no-progress --no-scripts --no-plugins"
+	installCommand = "composer install --no-autoloader" + flags
+)
+
+// Install installs the fix's packages, with those of the base that it drops.
+func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
+	installed := toolchain.Installed{Commands: p.recipe.Install}
+	if len(installed.Commands) == 0 {
+		installed.Commands = []string{installCommand}
+	}
+	script, inputs := strings.Join(installed.Commands, "\n"), map[string]string{}
+	var dropped []string
+	for _, name := range slices.Sorted(maps.Keys(p.base.needs)) {
+		if p.fix.needs[name] == "" && strings.Contains(name, "/") && !strings.HasPrefix(name, "-") {
+			dropped = append(dropped, toolchain.Quote(name+":"+p.base.needs[name]))
+		}
+	}
+	if lock := p.frozen.Locks["composer.lock"]; lock != "" {
+		inputs["composer.lock"], script = lock, "cp "+toolchain.ExchangeDir+"/composer.lock .\n"+script
+	} else if len(dropped) > 0 {
+		script += "\ncomposer require --dev --no-install" + flags + " " + strings.Join(dropped, " ") + "\n" + installCommand
+	}
+	command := toolchain.Script(script + "\nmkdir -p vendor; cp -pPR vendor " + toolchain.DepsDir + "/" + vendorName + "\n[ ! -f composer.lock ] || cp composer.lock " + toolchain.OutputFile)
+	command.Title, command.Inputs = installed.Commands[0], inputs
+	command.Output = func(r io.Reader) error {
+		text, err := io.ReadAll(r)
+		var lock struct {
+			Packages []side
+			Dev      []side `json:"packages-dev"`
+		}
+		if err == nil {
+			err = json.Unmarshal(text, &lock)
+		}
+		for _, found := range append(lock.Packages, lock.Dev...) {
+			installed.Dependencies = append(installed.Dependencies, found.Name+":"+found.Version)
+		}
+		if slices.Sort(installed.Dependencies); !p.fix.locked || len(dropped) > 0 {
+			installed.Locks = map[string]string{"composer.lock": string(text)}
+		}
+		return err
+	}
+	err := site.Last().Run(ctx, command)
+	return installed, err
+}
+
+// Copies is rarely needed: Composer takes the root package for any version of itself.
+func (p *plan) Copies(deps fs.FS) []string {
+	if folder := path.Join(vendorName, p.base.Name); p.base.Name != "" && toolchain.HasAny(deps, folder) {
+		return []string{folder}
+	}
+	return nil
+}
+
+// Build copies the packages into the tree, since the autoloader goes by where they are.
+func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
+	command := toolchain.Script("mkdir -p vendor; cp -pPR " + toolchain.DepsDir + "/" + vendorName + "/. vendor; composer dump-autoload --dev --no-scripts --no-plugins")
+	command.Title = "composer dump-autoload"
+	return shell.Run(ctx, command)
+}

@@ -1,0 +1,98 @@
+// Package results reads the reports that many test runners can write: JUnit XML and TAP.
+package results
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Case is one test's result.
+type Case struct {
+	// Class is its own, or else the name of its suite. File is that of its suite, or else its own.
+	Class, File, Name string
+	toolchain.Result
+}
+
+const maxDepth = 100
+
+type suite struct{ name, file string }
+
+// JUnit reads XML. A report that is cut short gives the cases that it has, with an error.
+func JUnit(r io.Reader) (cases []Case, err error) {
+	// Runners copy a test's output, control characters and all.
+	decoder := xml.NewDecoder(transform.NewReader(r, runes.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' || r == 0xfffe || r == 0xffff {
+			return ' '
+		}
+		return r
+	})))
+	decoder.Strict, decoder.CharsetReader = false, func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	suites := []suite{{}}
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return cases, nil
+		} else if err != nil {
+			return cases, err
+		}
+		around := suites[len(suites)-1]
+		switch element := token.(type) {
+		case xml.EndElement:
+			suites = suites[:len(suites)-1]
+		case xml.StartElement:
+			if element.Name.Local == "testcase" {
+				c, err := readCase(decoder, element, around)
+				if err != nil {
+					return cases, err
+				}
+				cases = append(cases, c)
+			} else if suites = append(suites, suite{cmp.Or(attribute(element, "name"), around.name), cmp.Or(attribute(element, "file"), around.file)}); len(suites) > maxDepth {
+				return cases, fmt.Errorf("it is nested more than %d deep", maxDepth)
+			}
+		}
+	}
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, a := range element.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+func readCase(decoder *xml.Decoder, start xml.StartElement, around suite) (Case, error) {
+	var element struct {
+		Children []struct {
+			XMLName xml.Name
+			Message string `xml:"message,attr"`
+			Text    string `xml:",chardata"`
+		} `xml:",any"`
+	}
+	err := decoder.DecodeElement(&element, &start)
+	c := Case{Class: cmp.Or(attribute(start, "classname"), around.name), File: cmp.Or(around.file, attribute(start, "file")), Name: attribute(start, "name")}
+	c.Outcome = cmp.Or(outcomes[strings.ToLower(attribute(start, "status"))], toolchain.Passed)
+	for _, child := range element.Children {
+		if outcome := outcomes[strings.ToLower(child.XMLName.Local)]; outcome > c.Outcome {
+			c.Result = toolchain.Result{Outcome: outcome, Message: cmp.Or(child.Message, child.Text)}
+		}
+	}
+	return c, err
+}
+
+// outcomes holds the names of elements and statuses. A test that needed a retry has failed.
+var outcomes = map[string]toolchain.Outcome{
+	"failure": toolchain.Failed, "error": toolchain.Failed, "fail": toolchain.Failed, "failed": toolchain.Failed,
+	"flakyfailure": toolchain.Failed, "flakyerror": toolchain.Failed,
+	"skipped": toolchain.Skipped, "notrun": toolchain.Skipped, "disabled": toolchain.Skipped,
+}

@@ -1,0 +1,184 @@
+package rust
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// messagesFile holds what cargo said of a tree, and of its build.
+const messagesFile = toolchain.BuildDir + "/cargo.json"
+
+// buildCommand builds the test programs. Cargo's own test command stops at the first that fails to.
+func (p *plan) buildCommand() string {
+	if p.recipe.Test != "" {
+		return p.testCommand() + " --no-run"
+	}
+	return "cargo build --workspace --tests --profile test --keep-going"
+}
+
+// Build gives the tree a target folder of its own. Cargo goes by the times of
+// files, so in a shared one it could take another tree's program for this one's.
+func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
+	command := toolchain.Script(`[ ! -d ` + cargoDir + `/target ] || cp -pPR ` + cargoDir + `/target ` + targetDir + `
+find . -name '*.rs' -type f -exec touch {} +
+cargo metadata --no-deps --format-version 1 >` + messagesFile + `
+` + p.buildCommand() + ` --message-format=json >>` + messagesFile + ` || grep -q '"level":"error"' ` + messagesFile)
+	command.Title = p.buildCommand()
+	return shell.Run(ctx, command)
+}
+
+type target struct {
+	Name    string
+	Kind    []string
+	Test    bool
+	SrcPath string `json:"src_path"`
+}
+
+// message is cargo's metadata, or a line of its build.
+type message struct {
+	Packages []struct {
+		Name, Version string
+		ManifestPath  string `json:"manifest_path"`
+		Targets       []target
+	}
+	Target     target
+	Executable string
+	Profile    struct{ Test bool }
+	Message    struct{ Level, Rendered string }
+}
+
+// program is a test target. One that did not build has no executable.
+type program struct {
+	unit, dir, executable string
+	env                   []string
+}
+
+func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []program, failure string, err error) {
+	var out bytes.Buffer
+	if err := shell.Run(ctx, toolchain.Command{Title: "cargo's messages", Argv: []string{"cat", messagesFile}, Stdout: &out}); err != nil {
+		return nil, "", err
+	}
+	var metadata message
+	var binaries []string
+	executables := map[string]string{}
+	for line := range bytes.Lines(out.Bytes()) {
+		var m message
+		switch _ = json.Unmarshal(line, &m); { // A macro can print anything.
+		case m.Packages != nil:
+			metadata = m
+		case m.Executable != "" && m.Profile.Test:
+			executables[m.Target.SrcPath] = m.Executable
+		case m.Executable != "":
+			binaries = append(binaries, "CARGO_BIN_EXE_"+m.Target.Name+"="+m.Executable)
+		case m.Message.Level == "error" && len(failure) < 2000:
+			failure += m.Message.Rendered
+		}
+	}
+	for _, pkg := range metadata.Packages {
+		dir := path.Dir(pkg.ManifestPath)
+		env := append([]string{"CARGO_MANIFEST_DIR=" + dir, "CARGO_PKG_NAME=" + pkg.Name, "CARGO_PKG_VERSION=" + pkg.Version}, binaries...)
+		for _, t := range pkg.Targets {
+			if unit := strings.TrimPrefix(path.Clean(t.SrcPath), p.dir+"/"); t.Test && p.paths.Meet(path.Dir(unit)) {
+				programs = append(programs, program{unit, dir, executables[t.SrcPath], env})
+			}
+		}
+	}
+	return programs, failure, nil
+}
+
+func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
+	programs, failure, err := p.programs(ctx, shell)
+	report, wanted := toolchain.NewReport(), selection.Wanted()
+	for _, program := range programs {
+		switch {
+		case err != nil, len(wanted) > 0 && !slices.Contains(wanted, program.unit):
+		case program.executable != "":
+			err = program.run(ctx, shell, selection.Names(program.unit), report)
+		case failure != "": // Otherwise it needs a feature that is off.
+			report.Broken[program.unit] = failure
+			_, _ = io.WriteString(shell.Log(), failure)
+		}
+	}
+	return report.Keep(selection), err
+}
+
+// harness gives a test program the variables that cargo would, and the one that
+// unlocks libtest's JSON.
+const harness = `export CARGO="$(command -v cargo)" LD_LIBRARY_PATH="` + targetDir + `/debug/deps:$(rustc --print target-libdir)" RUSTC_BOOTSTRAP=1
+program=$1; shift; "$program" --list --format terse "$@" >` + toolchain.OutputFile + ` || true
+exec "$program" -Z unstable-options --format json "$@"`
+
+func (p program) run(ctx context.Context, shell toolchain.Shell, names []string, report *toolchain.Report) error {
+	if len(strings.Join(names, " ")) < 1<<20 && len(names) > 0 {
+		names = append([]string{"--exact"}, names...)
+	} else {
+		names = nil
+	}
+	events := &eventReader{unit: p.unit, report: report, log: shell.Log()}
+	var listed []string
+	_, failed, err := toolchain.Ended(shell.Run(ctx, toolchain.Command{
+		Title: p.unit, Argv: slices.Concat([]string{"sh", "-c", harness, "sh", p.executable}, names), Dir: p.dir, Env: p.env, Stdout: events,
+		Output: func(r io.Reader) error {
+			for lines := bufio.NewScanner(r); lines.Scan(); {
+				if name, ok := strings.CutSuffix(lines.Text(), ": test"); ok {
+					listed = append(listed, p.unit+"::"+name)
+				}
+			}
+			return nil
+		},
+	}))
+	if !events.ended && (events.began || failed && len(listed) > 0) {
+		report.Crashed[p.unit] = true
+		report.Unreached = append(report.Unreached, listed...)
+	}
+	return err
+}
+
+// eventReader reads libtest's events. What a test prints is inside them, but a
+// program that it starts can write between them.
+type eventReader struct {
+	unit         string
+	report       *toolchain.Report
+	log          io.Writer
+	line         []byte
+	began, ended bool
+}
+
+const maxEvent = 64 << 20
+
+func (r *eventReader) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		if len(r.line) < maxEvent {
+			r.line = append(r.line, piece...)
+		}
+		if bytes.HasSuffix(piece, []byte("\n")) {
+			r.take(r.line[max(0, bytes.LastIndex(r.line, []byte(`{ "type": "`))):])
+			r.line = r.line[:0]
+		}
+	}
+	return len(data), nil
+}
+
+var outcomes = map[string]toolchain.Outcome{"ok": toolchain.Passed, "ignored": toolchain.Skipped, "failed": toolchain.Failed}
+
+func (r *eventReader) take(line []byte) {
+	var e struct{ Type, Event, Name, Stdout, Message string }
+	switch _ = json.Unmarshal(line, &e); { // What is no event has no type.
+	case e.Type == "suite":
+		r.began, r.ended = true, e.Event != "started"
+	case e.Type == "test" && outcomes[e.Event] != 0:
+		_, cause, _ := strings.Cut(e.Stdout[max(0, strings.Index(e.Stdout, " panicked at ")):], "\n")
+		r.report.Record(r.unit+"::"+e.Name, outcomes[e.Event], cmp.Or(e.Message, cause))
+		_, _ = io.WriteString(r.log, e.Stdout)
+	}
+}
