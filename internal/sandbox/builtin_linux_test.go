@@ -42,10 +42,11 @@ func expectOutput(t *testing.T, s sandbox.Sandbox, spec sandbox.Spec, script, wa
 func TestWhatShows(t *testing.T) {
 	const present = `for path; do [ ! -e $path ] || echo $path; done`
 	for name, c := range map[string]struct{ script, want string }{
-		"no private folders":   {`set -- /opt /root /run /srv /mnt /usr/src /var/log; ` + present + `; ls /home`, "sandbox"},
-		"no private settings":  {`cd /etc; set -- shadow ssl/private ssh pip.conf npmrc gitconfig machine-id resolv.conf /usr/local/etc/npmrc; ` + present, ""},
-		"only plain devices":   {`ls /dev /dev/pts`, "/dev: fd full null ptmx pts random shm stderr stdin stdout tty urandom zero /dev/pts: ptmx"},
-		"no keys or boot line": {`cat /proc/keys /proc/cmdline /proc/timer_list`, ""},
+		"one user for everyone": {`id -u; id -g`, "1000 1000"},
+		"no private folders":    {`set -- /opt /root /run /srv /mnt /usr/src /var/log; ` + present + `; ls /home`, "sandbox"},
+		"no private settings":   {`cd /etc; set -- shadow ssl/private ssh pip.conf npmrc gitconfig machine-id resolv.conf /usr/local/etc/npmrc; ` + present, ""},
+		"only plain devices":    {`ls /dev /dev/pts`, "/dev: fd full null ptmx pts random shm stderr stdin stdout tty urandom zero /dev/pts: ptmx"},
+		"no keys or boot line":  {`cat /proc/keys /proc/cmdline /proc/timer_list`, ""},
 		"the host's nodes and settings are read-only": {
 			`while read _ _ _ _ point flags _; do case $point:$flags in /dev/pts:*|/dev/shm:*) ;; /dev/*:rw*|/proc*:rw*|/sys*:rw*) echo $point;; esac; done </proc/self/mountinfo`, "",
 		},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -34,9 +35,9 @@ type containers struct {
 	program, version string
 	// shared is the cache folder, and dir this process's folder in it, whose name labels its containers.
 	shared, dir string
-	// uid and gid are the command's ids, which userFlags give it.
-	uid, gid  int
-	userFlags []string
+	// uid and gid are the command's ids, which commonFlags give it.
+	uid, gid    int
+	commonFlags []string
 	// handsOver says that files are given to that user before it writes to them.
 	handsOver bool
 	memory    int64
@@ -44,6 +45,11 @@ type containers struct {
 	lifeline *os.File
 	held     func() error
 }
+
+// podmanFilter replaces Podman's own, which allows user namespaces and keyrings. Docker's does not.
+//
+//go:embed engine_seccomp.json
+var podmanFilter []byte
 
 const label = "fixmine.owner"
 
@@ -73,6 +79,12 @@ func openContainers(ctx context.Context, program string) (Engine, error) {
 	if c.dir, c.held, err = cache.Dir(c.shared).Temp(); err != nil {
 		return nil, err
 	}
+	if program == "podman" {
+		c.commonFlags = append(c.commonFlags, "--security-opt=seccomp="+c.dir+"/seccomp.json")
+		if err := os.WriteFile(c.dir+"/seccomp.json", podmanFilter, 0o644); err != nil {
+			return nil, err
+		}
+	}
 	if err := c.startJanitor(); err != nil {
 		return nil, err
 	}
@@ -98,7 +110,7 @@ func (c *containers) inspect(ctx context.Context) error {
 	c.uid, c.gid, c.memory = 1000, 1000, max(c.memory/2, 2<<30)
 	switch rootless := strings.Contains(info, "rootless"); {
 	case rootless && c.program == "podman":
-		c.userFlags = []string{"--userns=keep-id:uid=1000,gid=1000"}
+		c.commonFlags = []string{"--userns=keep-id:uid=1000,gid=1000"}
 	case rootless:
 		c.uid, c.gid = 0, 0 // That is the user, outside.
 	case runtime.GOOS != "linux":
@@ -107,7 +119,7 @@ func (c *containers) inspect(ctx context.Context) error {
 	default:
 		c.uid, c.gid = os.Geteuid(), os.Getegid()
 	}
-	c.userFlags = append(c.userFlags, fmt.Sprintf("--user=%d:%d", c.uid, c.gid))
+	c.commonFlags = append(c.commonFlags, fmt.Sprintf("--user=%d:%d", c.uid, c.gid))
 	return nil
 }
 

@@ -31,7 +31,7 @@ func CheckPackage(name string) error {
 }
 
 const addPackages = `
-USER root
+USER 0
 RUN set -- %s; if command -v apt-get; then apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"; \
  elif command -v apk; then apk add --no-cache "$@"; else dnf install -y "$@"; fi
 `

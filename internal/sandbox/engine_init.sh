@@ -19,14 +19,18 @@ field() {
 	done
 }
 
+check_memory() {
+	field oom_kill memory.events memory/memory.oom_control
+	[ "$value" = 0 ] || end memory
+}
+
 watch() {
 	used=0 quiet=0
 	while :; do
 		sleep 0.2
 		field "" pids.current pids/pids.current
 		[ "$value" -le "$processes" ] || end process
-		field oom_kill memory.events memory/memory.oom_control
-		[ "$value" = 0 ] || end memory
+		check_memory
 		field usage_usec cpu.stat
 		now=$((value / 1000))
 		field "" cpuacct/cpuacct.usage
@@ -43,3 +47,6 @@ watch </dev/null >/dev/null 3>&- &
 	exec 2>&3 3>&-
 	. /.fixmine/command
 )
+code=$?
+check_memory
+exit $code

@@ -117,7 +117,10 @@ func (c *containers) attach(ctx context.Context, name string, spec Spec, fail co
 	}
 	go func() {
 		for range resized {
-			_ = cmd.Process.Signal(syscall.SIGWINCH)
+			// Just after its start, the program is not listening yet.
+			for _, delay := range []time.Duration{0, time.Second} {
+				time.AfterFunc(delay, func() { _ = cmd.Process.Signal(syscall.SIGWINCH) })
+			}
 		}
 	}()
 	if input != nil {
@@ -154,7 +157,7 @@ func (r *relay) Write(data []byte) (int, error) {
 // variables go in a file, where the engine neither lists nor re-encodes them.
 func (s *stage) prepare(spec Spec) error {
 	limits := spec.Limits
-	s.flags = append(slices.Clone(s.userFlags), "--label="+label+"="+s.containers.dir, "--interactive", "--entrypoint=/bin/sh", "--workdir=/",
+	s.flags = append(slices.Clone(s.commonFlags), "--label="+label+"="+s.containers.dir, "--interactive", "--entrypoint=/bin/sh", "--workdir=/",
 		"--hostname=sandbox", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable", "--log-driver=none", "--no-healthcheck",
 		"--network="+map[bool]string{true: "host", false: "none"}[spec.Network], "--shm-size=1g",
 		fmt.Sprint("--memory=", limits.Memory), fmt.Sprint("--memory-swap=", limits.Memory), fmt.Sprint("--pids-limit=", 2*limits.Processes+64),

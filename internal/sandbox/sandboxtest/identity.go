@@ -22,7 +22,7 @@ func hidesHostProcesses(s subject) error {
 }
 
 func hasFixedIdentity(s subject) error {
-	return expect("identity", s.output(shell(`echo $(id -u; id -g; id -un; uname -n)`)), "1000 1000 sandbox sandbox")
+	return expect("identity", s.output(shell(`echo $(id -un; uname -n)`)), "sandbox sandbox")
 }
 
 func hasNoPrivileges(s subject) error {

@@ -1,6 +1,7 @@
 package php
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -45,18 +46,20 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	report, reported := toolchain.NewReport(), false
 	command := toolchain.Script(p.Known.TestCommand, args...)
 	command.Output = func(r io.Reader) error {
-		cases, err := results.JUnit(r)
+		buffered := bufio.NewReader(r)
+		_, empty := buffered.Peek(1)
+		cases, err := results.JUnit(buffered)
 		for _, c := range cases {
 			if file := strings.TrimPrefix(c.File, p.dir+"/"); file != "" && p.paths.Hold(file) {
 				report.Record(file+"::"+c.Name, c.Outcome, withoutName(c.Message))
 			}
 		}
-		reported = err == nil && len(cases) > 0
+		reported = err == nil && empty == nil
 		return nil
 	}
-	tail, failed, err := toolchain.Ended(shell.Run(ctx, command))
+	tail, _, err := toolchain.Ended(shell.Run(ctx, command))
 	// PHPUnit writes its report at its end. A crash and a file that does not load look alike, until no test is asked for.
-	if !reported && failed && !strings.Contains(tail, "No tests executed") {
+	if !reported && !strings.Contains(tail, "No tests executed") {
 		report.Broken[toolchain.WholeSuite], report.Crashed[toolchain.WholeSuite] = cmp.Or(tail, "PHPUnit left no report"), true
 	}
 	return report.Keep(selection), err

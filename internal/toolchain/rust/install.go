@@ -26,7 +26,7 @@ cp Cargo.lock ` + toolchain.OutputFile
 
 // prebuildScript empties the project's own files first, so that none of its code is
 // in what every commit and every agent gets. What does not build here is built later.
-const prebuildScript = `find . -name '*.rs' -type f -exec sh -c 'for file; do echo "fn main() {}" >"$file"; done' sh {} +
+const prebuildScript = `find . -name '*.rs' -type f -exec sh -c 'for file; do echo "fn main() { }" >"$file"; done' sh {} +
 export CARGO_HOME="$HOME/.cargo" CARGO_NET_OFFLINE=true
 mkdir -p "$CARGO_HOME"; cp ` + cargoDir + `/config/config.toml "$CARGO_HOME"
 `

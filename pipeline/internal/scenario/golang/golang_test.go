@@ -2,9 +2,6 @@ package golang_test
 
 import (
 	"net"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/need"
@@ -19,17 +16,7 @@ func TestScenarios(t *testing.T) {
 	server, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	t.Cleanup(func() { _ = server.Close() })
-	fill := strings.NewReplacer(append(serveModules(t), "{{server}}", server.Addr().String())...)
-
-	dir := t.TempDir()
-	paths, err := filepath.Glob("testdata/*.txtar")
-	check(t, err)
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		check(t, err)
-		check(t, os.WriteFile(filepath.Join(dir, filepath.Base(path)), []byte(fill.Replace(string(text))), 0o644))
-	}
-	scenario.Conform(t, dir)
+	scenario.Conform(t, scenario.Fill(t, "testdata/*.txtar", append(serveModules(t), "{{server}}", server.Addr().String())...))
 }
 
 func check(t *testing.T, err error) {

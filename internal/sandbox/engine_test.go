@@ -1,0 +1,56 @@
+package sandbox_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+)
+
+func TestEngines(t *testing.T) {
+	for _, program := range []string{"docker", "podman"} {
+		t.Run(program, func(t *testing.T) {
+			engine, image := sandboxtest.Engine(t, program)
+			sandboxtest.Run(t, sandboxtest.WithImage{Sandbox: engine, Image: image})
+			t.Run("BuildsAnImage", func(t *testing.T) { buildsAnImage(t, engine, image) })
+			// One of the checks has killed its caller.
+			t.Run("LeavesNothing", func(t *testing.T) {
+				var left []byte
+				for range 300 {
+					if left, _ = exec.Command(program, "ps", "--all", "--quiet", "--filter", "ancestor="+image).Output(); len(left) == 0 {
+						return
+					}
+					time.Sleep(100 * time.Millisecond)
+				}
+				t.Errorf("containers are left: %s", left)
+			})
+		})
+	}
+}
+
+// buildsAnImage adds a package with a stand-in for the system's installer.
+func buildsAnImage(t *testing.T, engine sandbox.Engine, base string) {
+	id, err := engine.Prepare(t.Context(), sandbox.Image{Packages: []string{"libfoo"}, Dockerfile: "FROM " + base + `
+RUN printf '#!/bin/sh\necho "$@" >/added\n' >/bin/apk && chmod +x /bin/apk && mkdir /data
+VOLUME /data`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = exec.Command(engine.Name(), "rmi", "--force", id).Run() }()
+	var out strings.Builder
+	spec := sandbox.Spec{Image: id, Argv: []string{"sh", "-c", "cat /added; grep ' /data ' /proc/self/mountinfo"}, Stdout: &out}
+	if _, err := engine.Run(t.Context(), spec); err != nil || !strings.HasPrefix(out.String(), "add --no-cache libfoo\n") {
+		t.Fatalf("%q, %v", &out, err)
+	}
+	volume := filepath.Base(filepath.Dir(strings.Fields(strings.Split(out.String(), "\n")[1])[3]))
+	if exec.Command(engine.Name(), "volume", "inspect", volume).Run() == nil {
+		t.Errorf("the volume %s is left", volume)
+	}
+	if _, err := engine.Prepare(t.Context(), sandbox.Image{Dockerfile: "FROM " + base + "\nCOPY engine.go /"}); err == nil {
+		t.Error("a Dockerfile could copy a file in")
+	}
+}
