@@ -39,7 +39,7 @@ func newGradle(ctx context.Context, p *plan, machine *toolchain.Machine) (builde
 		return nil, errors.New("found no Gradle, and the project has no wrapper; install it and put gradle on PATH")
 	}
 	p.Known.TestCommand = cmp.Or(strings.TrimSpace(p.recipe.Test), "gradle test")
-	p.Known.Access.Env = append(p.Known.Access.Env, "GRADLE_USER_HOME="+gradleHome, "GRADLE_RO_DEP_CACHE="+gradleDir, "GRADLE_OPTS="+quickStart)
+	p.Known.Access.Env = append(p.Known.Access.Env, "GRADLE_USER_HOME="+gradleHome, "GRADLE_RO_DEP_CACHE="+gradleDir, "JAVA_TOOL_OPTIONS="+quickStart)
 	p.Known.InstallAccess.Env = append(p.Known.InstallAccess.Env, "GRADLE_USER_HOME="+gradleDir+"/home", "GRADLE_RO_DEP_CACHE=")
 	return gradle{p}, nil
 }
@@ -71,6 +71,14 @@ func (g gradle) install(ctx context.Context, site toolchain.Site) (toolchain.Ins
 		installed.Dependencies = append(installed.Dependencies, strings.ReplaceAll(strings.TrimPrefix(dir, path.Join(toolchain.SiteDeps, modulesDir)+"/"), "/", ":"))
 	}
 	return installed, err
+}
+
+// build leaves the tree's Gradle home warm, and the classes compiled, for its runs.
+func (g gradle) build(ctx context.Context, shell toolchain.Shell) error {
+	command := toolchain.Script("gradle testClasses", append(slices.Clip(gradleFlags), "--offline")...)
+	command.Inputs = map[string]string{"init.gradle": initScript}
+	_, _, err := toolchain.Ended(shell.Run(ctx, command)) // The tests will show what did not compile.
+	return err
 }
 
 func (g gradle) test(classes map[string][]string) toolchain.Command {

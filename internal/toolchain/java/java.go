@@ -49,6 +49,7 @@ func (Toolchain) Installed(ctx context.Context, machine *toolchain.Machine) (str
 // builder is what differs between Maven and Gradle.
 type builder interface {
 	install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error)
+	build(ctx context.Context, shell toolchain.Shell) error
 	// test returns the command for the classes, each with its chosen methods or none.
 	test(classes map[string][]string) toolchain.Command
 	// copies is [toolchain.Plan.Copies].
@@ -96,6 +97,10 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	return installed, err
 }
 
+func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
+	return p.build(ctx, shell)
+}
+
 func (p *plan) Copies(deps fs.FS) []string { return p.copies(deps) }
 
 // Align takes each of the fix's build files that names all that the base's does, and more.
@@ -103,7 +108,7 @@ func (p *plan) Align(tree *os.Root) error {
 	for name, old := range p.base.manifests.Files {
 		fixed, ok := p.fix.manifests.Files[name]
 		had, has := names(old), names(fixed)
-		if ok && len(has) > len(had) && !slices.ContainsFunc(had, func(name string) bool { return !slices.Contains(has, name) }) {
+		if ok && old != "" && len(has) > len(had) && !slices.ContainsFunc(had, func(name string) bool { return !slices.Contains(has, name) }) {
 			if err := tree.WriteFile(name, []byte(fixed), 0o644); err != nil {
 				return err
 			}

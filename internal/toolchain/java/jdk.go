@@ -46,7 +46,7 @@ func chooseJDK(ctx context.Context, machine *toolchain.Machine, s *side, recorde
 }
 
 // quickStart suits a JVM that lives for seconds.
-const quickStart = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home=" + sandbox.Home
+const quickStart = "-XX:TieredStopAtLevel=1 -Duser.home=" + sandbox.Home
 
 func (j jdk) access(machine *toolchain.Machine) toolchain.Access {
 	access := toolchain.Access{Path: []string{j.home + "/bin"}, Env: []string{"JAVA_HOME=" + j.home}}

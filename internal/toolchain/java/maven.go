@@ -37,7 +37,7 @@ func newMaven(ctx context.Context, p *plan, machine *toolchain.Machine) (builder
 		return nil, errors.New("found no Maven; install it and put mvn on PATH")
 	}
 	p.Known.TestCommand = cmp.Or(strings.TrimSpace(p.recipe.Test), "mvn test")
-	p.Known.Access.Env = append(p.Known.Access.Env, "MAVEN_CONFIG=", "MAVEN_OPTS="+quickStart+" -Dmaven.repo.local="+toolchain.DepsDir+"/"+repositoryName)
+	p.Known.Access.Env = append(p.Known.Access.Env, "MAVEN_CONFIG=", "MAVEN_OPTS="+quickStart+" -XX:+UseSerialGC -Dmaven.repo.local="+toolchain.DepsDir+"/"+repositoryName)
 	return maven{p}, nil
 }
 
@@ -117,6 +117,8 @@ func (m maven) modules(classes map[string][]string) []string {
 	}
 	return []string{"-am", "-pl", strings.Join(slices.Compact(slices.Sorted(slices.Values(dirs))), ",")}
 }
+
+func (maven) build(context.Context, toolchain.Shell) error { return nil }
 
 func (m maven) test(classes map[string][]string) toolchain.Command {
 	var patterns []string

@@ -33,7 +33,9 @@ func readSide(tree fs.FS) *side {
 	s := &side{manifests: toolchain.NewManifests(tree), maven: toolchain.HasAny(tree, "pom.xml"), tests: map[string]string{}}
 	toolchain.Walk(tree, func(name string) {
 		if class := classOf(name); class != "" {
-			s.tests[class] = name
+			// A module's first test changes what is installed, though no build file changes.
+			module, _, _ := strings.Cut(name, "src/")
+			s.tests[class], s.manifests.Files[module+"src/"] = name, ""
 		} else if buildFile.MatchString(name) && (path.Base(name) == "pom.xml") == s.maven && !strings.Contains(name, "src/test/") {
 			text, _ := s.manifests.Read(name)
 			for _, match := range releaseText.FindAllStringSubmatch(text, -1) {

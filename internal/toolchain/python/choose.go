@@ -15,7 +15,7 @@ var (
 // choose picks what to install: the project's dependencies and those listed for
 // its tests. Where no such list names pytest it goes on to tox's list, and then
 // to the development list, which brings linters and more along.
-func (s *side) choose(project *metadata) needs {
+func (s *side) choose(project *metadata, extras ...string) needs {
 	var chosen needs
 	// The project's own dependencies come after: a pytest plug-in has pytest among them.
 	for _, names := range [][]string{testNames, {toxGroup}, devNames} {
@@ -33,6 +33,7 @@ func (s *side) choose(project *metadata) needs {
 	if s.backend == nil {
 		chosen.add(s.groups[runtimeGroup])
 	}
+	chosen.extras = append(chosen.extras, extras...)
 	// A plug-in need not depend on pytest, and a line for pytest may not hold here.
 	chosen.requirements = slices.Concat(chosen.requirements, project.requires, []string{"pytest"})
 	return s.expand(chosen, project)
@@ -45,9 +46,15 @@ func (n needs) hasPytest() bool {
 	})
 }
 
-// locked takes a pinned pytest for a sign that everything is.
+// locked reports whether every requirement is pinned.
 func (n needs) locked() bool {
-	return slices.ContainsFunc(slices.Concat(n.requirements, n.constraints), func(line string) bool { return strings.HasPrefix(line, "pytest==") })
+	pinned := map[string]bool{}
+	for _, line := range slices.Concat(n.requirements, n.constraints) {
+		name, _ := parseRequirement(line)
+		// One with a marker is mostly for another system, where the lock may leave it out.
+		pinned[name] = pinned[name] || strings.Contains(line, "==") || strings.Contains(line, ";")
+	}
+	return !slices.ContainsFunc(n.requirements, func(line string) bool { name, _ := parseRequirement(line); return !pinned[name] })
 }
 
 // oneLine keeps a string from a manifest to one line of a requirements file.

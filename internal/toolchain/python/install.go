@@ -32,9 +32,15 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 			return installed, err
 		}
 		own = append(append(own, project.name), current.local...)
-		chosen := current.choose(project)
-		urls = mergeURLs(urls, chosen.requirements)
+		hinted := current.hinted(project)
+		chosen := current.choose(project, hinted...)
 		commands, err := p.installFor(ctx, shell, chosen)
+		if tail, failed, _ := toolchain.Ended(err); failed && len(hinted) > 0 && len(p.recipe.Install) == 0 && conflicts(tail) {
+			fmt.Fprintln(shell.Log(), "The extras that the tests seem to use do not fit; installing without them.")
+			chosen = current.choose(project)
+			commands, err = p.installFor(ctx, shell, chosen)
+		}
+		urls = mergeURLs(urls, chosen.requirements)
 		if err != nil {
 			return installed, err
 		}

@@ -97,7 +97,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		return nil, err
 	}
 	chosen := p.fix.choose(cmp.Or(p.fix.metadata, &metadata{}))
-	if p.installer.uv != "" && !chosen.locked() {
+	if p.installer.uv != "" && (!chosen.locked() || p.fix.metadata == nil && len(p.fix.pins) == 0) {
 		p.date = project.Date
 	}
 	p.facts = toolchain.Facts{

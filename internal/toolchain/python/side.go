@@ -27,6 +27,8 @@ type side struct {
 	local []string
 	// indirect is what the files hold that a back end reads the dependencies from.
 	indirect []string
+	// hints holds the modules that the tests import, and "/" and each word of their paths.
+	hints map[string]bool
 }
 
 // metadata is what a package declares.
@@ -57,6 +59,7 @@ func readSide(tree fs.FS) (*side, error) {
 	if s.metadata == nil {
 		s.readIndirect(text + "\n" + setupPy + "\n" + setupCfg)
 	}
+	s.readHints(tree)
 	return s, nil
 }
 

@@ -39,6 +39,10 @@ func TestWhatIsInstalled(t *testing.T) {
 		"the development group, for want of a test group": {
 			files: packaged + "[dependency-groups]\ndev = ['pytest-cov', {include-group = 'DEV'}, 'linter']\n", want: "linter pytest pytest-cov runtime>=1",
 		},
+		"extras that the tests use": {
+			files: packaged + "[project.optional-dependencies]\ndb = ['PyYAML', 'driver']\ni18n = ['babel']\ngpu = ['torch']\n-- tests/test_i18n.py --\nimport yaml\n",
+			want:  "PyYAML babel driver pytest runtime>=1",
+		},
 		"tox": {files: packaged + "-- tox.ini --\n[testenv]\ndeps =\n  pytest<9\n  old: legacy\n  -r{toxinidir}/more.txt\n-- more.txt --\nmore\n", want: "more pytest pytest<9 runtime>=1"},
 		"requirements files that include each other": {
 			files: "-- requirements/test.txt --\n-r base.txt\n-c ../pins.txt\n-e .\n--index-url https://registry.example\npytest==8 \\\r\n --hash=sha256:00 # why\n" +
@@ -56,7 +60,8 @@ func TestWhatIsInstalled(t *testing.T) {
 		if err != nil {
 			t.Fatal(name, err)
 		}
-		chosen := s.choose(cmp.Or(s.metadata, &metadata{}))
+		project := cmp.Or(s.metadata, &metadata{})
+		chosen := s.choose(project, s.hinted(project)...)
 		if got, pins := strings.Join(chosen.requirements, " "), strings.Join(chosen.constraints, " "); got != c.want || pins != c.pins {
 			t.Errorf("%s: got %q pinned by %q, want %q and %q", name, got, pins, c.want, c.pins)
 		}
@@ -96,5 +101,12 @@ func TestPretendVersion(t *testing.T) {
 		if got := pretendVersion(tag); got != want {
 			t.Errorf("%q: got %q, want %q", tag, got, want)
 		}
+	}
+}
+
+func TestOnlyWhatIsAllPinnedNeedsNoDate(t *testing.T) {
+	partly := needs{requirements: []string{"pytest==8", "runtime>=1"}}
+	if partly.locked() || !(needs{requirements: partly.requirements, constraints: []string{"runtime==2"}}).locked() {
+		t.Error("a pinned test runner must not stand for the project's own dependencies")
 	}
 }

@@ -81,10 +81,14 @@ function runFile(file, flags, names) {
 async function testFile(file, flags) {
   const unit = unitOf(file)
   const chosen = (job.Tests ?? []).filter((id) => id.startsWith(unit + '::')).map((id) => id.slice(unit.length + 2).replace(/ \(#\d+\)$/, '').split(' > '))
-  // A test in a suite is chosen by its whole name, and a subtest only by its parent's.
-  let run = await runFile(file, flags, chosen.map((names) => names.join(' ')))
-  const ran = new Set(run.outcomes.filter((o) => o.event !== 'skipped').map((o) => o.names.join(' ')))
-  if (run.done && chosen.some((names) => names.length > 1 && !ran.has(names.join(' ')))) run = await runFile(file, flags, chosen.map((names) => names[0]))
+  // A test in a suite is chosen by its own name. A subtest runs only with its
+  // parent and all of its siblings, so a crash then says nothing of it.
+  let run = await runFile(file, flags, chosen.map((names) => names[names.length - 1]))
+  const ran = new Set(run.outcomes.map((o) => o.names.join(' > ')))
+  if (run.done && chosen.some((names) => names.length > 1 && !ran.has(names.join(' > ')))) {
+    const whole = await runFile(file, flags, chosen.map((names) => names[0]))
+    if (whole.done) run = whole
+  }
   const distinct = twins()
   for (const { names, event, message } of run.outcomes) emit(event, distinct(`${unit}::${names.join(' > ')}`), message)
   if (run.failed) process.stdout.write(`${unit}:\n${run.output}\n`)
