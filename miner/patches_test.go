@@ -13,6 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/seal"
 	"github.com/fixmine/fixmine/internal/seeded"
 	"github.com/fixmine/fixmine/task"
 )
@@ -138,4 +140,22 @@ func TestPatchesGiveTheFixTree(t *testing.T) {
 	seeded.Check(t, 25, func(rt *rapid.T) {
 		checkPatches(t, rt, trees.Draw(rt, "before"), trees.Draw(rt, "after"))
 	})
+}
+
+func TestTestsInsideASourceFileGoToTheTestPatch(t *testing.T) {
+	t.Parallel()
+	file := func(code, test string) gittest.Files {
+		return gittest.Files{"src/lib.rs": "fn f() { " + code + " }\r\n#[cfg(test)]\r\nmod tests { " + test + " }"}
+	}
+	p := newProject(t, file("1", "a"))
+	fix, untested, testsAlone := p.Commit("Fix", file("2", "b")), p.Commit("Tidy", file("3", "b")), p.Commit("Test", file("3", "c"))
+	got := p.expect(task.Settings{}, outcomes{fix: candidate, untested: task.NoTests, testsAlone: task.NoSource})[fix].Task
+	snapshot, err := seal.Capture(t.Context(), p.Open(), p.root, fix)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree, err := snapshot.Tree(t.Context(), got.TestPatch, got.Patch)
+	if err != nil || tree != p.Git("rev-parse", fix+"^{tree}") || strings.Contains(got.TestPatch, "{ 2 }") || strings.Contains(got.Patch, "+mod") {
+		t.Errorf("%v\n%s\n%s", err, got.TestPatch, got.Patch)
+	}
 }

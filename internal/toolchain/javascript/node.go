@@ -57,6 +57,8 @@ func (n node) prefix() string { return path.Dir(path.Dir(n.path)) }
 func (n node) access(machine *toolchain.Machine, dir string) toolchain.Access {
 	access := toolchain.Access{Path: []string{dir + "/node_modules/.bin", toolsDir + "/bin", path.Dir(n.path)}, Env: []string{
 		"CI=true", "NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_fund=false", "npm_config_audit=false",
+		// A test that installs something then fails at once, and not after its retries.
+		"npm_config_offline=true",
 		// The managers must not look for another version of themselves, or install before a script.
 		"npm_config_manage_package_manager_versions=false", "npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false",
 		"npm_config_engine_strict=false", "COREPACK_ENABLE_STRICT=0", "YARN_IGNORE_PATH=1", "YARN_NODE_LINKER=node-modules", "TURBO_TELEMETRY_DISABLED=1", "NX_DAEMON=false",
@@ -77,7 +79,7 @@ var registrySetting = regexp.MustCompile(`(?m)^\s*((?:@[\w.-]+:)?registry|cafile
 
 func installAccess(n node) toolchain.Access {
 	access := toolchain.NetworkAccess()
-	access.Env = append(access.Env, "npm_config_cache="+toolchain.CacheDir+"/npm", "npm_config_store_dir="+toolchain.CacheDir+"/pnpm",
+	access.Env = append(access.Env, "npm_config_offline=false", "npm_config_cache="+toolchain.CacheDir+"/npm", "npm_config_store_dir="+toolchain.CacheDir+"/pnpm",
 		"npm_config_package_import_method=copy", "YARN_CACHE_FOLDER="+toolchain.CacheDir+"/yarn", "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "npm_config_nodedir="+n.prefix(),
 		// These download browsers, which would have no network to test with.
 		"PUPPETEER_SKIP_DOWNLOAD=1", "PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=1", "CYPRESS_INSTALL_BINARY=0", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1", "HUSKY=0")

@@ -2,15 +2,14 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
-
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -22,19 +21,23 @@ type Case struct {
 	toolchain.Result
 }
 
-const maxDepth = 100
+const (
+	maxDepth = 100
+	maxSize  = 256 << 20
+)
+
+// illegal matches what XML forbids, and runners copy from a test's output all the same.
+var illegal = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|&#(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|(?i:x0*(?:1?[0-8bcef]|1[9ad]|fff[ef])));`)
 
 type suite struct{ name, file string }
 
 // JUnit reads XML. A report that is cut short gives the cases that it has, with an error.
 func JUnit(r io.Reader) (cases []Case, err error) {
-	// Runners copy a test's output, control characters and all.
-	decoder := xml.NewDecoder(transform.NewReader(r, runes.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' || r == 0xfffe || r == 0xffff {
-			return ' '
-		}
-		return r
-	})))
+	text, err := io.ReadAll(io.LimitReader(r, maxSize))
+	if err != nil {
+		return nil, err
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(illegal.ReplaceAll(bytes.ToValidUTF8(text, nil), []byte(" "))))
 	decoder.Strict, decoder.CharsetReader = false, func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	suites := []suite{{}}
 	for {
