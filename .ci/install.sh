@@ -15,7 +15,11 @@ debian() {
   fi
 }
 
-debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv
+debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv \
+  php-cli php-xml php-mbstring composer phpunit redis-server docker.io podman runc
+command -v npm >/dev/null || debian npm
+command -v cargo >/dev/null || debian cargo
+command -v mvn >/dev/null || debian maven default-jdk-headless
 
 python3 -m venv "$tools/python"
 "$tools/python/bin/pip" install --quiet --disable-pip-version-check uv pyarrow duckdb datasets
@@ -28,4 +32,9 @@ if [ ! -x "$lint/bin/golangci-lint" ]; then
   fi
 fi
 
-export PATH="$tools/python/bin:$PATH"
+# Debian's Gradle is too old for today's JDKs.
+if ! command -v gradle >/dev/null && [ ! -x "$tools/gradle/bin/gradle" ]; then
+  micromamba create -q -y -p "$tools/gradle" -c conda-forge --no-deps gradle
+fi
+
+export PATH="$tools/python/bin:$PATH:$tools/gradle/bin"
