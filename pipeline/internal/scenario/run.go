@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,6 +80,11 @@ func (s *Scenario) run(t *testing.T, repo string) {
 		t.Fatalf("made a task of %q, want %s", entry.Task.FailToPass, s.Reason)
 	case d == nil:
 		s.checkColumns(t, *entry.Task)
+		if s.Elsewhere {
+			if err := os.RemoveAll(filepath.Join(result.Dir, ".fixmine")); err != nil {
+				t.Fatal(err)
+			}
+		}
 		checkVerifies(t, result.Dir)
 		s.checkAgent(t, result.Dir, *entry.Task)
 		if s.name == chosen {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
@@ -27,6 +28,10 @@ type Scenario struct {
 	Needs []string `yaml:"needs"`
 	// Config is the content of a config file.
 	Config yaml.Node `yaml:"config"`
+	// Day is when the change lands, if that matters.
+	Day time.Time `yaml:"day"`
+	// Elsewhere has the task verified with new caches, and so from its record alone.
+	Elsewhere bool `yaml:"elsewhere"`
 	// Tag names the base, and Remove lists the files that the fix deletes.
 	Tag    string   `yaml:"tag"`
 	Remove []string `yaml:"remove"`
@@ -75,6 +80,10 @@ func read(t *testing.T, path string) *Scenario {
 
 // commit puts the scenario on a branch of its own, with no parent.
 func (s *Scenario) commit(repo *gittest.Repo) {
+	if now := repo.Now; !s.Day.IsZero() {
+		repo.Now = s.Day
+		defer func() { repo.Now = now }()
+	}
 	repo.Git("switch", "--quiet", "--orphan", s.name)
 	repo.Commit("Start", s.base)
 	if s.Tag != "" {
@@ -101,6 +110,6 @@ func (s *Scenario) settings(t *testing.T) config.Config {
 			t.Fatal(err)
 		}
 	}
-	settings.Repo, settings.Ref, settings.Since = "acme/app", s.name, "2026-01-01"
+	settings.Repo, settings.Ref, settings.Since = "acme/app", s.name, "2010-01-01"
 	return settings
 }
