@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,9 +31,17 @@ const mavenSettings = `<settings><profiles><profile><id>fixmine</id>
 <pluginRepositories><pluginRepository><id>fixmine-cache</id><url>file://` + toolchain.CacheDir + `/m2</url><releases><checksumPolicy>ignore</checksumPolicy></releases><snapshots><enabled>false</enabled></snapshots></pluginRepository></pluginRepositories>
 </profile></profiles><activeProfiles><activeProfile>fixmine</activeProfile></activeProfiles></settings>`
 
+// fetchNewer gets the latest Maven 3 that is known to work, for plug-ins that refuse the machine's.
+const (
+	newerDir   = toolchain.DepsDir + "/maven/newer"
+	fetchNewer = `cd; mvn -B -q -Dmaven.repo.local=/tmp/m2 org.apache.maven.plugins:maven-dependency-plugin:2.8:get -Dtransitive=false -Dartifact=org.apache.maven:apache-maven:3.9.11:tar.gz:bin
+mkdir -p ` + newerDir + `; tar -xzf /tmp/m2/org/apache/maven/apache-maven/*/*.tar.gz --strip-components=1 -C ` + newerDir
+)
+
 type maven struct{ *plan }
 
 func newMaven(ctx context.Context, p *plan, machine *toolchain.Machine) (builder, error) {
+	p.Known.Access.Path = append(p.Known.Access.Path, newerDir+"/bin")
 	if !p.findTool(ctx, machine, "mvn") {
 		return nil, errors.New("found no Maven; install it and put mvn on PATH")
 	}
@@ -52,6 +61,12 @@ func (m maven) install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 		command := toolchain.Script(m.Known.TestCommand, slices.Concat(mavenFlags, m.modules(nil), []string{"-gs", toolchain.ExchangeDir + "/settings.xml", "-Dtest=*#fixmineNone"})...)
 		command.Inputs = map[string]string{"settings.xml": mavenSettings}
 		failure = shell.Run(ctx, command)
+		if tail, _, _ := toolchain.Ended(failure); strings.Contains(tail, "requires Maven version") {
+			if err := shell.Run(ctx, toolchain.Script(fetchNewer)); err != nil {
+				return installed, fmt.Errorf("the project needs a newer Maven; put one on PATH, since downloading it failed: %w", err)
+			}
+			failure = shell.Run(ctx, command)
+		}
 		if _, _, err := toolchain.Ended(failure); err != nil {
 			return installed, err
 		}
