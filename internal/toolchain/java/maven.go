@@ -46,7 +46,8 @@ func newMaven(ctx context.Context, p *plan, machine *toolchain.Machine) (builder
 		return nil, errors.New("found no Maven; install it and put mvn on PATH")
 	}
 	p.Known.TestCommand = cmp.Or(strings.TrimSpace(p.recipe.Test), "mvn test")
-	p.Known.Access.Env = append(p.Known.Access.Env, "MAVEN_CONFIG=", "MAVEN_OPTS="+quickStart+" -XX:+UseSerialGC -Dmaven.repo.local="+toolchain.DepsDir+"/"+repositoryName)
+	// The compiler runs in this JVM, and a long expression takes more stack in quickly compiled code.
+	p.Known.Access.Env = append(p.Known.Access.Env, "MAVEN_CONFIG=", "MAVEN_OPTS="+quickStart+" -Xss16m -XX:+UseSerialGC -Dmaven.repo.local="+toolchain.DepsDir+"/"+repositoryName)
 	return maven{p}, nil
 }
 

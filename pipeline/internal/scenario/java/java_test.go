@@ -1,6 +1,7 @@
 package java_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/need"
@@ -17,7 +18,7 @@ const pom = `<project>
 
 func TestMaven(t *testing.T) {
 	need.Program(t, "mvn")
-	scenario.Conform(t, scenario.Fill(t, "testdata/*.txtar", "{{pom}}", pom+"</project>",
+	scenario.Conform(t, scenario.Fill(t, "testdata/*.txtar", "{{long sum}}", strings.Repeat(" + 1", 5000), "{{pom}}", pom+"</project>",
 		"{{parent pom}}", pom+"<packaging>pom</packaging><modules><module>core</module><module>user</module></modules></project>"))
 }
 
