@@ -87,9 +87,9 @@ func Text(tree fs.FS, name string) string {
 // Walk visits the files of tree, but for those in hidden folders and in folders
 // with one of the names.
 func Walk(tree fs.FS, visit func(name string), skipped ...string) {
-	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be read is not there.
+	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, _ error) error { // What cannot be read is not there.
 		switch {
-		case err != nil || name == ".":
+		case entry == nil || name == ".":
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(skipped, entry.Name())):
 			return fs.SkipDir
 		case !entry.IsDir():

@@ -35,11 +35,11 @@ func (r run) withTAP(ctx context.Context) error {
 		if !r.paths.Hold(file) || len(r.Units) > 0 && !slices.Contains(r.Units, file) {
 			continue
 		}
-		args := []string{"--tap", "--no-fail-fast", path.Join(r.plan.dir, file)}
+		args := []string{"--tap", "--no-fail-fast", path.Join(r.root, file)}
 		for _, name := range r.Names(file) {
 			args = append(args, "--match="+strings.Replace(name, "!", "*", 1))
 		}
-		command := r.inPackage(r.suite.dir, toolchain.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+toolchain.OutputFile, args...))
+		command := r.inPackage(r.dir, toolchain.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+toolchain.OutputFile, args...))
 		command.Output = func(output io.Reader) error {
 			cases, err := results.TAP(output)
 			ofFile := 0

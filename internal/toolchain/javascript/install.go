@@ -65,10 +65,10 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	}
 	for _, dir := range found.Folders {
 		modules := path.Join(dir, "node_modules")
-		installed.Grafts = append(installed.Grafts, toolchain.Graft{From: path.Join(modulesName, modules), To: path.Join(p.dir, modules)})
+		installed.Grafts = append(installed.Grafts, toolchain.Graft{From: path.Join(modulesName, modules), To: path.Join(p.root, modules)})
 		// Vite writes its config here, and loads it with the packages around it.
 		if toolchain.HasAny(site.Root.FS(), path.Join(toolchain.SiteDeps, modulesName, modules, ".vite-temp")) {
-			installed.Grafts = append(installed.Grafts, toolchain.Graft{To: path.Join(p.dir, modules, ".vite-temp")})
+			installed.Grafts = append(installed.Grafts, toolchain.Graft{To: path.Join(p.root, modules, ".vite-temp")})
 		}
 	}
 	if slices.ContainsFunc(p.base.declared(), func(line string) bool { return !p.fix.declares(line) }) {
@@ -99,7 +99,7 @@ func (p *plan) installSide(ctx context.Context, shell toolchain.Shell, s *side, 
 		Own  []own
 	}{Into: path.Join(toolchain.DepsDir, name)}
 	for _, m := range slices.Concat(p.base.packages, p.fix.packages) {
-		job.Own = append(job.Own, own{m.Name, m.Version, path.Join(p.dir, m.dir)})
+		job.Own = append(job.Own, own{m.Name, m.Version, path.Join(p.root, m.dir)})
 	}
 	description, err := json.Marshal(job)
 	if err != nil {

@@ -53,7 +53,7 @@ func (Toolchain) Installed(ctx context.Context, machine *toolchain.Machine) (str
 type plan struct {
 	toolchain.Plain
 	recipe    task.Recipe
-	dir       string
+	root      string
 	paths     toolchain.Paths
 	date      time.Time
 	frozen    task.Environment
@@ -64,7 +64,7 @@ type plan struct {
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	p := &plan{recipe: project.Recipe, dir: project.Dir, paths: project.Paths, date: project.Date, frozen: project.Frozen}
+	p := &plan{recipe: project.Recipe, root: project.Dir, paths: project.Paths, date: project.Date, frozen: project.Frozen}
 	var baseErr, fixErr error
 	p.base, baseErr = readSide(project.Base)
 	p.fix, fixErr = readSide(project.Fix)

@@ -37,9 +37,10 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 			continue
 		}
 		test := r.withEvents
-		if s.runner == "jest" || s.runner == "vitest" {
+		switch s.runner {
+		case "jest", "vitest":
 			test = r.withJSON
-		} else if s.runner == "ava" {
+		case "ava":
 			test = r.withTAP
 		}
 		if err := test(ctx); err != nil {
@@ -57,10 +58,10 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 
 // all is the unit that stands for the whole of this suite.
 func (r run) all() string {
-	if r.suite.dir == "." {
+	if r.dir == "." {
 		return toolchain.WholeSuite
 	}
-	return r.suite.dir + "/"
+	return r.dir + "/"
 }
 
 // withEvents runs a runner with one of fixmine's scripts, which chooses the tests and reports each event.
@@ -68,7 +69,7 @@ func (r run) withEvents(ctx context.Context) error {
 	job, err := json.Marshal(struct {
 		Root, Runner        string
 		Units, Tests, Paths []string
-	}{r.plan.dir, r.runner, r.Units, r.Tests, r.paths})
+	}{r.root, r.runner, r.Units, r.Tests, r.paths})
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (r run) withEvents(ctx context.Context) error {
 	if r.runner == "mocha" {
 		words = slices.Concat(r.env, []string{"mocha", "--require", toolchain.ExchangeDir + "/mocha.cjs"}, r.args)
 	}
-	command := r.inPackage(r.suite.dir, toolchain.Script(strings.Join(words, " ")))
+	command := r.inPackage(r.dir, toolchain.Script(strings.Join(words, " ")))
 	command.Title, command.Inputs = r.text, map[string]string{"job.json": string(job)}
 	for _, name := range []string{"events.cjs", "driver.cjs", "reporter.cjs", "mocha.cjs"} {
 		text, _ := scripts.ReadFile("scripts/" + name) // They are embedded.
@@ -116,19 +117,19 @@ func (r run) withJSON(ctx context.Context) error {
 		args = append(args, "--testNamePattern="+pattern)
 	}
 	files := r.Units
-	if len(files) == 0 && !r.paths.Hold(r.suite.dir) {
+	if len(files) == 0 && !r.paths.Hold(r.dir) {
 		files = r.paths
 	}
 	for _, file := range files {
-		if file = path.Join(r.plan.dir, file); r.runner == "jest" {
+		if file = path.Join(r.root, file); r.runner == "jest" {
 			file = regexp.QuoteMeta(file)
 		}
 		args = append(args, file)
 	}
-	command := r.inPackage(r.suite.dir, toolchain.Script(r.text, args...))
+	command := r.inPackage(r.dir, toolchain.Script(r.text, args...))
 	reported := false
 	command.Output = func(output io.Reader) error {
-		reported = readJSON(output, r.plan.dir, r.report) == nil
+		reported = readJSON(output, r.root, r.report) == nil
 		return nil
 	}
 	tail, _, err := toolchain.Ended(r.shell.Run(ctx, command))
