@@ -19,18 +19,22 @@ field() {
 	done
 }
 
-check_memory() {
+# check starts no process, so it works when none can be.
+check() {
+	field "" pids.current pids/pids.current
+	[ "$value" -le "$processes" ] || end process
+	field max pids.events pids/pids.events
+	[ "$value" = 0 ] || end process
 	field oom_kill memory.events memory/memory.oom_control
 	[ "$value" = 0 ] || end memory
 }
 
 watch() {
 	used=0 quiet=0
+	trap check EXIT # A shell that cannot fork ends.
 	while :; do
 		sleep 0.2
-		field "" pids.current pids/pids.current
-		[ "$value" -le "$processes" ] || end process
-		check_memory
+		check
 		field usage_usec cpu.stat
 		now=$((value / 1000))
 		field "" cpuacct/cpuacct.usage
@@ -48,5 +52,5 @@ watch </dev/null >/dev/null 3>&- &
 	. /.fixmine/command
 )
 code=$?
-check_memory
+check
 exit $code
