@@ -17,6 +17,8 @@ type builtin struct {
 	// system and private are the host paths that every run shows and hides.
 	system, private []string
 	defaults        Limits
+	// cgroups is where each run gets a cgroup, if anywhere.
+	cgroups cgroup
 }
 
 // scratchMode is how Scratch mounts are made, best first.
@@ -49,6 +51,12 @@ func openBuiltin(ctx context.Context) (Sandbox, error) {
 			b.scratch = copyInMemory
 		}
 	}
+	if b.cgroups = cgroupParent(cgroupRoot, readFile("/proc/self", "cgroup")); err == nil && b.cgroups != (cgroup{}) {
+		b.cgroups.sweep()
+		if _, refused := b.probe(ctx); refused != nil {
+			b.cgroups = cgroup{}
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -70,9 +78,11 @@ func (b *builtin) describe() []string {
 		overlayOnDisk:   "overlays, with writes in " + spillParent + " (Linux 6.6 keeps them in memory)",
 		copyInMemory:    "copies in memory, which is slow for large trees (overlays need Linux 5.11)",
 	}
-	backstop := "the kernel also caps processes"
-	if !b.host.Kernel.AtLeast(5, 14) || b.host.Root && !b.host.Kernel.AtLeast(6, 14) {
-		backstop = "the kernel sets no cap of its own on processes"
+	backstop := "no cgroups, so a watcher, and an rlimit on processes"
+	if b.cgroups != (cgroup{}) {
+		backstop = fmt.Sprintf("cgroups v%d and a watcher", b.cgroups.version())
+	} else if !b.host.Kernel.AtLeast(5, 14) || b.host.Root && !b.host.Kernel.AtLeast(6, 14) {
+		backstop = "no cgroups, so a watcher alone"
 	}
 	sockets := "but not its abstract Unix sockets"
 	if !guest.CanScopeSockets() {
@@ -81,8 +91,7 @@ func (b *builtin) describe() []string {
 	return []string{
 		fmt.Sprintf("back end: builtin, with the namespaces of Linux %d.%d", b.host.Kernel.Major, b.host.Kernel.Minor),
 		"scratch mounts: " + scratch[b.scratch],
-		fmt.Sprintf("limits: a watcher, every %v, by default at %d MiB and %d processes; %s",
-			watchInterval, b.defaults.Memory>>20, b.defaults.Processes, backstop),
+		fmt.Sprintf("limits: %s; by default %d MiB and %d processes", backstop, b.defaults.Memory>>20, b.defaults.Processes),
 		"installs reach: the host's network, " + sockets,
 	}
 }

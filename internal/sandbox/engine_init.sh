@@ -1,4 +1,4 @@
-# The first process of a container. $processes and $idle, in milliseconds, are set above.
+# The first process of a container. $processes, $disk in bytes and $idle in milliseconds are set above.
 # The engine's own limits only make a command fail, so a watcher ends the whole run and says why.
 end() {
 	: >"/.fixmine/$1"
@@ -29,12 +29,26 @@ check() {
 	[ "$value" = 0 ] || end memory
 }
 
+check_disk() {
+	written=0
+	for file in /proc/[0-9]*/io; do
+		while read -r name value; do
+			case $name in
+			write_bytes:) written=$((written + value)) ;;
+			cancelled_write_bytes:) written=$((written - value)) ;;
+			esac
+		done <"$file"
+	done
+	[ "$written" -le "$disk" ] || end disk
+}
+
 watch() {
 	used=0 quiet=0
 	trap check EXIT # A shell that cannot fork ends.
 	while :; do
 		sleep 0.2
 		check
+		[ "$disk" = 0 ] || check_disk
 		field usage_usec cpu.stat
 		now=$((value / 1000))
 		field "" cpuacct/cpuacct.usage

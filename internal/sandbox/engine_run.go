@@ -76,7 +76,7 @@ func (c *containers) run(ctx context.Context, spec Spec) (Result, error) {
 
 func (s *stage) result(ctx context.Context, name string, code int) (Result, error) {
 	said := func(word string) bool { _, err := os.Lstat(filepath.Join(s.dir, "control", word)); return err == nil }
-	for _, limit := range []Limit{MemoryLimit, ProcessLimit, IdleLimit} {
+	for _, limit := range []Limit{MemoryLimit, ProcessLimit, IdleLimit, DiskLimit} {
 		if said(string(limit)) {
 			return Result{ExitCode: exitKilled, Exceeded: limit}, nil
 		}
@@ -96,6 +96,7 @@ func (s *stage) result(ctx context.Context, name string, code int) (Result, erro
 func (c *containers) attach(ctx context.Context, name string, spec Spec, fail context.CancelCauseFunc, remove func()) (int, error) {
 	cmd := exec.CommandContext(ctx, c.program, "start", "--attach", "--interactive", name)
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 5*time.Second
+	cmd.Dir = c.dir // Podman leaves a file in its working folder when memory runs out.
 	cmd.Cancel = func() error { remove(); return nil }
 	var input io.WriteCloser
 	var err error
@@ -182,7 +183,7 @@ func (s *stage) prepare(spec Spec) error {
 		script += " " + quote(word)
 	}
 	files := map[string]string{
-		"control/init":    fmt.Sprintf("processes=%d idle=%d\n%s", limits.Processes, limits.Idle.Milliseconds(), initScript),
+		"control/init":    fmt.Sprintf("processes=%d idle=%d disk=%d\n%s", limits.Processes, limits.Idle.Milliseconds(), limits.Disk, initScript),
 		"control/command": script + "\n",
 		"passwd":          fmt.Sprintf("sandbox:x:%d:%d:sandbox:%s:/bin/sh\nroot:x:0:0:root:/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", s.uid, s.gid, Home),
 		"hosts":           "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n127.0.1.1 sandbox\n",

@@ -16,9 +16,9 @@ func changed(s Sandbox, change func(*builtin)) Sandbox {
 func Variants(s Sandbox) map[string]Sandbox {
 	return map[string]Sandbox{
 		"Default":       s,
-		"OverlayOnDisk": changed(s, func(b *builtin) { b.scratch = overlayOnDisk }),
+		"OverlayOnDisk": changed(s, func(b *builtin) { b.scratch, b.cgroups = overlayOnDisk, cgroup{} }),
 		"OldKernel": changed(s, func(b *builtin) {
-			b.scratch, b.host.Kernel = copyInMemory, guest.Version{Major: 4, Minor: 18}
+			b.scratch, b.cgroups, b.host.Kernel = copyInMemory, cgroup{}, guest.Version{Major: 4, Minor: 18}
 		}),
 	}
 }

@@ -54,7 +54,17 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := supervise(ctx, first, plan, spec)
+	var group cgroup
+	if b.cgroups != group {
+		made, err := b.cgroups.confine(first.cmd.Process.Pid, plan.StoreBytes+64<<20, plan.Tasks)
+		defer made.remove()
+		if err == nil {
+			group = made
+		} else if len(spec.Argv) == 0 {
+			return Result{}, errors.Join(err, first.finish())
+		}
+	}
+	result, err := supervise(ctx, first, group, plan, spec)
 	if outputErr := first.finish(); err == nil {
 		err = outputErr
 	}
@@ -63,7 +73,7 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 
 // supervise sees the guest through the plan, and kills it at the command's end,
 // at a limit or on cancellation.
-func supervise(ctx context.Context, first *process, plan guest.Plan, spec Spec) (Result, error) {
+func supervise(ctx context.Context, first *process, group cgroup, plan guest.Plan, spec Spec) (Result, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	context.AfterFunc(ctx, first.kill)
@@ -81,13 +91,12 @@ func supervise(ctx context.Context, first *process, plan guest.Plan, spec Spec) 
 		defer restore()
 	}
 
-	stopWatching := watch(handles, spec.Limits, func(limit Limit) { end(limitError(limit)) })
+	stopWatching := watch(handles, group, spec.Limits, func(limit Limit) { end(limitError(limit)) })
 	code, err := first.control.Wait()
 	stopWatching()
 	first.kill()
 
-	var limit limitError
-	if errors.As(context.Cause(ctx), &limit) {
+	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
 		return Result{ExitCode: exitKilled, Exceeded: Limit(limit)}, nil
 	}
 	return Result{ExitCode: code}, err

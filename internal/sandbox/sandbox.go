@@ -77,7 +77,8 @@ const (
 
 // Limits bound a run. Past one, the whole sandbox ends.
 type Limits struct {
-	// Time is wall-clock time. Zero is no limit.
+	// Time is wall-clock time, less what the built-in sandbox sees a run spend
+	// waiting for a processor. Zero is no limit.
 	Time time.Duration
 	// Idle is how long the sandbox may go without using the processor. Zero is no limit.
 	Idle time.Duration
@@ -85,6 +86,8 @@ type Limits struct {
 	// whole sandbox, and zero is a default well above ordinary use.
 	Memory    int64
 	Processes int
+	// Disk is how many bytes may be written to disk. Zero is no limit.
+	Disk int64
 }
 
 // Limit names one of the Limits.
@@ -96,6 +99,7 @@ const (
 	IdleLimit    Limit = "idle"
 	MemoryLimit  Limit = "memory"
 	ProcessLimit Limit = "process"
+	DiskLimit    Limit = "disk"
 )
 
 const defaultProcesses = 4096

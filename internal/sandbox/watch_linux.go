@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -13,7 +14,11 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
 
-const watchInterval = 50 * time.Millisecond
+// Memory and processes can grow faster than the rest.
+const (
+	watchInterval = 50 * time.Millisecond
+	slowInterval  = 250 * time.Millisecond
+)
 
 func defaultLimits() Limits {
 	var info unix.Sysinfo_t
@@ -25,37 +30,53 @@ func defaultLimits() Limits {
 // watch calls exceeded when the sandbox is past a limit. It runs in the caller,
 // where the command cannot stop it. stop takes a last look, since a command may
 // have ended of meeting one of the kernel's caps.
-func watch(handles guest.Handles, limits Limits, exceeded func(Limit)) (stop func()) {
-	stopTimer := func() bool { return false }
-	if limits.Time > 0 {
-		stopTimer = time.AfterFunc(limits.Time, func() { exceeded(TimeLimit) }).Stop
+func watch(handles guest.Handles, group cgroup, limits Limits, exceeded func(Limit)) (stop func()) {
+	interval := watchInterval
+	if group != (cgroup{}) {
+		interval = slowInterval // The kernel holds the line meanwhile.
 	}
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker := time.NewTicker(watchInterval)
-		defer ticker.Stop()
-		idle := idleWatch{limit: limits.Idle}
-		for last := false; !last; {
+		fast, slow := time.NewTicker(interval), time.NewTicker(slowInterval)
+		defer fast.Stop()
+		defer slow.Stop()
+		idle, clock := idleWatch{limit: limits.Idle}, runClock{last: time.Now()}
+		var limit Limit
+		for last := false; !last && limit == ""; {
 			select {
-			case <-ticker.C:
+			case <-fast.C:
+				limit = cmp.Or(group.exceeded(), check(handles, limits))
 			case <-stopping:
-				last = true
+				limit, last = cmp.Or(group.exceeded(), check(handles, limits)), true
+			case <-slow.C:
+				switch {
+				case limits.Disk > 0 && writtenBytes(handles.Proc) > limits.Disk:
+					limit = DiskLimit
+				case idle.past(handles.Proc):
+					limit = IdleLimit
+				case limits.Time > 0 && clock.advance(time.Now(), readThreadTimes(handles.Proc)) > limits.Time:
+					limit = TimeLimit
+				}
 			}
-			if limit := check(handles, limits); limit != "" {
-				exceeded(limit)
-				return
-			} else if !last && idle.past(handles.Proc) {
-				exceeded(IdleLimit)
-				return
-			}
+		}
+		if limit != "" {
+			exceeded(limit)
 		}
 	}()
 	return func() {
-		stopTimer()
 		close(stopping)
 		<-stopped
 	}
+}
+
+// writtenBytes covers the living processes and the children that they have waited for.
+func writtenBytes(proc *os.File) (total int64) {
+	for _, pid := range listProcesses(proc) {
+		counts := readProc(proc, pid+"/io")
+		total += sumFields(counts, "write_bytes") - sumFields(counts, "cancelled_write_bytes")
+	}
+	return total
 }
 
 // check returns the limit that the sandbox is past, if any.

@@ -3,6 +3,7 @@ package sandboxtest
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -38,6 +39,14 @@ func endsAtMemoryLimit(s subject) error {
 func endsAtProcessLimit(s subject) error {
 	bomb := shell(`fork() { [ $1 = 0 ] && exec sleep 60; fork $(($1 - 1)) & fork $(($1 - 1)); }; fork 8`)
 	return s.exceeds(bomb, sandbox.Limits{Processes: fewProcesses}, sandbox.ProcessLimit)
+}
+
+func endsAtDiskLimit(s subject) error {
+	dir, err := os.MkdirTemp("/var/tmp", "") // The usual temporary folder can be in memory.
+	s.must(err)
+	defer os.RemoveAll(dir)
+	spec := sharing(shell(`head -c 8000000 /dev/zero >"$1/big"; sleep 60`, dir), dir, sandbox.Writable)
+	return s.exceeds(spec, sandbox.Limits{Disk: 1 << 20}, sandbox.DiskLimit)
 }
 
 // withinLimits has many processes share memory that would be too much if each had its own.

@@ -49,6 +49,7 @@ var promises = []promise{
 	{"EndsAtIdleLimit", endsAtIdleLimit},
 	{"EndsAtMemoryLimit", endsAtMemoryLimit},
 	{"EndsAtProcessLimit", endsAtProcessLimit},
+	{"EndsAtDiskLimit", endsAtDiskLimit},
 	{"EndsDaemons", endsDaemons},
 	{"EndsOnCancellation", endsOnCancellation},
 	{"EndsWithCaller", endsWithCaller},
