@@ -38,6 +38,7 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 		if err != nil {
 			return nil, err
 		}
+		c.diff.Forget() // The record has the patches now.
 		r.Unanswered = trackers.failed && (c.unanswered || slices.Contains(r.Task.Flags, task.FlagImageMissing))
 		if r.Task.License, err = licenses.At(c.Base.ID); err != nil {
 			return nil, orInterrupted(ctx, err)

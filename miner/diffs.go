@@ -22,11 +22,11 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 	around := filter(p.changes, func(c *change) bool {
 		return !c.Landed().Before(first.Add(-nearby)) && !c.Landed().After(last.Add(nearby))
 	})
-	if err := listFiles(ctx, repo, objects, rules.layout, around); err != nil {
+	if err := listFiles(ctx, repo, objects, rules, around); err != nil {
 		return err
 	}
 	testable := filter(window, (*change).testable)
-	if err := listFiles(ctx, repo, objects, rules.layout, p.index.related(testable)); err != nil {
+	if err := listFiles(ctx, repo, objects, rules, p.index.related(testable)); err != nil {
 		return err
 	}
 
@@ -43,7 +43,7 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 	}
 	done := len(window) - len(testable)
 	progress(done, len(window))
-	return diff.Patches(ctx, repo, objects, diffs, func(d *diff.Diff) {
+	return diff.Patches(ctx, repo, objects, diffs, rules.Limits, func(d *diff.Diff) {
 		c := owners[d]
 		if d.Excess == "" {
 			c.content = c.digest(writeEdits, layout.Source, layout.Test)
@@ -58,7 +58,7 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 }
 
 // listFiles gives a diff and roles to those of changes that have none.
-func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, l layout.Layout, changes []*change) error {
+func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, rules rules, changes []*change) error {
 	var fresh []*change
 	var diffs []*diff.Diff
 	for _, c := range changes {
@@ -75,8 +75,8 @@ func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, l layo
 		return err
 	}
 	for _, c := range fresh {
-		c.roles = split(l, c.diff.Files)
-		if err := c.splitInline(objects); err != nil {
+		c.roles = split(rules.layout, c.diff.Files)
+		if err := c.splitInline(objects, rules.Limits); err != nil {
 			return orInterrupted(ctx, err)
 		}
 	}

@@ -8,17 +8,17 @@ import (
 
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/miner/internal/diff"
+	"github.com/fixmine/fixmine/task"
 )
 
 // halves are the patches of a source file that holds tests. fix applies after tests, and may be empty.
 type halves map[layout.Role]string
 
 // splitInline sets c.inline. A new file stays whole in the fix: its tests would need its name to be guessed.
-func (c *change) splitInline(objects *git.Objects) error {
+func (c *change) splitInline(objects *git.Objects, most task.Limits) error {
 	for i, f := range c.diff.Files {
 		if c.roles[i] != layout.Source || !layout.MayHoldTests(f.Path) || f.Old.Mode != f.New.Mode || !strings.HasPrefix(f.Old.Mode, "100") ||
-			len(c.diff.Files) > diff.MaxFiles || strings.ContainsFunc(f.Path, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }) {
+			len(c.diff.Files) > most.Files || strings.ContainsFunc(f.Path, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }) {
 			continue
 		}
 		_, before, err := objects.Read(f.Old.ID)
@@ -30,7 +30,7 @@ func (c *change) splitInline(objects *git.Objects) error {
 			return err
 		}
 		old, fixed := string(before), string(after)
-		if len(old+fixed) > diff.MaxPatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
+		if int64(len(old+fixed)) > most.PatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
 			continue
 		}
 		if tested := layout.LayTests(old, fixed); tested != old {

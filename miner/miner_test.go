@@ -10,7 +10,6 @@ import (
 	"github.com/fixmine/fixmine/internal/git/gittest"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner"
-	"github.com/fixmine/fixmine/miner/internal/diff"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -64,21 +63,36 @@ func TestReasons(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	t.Parallel()
-	long := func(letter string) string { return strings.Repeat(letter, diff.MaxPatchBytes*2/3) + "\n" }
-	p := newProject(t, gittest.Files{"table.go": long("a")})
+	limits := task.Limits{PatchBytes: 30_000, FileBytes: 50_000, Files: 10}
+	long := func(letter string) string { return strings.Repeat(letter, 20_000) + "\n" }
+	p := newProject(t, gittest.Files{"table.go": long("a"), "huge.go": strings.Repeat("line\n", 10_000)})
 	want := outcomes{
-		p.Commit("Rewrite", gittest.Files{"table.go": long("b"), "x_test.go": "1"}):             task.TooLarge,
-		p.Commit("Grow", gittest.Files{"a.go": long("a"), "b.go": long("a"), "x_test.go": "2"}): task.TooLarge,
+		p.Commit("Rewrite", gittest.Files{"table.go": long("b"), "x_test.go": "1"}):                          task.TooLarge,
+		p.Commit("Grow", gittest.Files{"a.go": long("a"), "b.go": long("a"), "x_test.go": "2"}):              task.TooLarge,
+		p.Commit("Add a line", gittest.Files{"huge.go": strings.Repeat("line\n", 10_001), "x_test.go": "3"}): task.TooLarge,
 		p.fix("Fix x", "x"): candidate,
 	}
-	for i, count := range []int{diff.MaxFiles - 1, diff.MaxFiles} {
+	for i, count := range []int{limits.Files - 1, limits.Files} {
 		files := gittest.Files{"x_test.go": fmt.Sprint(count)}
 		for n := range count {
-			files[fmt.Sprintf("many/%s%d.go", strings.Repeat("x", 200), n)] = fmt.Sprint(count)
+			files[fmt.Sprintf("many/%d.go", n)] = fmt.Sprint(count)
 		}
 		want[p.Commit("Many", files)] = []task.Reason{candidate, task.TooLarge}[i]
 	}
+	p.expect(task.Settings{Limits: limits}, want)
+	for commit := range want {
+		want[commit] = candidate
+	}
 	p.expect(task.Settings{}, want)
+}
+
+func TestAChangeOfManyLongPathsIsRead(t *testing.T) {
+	t.Parallel()
+	p, files := newProject(t, nil), gittest.Files{"x_test.go": "1"}
+	for n := range 1999 {
+		files[fmt.Sprintf("many/%s%d.go", strings.Repeat("x", 200), n)] = "1"
+	}
+	p.expect(task.Settings{}, outcomes{p.Commit("Many", files): candidate})
 }
 
 func TestWindowComparesInstants(t *testing.T) {

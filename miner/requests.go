@@ -16,7 +16,7 @@ import (
 func (p *past) findRequests(ctx context.Context, repo *git.Repo, objects *git.Objects, rules rules, trackers *trackers) error {
 	for {
 		window := p.window(rules)
-		if err := listFiles(ctx, repo, objects, rules.layout, window); err != nil {
+		if err := listFiles(ctx, repo, objects, rules, window); err != nil {
 			return err
 		}
 		// A commit with tests alone may be part of a series that has the fix.

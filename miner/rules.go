@@ -7,6 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -20,6 +21,7 @@ type rules struct {
 
 func newRules(settings task.Settings) (r rules, err error) {
 	r.Settings = settings
+	r.Limits = limits.Complete(r.Limits)
 	if r.Repo != "" && !validName(r.Repo) {
 		return r, usage.Errorf("cannot use %q as the repository's name; write OWNER/NAME, in letters, digits, '.', '_' and '-'", r.Repo)
 	}

@@ -92,6 +92,9 @@ func (t *trackers) openForge(ctx context.Context, opts Options) (*tracker.Cached
 		return nil, err
 	}
 	cached := &tracker.Cached{Dir: dir.Path("trackers", cache.Key(t.site.Root(), strings.ToLower(t.site.Repo))), Progress: opts.Progress}
+	if use, err := dir.Use(ctx, cached.Dir, t.site.Repo); err == nil {
+		_ = use.Close() // Answers may be removed at any time: they are only asked again.
+	}
 	if opts.Offline {
 		return cached, nil
 	}

@@ -31,6 +31,8 @@ type ShellOptions struct {
 	Sandbox string
 	// Credentials are for private registries, should the dependencies have to be installed.
 	Credentials task.Credentials
+	// Limits, if set, replace those that the folder was built with on this machine.
+	Limits task.Limits
 	// Warn may be nil.
 	Warn func(string)
 	// Command is run in /testbed. The default is a shell.
@@ -54,7 +56,7 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	lab, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
+	lab, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Settings: task.Settings{Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn})
 	if err != nil {
 		return 0, err
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/testbed"
@@ -23,6 +24,8 @@ type job struct {
 	state   store.State
 	changes []task.Change
 	lock    io.Closer
+	// source keeps a clone in the cache from being cleaned away.
+	source io.Closer
 	// exported is the result with the statements as they were written.
 	exported *Result
 }
@@ -30,9 +33,26 @@ type job struct {
 func (j *job) store() store.Store { return store.At(j.Dir) }
 
 func (j *job) close() {
-	if j.lock != nil {
-		_ = j.lock.Close()
+	for _, held := range []io.Closer{j.lock, j.source} {
+		if held != nil {
+			_ = held.Close()
+		}
 	}
+}
+
+func (j *job) takeLock() (err error) {
+	if j.lock == nil {
+		j.lock, err = j.store().Lock()
+	}
+	return err
+}
+
+func (j *job) holdSource(ctx context.Context, path string) error {
+	dir, err := cache.Open()
+	if err == nil {
+		j.source, err = dir.Use(ctx, path, "")
+	}
+	return err
 }
 
 func (j *job) warn(format string, args ...any) {
@@ -48,11 +68,11 @@ func (j *job) probe(ctx context.Context) error {
 }
 
 // resume takes up what an earlier call has mined.
-func (j *job) resume(context.Context) (err error) {
+func (j *job) resume(ctx context.Context) (err error) {
 	if _, err := j.store().State(); err != nil {
 		return err
 	}
-	if j.lock, err = j.store().Lock(); err != nil {
+	if err := j.takeLock(); err != nil {
 		return err
 	}
 	if j.state, j.changes, err = j.store().Mined(); err != nil {
@@ -61,7 +81,7 @@ func (j *job) resume(context.Context) (err error) {
 	if _, err := os.Stat(j.state.Source); err != nil {
 		return fmt.Errorf("the repository that was mined is no longer at %s; run `fixmine mine` on it again, which keeps the verdicts", j.state.Source)
 	}
-	return nil
+	return j.holdSource(ctx, j.state.Source)
 }
 
 // adjust stores the settings of validation that the caller has changed.
@@ -73,6 +93,7 @@ func (j *job) adjust(context.Context) error {
 	stored.Repeats = cmp.Or(given.Repeats, stored.Repeats)
 	stored.TimeoutSeconds = cmp.Or(given.TimeoutSeconds, stored.TimeoutSeconds)
 	stored.InstallTimeoutSeconds = cmp.Or(given.InstallTimeoutSeconds, stored.InstallTimeoutSeconds)
+	stored.Limits = cmp.Or(given.Limits, stored.Limits)
 	if !reflect.ValueOf(given.Recipe).IsZero() {
 		given.Recipe.Paths = stored.Recipe.Paths // They decided what was mined.
 		stored.Recipe = given.Recipe
@@ -87,9 +108,10 @@ func (j *job) adjust(context.Context) error {
 // mining can act on.
 func (j *job) warnOfMiningSettings() {
 	stored, given := j.state.Settings, j.Settings
+	ofChanges := func(l task.Limits) [3]int64 { return [3]int64{l.PatchBytes, l.FileBytes, int64(l.Files)} }
 	differs := func(a, b []string) bool { return len(a) > 0 && !slices.Equal(a, b) }
 	if differs(given.TestGlobs, stored.TestGlobs) || differs(given.SourceGlobs, stored.SourceGlobs) || differs(given.Branches, stored.Branches) ||
-		differs(given.Recipe.Paths, stored.Recipe.Paths) ||
+		differs(given.Recipe.Paths, stored.Recipe.Paths) || given.Limits != (task.Limits{}) && ofChanges(given.Limits) != ofChanges(stored.Limits) ||
 		cmp.Or(given.Kind, stored.Kind) != stored.Kind || cmp.Or(given.Ref, stored.Ref) != stored.Ref || given.AllowEarly && !stored.AllowEarly {
 		j.warn("the config changes what is mined, which validation cannot; run `fixmine mine` or `fixmine build` with it")
 	}

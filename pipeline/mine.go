@@ -32,6 +32,9 @@ func (j *job) mine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.holdSource(ctx, src.path); err != nil {
+		return err
+	}
 	if settings.Repo == "" {
 		if settings.Repo, err = miner.Name(ctx, j.Repo); err != nil {
 			return err
@@ -40,6 +43,11 @@ func (j *job) mine(ctx context.Context) error {
 	j.Dir = cmp.Or(j.Dir, src.defaultDir(settings.Repo))
 	if err := j.checkDir(settings.Repo); err != nil {
 		return err
+	}
+	if j.store().Exists() { // A second process is told at once.
+		if err := j.takeLock(); err != nil {
+			return err
+		}
 	}
 	task.Progress{Stage: "mine"}.Send(j.Progress)
 	j.changes, err = miner.Mine(ctx, miner.Options{Repo: src.path, Settings: settings, IssueFiles: j.IssueFiles, Offline: j.Offline, Warn: j.Warn, Progress: j.Progress})
@@ -53,7 +61,7 @@ func (j *job) mine(ctx context.Context) error {
 		return fmt.Errorf("%w from %s to %s%s; widen --since and --until, or name another branch with --ref",
 			ErrEmptyWindow, day(settings.Since), cmp.Or(day(settings.Until), "now"), src.newest)
 	}
-	if j.lock, err = j.store().Lock(); err != nil {
+	if err := j.takeLock(); err != nil {
 		return err
 	}
 	j.keepIDs()
@@ -105,17 +113,26 @@ func (j *job) checkDir(name string) error {
 		return err
 	}
 	state, err := j.store().State()
-	switch {
-	case errors.Is(err, store.ErrNone) && dataset.Is(j.Dir):
-		if _, err := os.Stat(filepath.Join(j.Dir, ".fixmine", "verdicts")); err == nil {
-			return nil
-		}
-		return fmt.Errorf("%s holds a dataset without the verdicts that it was built from; choose another folder with --out", j.Dir)
-	case errors.Is(err, store.ErrNone):
-		return nil
-	case err == nil && state.Settings.Repo != name:
-		return fmt.Errorf("%s holds the dataset of %s, not of %s; choose another folder with --out", j.Dir, state.Settings.Repo, name)
-	default:
+	if errors.Is(err, store.ErrDamaged) {
+		j.warn("the mined changes in %s are damaged, and are mined again; the verdicts are kept", j.Dir)
+	} else if err != nil && !errors.Is(err, store.ErrNone) {
 		return err
 	}
+	if err != nil && dataset.Is(j.Dir) {
+		if _, noVerdicts := os.Stat(filepath.Join(j.Dir, ".fixmine", "verdicts")); noVerdicts != nil && errors.Is(err, store.ErrNone) {
+			return fmt.Errorf("%s holds a dataset without the verdicts that it was built from; choose another folder with --out", j.Dir)
+		}
+	}
+	if dataset.Is(j.Dir) { // One that cannot be replaced is refused before the work, not after.
+		data, err := dataset.Open(j.Dir)
+		if err != nil {
+			return err
+		}
+		defer data.Close()
+		state.Settings.Repo = cmp.Or(state.Settings.Repo, data.Manifest.Settings.Repo)
+	}
+	if held := state.Settings.Repo; held != "" && held != name {
+		return fmt.Errorf("%s holds the dataset of %s, not of %s; choose another folder with --out", j.Dir, held, name)
+	}
+	return nil
 }

@@ -9,7 +9,11 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 
+	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -22,7 +26,7 @@ type Options struct {
 	Dir string
 	// Settings must have Since. Since and Until may also be a day (2026-02-01),
 	// a month (2026-02) or a number of days back (90d). [Validate] uses the
-	// settings that were stored, but for a Limit, Repeats, time limit or Recipe
+	// settings that were stored, but for a Limit, Repeats, time limit, Limits or Recipe
 	// that is set here; a negative Limit lifts the stored one.
 	Settings task.Settings
 	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
@@ -36,7 +40,8 @@ type Options struct {
 	Credentials task.Credentials
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
-	// Jobs is how many candidates are validated at once, by default one a processor.
+	// Jobs is how many candidates are validated at once, by default one a processor,
+	// and more while processors are idle.
 	Jobs int
 	// Progress and Warn may be nil. Progress is called once at a time.
 	Progress func(task.Progress)
@@ -71,7 +76,9 @@ func run(ctx context.Context, opts Options, steps ...func(*job, context.Context)
 	j := &job{Options: opts}
 	defer j.close()
 	for _, step := range steps {
-		if err := step(j, ctx); err != nil {
+		if err := step(j, ctx); err != nil && j.diskFull(err) {
+			return nil, fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -79,4 +86,9 @@ func run(ctx context.Context, opts Options, steps ...func(*job, context.Context)
 		return j.exported, nil
 	}
 	return j.result(), nil
+}
+
+// diskFull also knows it from what git has said.
+func (j *job) diskFull(err error) bool {
+	return cache.IsFull(err) || slices.ContainsFunc([]string{j.Dir, os.TempDir()}, func(dir string) bool { return cache.CheckRoom(dir, err.Error()) != nil })
 }

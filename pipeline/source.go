@@ -52,7 +52,20 @@ func mirror(ctx context.Context, url string) (string, error) {
 		return "", err
 	}
 	defer turn.Close()
-	return path, git.Mirror(ctx, url, path)
+	use, err := dir.Use(ctx, path, git.WithoutCredentials(url))
+	if err != nil {
+		return "", err
+	}
+	defer use.Close()
+	if stamped, changed := cache.Unstamp(path); (!stamped || changed) && !git.Mend(ctx, path) && ctx.Err() == nil {
+		if err := cache.Remove(path); err != nil {
+			return "", err
+		}
+	}
+	if err := git.Mirror(ctx, url, path); err != nil {
+		return "", err
+	}
+	return path, cache.Stamp(path)
 }
 
 // defaultDir is under the working folder, or beside the repository where that

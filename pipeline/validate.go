@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"time"
 
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -52,10 +52,11 @@ func (j *job) validate(ctx context.Context) error {
 	defer stop()
 	progress := task.Progress{Stage: "validate", Total: open}
 	progress.Send(j.Progress)
-	jobs := cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0))
+	crew := newCrew(j.Jobs)
+	jobs, look := crew.least, time.Tick(idleInterval)
 	done := make(chan judged)
 	var failure error
-	for held, running := 0, 0; ; running-- {
+	for held, running := 0, 0; ; {
 		for ; len(queue) > 0 && failure == nil && running < jobs && (settings.Limit == 0 || held+running < settings.Limit); queue = queue[1:] {
 			if next := queue[0]; next.holds {
 				held++
@@ -67,7 +68,15 @@ func (j *job) validate(ctx context.Context) error {
 		if running == 0 {
 			return failure
 		}
-		result := <-done
+		var result judged
+		select {
+		case <-look:
+			idle, _ := readIdle()
+			jobs = crew.size(running, idle)
+			continue
+		case result = <-done:
+			running, jobs = running-1, crew.least
+		}
 		if result.err != nil {
 			failure = cmp.Or(failure, result.err)
 			stop()

@@ -36,4 +36,5 @@ type Settings struct {
 	TimeoutSeconds        float64 `json:"timeout_seconds"`
 	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
 	Recipe                Recipe  `json:"recipe,omitzero"`
+	Limits                Limits  `json:"limits,omitzero"`
 }

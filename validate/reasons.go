@@ -63,13 +63,13 @@ func evidence(report *toolchain.Report) string {
 // noTask says why no test is fail-to-pass. failing had looked so at first.
 func (t *trial) noTask(ctx context.Context, failing, unbuilt []string) (task.Verdict, error) {
 	verdict, err := t.whyNoTask(ctx, failing, unbuilt)
-	verdict.Skipped = testbed.Tally(toolchain.Skipped, t.after[0])
-	verdict.Failing = testbed.Tally(toolchain.Failed, t.after[0])
+	verdict.Skipped = testbed.Tally(toolchain.Skipped, t.first)
+	verdict.Failing = testbed.Tally(toolchain.Failed, t.first)
 	return verdict, err
 }
 
 func (t *trial) whyNoTask(ctx context.Context, failing, unbuilt []string) (task.Verdict, error) {
-	after := t.after[0]
+	after := t.first
 	for _, unit := range t.changed {
 		if !after.Unbuilt(unit + "::") {
 			continue

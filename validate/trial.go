@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -18,18 +19,16 @@ type trial struct {
 	changed []string
 	// before, after and base hold every run on each side.
 	before, after, base runs
+	// first is the first run of the whole suite after the fix, or the run that made one needless.
+	first *toolchain.Report
 }
 
 func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, error) {
 	units, onlyUnits := t.bed.Units(testFiles)
 	t.changed = units
 	if onlyUnits {
-		focus, err := t.test(ctx, testbed.Before, toolchain.Selection{Units: units})
-		if err != nil {
-			return task.Verdict{}, err
-		}
-		if len(focus.Broken)+len(focus.Crashed) == 0 && len(testbed.Having(toolchain.Failed, focus)) == 0 {
-			return nothingFails(focus), nil
+		if verdict, err := t.tryChanged(ctx); verdict.Reason != "" || err != nil {
+			return verdict, err
 		}
 	}
 	var suites [2][]*toolchain.Report
@@ -39,7 +38,7 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 			if err != nil {
 				return task.Verdict{}, err
 			}
-			if side == testbed.After && len(testbed.Having(toolchain.Passed, report)) == 0 {
+			if t.first = cmp.Or(t.first, report); side == testbed.After && len(testbed.Having(toolchain.Passed, report)) == 0 {
 				return t.nothingPasses(ctx, report)
 			}
 			suites[i] = append(suites[i], report)
@@ -48,10 +47,30 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 	return t.decide(ctx, suites[0], suites[1])
 }
 
+// tryChanged gives a verdict if the changed tests alone show that there is no task.
+func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
+	before, err := t.test(ctx, testbed.Before, toolchain.Selection{Units: t.changed})
+	if err != nil || len(before.Broken)+len(before.Crashed) > 0 {
+		return task.Verdict{}, err
+	}
+	failing := testbed.Having(toolchain.Failed, before)
+	if len(failing) == 0 {
+		return nothingFails(before), nil
+	}
+	// Those that fail may always do so, for want of the network, say.
+	after, err := t.test(ctx, testbed.After, toolchain.Selection{Tests: failing})
+	mended := func(id string) bool { return after.Results[id].Outcome != toolchain.Failed }
+	if err != nil || slices.ContainsFunc(failing, mended) || len(testbed.Having(toolchain.Passed, before)) == 0 {
+		return task.Verdict{}, err
+	}
+	t.first = after
+	return t.noTask(ctx, nil, nil)
+}
+
 func (t *trial) test(ctx context.Context, side testbed.Side, selection toolchain.Selection) (*toolchain.Report, error) {
 	var expected []string
-	if len(t.after) > 0 && len(selection.Tests) == 0 {
-		expected = testbed.Having(toolchain.Passed, t.after[0])
+	if t.first != nil && len(selection.Tests) == 0 {
+		expected = testbed.Having(toolchain.Passed, t.first)
 	}
 	report, err := t.bed.Test(ctx, side, selection, expected)
 	if err == nil {

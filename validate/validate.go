@@ -15,6 +15,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/seal"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
@@ -73,11 +74,17 @@ func (v *Validator) Close() error {
 
 // Judge runs a candidate's tests on both sides of its fix, and writes what they
 // print to log, which may be nil. Whatever goes wrong with the candidate is a
-// verdict: the only error is the context's.
+// verdict: the only errors are the context's and a full disk.
 func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
-	verdict, err := v.judge(ctx, change, log)
+	kept := &testbed.Excerpt{Size: max(1, int(limits.Complete(v.opts.Settings.Limits).LogBytes/3))}
+	verdict, err := v.judge(ctx, change, kept)
+	if log != nil {
+		_, _ = io.WriteString(log, kept.String()) // The verdict does not rest on its log.
+	}
 	if ctx.Err() != nil {
 		return task.Verdict{}, ctx.Err()
+	} else if full := v.lab.DiskFull(err); full != nil {
+		return task.Verdict{}, fmt.Errorf("validating %s: %w", change.Task.InstanceID, full)
 	} else if err != nil {
 		verdict = task.Verdict{Reason: testbed.ReasonOf(err), Detail: err.Error()}
 	}

@@ -27,6 +27,8 @@ type VerifyOptions struct {
 	Jobs int
 	// TimeoutSeconds, if set, replaces the dataset's limit for one test run.
 	TimeoutSeconds float64
+	// Limits, if set, replace those that the folder was built with on this machine.
+	Limits task.Limits
 	// Credentials are for private registries.
 	Credentials task.Credentials
 	// Progress, if set, is told of each task as it ends, one call at a time.
@@ -57,7 +59,7 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 		return []Check{*checks[0]}, nil
 	}
 	lab, err := testbed.OpenFor(ctx, data, testbed.Options{
-		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds}, Credentials: opts.Credentials, Warn: opts.Warn,
+		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
 	})
 	if err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ without network. It ends with the command's exit code, and keeps nothing.`,
 				return err
 			}
 			opts := pipeline.ShellOptions{
-				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox, Credentials: given.Credentials,
+				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox, Credentials: given.Credentials, Limits: given.Settings.Limits,
 				Warn:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(text)) },
 				Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 			}

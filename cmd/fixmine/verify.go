@@ -31,7 +31,7 @@ It needs the dataset alone, not the source repository.`,
 			screen := newDisplay(cmd.ErrOrStderr())
 			checks, err := validate.Verify(cmd.Context(), validate.VerifyOptions{
 				Dir: args[0], Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
-				Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
+				Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
 			})
 			screen.close()
 			if err == nil && f.json {

@@ -10,7 +10,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const unfinished = ".tmp-"
 
 // Write replaces path with what fill writes, making its folder if need be.
 // When fill fails, path is left as it was.
@@ -20,7 +23,7 @@ func Write(path string, fill func(io.Writer) error) (err error) {
 		return err
 	}
 	// The mode is given here and not set later, so that the user's umask holds.
-	file, err := os.OpenFile(filepath.Join(dir, ".tmp-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := os.OpenFile(filepath.Join(dir, unfinished+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
@@ -50,6 +53,16 @@ func WriteBytes(path string, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
+}
+
+// Sweep removes what killed writers have left in dir. No one may be writing there.
+func Sweep(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), unfinished) {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // It only takes up room.
+		}
+	}
 }
 
 func syncDir(dir string) error {

@@ -6,6 +6,7 @@
 //	trackers/KEY/            what a forge has answered about one project
 //	work/SCOPE/install/      downloads, and the environment being installed
 //	work/SCOPE/envs/KEY/     finished environments: third-party code only
+//	work/SCOPE/compiled/KEY/ the build cache of an environment's third-party code
 //	work/SCOPE/builds/       build caches of validation; never shown to an agent
 //	tmp/RANDOM/              the trees of one process
 package cache
@@ -19,9 +20,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/fixmine/fixmine/internal/lock"
+)
+
+// The folders of a scope.
+const (
+	Install      = "install"
+	Environments = "envs"
+	Compiled     = "compiled"
+	Builds       = "builds"
+)
+
+const keyBytes = 12
+
+var (
+	keyShape  = regexp.MustCompile(`^[0-9a-f]{24}$`)
+	tempShape = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
 )
 
 // Dir is the cache folder.
@@ -85,27 +102,33 @@ func ScopeOf(origin string) (string, error) {
 // Key digests parts into a file name.
 func Key(parts ...string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
-	return hex.EncodeToString(sum[:12])
+	return hex.EncodeToString(sum[:keyBytes])
 }
 
 // Temp makes a folder for this process, and clears away those that killed
 // processes have left. Calling done removes it.
 func (d Dir) Temp() (path string, done func() error, err error) {
-	others, _ := os.ReadDir(d.Path("tmp"))
-	for _, other := range others {
-		// A new folder may not be locked yet.
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
-			if held, err := lock.Try(d.Path("tmp", other.Name(), "lock")); err == nil {
-				_ = errors.Join(Remove(d.Path("tmp", other.Name())), held.Close())
-			}
-		}
-	}
+	d.sweepTemp()
 	path = d.Path("tmp", rand.Text())
 	held, err := lock.Try(filepath.Join(path, "lock"))
 	if err != nil {
 		return "", nil, unwritable(err)
 	}
 	return path, func() error { return errors.Join(Remove(path), held.Close()) }, nil
+}
+
+func (d Dir) sweepTemp() {
+	others, _ := os.ReadDir(d.Path("tmp"))
+	for _, other := range others {
+		path := d.Path("tmp", other.Name())
+		// A new folder may not be locked yet. Once it holds more than its lock, it has been.
+		inside, _ := os.ReadDir(path)
+		if info, err := other.Info(); err == nil && tempShape.MatchString(other.Name()) && (len(inside) > 1 || time.Since(info.ModTime()) > time.Minute) {
+			if held, err := lock.Try(filepath.Join(path, "lock")); err == nil {
+				_ = errors.Join(Remove(path), held.Close())
+			}
+		}
+	}
 }
 
 // InUse reports whether the process that made a folder with [Dir.Temp] is alive.

@@ -13,7 +13,7 @@ func TestTempClearsOnlyWhatTheDeadLeft(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dead, long := d.Path("tmp", "dead"), time.Now().Add(-time.Hour)
+	dead, long := d.Path("tmp", "DEADDEADDEADDEADDEADDEADDE"), time.Now().Add(-time.Hour)
 	for _, err := range []error{
 		os.MkdirAll(filepath.Join(dead, "closed", "inner"), 0o755), os.Chmod(filepath.Join(dead, "closed"), 0),
 		os.Chtimes(dead, long, long), os.Chtimes(live, long, long), d.CheckWritable(),

@@ -10,10 +10,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,17 +66,7 @@ func parse(text []byte, dir string) (Config, error) {
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
-	readers := keys(&settings, dir)
-	err = eachPair(root, func(key string, value *yaml.Node) error {
-		read, ok := readers[key]
-		if !ok {
-			return fmt.Errorf("unknown key; the keys are %s", strings.Join(slices.Sorted(maps.Keys(readers)), ", "))
-		}
-		if value.Tag == "!!null" {
-			return nil
-		}
-		return read(value)
-	})
+	err = table(keys(&settings, dir))(root)
 	return settings, cmp.Or(err, checkRecipe(settings.Recipe))
 }
 
@@ -142,6 +130,15 @@ func keys(s *Config, dir string) map[string]reader {
 		"packages":        list(&s.Recipe.Packages, sandbox.CheckPackage),
 		"install_env":     list(&s.Credentials.Env, checkVariable),
 		"install_files":   files(&s.Credentials.Files, dir),
+		"limits":          table(limitKeys(&s.Limits)),
 		"env":             variables(&s.Recipe.Env),
+	}
+}
+
+func limitKeys(l *task.Limits) map[string]reader {
+	return map[string]reader{
+		"patch": size(&l.PatchBytes), "file": size(&l.FileBytes), "files": count(&l.Files),
+		"output": size(&l.OutputBytes), "log": size(&l.LogBytes), "report": size(&l.ReportBytes), "report_depth": count(&l.ReportDepth),
+		"memory": size(&l.MemoryBytes), "processes": count(&l.Processes), "disk": size(&l.DiskBytes),
 	}
 }

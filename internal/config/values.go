@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -72,6 +74,28 @@ func count(into *int) reader {
 			return errors.New("expected a whole number, zero or more")
 		}
 		return nil
+	}
+}
+
+func size(into *int64) reader {
+	return word(new(string), func(text string) (err error) {
+		*into, err = limits.ParseSize(text)
+		return err
+	})
+}
+
+func table(readers map[string]reader) reader {
+	return func(node *yaml.Node) error {
+		return eachPair(node, func(key string, value *yaml.Node) error {
+			read, ok := readers[key]
+			if !ok {
+				return fmt.Errorf("unknown key; the keys are %s", strings.Join(slices.Sorted(maps.Keys(readers)), ", "))
+			}
+			if value.Tag == "!!null" {
+				return nil
+			}
+			return read(value)
+		})
 	}
 }
 

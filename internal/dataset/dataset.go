@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/fixmine/fixmine/task"
 )
@@ -23,6 +24,7 @@ type Dataset struct {
 	Manifest Manifest
 	// staged is set when an update was committed but its files are not all in place.
 	staged bool
+	pinned map[string]*os.File
 
 	mu      sync.Mutex
 	shelves map[Shelf]*openShelf
@@ -30,6 +32,7 @@ type Dataset struct {
 
 // Open reads the manifest of the dataset in dir. The caller closes the dataset.
 func Open(dir string) (*Dataset, error) {
+	defer hold(dir, syscall.LOCK_SH)()
 	d := &Dataset{Dir: dir, staged: true, shelves: map[Shelf]*openShelf{}}
 	var err error
 	if d.Manifest, err = readManifest(filepath.Join(dir, stagingDir, manifestName)); errors.Is(err, errNoManifest) {
@@ -41,6 +44,7 @@ func Open(dir string) (*Dataset, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	d.pin()
 	return d, nil
 }
 
@@ -86,11 +90,12 @@ func (d *Dataset) path(name string) string {
 func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		for _, name := range d.Manifest.DataFiles() {
-			if err := d.CheckFile(name); err != nil {
+			rows, err := d.rows(name)
+			if err != nil {
 				yield(task.Task{}, err)
 				return
 			}
-			for t, err := range ReadParquet(d.path(name)) {
+			for t, err := range rows {
 				if !yield(t, err) || err != nil {
 					return
 				}
@@ -99,7 +104,7 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 	}
 }
 
-// Close ends the use of the dataset's snapshots.
+// Close ends the use of the dataset's files.
 func (d *Dataset) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -107,6 +112,10 @@ func (d *Dataset) Close() error {
 	for _, shelf := range d.shelves {
 		errs = append(errs, shelf.close())
 	}
+	for _, file := range d.pinned {
+		errs = append(errs, file.Close())
+	}
+	clear(d.pinned)
 	clear(d.shelves)
 	return errors.Join(errs...)
 }

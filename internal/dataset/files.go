@@ -48,6 +48,8 @@ func (d *Dataset) CheckFile(name string) error {
 		return damaged(d.path(manifestName), "it does not list "+name)
 	}
 	switch got, err := hashFile(path); {
+	case got != want && d.replaced():
+		return fmt.Errorf("%s was updated while this command was reading it; run the command again", d.Dir)
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s is missing; restore it from a copy of the dataset, or build the dataset again", path)
 	case err != nil:

@@ -73,7 +73,20 @@ func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (co
 // ReadParquet streams the tasks in the file at path. An error ends the sequence.
 func ReadParquet(path string) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
-		err := withParquet(path, func(file *parquet.File) error {
+		source, err := os.Open(path)
+		if err != nil {
+			yield(task.Task{}, err)
+			return
+		}
+		defer source.Close()
+		readRows(source)(yield)
+	}
+}
+
+func readRows(source *os.File) iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		path := source.Name()
+		err := withOpenParquet(source, func(file *parquet.File) error {
 			version, _ := file.Lookup(formatKey)
 			format, _ := strconv.Atoi(version) // Zero is refused.
 			if err := checkFormat(path, format); err != nil {
@@ -125,6 +138,10 @@ func withParquet(path string, use func(*parquet.File) error) error {
 		return err
 	}
 	defer source.Close()
+	return withOpenParquet(source, use)
+}
+
+func withOpenParquet(source *os.File, use func(*parquet.File) error) error {
 	info, err := source.Stat()
 	if err != nil {
 		return err
@@ -134,7 +151,7 @@ func withParquet(path string, use func(*parquet.File) error) error {
 		file, err = parquet.OpenFile(source, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 		return err
 	}); err != nil {
-		return damaged(path, err)
+		return damaged(source.Name(), err)
 	}
 	return use(file)
 }

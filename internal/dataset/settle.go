@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"syscall"
 )
 
 // settle puts a committed update in place, or throws away one that was not
@@ -21,6 +22,7 @@ func settle(dir string) error {
 		return err
 	}
 	defer root.Close()
+	defer hold(dir, syscall.LOCK_EX)()
 	next, err := readManifest(filepath.Join(dir, stagingDir, manifestName))
 	if err == nil {
 		err = install(root, next)

@@ -78,3 +78,15 @@ func TestLinksAreReadButNotWrittenThrough(t *testing.T) {
 		t.Error("a file outside the dataset was removed")
 	}
 }
+
+func TestAReaderKeepsTheRowsThatItOpened(t *testing.T) {
+	dir := sample(t)
+	reader := open(t, dir)
+	u := stage(t, dir)
+	check(t, errors.Join(u.Commit(u.Old.Manifest), u.Close()))
+	tasks, err := readTasks(reader)
+	if check(t, err); len(tasks) != reader.Manifest.Counts.Tasks || exists(filepath.Join(dir, april)) {
+		t.Errorf("the reader got %d of its %d tasks", len(tasks), reader.Manifest.Counts.Tasks)
+	}
+	wantError(t, reader.CheckFile(CardName), "was updated while")
+}

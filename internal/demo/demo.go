@@ -6,11 +6,13 @@ package demo
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/lock"
 )
 
@@ -49,10 +51,10 @@ func Repository(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer turn.Close()
-	if _, err := os.Stat(path); err == nil {
-		return path, nil
+	if git.Mend(ctx, path+"/.git") || ctx.Err() != nil {
+		return path, ctx.Err()
 	}
-	if err := os.RemoveAll(path + ".new"); err != nil {
+	if err := errors.Join(os.RemoveAll(path), os.RemoveAll(path+".new")); err != nil {
 		return "", err
 	}
 	if err := write(path+".new", steps); err != nil {

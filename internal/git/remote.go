@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"os/exec"
@@ -30,16 +31,14 @@ func WithoutCredentials(text string) string {
 
 // Mirror makes the bare repository at dir hold the branches and tags of
 // remote, cloning or fetching as needed. Credentials in remote are not stored.
+// Calls for one dir must take turns.
 func Mirror(ctx context.Context, remote, dir string) error {
 	if _, err := os.Stat(dir); err == nil {
 		return reach(ctx, remote, dir, "fetch", "--quiet", "--prune", "--force", "--no-write-fetch-head", "--",
 			remote, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
 	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
-	fresh, err := os.MkdirTemp(filepath.Dir(dir), ".clone-")
-	if err != nil {
+	fresh := dir + ".new"
+	if err := errors.Join(os.RemoveAll(fresh), os.MkdirAll(fresh, 0o700)); err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(fresh) }()
@@ -52,10 +51,25 @@ func Mirror(ctx context.Context, remote, dir string) error {
 	return os.Rename(fresh, dir)
 }
 
+// Mend removes the locks that a killed fetch has left in a mirror, and reports
+// whether the mirror is whole.
+func Mend(ctx context.Context, dir string) bool {
+	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".lock") {
+			return os.Remove(name)
+		}
+		return err
+	})
+	if err == nil {
+		_, err = Output(ctx, dir, nil, "--git-dir=.", "fsck", "--connectivity-only", "--no-dangling")
+	}
+	return err == nil
+}
+
 // reach runs a git command that talks to remote. It alone keeps the user's
 // config and environment, which hold their credentials, proxy and certificates.
 func reach(ctx context.Context, remote, dir string, args ...string) error {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull}, args)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.autoDetach=false"}, args)...)
 	cmd.Dir = dir
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

@@ -24,7 +24,19 @@ func (e *HeldError) Error() string { return "in use by " + e.Holder }
 
 // Try takes the lock at path or fails at once with a [*HeldError]. Closing the
 // file releases the lock.
-func Try(path string) (*os.File, error) {
+func Try(path string) (*os.File, error) { return try(path, syscall.LOCK_EX) }
+
+// Wait takes the lock at path as soon as it is free.
+func Wait(ctx context.Context, path string) (*os.File, error) {
+	return wait(ctx, path, syscall.LOCK_EX)
+}
+
+// Share is [Wait] for a lock that others who share it can have too.
+func Share(ctx context.Context, path string) (*os.File, error) {
+	return wait(ctx, path, syscall.LOCK_SH)
+}
+
+func try(path string, how int) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
@@ -32,14 +44,14 @@ func Try(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	err = syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		holder, _ := os.ReadFile(path)
 		err = &HeldError{Holder: cmp.Or(strings.TrimSpace(string(holder)), "another process")}
-	} else if err == nil {
-		if err = file.Truncate(0); err == nil {
-			_, err = fmt.Fprintf(file, "process %d\n", os.Getpid())
-		}
+	} else if err == nil && how == syscall.LOCK_EX && file.Truncate(0) == nil {
+		// On a full disk the lock holds without its holder's name.
+		host, _ := os.Hostname()
+		fmt.Fprintf(file, "process %d on %s, since %s\n", os.Getpid(), host, time.Now().UTC().Format(time.RFC3339))
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
@@ -47,10 +59,9 @@ func Try(path string) (*os.File, error) {
 	return file, nil
 }
 
-// Wait takes the lock at path as soon as it is free.
-func Wait(ctx context.Context, path string) (*os.File, error) {
+func wait(ctx context.Context, path string, how int) (*os.File, error) {
 	for {
-		file, err := Try(path)
+		file, err := try(path, how)
 		if held := new(HeldError); !errors.As(err, &held) {
 			return file, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -15,7 +16,7 @@ func TestOneHolderAtATime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Try(path); err == nil || err.Error() != fmt.Sprintf("in use by process %d", os.Getpid()) {
+	if _, err := Try(path); err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("in use by process %d on ", os.Getpid())) {
 		t.Errorf("a second try: %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -6,22 +6,22 @@ import (
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/task"
 )
 
 func (s Store) writtenPath(writer string, t task.Task) string {
-	return s.path("written", cache.Key(writer, t.Patch, t.TestPatch, t.ProblemStatement, t.HintsText)+".md")
+	return s.path("written", cache.Key(writer, t.Patch, t.TestPatch, t.ProblemStatement, t.HintsText)+".json")
 }
 
 // Written returns the statement that a writer gave for a task as it was mined.
 func (s Store) Written(writer string, t task.Task) (string, bool) {
-	text, _ := os.ReadFile(s.writtenPath(writer, t))
-	return string(text), len(text) > 0
+	return checked.Read[string](s.writtenPath(writer, t))
 }
 
 // SaveWritten stores that statement.
 func (s Store) SaveWritten(writer string, t task.Task, text string) error {
-	return atomicfile.WriteBytes(s.writtenPath(writer, t), []byte(text))
+	return checked.Write(s.writtenPath(writer, t), text)
 }
 
 // Images holds the images of the mined changes, by their names in a dataset.

@@ -76,13 +76,40 @@ func TestDamageIsNeverTakenForAResult(t *testing.T) {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
-	for text, want := range map[string]string{"": "is damaged", `{"format":1}{"task":`: "is damaged", `{"format":99}`: "upgrade fixmine"} {
+	for text, want := range map[string]string{"": "is damaged", `{"format":1}{"task":`: "is damaged", `{"format":99}` + "\n": "reads format 99"} {
 		if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		if _, _, err := s.Mined(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestEveryCutAndEditOfTheMinedChangesIsNoticed(t *testing.T) {
+	s := filled(t, t.TempDir())
+	whole, _ := os.ReadFile(s.path("mined.jsonl"))
+	for i := range whole {
+		for _, text := range []string{string(whole[:i]), string(whole[:i]) + "~" + string(whole[i+1:])} {
+			if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
+				t.Fatal(err)
+			} else if _, _, err := s.Mined(); !errors.Is(err, ErrDamaged) {
+				t.Fatalf("%s\ngives %v", text, err)
+			}
+		}
+	}
+}
+
+func TestNewLimitsRedoOnlyWhatPassedOne(t *testing.T) {
+	s, large, raised := filled(t, t.TempDir()), change, settings
+	large.Task.FixCommit, raised.Limits.MemoryBytes = "b19", 1<<40
+	if err := s.SaveVerdict(large, settings, task.Verdict{Reason: task.TooLarge}, nil); err != nil {
+		t.Fatal(err)
+	}
+	_, same := s.Verdict(large, settings)
+	_, stale := s.Verdict(large, raised)
+	if _, kept := s.Verdict(change, raised); !same || stale || !kept {
+		t.Errorf("too large holds under the same limits: %v, under others: %v; a task holds: %v", same, stale, kept)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -15,10 +16,12 @@ type verdictFile struct {
 	Format    int          `json:"format"`
 	FixCommit string       `json:"fix_commit"`
 	Verdict   task.Verdict `json:"verdict"`
+	// Limits are those that the config set.
+	Limits task.Limits `json:"limits,omitzero"`
 }
 
-// verdictPath leaves the time limits out of the key: they decide only reasons
-// that are tried again anyway.
+// verdictPath leaves the limits out of the key: they decide only the verdicts of
+// runs that pass them.
 func (s Store) verdictPath(change task.Change, settings task.Settings) string {
 	t := change.Task
 	recipe, _ := json.Marshal(settings.Recipe) // Strings alone always encode.
@@ -29,25 +32,19 @@ func (s Store) verdictPath(change task.Change, settings task.Settings) string {
 // Verdict returns the verdict that was reached under the same settings. A
 // damaged one counts as none, and so is reached again.
 func (s Store) Verdict(change task.Change, settings task.Settings) (task.Verdict, bool) {
-	var file verdictFile
-	data, err := os.ReadFile(s.verdictPath(change, settings))
-	ok := err == nil && json.Unmarshal(data, &file) == nil && file.Format == Format && file.FixCommit == change.Task.FixCommit
-	if v := file.Verdict; ok && (v.Reason.Meaning() != "" || v.Reason == "" && len(v.FailToPass) > 0) {
-		return v, true
+	file, ok := checked.Read[verdictFile](s.verdictPath(change, settings))
+	if !ok || file.Format != Format || file.FixCommit != change.Task.FixCommit || file.Verdict.Reason == task.TooLarge && file.Limits != settings.Limits {
+		return task.Verdict{}, false
 	}
-	return task.Verdict{}, false
+	return file.Verdict, true
 }
 
 // SaveVerdict stores a verdict with the log of its runs.
 func (s Store) SaveVerdict(change task.Change, settings task.Settings, verdict task.Verdict, log []byte) error {
-	data, err := json.Marshal(verdictFile{Format: Format, FixCommit: change.Task.FixCommit, Verdict: verdict})
-	if err != nil {
-		return err
-	}
 	if err := atomicfile.WriteBytes(s.logPath(change.Task.FixCommit), log); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(s.verdictPath(change, settings), data)
+	return checked.Write(s.verdictPath(change, settings), verdictFile{Format, change.Task.FixCommit, verdict, settings.Limits})
 }
 
 func (s Store) logPath(fix string) string { return s.path("logs", filepath.Base(fix)+".log") }

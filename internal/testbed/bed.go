@@ -1,10 +1,12 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,6 +30,8 @@ type Subject struct {
 	Frozen task.Environment
 	// Log takes the output of every command.
 	Log io.Writer
+	// Cold leaves the dependencies for the tests to compile, as the benchmark's baseline does.
+	Cold bool
 }
 
 // Side is one of the trees of a change.
@@ -57,7 +61,7 @@ type Bed struct {
 	path   string
 	env    *environment
 	trees  map[Side]*tree
-	output excerpt
+	output Excerpt
 	// tested says that a tree may have been built with the validation cache.
 	tested bool
 }
@@ -73,7 +77,7 @@ func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
 		subject.Log = io.Discard
 	}
 	b := &Bed{lab: l, subject: subject, dir: dir, trees: map[Side]*tree{}}
-	if err := b.makePlan(ctx); err != nil {
+	if err := cmp.Or(os.Mkdir(b.trial(), 0o755), b.makePlan(ctx)); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
@@ -106,6 +110,8 @@ func (b *Bed) makePlan(ctx context.Context) error {
 	b.path = b.machine.Path(ctx)
 	return nil
 }
+
+func (b *Bed) trial() string { return filepath.Join(b.dir, "trial") }
 
 // Close removes the bed's trees.
 func (b *Bed) Close() error {

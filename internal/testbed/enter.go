@@ -29,11 +29,17 @@ func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	t, err := b.built(ctx, Base, b.lab.scratchCache())
+	warm := b.lab.empty
+	if len(copies) == 0 { // Else a copy may have been compiled.
+		if warm, err = b.warmCache(ctx); err != nil {
+			return 0, err
+		}
+	}
+	t, err := b.built(ctx, Base, scratchCache(warm))
 	if err != nil {
 		return 0, err
 	}
-	sh := b.agentShell(t, copies)
+	sh := b.agentShell(t, warm, copies)
 	spec := sh.spec
 	spec.Argv, spec.Dir, spec.Env = withServices(b.subject.Recipe.Services, session.Argv), toolchain.TestbedDir, sh.env(session.Env)
 	spec.Stdin, spec.Stdout, spec.Stderr, spec.Terminal = session.Stdin, session.Stdout, session.Stderr, session.Terminal
@@ -42,8 +48,8 @@ func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
 	return result.ExitCode, err
 }
 
-func (b *Bed) agentShell(t *tree, copies []string) *shell {
-	sh := b.shell(t, sandbox.Writable, b.lab.scratchCache())
+func (b *Bed) agentShell(t *tree, warm string, copies []string) *shell {
+	sh := b.shell(t, sandbox.Writable, scratchCache(warm))
 	sh.grant(toolchain.Access{Blank: copies})
 	return sh
 }

@@ -2,7 +2,6 @@ package testbed
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,9 +11,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/phase"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -25,12 +25,15 @@ const environmentFormat = "1"
 // environment is a folder of installed dependencies, which nothing writes to again.
 type environment struct {
 	toolchain.Installed
-	dir string
+	// Listing is that of the folder, when it was new.
+	Listing  string `json:"listing"`
+	key, dir string
 }
 
 // environment installs once for each distinct set of manifests. A failure is
 // remembered until the lab closes, and no longer.
 func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
+	defer phase.Begin(ctx, "installing")()
 	facts, recipe, described := b.facts(), b.subject.Recipe, b.Environment()
 	key := cache.Key(slices.Concat(
 		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
@@ -50,33 +53,38 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 }
 
 func (l *Lab) load(key string) (*environment, bool) {
-	env := &environment{dir: filepath.Join(l.work, "envs", key)}
-	record, err := os.ReadFile(env.dir + ".json")
-	if err == nil {
-		_, err = os.Stat(env.dir)
-	}
-	return env, err == nil && json.Unmarshal(record, &env.Installed) == nil
+	dir := filepath.Join(l.work, cache.Environments, key)
+	env, ok := checked.Read[environment](dir + ".json")
+	env.key, env.dir = key, dir
+	return &env, ok
 }
 
 // install takes turns with the scope's other installs, which share its downloads.
 // An environment is moved into place whole, and its record is written last.
 func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, error) {
-	if env, ok := l.load(key); ok {
+	if env, ok := l.load(key); ok && env.Listing == cache.Listing(env.dir) {
+		cache.Touch(env.dir + ".json")
 		return env, nil
 	}
-	turn, err := lock.Wait(ctx, filepath.Join(l.work, "install.lock"))
+	site := filepath.Join(l.work, cache.Install)
+	turn, err := lock.Wait(ctx, site+".lock")
 	if err != nil {
 		return nil, err
 	}
 	defer turn.Close()
 	env, ok := l.load(key)
-	if ok {
+	if ok && env.Listing == cache.Listing(env.dir) {
 		return env, nil
+	} else if ok {
+		l.warnOfDamage(env.dir)
 	}
-	site := filepath.Join(l.work, "install")
 	deps, downloads := filepath.Join(site, toolchain.SiteDeps), filepath.Join(site, toolchain.SiteCache)
-	err = errors.Join(cache.Remove(deps), cache.Remove(env.dir),
-		os.MkdirAll(deps, 0o755), os.MkdirAll(downloads, 0o755), os.MkdirAll(filepath.Dir(env.dir), 0o755))
+	emptied, err := cache.Reopen(downloads)
+	if emptied {
+		l.warnOfDamage(downloads)
+	}
+	err = errors.Join(err, cache.Remove(env.dir+".json"), cache.Remove(deps), cache.Remove(env.dir),
+		os.MkdirAll(deps, 0o755), os.MkdirAll(filepath.Dir(env.dir), 0o755))
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +95,11 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 		env.dir = filepath.Join(l.temp, key)
 		return env, os.Rename(deps, env.dir)
 	}
-	record, err := json.Marshal(env.Installed)
-	if err := errors.Join(err, os.Rename(deps, env.dir)); err != nil {
+	if err := errors.Join(cache.Stamp(downloads), os.Rename(deps, env.dir)); err != nil {
 		return nil, err
 	}
-	return env, atomicfile.WriteBytes(env.dir+".json", record)
+	env.Listing = cache.Listing(env.dir)
+	return env, checked.Write(env.dir+".json", env)
 }
 
 // runInstall is the one place where a sandbox has network, and gets the user's

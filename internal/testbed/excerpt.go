@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -10,25 +11,28 @@ import (
 // excerptSize is how much is kept of each end of one command's output.
 const excerptSize = 128 << 10
 
-// excerpt keeps the start and the end of what is written to it.
-type excerpt struct {
+// Excerpt keeps the start and the end of what is written to it.
+type Excerpt struct {
+	// Size is how much of each, by default excerptSize. The end can be twice as long.
+	Size       int
 	mu         sync.Mutex
 	head, tail []byte
 	dropped    int64
 }
 
-func (e *excerpt) Write(data []byte) (int, error) {
+func (e *Excerpt) Write(data []byte) (int, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	fits := min(len(data), excerptSize-len(e.head))
+	size := cmp.Or(e.Size, excerptSize)
+	fits := min(len(data), size-len(e.head))
 	e.head, e.tail = append(e.head, data[:fits]...), append(e.tail, data[fits:]...)
-	if extra := len(e.tail) - excerptSize; extra > excerptSize {
+	if extra := len(e.tail) - size; extra > size {
 		e.tail, e.dropped = e.tail[:copy(e.tail, e.tail[extra:])], e.dropped+int64(extra)
 	}
 	return len(data), nil
 }
 
-func (e *excerpt) String() string {
+func (e *Excerpt) String() string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.dropped == 0 {
@@ -50,7 +54,7 @@ func (b *Bed) redact(text string) string {
 // end of the step, since a toolchain adds to the output after its command ends.
 func (b *Bed) flushLog() {
 	_, _ = io.WriteString(b.subject.Log, b.printed())
-	b.output = excerpt{}
+	b.output = Excerpt{}
 }
 
 // LastLines is the end of a log, short enough for an error.

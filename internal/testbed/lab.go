@@ -6,6 +6,8 @@ package testbed
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
@@ -32,7 +35,7 @@ type Options struct {
 	Scope string
 	// Hide names the host's folders that hold answers: the source, the dataset.
 	Hide []string
-	// Settings give the time limits, and say whether an image is wanted.
+	// Settings give the limits, and say whether an image is wanted.
 	Settings    task.Settings
 	Credentials task.Credentials
 	// Warn may be nil.
@@ -47,7 +50,10 @@ type Lab struct {
 	// empty is a folder that stays so.
 	work, temp, empty       string
 	timeout, installTimeout time.Duration
+	limits                  task.Limits
 	removeTemp              func() error
+	use                     io.Closer
+	warn                    func(string)
 	// credentials go to installs alone, and secrets to no log.
 	credentials toolchain.Access
 	secrets     []string
@@ -60,6 +66,9 @@ type Lab struct {
 
 // Open starts a lab, which the caller closes. It fails where no sandbox can be had.
 func Open(ctx context.Context, opts Options) (*Lab, error) {
+	if opts.Warn == nil {
+		opts.Warn = func(string) {}
+	}
 	box, err := OpenSandbox(ctx, opts.Sandbox, opts.Settings.Recipe, opts.Warn)
 	if err != nil {
 		return nil, err
@@ -76,19 +85,22 @@ func Open(ctx context.Context, opts Options) (*Lab, error) {
 		hide:           append([]string{dir.Path()}, opts.Hide...),
 		work:           dir.Path("work", cache.Key(opts.Scope)),
 		timeout:        cmp.Or(seconds(opts.Settings.TimeoutSeconds), DefaultTimeout),
+		limits:         limits.Complete(opts.Settings.Limits),
+		warn:           opts.Warn,
 		installTimeout: cmp.Or(seconds(opts.Settings.InstallTimeoutSeconds), DefaultInstallTimeout),
 	}
 	if lab.credentials, lab.secrets, err = readCredentials(opts.Credentials); err != nil {
 		return nil, err
 	}
-	if lab.temp, lab.removeTemp, err = dir.Temp(); err != nil {
+	if lab.use, err = lab.joinScope(ctx, dir, opts.Settings.Repo); err != nil {
 		return nil, err
 	}
+	if lab.temp, lab.removeTemp, err = dir.Temp(); err != nil {
+		return nil, errors.Join(err, lab.use.Close())
+	}
 	lab.empty = filepath.Join(lab.temp, "empty")
-	for _, folder := range []string{lab.empty, lab.builds()} {
-		if err := os.MkdirAll(folder, 0o755); err != nil {
-			return nil, cmp.Or(err, lab.Close())
-		}
+	if err := os.Mkdir(lab.empty, 0o755); err != nil {
+		return nil, cmp.Or(err, lab.Close())
 	}
 	return lab, nil
 }
@@ -109,8 +121,10 @@ func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func
 }
 
 // Close removes the lab's trees.
-func (l *Lab) Close() error { return l.removeTemp() }
+func (l *Lab) Close() error { return errors.Join(l.removeTemp(), l.leaveScope()) }
 
-func (l *Lab) builds() string { return filepath.Join(l.work, "builds") }
+func (l *Lab) sandboxLimits() sandbox.Limits {
+	return sandbox.Limits{Time: l.timeout, Memory: l.limits.MemoryBytes, Processes: l.limits.Processes, Disk: l.limits.DiskBytes}
+}
 
 func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }

@@ -14,7 +14,7 @@ func TestLogsLoseRegistryCredentials(t *testing.T) {
 }
 
 func TestAnExcerptKeepsBothEnds(t *testing.T) {
-	var e excerpt
+	var e Excerpt
 	for _, text := range []string{"first", strings.Repeat("x", 10<<20), "last"} {
 		_, _ = e.Write([]byte(text))
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -39,7 +40,7 @@ type shell struct {
 // bareShell shows the toolchain and the tree.
 func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
 	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: toolchain.TestbedDir}
-	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: sandbox.Limits{Time: b.lab.timeout}, Mounts: []sandbox.Mount{
+	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: b.lab.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: t.files, Target: toolchain.TestbedDir, Access: access},
 		{Source: t.build, Target: toolchain.BuildDir, Access: access},
 	}}
@@ -109,28 +110,36 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 	}
 	defer func() { _ = cache.Remove(exchange) }()
 	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: exchange, Target: toolchain.ExchangeDir, Access: sandbox.Writable})
-	result, err := s.bed.lab.sandbox.Run(ctx, spec)
+	start := time.Now()
+	result, err := s.bed.lab.runGuarded(ctx, spec, exchange)
 	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
-		return &Failure{Reason: task.InfraError, Err: err}
 	}
-	tail := LastLines(s.bed.printed())
-	switch result.Exceeded {
-	case "":
-	case sandbox.IdleLimit:
+	fmt.Fprintf(s.bed.subject.Log, "    took %v\n", time.Since(start).Round(10*time.Millisecond))
+	printed := s.bed.printed()
+	tail := LastLines(printed)
+	// A build that fails for want of room must not pass for a failing test.
+	if full := cache.CheckRoom(s.bed.lab.work, printed); full != nil {
+		return &Failure{Reason: task.InfraError, Err: full}
+	}
+	if err == nil && result.Exceeded == "" {
+		if err = readOutput(exchange, command.Output); err != nil {
+			err = fmt.Errorf("reading the result of `%s`: %w", command.Title, err)
+		}
+	}
+	switch limit, past := errors.AsType[*toolchain.LimitError](err); {
+	case past:
+		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` %w\n%s", s.label, command.Title, limit, tail)}
+	case err != nil:
+		return &Failure{Reason: task.InfraError, Err: err}
+	case result.Exceeded == sandbox.IdleLimit:
 		return errStalled
-	case sandbox.TimeLimit:
+	case result.Exceeded == sandbox.TimeLimit:
 		return &Failure{Reason: task.Timeout, Err: fmt.Errorf("%s, `%s` ran for more than %v; raise `%s` if it is only slow\n%s",
 			s.label, command.Title, spec.Limits.Time, s.timeSetting, tail)}
-	default:
-		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` passed the sandbox's %s limit\n%s", s.label, command.Title, result.Exceeded, tail)}
 	}
 	if _, err := os.Lstat(filepath.Join(exchange, notReadyFile)); err == nil {
 		return &Failure{Reason: task.SetupFailed, Err: fmt.Errorf("a service did not get ready; check `services` in the config\n%s", tail)}
-	}
-	if err := readOutput(exchange, command.Output); err != nil {
-		return fmt.Errorf("reading the result of `%s`: %w", command.Title, err)
 	}
 	if result.ExitCode != 0 {
 		return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
@@ -150,7 +159,7 @@ func (s *shell) exchange(inputs map[string]string) (string, error) {
 
 // readOutput runs after the sandbox has ended, so what Lstat finds stays true.
 func readOutput(exchange string, read func(io.Reader) error) error {
-	name := filepath.Join(exchange, path.Base(toolchain.OutputFile))
+	name := outputIn(exchange)
 	info, err := os.Lstat(name)
 	if read == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -15,7 +15,7 @@ import (
 
 // OpenFor starts a lab for the tasks of a dataset. One that was built on this
 // machine shares its source's caches. Any other has caches of its own. Of the
-// settings in opts, only the limit for a test run counts.
+// settings in opts, only the limits count.
 func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, error) {
 	dir, err := filepath.Abs(data.Dir)
 	if err != nil {
@@ -23,8 +23,10 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, er
 	}
 	settings := data.Manifest.Settings
 	settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, settings.TimeoutSeconds)
+	settings.Limits = opts.Settings.Limits // A stranger's dataset does not choose its own.
 	opts.Settings, opts.Hide = settings, []string{dir}
 	if state, err := store.At(dir).State(); err == nil {
+		opts.Settings.Limits = cmp.Or(settings.Limits, state.Settings.Limits)
 		opts.Scope, opts.Hide = state.Scope, append(opts.Hide, state.Source)
 	} else if opts.Scope, err = cache.ScopeOf(dir); err != nil {
 		return nil, err

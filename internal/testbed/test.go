@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/phase"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -18,6 +19,11 @@ import (
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
 func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+	if !b.tested && !b.subject.Cold {
+		if err := b.seed(ctx); err != nil {
+			return nil, err
+		}
+	}
 	b.tested = true
 	t, err := b.built(ctx, side, b.lab.validationCache())
 	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
@@ -28,7 +34,9 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 		return nil, err
 	}
 	defer b.flushLog()
+	defer phase.Begin(ctx, phaseOf(selection))()
 	sh := b.shell(t, sandbox.Scratch, b.lab.validationCache())
+	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: toolchain.TrialDir, Access: sandbox.Writable})
 	sh.services = b.subject.Recipe.Services
 	report, err := b.testOnce(ctx, sh, selection)
 	if err != nil {
@@ -41,6 +49,19 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 		expected = slices.DeleteFunc(slices.Clone(expected), func(id string) bool { return !slices.Contains(selection.Units, toolchain.UnitOf(id)) })
 	}
 	return report, r.finish(r.cutOff(report, slices.Concat(expected, selection.Tests, report.Unreached)))
+}
+
+// WholeSuites names the phase of runs that choose no tests.
+const WholeSuites = "whole suites"
+
+func phaseOf(selection toolchain.Selection) string {
+	switch {
+	case len(selection.Tests) > 0:
+		return "repeats"
+	case len(selection.Units) > 0:
+		return "changed tests"
+	}
+	return WholeSuites
 }
 
 const (

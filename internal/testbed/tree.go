@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/fixmine/fixmine/internal/phase"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
@@ -26,6 +27,7 @@ func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
 	if t := b.trees[side]; t != nil {
 		return t, nil
 	}
+	defer phase.Begin(ctx, "laying down trees")()
 	dir, err := os.MkdirTemp(b.dir, "")
 	if err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree,
 }
 
 func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
+	defer phase.Begin(ctx, "building")()
 	if t.side == Before {
 		if err := b.align(t); err != nil {
 			return setupFailure("adding the fix's dependencies", err)
@@ -99,7 +102,7 @@ func (l *Lab) validationCache() sandbox.Mount {
 	return sandbox.Mount{Source: l.builds(), Target: toolchain.CacheDir, Access: sandbox.Writable}
 }
 
-// scratchCache starts empty and is gone after one command.
-func (l *Lab) scratchCache() sandbox.Mount {
-	return sandbox.Mount{Source: l.empty, Target: toolchain.CacheDir, Access: sandbox.Scratch}
+// scratchCache starts as the folder is, and what one command adds is gone after it.
+func scratchCache(folder string) sandbox.Mount {
+	return sandbox.Mount{Source: folder, Target: toolchain.CacheDir, Access: sandbox.Scratch}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/limits"
 )
 
 // Shell runs commands on one tree, each in a new sandbox.
@@ -76,3 +78,11 @@ type ExitError struct {
 func (e *ExitError) Error() string {
 	return fmt.Sprintf("`%s` ended with status %d\n%s", e.Title, e.Code, e.Tail)
 }
+
+// LimitError is a command that passed one of the limits.
+type LimitError struct {
+	// What says what it did, and Key names the limit in a config.
+	What, Key string
+}
+
+func (e *LimitError) Error() string { return e.What + "; " + limits.Remedy(e.Key) }

@@ -31,6 +31,8 @@ const (
 	BuildDir = "/build"
 	// CacheDir holds downloads during an install, and build caches otherwise.
 	CacheDir = "/cache"
+	// TrialDir takes writes that last for all test runs of one change. No agent has it.
+	TrialDir = "/trial"
 	// ExchangeDir holds a command's Inputs and its OutputFile.
 	ExchangeDir = "/exchange"
 	// OutputFile is where a command leaves a structured result.
@@ -73,6 +75,8 @@ type Project struct {
 	Recipe task.Recipe
 	// Frozen is the record of an earlier install, to be repeated. It is zero for a new one.
 	Frozen task.Environment
+	// ReportDepth is how deep a test report may be nested.
+	ReportDepth int
 }
 
 // Paths are folders. None means everything.
@@ -109,6 +113,13 @@ type Plan interface {
 	// Test runs tests once, never from a result cache. It passes over chosen tests
 	// that do not exist.
 	Test(ctx context.Context, shell Shell, selection Selection) (*Report, error)
+}
+
+// Warmer is a plan that compiles its dependencies into a build cache.
+type Warmer interface {
+	// Warm does that for the base, offline. Agents get the entries of CacheDir
+	// whose times it renews, so nothing of the project's may go there.
+	Warm(ctx context.Context, shell Shell) error
 }
 
 // Facts is what a plan knows before anything has run.

@@ -33,7 +33,8 @@ func (Toolchain) Installed(context.Context, *toolchain.Machine) (string, error) 
 
 type plan struct {
 	toolchain.Plain
-	recipe task.Recipe
+	recipe      task.Recipe
+	reportDepth int
 }
 
 func (Toolchain) Plan(_ context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -47,7 +48,7 @@ func (Toolchain) Plan(_ context.Context, project toolchain.Project) (toolchain.P
 	return &plan{toolchain.Plain{Known: toolchain.Facts{
 		Manifests: digests, ChangesDependencies: len(digests) > 1, TestCommand: project.Recipe.Test,
 		Access: toolchain.Access{Path: []string{toolchain.DepsDir + "/bin"}}, InstallAccess: toolchain.NetworkAccess(),
-	}}, project.Recipe}, nil
+	}}, project.Recipe, project.ReportDepth}, nil
 }
 
 func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
@@ -75,14 +76,14 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	}
 	reported := false
 	read := func(name string, r io.Reader) error {
-		cases, err := readEither(r)
+		cases, err := readEither(r, p.reportDepth)
 		for _, c := range cases {
 			report.Record(twins.Distinct(strings.ReplaceAll(cmp.Or(c.Class, name), "::", ".")+"::"+c.Name), c.Outcome, c.Message)
 		}
 		if reported = reported || err == nil || len(cases) > 0; err != nil {
 			report.Crashed[toolchain.WholeSuite] = true
 		}
-		return nil
+		return results.Fatal(err)
 	}
 	if p.recipe.Report == "stdout" {
 		command.Argv = append([]string{"sh", "-c", `"$@" >` + toolchain.OutputFile + `; code=$?; tail -c 20000 ` + toolchain.OutputFile + `; exit $code`, "sh"}, command.Argv...)
@@ -103,11 +104,11 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	return report.Keep(selection), err
 }
 
-func readEither(r io.Reader) ([]results.Case, error) {
+func readEither(r io.Reader, maxDepth int) ([]results.Case, error) {
 	buffered := bufio.NewReader(r)
 	start, _ := buffered.Peek(512)
 	if bytes.HasPrefix(bytes.TrimLeft(start, "\ufeff \t\r\n"), []byte("<")) {
-		return results.JUnit(buffered)
+		return results.JUnit(buffered, maxDepth)
 	}
-	return results.TAP(buffered)
+	return results.TAP(buffered, maxDepth)
 }

@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,11 +18,16 @@ import (
 // would make a slow machine look like a failing test.
 var testFlags = []string{"-json", "-count=1", "-vet=off", "-timeout=0"}
 
+const defaultTest = "go test"
+
+//go:embed scripts/tool.sh
+var toolScript string
+
 // maxPattern keeps a -run pattern below the kernel's limit for one argument.
 const maxPattern = 100_000
 
 func (p *plan) testCommand() string {
-	return cmp.Or(strings.TrimSpace(p.recipe.Test), "go test")
+	return cmp.Or(strings.TrimSpace(p.recipe.Test), defaultTest)
 }
 
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
@@ -148,7 +154,12 @@ func (p *plan) listUnreached(ctx context.Context, shell toolchain.Shell, m modul
 
 func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string, flags ...string) (*eventParser, error) {
 	parser := newEventParser(report, shell.Log())
-	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, flags, packages)...))
+	wrapper := []string{"-toolexec=sh " + toolchain.ExchangeDir + "/tool.sh"}
+	if strings.Contains(p.testCommand()+p.recipe.Env["GOFLAGS"], "toolexec") {
+		wrapper = nil
+	}
+	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, wrapper, flags, packages)...))
+	command.Inputs = map[string]string{"tool.sh": toolScript}
 	command.Title = toolchain.Summary(strings.Join(slices.Concat([]string{p.testCommand()}, packages, flags), " "))
 	command.Stdout = parser
 	err := shell.Run(ctx, command)

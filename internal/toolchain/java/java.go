@@ -58,6 +58,7 @@ type builder interface {
 
 type plan struct {
 	toolchain.Plain
+	reportDepth int
 	builder
 	recipe    task.Recipe
 	paths     toolchain.Paths
@@ -65,7 +66,7 @@ type plan struct {
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	p := &plan{recipe: project.Recipe, paths: project.Paths, base: readSide(project.Base), fix: readSide(project.Fix)}
+	p := &plan{recipe: project.Recipe, reportDepth: project.ReportDepth, paths: project.Paths, base: readSide(project.Base), fix: readSide(project.Fix)}
 	jdk, err := chooseJDK(ctx, project.Machine, p.fix, project.Frozen.ToolchainVersion)
 	if err != nil {
 		return nil, err

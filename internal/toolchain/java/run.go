@@ -52,7 +52,7 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 			}
 			return err
 		}
-		cases, _ := results.JUnit(r) // A crash can cut one short.
+		cases, err := results.JUnit(r, p.reportDepth)
 		twins := toolchain.Twins{}
 		for _, c := range cases {
 			class, nested, _ := strings.Cut(c.Class, "$")
@@ -61,7 +61,7 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 				report.Record(twins.Distinct(class+"::"+strings.TrimPrefix(nested+"."+strings.TrimSuffix(c.Name, "()"), ".")), c.Outcome, c.Message)
 			}
 		}
-		return nil
+		return results.Fatal(err)
 	})))
 	if err != nil || !failed {
 		return report.Keep(selection), err

@@ -41,7 +41,10 @@ func (r run) withTAP(ctx context.Context) error {
 		}
 		command := r.inPackage(r.dir, toolchain.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+toolchain.OutputFile, args...))
 		command.Output = func(output io.Reader) error {
-			cases, err := results.TAP(output)
+			cases, err := results.TAP(output, r.reportDepth)
+			if err := results.Fatal(err); err != nil {
+				return err
+			}
 			ofFile := 0
 			for _, c := range cases {
 				// AVA reports what happens to a file as one more test.

@@ -52,19 +52,20 @@ func (Toolchain) Installed(ctx context.Context, machine *toolchain.Machine) (str
 
 type plan struct {
 	toolchain.Plain
-	recipe    task.Recipe
-	root      string
-	paths     toolchain.Paths
-	date      time.Time
-	frozen    task.Environment
-	base, fix *side
-	suites    []suite
+	recipe      task.Recipe
+	root        string
+	reportDepth int
+	paths       toolchain.Paths
+	date        time.Time
+	frozen      task.Environment
+	base, fix   *side
+	suites      []suite
 	// builds are the commands that make what the tests import.
 	builds []step
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	p := &plan{recipe: project.Recipe, root: project.Dir, paths: project.Paths, date: project.Date, frozen: project.Frozen}
+	p := &plan{recipe: project.Recipe, root: project.Dir, reportDepth: project.ReportDepth, paths: project.Paths, date: project.Date, frozen: project.Frozen}
 	var baseErr, fixErr error
 	p.base, baseErr = readSide(project.Base)
 	p.fix, fixErr = readSide(project.Fix)

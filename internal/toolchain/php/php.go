@@ -78,11 +78,12 @@ func readSide(tree fs.FS) (*side, error) {
 
 type plan struct {
 	toolchain.Plain
-	recipe    task.Recipe
-	dir       string
-	paths     toolchain.Paths
-	frozen    task.Environment
-	base, fix *side
+	recipe      task.Recipe
+	dir         string
+	paths       toolchain.Paths
+	frozen      task.Environment
+	base, fix   *side
+	reportDepth int
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -105,7 +106,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	return &plan{toolchain.Plain{Known: toolchain.Facts{
 		ToolchainVersion: version, Manifests: toolchain.Digests(base.manifests, fix.manifests), ChangesDependencies: !maps.Equal(base.needs, fix.needs),
 		TestCommand: test, Detected: task.Recipe{Install: []string{installCommand}, Test: test}, Access: access, InstallAccess: installAccess,
-	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix}, nil
+	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix, project.ReportDepth}, nil
 }
 
 func (*plan) UnitOfFile(file string) (string, bool) { return file, strings.HasSuffix(file, "Test.php") }

@@ -48,14 +48,14 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	command.Output = func(r io.Reader) error {
 		buffered := bufio.NewReader(r)
 		_, empty := buffered.Peek(1)
-		cases, err := results.JUnit(buffered)
+		cases, err := results.JUnit(buffered, p.reportDepth)
 		for _, c := range cases {
 			if file := strings.TrimPrefix(c.File, p.dir+"/"); file != "" && p.paths.Hold(file) {
 				report.Record(file+"::"+c.Name, c.Outcome, withoutName(c.Message))
 			}
 		}
 		reported = err == nil && empty == nil
-		return nil
+		return results.Fatal(err)
 	}
 	tail, _, err := toolchain.Ended(shell.Run(ctx, command))
 	// PHPUnit writes its report at its end. A crash and a file that does not load look alike, until no test is asked for.

@@ -16,6 +16,9 @@ import (
 //go:embed scripts/fixmine_report.py
 var reportPlugin string
 
+//go:embed scripts/fixmine_bytecode.py
+var bytecodeCache string
+
 // testFlags make one failure, or one file that does not import, leave the other
 // tests to run.
 func (p *plan) testFlags() []string {
@@ -57,7 +60,7 @@ func (p *plan) pytest(ctx context.Context, shell toolchain.Shell, selection tool
 		return s, "", err
 	}
 	command := toolchain.Script(p.testCommand(), slices.Concat(p.testFlags(), []string{"-q", "-p", "fixmine_report"}, flags)...)
-	command.Inputs = map[string]string{"fixmine_report.py": reportPlugin, "selection.json": string(chosen)}
+	command.Inputs = map[string]string{"fixmine_report.py": reportPlugin, "fixmine_bytecode.py": bytecodeCache, "selection.json": string(chosen)}
 	command.Output = func(r io.Reader) (err error) {
 		s, err = toolchain.ReadEvents(r, report)
 		return err

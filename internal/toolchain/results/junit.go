@@ -21,19 +21,15 @@ type Case struct {
 	toolchain.Result
 }
 
-const (
-	maxDepth = 100
-	maxSize  = 256 << 20
-)
-
 // illegal matches what XML forbids, and runners copy from a test's output all the same.
 var illegal = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|&#(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|(?i:x0*(?:1?[0-8bcef]|1[9ad]|fff[ef])));`)
 
 type suite struct{ name, file string }
 
 // JUnit reads XML. A report that is cut short gives the cases that it has, with an error.
-func JUnit(r io.Reader) (cases []Case, err error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxSize))
+// Pass that through [Fatal].
+func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
+	text, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +54,24 @@ func JUnit(r io.Reader) (cases []Case, err error) {
 					return cases, err
 				}
 				cases = append(cases, c)
-			} else if suites = append(suites, suite{cmp.Or(attribute(element, "name"), around.name), cmp.Or(attribute(element, "file"), around.file)}); len(suites) > maxDepth {
-				return cases, fmt.Errorf("it is nested more than %d deep", maxDepth)
+			} else if suites = append(suites, suite{cmp.Or(attribute(element, "name"), around.name), cmp.Or(attribute(element, "file"), around.file)}); len(suites) > maxDepth+1 {
+				return cases, tooDeep(maxDepth)
 			}
 		}
 	}
+}
+
+func tooDeep(maxDepth int) error {
+	return &toolchain.LimitError{What: fmt.Sprintf("wrote a report that is nested more than %d deep", maxDepth), Key: "report_depth"}
+}
+
+// Fatal returns a reader's error if the report is past a limit. Any other says
+// that the tests ended early, which is a result.
+func Fatal(err error) error {
+	if _, ok := errors.AsType[*toolchain.LimitError](err); ok {
+		return err
+	}
+	return nil
 }
 
 func attribute(element xml.StartElement, name string) string {

@@ -30,7 +30,7 @@ func TestJUnit(t *testing.T) {
 		`<testsuite><testcase name="a"/><testcase name="b"><system-out>`:                                                                                                                 "a=p, cut",
 		strings.Repeat("<testsuite>", 1000): "cut",
 	} {
-		if got := spell(JUnit(strings.NewReader(text))); got != want {
+		if got := spell(JUnit(strings.NewReader(text), 100)); got != want {
 			t.Errorf("%.200q: got %q, want %q", text, got, want)
 		}
 	}
@@ -47,7 +47,7 @@ func TestTAP(t *testing.T) {
 		"ok 1 - a\nBail out!\n1..1\n":                                       "a=p, cut",
 		"1..1\n" + strings.Repeat("x", 10<<20) + "ok 1 - b\nnot ok 1 - a\n": "a=f",
 	} {
-		if got := spell(TAP(strings.NewReader(text))); got != want {
+		if got := spell(TAP(strings.NewReader(text), 100)); got != want {
 			t.Errorf("%.200q: got %q, want %q", text, got, want)
 		}
 	}
@@ -59,7 +59,7 @@ func TestACutReportNeverPassesAFailure(t *testing.T) {
 		_ = xml.EscapeText(&name, []byte(rapid.String().Draw(t, "name")))
 		report := fmt.Sprintf(`<testsuite><testcase name="%s"><system-out>%[1]s</system-out><failure/></testcase></testsuite>`, name.String())
 		cut := rapid.IntRange(1, len(report)).Draw(t, "cut")
-		if got := spell(JUnit(strings.NewReader(report[:cut]))); !strings.HasSuffix(got, "=f, cut") && got != "cut" && (cut < len(report) || !strings.HasSuffix(got, "=f")) {
+		if got := spell(JUnit(strings.NewReader(report[:cut]), 100)); !strings.HasSuffix(got, "=f, cut") && got != "cut" && (cut < len(report) || !strings.HasSuffix(got, "=f")) {
 			t.Fatalf("%q gives %q", report[:cut], got)
 		}
 	})

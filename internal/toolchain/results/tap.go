@@ -24,7 +24,7 @@ var ErrCutShort = errors.New("the tests ended early")
 
 // TAP reads one stream or several in a row. A subtest's name starts with its
 // parents'. A line whose number is out of turn is a test's own output.
-func TAP(r io.Reader) (cases []Case, err error) {
+func TAP(r io.Reader, maxDepth int) (cases []Case, err error) {
 	var depths []int
 	var planned, seen, last int
 	var hasPlan, inYAML bool
@@ -50,6 +50,9 @@ func TAP(r io.Reader) (cases []Case, err error) {
 			planned, hasPlan = planned+n, true
 		case point != nil:
 			depth := len(point[1])
+			if depth > 4*maxDepth { // A level is four spaces.
+				return cases, tooDeep(maxDepth)
+			}
 			if number, numberless := strconv.Atoi(point[3]); depth == 0 {
 				if numberless == nil && number != last+1 {
 					break

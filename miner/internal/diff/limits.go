@@ -7,23 +7,20 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/limits"
+	"github.com/fixmine/fixmine/task"
 )
 
-// The limits of one diff.
-const (
-	MaxFiles      = 2000
-	MaxFileBytes  = 32 << 20
-	MaxPatchBytes = 8 << 20
-)
-
-var patchExcess = fmt.Sprintf("its patch is over the limit of %d MiB", MaxPatchBytes>>20)
+func patchExcess(most task.Limits) string {
+	return fmt.Sprintf("its patch is over the limit of %s; %s", limits.Size(most.PatchBytes), limits.Remedy("patch"))
+}
 
 // refuse sets Excess where names and sizes alone show it, so that git never
 // has to compare those files.
-func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff) error {
+func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff, most task.Limits) error {
 	for _, d := range diffs {
-		if len(d.Files) > MaxFiles {
-			d.Excess = fmt.Sprintf("changes %d files, and the limit is %d", len(d.Files), MaxFiles)
+		if len(d.Files) > most.Files {
+			d.Excess = fmt.Sprintf("changes %d files, and the limit is %d; %s", len(d.Files), most.Files, limits.Remedy("files"))
 		}
 	}
 	diffs = within(diffs)
@@ -32,14 +29,14 @@ func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff) error {
 		return fmt.Errorf("measuring changed files: %w", err)
 	}
 	for _, d := range diffs {
-		growth := 0
+		var growth int64
 		for _, f := range d.Files {
 			before, after := sizes[f.Old.ID], sizes[f.New.ID]
-			if growth += max(before-after, after-before); max(before, after) > MaxFileBytes {
-				d.Excess = fmt.Sprintf("%q is over the limit of %d MiB for a changed file", f.Path, MaxFileBytes>>20)
+			if growth += max(before-after, after-before); max(before, after) > most.FileBytes {
+				d.Excess = fmt.Sprintf("%q is over the limit of %s for a changed file; %s", f.Path, limits.Size(most.FileBytes), limits.Remedy("file"))
 				break
-			} else if growth > MaxPatchBytes {
-				d.Excess = patchExcess
+			} else if growth > most.PatchBytes {
+				d.Excess = patchExcess(most)
 			}
 		}
 	}
@@ -57,8 +54,8 @@ func within(diffs []*Diff) []*Diff {
 	return kept
 }
 
-func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]int, error) {
-	sizes := map[string]int{}
+func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]int64, error) {
+	sizes := map[string]int64{}
 	var ids strings.Builder
 	for _, d := range diffs {
 		for _, f := range d.Files {
@@ -76,7 +73,7 @@ func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]i
 	}
 	for line := range strings.Lines(string(out)) {
 		id, size, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if sizes[id], err = strconv.Atoi(size); err != nil {
+		if sizes[id], err = strconv.ParseInt(size, 10, 64); err != nil {
 			return nil, repo.Explain(fmt.Errorf("object %s is %w", id, git.ErrMissing))
 		}
 	}

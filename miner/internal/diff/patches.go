@@ -10,23 +10,24 @@ import (
 	"path/filepath"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/task"
 )
 
 // Patches fills in either the patch of every file, or Excess, for diffs that
 // have been through [List]. It calls done after each diff.
-func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []*Diff, done func(*Diff)) error {
+func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []*Diff, most task.Limits, done func(*Diff)) error {
 	// Some versions of git take a bare repository's attributes from HEAD,
 	// which would make an old change's patch depend on today's tree.
 	if err := os.WriteFile(filepath.Join(repo.View, "info", "attributes"), []byte("* !diff\n"), 0o600); err != nil {
 		return err
 	}
-	if err := refuse(ctx, repo, diffs); err != nil {
+	if err := refuse(ctx, repo, diffs, most); err != nil {
 		return err
 	}
 	return compare(ctx, repo, within(diffs), func(out *bufio.Reader) error {
 		for _, d := range diffs {
 			if d.Excess == "" {
-				if err := d.read(out, objects); err != nil {
+				if err := d.read(out, objects, most); err != nil {
 					return err
 				}
 			}
@@ -37,15 +38,16 @@ func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []
 }
 
 // read takes the diff's part of the output.
-func (d *Diff) read(out *bufio.Reader, objects *git.Objects) error {
+func (d *Diff) read(out *bufio.Reader, objects *git.Objects, most task.Limits) error {
+	limit := int(most.PatchBytes)
 	if header, err := out.ReadString('\n'); err != nil || header != d.Fix+"\n" {
 		return errOutOfStep
 	}
-	sections, size, err := readSections(out, len(d.Fix))
+	sections, size, err := readSections(out, len(d.Fix), limit)
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(d.Files) && size <= MaxPatchBytes; i++ {
+	for i := 0; i < len(d.Files) && size <= limit; i++ {
 		f := &d.Files[i]
 		steps := [][2]Side{{f.Old, f.New}}
 		if f.retyped {
@@ -62,8 +64,8 @@ func (d *Diff) read(out *bufio.Reader, objects *git.Objects) error {
 			f.Patch, size, sections = f.Patch+text, size+len(text)-len(sections[0]), sections[1:]
 		}
 	}
-	if size > MaxPatchBytes {
-		d.Excess = patchExcess
+	if size > limit {
+		d.Excess = patchExcess(most)
 		d.Forget()
 	}
 	return nil
@@ -77,8 +79,8 @@ func (d *Diff) Forget() {
 }
 
 // readSections reads up to the next commit's id, and cuts at each file's
-// header. Past MaxPatchBytes it only counts.
-func readSections(out *bufio.Reader, idLength int) (sections [][]byte, size int, err error) {
+// header. Past the limit it only counts.
+func readSections(out *bufio.Reader, idLength, limit int) (sections [][]byte, size int, err error) {
 	for atStart := true; ; {
 		if atStart {
 			// No line of a patch is an id: those of text start with a sign or a
@@ -97,7 +99,7 @@ func readSections(out *bufio.Reader, idLength int) (sections [][]byte, size int,
 		} else if atStart = err == nil; !atStart && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, 0, err
 		}
-		if size += len(line); size <= MaxPatchBytes {
+		if size += len(line); size <= limit {
 			sections[len(sections)-1] = append(sections[len(sections)-1], line...)
 		}
 	}

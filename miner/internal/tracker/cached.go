@@ -1,16 +1,15 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/task"
 )
@@ -50,11 +49,9 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	path := func(name string) string { return filepath.Join(c.Dir, cache.Key(stage, name)+".json") }
 	var open []Q
 	for _, q := range questions {
-		var old stored[A]
 		name, asOf := key(q)
-		text, _ := os.ReadFile(path(name))
-		known := json.Unmarshal(text, &old) == nil && old.Format == storedFormat
-		if known { // Even one that is due to be asked again is better than none.
+		old, known := checked.Read[stored[A]](path(name))
+		if known = known && old.Format == storedFormat; known { // Even one that is due to be asked again is better than none.
 			found(q, old.Answer)
 		}
 		early := old.Asked.Before(asOf) && asOf.Before(time.Now())
@@ -70,12 +67,13 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	var saveErr error
 	err := fetch(open, func(q Q, answer *A) {
 		name, _ := key(q)
-		text, err := json.Marshal(stored[A]{storedFormat, time.Now(), c.Token, answer})
-		saveErr = errors.Join(saveErr, err, atomicfile.WriteBytes(path(name), text))
+		saveErr = cmp.Or(saveErr, checked.Write(path(name), stored[A]{storedFormat, time.Now(), c.Token, answer}))
 		found(q, answer)
 		progress.Step("", "").Send(c.Progress)
 	})
-	if err = errors.Join(err, saveErr); err != nil && ctx.Err() == nil {
+	if cache.IsFull(saveErr) {
+		return saveErr
+	} else if err = errors.Join(err, saveErr); err != nil && ctx.Err() == nil {
 		c.Forge = nil
 		c.Failed(err)
 	}

@@ -73,6 +73,9 @@ func (s *Scenario) run(t *testing.T, repo string) {
 	if result.Skipped.Count != s.Skipped || result.Failing.Count != s.Failing {
 		t.Errorf("skipped %+v and failing %+v, want %d and %d", result.Skipped, result.Failing, s.Skipped, s.Failing)
 	}
+	if s.LogLacks != "" && strings.Contains(entry.Log, s.LogLacks) {
+		t.Errorf("%s was run", s.LogLacks)
+	}
 	switch d := entry.Dropped; {
 	case d != nil && (d.Reason != s.Reason || !strings.Contains(d.Detail, s.Detail)):
 		t.Fatalf("dropped as %s: %s\nwant %q with %q", d.Reason, d.Detail, s.Reason, s.Detail)

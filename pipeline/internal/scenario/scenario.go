@@ -48,6 +48,8 @@ type Scenario struct {
 	Failing int `yaml:"failing"`
 	// Environment holds parts of the task's environment column.
 	Environment []string `yaml:"environment"`
+	// LogLacks is a command that must not have been run.
+	LogLacks string `yaml:"log_lacks"`
 	// Agent is a shell script that must succeed in the sandbox that an agent gets.
 	// What it prints must not hold the task's id or its commits.
 	Agent string `yaml:"agent"`

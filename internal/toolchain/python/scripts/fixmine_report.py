@@ -11,7 +11,10 @@ from os import getpid, write
 from pathlib import Path
 from typing import Any
 
+import fixmine_bytecode
 import pytest
+
+fixmine_bytecode.install()
 
 PROCESS = getpid()
 OUTPUT = os.open("/exchange/output", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)

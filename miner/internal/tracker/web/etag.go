@@ -1,14 +1,12 @@
 package web
 
 import (
-	"encoding/json"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
 )
 
 // page is a response that the server can confirm with a 304.
@@ -22,9 +20,9 @@ func (t *Transport) pagePath(request *http.Request) string {
 }
 
 // recall makes request conditional if there is a page for it.
-func (t *Transport) recall(request *http.Request) (kept page) {
-	text, _ := os.ReadFile(t.pagePath(request)) // Most requests are new.
-	if request.Method != http.MethodGet || json.Unmarshal(text, &kept) != nil || kept.ETag == "" {
+func (t *Transport) recall(request *http.Request) page {
+	kept, _ := checked.Read[page](t.pagePath(request)) // Most requests are new.
+	if request.Method != http.MethodGet || kept.ETag == "" {
 		return page{}
 	}
 	request.Header.Set("If-None-Match", kept.ETag)
@@ -42,8 +40,8 @@ func (t *Transport) remember(request *http.Request, response *http.Response, bod
 		return kept.Body
 	}
 	if request.Method == http.MethodGet && response.StatusCode == http.StatusOK && header.Get("Etag") != "" && strings.Contains(header.Get("Content-Type"), "json") {
-		text, _ := json.Marshal(page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
-		_ = atomicfile.WriteBytes(t.pagePath(request), text) // Without it, the page is only fetched again.
+		// Without it, the page is only fetched again.
+		_ = checked.Write(t.pagePath(request), page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
 	}
 	return body
 }

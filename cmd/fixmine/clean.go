@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/limits"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+func newClean() *cobra.Command {
+	var f flags
+	var opts pipeline.CleanOptions
+	var maxSize string
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "clean",
+		Short: "Show what the cache holds, and bound its size",
+		Long: `Clean removes what was used longest ago until the cache fits. It leaves what a running
+fixmine is using. Datasets and verdicts are not in the cache, and all that is can be made again.`,
+		Example: `  fixmine clean --dry-run
+  fixmine clean --max-size 2GiB
+  fixmine clean --all`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if all && cmd.Flags().Changed("max-size") {
+				return usage.Errorf("--all is --max-size 0; give one of them")
+			} else if all {
+				maxSize = "0"
+			}
+			if opts.MaxBytes, err = limits.ParseSize(maxSize); err != nil {
+				return usage.Errorf("--max-size: %w", err)
+			}
+			dir, items, err := pipeline.Clean(cmd.Context(), opts)
+			if err != nil {
+				return err
+			} else if f.json {
+				return printJSON(cmd.OutOrStdout(), items...)
+			}
+			return printCache(cmd.OutOrStdout(), dir, items, opts)
+		},
+	}
+	cmd.Flags().StringVar(&maxSize, "max-size", "10GiB", "the `SIZE` that the cache may keep")
+	cmd.Flags().BoolVar(&all, "all", false, "empty the cache")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "remove nothing, and say what would go")
+	f.addJSON(cmd)
+	return cmd
+}
+
+// printCache gives a line to each kind of item of each repository.
+func printCache(w io.Writer, dir string, items []pipeline.CacheItem, opts pipeline.CleanOptions) error {
+	type row struct {
+		kept, freed int64
+		used        string
+	}
+	rows := map[string]row{}
+	var kept, freed int64
+	for _, item := range items {
+		name := strings.Join(strings.Fields(printable(cmp.Or(item.Repo, "-"))), " ") + "\t" + item.Kind
+		r := rows[name]
+		if r.used, _, _ = strings.Cut(item.LastUsed, "T"); item.InUse {
+			r.used = "in use"
+		}
+		if item.Removed {
+			r.freed, freed = r.freed+item.Bytes, freed+item.Bytes
+		} else {
+			r.kept, kept = r.kept+item.Bytes, kept+item.Bytes
+		}
+		rows[name] = r
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for i, name := range slices.Sorted(maps.Keys(rows)) {
+		if i == 0 {
+			fmt.Fprintln(table, "REPOSITORY\tKIND\tKEPT\tFREED\tLAST USED")
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, limits.Size(rows[name].kept), limits.Size(rows[name].freed), rows[name].used)
+	}
+	verbs := "Freed %s; %s keeps %s."
+	if opts.DryRun {
+		verbs = "Would free %s; %s would keep %s."
+	}
+	if kept > opts.MaxBytes {
+		verbs += " The rest is in use."
+	} else if kept > 0 {
+		verbs += " Use --max-size or --all to free more."
+	}
+	fmt.Fprintf(table, verbs+"\n", limits.Size(freed), printable(dir), limits.Size(kept))
+	return table.Flush()
+}

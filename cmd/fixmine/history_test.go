@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+)
+
+// The project's tests need a tool that is installed, and room in the build cache.
+const (
+	shellConfig = `test: sh run.sh
+report: stdout
+install: |
+  [ -f /cache/tool ] || { echo 'exit 0' >/cache/new; mv /cache/new /cache/tool; }
+  cp /cache/tool /deps/tool
+`
+	shellRunner = `. ./lib.sh; set -- tests/*.sh; echo "1..$#"
+for file; do
+	object=$(mktemp /cache/object.XXXXXX)
+	if head -c 1500000 /dev/zero >"$object" && sh /deps/tool && (. "./$file"); then echo "ok - $file"; else echo "not ok - $file"; fi
+	rm -f "$object"
+done`
+)
+
+// shellProject is a history that validates in a second or two.
+type shellProject struct {
+	*gittest.Repo
+	t           *testing.T
+	lib, config string
+}
+
+func newShellProject(t *testing.T, moreConfig string) *shellProject {
+	sandboxtest.Open(t)
+	p := &shellProject{Repo: gittest.New(t), t: t, config: filepath.Join(t.TempDir(), "config.yaml")}
+	must(t, os.WriteFile(p.config, []byte(shellConfig+moreConfig), 0o644))
+	p.Commit("Start", gittest.Files{"run.sh": shellRunner, "lib.sh": "", "tests/old.sh": "true"})
+	return p
+}
+
+// fix lands a function and a test, 20 days after the last change.
+func (p *shellProject) fix(name, test string) string {
+	p.Now, p.lib = p.Now.Add(20*24*time.Hour), p.lib+name+"() { true; }\n"
+	return p.Commit("Fix "+name, gittest.Files{"lib.sh": p.lib, "tests/" + name + ".sh": test})
+}
+
+// threeTasks has one task in March and two later, and a candidate that makes none.
+func threeTasks(t *testing.T) *shellProject {
+	p := newShellProject(t, "")
+	for _, name := range []string{"one", "two", "three"} {
+		p.fix(name, name)
+	}
+	p.fix("needless", "true")
+	return p
+}
+
+func (p *shellProject) buildArgs(more ...string) []string {
+	return append([]string{"build", p.Dir, "--since", "2026-03-02", "--name", "acme/lib", "--config", p.config}, more...)
+}
+
+// place is a folder with a cache and a dataset of its own.
+type place struct {
+	t   *testing.T
+	dir string
+}
+
+func newPlace(t *testing.T) place {
+	p := place{t, t.TempDir()}
+	t.Cleanup(func() { _ = cache.Remove(p.dir) })
+	must(t, os.Mkdir(p.dir+"/tmp", 0o755))
+	return p
+}
+
+func (p place) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(p.t.Context(), program, args...)
+	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), "FIXMINE_CACHE="+p.dir+"/cache", "TMPDIR="+p.dir+"/tmp")
+	return cmd
+}
+
+// build writes to the folder "out", and returns what was printed.
+func (p place) build(args []string) string {
+	p.t.Helper()
+	out, err := p.command("fixmine", append(args, "--out", "out")...).CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("%v\n%s", err, out)
+	}
+	return string(out)
+}
+
+// files reads the dataset without its private state.
+func (p place) files(folder string) map[string]string {
+	files := map[string]string{}
+	dir := os.DirFS(filepath.Join(p.dir, folder))
+	must(p.t, fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == ".fixmine" {
+			return fs.SkipDir
+		} else if err == nil && !entry.IsDir() {
+			data, _ := fs.ReadFile(dir, name)
+			if files[name] = string(data); !strings.HasSuffix(name, ".json") {
+				files[name] = fmt.Sprint(len(data), " ", cache.Key(string(data)))
+			}
+		}
+		return err
+	}))
+	return files
+}
+
+func (p place) expect(want map[string]string, after string) {
+	p.t.Helper()
+	if diff := cmp.Diff(want, p.files("out")); diff != "" {
+		p.t.Fatalf("after %s, the dataset differs from an unbroken run's (-want +got):\n%s", after, diff)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

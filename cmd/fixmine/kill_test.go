@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bufio"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+)
+
+var (
+	kills    = flag.Int("kills", 20, "how many builds to kill")
+	killSeed = flag.Uint64("kill-seed", 1, "chooses when they are killed")
+)
+
+// follow runs a build, and calls at with each line of its progress and with a way
+// to kill it after a delay. It reports whether the kill came in time.
+func (p place) follow(args []string, at func(line string, kill func(time.Duration))) (killed bool) {
+	cmd := p.command("fixmine", append(args, "--out", "out")...)
+	progress, err := cmd.StderrPipe()
+	must(p.t, err)
+	must(p.t, cmd.Start())
+	kill := func(delay time.Duration) { time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }) }
+	at("start", kill)
+	var said []string
+	for lines := bufio.NewScanner(progress); lines.Scan(); {
+		said = append(said, lines.Text())
+		at(lines.Text(), kill)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() > 0 {
+		p.t.Fatalf("%v\n%s", err, strings.Join(said, "\n"))
+	}
+	return cmd.ProcessState.ExitCode() < 0
+}
+
+// timed gives how long a build takes from its start, and from the start of its export.
+func (p place) timed(args []string) map[string]time.Duration {
+	began, took := map[string]time.Time{}, map[string]time.Duration{}
+	p.follow(args, func(line string, _ func(time.Duration)) { began[line] = time.Now() })
+	for line, at := range began {
+		took[line] = time.Since(at)
+	}
+	return took
+}
+
+func (p place) killAfter(args []string, line string, delay time.Duration) bool {
+	return p.follow(args, func(seen string, kill func(time.Duration)) {
+		if seen == line {
+			kill(delay)
+		}
+	})
+}
+
+// wholeTasks counts the tasks that a reader sees, and is -1 for no dataset.
+func (p place) wholeTasks() int {
+	if !dataset.Is(p.dir + "/out") {
+		return -1
+	}
+	data, err := dataset.Open(p.dir + "/out")
+	must(p.t, err)
+	defer data.Close()
+	for name := range data.Manifest.Files {
+		must(p.t, data.CheckFile(name))
+	}
+	return data.Manifest.Counts.Tasks
+}
+
+// Every second build replaces an earlier dataset. The export is short, so half of the kills are aimed at it.
+func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
+	project, random := threeTasks(t), rand.New(rand.NewPCG(*killSeed, 0))
+	args, march := project.buildArgs(), project.buildArgs("--until", "2026-03")
+	first, second := newPlace(t), newPlace(t)
+	second.build(march)
+	took := []map[string]time.Duration{first.timed(args), second.timed(args)}
+	want, before := []map[string]string{first.files("out"), second.files("out")}, []int{-1, 1}
+	for done, hurry := 0, 1.0; done < *kills; {
+		p, kind, line := newPlace(t), done%2, []string{"start", "export"}[done/2%2]
+		if kind == 1 {
+			p.build(march)
+		}
+		delay := time.Duration(random.Float64() * hurry * float64(took[kind][line]))
+		if !p.killAfter(args, line, delay) {
+			hurry /= 2
+			continue
+		}
+		point := fmt.Sprintf("kill %d, %v after the %s", done, delay, line)
+		if seen := p.wholeTasks(); seen != before[kind] && seen != 3 {
+			t.Fatalf("after %s, a reader sees %d tasks", point, seen)
+		}
+		p.build(args)
+		p.expect(want[kind], point)
+		done, hurry = done+1, 1
+	}
+}
+
+// This one has a compiler's caches to leave half written.
+func TestADemoKilledAgainAndAgainEndsTheSame(t *testing.T) {
+	sandboxtest.Open(t)
+	need.Program(t, "go")
+	args, random := []string{"demo"}, rand.New(rand.NewPCG(*killSeed, 1))
+	unbroken, p := newPlace(t), newPlace(t)
+	took, killed := unbroken.timed(args)["start"], 0
+	for killed < 12 && p.killAfter(args, "start", time.Duration(random.Float64()*float64(took)/5)) {
+		killed++
+	}
+	p.build(args)
+	p.expect(unbroken.files("out"), fmt.Sprint(killed, " kills"))
+}

@@ -1,0 +1,43 @@
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func TestCleanTakesTheOldestThatIsFreeAndOurs(t *testing.T) {
+	d := Dir(t.TempDir())
+	put := func(age time.Duration, parts ...string) string {
+		path, when := d.Path(parts...), time.Now().Add(-age*time.Hour)
+		err := errors.Join(os.MkdirAll(path, 0o755), os.WriteFile(filepath.Join(path, "data"), make([]byte, 1<<20), 0o644), os.Chtimes(path, when, when))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	busy, old := put(9, "work", Key("busy"), Environments, Key("a")), put(8, "mirrors", Key("old"))
+	fresh, foreign, notes := put(1, "work", Key("free"), Builds), put(9, "work", "thesis", Builds), put(9, "tmp", "notes")
+	use, err := d.Use(t.Context(), d.Path("work", Key("busy")), "acme/app")
+	if err != nil {
+		t.Fatal(err)
+	}
+	clean := func(maxBytes int64, dryRun bool, want map[string]bool) {
+		t.Helper()
+		if _, err := d.Clean(t.Context(), maxBytes, dryRun); err != nil {
+			t.Fatal(err)
+		}
+		for path, kept := range want {
+			if exists(path) != kept {
+				t.Errorf("at %d bytes, %s is kept: %v", maxBytes, path, !kept)
+			}
+		}
+	}
+	clean(0, true, map[string]bool{old: true, fresh: true})
+	clean(5<<19, false, map[string]bool{busy: true, old: false, fresh: true})
+	clean(0, false, map[string]bool{busy: true, fresh: false})
+	_ = use.Close()
+	clean(0, false, map[string]bool{busy: false, foreign: true, notes: true})
+}

@@ -1,0 +1,15 @@
+# Runs one of Go's build tools, for -toolexec. The go command keeps no test program,
+# so this keeps the first few that a candidate links, by their build ids.
+case $1 in */link) ;; *) exec "$@" ;; esac
+id= out= previous=
+for word; do
+	case $word in -buildid=*) id=${word#-buildid=} ;; esac
+	[ "$previous" != -o ] || out=$word
+	previous=$word
+done
+[ -n "$id" ] && [ -n "$out" ] || exec "$@"
+kept=/trial/go-link-${id%%/*}
+[ ! -f "$kept" ] || exec cp "$kept" "$out"
+"$@" || exit
+set -- /trial/go-link-*
+[ $# -ge 24 ] || { cp "$out" "$kept.$$" && mv "$kept.$$" "$kept"; } || true
