@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// baselines run suites one at a time, in the sandbox and with the commands that a build uses.
+type baselines struct {
+	opts       pipeline.Options
+	state      store.State
+	candidates []task.Change
+	scratch    string
+}
+
+func newBaselines(ctx context.Context, opts pipeline.Options, scratch string) (*baselines, error) {
+	opts.Dir = filepath.Join(scratch, "mined")
+	if _, err := pipeline.Mine(ctx, opts); err != nil {
+		return nil, err
+	}
+	state, changes, err := store.At(opts.Dir).Mined()
+	return &baselines{opts, state, slices.DeleteFunc(changes, func(c task.Change) bool { return c.Reason != "" }), scratch}, err
+}
+
+// each calls use with a bed for each change that can be set up.
+func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use func(*testbed.Lab, *testbed.Bed) error) error {
+	repo, err := git.Open(ctx, b.state.Source)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	lab, err := testbed.Open(ctx, testbed.Options{Scope: b.state.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.state.Source}})
+	if err != nil {
+		return err
+	}
+	defer lab.Close()
+	for _, c := range changes {
+		snapshot, err := seal.Capture(ctx, repo, c.Task.BaseCommit, c.Task.FixCommit)
+		if err != nil {
+			return err
+		}
+		bed, err := lab.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: b.state.Settings.Recipe, Cold: cold})
+		if err == nil {
+			err = errors.Join(use(lab, bed), bed.Close())
+		}
+		if err != nil && testbed.ReasonOf(err) != task.SetupFailed {
+			return err
+		}
+	}
+	return nil
+}
+
+// download leaves the downloads and nothing else, so that the build still has to install.
+func (b *baselines) download(ctx context.Context) error {
+	err := b.each(ctx, b.candidates, false, func(*testbed.Lab, *testbed.Bed) error { return nil })
+	installed, _ := filepath.Glob(filepath.Join(b.scratch, "cache", "work", "*", cache.Environments))
+	for _, dir := range installed {
+		err = errors.Join(err, cache.Remove(dir))
+	}
+	return err
+}
+
+// floor comes after a build, whose caches make it warm. Only the suites are timed.
+func (b *baselines) floor(ctx context.Context, tasks []task.Task) (time.Duration, error) {
+	kept := slices.DeleteFunc(slices.Clone(b.candidates), func(c task.Change) bool {
+		return !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.FixCommit == c.Task.FixCommit })
+	})
+	var watch stopwatch
+	err := b.each(ctx, kept, false, func(_ *testbed.Lab, bed *testbed.Bed) error {
+		return errors.Join(suite(watch.listening(ctx), bed, testbed.After), suite(watch.listening(ctx), bed, testbed.After))
+	})
+	return watch.sums[testbed.WholeSuites].took, err
+}
+
+// recipe times a sample that is spread over the window, and scales it to all
+// candidates. Installing is not timed.
+func (b *baselines) recipe(ctx context.Context, sample int) (time.Duration, error) {
+	var chosen []task.Change
+	for i := range sample {
+		chosen = append(chosen, b.candidates[(2*i+1)*len(b.candidates)/(2*sample)])
+	}
+	var took time.Duration
+	for _, side := range []testbed.Side{testbed.Before, testbed.After} {
+		err := b.each(ctx, chosen, true, func(lab *testbed.Lab, bed *testbed.Bed) error {
+			err, start := lab.DropBuilds(), time.Now()
+			defer func() { took += time.Since(start) }()
+			return errors.Join(err, suite(ctx, bed, side))
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	return took * time.Duration(len(b.candidates)) / time.Duration(sample), nil
+}
+
+func suite(ctx context.Context, bed *testbed.Bed, side testbed.Side) error {
+	_, err := bed.Test(ctx, side, toolchain.Selection{}, nil)
+	return err
+}

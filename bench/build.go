@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/limits"
+	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+func benchBuild(ctx context.Context, opts pipeline.Options, scratch string, sample int) error {
+	base, err := newBaselines(ctx, opts, scratch)
+	if err != nil {
+		return err
+	}
+	if err := base.download(ctx); err != nil {
+		return err
+	}
+	result, took, err := timeBuild(ctx, opts, scratch)
+	if err != nil {
+		return err
+	} else if len(result.Tasks) == 0 {
+		return errors.New("the window gives no task; `fixmine build` says why")
+	}
+	start := time.Now()
+	if _, err := pipeline.Build(ctx, opts); err != nil {
+		return err
+	}
+	row("build again", "%.2f s", time.Since(start).Seconds())
+	if err := printSize(ctx, opts.Dir, result.Tasks); err != nil {
+		return err
+	}
+	floor, err := base.floor(ctx, result.Tasks)
+	if err != nil {
+		return err
+	}
+	row("floor", "%.0f s; build takes %.2f of it", floor.Seconds(), took.Seconds()/floor.Seconds())
+	sample = min(sample, len(base.candidates))
+	recipe, err := base.recipe(ctx, sample)
+	if err == nil {
+		row("recipe", "%.0f s, from %d candidates; build is %.1f times as fast", recipe.Seconds(), sample, recipe.Seconds()/took.Seconds())
+	}
+	return err
+}
+
+func timeBuild(ctx context.Context, opts pipeline.Options, scratch string) (*pipeline.Result, time.Duration, error) {
+	var stages, phases stopwatch
+	stage, began := "start", time.Now()
+	opts.Progress = func(p task.Progress) {
+		if p.Stage != stage {
+			stages.add(stage, time.Since(began))
+			stage, began = p.Stage, time.Now()
+		}
+	}
+	meter, start := startMeter(scratch), time.Now()
+	result, err := pipeline.Build(phases.listening(ctx), opts)
+	took := time.Since(start)
+	opts.Progress(task.Progress{})
+	if meter.stop(); err != nil {
+		return nil, 0, err
+	}
+	passBefore := 0
+	for _, dropped := range result.Dropped {
+		if dropped.Reason == task.PassesBefore {
+			passBefore++
+		}
+	}
+	row("candidates", "%d, of which %d make tasks and %d pass before", result.Candidates, len(result.Tasks), passBefore)
+	row("build", "%.0f s", took.Seconds())
+	stages.print()
+	row("validate, summed over jobs", "")
+	phases.print()
+	meter.print()
+	return result, took, nil
+}
+
+type counter struct{ bytes int64 }
+
+func (c *counter) Write(data []byte) (int, error) {
+	c.bytes += int64(len(data))
+	return len(data), nil
+}
+
+func printSize(ctx context.Context, dir string, tasks []task.Task) error {
+	data, err := dataset.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	var first counter
+	for t, err := range data.Tasks() {
+		if err != nil {
+			return err
+		}
+		snapshot, err := data.Snapshot(ctx, t)
+		if err == nil {
+			err = seal.WritePack(ctx, &first, []*seal.Snapshot{snapshot})
+		}
+		if err != nil {
+			return err
+		}
+		break
+	}
+	total := cache.DiskUsage(dir) - cache.DiskUsage(filepath.Join(dir, ".fixmine"))
+	row("dataset", "%s; %s a task beyond the first snapshot", limits.Size(total), limits.Size((total-first.bytes)/int64(len(tasks))))
+	return nil
+}

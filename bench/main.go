@@ -1,0 +1,68 @@
+// Bench measures fixmine on a repository, against baselines taken in the same run.
+// The repository's code runs only in the sandbox. docs/speed.md gives the method.
+//
+//	go run ./bench build REPO --since DATE [--until DATE] [--sample N] [--config FILE]
+//	go run ./bench mine REPO --since DATE [--until DATE]
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Args[1:])
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	if len(args) < 2 || args[0] != "build" && args[0] != "mine" {
+		return errors.New("usage: go run ./bench build|mine REPO --since DATE [--until DATE]")
+	}
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	since, until := flags.String("since", "", "the first day"), flags.String("until", "", "the last day")
+	sample := flags.Int("sample", 2, "how many candidates stand for all in the recipe")
+	configFile := flags.String("config", os.DevNull, "a config, for a repository that needs one")
+	keep := flags.String("keep", "", "a new folder for the dataset, which is otherwise removed")
+	if err := flags.Parse(args[2:]); err != nil {
+		return err
+	}
+	loaded, err := config.Load(*configFile)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("/var/tmp", "fixmine-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = cache.Remove(scratch) }()
+	if err := os.Setenv("FIXMINE_CACHE", filepath.Join(scratch, "cache")); err != nil {
+		return err
+	}
+	opts := pipeline.Options{Repo: args[1], Dir: cmp.Or(*keep, filepath.Join(scratch, "dataset")), Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
+	opts.Settings.Since, opts.Settings.Until, opts.Settings.AllowEarly = *since, *until, true
+	row("processors", "%d", runtime.GOMAXPROCS(0))
+	if args[0] == "mine" {
+		return benchMine(ctx, opts, scratch)
+	}
+	return benchBuild(ctx, opts, scratch, max(1, *sample))
+}
+
+func row(name, format string, args ...any) {
+	fmt.Printf("%-32s %s\n", name, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+// benchMine takes turns between the two, and gives the median of three rounds.
+func benchMine(ctx context.Context, opts pipeline.Options, scratch string) error {
+	var mining, logging []time.Duration
+	var result *pipeline.Result
+	meter := startMeter(scratch)
+	for round := range 3 {
+		start := time.Now()
+		var err error
+		if result, err = pipeline.Mine(ctx, opts); err != nil {
+			return err
+		}
+		if mining = append(mining, time.Since(start)); round == 0 {
+			meter.stop()
+		}
+		state, err := store.At(opts.Dir).State()
+		if err != nil {
+			return err
+		}
+		log := exec.CommandContext(ctx, "git", "-C", opts.Repo, "log", "-p", "--no-ext-diff", "--no-textconv", "--since="+state.Settings.Since)
+		if log.Stderr = os.Stderr; state.Settings.Until != "" {
+			log.Args = append(log.Args, "--until="+state.Settings.Until)
+		}
+		start = time.Now()
+		if err := log.Run(); err != nil {
+			return fmt.Errorf("git log: %w", err)
+		}
+		logging = append(logging, time.Since(start))
+	}
+	slices.Sort(mining)
+	slices.Sort(logging)
+	row("changes", "%d, with %d candidates", len(result.Dropped), result.Candidates)
+	row("git log -p", "%.2f s", logging[1].Seconds())
+	row("mine", "%.2f s, %.2f times that", mining[1].Seconds(), mining[1].Seconds()/logging[1].Seconds())
+	meter.print()
+	return nil
+}
