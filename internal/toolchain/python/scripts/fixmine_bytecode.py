@@ -11,11 +11,11 @@ import warnings
 from _thread import _count as thread_count
 from hashlib import sha256
 from importlib.machinery import SourceFileLoader
-from importlib.util import MAGIC_NUMBER
+from importlib.util import MAGIC_NUMBER, source_hash
 from io import FileIO
 from marshal import dumps, loads
 from pathlib import Path
-from posix import mkdir, rename, stat, urandom
+from posix import mkdir, rename, stat, stat_result, urandom
 from types import CodeType
 from typing import Any, Callable
 
@@ -79,7 +79,17 @@ def cache_tests() -> None:
             return rewrite(fn, config)
         with FileIO(fn) as file:
             source = file.readall()
-        return stat(fn), cached(source, (str(fn), pytest.__version__), lambda: rewrite(fn, config)[1])
+        # The code comes with the file's status or, from pytest 9.2, its hash. An empty file shows which.
+        sample = rewrite(Path("/dev/null"), config)
+        if not isinstance(sample, tuple) or [type(part) for part in sample[1:]] != [CodeType]:
+            return rewrite(fn, config)
+        if isinstance(sample[0], stat_result):
+            stamp: object = stat(fn)
+        elif sample[0] == source_hash(b""):
+            stamp = source_hash(source)
+        else:
+            return rewrite(fn, config)
+        return stamp, cached(source, (str(fn), pytest.__version__), lambda: rewrite(fn, config)[1])
 
     module._rewrite_test = rewrite_test
 
