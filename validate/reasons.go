@@ -36,6 +36,10 @@ func nothingFails(focus *toolchain.Report) task.Verdict {
 
 // nothingPasses tells a fix that breaks the suite from a suite that does not run.
 func (t *trial) nothingPasses(ctx context.Context, after *toolchain.Report) (task.Verdict, error) {
+	passedOnce := func(id string) bool { return t.after.count(id, toolchain.Passed) > 0 }
+	if failed := testbed.Having(toolchain.Failed, after); slices.ContainsFunc(failed, passedOnce) {
+		return t.noTask(ctx, nil, nil)
+	}
 	base, err := t.test(ctx, testbed.Base, toolchain.Selection{})
 	if err != nil {
 		return task.Verdict{}, err
