@@ -51,6 +51,9 @@ func (j *job) validate(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	progress := task.Progress{Stage: "validate", Total: open}
+	if settings.Limit > 0 {
+		progress.Total = min(open, settings.Limit)
+	}
 	progress.Send(j.Progress)
 	crew := newCrew(j.Jobs)
 	jobs, look := crew.least, time.Tick(idleInterval)
@@ -84,6 +87,9 @@ func (j *job) validate(ctx context.Context) error {
 		}
 		if result.verdict.Reason == "" {
 			held++
+		}
+		if settings.Limit > 0 { // At best, each of the next candidates holds.
+			progress.Total = min(open, progress.Done+1+settings.Limit-held)
 		}
 		progress.Step(result.change.Task.InstanceID, cmp.Or(string(result.verdict.Reason), "task")).Send(j.Progress)
 	}
