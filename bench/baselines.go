@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -46,12 +47,17 @@ func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, 
 		return err
 	}
 	defer lab.Close()
+	recipe := b.state.Settings.Recipe
+	if cold { // The usual recipe has plain `go test`, without fixmine's tuning of the compiler.
+		recipe.Env = map[string]string{"GOFLAGS": "-buildvcs=false -toolexec="}
+		maps.Copy(recipe.Env, b.state.Settings.Recipe.Env)
+	}
 	for _, c := range changes {
 		snapshot, err := seal.Capture(ctx, repo, c.Task.BaseCommit, c.Task.FixCommit)
 		if err != nil {
 			return err
 		}
-		bed, err := lab.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: b.state.Settings.Recipe, Cold: cold})
+		bed, err := lab.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: recipe, Cold: cold})
 		if err == nil {
 			err = errors.Join(use(lab, bed), bed.Close())
 		}

@@ -19,6 +19,7 @@ var version1 = task.Settings{
 	Repo: "acme/app", Since: "2026-02", Until: "2026-06-30", Ref: "main", Branches: []string{"maintenance/*"},
 	AllowEarly: true, Kind: "fix", TestGlobs: []string{"qa/**"}, SourceGlobs: []string{"testing/**"},
 	Limit: 20, Repeats: 2, TimeoutSeconds: 90, InstallTimeoutSeconds: 3600,
+	Limits: task.Limits{MemoryBytes: 5 << 29, Processes: 500},
 	Recipe: task.Recipe{
 		Language: "python", Install: []string{"pip install -r ci.txt"}, Build: []string{"make generated"},
 		Test: `python -m pytest -m "not slow"`, Env: map[string]string{"PYTHON_VERSION": "3.10", "GREETING": "café"},
@@ -61,6 +62,8 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"limit: 1\nlimit: 2\n":             "line 2: limit: line 1 has this key already",
 		"since: 01/02/2026\n":              "line 1: since: \"01/02/2026\" is ambiguous",
 		"timeout: 90\n":                    "line 1: timeout: \"90\" is not a time limit",
+		"limits:\n  memory: 512\n":         "line 2: memory: \"512\" is not a size",
+		"limits:\n  ram: 1GB\n":            "line 2: ram: unknown key; the keys are disk, ",
 		"limit: -1\n":                      "line 1: limit: expected a whole number",
 		"test: go\u00a0test\n":             "no-break space",
 		"report: out.xml\n":                "`report` needs `test`",

@@ -22,3 +22,6 @@ test: python -m pytest -m "not slow"
 env:
   PYTHON_VERSION: 3.10
   GREETING: café
+limits:
+  memory: 2.5 GiB
+  processes: 500

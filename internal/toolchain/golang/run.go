@@ -30,6 +30,14 @@ func (p *plan) testCommand() string {
 	return cmp.Or(strings.TrimSpace(p.recipe.Test), defaultTest)
 }
 
+// toolFlags run Go's build tools through toolScript, which the command must take as the input tool.sh.
+func (p *plan) toolFlags() []string {
+	if strings.Contains(p.testCommand()+p.recipe.Env["GOFLAGS"], "toolexec") {
+		return nil
+	}
+	return []string{"-toolexec=sh " + toolchain.ExchangeDir + "/tool.sh"}
+}
+
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
 	report := toolchain.NewReport()
 	if len(selection.Tests) > 0 {
@@ -154,11 +162,7 @@ func (p *plan) listUnreached(ctx context.Context, shell toolchain.Shell, m modul
 
 func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string, flags ...string) (*eventParser, error) {
 	parser := newEventParser(report, shell.Log())
-	wrapper := []string{"-toolexec=sh " + toolchain.ExchangeDir + "/tool.sh"}
-	if strings.Contains(p.testCommand()+p.recipe.Env["GOFLAGS"], "toolexec") {
-		wrapper = nil
-	}
-	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, wrapper, flags, packages)...))
+	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, p.toolFlags(), flags, packages)...))
 	command.Inputs = map[string]string{"tool.sh": toolScript}
 	command.Title = toolchain.Summary(strings.Join(slices.Concat([]string{p.testCommand()}, packages, flags), " "))
 	command.Stdout = parser

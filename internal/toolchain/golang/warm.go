@@ -31,8 +31,8 @@ func (p *plan) Warm(ctx context.Context, shell toolchain.Shell) error {
 			continue
 		}
 		// Unlike `go build`, this also marks as used what vet needs of each package.
-		command := m.at(toolchain.Script(`xargs go list -e -export -compiled -f '' <` + toolchain.ExchangeDir + `/packages`))
-		command.Title, command.Inputs = "go list -export", map[string]string{"packages": strings.Join(packages, "\n")}
+		command := m.at(toolchain.Script(`xargs go list -e -export -compiled -f '' <`+toolchain.ExchangeDir+`/packages`, p.toolFlags()...))
+		command.Title, command.Inputs = "go list -export", map[string]string{"packages": strings.Join(packages, "\n"), "tool.sh": toolScript}
 		command.Env = append(command.Env, "GODEBUG=goindex=0")
 		if err := shell.Run(ctx, command); err != nil {
 			return err

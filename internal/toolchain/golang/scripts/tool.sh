@@ -1,5 +1,9 @@
-# Runs one of Go's build tools, for -toolexec. The go command keeps no test program,
-# so this keeps the first few that a candidate links, by their build ids.
+# Runs one of Go's build tools, for -toolexec.
+
+# Collecting garbage less often saves a fifth of the compiler's time. Set here, it reaches no test.
+[ -n "$GOGC$GOMEMLIMIT" ] || export GOGC=400 GOMEMLIMIT=2GiB
+
+# The go command keeps no test program, so this keeps the first few that a candidate links, by their build ids.
 case $1 in */link) ;; *) exec "$@" ;; esac
 id= out= previous=
 for word; do
