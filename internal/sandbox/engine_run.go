@@ -65,6 +65,9 @@ func (c *containers) run(ctx context.Context, spec Spec) (Result, error) {
 	if spec.Limits.Time > 0 {
 		defer time.AfterFunc(spec.Limits.Time, func() { end(limitError(TimeLimit)) }).Stop()
 	}
+	if spec.Door != nil {
+		defer c.openDoor(ctx, name, spec.Door)()
+	}
 	code, err := c.attach(ctx, name, spec, end, remove)
 	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
 		return Result{ExitCode: exitKilled, Exceeded: Limit(limit)}, nil
@@ -85,6 +88,8 @@ func (s *stage) result(ctx context.Context, name string, code int) (Result, erro
 		state, _ := s.call(ctx, "", "inspect", "--format", "{{.State.OOMKilled}} {{.State.Error}}", name)
 		if killed, cause, _ := strings.Cut(state, " "); killed == "true" {
 			return Result{ExitCode: exitKilled, Exceeded: MemoryLimit}, nil
+		} else if !said("started") && said("no-perl") {
+			return Result{}, errors.New("the image has no perl, which relays connections out of a container; add it")
 		} else if !said("started") {
 			return Result{}, fmt.Errorf("the command did not start: %s", cmp.Or(cause, "its folder is missing, or the image has no /bin/sh"))
 		}
@@ -177,6 +182,9 @@ func (s *stage) prepare(spec Spec) error {
 	}
 	for _, pair := range append([]string{"HOME=" + Home, "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC"}, spec.Env...) {
 		setup += "export " + quote(pair) + "\n"
+	}
+	if spec.Door != nil {
+		setup += awaitDoor
 	}
 	script := setup + "cd " + quote(cmp.Or(spec.Dir, Home)) + " || exit 1\n: >" + controlDir + "/started\nexec"
 	for _, word := range spec.Argv {

@@ -37,6 +37,9 @@ func (b *builtin) plan(spec Spec) (guest.Plan, error) {
 		StoreBytes: spec.Limits.Memory + 64<<20,
 		Tasks:      2*spec.Limits.Processes + 64,
 	}
+	if spec.Door != nil {
+		plan.Port = spec.Door.Port
+	}
 	env := slices.Clone(defaultEnv)
 	if spec.Terminal {
 		size, err := windowOf(spec)

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
@@ -83,6 +85,16 @@ func supervise(ctx context.Context, first *process, group cgroup, plan guest.Pla
 		return Result{}, err
 	}
 	defer handles.Close()
+	if spec.Door != nil {
+		listener, err := net.FileListener(handles.Listener)
+		if err != nil {
+			return Result{}, err
+		}
+		var serving sync.WaitGroup
+		serving.Go(func() { spec.Door.Serve(listener) })
+		defer serving.Wait()
+		defer listener.Close()
+	}
 	if spec.Terminal {
 		restore, err := relayTerminal(handles.Terminal, spec)
 		if err != nil {

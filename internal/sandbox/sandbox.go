@@ -10,6 +10,7 @@ package sandbox
 import (
 	"context"
 	"io"
+	"net"
 	"time"
 )
 
@@ -47,6 +48,8 @@ type Spec struct {
 	// Network gives the command the host's network. Without it there is only a
 	// loopback of its own.
 	Network bool
+	// Door, if set, is the one way out of a sandbox without Network.
+	Door *Door
 	// Stdin, Stdout and Stderr may be nil. The command gets pipes, never the
 	// caller's own files.
 	Stdin          io.Reader
@@ -55,6 +58,14 @@ type Spec struct {
 	// Stdout, which must then be the caller's terminal.
 	Terminal bool
 	Limits   Limits
+}
+
+// Door is a TCP port on the sandbox's loopback whose connections the caller
+// accepts. The command speaks first on each. An [Engine]'s image must have perl.
+type Door struct {
+	Port int
+	// Serve is called once, and returns when the listener is closed.
+	Serve func(net.Listener)
 }
 
 // Mount shows the host's file or folder Source at the absolute path Target.

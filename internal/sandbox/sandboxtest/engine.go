@@ -16,7 +16,7 @@ import (
 // importScript makes an image of the machine's own basic programs, and of the
 // folders given, so that no registry is needed.
 const importScript = `set -e; engine=$1 name=$2 path=$3; shift 3
-programs=$(for p in sh cat chmod cp date env find grep head id ls mkdir mv nproc readlink rm sed seq sleep sort stty tail tar touch tr true uname yes; do
+programs=$(for p in sh cat chmod cp date env find grep head id ls mkdir mv nproc perl readlink rm sed seq sleep sort stty tail tar touch tr true uname yes; do
 	ls /usr/bin/$p 2>/dev/null || ls /bin/$p; done)
 libraries=$(ldd $programs "$SELF" 2>/dev/null | grep -o '/[^ :]*\.so[^ :]*' | sort -u)
 tar -chf - --hard-dereference /bin/sh $programs $libraries "$@" 2>/dev/null | "$engine" import --change "ENV PATH=$path" - "$name"`

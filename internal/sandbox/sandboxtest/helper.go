@@ -21,6 +21,7 @@ const helperFlag = "-sandboxtest-helper"
 
 var actions = map[string]func(argument string) error{
 	"dial":           dial,
+	"echo":           echo,
 	"serve":          serve,
 	"read-only":      readOnly,
 	"allocate":       allocate,

@@ -68,6 +68,7 @@ var behaviours = []struct {
 	{"MountsAnywhere", mountsAnywhere},
 	{"WithinLimits", withinLimits},
 	{"Network", network},
+	{"Door", door},
 	{"Terminal", terminal},
 }
 

@@ -33,13 +33,15 @@ type Handles struct {
 	// Proc is the sandbox's /proc, and Store the file system that holds its
 	// files in memory.
 	Proc, Store *os.File
+	// Listener is the socket of the plan's port, or nil.
+	Listener *os.File
 	// Terminal is the master side of the pseudo-terminal, or nil.
 	Terminal *os.File
 }
 
 // Close releases the handles, and with them the sandbox's files in memory.
 func (h Handles) Close() {
-	for _, file := range []*os.File{h.Proc, h.Store, h.Terminal} {
+	for _, file := range []*os.File{h.Proc, h.Store, h.Listener, h.Terminal} {
 		file.Close()
 	}
 }
@@ -66,12 +68,18 @@ func (c Control) Start(plan Plan) (Handles, error) {
 	if err != nil {
 		return Handles{}, err
 	}
-	var files [3]*os.File
-	for i, fd := range fds {
-		files[i] = os.NewFile(uintptr(fd), "sandbox")
+	var handles Handles
+	wanted := []**os.File{&handles.Proc, &handles.Store}
+	if plan.Port != 0 {
+		wanted = append(wanted, &handles.Listener)
 	}
-	handles := Handles{files[0], files[1], files[2]}
-	if handles.Store == nil || plan.Terminal != nil && handles.Terminal == nil {
+	if plan.Terminal != nil {
+		wanted = append(wanted, &handles.Terminal)
+	}
+	for i, fd := range fds {
+		*wanted[i] = os.NewFile(uintptr(fd), "sandbox")
+	}
+	if len(fds) < len(wanted) {
 		handles.Close()
 		return Handles{}, errors.New("too many open files; raise `ulimit -n` or run fewer jobs")
 	}
@@ -93,7 +101,7 @@ func (c Control) Wait() (int, error) {
 // receive reads one tag and returns the descriptors that came with it.
 func (c Control) receive() ([]int, error) {
 	var tag [1]byte
-	rights := make([]byte, unix.CmsgSpace(3*4))
+	rights := make([]byte, unix.CmsgSpace(4*4))
 	for {
 		n, size, _, _, err := unix.Recvmsg(int(c.socket.Fd()), tag[:], rights, unix.MSG_CMSG_CLOEXEC)
 		switch {

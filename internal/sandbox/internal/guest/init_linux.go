@@ -69,6 +69,13 @@ func serve(control *os.File) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if plan.Port != 0 {
+		listener, err := listen(plan.Port)
+		if err != nil {
+			return 0, err
+		}
+		handles = append(handles, listener)
+	}
 	if plan.Terminal != nil {
 		master, err := cmd.attachTerminal(*plan.Terminal)
 		if err != nil {

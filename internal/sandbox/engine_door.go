@@ -1,0 +1,136 @@
+package sandbox
+
+import (
+	"context"
+	_ "embed"
+	"encoding/binary"
+	"io"
+	"net"
+	"os/exec"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+//go:embed engine_door.pl
+var doorScript string
+
+const (
+	// doorReady is the file that the relay makes once it listens.
+	doorReady = controlDir + "/door"
+	// These bound the host's memory: a frame's bytes, the connections, and the frames not yet delivered.
+	maxFrame, maxLinks, maxQueued = 32 << 10, 1024, 8192
+)
+
+// awaitDoor goes before the command.
+const awaitDoor = `command -v perl >/dev/null || { : >` + controlDir + `/no-perl; exit 1; }
+tries=0; until [ -e ` + doorReady + ` ]; do [ $((tries += 1)) -le 1200 ] || exit 1; sleep 0.05; done
+`
+
+// openDoor relays connections through the standard streams of the engine's exec
+// command, which also reach into a virtual machine, as a socket would not. The
+// relay is started until the container is up, and again if the command kills it.
+func (c *containers) openDoor(ctx context.Context, name string, door *Door) (closeDoor func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	listener := &relayListener{conns: make(chan net.Conn), done: ctx.Done(), close: cancel}
+	var group sync.WaitGroup
+	group.Go(func() { door.Serve(listener) })
+	group.Go(func() {
+		for ctx.Err() == nil {
+			cmd := exec.CommandContext(ctx, c.program, "exec", "--interactive", name, "perl", "-e", doorScript, strconv.Itoa(door.Port), doorReady)
+			cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = c.dir, &syscall.SysProcAttr{Setsid: true}, time.Second
+			in, _ := cmd.StdinPipe() // A failure shows at the start.
+			if out, err := cmd.StdoutPipe(); err == nil && in != nil && cmd.Start() == nil {
+				stop := context.AfterFunc(ctx, func() { out.Close() })
+				listener.relay(ctx, out, in)
+				stop()
+				in.Close()
+				_ = cmd.Process.Kill()
+				_ = cmd.Wait()
+			}
+			time.Sleep(100 * time.Millisecond)
+		}
+	})
+	return func() { cancel(); group.Wait() }
+}
+
+type relayListener struct {
+	conns chan net.Conn
+	done  <-chan struct{}
+	close func()
+}
+
+func (l *relayListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)} }
+func (l *relayListener) Close() error   { l.close(); return nil }
+
+func (l *relayListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.done:
+		return nil, net.ErrClosed
+	}
+}
+
+// relay reads frames until they end or make no sense: the command can write them too.
+// It never waits for the server, since Podman stops both streams while one is full.
+func (l *relayListener) relay(ctx context.Context, from io.Reader, to io.Writer) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var sending sync.Mutex
+	var queued atomic.Int64
+	answer := func(id uint32, conn net.Conn) {
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+		frame := binary.BigEndian.AppendUint32(make([]byte, 0, 8+maxFrame), id)
+		for n := 1; n > 0; {
+			n, _ = io.ReadAtLeast(conn, frame[8:8+maxFrame], 1)
+			sending.Lock()
+			_, _ = to.Write(binary.BigEndian.AppendUint32(frame, uint32(n))[:8+n]) // A dead relay ends the reading too.
+			sending.Unlock()
+		}
+	}
+	// Each frame is delivered after the one before it on its connection.
+	type link struct {
+		conn      net.Conn
+		delivered chan struct{}
+	}
+	open := map[uint32]link{}
+	for len(open) < maxLinks && queued.Load() < maxQueued {
+		var head struct{ ID, Size uint32 }
+		if binary.Read(from, binary.BigEndian, &head) != nil || head.Size > maxFrame {
+			return
+		}
+		data := make([]byte, head.Size)
+		if _, err := io.ReadFull(from, data); err != nil {
+			return
+		}
+		last, known := open[head.ID]
+		if !known {
+			ours, theirs := net.Pipe()
+			select {
+			case l.conns <- theirs:
+			case <-ctx.Done():
+				return
+			}
+			last = link{ours, make(chan struct{})}
+			close(last.delivered)
+			go answer(head.ID, ours)
+		}
+		next := link{last.conn, make(chan struct{})}
+		if open[head.ID] = next; len(data) == 0 {
+			delete(open, head.ID)
+		}
+		queued.Add(1)
+		go func() {
+			defer queued.Add(-1)
+			defer close(next.delivered)
+			if <-last.delivered; len(data) == 0 {
+				last.conn.Close()
+			} else {
+				_, _ = last.conn.Write(data) // The server may have closed its end.
+			}
+		}()
+	}
+}
