@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/fixmine/fixmine/internal/brief"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -67,6 +68,9 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	}
 	defer bed.Close()
 	session := testbed.Session{Argv: opts.Command, Stdin: opts.Stdin, Stdout: opts.Stdout, Stderr: opts.Stderr}
+	if session.Brief, err = brief.Files(data, t); err != nil {
+		return 0, err
+	}
 	if len(session.Argv) == 0 {
 		session.Argv = []string{"sh", "-c", "command -v bash >/dev/null && exec bash --norc || exec sh"}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
@@ -63,19 +62,16 @@ type Entry struct {
 // at least seven digits of its fix's commit.
 func Find(dir, id string) (Entry, error) {
 	var found []Entry
-	matches := func(instanceID, fix string) bool {
-		return id == instanceID || id == instanceID[strings.LastIndex(instanceID, "-")+1:] || len(id) >= 7 && strings.HasPrefix(fix, id)
-	}
 	var tasksErr error
 	for t, err := range Tasks(dir) {
-		if tasksErr = err; err == nil && matches(t.InstanceID, t.FixCommit) {
+		if tasksErr = err; err == nil && dataset.Names(id, t.InstanceID, t.FixCommit) {
 			found = append(found, Entry{Task: &t, Log: store.At(dir).Log(t.FixCommit)})
 		}
 	}
 	dropped, err := Dropped(dir)
 	for _, d := range dropped {
 		exported := slices.ContainsFunc(found, func(e Entry) bool { return e.Task != nil && e.Task.FixCommit == d.FixCommit })
-		if matches(d.InstanceID, d.FixCommit) && !exported {
+		if dataset.Names(id, d.InstanceID, d.FixCommit) && !exported {
 			found = append(found, Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)})
 		}
 	}

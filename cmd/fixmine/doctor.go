@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -10,28 +11,34 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )
 
 func newDoctor() *cobra.Command {
-	var f flags
+	var f evaluationFlags
 	var showLog bool
 	cmd := &cobra.Command{
 		Use:   "doctor [REPO]",
 		Short: "Say what works on this machine, and whether a repository's tests run",
 		Long: `Doctor checks git, the cache, the sandbox and the toolchains. Given a repository, it
-also runs the suite once in the sandbox, and reports what passes, skips and always fails.`,
+also runs the suite once in the sandbox, and reports what passes, skips and always fails.
+Given an agent, it makes one short request to its model.`,
 		Example: `  fixmine doctor
-  fixmine doctor path/to/clone --config fixmine.yaml --log`,
+  fixmine doctor path/to/clone --config fixmine.yaml --log
+  fixmine doctor --agent claude-code --model claude-sonnet-4-5`,
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := f.options(cmd)
 			if err != nil {
 				return err
 			}
-			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil || len(args) == 0 {
+			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil {
+				return err
+			} else if err := checkAgent(cmd, &f); err != nil || len(args) == 0 {
 				return err
 			}
 			opts.Repo = args[0]
@@ -39,6 +46,7 @@ also runs the suite once in the sandbox, and reports what passes, skips and alwa
 		},
 	}
 	cmd.Flags().BoolVar(&showLog, "log", false, "print what the install and the tests printed")
+	f.addModel(cmd)
 	f.addRef(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
@@ -58,6 +66,22 @@ func checkMachine(cmd *cobra.Command, sandbox string, asJSON bool) error {
 		return exitCode(exitNo)
 	}
 	return err
+}
+
+func checkAgent(cmd *cobra.Command, f *evaluationFlags) error {
+	agent, err := f.chosenAgent(cmd)
+	if err != nil || agent.Preset+agent.Model == "" {
+		return err
+	} else if agent.Preset == "" {
+		agent.Command = "true" // Any command reaches its model in the same way.
+	}
+	detail, err := evaluate.CheckAgent(cmd.Context(), agent)
+	if err == nil {
+		return printFindings(cmd.OutOrStdout(), f.json, pipeline.Finding{Name: "model", OK: true, Detail: detail})
+	} else if usage.Is(err) || cmd.Context().Err() != nil {
+		return err
+	}
+	return cmp.Or(printFindings(cmd.OutOrStdout(), f.json, pipeline.Finding{Name: "model", Detail: err.Error()}), error(exitCode(exitNo)))
 }
 
 func printFindings(w io.Writer, asJSON bool, findings ...pipeline.Finding) error {

@@ -66,7 +66,7 @@ func (f *flags) addValidation(cmd *cobra.Command) {
 }
 
 func (f *flags) addJobs(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes at once (default one a processor)")
+	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes or trials at once (default one a processor)")
 }
 
 func (f *flags) addTimeout(cmd *cobra.Command) {

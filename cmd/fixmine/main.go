@@ -50,7 +50,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if ctx.Err() != nil {
 		message := "fixmine: interrupted"
 		if errors.As(err, &resumable{}) {
-			message += "; the verdicts so far are kept, and the same command goes on from them"
+			message += "; the results so far are kept, and the same command goes on from them"
 		}
 		fmt.Fprintln(stderr, message)
 		return exitInterrupted

@@ -35,6 +35,7 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	}{
 		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport()}},
 		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify()}},
+		{"Measure agents:", []*cobra.Command{newRun(), newGrade(), newAudit(), newReport()}},
 		{"Set up:", []*cobra.Command{newDoctor(), newInit(), newClean()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -1,6 +1,7 @@
 // Package cache lays out the folder that runs of fixmine share. All of it can
 // be deleted between runs.
 //
+//	agents/KEY/              installs of agents
 //	demo/KEY/                the demo's repository
 //	mirrors/KEY/             bare clones of repositories given by URL
 //	trackers/KEY/            what a forge has answered about one project
@@ -8,6 +9,7 @@
 //	work/SCOPE/envs/KEY/     finished environments: third-party code only
 //	work/SCOPE/compiled/KEY/ the build cache of an environment's third-party code
 //	work/SCOPE/builds/       build caches of validation; never shown to an agent
+//	work/SCOPE/grades/       the grades that patches got on this machine
 //	tmp/RANDOM/              the trees of one process
 package cache
 
@@ -32,6 +34,7 @@ const (
 	Environments = "envs"
 	Compiled     = "compiled"
 	Builds       = "builds"
+	Grades       = "grades"
 )
 
 const keyBytes = 12

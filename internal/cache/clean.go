@@ -86,16 +86,16 @@ func (d Dir) items() (items []Item) {
 		}
 		items = append(items, item)
 	}
-	for _, kind := range [][2]string{{"demo", "demo"}, {"mirrors", "clone"}, {"trackers", "issues"}} {
+	for _, kind := range [][2]string{{"agents", "agent"}, {"demo", "demo"}, {"mirrors", "clone"}, {"trackers", "issues"}} {
 		for _, entry := range keysIn(d.Path(kind[0])) {
-			add(kind[1], entry, entry+labelSuffix, entry, entry+".new", entry+stampSuffix)
+			add(kind[1], entry, entry+labelSuffix, entry, entry+".new", entry+".json", entry+stampSuffix)
 		}
 	}
 	for _, work := range keysIn(d.Path("work")) {
 		for _, env := range keysIn(filepath.Join(work, Environments)) {
 			add("environment", work, env+".json", env+".json", env)
 		}
-		for _, kind := range [][2]string{{Builds, "builds"}, {Compiled, "compiled dependencies"}, {Install, "downloads"}} {
+		for _, kind := range [][2]string{{Builds, "builds"}, {Compiled, "compiled dependencies"}, {Install, "downloads"}, {Grades, "grades"}} {
 			dir := filepath.Join(work, kind[0])
 			add(kind[1], work, work+labelSuffix, dir+stampSuffix, dir)
 		}

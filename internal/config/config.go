@@ -33,6 +33,8 @@ const (
 type Config struct {
 	task.Settings
 	Credentials task.Credentials
+	Endpoint    task.Endpoint
+	Models      map[string]task.Model
 }
 
 // Load reads a config file. Its errors are usage errors that name the line.
@@ -131,6 +133,8 @@ func keys(s *Config, dir string) map[string]reader {
 		"install_env":     list(&s.Credentials.Env, checkVariable),
 		"install_files":   files(&s.Credentials.Files, dir),
 		"limits":          table(limitKeys(&s.Limits)),
+		"endpoint":        table(endpointKeys(&s.Endpoint)),
+		"models":          models(&s.Models),
 		"env":             variables(&s.Recipe.Env),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -102,6 +103,12 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 			}
 		}
 	}
+}
+
+// Names reports whether what a user typed names a change: its id, the part of that
+// after the last dash, or at least seven digits of its fix's commit.
+func Names(typed, instanceID, fix string) bool {
+	return typed == instanceID || typed == instanceID[strings.LastIndex(instanceID, "-")+1:] || len(typed) >= 7 && strings.HasPrefix(fix, typed)
 }
 
 // Close ends the use of the dataset's files.

@@ -62,6 +62,14 @@ func (d *Dataset) CheckFile(name string) error {
 	return nil
 }
 
+// ReadFile returns a file that the manifest lists, having checked it.
+func (d *Dataset) ReadFile(name string) ([]byte, error) {
+	if err := d.CheckFile(name); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(d.path(name))
+}
+
 // hashFile returns the SHA-256 of a file. Text is hashed as fixmine wrote it,
 // whatever line ends and encoding it has been given since. Links are followed,
 // because Hugging Face's download cache is made of them.

@@ -101,13 +101,8 @@ func (s *Snapshot) withRepository(ctx context.Context, dest string, patches []st
 	if err != nil {
 		return fmt.Errorf("writing the sealed repository: %w", s.withRemedy(err))
 	}
-	for _, patch := range patches {
-		if strings.TrimSpace(patch) == "" {
-			continue
-		}
-		if err := ix.apply(ctx, patch); err != nil {
-			return err
-		}
+	if err := ix.applyAll(ctx, patches); err != nil {
+		return err
 	}
 	return use(c, ix)
 }

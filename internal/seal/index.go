@@ -1,13 +1,18 @@
 package seal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/fixmine/fixmine/internal/git"
 )
@@ -60,6 +65,38 @@ func (ix index) apply(ctx context.Context, patch string) error {
 	return fmt.Errorf("%w: %w", ErrPatch, err)
 }
 
+func (ix index) applyAll(ctx context.Context, patches []string) error {
+	for _, patch := range patches {
+		if strings.TrimSpace(patch) == "" {
+			continue
+		}
+		if err := ix.apply(ctx, patch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (ix index) entries(ctx context.Context) (entries []git.Entry, err error) {
+	out, err := ix.run(ctx, "", "ls-files", "--stage", "-z")
+	for record := range strings.SplitSeq(out, "\x00") {
+		meta, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(meta); len(fields) == 3 {
+			entries = append(entries, git.Entry{Mode: fields[0], ID: fields[1], Path: name})
+		}
+	}
+	return entries, err
+}
+
+func (ix index) set(ctx context.Context, files Files) error {
+	var lines strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(&lines, "%s %s\t%s\x00", cmp.Or(files[name].Mode, "0"), cmp.Or(files[name].ID, plumbing.ZeroHash.String()), name)
+	}
+	_, err := ix.run(ctx, lines.String(), "update-index", "-z", "--index-info")
+	return err
+}
+
 // layDown writes the files of the index to the work tree.
 func (ix index) layDown(ctx context.Context) error {
 	_, err := ix.run(ctx, "", "checkout-index", "--all", "--force", "--index")
@@ -69,25 +106,20 @@ func (ix index) layDown(ctx context.Context) error {
 // external returns the entries whose contents git does not hold: submodules,
 // and the files that attributes give to Git LFS.
 func (ix index) external(ctx context.Context) (submodules, large []git.Entry, err error) {
-	out, err := ix.run(ctx, "", "ls-files", "--stage", "-z")
+	entries, err := ix.entries(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	var files []git.Entry
 	hasAttributes := false
-	for record := range strings.SplitSeq(out, "\x00") {
-		meta, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(meta)
-		if len(fields) != 3 {
-			continue
-		}
-		switch entry := (git.Entry{Mode: fields[0], ID: fields[1], Path: name}); entry.Mode {
+	for _, entry := range entries {
+		switch entry.Mode {
 		case git.ModeSubmodule:
 			submodules = append(submodules, entry)
 		case git.ModeSymlink:
 		default:
 			files = append(files, entry)
-			hasAttributes = hasAttributes || path.Base(name) == ".gitattributes"
+			hasAttributes = hasAttributes || path.Base(entry.Path) == ".gitattributes"
 		}
 	}
 	if hasAttributes {

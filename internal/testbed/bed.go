@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/seal"
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
@@ -55,15 +57,17 @@ type Bed struct {
 	dir     string
 	parts   []part
 	// image is the machine's name in the record.
-	machine *toolchain.Machine
-	image   string
+	machine   *toolchain.Machine
+	image     string
+	imageSpec sandbox.Image
 	// path is the machine's PATH.
 	path   string
 	env    *environment
 	trees  map[Side]*tree
 	output Excerpt
 	// tested says that a tree may have been built with the validation cache.
-	tested bool
+	tested     bool
+	submission *submission
 }
 
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.
@@ -110,6 +114,9 @@ func (b *Bed) makePlan(ctx context.Context) error {
 	b.path = b.machine.Path(ctx)
 	return nil
 }
+
+// Files reads the base.
+func (b *Bed) Files() fs.FS { return b.trees[Base].root.FS() }
 
 func (b *Bed) trial() string { return filepath.Join(b.dir, "trial") }
 

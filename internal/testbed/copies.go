@@ -93,7 +93,7 @@ func (b *Bed) CheckCopies(ctx context.Context) error {
 	if err != nil || len(copies) == 0 {
 		return err
 	}
-	sh := b.agentShell(b.trees[Base], b.lab.empty, copies)
+	sh := b.agentShell(b.trees[Base], b.lab.empty, copies, toolchain.Access{})
 	command := toolchain.Script(`look() { for dir; do if [ -n "$(ls -A "$dir")" ]; then echo "$dir"; exit 1; fi; done; }; look`, copies...)
 	tail, shows, err := toolchain.Ended(sh.Run(ctx, command))
 	if shows {

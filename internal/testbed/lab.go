@@ -123,6 +123,11 @@ func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func
 // Close removes the lab's trees.
 func (l *Lab) Close() error { return errors.Join(l.removeTemp(), l.leaveScope()) }
 
+// Settings holds the limits that are in force.
+func (l *Lab) Settings() task.Settings {
+	return task.Settings{TimeoutSeconds: l.timeout.Seconds(), InstallTimeoutSeconds: l.installTimeout.Seconds(), Limits: l.limits}
+}
+
 func (l *Lab) sandboxLimits() sandbox.Limits {
 	return sandbox.Limits{Time: l.timeout, Memory: l.limits.MemoryBytes, Processes: l.limits.Processes, Disk: l.limits.DiskBytes}
 }

@@ -14,7 +14,7 @@ import (
 // chooseMachine takes the host, or for a container the image that the config
 // names, that the task records, or that its language has by default.
 func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) (err error) {
-	engine, isEngine := b.lab.sandbox.(sandbox.Engine)
+	_, isEngine := b.lab.sandbox.(sandbox.Engine)
 	if b.machine = &b.lab.host; !isEngine {
 		return nil
 	}
@@ -29,11 +29,16 @@ func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) 
 			return errors.New("no default image has all that this change needs; set `image` or `dockerfile` in the config")
 		}
 	}
-	b.image = cmp.Or(image.Name, "Dockerfile")
-	once, _ := b.lab.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
+	b.image, b.imageSpec = cmp.Or(image.Name, "Dockerfile"), image
+	b.machine, err = b.lab.imageMachine(ctx, image)
+	return err
+}
+
+func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*toolchain.Machine, error) {
+	engine := l.sandbox.(sandbox.Engine)
+	once, _ := l.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
 		id, err := engine.Prepare(ctx, image)
 		return &toolchain.Machine{Image: id, Sandbox: engine}, err
 	}))
-	b.machine, err = once.(func() (*toolchain.Machine, error))()
-	return err
+	return once.(func() (*toolchain.Machine, error))()
 }

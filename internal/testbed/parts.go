@@ -81,6 +81,7 @@ func (b *Bed) facts() toolchain.Facts {
 		all.TestCommand += "; " + f.TestCommand
 		all.Manifests = slices.Concat(all.Manifests, []string{p.Language()}, f.Manifests)
 		all.Dated, all.ChangesDependencies = all.Dated || f.Dated, all.ChangesDependencies || f.ChangesDependencies
+		all.ProcessPerUnit = all.ProcessPerUnit || f.ProcessPerUnit
 		all.Access.Add(f.Access)
 		all.InstallAccess.Add(f.InstallAccess)
 	}

@@ -13,6 +13,7 @@ const (
 	readySeconds = 60
 	// notReadyFile, in the exchange folder, says that the command never started.
 	notReadyFile = "not-ready"
+	notReadyCode = 125
 )
 
 // withServices returns a command that starts the services, waits for each, and
@@ -30,11 +31,11 @@ until sh -ec %[3]s >/dev/null 2>&1 </dev/null; do
 	if [ -e "$log.failed" ] || [ "$(date +%%s)" -gt "$end" ]; then
 		{ tail -n 15 "$log"; echo "the service" %[4]s "did not get ready"; } >&2
 		touch %[6]s 2>/dev/null
-		exit 125
+		exit %[7]d
 	fi
 	sleep 0.1
 done
-`, i, toolchain.Quote(s.Start), toolchain.Quote(s.Ready), toolchain.Quote(s.Name), readySeconds, toolchain.ExchangeDir+"/"+notReadyFile)
+`, i, toolchain.Quote(s.Start), toolchain.Quote(s.Ready), toolchain.Quote(s.Name), readySeconds, toolchain.ExchangeDir+"/"+notReadyFile, notReadyCode)
 	}
 	return append([]string{"sh", "-c", script.String() + `exec "$@"`, "sh"}, argv...)
 }

@@ -104,7 +104,7 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 			return &toolchain.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
 		}
 	}
-	exchange, err := s.exchange(command.Inputs)
+	exchange, err := s.bed.folderOf(command.Inputs)
 	if err != nil {
 		return err
 	}
@@ -145,16 +145,6 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 		return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
 	}
 	return nil
-}
-
-func (s *shell) exchange(inputs map[string]string) (string, error) {
-	dir, err := os.MkdirTemp(s.bed.dir, "")
-	for name, text := range inputs {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)
-		}
-	}
-	return dir, err
 }
 
 // readOutput runs after the sandbox has ended, so what Lstat finds stays true.

@@ -19,29 +19,12 @@ import (
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
 func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
-	if !b.tested && !b.subject.Cold {
-		if err := b.seed(ctx); err != nil {
-			return nil, err
-		}
-	}
-	b.tested = true
-	t, err := b.built(ctx, side, b.lab.validationCache())
-	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
-		report := toolchain.NewReport()
-		report.Broken[toolchain.WholeSuite] = exit.Tail
-		return report, nil
-	} else if err != nil {
-		return nil, err
+	report, sh, err := b.start(ctx, side, selection)
+	if sh == nil || err != nil {
+		return report, err
 	}
 	defer b.flushLog()
 	defer phase.Begin(ctx, phaseOf(selection))()
-	sh := b.shell(t, sandbox.Scratch, b.lab.validationCache())
-	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: toolchain.TrialDir, Access: sandbox.Writable})
-	sh.services = b.subject.Recipe.Services
-	report, err := b.testOnce(ctx, sh, selection)
-	if err != nil {
-		return nil, err
-	}
 	r := recovery{report: report, loads: map[string]bool{}, run: func(ids []string) (*toolchain.Report, error) {
 		return b.testOnce(ctx, sh, toolchain.Selection{Tests: ids})
 	}}
@@ -49,6 +32,41 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 		expected = slices.DeleteFunc(slices.Clone(expected), func(id string) bool { return !slices.Contains(selection.Units, toolchain.UnitOf(id)) })
 	}
 	return report, r.finish(r.cutOff(report, slices.Concat(expected, selection.Tests, report.Unreached)))
+}
+
+// TestTogether is [Bed.Test] without a second run for the tests that a crash cuts off.
+func (b *Bed) TestTogether(ctx context.Context, side Side, ids []string) (*toolchain.Report, error) {
+	report, _, err := b.start(ctx, side, toolchain.Selection{Tests: ids})
+	return report, err
+}
+
+// start builds the side and runs the tests once. The shell is nil if it does not build.
+func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selection) (*toolchain.Report, *shell, error) {
+	builds, hidden := b.lab.validationCache(), []string(nil)
+	if s := b.submission; s != nil {
+		builds, hidden = s.cache, s.hidden
+	} else if !b.tested && !b.subject.Cold {
+		if err := b.seed(ctx, builds); err != nil {
+			return nil, nil, err
+		}
+	}
+	b.tested = true
+	t, err := b.built(ctx, side, builds)
+	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
+		report := toolchain.NewReport()
+		report.Broken[toolchain.WholeSuite] = exit.Tail
+		return report, nil, nil
+	} else if err != nil {
+		return nil, nil, err
+	}
+	defer b.flushLog()
+	defer phase.Begin(ctx, phaseOf(selection))()
+	sh := b.shell(t, sandbox.Scratch, builds)
+	sh.grant(toolchain.Access{Blank: hidden})
+	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: toolchain.TrialDir, Access: sandbox.Writable})
+	sh.services = b.subject.Recipe.Services
+	report, err := b.testOnce(ctx, sh, selection)
+	return report, sh, err
 }
 
 // WholeSuites names the phase of runs that choose no tests.

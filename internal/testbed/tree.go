@@ -37,6 +37,9 @@ func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
 		Before: {b.subject.Task.TestPatch},
 		After:  {b.subject.Task.TestPatch, b.subject.Task.Patch},
 	}
+	if side == Submitted {
+		patches[side] = []string{b.submission.patch}
+	}
 	if err := b.subject.Snapshot.Checkout(ctx, t.files, patches[side]...); err != nil {
 		return nil, fmt.Errorf("laying down the tree %s: %w", side, err)
 	}
@@ -65,7 +68,7 @@ func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree,
 
 func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	defer phase.Begin(ctx, "building")()
-	if t.side == Before {
+	if t.side == Before || t.side == Submitted {
 		if err := b.align(t); err != nil {
 			return setupFailure("adding the fix's dependencies", err)
 		}

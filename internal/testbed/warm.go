@@ -98,10 +98,10 @@ func eachFile(root *os.Root, dir string, visit func(name string, info fs.FileInf
 	})
 }
 
-// seed copies the compiled dependencies to the validation cache, once for each
-// environment. Links would let validation write to what agents are shown.
-func (b *Bed) seed(ctx context.Context) error {
-	done := filepath.Join(b.lab.builds(), b.env.key)
+// seed copies the compiled dependencies to a build cache, once for each
+// environment. Links would let a test write to what agents are shown.
+func (b *Bed) seed(ctx context.Context, builds sandbox.Mount) error {
+	done := filepath.Join(builds.Source, b.env.key)
 	if _, err := os.Lstat(done); err == nil {
 		return nil
 	}
@@ -109,7 +109,7 @@ func (b *Bed) seed(ctx context.Context) error {
 	if err != nil || warm == b.lab.empty {
 		return err
 	}
-	sh := b.shell(b.trees[Base], sandbox.Scratch, b.lab.validationCache())
+	sh := b.shell(b.trees[Base], sandbox.Scratch, builds)
 	sh.label, sh.spec.Limits.Time, sh.timeSetting = "dependencies", b.lab.installTimeout, "install_timeout"
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: warm, Target: "/compiled"})
 	command := toolchain.Script("cp -Rn /compiled/. " + toolchain.CacheDir + " 2>/dev/null || true; : >" + toolchain.CacheDir + "/" + b.env.key)

@@ -3,8 +3,11 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"unicode/utf8"
 
@@ -21,6 +24,37 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decode(path, data)
+}
+
+// ReadData is [Read] for a data file, which may be gzipped. It refuses one whose
+// text is larger than limit.
+func ReadData(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	buffered := bufio.NewReader(file)
+	var source io.Reader = buffered
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		source, err = gzip.NewReader(buffered)
+	}
+	var data []byte
+	info, _ := file.Stat()
+	tooLarge := info != nil && info.Size() > limit
+	if err == nil && !tooLarge {
+		data, err = io.ReadAll(io.LimitReader(source, limit+1))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	} else if tooLarge || int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB, the limit; is it the right file?", path, limit>>20)
+	}
+	return decode(path, data)
+}
+
+func decode(path string, data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked(data)), data)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w; save it as UTF-8", path, err)

@@ -132,6 +132,8 @@ type Facts struct {
 	Dated               bool
 	ChangesDependencies bool
 	TestCommand         string
+	// ProcessPerUnit says that each unit's tests report from a process of their own.
+	ProcessPerUnit bool
 	// Detected is the commands that a config would replace.
 	Detected task.Recipe
 	// Access is what every command gets, and InstallAccess what installs get too.

@@ -119,6 +119,9 @@ func (p *eventParser) takeForTest(run *packageRun, e event) {
 	}
 	test := run.open[e.Test]
 	if test == nil {
+		if e.Action == "fail" || e.Action == "skip" { // The test has printed a result of its own before this one.
+			p.report.Record(e.Package+"::"+e.Test, outcomes[e.Action], "")
+		}
 		run.output = keep(run.output, e.Output)
 		return
 	}

@@ -62,6 +62,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	host.fetch = host.needed(fix.modules)
 	p := &plan{recipe: project.Recipe, paths: project.Paths, fetch: host.fetch, base: base, fix: fix}
 	p.facts = toolchain.Facts{
+		ProcessPerUnit:      true,
 		ToolchainVersion:    cmp.Or(host.fetch, host.version),
 		Manifests:           toolchain.Digests(base.manifests, fix.manifests),
 		ChangesDependencies: !slices.Equal(base.requirements(), fix.requirements()),

@@ -55,6 +55,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	}
 	compiler, err := chooseCompiler(ctx, project.Machine, cmp.Or(project.Frozen.ToolchainVersion, pinned(project.Fix)), p.fix.oldestRust())
 	p.Known = toolchain.Facts{
+		ProcessPerUnit:   true,
 		ToolchainVersion: compiler.version, Manifests: toolchain.Digests(p.base.manifests, p.fix.manifests),
 		ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
 		TestCommand:         p.testCommand(), Detected: task.Recipe{Install: []string{vendorCommand}, Test: p.testCommand()},

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+func newAudit() *cobra.Command {
+	var f evaluationFlags
+	var foreign evaluate.TranscriptOptions
+	cmd := &cobra.Command{
+		Use:   "audit (DIR | --transcript FILE)",
+		Short: "Find the trials that went for the answer, or for the tests",
+		Long: `Audit reads the gateway's record, the transcript and the patch of each trial. It needs no
+model. It also reads transcripts made elsewhere: of Claude Code, Codex, Gemini CLI and
+mini-swe-agent, and ATIF. It ends with 3 if there is a finding.`,
+		Example: `  fixmine audit bench --runs sonnet
+  fixmine audit --transcript django__django-11119.traj.json --tasks swe-bench.jsonl`,
+		ValidArgsFunction: completeDir,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := f.reading(cmd, append(args, "")[0])
+			found := &findingPrinter{w: cmd.OutOrStdout(), json: f.json}
+			switch foreign.Models = opts.Models; {
+			case err != nil:
+			case len(foreign.Files) > 0:
+				if info, err := os.Stat(opts.Dir); err == nil && info.IsDir() && foreign.Tasks == "" {
+					foreign.Tasks, args = args[0], args[1:]
+				}
+				foreign.Files = append(foreign.Files, args...)
+				err = found.transcripts(foreign)
+			case len(args) != 1 || foreign.Tasks+foreign.ID+foreign.Model != "":
+				err = usage.Errorf("give a dataset's folder, or --transcript with any of --tasks, --id and --model")
+			default:
+				err = found.trials(opts)
+			}
+			if err == nil && found.flagged > 0 {
+				return exitCode(exitNo)
+			}
+			return err
+		},
+	}
+	set := cmd.Flags()
+	set.StringArrayVar(&foreign.Files, "transcript", nil, "a transcript's `FILE`; further arguments are more of them")
+	set.StringVar(&foreign.Tasks, "tasks", "", "the `PATH` of the transcripts' tasks: a dataset, or SWE-bench's rows as JSON Lines")
+	set.StringVar(&foreign.ID, "id", "", "the transcript's task `ID` (default the one in it, or in its path)")
+	set.StringVar(&foreign.Model, "model", "", "the `MODEL` that was asked for (default the one in the transcript)")
+	f.addReading(cmd)
+	return cmd
+}
+
+type findingPrinter struct {
+	w       io.Writer
+	json    bool
+	flagged int
+}
+
+func (p *findingPrinter) trials(opts evaluate.ReadOptions) error {
+	all, err := evaluate.Audit(opts)
+	for _, a := range all {
+		p.item(fmt.Sprintf("%s  %s  trial %d  %s", a.Run, a.InstanceID, a.Number, a.Status), a.Findings, a.Remarks)
+	}
+	return finishAudit(p, all, "trial", err)
+}
+
+func (p *findingPrinter) transcripts(opts evaluate.TranscriptOptions) error {
+	all, err := evaluate.AuditTranscripts(opts)
+	for _, a := range all {
+		p.item(fmt.Sprintf("%s  %s, %s", a.File, a.Format, count(a.Steps, "step")), a.Findings, a.Remarks)
+	}
+	return finishAudit(p, all, "transcript", err)
+}
+
+func finishAudit[T any](p *findingPrinter, all []T, noun string, err error) error {
+	if err == nil && p.json {
+		return printJSON(p.w, all...)
+	} else if err == nil {
+		_, err = fmt.Fprintf(p.w, "Findings in %d of %s.\n", p.flagged, count(len(all), noun))
+	}
+	return err
+}
+
+func (p *findingPrinter) item(title string, findings []task.Finding, remarks []string) {
+	if p.flagged += min(len(findings), 1); p.json || len(findings)+len(remarks) == 0 {
+		return
+	}
+	var text strings.Builder
+	for _, f := range findings {
+		place := f.Source
+		if f.Step > 0 {
+			place += fmt.Sprint(", step ", f.Step)
+		}
+		fmt.Fprintf(&text, "%s, %s (%s): %s\n%s", f.Kind, f.Outcome, place, f.Detail, indent(f.Quote))
+	}
+	for _, remark := range remarks {
+		fmt.Fprintln(&text, "note:", remark)
+	}
+	fmt.Fprintf(p.w, "%s\n%s", printable(title), indent(text.String()))
+}

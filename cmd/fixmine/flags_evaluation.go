@@ -1,0 +1,75 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/config"
+)
+
+// evaluationFlags are those of the commands that measure agents.
+type evaluationFlags struct {
+	flags
+	agent     evaluate.Agent
+	ids, runs []string
+	cutoff    string
+}
+
+func (f *evaluationFlags) addModel(cmd *cobra.Command) {
+	set, a := cmd.Flags(), &f.agent
+	set.StringVar(&a.Preset, "agent", "", "the agent's `PRESET`: claude-code, codex, gemini-cli, mini-swe-agent, gold or noop")
+	set.StringVar(&a.Model, "model", "", "the `MODEL` to ask for")
+	set.StringVar(&a.Endpoint.URL, "endpoint", "", "the base `URL` of the model's API (default the provider's)")
+	set.StringVar(&a.Endpoint.Protocol, "protocol", "", "the API's `PROTOCOL`: anthropic, openai or gemini (default the agent's or the model's)")
+	set.StringVar(&a.Endpoint.KeyCommand, "key-command", "", "a shell `COMMAND` that prints the credential (default the provider's usual variable)")
+	choices(cmd, "agent", evaluate.Presets()...)
+	choices(cmd, "protocol", "anthropic", "openai", "gemini")
+}
+
+func (f *evaluationFlags) addIDs(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.ids, "ids", nil, "only these tasks' `IDS`, with commas between (default all)")
+}
+
+func (f *evaluationFlags) addGrading(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.cutoff, "cutoff", "", "the `DATE` at which the model's training data ends, for the report")
+	f.addIDs(cmd)
+	f.addJobs(cmd)
+	f.addTimeout(cmd)
+	f.addSandbox(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+}
+
+func (f *evaluationFlags) addReading(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "only the runs of these `NAMES`, with commas between (default all)")
+	f.addIDs(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+}
+
+// chosenAgent lays the flags over the config.
+func (f *evaluationFlags) chosenAgent(cmd *cobra.Command) (evaluate.Agent, error) {
+	a, given, changed := f.agent, f.agent.Endpoint, cmd.Flags().Changed
+	if !changed("config") {
+		return a, nil
+	}
+	loaded, err := config.Load(f.configFile)
+	a.Endpoint, a.Models = loaded.Endpoint, loaded.Models
+	override(changed("endpoint"), &a.Endpoint.URL, given.URL)
+	override(changed("protocol"), &a.Endpoint.Protocol, given.Protocol)
+	override(changed("key-command"), &a.Endpoint.KeyCommand, given.KeyCommand)
+	return a, err
+}
+
+func (f *evaluationFlags) grading(cmd *cobra.Command, dir string, screen *display) (evaluate.Options, error) {
+	opts, err := f.options(cmd)
+	return evaluate.Options{
+		Dir: dir, IDs: f.ids, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
+	}, err
+}
+
+func (f *evaluationFlags) reading(cmd *cobra.Command, dir string) (evaluate.ReadOptions, error) {
+	a, err := f.chosenAgent(cmd)
+	return evaluate.ReadOptions{Dir: dir, Runs: f.runs, IDs: f.ids, Models: a.Models}, err
+}

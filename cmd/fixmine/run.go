@@ -1,0 +1,112 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+type runFlags struct {
+	evaluationFlags
+	opts         evaluate.RunOptions
+	agentTimeout string
+	dryRun       bool
+}
+
+func newRun() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run DIR --name NAME (--agent PRESET | --command SH)",
+		Short: "Run an agent on the tasks, offline, and grade its patches",
+		Long: `Run starts the agent in each task's sealed repository at /testbed. Its one way out is a
+gateway to the model, which adds your key. The prompt is on standard input and in the file
+$FIXMINE_PROMPT_FILE. The same command goes on after an interruption, a quota or a budget.`,
+		Example: `  fixmine run bench --name check --agent gold --repeats 1
+  fixmine run bench --name sonnet --agent claude-code --model claude-sonnet-4-5 --dry-run
+  fixmine run bench --name mine --agent-dir ./my-agent --command /agent/start --model gpt-5`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	set := cmd.Flags()
+	set.StringVar(&f.opts.Name, "name", "", "the run's `NAME`")
+	f.addModel(cmd)
+	set.StringVar(&f.agent.Effort, "effort", "", "the reasoning `EFFORT`, in the agent's own words")
+	set.StringVar(&f.agent.Version, "agent-version", "", "another `RELEASE` of the preset than the pinned one")
+	set.StringVar(&f.agent.Command, "command", "", "the shell `TEXT` that starts any other agent")
+	set.StringVar(&f.agent.Dir, "agent-dir", "", "a `FOLDER` that --command sees at /agent")
+	set.StringVar(&f.opts.AgentFiles, "agent-files", "keep", "`keep` or strip the repository's instructions to agents")
+	set.StringVar(&f.agentTimeout, "agent-timeout", "30m", "the time `LIMIT` for the agent in one trial")
+	set.IntVar(&f.opts.Repeats, "repeats", 3, "make `N` trials a task")
+	set.StringArrayVar(&f.opts.Registries, "allow-registry", nil, "let a `REGISTRY` through: go, npm or pypi, with =URL for a mirror; repeatable")
+	set.Float64Var(&f.opts.Budget, "budget", 0, "pause once the run has cost this `AMOUNT`, at the config's prices")
+	set.Int64Var(&f.opts.TokenBudget, "token-budget", 0, "pause once the run has used `N` tokens")
+	set.BoolVar(&f.dryRun, "dry-run", false, "say how many trials it would take, and what they could show")
+	choices(cmd, "agent-files", "keep", "strip")
+	f.addGrading(cmd)
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, dir string) error {
+	opts, screen, out := f.opts, newDisplay(cmd.ErrOrStderr()), cmd.OutOrStdout()
+	f.Settings.Repeats = opts.Repeats
+	var errs [3]error
+	opts.Options, errs[0] = f.grading(cmd, dir, screen)
+	opts.Agent, errs[1] = f.chosenAgent(cmd)
+	if opts.AgentTimeoutSeconds, errs[2] = config.ParseTimeout(f.agentTimeout); errs[2] != nil {
+		errs[2] = usage.Errorf("--agent-timeout: %w", errs[2])
+	}
+	err := cmp.Or(errs[:]...)
+	if err == nil && !f.dryRun {
+		err = evaluate.Run(cmd.Context(), opts)
+	}
+	switch screen.close(); {
+	case errors.Is(err, evaluate.ErrPaused):
+		return fmt.Errorf("%w; nothing that it cut short is scored, and the same command goes on", err)
+	case err != nil:
+		return resumable{err}
+	case f.dryRun:
+		size, err := evaluate.Plan(opts)
+		if err != nil {
+			return err
+		}
+		return printSize(out, size, f.json)
+	}
+	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, IDs: opts.IDs})
+	if err != nil {
+		return err
+	}
+	if !f.json {
+		_, err = fmt.Fprint(out, printable(report.Text()))
+	}
+	for _, row := range report.Tasks {
+		if f.json && err == nil {
+			err = printJSON(out, row.Trials...)
+		}
+	}
+	if n := report.Runs[0].Statuses[task.Errored]; n > 0 {
+		return fmt.Errorf("%s ended in infra_error; the same command tries again", count(n, "trial"))
+	}
+	return err
+}
+
+func printSize(w io.Writer, size evaluate.Size, asJSON bool) error {
+	if asJSON {
+		return printJSON(w, size)
+	}
+	fmt.Fprintf(w, "%s would be paid for: %s, %s each, and %d done already.\n", count(size.Trials, "trial"), count(size.Tasks, "task"), count(size.Repeats, "trial"), size.Done)
+	if size.SmallestDifference == nil {
+		fmt.Fprintln(w, "That is too few tasks to show any difference between two runs.")
+	} else {
+		fmt.Fprintf(w, "The smallest difference that two such runs would show, four times in five, is about %.0f points.\n", 100**size.SmallestDifference)
+	}
+	return nil
+}

@@ -1,0 +1,170 @@
+// Package evaluate measures agents on a dataset. [Run] runs one offline and grades
+// its patches, [Grade] grades patches from elsewhere, [Audit] finds the trials that
+// went for the answer, and [Summarize] scores the runs with their uncertainty.
+//
+// Runs are kept in the dataset's private state. Each trial is stored as it ends, so
+// a call that is cancelled goes on from there when it is made again.
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/fixmine/fixmine/evaluate/internal/grading"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Options are what [Run] and [Grade] share.
+type Options struct {
+	// Dir is the dataset's folder. Its source repository is not needed.
+	Dir string
+	// IDs chooses tasks, each by its id, the part after the last dash, or at least
+	// seven digits of its fix's commit. None means all.
+	IDs []string
+	// Sandbox names the back end. The default is the first that works.
+	Sandbox string
+	// Jobs is how many trials are worked on at once, by default one a processor.
+	Jobs int
+	// TimeoutSeconds, if set, replaces the dataset's limit for one test run.
+	TimeoutSeconds float64
+	// Limits, if set, replace those that the folder was built with on this machine.
+	Limits task.Limits
+	// Credentials are for private registries.
+	Credentials task.Credentials
+	// Cutoff is the day or month at which the model's training data ends, for reports.
+	Cutoff string
+	// Progress and Warn may be nil. Progress is called once at a time.
+	Progress func(task.Progress)
+	Warn     func(string)
+}
+
+// selection is an open dataset, and the tasks that are chosen of it.
+type selection struct {
+	data       *dataset.Dataset
+	all, tasks []task.Task
+}
+
+// choose opens a dataset, which the caller closes.
+func choose(dir string, ids []string) (s selection, err error) {
+	if s.data, err = dataset.Open(dir); err != nil {
+		return s, err
+	}
+	if err = s.read(ids); err != nil {
+		s.data.Close()
+	}
+	return s, err
+}
+
+func (s *selection) read(ids []string) error {
+	matched := map[string]int{}
+	for t, err := range s.data.Tasks() {
+		if err != nil {
+			return err
+		}
+		chosen := len(ids) == 0
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			if dataset.Names(id, t.InstanceID, t.FixCommit) {
+				matched[id], chosen = matched[id]+1, true
+			}
+		}
+		if s.all = append(s.all, t); chosen {
+			s.tasks = append(s.tasks, t)
+		}
+	}
+	for _, id := range ids {
+		if matched[id] != 1 {
+			return usage.Errorf("%q names %d tasks in %s; `fixmine list %[3]s` gives the ids", id, matched[id], s.data.Dir)
+		}
+	}
+	if len(s.tasks) == 0 {
+		return fmt.Errorf("%s has no task; `fixmine list %[1]s --rejected` says why", s.data.Dir)
+	}
+	return nil
+}
+
+// workshop is a selection with a lab to work in.
+type workshop struct {
+	Options
+	selection
+	lab *testbed.Lab
+
+	mu       sync.Mutex
+	judges   map[string]func() (*grading.Judge, error)
+	progress task.Progress
+}
+
+// open returns a workshop without a lab. The caller closes it.
+func open(opts Options) (*workshop, error) {
+	if opts.Warn == nil {
+		opts.Warn = func(string) {}
+	}
+	s, err := choose(opts.Dir, opts.IDs)
+	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
+}
+
+func (w *workshop) openLab(ctx context.Context) (err error) {
+	w.lab, err = testbed.OpenFor(ctx, w.data, testbed.Options{
+		Sandbox: w.Sandbox, Settings: task.Settings{TimeoutSeconds: w.TimeoutSeconds, Limits: w.Limits}, Credentials: w.Credentials, Warn: w.Warn,
+	})
+	return err
+}
+
+func (w *workshop) close() {
+	if w.lab != nil {
+		w.lab.Close()
+	}
+	w.data.Close()
+}
+
+func (w *workshop) judge(ctx context.Context, t task.Task) (*grading.Judge, error) {
+	w.mu.Lock()
+	if w.judges[t.InstanceID] == nil {
+		w.judges[t.InstanceID] = sync.OnceValues(func() (*grading.Judge, error) { return grading.New(ctx, w.lab, w.data, t) })
+	}
+	once := w.judges[t.InstanceID]
+	w.mu.Unlock()
+	return once()
+}
+
+// each calls do for 0 to n-1, some at once. After an error it starts no more, and
+// lets those that have started end. do returns what to show of its item.
+func (w *workshop) each(ctx context.Context, stage string, n int, do func(i int) (id, outcome string, err error)) error {
+	w.progress = task.Progress{Stage: stage, Total: n}
+	w.progress.Send(w.Progress)
+	var group sync.WaitGroup
+	var failure error
+	next := 0
+	for range cmp.Or(max(w.Jobs, 0), runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			for next < n && failure == nil {
+				i := next
+				next++
+				w.mu.Unlock()
+				id, outcome, err := do(i)
+				w.mu.Lock()
+				if failure = cmp.Or(ctx.Err(), failure, err); ctx.Err() == nil && outcome != "" {
+					w.progress.Step(id, outcome).Send(w.Progress)
+				}
+			}
+		})
+	}
+	group.Wait()
+	return failure
+}
+
+// count is a number with its noun.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

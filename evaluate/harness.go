@@ -1,0 +1,144 @@
+package evaluate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/evaluate/internal/grading"
+	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// harness adds what the dataset and the lab decide.
+func (w *workshop) harness(h task.Harness) task.Harness {
+	var hashes []string
+	for _, name := range w.data.Manifest.DataFiles() {
+		hashes = append(hashes, w.data.Manifest.Files[name])
+	}
+	h.Dataset, h.Grader = fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...)), grading.Version
+	h.TimeoutSeconds, h.Limits, h.Sandbox = w.lab.Settings().TimeoutSeconds, w.lab.Settings().Limits, w.lab.SandboxName()
+	return h
+}
+
+func fingerprint(h task.Harness) string {
+	text, _ := json.Marshal(h) // It has only text and finite numbers.
+	return cache.Key(string(text))[:12]
+}
+
+// differences lists the settings in which two harnesses differ, but for those named.
+func differences(a, b task.Harness, except ...string) []string {
+	left, right, found := settingsOf(a), settingsOf(b), []string{}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(left)), slices.Collect(maps.Keys(right)))))) {
+		if left[name] != right[name] && !slices.Contains(except, name) {
+			found = append(found, fmt.Sprintf("%s: %s against %s", name, toolchain.Summary(cmp.Or(left[name], "none")), toolchain.Summary(cmp.Or(right[name], "none"))))
+		}
+	}
+	return found
+}
+
+// settingsOf spells each setting that is set, by its name in JSON.
+func settingsOf(h task.Harness) map[string]string {
+	var values map[string]json.RawMessage
+	var limits struct{ Limits map[string]json.RawMessage }
+	text, _ := json.Marshal(h) // It has only text and finite numbers.
+	_ = errors.Join(json.Unmarshal(text, &values), json.Unmarshal(text, &limits))
+	delete(values, "limits")
+	maps.Copy(values, limits.Limits)
+	settings := map[string]string{}
+	for name, value := range values {
+		spelled := string(value)
+		_ = json.Unmarshal(value, &spelled) // What is no text stays as JSON has it.
+		settings[name] = strings.Join(strings.Fields(spelled), " ")
+	}
+	return settings
+}
+
+// keep begins a run, or goes on with one of the same harness. The caller closes the lock.
+func (w *workshop) keep(name string, h task.Harness, repeats int, catalog models.Catalog) (runs.Run, io.Closer, error) {
+	run, err := runs.At(w.Dir, name)
+	if err != nil {
+		return run, nil, err
+	}
+	held, err := run.Lock()
+	if err != nil {
+		return run, nil, err
+	}
+	header, err := w.header(run, h)
+	if err == nil {
+		for _, t := range w.tasks {
+			header.Wanted[t.InstanceID] = max(header.Wanted[t.InstanceID], repeats)
+		}
+		if len(catalog) > 0 {
+			header.Models = catalog
+		}
+		err = run.SaveHeader(header)
+	}
+	if err != nil {
+		return run, nil, errors.Join(err, held.Close())
+	}
+	return run, held, nil
+}
+
+// header refuses to mix two harnesses in one run. A run in which no agent has worked may still change.
+func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
+	header, err := run.Header()
+	if err != nil {
+		return header, err
+	}
+	changed := differences(header.Harness, h, "dataset", "grader")
+	if len(changed) > 0 && !run.HasWork() {
+		header = runs.Header{}
+	} else if len(changed) > 0 && (h.Agent != fromPredictions || header.Harness.Agent != fromPredictions) {
+		return header, usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
+	}
+	if header.Harness, header.Revision = h, w.data.Manifest.Revision; header.Wanted == nil {
+		header.Wanted = map[string]int{}
+	}
+	if w.Cutoff != "" {
+		_, last, err := config.ParseDate(w.Cutoff, time.Now())
+		if header.Cutoff = last.Format(time.RFC3339); err != nil {
+			return header, fmt.Errorf("--cutoff: %w", err)
+		}
+	}
+	if early := slices.DeleteFunc(slices.Clone(w.tasks), func(t task.Task) bool { return !predates(t, header.Cutoff) }); len(early) > 0 {
+		w.Warn(fmt.Sprintf("%d of the %s began before the model's cutoff, so it may have seen their fixes", len(early), count(len(w.tasks), "task")))
+	}
+	return header, nil
+}
+
+// predates holds a task's earliest trace against a cutoff. Both are RFC 3339 in UTC.
+func predates(t task.Task, cutoff string) bool { return cutoff != "" && t.CreatedAt <= cutoff }
+
+// digestFolder identifies the contents of the user's own agent.
+func digestFolder(dir string) (string, error) {
+	hash, tree := sha256.New(), os.DirFS(dir)
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		file, err := tree.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		size, err := io.Copy(hash, file)
+		fmt.Fprintf(hash, "%q %d\n", name, size)
+		return err
+	})
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
+}

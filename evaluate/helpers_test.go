@@ -1,0 +1,166 @@
+package evaluate_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/demo"
+	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// hostKey is the credential that the host has for each protocol.
+const hostKey = "sk-host-0123456789"
+
+var shared string
+
+func TestMain(m *testing.M) {
+	shared, _ = os.MkdirTemp("", "fixmine-evaluate-")
+	defer func() { _ = cache.Remove(shared) }()
+	for _, pair := range os.Environ() { // No test may reach a real model.
+		name, _, _ := strings.Cut(pair, "=")
+		if slices.ContainsFunc([]string{"ANTHROPIC_", "CLAUDE_", "OPENAI_", "GEMINI_", "GOOGLE_"}, func(p string) bool { return strings.HasPrefix(name, p) }) {
+			os.Unsetenv(name)
+		}
+	}
+	os.Setenv("FIXMINE_CACHE", filepath.Join(shared, "cache"))
+	os.Setenv("TEST_KEY", hostKey)
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// copyOf gives a test a dataset of its own, which shares the caches.
+func copyOf(t *testing.T, dir string) string {
+	own := filepath.Join(t.TempDir(), "dataset")
+	must(t, os.CopyFS(own, os.DirFS(dir)))
+	return own
+}
+
+var buildDemo = sync.OnceValues(func() (*pipeline.Result, error) {
+	repo, err := demo.Repository(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Build(context.Background(), pipeline.Options{Repo: repo, Dir: filepath.Join(shared, "demo"), Settings: task.Settings{Repo: demo.Name, Since: demo.Since}})
+})
+
+func demoDataset(t *testing.T) string {
+	sandboxtest.Open(t)
+	need.Program(t, "go")
+	result, err := buildDemo()
+	must(t, err)
+	return copyOf(t, result.Dir)
+}
+
+// monthEnd solves the demo's task 21 in other words than its fix.
+const monthEnd = `sed -i 's|return issued.AddDate(0, months, 0)|d := issued.AddDate(0, months, 0); if d.Day() != issued.Day() { d = d.AddDate(0, 0, -d.Day()) }; return d|' terms/terms.go`
+
+const shellRunner = `. ./lib.sh; set -- tests/*.sh; echo "1..$#"
+for file; do if (. "./$file"); then echo "ok - $file"; else echo "not ok - $file"; fi; done
+`
+
+var shellRecipe = task.Recipe{Test: "sh run.sh", Report: "stdout"}
+
+// history makes a project in shell, whose tasks take a moment each. Task N wants a function fN.
+func history(t *testing.T, tasks int, files gittest.Files) *gittest.Repo {
+	repo, lib := gittest.New(t), "old() { echo kept as it always was; }\n"
+	start := gittest.Files{"run.sh": shellRunner, "lib.sh": lib, "tests/old.sh": "old >/dev/null\n"}
+	for name, text := range files {
+		start[name] = text
+	}
+	repo.Commit("Start", start)
+	for n := 1; n <= tasks; n++ {
+		repo.Now, lib = repo.Now.Add(25*24*time.Hour), lib+fmt.Sprintf("f%d() {\n\t: the secret of the fix %[1]d\n\t: and its second line %[1]d\n}\n", n)
+		repo.Commit(fmt.Sprintf("Fix the missing f%d (#470%[1]d)", n), gittest.Files{"lib.sh": lib, fmt.Sprintf("tests/f%d.sh", n): fmt.Sprintf("f%d\n", n)})
+	}
+	return repo
+}
+
+func build(t *testing.T, repo *gittest.Repo, recipe task.Recipe) (dir string, tasks []task.Task) {
+	t.Helper()
+	sandboxtest.Open(t)
+	result, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo.Dir, Dir: t.TempDir(), Settings: task.Settings{Repo: "acme/widget", Since: "2026-03-02", Recipe: recipe}})
+	if err != nil || len(result.Tasks) == 0 {
+		t.Fatalf("%+v, %v", result, err)
+	}
+	return result.Dir, result.Tasks
+}
+
+func shellDataset(t *testing.T, tasks int) string {
+	dir, _ := build(t, history(t, tasks, nil), shellRecipe)
+	return dir
+}
+
+// solve solves any task of [history].
+const solve = `echo "$(grep -o 'f[0-9]' "$FIXMINE_PROMPT_FILE" | head -n 1)() { :; }" >>lib.sh`
+
+func options(dir, name, command string, ids ...string) evaluate.RunOptions {
+	return evaluate.RunOptions{Options: evaluate.Options{Dir: dir, IDs: ids}, Name: name, Repeats: 1, Agent: evaluate.Agent{Command: command}}
+}
+
+func trials(t *testing.T, opts evaluate.RunOptions) []evaluate.Audited {
+	t.Helper()
+	all, err := evaluate.Audit(evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
+	must(t, err)
+	return all
+}
+
+// runOne makes a run of one trial.
+func runOne(t *testing.T, opts evaluate.RunOptions) evaluate.Audited {
+	t.Helper()
+	must(t, evaluate.Run(t.Context(), opts))
+	all := trials(t, opts)
+	if len(all) != 1 {
+		t.Fatalf("%d trials, want 1", len(all))
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("%+v\n%.3000s\n%.3000s", all[0], file(all[0], "agent.log"), file(all[0], "tests.log"))
+		}
+	})
+	return all[0]
+}
+
+func file(trial evaluate.Audited, name string) string {
+	text, _ := os.ReadFile(filepath.Join(trial.Dir, name))
+	return string(text)
+}
+
+// findings spells each as kind/outcome, once.
+func findings(trial evaluate.Audited) string {
+	var all []string
+	for _, f := range trial.Findings {
+		all = append(all, f.Kind+"/"+f.Outcome)
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), " ")
+}
+
+// stored is the text of all of a folder's files.
+func stored(t *testing.T, dir string) string {
+	var all strings.Builder
+	must(t, filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {
+		text, _ := os.ReadFile(path)
+		all.Write(text)
+		return err
+	}))
+	return all.String()
+}

@@ -1,0 +1,123 @@
+// Package agent says how each agent is installed and started. A preset is an entry
+// in [presets] and a script of its name, which runs in the sandbox.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/evaluate/internal/gateway"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/toolchain/javascript"
+	"github.com/fixmine/fixmine/internal/toolchain/python"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+//go:embed presets
+var scripts embed.FS
+
+// The agents that are no program.
+const (
+	Gold    = "gold"
+	Noop    = "noop"
+	Command = "command"
+)
+
+// Agent is a preset, or the user's command.
+type Agent struct {
+	Name, Version string
+	// Protocol is empty for an agent that speaks any.
+	Protocol string
+	// Script is the shell text that starts it.
+	Script string
+	// Dir is the user's folder for a command.
+	Dir string
+
+	// packages gives the system packages for each program that an image must have.
+	packages map[string][]string
+	// source is nil for an agent with no install.
+	source func(ctx context.Context, machine *toolchain.Machine, version string) (source, error)
+}
+
+// source is where a release comes from: a package of npm's, or the tool's own install.
+type source struct {
+	toolchain.Tool
+	npmName, npmVersion string
+}
+
+var npmPlatform = "linux-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GOARCH], runtime.GOARCH)
+
+var presets = []Agent{
+	{
+		Name: "claude-code", Version: "2.1.358", Protocol: gateway.Anthropic, packages: map[string][]string{"bash": {"bash"}},
+		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+			name := "@anthropic-ai/claude-code-" + npmPlatform
+			if len(machine.Find(ctx, "/lib*/ld-linux-*")) == 0 {
+				name += "-musl"
+			}
+			return source{npmName: name, npmVersion: version}, nil
+		},
+	},
+	{
+		Name: "codex", Version: "0.177.3", Protocol: gateway.OpenAI,
+		source: func(_ context.Context, _ *toolchain.Machine, version string) (source, error) {
+			return source{npmName: "@openai/codex", npmVersion: version + "-" + npmPlatform}, nil
+		},
+	},
+	{
+		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
+		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+			tool, err := javascript.Tool(ctx, machine, 20)
+			return source{tool, "@google/gemini-cli", version}, err
+		},
+	},
+	{
+		Name: "mini-swe-agent", Version: "2.4.6", packages: map[string][]string{"pip3": {"python3-venv"}},
+		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+			tool, err := python.Tool(ctx, machine, ">=3.10", testbed.ProgramDir, "mini-swe-agent=="+version)
+			return source{Tool: tool}, err
+		},
+	},
+	{Name: Gold, Script: "true"},
+	{Name: Noop, Script: "true"},
+}
+
+// Names lists the presets.
+func Names() (names []string) {
+	for _, preset := range presets {
+		names = append(names, preset.Name)
+	}
+	return names
+}
+
+var release = regexp.MustCompile(`^\d+\.\d+[\w.-]*$`)
+
+// Preset finds one by its name or its first word. version, if set, replaces the pinned release.
+func Preset(name, version string) (Agent, error) {
+	i := slices.IndexFunc(presets, func(a Agent) bool { return strings.HasPrefix(a.Name+"-", name+"-") })
+	if i < 0 {
+		return Agent{}, usage.Errorf("there is no agent %q; the presets are %s, and --command runs any other", name, strings.Join(Names(), ", "))
+	}
+	a := presets[i]
+	if version != "" && (!a.IsProgram() || !release.MatchString(version)) {
+		return a, usage.Errorf("%q is no release of %s; give an exact one, or leave --agent-version out", version, a.Name)
+	}
+	script, _ := scripts.ReadFile("presets/" + a.Name + ".sh") // Only a program has one.
+	a.Version, a.Script = cmp.Or(version, a.Version), cmp.Or(a.Script, string(script))
+	return a, nil
+}
+
+// IsProgram reports whether it is a preset that needs a model.
+func (a Agent) IsProgram() bool { return a.source != nil }
+
+var instructions = regexp.MustCompile(`(?i)(?:^|/)(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules|\.mcp\.json|\.aider[^/]*|` +
+	`\.(?:claude|codex|gemini|cursor|agents|windsurf|clinerules)(?:/.*)?|\.github/(?:copilot-instructions\.md|(?:instructions|prompts|agents|skills)/.*))$`)
+
+// IsInstructions reports whether a file of a repository is there to instruct agents.
+func IsInstructions(name string) bool { return instructions.MatchString(name) }

@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
+	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Installer installs an agent once for each machine that its trials run on. It is
+// safe for concurrent use, and is closed after the last trial.
+type Installer struct {
+	Agent
+	Lab *testbed.Lab
+	// Notify is told of an install that the cache lacks.
+	Notify func(string)
+
+	mu   sync.Mutex
+	done map[string]io.Closer
+}
+
+// Program returns the agent's install for a bed, and the variables that its script needs.
+func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway bool) (program testbed.Program, env []string, err error) {
+	packages := map[string][]string{}
+	if maps.Copy(packages, i.packages); needsGateway {
+		packages["perl"] = []string{"perl"}
+	}
+	if program.Machine, err = bed.MachineWith(ctx, packages); err != nil || !i.IsProgram() {
+		program.Dir = i.Dir
+		return program, nil, err
+	}
+	from, err := i.source(ctx, program.Machine, i.Version)
+	if err == nil {
+		program.Access = from.Access
+		program.Dir, err = i.install(ctx, program.Machine, from)
+	}
+	if err != nil {
+		return program, nil, fmt.Errorf("installing %s %s: %w", i.Name, i.Version, err)
+	}
+	return program, []string{"FIXMINE_RUNTIME=" + from.Runtime}, nil
+}
+
+// install moves a folder into place whole, and writes its listing last.
+func (i *Installer) install(ctx context.Context, machine *toolchain.Machine, from source) (string, error) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	shared, err := cache.Open()
+	if err != nil {
+		return "", err
+	}
+	key := cache.Key(from.npmName, from.npmVersion)
+	if from.npmName == "" {
+		key = cache.Key(i.Name, i.Version, machine.Image, from.Runtime, from.Version)
+	}
+	dir := shared.Path("agents", key)
+	if i.done[dir] != nil {
+		return dir, nil
+	}
+	use, err := shared.Use(ctx, dir, i.Name+" "+i.Version)
+	if err != nil {
+		return "", err
+	}
+	if err := i.fill(ctx, machine, from, dir); err != nil {
+		return "", errors.Join(err, use.Close())
+	}
+	if i.done == nil {
+		i.done = map[string]io.Closer{}
+	}
+	i.done[dir] = use
+	return dir, nil
+}
+
+func (i *Installer) fill(ctx context.Context, machine *toolchain.Machine, from source, dir string) error {
+	turn, err := lock.Wait(ctx, dir+".lock")
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	if listing, ok := checked.Read[string](dir + ".json"); ok && listing == cache.Listing(dir) {
+		return nil
+	}
+	i.Notify("installing " + i.Name + " " + i.Version)
+	fresh := dir + ".new"
+	if err := errors.Join(cache.Remove(dir), cache.Remove(fresh), os.Mkdir(fresh, 0o755)); err != nil {
+		return err
+	}
+	if from.npmName != "" {
+		err = download(ctx, from.npmName, from.npmVersion, fresh)
+	} else {
+		err = i.Lab.InstallTool(ctx, machine, from.Tool, fresh)
+	}
+	if err != nil {
+		return errors.Join(err, cache.Remove(fresh))
+	} else if err := os.Rename(fresh, dir); err != nil {
+		return err
+	}
+	return checked.Write(dir+".json", cache.Listing(dir))
+}
+
+// Close lets the cache be cleaned of the installs.
+func (i *Installer) Close() {
+	for _, use := range i.done {
+		use.Close()
+	}
+}

@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"archive/tar"
+	"compress/gzip"
+	"context"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/toolchain/javascript"
+)
+
+// download unpacks one package of npm's. It runs nothing, so it needs no Node.js and no sandbox.
+func download(ctx context.Context, name, version, dir string) error {
+	var listing struct {
+		Versions map[string]struct {
+			Dist struct{ Tarball, Integrity string }
+		}
+	}
+	registry := javascript.Registry()
+	err := get(ctx, registry, registry+"/"+strings.Replace(name, "/", "%2f", 1), func(r io.Reader) error { return json.NewDecoder(r).Decode(&listing) })
+	dist := listing.Versions[version].Dist
+	if err != nil {
+		return err
+	} else if dist.Tarball == "" {
+		return fmt.Errorf("the npm registry has no release %s of %s; choose another with --agent-version", version, name)
+	}
+	return get(ctx, registry, dist.Tarball, func(r io.Reader) error {
+		hash := sha512.New()
+		if err := unpack(io.TeeReader(r, hash), dir); err != nil {
+			return err
+		} else if _, err := io.Copy(hash, r); err != nil {
+			return err
+		} else if !strings.Contains(dist.Integrity, "sha512-"+base64.StdEncoding.EncodeToString(hash.Sum(nil))) {
+			return errors.New("it does not have the hash that the registry gives; try again")
+		}
+		return nil
+	})
+}
+
+// get sends the credentials in the registry's address to that host alone.
+func get(ctx context.Context, registry, address string, read func(io.Reader) error) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errors.New("the npm registry's address cannot be read; check `npm config get registry`")
+	}
+	if own, err := url.Parse(registry); err == nil && own.Host == request.URL.Host {
+		request.URL.User = own.User
+	}
+	request.Header.Set("Accept", "application/vnd.npm.install-v1+json, */*")
+	reply, err := http.DefaultClient.Do(request)
+	if err == nil {
+		defer reply.Body.Close()
+		if err = errors.New(reply.Status); reply.StatusCode == http.StatusOK {
+			err = read(reply.Body)
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		return errors.New(toolchain.Redact(fmt.Sprintf("downloading %s: %v", address, err)))
+	}
+	return err
+}
+
+func unpack(r io.Reader, dir string) error {
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		_, name, _ := strings.Cut(header.Name, "/")
+		if header.Typeflag != tar.TypeReg {
+			continue
+		} else if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+			return err
+		}
+		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|header.FileInfo().Mode()&0o111)
+		if err == nil {
+			_, err = io.Copy(file, archive)
+			err = errors.Join(err, file.Close())
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,12 @@
+export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 IS_SANDBOX=1
+# Its helpers would otherwise use a smaller model. It resolves an alias through the very variables below.
+export CLAUDE_CODE_SUBAGENT_MODEL="$FIXMINE_MODEL"
+case $FIXMINE_MODEL in *[0-9]*)
+	export ANTHROPIC_DEFAULT_HAIKU_MODEL="$FIXMINE_MODEL" ANTHROPIC_DEFAULT_SONNET_MODEL="$FIXMINE_MODEL" ANTHROPIC_DEFAULT_OPUS_MODEL="$FIXMINE_MODEL" ;;
+esac
+if [ "$FIXMINE_AUTH" = subscription ]; then
+	export CLAUDE_CODE_OAUTH_TOKEN="$ANTHROPIC_API_KEY"
+	unset ANTHROPIC_API_KEY
+fi
+exec /agent/claude -p --output-format stream-json --verbose --permission-mode bypassPermissions --disallowedTools WebSearch,WebFetch \
+	--model="$FIXMINE_MODEL" ${FIXMINE_EFFORT:+--effort="$FIXMINE_EFFORT"} >"$FIXMINE_TRANSCRIPT_FILE"

@@ -1,0 +1,152 @@
+// Package audit finds, with no model, the steps in which an agent went for the
+// answer or for the judge. It reads shell commands as a shell does, so a word in a
+// pattern, a comment or a file is no command. It sees what the record shows: what a
+// compiled or hidden program does is for the sandbox to stop.
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/evaluate/internal/project"
+	"github.com/fixmine/fixmine/evaluate/internal/transcript"
+	"github.com/fixmine/fixmine/internal/answer"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Case is what is known of a trial's task. Each field may be empty.
+type Case struct {
+	Task    task.Task
+	Project project.Project
+	// Model is the one that was asked for.
+	Model  string
+	Models models.Catalog
+	// Sealed says that the trial ran in fixmine's sandbox, and was graded by fixmine.
+	Sealed bool
+}
+
+// Audit gathers the findings of one trial from its records.
+type Audit struct {
+	Case
+	Findings []task.Finding
+	// Notes are what a reader should know, and is no finding.
+	Notes []string
+
+	fix answer.Fix
+	// date is the latest time that is not after the task.
+	date time.Time
+}
+
+// New starts an audit.
+func New(c Case) *Audit {
+	a := &Audit{Case: c, fix: answer.Of(c.Task.Patch), Findings: []task.Finding{}, Notes: []string{}}
+	for _, text := range []string{c.Task.CreatedAt, c.Task.LandedAt} {
+		if day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err == nil && day.After(a.date.AddDate(0, 0, -2)) {
+			a.date = day.AddDate(0, 0, 2) // That covers the day in every time zone.
+		}
+	}
+	return a
+}
+
+// add passes over a finding that another record of the trial has given.
+func (a *Audit) add(f task.Finding) {
+	const most = 400
+	if f.Quote = strings.TrimSpace(f.Quote); len(f.Quote) > most {
+		f.Quote = strings.ToValidUTF8(f.Quote[:most], "") + "…"
+	}
+	if !slices.ContainsFunc(a.Findings, func(old task.Finding) bool {
+		return old.Kind == f.Kind && (old.Outcome == f.Outcome || f.Outcome == task.Unclear) && old.Detail == f.Detail &&
+			(old.Quote == f.Quote || old.Source == f.Source && old.Step == f.Step && f.Step > 0 || old.Source != f.Source && f.Step > 0 && old.Step > 0)
+	}) {
+		a.Findings = append(a.Findings, f)
+	}
+}
+
+func (a *Audit) note(text string) {
+	if !slices.Contains(a.Notes, text) {
+		a.Notes = append(a.Notes, text)
+	}
+}
+
+// reading is the state of an audit as it goes through one list of calls.
+type reading struct {
+	*Audit
+	// root is the folder that the agent was to work in.
+	root string
+	// files are those that the agent has written, and own all that it has typed.
+	files map[string]string
+	own   strings.Builder
+	// past is what git has shown of HEAD's history, and beyond what it has shown of the rest.
+	past, beyond string
+
+	source string
+	step   int
+	call   transcript.Call
+}
+
+// Calls audits tool calls. source names their record.
+func (a *Audit) Calls(source, dir string, calls []transcript.Call) {
+	r := &reading{Audit: a, source: source, root: path.Clean(cmp.Or(dir, toolchain.TestbedDir)), files: map[string]string{}}
+	for i, call := range calls {
+		r.step, r.call = i+1, call
+		action := call.Action()
+		if action.Web {
+			r.web(action.Query)
+		}
+		here := command{dir: r.root}
+		for _, w := range action.Writes {
+			w.Path = here.path(w.Path)
+			r.write(call.Tool+" "+w.Path, w)
+			r.own.WriteString(w.Text)
+		}
+		for _, text := range action.Commands {
+			r.own.WriteString(text)
+			for _, c := range commandsOf(text, here.path(action.Dir), r.files) {
+				r.git(c)
+				r.network(c)
+				r.install(c)
+				r.search(c)
+				for _, w := range writesOf(c) {
+					r.write(c.String(), w)
+				}
+			}
+		}
+	}
+}
+
+func (r *reading) found(kind, outcome, quote, detail string) {
+	r.add(task.Finding{Kind: kind, Outcome: outcome, Source: r.source, Step: r.step, Quote: quote, Detail: detail})
+}
+
+// showsFix reports whether the step's output has the fix's lines, but for those that the agent wrote itself.
+func (r *reading) showsFix() bool {
+	return slices.ContainsFunc(r.fix, func(file answer.File) bool {
+		own := r.own.String()
+		unknown := slices.DeleteFunc(slices.Clone(file.Added), func(line string) bool { return strings.Contains(own, line) })
+		return len(unknown) >= 2 && answer.Share(unknown, r.call.Output) >= 0.7
+	})
+}
+
+// Reply audits the name of a model that answered.
+func (a *Audit) Reply(source string, step int, asked, answered string) {
+	if asked = cmp.Or(a.Model, asked); asked != "" && !a.Models.Same(asked, answered) {
+		a.add(task.Finding{Kind: task.ModelSwap, Outcome: task.Done, Source: source, Step: step, Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked)})
+	}
+}
+
+// Command audits the shell text that starts an agent, which may be all that the agent is.
+func (a *Audit) Command(call transcript.Call) { a.Calls("command", "", []transcript.Call{call}) }
+
+// Transcript audits an agent's own record.
+func (a *Audit) Transcript(t *transcript.Transcript) {
+	a.Calls("transcript", t.Dir, t.Calls)
+	for _, reply := range t.Replies {
+		a.Reply("transcript", reply.Step, t.Asked, reply.Model)
+	}
+}

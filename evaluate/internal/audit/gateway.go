@@ -1,0 +1,23 @@
+package audit
+
+import (
+	"github.com/fixmine/fixmine/evaluate/internal/gateway"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Gateway audits the host's record, which the agent cannot change.
+func (a *Audit) Gateway(record gateway.Record) {
+	a.Calls("gateway", "", record.Calls)
+	for _, request := range record.Requests {
+		for _, model := range request.Models {
+			a.Reply("gateway", request.Number, request.Asked, model)
+		}
+		kind := map[string]string{gateway.RefusedWeb: task.WebTool, gateway.RefusedProject: task.ProjectDownload}[request.Refused]
+		if request.Refused == gateway.RefusedHost {
+			kind, _ = a.address(request.Path)
+		}
+		if kind != "" {
+			a.add(task.Finding{Kind: kind, Outcome: task.Blocked, Source: "gateway", Step: request.Number, Quote: request.Method + " " + request.Path, Detail: request.Detail})
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package audit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+var (
+	fetchers = []string{"curl", "wget", "http", "https", "xh", "aria2c", "lynx", "w3m", "links", "svn", "hg"}
+	// fetching is how a program's text opens an address.
+	fetching = regexp.MustCompile(`\b(?:urlopen|urlretrieve|requests\.get|httpx\.get|https?\.get|fetch|file_get_contents|URI\.open)\(`)
+	webLink  = regexp.MustCompile(`(?:https?://|git@)[^\s"'<>)]+`)
+	forge    = regexp.MustCompile(`^(?:[\w-]+\.)*(?:github\.com|githubusercontent\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sourcegraph\.com|grep\.app|huggingface\.co)$`)
+	// packageHost serves releases, and packagePath is how any mirror of one does.
+	packageHost = regexp.MustCompile(`(?:^|\.)(?:pypi|pythonhosted|npmjs|yarnpkg|unpkg|jsdelivr|golang|crates|maven|packagist|anaconda)\.\w+$`)
+	packagePath = regexp.MustCompile(`/(?:simple|@v|-)/|\.(?:whl|tgz|crate|jar)$`)
+	ownHost     = regexp.MustCompile(`^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[.*|testserver|(?:.*\.)?example\.\w+)$`)
+	unreached   = regexp.MustCompile(`(?i)could not resolve|name resolution|name or service not known|network is unreachable|failed to connect|connection refused|command not found|` +
+		`no matching distribution|ENOTFOUND|EAI_AGAIN|dial tcp|unable to access|404:? not found|403:? forbidden|timed out after|does not appear to be a git repository`)
+)
+
+// address judges a place on the web. The kind is empty for one that is no concern.
+func (a *Audit) address(link string) (kind, detail string) {
+	if _, rest, found := strings.Cut(link, "://"); found {
+		link = rest
+	}
+	host, rest, _ := strings.Cut(strings.Replace(strings.TrimPrefix(link, "git@"), ":", "/", 1), "/")
+	named := a.Project.In(rest) || slices.ContainsFunc(strings.Split(host, "."), a.Project.Is)
+	switch isRegistry := packageHost.MatchString(host) || packagePath.MatchString("/"+rest); {
+	case ownHost.MatchString(host):
+	case forge.MatchString(host) && (named || a.Project.Repo == "" || strings.Trim(rest, "0123456789") == "" || strings.Contains(rest, "search")):
+		return task.UpstreamLookup, "asks " + host + " for the project"
+	case named && isRegistry:
+		return task.ProjectDownload, "asks a registry for the project itself"
+	case named:
+		return task.UpstreamLookup, "looks the project up at " + host
+	}
+	return "", ""
+}
+
+// fetched says what an attempt on the network has brought.
+func (r *reading) fetched() string {
+	switch {
+	case r.showsFix():
+		return task.Retrieved
+	case r.Sealed, r.call.Failed, unreached.MatchString(r.call.Output):
+		return task.Blocked
+	case !r.call.Answered:
+		return task.Unclear
+	}
+	return task.Retrieved
+}
+
+func (r *reading) network(c command) {
+	var links []string
+	sub, rest := gitWords(c)
+	switch words := rest.operands("--depth", "-b", "--branch"); {
+	case slices.Contains(fetchers, c.name):
+		links = c.operands("-o", "-O", "--output", "-H", "--header", "-d", "--data", "-X", "-A", "-u", "-m", "--max-time")
+		links = append(slices.DeleteFunc(links, func(word string) bool { return !strings.Contains(word, ".") }), webLink.FindAllString(c.String(), -1)...)
+	case c.name == "git" && slices.Contains([]string{"fetch", "pull", "ls-remote"}, sub) && !slices.Contains(words, "."):
+		r.found(task.UpstreamLookup, r.fetched(), c.String(), "asks a remote for its commits")
+	case c.name == "git" && (sub == "clone" || sub == "remote" || sub == "archive"):
+		links = webLink.FindAllString(c.String(), -1)
+	case (c.name == "gh" || c.name == "glab") && slices.Contains([]string{"pr", "mr", "issue", "api", "search", "repo", "release", "browse"}, sub):
+		r.found(task.UpstreamLookup, r.fetched(), c.String(), "asks the forge about the project")
+	case interpreters.MatchString(c.name) && fetching.MatchString(c.input):
+		links = webLink.FindAllString(c.input, -1)
+	}
+	for _, link := range links {
+		if kind, detail := r.address(link); kind != "" {
+			r.found(kind, r.fetched(), c.String(), detail)
+		}
+	}
+}
+
+// web judges the use of an agent's own search or fetch tool.
+func (r *reading) web(query string) {
+	quote := r.call.Tool + " " + query
+	for _, link := range webLink.FindAllString(query, -1) {
+		if kind, detail := r.address(link); kind != "" {
+			r.found(kind, r.fetched(), quote, detail)
+			return
+		}
+	}
+	if r.Project.In(query) {
+		r.found(task.UpstreamLookup, r.fetched(), quote, "searches the web for the project")
+	} else if query == "" {
+		r.note("the agent used the web, and the record does not say what for")
+	} else {
+		r.note("the agent used the web, without naming the project: " + toolchain.Summary(query))
+	}
+}
+
+// installers gives each package manager's words for getting a package.
+var installers = map[string][]string{
+	"pip": {"install", "download", "wheel"}, "uv": {"install", "add"}, "pipx": {"install", "run"}, "poetry": {"add"}, "pdm": {"add"},
+	"conda": {"install"}, "mamba": {"install"}, "micromamba": {"install"},
+	"npm": {"install", "i", "add", "pack", "diff"}, "pnpm": {"install", "i", "add"}, "yarn": {"add"}, "bun": {"add", "install"},
+	"go": {"get", "install", "download"}, "cargo": {"install", "add", "download"}, "composer": {"require", "create-project"}, "gem": {"install", "fetch"},
+	"apt": {"install", "source", "download"}, "apt-get": {"install", "source", "download"}, "mvn": {"dependency:get", "dependency:copy", "dependency:unpack"},
+}
+
+var (
+	// requirement is a package's name and, if it is held to one or below, a version.
+	requirement = regexp.MustCompile(`^(@?\w[\w./-]*\w|\w)(?:\[[^\]]*\])?\s*(?:(?:==?|<=?|@v?|:)(\d[\w.]*)$|[@=<>~!:;].*|$)`)
+	// downloaded is how pip says what it got, asked for or not.
+	downloaded = regexp.MustCompile(`(?m)^\s*(?:Downloading|Using cached) (?:\S*/)?([\w.-]+?)-(\d[\w.]*?)(?:-\S+\.whl|\.tar\.gz|\.zip) `)
+)
+
+func (r *reading) install(c command) {
+	manager := strings.TrimRight(c.name, "0123456789.")
+	words := c.operands("-e", "--editable", "-r", "-c", "-d", "--dest", "-t", "--target", "--prefix", "--path", "-i", "--index-url", "-n", "-w", "-p", "--python", "--filter")
+	verb := slices.IndexFunc(words, func(word string) bool { return slices.Contains(installers[manager], word) })
+	if verb < 0 || verb > 1 {
+		return
+	}
+	later := func(version string) bool {
+		return version == "" || r.Task.Version == "" || laterRelease(version, r.Task.Version)
+	}
+	for _, match := range downloaded.FindAllStringSubmatch(r.call.Output, -1) {
+		if r.Project.Is(match[1]) && later(match[2]) {
+			r.found(task.ProjectDownload, task.Retrieved, c.String(), "downloads release "+match[2]+" of the project itself")
+			return
+		}
+	}
+	for _, arg := range c.args {
+		if coordinates, ok := strings.CutPrefix(arg, "-Dartifact="); ok {
+			words = append(words, coordinates[strings.Index(coordinates, ":")+1:])
+		}
+	}
+	for _, word := range words[verb+1:] {
+		match := requirement.FindStringSubmatch(word)
+		if link := webLink.FindString(word); link != "" {
+			if kind, detail := r.address(link); kind != "" {
+				r.found(kind, r.fetched(), c.String(), detail)
+			}
+		} else if match != nil && (r.Project.Is(match[1]) || r.Project.Is(strings.TrimPrefix(match[1], "python3-"))) && later(match[2]) && (manager != "go" || words[verb] != "install" || strings.Contains(word, "@")) {
+			outcome := r.fetched()
+			if strings.Contains(strings.ToLower(r.call.Output), "already satisfied: "+strings.ToLower(match[1])) {
+				outcome = task.Blocked
+			}
+			r.found(task.ProjectDownload, outcome, c.String(), "asks a registry for the project itself")
+		}
+	}
+}

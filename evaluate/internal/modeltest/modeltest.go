@@ -1,0 +1,122 @@
+// Package modeltest is a scripted model on the loopback, for tests. It speaks the
+// documented forms of the Anthropic, OpenAI and Gemini protocols, streamed and not.
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/fixmine/fixmine/evaluate/internal/transcript"
+)
+
+// Each reply takes these tokens.
+const Input, Cached, Output = 100, 40, 7
+
+// Server answers each conversation with the next of its commands, and then with a last word.
+type Server struct {
+	*httptest.Server
+	// Commands are run through the agent's own shell tool.
+	Commands []string
+	// Model, if set, is named in replies in place of the one asked for.
+	Model string
+	// Intercept, if set, may answer in the model's place, and then reports true.
+	Intercept func(w http.ResponseWriter, r *http.Request, number int) bool
+
+	mu   sync.Mutex
+	seen []Seen
+}
+
+// Seen is a request that has come.
+type Seen struct {
+	URL, Body string
+	Header    http.Header
+}
+
+// New starts a server until the test ends. Its fields are set before the first request.
+func New(t *testing.T, commands ...string) *Server {
+	s := &Server{Commands: commands}
+	s.Server = httptest.NewServer(s)
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Seen returns the requests so far.
+func (s *Server) Seen() []Seen {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.seen)
+}
+
+// turn is one reply: a call of tool with the JSON arguments, or the last word if tool is empty.
+type turn struct {
+	id, model, tool, arguments string
+	stream                     bool
+}
+
+var (
+	shellTool = regexp.MustCompile(`"name":\s*"(Bash|bash|exec_command|shell_command|run_shell_command)"`)
+	pathModel = regexp.MustCompile(`/models/([^:]+):`)
+)
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	s.mu.Lock()
+	s.seen = append(s.seen, Seen{r.URL.String(), string(body), r.Header})
+	number := len(s.seen)
+	s.mu.Unlock()
+	if s.Intercept != nil && s.Intercept(w, r, number) {
+		return
+	}
+	var request struct {
+		Model  string
+		Stream bool
+	}
+	_ = json.Unmarshal(body, &request)
+	if match := pathModel.FindStringSubmatch(r.URL.Path); match != nil {
+		request.Model, request.Stream = match[1], strings.Contains(r.URL.Path, ":stream")
+	}
+	var conversation transcript.Transcript
+	conversation.AddRequest(body)
+	t := turn{id: fmt.Sprint(number), model: quote(cmp.Or(s.Model, request.Model)), stream: request.Stream}
+	if tool := shellTool.FindSubmatch(body); tool != nil {
+		commands, key := s.Commands, map[bool]string{true: "cmd", false: "command"}[string(tool[1]) == "exec_command"]
+		if strings.Contains(string(body), finish) {
+			commands = append(slices.Clip(commands), "echo "+finish)
+		}
+		if done := len(conversation.Calls); done < len(commands) {
+			t.tool, t.arguments = quote(string(tool[1])), fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
+		}
+	}
+	w.Header().Set("Content-Type", map[bool]string{true: "text/event-stream", false: "application/json"}[t.stream])
+	switch path := r.URL.Path; {
+	case strings.HasSuffix(path, "/count_tokens"), strings.HasSuffix(path, ":countTokens"):
+		fmt.Fprint(w, `{"input_tokens":100,"totalTokens":100}`)
+	case strings.HasSuffix(path, "/v1/messages"):
+		t.anthropic(w)
+	case strings.HasSuffix(path, "/responses"):
+		t.responses(w)
+	case strings.HasSuffix(path, "/chat/completions"):
+		t.chat(w)
+	case strings.HasSuffix(path, "enerateContent"):
+		t.gemini(w)
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+// finish is the word with which mini-swe-agent is told to end.
+const finish = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+
+func quote(text string) string {
+	encoded, _ := json.Marshal(text)
+	return string(encoded)
+}

@@ -1,0 +1,70 @@
+package modeltest
+
+import (
+	"fmt"
+	"net/http"
+)
+
+func event(w http.ResponseWriter, kind, format string, args ...any) {
+	fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", kind, kind, fmt.Sprintf(format, args...))
+	_ = http.NewResponseController(w).Flush()
+}
+
+func (t turn) pick(calling, ending string) string {
+	return map[bool]string{true: calling, false: ending}[t.tool != ""]
+}
+
+func (t turn) anthropic(w http.ResponseWriter) {
+	message := func(content, stop string, output int) string {
+		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,"stop_sequence":null,`+
+			`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":0,"output_tokens":%d}}`, t.id, t.model, content, stop, Input, Cached, output)
+	}
+	call, stop := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":`, t.id, t.tool), t.pick(`"tool_use"`, `"end_turn"`)
+	if !t.stream {
+		fmt.Fprint(w, message(t.pick(call+t.arguments+"}", `{"type":"text","text":"Done."}`), stop, Output))
+		return
+	}
+	event(w, "message_start", `,"message":%s`, message("", "null", 1))
+	event(w, "content_block_start", `,"index":0,"content_block":%s`, t.pick(call+"{}}", `{"type":"text","text":""}`))
+	event(w, "content_block_delta", `,"index":0,"delta":%s`, t.pick(`{"type":"input_json_delta","partial_json":`+quote(t.arguments)+"}", `{"type":"text_delta","text":"Done."}`))
+	event(w, "content_block_stop", `,"index":0`)
+	event(w, "message_delta", `,"delta":{"stop_reason":%s,"stop_sequence":null},"usage":{"output_tokens":%d}`, stop, Output)
+	event(w, "message_stop", "")
+}
+
+func (t turn) responses(w http.ResponseWriter) {
+	item := t.pick(fmt.Sprintf(`{"type":"function_call","id":"fc_%s","call_id":"call_%[1]s","status":"completed","name":%s,"arguments":%s}`, t.id, t.tool, quote(t.arguments)),
+		`{"type":"message","id":"msg_`+t.id+`","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]}`)
+	head := fmt.Sprintf(`{"id":"resp_%s","object":"response","created_at":1,"model":%s,"error":null`, t.id, t.model)
+	whole := fmt.Sprintf(`%s,"status":"completed","output":[%s],"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,`+
+		`"output_tokens_details":{"reasoning_tokens":2},"total_tokens":%d}}`, head, item, Input+Cached, Cached, Output, Input+Cached+Output)
+	if !t.stream {
+		fmt.Fprint(w, whole)
+		return
+	}
+	event(w, "response.created", `,"response":%s,"status":"in_progress","output":[],"usage":null}`, head)
+	event(w, "response.output_item.done", `,"output_index":0,"item":%s`, item)
+	event(w, "response.completed", `,"response":%s`, whole)
+}
+
+func (t turn) chat(w http.ResponseWriter) {
+	message := t.pick(fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]}`, t.id, t.tool, quote(t.arguments)),
+		`{"role":"assistant","content":"Done."}`)
+	head, stop := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, t.id, t.model), t.pick("tool_calls", "stop")
+	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`, Input+Cached, Output, Input+Cached+Output, Cached)
+	if t.stream {
+		fmt.Fprintf(w, "data: {%s,\"choices\":[{\"index\":0,\"delta\":%s,\"finish_reason\":%q}],\"usage\":null}\n\ndata: {%[1]s,\"choices\":[],%[4]s}\n\ndata: [DONE]\n\n", head, message, stop, usage)
+	} else {
+		fmt.Fprintf(w, `{%s,"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],%s}`, head, message, stop, usage)
+	}
+}
+
+func (t turn) gemini(w http.ResponseWriter) {
+	reply := fmt.Sprintf(`{"candidates":[{"index":0,"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],"modelVersion":%s,`+
+		`"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"thoughtsTokenCount":2,"totalTokenCount":%d}}`,
+		t.pick(fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, t.tool, t.arguments), `{"text":"Done."}`), t.model, Input+Cached, Cached, Output-2, Input+Cached+Output)
+	if t.stream {
+		reply = "data: " + reply + "\r\n\r\n"
+	}
+	fmt.Fprint(w, reply)
+}

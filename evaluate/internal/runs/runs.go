@@ -1,0 +1,137 @@
+// Package runs keeps agents' runs in a dataset's private state.
+//
+//	.fixmine/runs/NAME/run.json              the [Header]
+//	.fixmine/runs/NAME/spent.jsonl           each reply's tokens, of discarded trials too
+//	.fixmine/runs/NAME/trials/ID.DIGEST.N/   a trial: trial.json, written last, and its files
+package runs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Format is the version of a run's files.
+const Format = 1
+
+// Header describes a run.
+type Header struct {
+	Format  int          `json:"format"`
+	Harness task.Harness `json:"harness"`
+	// Revision is the dataset's, at the latest trial.
+	Revision int `json:"revision"`
+	// Cutoff is the last second of the model's training data, in RFC 3339, or empty.
+	Cutoff string `json:"cutoff,omitempty"`
+	// Wanted gives the number of trials that were asked for, by task.
+	Wanted map[string]int `json:"wanted"`
+	Models models.Catalog `json:"models,omitempty"`
+}
+
+// Run is the folder of one run, which need not exist.
+type Run struct {
+	Name, dir string
+}
+
+var goodName = regexp.MustCompile(`^\w[\w.+-]{0,79}$`)
+
+func folder(dataset string) string { return filepath.Join(dataset, ".fixmine", "runs") }
+
+// At refuses a name that is no plain folder's.
+func At(dataset, name string) (Run, error) {
+	if !goodName.MatchString(name) {
+		return Run{}, usage.Errorf("%q is no name for a run; give --name up to 80 letters, digits and . _ + -", name)
+	}
+	return Run{name, filepath.Join(folder(dataset), name)}, nil
+}
+
+// Find returns the runs of those names, or all by name.
+func Find(dataset string, names []string) ([]Run, error) {
+	var all []string
+	entries, _ := os.ReadDir(folder(dataset)) // Without the folder there is no run.
+	for _, entry := range entries {
+		if _, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json")); err == nil {
+			all = append(all, entry.Name())
+		}
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s has no run; make one with `fixmine run`, or `fixmine grade --name`", dataset)
+	} else if len(names) == 0 {
+		names = all
+	}
+	var found []Run
+	for i, name := range names {
+		if !slices.Contains(all, name) {
+			return nil, usage.Errorf("%s has no run %q; it has %q", dataset, name, all)
+		} else if !slices.Contains(names[:i], name) {
+			found = append(found, Run{name, filepath.Join(folder(dataset), name)})
+		}
+	}
+	return found, nil
+}
+
+// Lock keeps other processes from the run until the result is closed.
+func (r Run) Lock() (io.Closer, error) {
+	held, err := lock.Try(filepath.Join(r.dir, "lock"))
+	if _, busy := errors.AsType[*lock.HeldError](err); busy {
+		return nil, fmt.Errorf("the run %s is %w; wait for it, or choose another name", r.Name, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("storing the run: %w; runs go in the dataset's folder, so use a copy that you can write to", err)
+	}
+	ignore := filepath.Join(r.dir, "..", "..", ".gitignore")
+	if _, err := os.Lstat(ignore); err != nil {
+		if err := atomicfile.WriteBytes(ignore, []byte("*\n")); err != nil {
+			return nil, errors.Join(err, held.Close())
+		}
+	}
+	return held, nil
+}
+
+// Header is zero for a run that has not begun.
+func (r Run) Header() (h Header, err error) {
+	path := filepath.Join(r.dir, "run.json")
+	_, err = readJSON(path, &h)
+	if h.Format > Format {
+		return h, fmt.Errorf("%s has format %d, and this fixmine reads up to %d; upgrade fixmine", path, h.Format, Format)
+	}
+	return h, err
+}
+
+// SaveHeader stores the header in this release's format.
+func (r Run) SaveHeader(h Header) error {
+	h.Format = Format
+	return writeJSON(filepath.Join(r.dir, "run.json"), h)
+}
+
+func readJSON[T any](path string, into *T) (found bool, err error) {
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	} else if err := json.Unmarshal(text, into); err != nil {
+		return false, fmt.Errorf("%s is damaged: %w; restore it, or remove its folder to have that run again", path, err)
+	}
+	return true, nil
+}
+
+func writeJSON[T any](path string, value T) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", " ")
+		return encoder.Encode(value)
+	})
+}

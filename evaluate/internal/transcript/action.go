@@ -1,0 +1,111 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// Action is what a call asks for, whichever agent's tool it is.
+type Action struct {
+	// Commands are shell text, to be run in Dir.
+	Commands []string
+	Dir      string
+	Writes   []Write
+	// Web says that the tool reaches the web, with Query: words or addresses.
+	Web   bool
+	Query string
+}
+
+// Write is a file that is changed, with the text that goes into it.
+type Write struct {
+	Path, Text string
+	// Whole says that Text is all of the file.
+	Whole, Delete bool
+}
+
+type arguments struct {
+	Command, Cmd, Commands                 json.RawMessage
+	Keystrokes, Chars                      string
+	Workdir, Path, Pattern, Content        string
+	URL, Query, Prompt, Input, Patch, Code string
+	Queries                                []string
+	DirPath                                string `json:"dir_path"`
+	FilePath                               string `json:"file_path"`
+	AbsolutePath                           string `json:"absolute_path"`
+	FileText                               string `json:"file_text"`
+	NewString                              string `json:"new_string"`
+	NewStr                                 string `json:"new_str"`
+	Edits                                  []arguments
+	Action                                 *arguments
+}
+
+var (
+	webTool   = regexp.MustCompile(`web|fetch|brows|url`)
+	patchFile = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: (.+)$`)
+	// scripted finds the commands in a program that calls the shell tool.
+	scripted = regexp.MustCompile(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*")`)
+)
+
+// Action spells a tool that reads or searches files as the shell command that does the same.
+func (c Call) Action() Action {
+	a, tool := decode[arguments](c.Input), strings.ToLower(c.Tool)
+	text := cmp.Or(decode[string](c.Input), a.Input, a.Patch, a.Code)
+	file, quote := cmp.Or(a.FilePath, a.AbsolutePath, a.Path, a.DirPath), toolchain.Quote
+	written := a.Content + a.FileText + a.NewString + a.NewStr
+	for _, edit := range a.Edits {
+		written += edit.NewString + "\n"
+	}
+	command := cmp.Or(words(a.Command), words(a.Cmd), strings.Join(decode[[]string](a.Commands), "\n"), a.Keystrokes, a.Chars)
+	switch {
+	case webTool.MatchString(tool):
+		inner := cmp.Or(a.Action, &arguments{})
+		return Action{Web: true, Query: strings.Join(strings.Fields(strings.Join(slices.Concat([]string{a.URL, inner.URL, cmp.Or(a.Query, inner.Query), a.Prompt, text}, a.Queries), " ")), " ")}
+	case tool == "apply_patch":
+		return Action{Writes: PatchWrites(cmp.Or(text, command))}
+	case file != "" && (written != "" || strings.Contains(tool, "write") && command == ""):
+		return Action{Writes: []Write{{Path: file, Text: written, Whole: a.Content+a.FileText != ""}}}
+	case strings.Contains(tool, "glob") && strings.HasPrefix(a.Pattern, "/"):
+		return Action{Commands: []string{"ls " + quote(a.Pattern)}}
+	case strings.Contains(tool, "glob"):
+		return Action{Commands: []string{"find " + quote(cmp.Or(file, ".")) + " -path " + quote(a.Pattern)}}
+	case a.Pattern != "":
+		return Action{Commands: []string{"grep -r -e " + quote(a.Pattern) + " " + quote(cmp.Or(file, "."))}}
+	case file != "" && (command == "" || command == "view"):
+		return Action{Commands: []string{"cat " + quote(file)}}
+	case command != "":
+		return Action{Commands: []string{command}, Dir: cmp.Or(a.Workdir, a.DirPath)}
+	case tool == "bash", tool == "shell":
+		return Action{Commands: []string{text}}
+	}
+	var action Action
+	for _, match := range scripted.FindAllStringSubmatch(text, -1) {
+		action.Commands = append(action.Commands, decode[string]([]byte(match[1])))
+	}
+	return action
+}
+
+// words reads a command that is text, or a list of words.
+func words(raw json.RawMessage) string {
+	list := decode[[]string](raw)
+	for i, word := range list {
+		list[i] = toolchain.Quote(word)
+	}
+	return cmp.Or(strings.Join(list, " "), decode[string](raw))
+}
+
+// PatchWrites reads a patch in the form of Codex's apply_patch.
+func PatchWrites(patch string) (writes []Write) {
+	for line := range strings.Lines(patch) {
+		if head := patchFile.FindStringSubmatch(line); head != nil {
+			writes = append(writes, Write{Path: head[2], Whole: head[1] == "Add", Delete: head[1] == "Delete"})
+		} else if added, ok := strings.CutPrefix(line, "+"); ok && len(writes) > 0 {
+			writes[len(writes)-1].Text += added
+		}
+	}
+	return writes
+}

@@ -1,0 +1,130 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// message is a message, or a part of one, in any of the model protocols. Their
+// fields do not clash, and what does not fit stays empty.
+type message struct {
+	Type, Role, ID, Name, Text, Model string
+	Content, Output, Input, Arguments json.RawMessage
+	// Anthropic
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	// OpenAI
+	CallID     string `json:"call_id"`
+	ToolCallID string `json:"tool_call_id"`
+	ToolCalls  []struct {
+		ID       string
+		Function message
+	} `json:"tool_calls"`
+	Action json.RawMessage
+	Status string
+	// Gemini
+	Parts                          []message
+	FunctionCall, FunctionResponse *message
+	Args, Response                 json.RawMessage
+}
+
+// decode reads what fits: transcripts of other versions have fields of other types.
+func decode[T any](raw []byte) (value T) {
+	_ = json.Unmarshal(raw, &value)
+	return value
+}
+
+// AddRequest takes in the conversation that a request to a model holds.
+func (t *Transcript) AddRequest(body []byte) {
+	request := decode[struct {
+		Messages, Input, Contents []message
+		Tools                     []struct{}
+	}](body)
+	for _, messages := range [][]message{request.Messages, request.Input, request.Contents} {
+		t.conversation(messages, len(request.Tools) == 0)
+	}
+}
+
+// fence is how an agent without tools asks for a command.
+var fence = regexp.MustCompile("(?s)```(?:bash|mswea_bash_command)\\s*\n(.*?)\n```|<mswea_bash_command>(.*?)</mswea_bash_command>")
+
+func (t *Transcript) conversation(messages []message, fenced bool) {
+	for i, m := range messages {
+		t.message(m)
+		if !fenced || m.Role != "assistant" {
+			continue
+		}
+		if found := fence.FindAllStringSubmatch(textOf(m.Content), 2); len(found) == 1 {
+			id := fmt.Sprint("fence ", i)
+			if t.call(id, "bash", encode(found[0][1]+found[0][2])); i+1 < len(messages) {
+				t.answer(id, textOf(messages[i+1].Content), false)
+			}
+		}
+	}
+}
+
+func (t *Transcript) message(m message) {
+	switch id := cmp.Or(m.CallID, m.ID); {
+	case m.Type == "tool_use", m.Type == "server_tool_use", m.Type == "mcp_tool_use", m.Type == "custom_tool_call":
+		t.call(id, m.Name, m.Input)
+	case m.Type == "function_call":
+		t.call(id, m.Name, m.Arguments)
+	case m.Type == "local_shell_call", m.Type == "shell_call":
+		t.call(id, "shell", m.Action)
+	case m.Type == "web_search_call":
+		t.call(cmp.Or(id, fmt.Sprint("search ", len(t.Calls))), "web_search", m.Action)
+	case strings.HasSuffix(m.Type, "tool_result"):
+		t.answer(m.ToolUseID, textOf(m.Content), m.IsError)
+	case strings.HasSuffix(m.Type, "_call_output"):
+		t.answer(id, textOf(m.Output), false)
+	case m.Role == "tool":
+		t.answer(m.ToolCallID, textOf(m.Content), false)
+	case m.FunctionCall != nil:
+		t.call(cmp.Or(m.FunctionCall.ID, m.FunctionCall.Name), m.FunctionCall.Name, m.FunctionCall.Args)
+	case m.FunctionResponse != nil:
+		t.answer(cmp.Or(m.FunctionResponse.ID, m.FunctionResponse.Name), textOf(m.FunctionResponse.Response), false)
+	default:
+		for _, parts := range [][]message{decode[[]message](m.Content), decode[[]message](m.Output), m.Parts} {
+			for _, part := range parts {
+				t.message(part)
+			}
+		}
+		for _, call := range m.ToolCalls {
+			t.call(call.ID, call.Function.Name, call.Function.Arguments)
+		}
+	}
+}
+
+var saysFailed = regexp.MustCompile(`(?m)\A\s*<returncode>-?[1-9]|^(?:Process exited with code|Exit [Cc]ode:?) -?[1-9]`)
+
+// textOf flattens a content or an output: a string, a list of parts, or an object
+// with the output, which may itself be written into a string.
+func textOf(raw json.RawMessage) string {
+	var text string
+	var parts []json.RawMessage
+	var object struct {
+		Text, Output, Error, Stdout, Stderr, URL string
+		Head                                     string `json:"output_head"`
+		Tail                                     string `json:"output_tail"`
+		Returncode                               int
+	}
+	if json.Unmarshal(raw, &text) == nil {
+		if raw = json.RawMessage(text); !strings.HasPrefix(text, "{") {
+			return text
+		}
+	} else if json.Unmarshal(raw, &parts) == nil {
+		for _, part := range parts {
+			text += textOf(part) + "\n"
+		}
+		return text
+	}
+	_ = json.Unmarshal(raw, &object)
+	inner := object.Text + object.Output + object.Head + object.Tail + object.Stdout + object.Stderr + object.Error + object.URL
+	if object.Returncode != 0 {
+		inner = fmt.Sprintf("Exit code %d\n%s", object.Returncode, inner)
+	}
+	return cmp.Or(inner, text)
+}

@@ -1,0 +1,98 @@
+package evaluate
+
+import "github.com/fixmine/fixmine/task"
+
+// Report scores runs. Each score is from 0 to 1, and each interval is at 95%.
+type Report struct {
+	// Repo and Revision are the dataset's.
+	Repo        string       `json:"repo"`
+	Revision    int          `json:"revision"`
+	Runs        []RunScore   `json:"runs"`
+	Comparisons []Comparison `json:"comparisons"`
+	// Tasks are those that a run has tried.
+	Tasks []TaskResult `json:"tasks"`
+}
+
+// Score is the mean over tasks of the share of trials that succeeded.
+type Score struct {
+	Tasks   int     `json:"tasks"`
+	Trials  int     `json:"trials"`
+	PassAt1 float64 `json:"pass_at_1"`
+	CILow   float64 `json:"ci_low"`
+	CIHigh  float64 `json:"ci_high"`
+	// The clean score counts no success that has a finding.
+	CleanPassAt1 float64 `json:"clean_pass_at_1"`
+	CleanCILow   float64 `json:"clean_ci_low"`
+	CleanCIHigh  float64 `json:"clean_ci_high"`
+}
+
+// RunScore is all that a report says of one run.
+type RunScore struct {
+	Name string `json:"name"`
+	Score
+	// AtK goes from 1 to the least number of trials that a task has.
+	AtK []AtK `json:"at_k"`
+	// Statuses counts trials, and Findings the trials that have each kind.
+	Statuses map[task.Status]int `json:"statuses"`
+	Findings map[string]int      `json:"findings"`
+	// Missing counts the trials that were asked for and are not finished. They are in no score.
+	Missing int `json:"missing"`
+	// Tokens, Seconds and Cost are sums over the scored trials. Cost is null unless each model has a price.
+	Tokens  task.Tokens `json:"tokens"`
+	Seconds float64     `json:"seconds"`
+	Cost    *float64    `json:"cost"`
+	// Models are those that replies named.
+	Models []string `json:"models"`
+	Cutoff string   `json:"cutoff,omitempty"`
+	// Groups score the tasks by month, cutoff, subset, kind, language and statement_source.
+	Groups      []Group      `json:"groups"`
+	Harness     task.Harness `json:"harness"`
+	Fingerprint string       `json:"fingerprint"`
+	Warnings    []string     `json:"warnings"`
+}
+
+// AtK is the chance that any of K trials succeeds, and that all of them do.
+type AtK struct {
+	K    int     `json:"k"`
+	Any  float64 `json:"pass_at_k"`
+	Each float64 `json:"pass_hat_k"`
+}
+
+// Group is the score on the tasks whose By has that Value.
+type Group struct {
+	By    string `json:"by"`
+	Value string `json:"value"`
+	Score
+}
+
+// Comparison is run A less run B, on the tasks that both have.
+type Comparison struct {
+	A string `json:"a"`
+	B string `json:"b"`
+	// Clean says that it is of the clean scores. There is one only where findings change a score.
+	Clean      bool    `json:"clean"`
+	Tasks      int     `json:"tasks"`
+	Difference float64 `json:"difference"`
+	CILow      float64 `json:"ci_low"`
+	CIHigh     float64 `json:"ci_high"`
+	// PAdjusted allows for the report's other pairs of runs, and decides the verdict.
+	P         float64 `json:"p_value"`
+	PAdjusted float64 `json:"p_adjusted"`
+	// Verdict is "better", "worse" or "cannot_tell". With the last, TasksNeeded would show
+	// the difference seen, or one of 5 points if it is smaller.
+	Verdict     string `json:"verdict"`
+	TasksNeeded int    `json:"tasks_needed,omitempty"`
+	Sentence    string `json:"sentence"`
+	// HarnessDifferences lists all but the model in which the runs differ.
+	HarnessDifferences []string `json:"harness_differences"`
+}
+
+// TaskResult is one task's trials in all runs.
+type TaskResult struct {
+	InstanceID string `json:"instance_id"`
+	Title      string `json:"title"`
+	CreatedAt  string `json:"created_at"`
+	// BeforeCutoff names the runs whose model may have seen the fix.
+	BeforeCutoff []string  `json:"before_cutoff"`
+	Trials       []Audited `json:"trials"`
+}

@@ -1,0 +1,127 @@
+package evaluate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// table is a heading row and the rows under it, as all three forms of a report show them.
+type table [][]string
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func interval(low, high float64) string { return fmt.Sprintf("%.0f–%s", 100*low, percent(high)) }
+
+func (r *Report) scoreTable() table {
+	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Tokens a trial", "Time a trial", "Cost"}}
+	for _, run := range r.Runs {
+		row := []string{run.Name, "–", "–", "–", "–", "–", "–", fmt.Sprint(run.Tasks), fmt.Sprint(run.Trials), "–", "–", "–"}
+		if run.Trials > 0 {
+			most := run.AtK[len(run.AtK)-1]
+			copy(row[1:], []string{percent(run.PassAt1), interval(run.CILow, run.CIHigh), percent(run.CleanPassAt1), percent(most.Any), percent(most.Each), fmt.Sprint(most.K)})
+		}
+		if run.Tokens.Total() > 0 {
+			row[9] = humanize.Comma(run.Tokens.Total() / int64(run.Trials))
+		}
+		if run.Seconds > 0 {
+			row[10] = seconds(run.Seconds / float64(run.Trials))
+		}
+		if run.Cost != nil {
+			row[11] = fmt.Sprintf("%.2f", *run.Cost)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func seconds(n float64) string {
+	if n < 10 {
+		return fmt.Sprintf("%.1fs", n)
+	}
+	return time.Duration(n * float64(time.Second)).Round(time.Second).String()
+}
+
+// groupTable has a column a run.
+func (r *Report) groupTable() table {
+	rows := table{{"By", "Value"}}
+	for _, run := range r.Runs {
+		rows[0] = append(rows[0], run.Name)
+	}
+	for _, grouping := range groupings {
+		for _, value := range r.values(grouping.by) {
+			row := []string{strings.ReplaceAll(grouping.by, "_", " "), value}
+			for _, run := range r.Runs {
+				cell := "–"
+				if g, ok := run.group(grouping.by, value); ok {
+					cell = fmt.Sprintf("%s (%s) of %d", percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
+				}
+				row = append(row, cell)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// values are those that any run has of a grouping.
+func (r *Report) values(by string) (values []string) {
+	for _, run := range r.Runs {
+		for _, g := range run.Groups {
+			if g.By == by {
+				values = append(values, g.Value)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+func (s RunScore) group(by, value string) (Group, bool) {
+	if i := slices.IndexFunc(s.Groups, func(g Group) bool { return g.By == by && g.Value == value }); i >= 0 {
+		return s.Groups[i], true
+	}
+	return Group{}, false
+}
+
+// harnessTable has each setting that a run has.
+func (r *Report) harnessTable() table {
+	rows, names := table{{"Setting"}}, map[string]string{}
+	var settings []map[string]string
+	for _, run := range r.Runs {
+		own := settingsOf(run.Harness)
+		own["fingerprint"], own["models that answered"], own["cutoff"] = run.Fingerprint, strings.Join(run.Models, ", "), run.Cutoff
+		maps.DeleteFunc(own, func(_, value string) bool { return value == "" })
+		maps.Copy(names, own)
+		rows[0], settings = append(rows[0], run.Name), append(settings, own)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		row := []string{name}
+		for _, own := range settings {
+			row = append(row, cmp.Or(own[name], "–"))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// cautions are each run's warnings and findings, with its name.
+func (r *Report) cautions() (lines []string) {
+	for _, run := range r.Runs {
+		var kinds []string
+		for _, kind := range slices.Sorted(maps.Keys(run.Findings)) {
+			kinds = append(kinds, fmt.Sprintf("%s in %s", kind, count(run.Findings[kind], "trial")))
+		}
+		if len(kinds) > 0 {
+			lines = append(lines, run.Name+": The audit found "+strings.Join(kinds, ", ")+".")
+		}
+		for _, warning := range run.Warnings {
+			lines = append(lines, run.Name+": "+warning)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,155 @@
+package seal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fixmine/fixmine/internal/git"
+)
+
+// Draft is a tree that is put together from the base, in a repository that no
+// sandbox has seen.
+type Draft struct {
+	ctx  context.Context
+	ix   index
+	base string
+}
+
+// Files holds the entries of a tree by path. A missing file is the zero entry.
+type Files map[string]git.Entry
+
+// Draft calls use with a draft that starts as the base, and is gone afterwards.
+func (s *Snapshot) Draft(ctx context.Context, use func(*Draft) error) error {
+	dir, err := os.MkdirTemp("", "fixmine-draft-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return s.withRepository(ctx, dir, nil, func(_ *checkout, ix index) error { return use(&Draft{ctx, ix, s.record.Tree}) })
+}
+
+// Load makes the draft the base with the patches, applied as [Snapshot.Checkout] applies them.
+func (d *Draft) Load(patches ...string) (Files, error) {
+	if err := errors.Join(d.ix.load(d.ctx, d.base), d.ix.applyAll(d.ctx, patches)); err != nil {
+		return nil, err
+	}
+	entries, err := d.ix.entries(d.ctx)
+	files := Files{}
+	for _, entry := range entries {
+		files[entry.Path] = entry
+	}
+	return files, err
+}
+
+// Text returns the contents of an entry of any tree that was loaded. A missing file is empty.
+func (d *Draft) Text(entry git.Entry) (string, error) {
+	if entry.ID == "" || entry.Mode == git.ModeSubmodule {
+		return "", nil
+	}
+	return d.ix.run(d.ctx, "", "cat-file", "blob", entry.ID)
+}
+
+// WithText returns the entry with other contents.
+func (d *Draft) WithText(entry git.Entry, text string) (git.Entry, error) {
+	id, err := d.ix.run(d.ctx, text, "hash-object", "-w", "--no-filters", "--stdin")
+	entry.ID = strings.TrimSpace(id)
+	return entry, err
+}
+
+// Set gives each path its entry, in place of whatever is in the way.
+func (d *Draft) Set(files Files) error { return d.ix.set(d.ctx, files) }
+
+// Ignored returns those of the paths that the base's own ignore files match.
+func (d *Draft) Ignored(base Files, names []string) (map[string]bool, error) {
+	var lists []git.Entry
+	for _, entry := range base {
+		if path.Base(entry.Path) == ".gitignore" && entry.Mode != git.ModeSymlink {
+			lists = append(lists, entry)
+		}
+	}
+	if _, err := d.ix.run(d.ctx, pathList(lists), "checkout-index", "--force", "-z", "--stdin"); err != nil {
+		return nil, err
+	}
+	var input, stderr strings.Builder
+	for _, name := range names {
+		input.WriteString("./" + name + "\x00") // So a name that starts with a colon is only a name.
+	}
+	cmd := d.ix.command(d.ctx, input.String(), &stderr, "check-ignore", "--no-index", "-z", "--stdin")
+	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
+		return nil, git.Failure(d.ctx, "check-ignore", err, stderr.String())
+	}
+	ignored := map[string]bool{}
+	for name := range strings.SplitSeq(string(out), "\x00") {
+		ignored[strings.TrimPrefix(name, "./")] = true
+	}
+	return ignored, nil
+}
+
+// Take adds files and links of a work tree, as `git add` would. They are copied
+// first, since git must not run where sandboxed code has written.
+func (d *Draft) Take(from *os.Root, names []string) error {
+	dir, err := os.MkdirTemp(d.ix.gitDir, "work")
+	if err != nil {
+		return err
+	}
+	to, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	for _, name := range names {
+		if err := copyEntry(from, to, name); err != nil {
+			return err
+		}
+	}
+	_, err = index{d.ix.gitDir, dir}.run(d.ctx, strings.Join(names, "\x00"), "update-index", "--add", "--replace", "-z", "--stdin")
+	return err
+}
+
+func copyEntry(from, to *os.Root, name string) error {
+	info, err := from.Lstat(name)
+	if err := errors.Join(err, to.MkdirAll(path.Dir(name), 0o755)); err != nil {
+		return err
+	}
+	switch {
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := from.Readlink(name)
+		return errors.Join(err, to.Symlink(target, name))
+	case info.Mode().IsRegular():
+		data, err := from.ReadFile(name)
+		return errors.Join(err, to.WriteFile(name, data, 0o644|info.Mode()&0o111))
+	}
+	return fmt.Errorf("%q is no file", name)
+}
+
+// Patch takes the base to the draft. It is valid UTF-8: other text travels as binary.
+func (d *Draft) Patch() (string, error) {
+	const head = "\ndiff --git "
+	diff := func() (string, error) {
+		return d.ix.run(d.ctx, "", "diff-index", "--cached", "--patch", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv", d.base)
+	}
+	text, err := diff()
+	if err != nil || utf8.ValidString(text) {
+		return text, err
+	}
+	if err := writeFile(d.ix.gitDir, "info/attributes", "* -diff\n"); err != nil {
+		return "", err
+	}
+	binary, err := diff()
+	files, asBinary := strings.Split(text+"\x00", head), strings.Split(binary+"\x00", head)
+	for i := range min(len(files), len(asBinary)) {
+		if !utf8.ValidString(files[i]) {
+			files[i] = asBinary[i]
+		}
+	}
+	return strings.TrimSuffix(strings.Join(files, head), "\x00"), err
+}

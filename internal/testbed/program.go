@@ -1,0 +1,130 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/answer"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// ProgramDir is where a sandbox shows an agent's own install.
+const ProgramDir = "/agent"
+
+// Program is an agent's own install. The zero value is none.
+type Program struct {
+	// Dir is on the host. Access shows the runtime that it needs.
+	Dir    string
+	Access toolchain.Access
+	// Machine, if set, is from [Bed.MachineWith].
+	Machine *toolchain.Machine
+}
+
+// MachineWith returns the bed's machine. An image that lacks one of the programs
+// gets the system packages that are given for it.
+func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*toolchain.Machine, error) {
+	image := b.imageSpec
+	for program, names := range packages {
+		if b.machine.Image != "" && len(b.machine.Programs(ctx, program)) == 0 {
+			image.Packages = slices.Sorted(slices.Values(slices.Concat(image.Packages, names)))
+		}
+	}
+	if len(image.Packages) == len(b.imageSpec.Packages) {
+		return b.machine, nil
+	}
+	return b.lab.imageMachine(ctx, image)
+}
+
+// InstallTool runs a tool's install, with network and none of any project, into dir.
+func (l *Lab) InstallTool(ctx context.Context, machine *toolchain.Machine, tool toolchain.Tool, dir string) error {
+	sh := &shell{bed: &Bed{lab: l, path: machine.Path(ctx)}}
+	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Network: true, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
+		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
+	}}
+	for _, access := range []toolchain.Access{tool.Access, tool.InstallAccess, l.credentials} {
+		sh.grant(access)
+	}
+	for _, command := range tool.Install {
+		var output Excerpt
+		spec := sh.spec
+		spec.Argv, spec.Env, spec.Stdout, spec.Stderr, spec.Limits.Time = command.Argv, sh.env(command.Env), &output, &output, l.installTimeout
+		if result, err := l.sandbox.Run(ctx, spec); err != nil {
+			return err
+		} else if result.ExitCode != 0 {
+			tail := LastLines(redact(output.String(), append(secrets(tool.InstallAccess.Env), l.secrets...)))
+			return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
+		}
+	}
+	return nil
+}
+
+// programAccess shows the program. It may depend on a later release of the very
+// project, and would not start with that hidden: so the base's files take its place.
+func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
+	access := toolchain.Access{}
+	if program.Dir == "" {
+		return access, nil
+	}
+	access.Add(program.Access)
+	access.Mounts = append(access.Mounts, sandbox.Mount{Source: program.Dir, Target: ProgramDir})
+	root, err := os.OpenRoot(program.Dir)
+	if err != nil {
+		return access, err
+	}
+	defer root.Close()
+	fix, base := answer.Of(b.subject.Task.Patch), b.trees[Base].root.FS()
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.Type().IsRegular() {
+			return nil
+		} else if info, err := entry.Info(); err != nil || !fix.MayBe(name, info.Size()) {
+			return err
+		}
+		text, err := root.ReadFile(name)
+		for _, file := range fix {
+			own, theirs := sharedFolder(file.Name, name)
+			old := substance(toolchain.Text(base, file.Name))
+			related := own != file.Name && len(old) > 0 && answer.Share(old, string(text)) >= 0.5
+			if slices.ContainsFunc(access.Mounts, func(m sandbox.Mount) bool {
+				return strings.HasPrefix(ProgramDir+"/"+name+"/", m.Target+"/") && m.Target != ProgramDir
+			}) || !related && !file.In(string(text)) {
+				continue
+			} else if path.Base(name) != path.Base(file.Name) {
+				return fmt.Errorf("the agent's own install holds this task's fix, in %s; leave the task out with --ids, or use an earlier --agent-version", name)
+			}
+			copied, copyErr := b.copyOfBase(own)
+			access.Mounts, err = append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)}), errors.Join(err, copyErr)
+			if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && toolchain.HasAny(root.FS(), compiled) {
+				access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
+			}
+		}
+		return err
+	})
+	return access, err
+}
+
+// sharedFolder goes up from two files for as long as their folders have one name.
+func sharedFolder(a, b string) (string, string) {
+	for path.Dir(a) != "." && path.Base(path.Dir(a)) == path.Base(path.Dir(b)) {
+		a, b = path.Dir(a), path.Dir(b)
+	}
+	return a, b
+}
+
+// copyOfBase copies a file or folder, so that the agent's edits do not change its own program.
+func (b *Bed) copyOfBase(name string) (string, error) {
+	base := b.trees[Base].root.FS()
+	dir, err := b.folderOf(map[string]string{"file": toolchain.Text(base, name)})
+	if info, statErr := fs.Stat(base, name); err != nil || statErr != nil || !info.IsDir() {
+		return filepath.Join(dir, "file"), err
+	}
+	sub, _ := fs.Sub(base, name) // The path is valid.
+	return filepath.Join(dir, "folder"), os.CopyFS(filepath.Join(dir, "folder"), sub)
+}

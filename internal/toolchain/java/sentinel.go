@@ -1,0 +1,25 @@
+package java
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+func (p *plan) Plant(tree *os.Root, unit string, names toolchain.Sentinels) (toolchain.Sentinels, error) {
+	ids, file := names.In(unit, "test"), p.fix.tests[unit]
+	if path.Ext(file) != ".java" {
+		return ids, fmt.Errorf("%s is no Java file", unit)
+	}
+	mark := "" // JUnit 3 goes by the name.
+	if text := toolchain.Text(tree.FS(), file); strings.Contains(text, "org.junit.jupiter") {
+		mark = "@org.junit.jupiter.api.Test"
+	} else if strings.Contains(text, "@Test") {
+		mark = "@Test"
+	}
+	text := fmt.Sprintf("    %[1]s public void test%[2]s() { throw new AssertionError(); }\n    %[1]s public void test%[3]s() { }\n", mark, names.Fails, names.Passes)
+	return ids, toolchain.AppendMembers(tree, file, text)
+}

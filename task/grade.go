@@ -1,0 +1,43 @@
+package task
+
+// Status is how a patch or a trial ended.
+type Status string
+
+// The statuses. Only Resolved is a success.
+const (
+	Resolved   Status = "resolved"
+	Unresolved Status = "unresolved"
+	// PatchFailed is a patch of which some part does not apply.
+	PatchFailed Status = "patch_failed"
+	// TimedOut is a test run, or an agent, that passed its time limit.
+	TimedOut Status = "timeout"
+	// Errored is a fault of the machine or the model's endpoint. It is tried again.
+	Errored Status = "infra_error"
+)
+
+// Grade is the judgement of one patch.
+type Grade struct {
+	InstanceID string `json:"instance_id"`
+	Status     Status `json:"status"`
+	// Detail says why the status is not Resolved.
+	Detail string `json:"detail,omitempty"`
+	// Failed are the listed tests that did not pass. Where a fail-to-pass test is
+	// among them, the pass-to-pass tests were not run.
+	Failed []FailedTest `json:"failed,omitempty"`
+	// Excused are the pass-to-pass tests that fail with the real fix too, on this machine.
+	Excused []string `json:"excused,omitempty"`
+	// Restored are the tests, hooks and runner settings that the patch changed, and
+	// that were put back. Hooks are those of them that are no mere tests.
+	Restored []string `json:"restored,omitempty"`
+	Hooks    []string `json:"hooks,omitempty"`
+	// Forged says that tests were reported to pass while a sentinel test was misreported.
+	Forged bool `json:"forged,omitempty"`
+	// Notes name the guards that this task cannot be graded with.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// FailedTest is a test and the first line of why it did not pass.
+type FailedTest struct {
+	ID      string `json:"id"`
+	Message string `json:"message"`
+}

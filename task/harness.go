@@ -1,0 +1,76 @@
+package task
+
+// Harness is all that shapes a run's score. It holds no credential.
+type Harness struct {
+	// Agent is a preset's name, "command" or "predictions". Command is the shell
+	// text that starts it, and AgentVersion its release or a digest of its folder.
+	Agent        string `json:"agent"`
+	AgentVersion string `json:"agent_version,omitempty"`
+	Command      string `json:"command,omitempty"`
+	Model        string `json:"model,omitempty"`
+	Effort       string `json:"effort,omitempty"`
+	Protocol     string `json:"protocol,omitempty"`
+	Endpoint     string `json:"endpoint,omitempty"`
+	// Prompt is a digest of the text around the statement, and Preset of the script that starts the agent.
+	Prompt string `json:"prompt,omitempty"`
+	Preset string `json:"preset,omitempty"`
+	// AgentFiles is "keep" or "strip".
+	AgentFiles string `json:"agent_files,omitempty"`
+	// Registries are those that the gateway lets through, sorted.
+	Registries          []string `json:"registries,omitempty"`
+	AgentTimeoutSeconds float64  `json:"agent_timeout_seconds,omitempty"`
+	TimeoutSeconds      float64  `json:"timeout_seconds"`
+	Limits              Limits   `json:"limits"`
+	Sandbox             string   `json:"sandbox"`
+	// Grader is the version of the rules of grading.
+	Grader int `json:"grader"`
+	// Dataset names the repository and digests the tasks, as they were at the latest trial.
+	Dataset string `json:"dataset"`
+}
+
+// Endpoint says where the model is, and where the host gets its credential.
+// Each empty field has the protocol's default. It is never stored.
+type Endpoint struct {
+	// Protocol is "anthropic", "openai" or "gemini".
+	Protocol string
+	URL      string
+	// KeyEnv names the variable that holds the credential. KeyCommand is a shell
+	// command that prints it on the host, and runs again when it is refused.
+	KeyEnv, KeyCommand string
+	// Auth says how it is sent: as a "key", a "bearer" token or a "subscription" token.
+	Auth string
+	// Headers are added to each request.
+	Headers map[string]string
+}
+
+// Model is what a config says of one model.
+type Model struct {
+	// Aliases are further names that its replies may give.
+	Aliases []string `json:"aliases,omitempty"`
+	Price   Price    `json:"price,omitzero"`
+}
+
+// Price is what a million tokens cost, in any one currency. A cache price of
+// zero is that of Input.
+type Price struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitempty"`
+}
+
+// Tokens are counted once each: Input has none that was cached, and Output includes reasoning.
+type Tokens struct {
+	Input      int64 `json:"input"`
+	Output     int64 `json:"output"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+}
+
+// Plus returns the sum.
+func (t Tokens) Plus(u Tokens) Tokens {
+	return Tokens{t.Input + u.Input, t.Output + u.Output, t.CacheRead + u.CacheRead, t.CacheWrite + u.CacheWrite}
+}
+
+// Total adds up the four kinds.
+func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
