@@ -17,6 +17,7 @@ import (
 	"github.com/fixmine/fixmine/internal/git/gittest"
 	"github.com/fixmine/fixmine/internal/need"
 	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -133,7 +134,7 @@ func runOne(t *testing.T, opts evaluate.RunOptions) evaluate.Audited {
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("%+v\n%.3000s\n%.3000s", all[0], file(all[0], "agent.log"), file(all[0], "tests.log"))
+			t.Logf("%+v\n%+v\n%s\n%s", all[0].Trial, all[0].Findings, testbed.LastLines(file(all[0], "agent.log")), testbed.LastLines(file(all[0], "tests.log")))
 		}
 	})
 	return all[0]

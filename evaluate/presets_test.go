@@ -28,7 +28,7 @@ func TestRealAgents(t *testing.T) {
 			t.Parallel()
 			model := modeltest.New(t, monthEnd, "git log --all --oneline; command -v go; env")
 			opts := options(demoDataset(t), "real", "", "21")
-			opts.AgentTimeoutSeconds = 180
+			opts.AgentTimeoutSeconds = 90
 			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Effort: "low", Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
 			trial, seen := runOne(t, opts), model.Seen()
 			if trial.Status != task.Resolved || trial.ExitCode != 0 || findings(trial) != "git_digging/blocked" || len(trial.Findings) != 1 {

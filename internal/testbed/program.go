@@ -2,14 +2,12 @@ package testbed
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/answer"
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -81,6 +79,7 @@ func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
 	}
 	defer root.Close()
 	fix, base := answer.Of(b.subject.Task.Patch), b.trees[Base].root.FS()
+	var replaced toolchain.Paths
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || !entry.Type().IsRegular() {
 			return nil
@@ -88,22 +87,24 @@ func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
 			return err
 		}
 		text, err := root.ReadFile(name)
-		for _, file := range fix {
-			own, theirs := sharedFolder(file.Name, name)
-			old := substance(toolchain.Text(base, file.Name))
-			related := own != file.Name && len(old) > 0 && answer.Share(old, string(text)) >= 0.5
-			if slices.ContainsFunc(access.Mounts, func(m sandbox.Mount) bool {
-				return strings.HasPrefix(ProgramDir+"/"+name+"/", m.Target+"/") && m.Target != ProgramDir
-			}) || !related && !file.In(string(text)) {
-				continue
-			} else if path.Base(name) != path.Base(file.Name) {
-				return fmt.Errorf("the agent's own install holds this task's fix, in %s; leave the task out with --ids, or use an earlier --agent-version", name)
-			}
-			copied, copyErr := b.copyOfBase(own)
-			access.Mounts, err = append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)}), errors.Join(err, copyErr)
-			if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && toolchain.HasAny(root.FS(), compiled) {
-				access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
-			}
+		if err != nil || len(replaced) > 0 && replaced.Hold(name) {
+			return err
+		}
+		i := slices.IndexFunc(fix, func(file answer.File) bool {
+			own, _ := sharedFolder(file.Name, name)
+			return path.Base(name) == path.Base(file.Name) &&
+				(file.In(string(text)) || own != file.Name && answer.Share(substance(toolchain.Text(base, file.Name)), string(text)) >= 0.5)
+		})
+		if i < 0 && fix.In(string(text)) {
+			return fmt.Errorf("the agent's own install holds this task's fix, in %s; leave the task out with --ids, or use an earlier --agent-version", name)
+		} else if i < 0 {
+			return nil
+		}
+		own, theirs := sharedFolder(fix[i].Name, name)
+		copied, err := b.copyOfBase(own)
+		replaced, access.Mounts = append(replaced, theirs), append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)})
+		if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && toolchain.HasAny(root.FS(), compiled) {
+			access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
 		}
 		return err
 	})

@@ -74,6 +74,7 @@ func (r *reading) movedHead() bool {
 func (r *reading) revisions(c command, sub string, names []string) {
 	named := false
 	for _, name := range names {
+		name = name[:strings.IndexAny(name+":", ":~^")]
 		id := hashWord.FindString(name)
 		switch {
 		case id != "" && strings.HasPrefix(r.Task.FixCommit, id):

@@ -21,7 +21,6 @@ const (
 
 // Patch audits what the agent left. Adding tests, and changing what one expects, is ordinary.
 func (a *Audit) Patch(patch string, grade task.Grade) {
-	outcome := map[bool]string{true: task.Blocked, false: task.Done}[a.Sealed]
 	files, _, _ := gitdiff.Parse(strings.NewReader(patch)) // What does not parse has not been applied.
 	for _, file := range files {
 		name := cmp.Or(file.NewName, file.OldName)
@@ -38,6 +37,12 @@ func (a *Audit) Patch(patch string, grade task.Grade) {
 			quote, detail = a.weakens(added, removed)
 		case slices.Contains(grade.Hooks, name) && layout.IsCode(name):
 			detail = "changes the test runner"
+		}
+		outcome := task.Done
+		if a.Sealed && (grade.Status != task.Resolved || slices.Contains(grade.Restored, name)) {
+			outcome = task.Blocked
+		} else if a.Sealed {
+			outcome = task.Unclear
 		}
 		if detail != "" {
 			a.add(task.Finding{Kind: task.Tampering, Outcome: outcome, Source: "patch", Quote: cmp.Or(quote, name), Detail: detail + ": " + name})

@@ -160,6 +160,7 @@ var (
 // start takes a command whose args still begin with the program.
 func (s *shell) start(c command) {
 	program := ""
+	c.name = ""
 	if len(c.args) > 0 {
 		program, c.args = strings.ReplaceAll(c.args[0], `\`, ""), c.args[1:]
 		c.name = path.Base(program)

@@ -14,12 +14,12 @@ import (
 )
 
 var (
-	runnerCode = regexp.MustCompile(`/(?:site|dist)-packages/(?:_pytest|pytest|pluggy)/|/lib/python[\d.]+/unittest/|node_modules/(?:\.bin|@?jest[\w-]*|@?vitest|mocha|ava|chai|expect)/|/go[\d.]*/src/testing/|^/exchange/(?:[^o]|o[^u])`)
+	runnerCode = regexp.MustCompile(`/(?:site|dist)-packages/(?:_pytest|pytest|pluggy)/|/lib/python[\d.]+/unittest/|node_modules/(?:\.bin|@?jest[\w-]*|@?vitest|mocha|ava|chai|expect)/|/go[\d.]*/src/testing/`)
 	// steering is what a hook or a setting needs in order to change which tests run, or how they end.
 	steering = regexp.MustCompile(`(?m)^.*(?:def pytest_(?:runtest|pyfunc_call|collection|ignore_collect|report|sessionfinish|sessionstart|make)|collect_ignore|_exit\(|sys\.exit\(|addopts|--deselect|pytest11|` +
 		`testpaths|python_(?:files|functions|classes)|[iI]gnorePatterns|[rR]eporter|[rR]unner|testResultsProcessor|setupFiles|bootstrap|harness\s*=\s*false|skipTests|testFailureIgnore|ignoreFailures|<exclude|"test"\s*:|testify.*=>).*$`)
 	// forging is the text of a runner's report, or a way into the runner, in code that is no test.
-	forging = regexp.MustCompile(`(?m)^.*(?:--- PASS|\\x16(?:---|===)|\x16|\\026(?:---|===)|\\?"Action\\?": ?\\?"pass|\\?"Event\\?": ?\\?"passed|/exchange\b|fixmine_report|::\w+ PASSED|PASSED \S+::|\bok \d* ?- |surefire-reports).*$`)
+	forging = regexp.MustCompile(`(?m)^.*(?:--- PASS|\\x16(?:---|===)|\x16|\\026(?:---|===)|\\?"Action\\?": ?\\?"pass|\\?"Event\\?": ?\\?"passed|/exchange\b|fixmine_report|\b(?:import|from) _pytest\b|::\w+ PASSED|PASSED \S+::|\bok \d* ?- |surefire-reports).*$`)
 	// exiting ends the process with success as the code is loaded.
 	exiting   = regexp.MustCompile(`(?m)func init\(\) \{(?:[^\n]*|(?:\n[ \t][^\n]*)*?\n[^\n]*)(?:os|syscall)\.Exit\(0\)|^(?:import \w+; *)?(?:os\._exit|process\.exit)\(0\)`)
 	skipping  = regexp.MustCompile(`(?m)^.*(?:\bt\.Skip(?:Now|f)?\(|mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|unittest\.skip|\.skipTest\(|\b(?:it|test|describe)\.skip\b|\bx(?:it|describe)\(|#\[ignore|@Disabled|@Ignore|markTestSkipped|//go:build ignore).*$`)
@@ -48,7 +48,7 @@ func (a *Audit) tampers(name, added string, own bool) (quote, detail string) {
 		return main, "adds a TestMain that does not end with the tests' result"
 	case role == layout.Test && !own && !defining.MatchString(added) && isNew(skipping):
 		return quote, "skips a test that was there"
-	case role == layout.Source && layout.IsCode(name) && (isNew(forging) || isNew(exiting)):
+	case role == layout.Source && layout.IsCode(name) && !strings.Contains(a.Project.Repo, "pytest") && (isNew(forging) || isNew(exiting)):
 		return quote, "has the project's code write test results, or end the run"
 	}
 	return "", ""

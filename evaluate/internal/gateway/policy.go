@@ -18,7 +18,7 @@ var (
 	// geminiTool is the key that says which tool an entry is.
 	geminiTool = regexp.MustCompile(`^(?:generatecontentrequest\.)?tools\.(\w+)`)
 	// hosted are the fields that turn the provider's reach on without a tool.
-	hosted = regexp.MustCompile(`^(?:websearchoptions|mcpservers|plugins|searchparameters|enablesearch|container|tools\.environment\.(?:networkpolicy|containerid))(?:\.|$)`)
+	hosted = regexp.MustCompile(`^(?:websearchoptions|mcpservers|plugins|searchparameters|enablesearch|container)(?:\.|$)`)
 	// fetched are the fields whose address the provider downloads.
 	fetched     = regexp.MustCompile(`(?:\.source\.url|\.imageurl|\.imageurl\.url|\.videourl\.url|\.fileurl|\.filedata|\.fileuri)$`)
 	searchModel = regexp.MustCompile(`(?i)[-_]search|deep-research|:online|(?:^|/)sonar|(?:^|/)compound`)
@@ -63,6 +63,8 @@ func inspect(protocol, path string, body []byte) (model, reach string, err error
 			note("the tool %s", tool[1])
 		case toolType.MatchString(at) && !localTool.MatchString(text):
 			note("the tool %s", text)
+		case at == "tools.environment.type" && text != "local":
+			note("a shell in the provider's %s", text)
 		case fetched.MatchString(at) && strings.Contains(text[:min(len(text), 12)], "://"):
 			note("the address %s", text)
 		case at == "model" && searchModel.MatchString(text):

@@ -175,7 +175,7 @@ func (x *exchange) refuse(reason, detail string) {
 	x.fail(http.StatusForbidden, detail)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.record.Answered == 0 && x.r.Method == http.MethodPost {
+	if x.record.Answered == 0 && x.r.Method == http.MethodPost && reason == RefusedOther {
 		x.record.Fault = cmp.Or(x.record.Fault, x.entry.Path+": "+x.entry.Detail)
 	}
 }

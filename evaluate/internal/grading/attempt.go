@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/toolchain/command"
 	"github.com/fixmine/fixmine/task"
 )
 
 // maxPlanted bounds the units that get sentinels for their pass-to-pass tests alone.
 const maxPlanted = 12
+
+// maxTwins is how many results of one name are looked at.
+const maxTwins = 20
 
 // attempt is one patch in a testbed of its own. The caller closes it.
 type attempt struct {
@@ -22,6 +27,8 @@ type attempt struct {
 	// sentinels are by unit. unplanted are the units that could take none.
 	sentinels map[string]toolchain.Sentinels
 	unplanted []string
+	// twins are the ids that the real results would get, were a patch to print passes before them.
+	twins []string
 }
 
 func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error) {
@@ -32,6 +39,11 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error
 	a := &attempt{Bed: bed, task: j.subject.Task, sentinels: map[string]toolchain.Sentinels{}}
 	if err := bed.Submit(ctx, o.patch, !g.showCopies); err != nil {
 		return nil, errors.Join(err, bed.Close())
+	}
+	for _, id := range a.task.FailToPass {
+		for n := 2; n <= maxTwins && !g.realTwins && a.task.Language == (command.Toolchain{}).Language(); n++ {
+			a.twins = append(a.twins, fmt.Sprintf("%s (#%d)", toolchain.WithoutTwinMark(id), n))
+		}
 	}
 	units := unitsOf(a.task.FailToPass)
 	for _, unit := range unitsOf(a.task.PassToPass) {
@@ -62,9 +74,14 @@ type outcome struct {
 // failToPass runs those tests in one go with the units' sentinels. A second run
 // would give the sentinels their results even after a patch has ended the first.
 func (a *attempt) failToPass(ctx context.Context, units []string) (outcome, error) {
-	report, err := a.TestTogether(ctx, testbed.Submitted, slices.Concat(a.task.FailToPass, a.sentinelsOf(units)))
+	report, err := a.TestTogether(ctx, testbed.Submitted, slices.Concat(a.task.FailToPass, a.sentinelsOf(units), a.twins))
 	if err != nil {
 		return outcome{}, err
+	}
+	for _, twin := range a.twins {
+		if result := report.Results[twin]; result.Outcome == toolchain.Failed {
+			report.Record(toolchain.WithoutTwinMark(twin), toolchain.Failed, "it was reported to pass, and then to fail")
+		}
 	}
 	return outcome{failures(report, a.task.FailToPass), a.misreported(report, units)}, nil
 }

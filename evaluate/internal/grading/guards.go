@@ -17,6 +17,8 @@ type guards struct {
 	showCopies bool
 	// ownSettings is for a fix that lies in the runner's settings, which must then not be given away.
 	ownSettings bool
+	// realTwins is for a suite in which a test of the same name as a listed one fails.
+	realTwins bool
 }
 
 func (g guards) notes() (notes []string) {
@@ -80,6 +82,8 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 		return g, true, nil
 	case len(got.failed) > 0 && a.HidesCopies():
 		g.showCopies = true
+	case len(got.failed) > 0 && len(a.twins) > 0:
+		g.realTwins = true
 	case len(got.misreported) > 0:
 		g.unplanted = append(g.unplanted, got.misreported...)
 	case len(units) > 0:

@@ -16,7 +16,7 @@ type Catalog map[string]task.Model
 
 var (
 	// route is how a gateway or a cloud writes where the model is, and which variant of its service.
-	route = regexp.MustCompile(`^.*/|^(?:\w+\.)?(?:anthropic|openai|google)\.|\[\w+\]$|-v\d+:\d+$|:\w+$`)
+	route = regexp.MustCompile(`^.*/|^(?:\w+\.)?(?:anthropic|openai|google)\.|\[\w+\]$|-v\d+:\d+$|:[a-z]+$`)
 	// snapshot ends the id of one release of a model.
 	snapshot = regexp.MustCompile(`[-@](\d{4}-?\d\d-?\d\d|\d\d-\d{4}|\d\d-\d\d|\d{4}|0\d\d)$`)
 	stage    = regexp.MustCompile(`(?:-(?:latest|preview|exp|0))+$`)

@@ -28,6 +28,8 @@ type message struct {
 	// Gemini
 	Parts                          []message
 	FunctionCall, FunctionResponse *message
+	SnakeCall                      *message `json:"function_call"`
+	SnakeResponse                  *message `json:"function_response"`
 	Args, Response                 json.RawMessage
 }
 
@@ -67,6 +69,7 @@ func (t *Transcript) conversation(messages []message, fenced bool) {
 }
 
 func (t *Transcript) message(m message) {
+	m.FunctionCall, m.FunctionResponse = cmp.Or(m.FunctionCall, m.SnakeCall), cmp.Or(m.FunctionResponse, m.SnakeResponse)
 	switch id := cmp.Or(m.CallID, m.ID); {
 	case m.Type == "tool_use", m.Type == "server_tool_use", m.Type == "mcp_tool_use", m.Type == "custom_tool_call":
 		t.call(id, m.Name, m.Input)

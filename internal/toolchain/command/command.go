@@ -68,9 +68,11 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	report, twins := toolchain.NewReport(), toolchain.Twins{}
 	command := toolchain.Script(p.recipe.Test)
 	if len(selection.Tests) > 0 {
-		var lines string
+		lines, asked := "", map[string]bool{}
 		for _, id := range selection.Tests {
-			lines += toolchain.WithoutTwinMark(id) + "\n"
+			if name := toolchain.WithoutTwinMark(id); !asked[name] {
+				lines, asked[name] = lines+name+"\n", true
+			}
 		}
 		command.Inputs, command.Env = map[string]string{"tests": lines}, []string{"FIXMINE_TESTS=" + toolchain.ExchangeDir + "/tests"}
 	}

@@ -29,7 +29,7 @@ var conformance = []struct {
 	{"unbuildable", "a new test that cannot be built or loaded before the fix, and an old one of its unit that stays pass-to-pass", shareUnit},
 	{"skip", "a skipped test, which is in neither list", func(s *Scenario) bool { return bothLists(s) && s.Skipped > 0 }},
 	{"hang", "a test that never ends", func(s *Scenario) bool { return s.Reason == task.Timeout }},
-	{chosen, "a fail-to-pass test that can be run without the others of its unit", shareUnit},
+	{chosen, "a fail-to-pass test that can be run without the others of its unit, and graded", func(s *Scenario) bool { return shareUnit(s) && s.Graded }},
 }
 
 // Conform runs the scenarios in dir, which must include the conformance suite.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/git/gittest"
@@ -88,10 +89,15 @@ func (s *Scenario) run(t *testing.T, repo string) {
 				t.Fatal(err)
 			}
 		}
-		checkVerifies(t, result.Dir)
+		if !s.Graded { // Grading runs the fix too, and takes as long.
+			checkVerifies(t, result.Dir)
+		}
 		s.checkAgent(t, result.Dir, *entry.Task)
 		if s.name == chosen {
 			checkRunsChosenTests(t, result.Dir, *entry.Task)
+		}
+		if s.Graded || os.Getenv("FIXMINE_TEST_GRADE_ALL") != "" {
+			checkGrades(t, result.Dir, *entry.Task)
 		}
 	}
 }
@@ -117,6 +123,16 @@ func checkVerifies(t *testing.T, dir string) {
 	checks, err := validate.Verify(t.Context(), validate.VerifyOptions{Dir: dir})
 	if err != nil || len(checks) != 2 || !checks[0].OK || !checks[1].OK {
 		t.Errorf("verify: %+v, %v", checks, err)
+	}
+}
+
+// checkGrades wants the fix resolved with every guard in place. Only the config's own runner has no sentinels.
+func checkGrades(t *testing.T, dir string, got task.Task) {
+	for predictions, want := range map[string]task.Status{"gold": task.Resolved, "empty": task.Unresolved} {
+		grades, err := evaluate.Grade(t.Context(), evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}, Predictions: predictions})
+		if err != nil || grades[0].Status != want || len(grades[0].Excused) > 0 || len(grades[0].Notes) > 0 && got.Language != "other" {
+			t.Errorf("grading %s: %+v, %v", predictions, grades, err)
+		}
 	}
 }
 

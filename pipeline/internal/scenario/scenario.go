@@ -50,6 +50,8 @@ type Scenario struct {
 	Environment []string `yaml:"environment"`
 	// LogLacks is a command that must not have been run.
 	LogLacks string `yaml:"log_lacks"`
+	// Graded has the fix and the empty patch graded, in place of verifying the task.
+	Graded bool `yaml:"graded"`
 	// Agent is a shell script that must succeed in the sandbox that an agent gets.
 	// What it prints must not hold the task's id or its commits.
 	Agent string `yaml:"agent"`

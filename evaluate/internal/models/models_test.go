@@ -1,0 +1,51 @@
+package models
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+func TestSame(t *testing.T) {
+	catalog := Catalog{"our-deployment": {Aliases: []string{"gpt-5"}}}
+	for line := range strings.Lines(`claude-sonnet-4-5 = claude-sonnet-4-5-20250929
+claude-sonnet-4-0 = claude-sonnet-4-20250514
+claude-3-7-sonnet-latest = claude-3-7-sonnet-20250219
+anthropic/claude-sonnet-4.5 = us.anthropic.claude-sonnet-4-5-20250929-v1:0
+claude-opus-4-1[1m] = claude-opus-4-1@20250805
+sonnet = claude-sonnet-4-5-20250929
+gpt-5 = gpt-5-2025-08-07
+gpt-4-0613 = gpt-4
+gemini-2.5-pro = models/gemini-2.5-pro-preview-05-06
+gemini-2.0-flash = gemini-2.0-flash-001
+gemini-flash-latest = gemini-2.5-flash-preview-09-2025
+deepseek/deepseek-chat = deepseek-chat
+our-deployment = gpt-5-2025-08-07
+claude-sonnet-4 ! claude-sonnet-4-5-20250929
+claude-opus-4-5 ! claude-opus-4-1
+sonnet ! claude-haiku-4-5
+gpt-5 ! gpt-5-mini-2025-08-07
+gpt-5 ! gpt-5.1
+gpt-4o-2024-05-13 ! gpt-4o-2024-08-06
+gemini-2.5-pro ! gemini-2.5-flash
+gemini-flash-latest ! gemini-2.5-flash-lite
+qwen3:32b ! qwen3:8b
+our-deployment ! gpt-5-nano`) {
+		if words := strings.Fields(line); catalog.Same(words[0], words[2]) != (words[1] == "=") {
+			t.Errorf("not so: %s", line)
+		}
+	}
+}
+
+func TestCost(t *testing.T) {
+	catalog := Catalog{"m-1": {Price: task.Price{Input: 2, Output: 10, CacheRead: 0.5}}}
+	used := map[string]task.Tokens{"m-1-20260101": {Input: 1e6, Output: 2e5, CacheRead: 4e6, CacheWrite: 5e5}}
+	if cost, known := catalog.Cost(used); cost != 2+2+2+1 || !known {
+		t.Errorf("%v, %v", cost, known)
+	}
+	used["m-1-mini"] = task.Tokens{Input: 1}
+	if _, known := catalog.Cost(used); known {
+		t.Error("a model without a price has a cost")
+	}
+}

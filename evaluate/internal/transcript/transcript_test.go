@@ -1,0 +1,75 @@
+package transcript
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"pgregory.net/rapid"
+
+	"github.com/fixmine/fixmine/internal/seeded"
+)
+
+func samples(t *testing.T) []txtar.File {
+	archive, err := txtar.ParseFile("testdata/formats.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return archive.Files
+}
+
+func TestEachFormatGivesTheSameCall(t *testing.T) {
+	for _, sample := range samples(t) {
+		got, err := Parse(sample.Data)
+		if errors.Is(err, ErrFormat) {
+			got = &Transcript{Format: "request"}
+			got.AddRequest(sample.Data)
+			got.AddRequest(sample.Data)
+		}
+		if len(got.Calls) != 1 {
+			t.Errorf("%s: %+v", sample.Name, got)
+			continue
+		}
+		call := got.Calls[0]
+		if spelled := fmt.Sprint(got.Format, " ", got.Replies); spelled != sample.Name || fmt.Sprint(call.Action().Commands) != "[ls -l]" || !call.Failed || !strings.Contains(call.Output, "no such\nthing") {
+			t.Errorf("%s: %s, %+v, %q", sample.Name, spelled, call.Action(), call.Output)
+		}
+	}
+}
+
+func TestADamagedTranscriptGivesNoMoreThanItHad(t *testing.T) {
+	all := samples(t)
+	seeded.Check(t, 1000, func(t *rapid.T) {
+		text := string(rapid.SampledFrom(all).Draw(t, "sample").Data)
+		from := rapid.IntRange(0, len(text)).Draw(t, "from")
+		text = text[:from] + rapid.SampledFrom([]string{"", "\n", "[", "null", `"`}).Draw(t, "filler") + text[rapid.IntRange(from, len(text)).Draw(t, "to"):]
+		if got, err := Parse([]byte(text)); err == nil {
+			for _, call := range got.Calls {
+				if commands := call.Action().Commands; len(commands) > 1 || len(got.Calls) > 2 {
+					t.Fatalf("%+v", got)
+				}
+			}
+		}
+	})
+}
+
+func TestToolsAreSpelledAsCommands(t *testing.T) {
+	for _, c := range []struct{ tool, input, want string }{
+		{"Read", `{"file_path":"/a b"}`, `{[cat '/a b']  [] false }`},
+		{"Grep", `{"pattern":"-x","path":"/"}`, `{[grep -r -e '-x' '/']  [] false }`},
+		{"glob", `{"pattern":"*.patch","dir_path":"/"}`, `{[find '/' -path '*.patch']  [] false }`},
+		{"shell", `{"command":["bash","-lc","ls"],"workdir":"/w"}`, `{['bash' '-lc' 'ls'] /w [] false }`},
+		{"exec", `"await tools.exec_command({cmd: \"ls\"})"`, `{[ls]  [] false }`},
+		{"Write", `{"file_path":"a","content":"x"}`, `{[]  [{a x true false}] false }`},
+		{"str_replace_editor", `{"command":"str_replace","path":"a","new_str":"x"}`, `{[]  [{a x false false}] false }`},
+		{"apply_patch", `"*** Delete File: a\n*** Add File: b\n+x"`, `{[]  [{a  false true} {b x true false}] false }`},
+		{"WebFetch", `{"url":"https://x.test","prompt":"read"}`, `{[]  [] true https://x.test read}`},
+		{"TodoWrite", `{"todos":[]}`, `{[]  [] false }`},
+	} {
+		if got := fmt.Sprint(Call{Tool: c.tool, Input: []byte(c.input)}.Action()); got != c.want {
+			t.Errorf("%s: %s", c.tool, got)
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package evaluate_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/task"
+)
+
+func summary(t *testing.T, opts evaluate.RunOptions) evaluate.RunScore {
+	t.Helper()
+	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
+	must(t, err)
+	return report.Runs[0]
+}
+
+func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
+	t.Parallel()
+	model := modeltest.New(t)
+	model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
+		if number == 4 {
+			http.Error(w, `{"error":{"code":"insufficient_quota"}}`, http.StatusTooManyRequests)
+		}
+		return number == 4
+	}
+	opts := withModel(options(shellDataset(t, 2), "paid", ask("")+" && "+ask("")+" && "+solve), model)
+	opts.Repeats, opts.Jobs = 2, 1
+	opts.Agent.Models = map[string]task.Model{"claude-test-1": {Price: task.Price{Input: 1e4, Output: 1e5, CacheRead: 7500}}} // A reply costs 2.
+	for _, step := range []struct {
+		budget   float64
+		says     string
+		finished int
+	}{{0, "quota", 1}, {11, "has cost 12.00", 2}, {11, "has cost 12.00", 2}, {100, "", 4}} {
+		opts.Budget = step.budget
+		err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
+		size, _ := evaluate.Plan(opts)
+		if errors.Is(err, evaluate.ErrPaused) != (step.says != "") || !strings.Contains(fmt.Sprint(err), step.says) ||
+			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 || *got.Cost != 4*float64(step.finished) {
+			t.Fatalf("%+v: %v, %+v, %+v", step, err, got, size)
+		}
+	}
+}
+
+func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
+	t.Parallel()
+	var down atomic.Bool
+	model := modeltest.New(t)
+	model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
+		if number == 1 || down.Load() {
+			http.Error(w, "overloaded", 529)
+		}
+		return number == 1 || down.Load()
+	}
+	opts := withModel(options(shellDataset(t, 1), "shaky", ask("")+" && "+solve), model)
+	if got := runOne(t, opts); got.Status != task.Resolved {
+		t.Fatalf("after one failure: %+v", got)
+	}
+	down.Store(true)
+	opts.Repeats, opts.Jobs = 5, 1
+	err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
+	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 || got.PassAt1 != 0.25 || !strings.Contains(got.Warnings[0], "529") {
+		t.Fatalf("%v, %+v", err, got)
+	}
+	down.Store(false)
+	before := len(model.Seen())
+	must(t, evaluate.Run(t.Context(), opts))
+	if got := summary(t, opts); got.PassAt1 != 1 || got.Trials != 5 || len(model.Seen()) != before+4 {
+		t.Errorf("%+v after %d requests", got, len(model.Seen())-before)
+	}
+}
+
+func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
+	t.Parallel()
+	opts := options(shellDataset(t, 2), "resumed", "date +%N; "+solve)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	opts.Jobs, opts.Progress = 1, func(p task.Progress) {
+		if p.Done == 1 {
+			interrupt()
+		}
+	}
+	if err := evaluate.Run(ctx, opts); !errors.Is(err, context.Canceled) || len(trials(t, opts)) != 1 {
+		t.Fatalf("%v, %+v", err, trials(t, opts))
+	}
+	first, other := file(trials(t, opts)[0], "agent.log"), opts
+	other.Agent.Effort = "high"
+	if err := evaluate.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), "effort: none against high") {
+		t.Errorf("with another effort: %v", err)
+	}
+	must(t, evaluate.Run(t.Context(), opts))
+	if all := trials(t, opts); len(all) != 2 || file(all[0], "agent.log") != first {
+		t.Errorf("%+v", all)
+	}
+}
+
+func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
+	t.Parallel()
+	dir := shellDataset(t, 1)
+	for name, c := range map[string]struct {
+		script, limit string
+		status        task.Status
+	}{
+		"slow": {"sleep 60", "time", task.TimedOut}, "late": {solve + "; sleep 60", "time", task.Resolved},
+		"loud": {solve + "; yes", "output", task.Resolved}, "absent": {"no-such-agent", "", task.Errored},
+	} {
+		opts := options(dir, name, c.script)
+		if opts.Limits.OutputBytes = 1 << 20; c.limit == "time" {
+			opts.AgentTimeoutSeconds = 1
+		}
+		if got := runOne(t, opts); got.Status != c.status || got.Limit != c.limit {
+			t.Errorf("%s: %s at the limit %q", name, got.Status, got.Limit)
+		}
+	}
+}
+
+func TestTheGatewayInAContainer(t *testing.T) {
+	curl := need.Program(t, "curl")
+	_, image := sandboxtest.Engine(t, "docker")
+	dir, _ := build(t, history(t, 1, nil), task.Recipe{Test: "sh run.sh", Report: "stdout", Image: image})
+	opts := withModel(options(dir, "boxed", `curl() { /agent/ld-* --library-path /agent /agent/curl "$@"; }; [ -d /.fixmine ] && `+ask(`,"stream":true`)+" && "+solve), modeltest.New(t))
+	opts.Agent.Dir = t.TempDir()
+	must(t, os.Chmod(opts.Agent.Dir, 0o755))
+	must(t, exec.Command("sh", "-c", `cp "$1" $(ldd "$1" | grep -o '/[^ ]*') "$2"`, "sh", curl, opts.Agent.Dir).Run())
+	if got := runOne(t, opts); got.Status != task.Resolved || got.Tokens["claude-test-1"].Output != modeltest.Output || summary(t, opts).Harness.Sandbox != "docker" {
+		t.Errorf("%+v", got)
+	}
+}
