@@ -16,7 +16,7 @@ debian() {
 }
 
 debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv \
-  php-cli php-xml php-mbstring composer phpunit redis-server docker.io podman runc
+  php-cli php-xml php-mbstring composer phpunit redis-server curl chromium docker.io podman runc
 command -v npm >/dev/null || debian npm
 command -v cargo >/dev/null || debian cargo
 command -v mvn >/dev/null || debian maven default-jdk-headless
