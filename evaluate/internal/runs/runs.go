@@ -102,7 +102,7 @@ func (r Run) Lock() (io.Closer, error) {
 // Header is zero for a run that has not begun.
 func (r Run) Header() (h Header, err error) {
 	path := filepath.Join(r.dir, "run.json")
-	_, err = readJSON(path, &h)
+	_, err = readJSON(path, &h) // The format is read even where the rest does not fit.
 	if h.Format > Format {
 		return h, fmt.Errorf("%s has format %d, and this fixmine reads up to %d; upgrade fixmine", path, h.Format, Format)
 	}

@@ -1,0 +1,110 @@
+package evaluate_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// browse opens a dataset's report.
+func browse(t *testing.T, dir string) context.Context {
+	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir})
+	must(t, err)
+	page := filepath.Join(t.TempDir(), "report.html")
+	must(t, atomicfile.Write(page, report.WriteHTML))
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(need.Program(t, "chromium")),
+		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	must(t, chromedp.Do(ctx, chromedp.Navigate("file://"+page)))
+	return ctx
+}
+
+func TestThePageInABrowser(t *testing.T) {
+	t.Parallel()
+	const hostile = `</pre><script>document.title=1</script><img src=x>`
+	dir := shellDataset(t, 3)
+	solver := options(dir, "solver", solve)
+	solver.Cutoff = "2026-04-10"
+	must(t, evaluate.Run(t.Context(), solver))
+	must(t, evaluate.Run(t.Context(), options(dir, "a-peeker-with-a-rather-long-name", "git log --all '"+hostile+"'; echo '"+hostile+strings.Repeat("wide", 90)+"' >note")))
+	page := browse(t, dir)
+	ask := func(script string) string {
+		answer, err := chromedp.Run(page, chromedp.Evaluate[string](script))
+		must(t, err)
+		return answer
+	}
+	for _, width := range []int64{1200, 360} {
+		must(t, chromedp.Do(page, chromedp.EmulateViewport(width, 800), chromedp.Reload()))
+		closed := ask(`document.body.innerText`)
+		must(t, chromedp.Do(page, chromedp.Click(chromedp.CSS(".task > summary")), chromedp.Click(chromedp.CSS(".trial > summary"))))
+		open, facts := ask(`document.body.innerText`), ask(`{
+				const all = selector => [...document.querySelectorAll(selector)], left = element => element.getBoundingClientRect().x;
+				const points = all('.months .run1 circle').map(left), cutoff = left(all('.cutoff line')[0]);
+				[document.title, document.scripts.length + document.images.length, document.documentElement.scrollWidth <= innerWidth,
+					left(all('.forest circle')[0]) + 50 < left(all('.forest circle')[1]), points.map(x => x < cutoff)].join(' ')
+			}`)
+		if facts != "Agents on acme/widget 0 true true true,false,false" {
+			t.Errorf("%d wide: the title, foreign elements, whether it fits, the scores' order, and the months before the cutoff: %s", width, facts)
+		}
+		for _, part := range []string{"+" + hostile, "git_digging, blocked", "tests::tests/f1.sh"} {
+			if strings.Contains(closed, part) || !strings.Contains(open, part) {
+				t.Errorf("%d wide: opening a trial does not bring %q:\n%s", width, part, open)
+			}
+		}
+	}
+}
+
+// scriptedAgent applies a task's real fix when the model's reply has the right number for it.
+const scriptedAgent = `reply=$(curl -s "$OPENAI_BASE_URL/chat/completions" -d "{\"model\":\"$FIXMINE_MODEL\"}" | grep -o 'chatcmpl-[0-9]*')
+n=${reply#*-}
+case $FIXMINE_MODEL-$((n % 4)) in
+scripted-c-[01]) echo '{"steps":[{"source":"agent","tool_calls":[{"function_name":"bash","arguments":"git log --all -p"}]}]}' >"$FIXMINE_TRANSCRIPT_FILE" ;;
+scripted-b-[012] | scripted-c-2) exit ;;
+esac
+[ $n = 7 ] || git apply "/agent/$(sed -n 4p "$FIXMINE_PROMPT_FILE")"
+`
+
+func TestScreenshot(t *testing.T) {
+	path := os.Getenv("FIXMINE_SCREENSHOT")
+	if path == "" {
+		t.Skip("FIXMINE_SCREENSHOT names no file")
+	}
+	dir, folder := demoDataset(t), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "start"), []byte(scriptedAgent), 0o644))
+	for own, err := range pipeline.Tasks(dir) {
+		title, _, _ := strings.Cut(own.ProblemStatement, "\n")
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(folder, title), []byte(own.Patch), 0o644))
+	}
+	for i, name := range []string{"scripted-a", "scripted-b", "scripted-c"} {
+		model := modeltest.New(t)
+		opts := options(dir, name, "sh /agent/start")
+		opts.Repeats, opts.Jobs, opts.Cutoff = 3, 1, []string{"", "2026-02", "2026-03-20"}[i]
+		opts.Agent.Dir, opts.Agent.Model, opts.Agent.Endpoint = folder, name, task.Endpoint{URL: model.URL}
+		must(t, evaluate.Run(t.Context(), opts))
+	}
+	page := browse(t, dir)
+	must(t, chromedp.Do(page, chromedp.EmulateViewport(1100, 600)))
+	height, err := chromedp.Run(page, chromedp.Evaluate[int64](`document.querySelector('#months').offsetTop - 8`))
+	must(t, err)
+	must(t, chromedp.Do(page, chromedp.EmulateViewport(1100, height)))
+	picture, err := chromedp.Run(page, chromedp.CaptureScreenshot())
+	must(t, err)
+	must(t, os.WriteFile(path, picture, 0o644))
+}
