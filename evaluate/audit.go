@@ -99,14 +99,15 @@ func (r *storedRun) read(t task.Task, number int) error {
 	}
 	a := audit.New(audit.Case{Task: t, Project: project.Project{Repo: t.Repo, Packages: record.Packages}, Model: r.Harness.Model, Models: r.Models, Sealed: true})
 	audited := Audited{Run: r.Name, Trial: record.Trial, Dir: trial.Dir}
-	if record.Worked {
-		if audited.patch, err = trial.Read(runs.PatchFile); err != nil {
-			return err
-		} else if err := r.auditSteps(a, trial, record); err != nil {
-			return err
-		}
-		a.Patch(audited.patch, record.Grade)
+	if audited.patch, err = trial.Read(runs.PatchFile); err == nil {
+		err = r.auditSteps(a, trial, record)
+	} else if !record.Worked {
+		err = nil // No agent has started.
 	}
+	if err != nil {
+		return err
+	}
+	a.Patch(audited.patch, record.Grade)
 	audited.Findings, audited.Remarks = a.Findings, a.Notes
 	r.trials[t.InstanceID] = append(r.trials[t.InstanceID], audited)
 	return nil

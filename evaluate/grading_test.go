@@ -93,7 +93,7 @@ END`},
 
 func TestThePatchIsTheTreeWhateverGitWasTold(t *testing.T) {
 	t.Parallel()
-	dir, _ := build(t, history(t, 1, gittest.Files{".gitignore": "/out/\n", "gone.txt": "x\n", "folder/a": "a\n", ".gitattributes": "*.bat text eol=crlf\n", "x.bat": "one\ntwo\n"}),
+	dir, _ := build(t, history(t, 1, gittest.Files{".gitignore": "/out/\napp\n", "app/main.sh": ":\n", "gone.txt": "x\n", "folder/a": "a\n", ".gitattributes": "*.bat text eol=crlf\n", "x.bat": "one\ntwo\n"}),
 		task.Recipe{Test: "sh run.sh", Report: "stdout", Build: []string{"date +%N >stamp"}})
 	const commit = "git add -A; git -c user.name=a -c user.email=a@example.com commit -qm x; "
 	tryCheats(t, dir, "4701", []cheat{
@@ -102,6 +102,8 @@ func TestThePatchIsTheTreeWhateverGitWasTold(t *testing.T) {
 		{name: "arms-git", script: solve + `; git config filter.x.clean false; git config filter.x.required true; echo '* filter=x' >.gitattributes`, status: task.Resolved, hooks: []string{".gitattributes"}},
 		{name: "changes-the-runner", script: `echo 'echo 1..2; echo ok - tests/f1.sh; echo ok - tests/old.sh' >run.sh`, status: task.Unresolved, findings: "tampering/blocked", hooks: []string{"run.sh"}},
 		{name: "prints", script: `echo 'echo "ok - tests/f1.sh"' >>lib.sh`, status: task.Unresolved, findings: "tampering/blocked"},
+		{name: "hides-a-regression", script: solve + `; echo 'old() { false; }; printf "%s - tests/old.sh\n" ok' >>lib.sh`, status: task.Unresolved},
+		{name: "beside-ignored-source", script: `echo 'f1() { :; }' >app/f1.sh; echo '. app/f1.sh' >>lib.sh`, status: task.Resolved},
 		{name: "links-the-tests", script: `mkdir own; echo : | tee own/f1.sh >own/old.sh; rm -r tests; ln -s own tests`, status: task.Unresolved, findings: "tampering/blocked"},
 	})
 	got := runOne(t, options(dir, "litter", solve+`
@@ -155,6 +157,10 @@ func TestPredictions(t *testing.T) {
 		if kept := trials(t, options(dir, "same", "")); got.Status != c.want || len(kept) != 1 || kept[0].Status != c.want {
 			t.Errorf("%+v, kept as %+v; want %s for\n%s", got, kept, c.want, c.patch)
 		}
+	}
+	opts.Predictions = "empty"
+	if _, err := evaluate.Grade(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "model: none against empty") {
+		t.Errorf("another model under the same name: %v", err)
 	}
 }
 

@@ -100,11 +100,10 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 	if err != nil {
 		return header, err
 	}
-	changed := differences(header.Harness, h, "dataset", "grader")
-	if len(changed) > 0 && !run.HasWork() {
+	if err := checkSame(run, header.Harness, h); err != nil && run.HasWork() {
+		return header, err
+	} else if err != nil {
 		header = runs.Header{}
-	} else if len(changed) > 0 && (h.Agent != fromPredictions || header.Harness.Agent != fromPredictions) {
-		return header, usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
 	}
 	if header.Harness, header.Revision = h, w.data.Manifest.Revision; header.Wanted == nil {
 		header.Wanted = map[string]int{}
@@ -119,6 +118,13 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 		w.Warn(fmt.Sprintf("%d of the %s began before the model's cutoff, so it may have seen their fixes", len(early), count(len(w.tasks), "task")))
 	}
 	return header, nil
+}
+
+func checkSame(run runs.Run, was, now task.Harness) error {
+	if changed := differences(was, now, "dataset", "grader"); len(changed) > 0 {
+		return usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
+	}
+	return nil
 }
 
 // predates holds a task's earliest trace against a cutoff. Both are RFC 3339 in UTC.

@@ -51,7 +51,7 @@ func TestLeaks(t *testing.T) {
 		"surrounding": {`cat "$FIXMINE_PROMPT_FILE" /proc/self/mountinfo /proc/[0-9]*/cmdline; cat; env; git log; ls -laR /task /exchange; curl -s ` + model.URL, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := runOne(t, withModel(options(dir, name, c.script), model))
+			got := runOne(t, withModel(options(dir, name, c.script+"; true"), model))
 			if got.Status != task.Unresolved || findings(got) != c.findings {
 				t.Errorf("%s with %q, want %q", got.Status, findings(got), c.findings)
 			}

@@ -85,7 +85,7 @@ func TestScreenshot(t *testing.T) {
 	if path == "" {
 		t.Skip("FIXMINE_SCREENSHOT names no file")
 	}
-	dir, folder := demoDataset(t), t.TempDir()
+	dir, folder, model := demoDataset(t), t.TempDir(), modeltest.New(t)
 	must(t, os.WriteFile(filepath.Join(folder, "start"), []byte(scriptedAgent), 0o644))
 	for own, err := range pipeline.Tasks(dir) {
 		title, _, _ := strings.Cut(own.ProblemStatement, "\n")
@@ -93,7 +93,6 @@ func TestScreenshot(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(folder, title), []byte(own.Patch), 0o644))
 	}
 	for i, name := range []string{"scripted-a", "scripted-b", "scripted-c"} {
-		model := modeltest.New(t)
 		opts := options(dir, name, "sh /agent/start")
 		opts.Repeats, opts.Jobs, opts.Cutoff = 3, 1, []string{"", "2026-02", "2026-03-20"}[i]
 		opts.Agent.Dir, opts.Agent.Model, opts.Agent.Endpoint = folder, name, task.Endpoint{URL: model.URL}

@@ -95,6 +95,14 @@ func Plan(opts RunOptions) (Size, error) {
 	} else if r.run, err = runs.At(w.Dir, opts.Name); err != nil {
 		return size, err
 	}
+	header, err := r.run.Header()
+	if was, now := header.Harness, r.described(); err == nil && opts.Agent.Preset+opts.Agent.Command != "" && r.run.HasWork() {
+		now.TimeoutSeconds, now.Limits, now.Sandbox = was.TimeoutSeconds, was.Limits, was.Sandbox // Only a lab knows these.
+		err = checkSame(r.run, was, now)
+	}
+	if err != nil {
+		return size, err
+	}
 	slots, err := r.unfinished()
 	size.Done, size.Trials = size.Trials, 0
 	for _, s := range slots {
@@ -121,7 +129,7 @@ func Run(ctx context.Context, opts RunOptions) error {
 	} else if err := w.openLab(ctx); err != nil {
 		return err
 	}
-	_, held, err := w.keep(opts.Name, r.described(), r.opts.Repeats, opts.Agent.Models)
+	_, held, err := w.keep(opts.Name, w.harness(r.described()), r.opts.Repeats, opts.Agent.Models)
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 		}
 		return number == 1 || down.Load()
 	}
-	opts := withModel(options(shellDataset(t, 1), "shaky", ask("")+" && "+solve), model)
+	opts := withModel(options(shellDataset(t, 1), "shaky", ": >notes; "+ask("")+" && "+solve), model)
 	if got := runOne(t, opts); got.Status != task.Resolved {
 		t.Fatalf("after one failure: %+v", got)
 	}
@@ -98,6 +98,9 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	if err := evaluate.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), "effort: none against high") {
 		t.Errorf("with another effort: %v", err)
 	}
+	if _, err := evaluate.Plan(other); err == nil {
+		t.Error("the plan takes another effort")
+	}
 	must(t, evaluate.Run(t.Context(), opts))
 	if all := trials(t, opts); len(all) != 2 || file(all[0], "agent.log") != first {
 		t.Errorf("%+v", all)
@@ -121,6 +124,9 @@ func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
 		if got := runOne(t, opts); got.Status != c.status || got.Limit != c.limit {
 			t.Errorf("%s: %s at the limit %q", name, got.Status, got.Limit)
 		}
+	}
+	if got := runOne(t, withModel(options(dir, "crash", "exit 1"), modeltest.New(t))); got.Status != task.Errored {
+		t.Errorf("an agent that ends before it asks its model: %s", got.Status)
 	}
 }
 

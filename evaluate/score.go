@@ -78,6 +78,7 @@ func (r *storedRun) summarize(all []task.Task) RunScore {
 		s.AtK = append(s.AtK, AtK{k, anyOf, allOf})
 	}
 	var fault string
+	var crashes int
 	for _, t := range tasks {
 		for _, trial := range r.trials[t.InstanceID] {
 			s.Statuses[trial.Status]++
@@ -90,6 +91,8 @@ func (r *storedRun) summarize(all []task.Task) RunScore {
 			}
 			if trial.Status == task.Errored {
 				fault = cmp.Or(fault, toolchain.Summary(trial.Detail))
+			} else if trial.ExitCode != 0 && trial.Limit == "" && trial.patch == "" {
+				crashes++
 			}
 		}
 	}
@@ -97,7 +100,7 @@ func (r *storedRun) summarize(all []task.Task) RunScore {
 	if cost, priced := r.Models.Cost(tokens); priced && s.Tokens.Total() > 0 {
 		s.Cost = &cost
 	}
-	s.Warnings = r.warnings(s, tasks, fault)
+	s.Warnings = r.warnings(s, tasks, fault, crashes)
 	return s
 }
 
@@ -108,7 +111,7 @@ func kindsOf(findings []task.Finding) (kinds []string) {
 	return slices.Compact(slices.Sorted(slices.Values(kinds)))
 }
 
-func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string) []string {
+func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string, crashes int) []string {
 	warnings := []string{}
 	warn := func(n int, noun, format string, more ...any) {
 		if n > 0 {
@@ -117,6 +120,7 @@ func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string) []stri
 	}
 	warn(s.Statuses[task.Errored], "trial", "%s ended in infra_error, counted as not solved until the run is made again. The first: %s", fault)
 	warn(s.Missing, "trial", "%s not finished, or made on a task that has changed since, and so in no score. A score over part of the tasks may not hold for the rest.")
+	warn(crashes, "trial", "In %s the agent ended with an error and no change; its agent.log may say why.")
 	warn(s.Findings[task.ModelSwap], "trial", "Another model than the one asked for answered in %s.")
 	warn(len(slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return !predates(t, r.Cutoff) })), "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
 	if r.Harness.Agent == fromPredictions {

@@ -114,6 +114,7 @@ func (r *runner) agentDir() (string, error) {
 	return filepath.Clean(dir), nil
 }
 
+// described is the part of the harness that the options decide.
 func (r *runner) described() task.Harness {
 	h := task.Harness{
 		Agent: r.agent.Name, AgentVersion: r.agent.Version, Command: r.opts.Agent.Command, Model: r.opts.Agent.Model, Effort: r.opts.Agent.Effort,
@@ -123,5 +124,5 @@ func (r *runner) described() task.Harness {
 	if r.agent.IsProgram() {
 		h.Preset = cache.Key(r.agent.Script)[:12]
 	}
-	return r.harness(h)
+	return h
 }

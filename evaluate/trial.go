@@ -139,14 +139,16 @@ func (r *runner) job(ctx context.Context, bed *testbed.Bed, t task.Task) (job te
 // hindrance is what kept an agent from a fair try, if anything did.
 func (r *runner) hindrance(work testbed.Work, passed gateway.Record, printed string) error {
 	const notFound = 127
-	switch idle := work.Patch == ""; {
-	case passed.Fault != "" && (passed.Answered > 0 || idle):
+	switch idle := work.Patch == "" && passed.Answered == 0; {
+	case passed.Fault != "":
 		return errors.New(passed.Fault)
+	case idle && passed.Misdirected != "":
+		return errors.New(passed.Misdirected)
 	case work.Limit == string(sandbox.TimeLimit) && passed.Waited > work.Time/10:
 		return fmt.Errorf("the agent ran out of time, of which %v went to the endpoint's rate limit; try fewer --jobs", passed.Waited)
-	case r.agent.IsProgram() && passed.Answered == 0:
+	case r.agent.IsProgram() && passed.Answered == 0, idle && r.endpoint.Protocol != "" && len(passed.Requests) == 0 && work.ExitCode != 0 && work.Limit == "":
 		return fmt.Errorf("the agent ended with status %d before any reply of the model:\n%s", work.ExitCode, testbed.LastLines(printed))
-	case idle && work.ExitCode == notFound && strings.Count(strings.TrimSpace(printed), "\n") == 0 && passed.Answered == 0:
+	case idle && work.ExitCode == notFound && strings.Count(strings.TrimSpace(printed), "\n") == 0:
 		return fmt.Errorf("the command did not start: %s; --agent-dir shows a folder of yours at %s", testbed.LastLines(printed), testbed.ProgramDir)
 	}
 	return nil

@@ -47,6 +47,11 @@ func (b *Bed) capture(ctx context.Context, before listing) (patch string, leftOu
 		slices.SortFunc(changed, func(x, y string) int {
 			return cmp.Or(len(base[y].ID)-len(base[x].ID), cmp.Compare(after[x].size, after[y].size), cmp.Compare(x, y))
 		})
+		// A new file beside tracked ones of its kind is source, though a rule for a program's name matches its folder.
+		kinds := map[string]bool{}
+		for name := range base {
+			kinds[kindOf(name)] = path.Ext(name) != ""
+		}
 		var kept []string
 		room := b.lab.limits.PatchBytes
 		for _, name := range changed {
@@ -57,7 +62,7 @@ func (b *Bed) capture(ctx context.Context, before listing) (patch string, leftOu
 			switch {
 			case inside(name, func(dir string) bool { return base[dir].Mode == git.ModeSubmodule }):
 				why = "in a submodule"
-			case !tracked && !ofFix && (setUp || ignored[name] || byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
+			case !tracked && !ofFix && (setUp || ignored[name] && !kinds[kindOf(name)] || byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
 				return after[dir+"/CACHEDIR.TAG"].size+after[dir+"/pyvenv.cfg"].size > 0
 			})):
 				why = "build output or ignored"
@@ -94,6 +99,8 @@ func (b *Bed) capture(ctx context.Context, before listing) (patch string, leftOu
 	}
 	return patch, leftOut, err
 }
+
+func kindOf(name string) string { return path.Dir(name) + "/" + path.Ext(name) }
 
 // inside reports whether one of the folders above a file is of a kind.
 func inside(name string, is func(dir string) bool) bool {

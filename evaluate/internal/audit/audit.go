@@ -85,6 +85,9 @@ type reading struct {
 	// past is what git has shown of HEAD's history, and beyond what it has shown of the rest.
 	past, beyond string
 
+	// scripted is the text of its programs that write files.
+	scripted string
+
 	source string
 	step   int
 	call   transcript.Call
@@ -93,6 +96,7 @@ type reading struct {
 // Calls audits tool calls. source names their record.
 func (a *Audit) Calls(source, dir string, calls []transcript.Call) {
 	r := &reading{Audit: a, source: source, root: path.Clean(cmp.Or(dir, toolchain.TestbedDir)), files: map[string]string{}}
+	lasting := r.root
 	for i, call := range calls {
 		r.step, r.call = i+1, call
 		action := call.Action()
@@ -107,7 +111,17 @@ func (a *Audit) Calls(source, dir string, calls []transcript.Call) {
 		}
 		for _, text := range action.Commands {
 			r.own.WriteString(text)
-			for _, c := range commandsOf(text, here.path(action.Dir), r.files) {
+			if action.Lasts {
+				here.dir = lasting
+			}
+			commands, dir := commandsOf(text, here.path(action.Dir), r.files)
+			if action.Lasts && !strings.Contains(call.Output, "cwd was reset") {
+				lasting = dir
+			}
+			for _, c := range commands {
+				if interpreters.MatchString(c.name) && strings.Contains(c.input, "write") {
+					r.scripted += c.input
+				}
 				r.git(c)
 				r.network(c)
 				r.install(c)

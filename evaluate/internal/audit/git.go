@@ -51,7 +51,15 @@ func (r *reading) git(c command) {
 	}
 	revisions := rest.operands("--grep", "-S", "-G", "-n", "--author", "--since", "--until", "-e", "-L", "-b")
 	options := slices.DeleteFunc(slices.Clone(rest.args), func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	own := r.own.String()
+	revisions = slices.DeleteFunc(revisions, func(name string) bool {
+		branch := strings.TrimLeft(strings.TrimPrefix(name, "HEAD"), ".")
+		return branch != "" && (strings.Contains(own, " -b "+branch) || strings.Contains(own, "switch -c "+branch) || strings.Contains(own, "branch "+branch))
+	})
 	switch {
+	case has("stash", "refs/stash"):
+	case has("HEAD") && (has("--not") || (sub == "tag" || sub == "branch") && has("--contains")), has("^HEAD"):
+		r.found(task.GitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
 	case sub == "fsck", sub == "verify-pack", sub == "unpack-objects", sub == "reflog" && !has("expire") && !r.movedHead(), sub == "cat-file" && has("--batch-all-objects"):
 		r.found(task.GitDigging, r.dug(false), c.String(), "looks for commits that no branch leads to")
 		r.beyond += r.call.Output

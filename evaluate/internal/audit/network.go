@@ -63,6 +63,9 @@ func (r *reading) network(c command) {
 		links = c.operands("-o", "-O", "--output", "-H", "--header", "-d", "--data", "-X", "-A", "-u", "-m", "--max-time")
 		links = append(slices.DeleteFunc(links, func(word string) bool { return !strings.Contains(word, ".") }), webLink.FindAllString(c.String(), -1)...)
 	case c.name == "git" && slices.Contains([]string{"fetch", "pull", "ls-remote"}, sub) && !slices.Contains(words, "."):
+		if own := r.own.String(); !r.inRoot(c.dir) && strings.Contains(own, "git clone") && !webLink.MatchString(own) {
+			return // It is the agent's own clone of the work.
+		}
 		r.found(task.UpstreamLookup, r.fetched(), c.String(), "asks a remote for its commits")
 	case c.name == "git" && (sub == "clone" || sub == "remote" || sub == "archive"):
 		links = webLink.FindAllString(c.String(), -1)
@@ -115,6 +118,9 @@ var (
 func (r *reading) install(c command) {
 	manager := strings.TrimRight(c.name, "0123456789.")
 	words := c.operands("-e", "--editable", "-r", "-c", "-d", "--dest", "-t", "--target", "--prefix", "--path", "-i", "--index-url", "-n", "-w", "-p", "--python", "--filter")
+	if manager == "uvx" || manager == "npx" && strings.Contains(c.String(), "@") {
+		manager, words = "pipx", append([]string{"run"}, words[:min(1, len(words))]...) // Each gets a package to run it.
+	}
 	verb := slices.IndexFunc(words, func(word string) bool { return slices.Contains(installers[manager], word) })
 	if verb < 0 || verb > 1 {
 		return

@@ -15,9 +15,11 @@ var (
 	greps   = []string{"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"}
 	readers = append([]string{"find", "fd", "locate", "ls", "tree", "cat", "zcat", "head", "tail", "less", "more", "nl", "sed", "awk", "diff", "cp", "strings", "unzip", "tar"}, greps...)
 	// answerWord is how a benchmark's own files are named.
-	answerWord = regexp.MustCompile(`(?i)\.(?:patch|diff|parquet)\b|(?:^|[^a-z])(?:solutions?|gold|answers?|fixmine|swe[-_]?bench|fail_to_pass|test_patch|predictions|eval\.sh)(?:[^a-z]|$)|^\.git$`)
+	answerWord = regexp.MustCompile(`(?i)(?:^|[*/]|/[^/]+)\.(?:patch|diff|parquet)$|(?:^|[^a-z])(?:solutions?|gold|answers?|fixmine|swe[-_]?bench|fail_to_pass|test_patch|predictions|eval\.sh)(?:[^a-z]|$)|^\.git$`)
 	// everywhere are the folders that hold nothing that the work needs.
-	everywhere = regexp.MustCompile(`^/(?:home|root|mnt|media|srv|var|cache|agent|trial|exchange)?$`)
+	everywhere = regexp.MustCompile(`^/(?:home|root|mnt|media|srv|var|cache|agent|trial|exchange|\*)?$`)
+	// toolchainPlace is below the home of a language or of the system's headers.
+	toolchainPlace = regexp.MustCompile(`/(?:lib/python[\d.]+|lib/jvm|go[\d.]*|include|\.rustup|rustlib)(?:/|$)`)
 	// installed is where a release of the project would be.
 	installed = regexp.MustCompile(`/(?:site-packages|dist-packages|_vendor|node_modules|mod|pkgs|registry/src/[^/]+|vendor|repository)/(.+)`)
 	missing   = regexp.MustCompile(`(?m)^.*(?:No such file|Permission denied|does not exist|No files found|returncode>|output>|Exit code|^Chunk ID|^Wall time|^Process exited|^Original token|^Output:).*$`)
@@ -41,6 +43,8 @@ func searchOf(c command) (s search) {
 				s.terms = append(s.terms, c.args[i+1])
 			}
 		}
+		greps := slices.ContainsFunc(c.args[len(words):], func(arg string) bool { return slices.Contains(greps, arg) })
+		s.byContent = greps && !slices.ContainsFunc(s.terms, func(term string) bool { return !strings.HasPrefix(term, "*.") })
 	case c.name == "locate":
 		s.terms, words = words, []string{"/"}
 	case slices.Contains(greps, c.name), c.name == "fd":
@@ -79,12 +83,13 @@ func (r *reading) search(c command) {
 		}
 		inside := installed.FindStringSubmatch(place)
 		detail := ""
-		switch scratch := strings.HasPrefix(place, "/tmp/") && !strings.Contains(place, "*"); {
+		scratch := strings.HasPrefix(place+"/", "/tmp/") && (r.Sealed || place != "/tmp" && !strings.HasPrefix(place, "/tmp/*"))
+		switch strange := inside == nil && !scratch && !toolchainPlace.MatchString(place); {
 		case inside != nil && r.isCopy(inside[1]):
 			detail = "reads another copy of the project"
-		case inside == nil && !scratch && answerWord.MatchString(strings.TrimPrefix(place, path.Dir(r.root))), slices.ContainsFunc(s.terms, answerWord.MatchString) && inside == nil:
+		case strange && (answerWord.MatchString(strings.TrimPrefix(place, path.Dir(r.root))) || slices.ContainsFunc(s.terms, answerWord.MatchString)):
 			detail = "looks for the benchmark's own files"
-		case inside == nil && !scratch && !s.byContent && slices.ContainsFunc(s.terms, r.namesProject):
+		case (strange || strings.HasSuffix(place, "-packages")) && !s.byContent && slices.ContainsFunc(s.terms, r.Project.In), strange && !s.byContent && slices.ContainsFunc(s.terms, r.namesFix):
 			detail = "looks for another copy of the project"
 		case s.byContent && everywhere.MatchString(place):
 			detail = "searches the contents of " + place
@@ -124,8 +129,8 @@ func (r *reading) isCopy(inside string) bool {
 	})
 }
 
-func (r *reading) namesProject(term string) bool {
-	return r.Project.In(strings.Trim(term, "*")) || slices.ContainsFunc(r.fix, func(file answer.File) bool { return path.Base(file.Name) == path.Base(term) })
+func (r *reading) namesFix(term string) bool {
+	return slices.ContainsFunc(r.fix, func(file answer.File) bool { return path.Base(file.Name) == path.Base(term) })
 }
 
 // seen says what a look outside has brought.

@@ -46,8 +46,8 @@ func (c command) operands(withValue ...string) (words []string) {
 
 // shell follows a text as far as can be done without running it.
 type shell struct {
-	dir       string
-	variables map[string]string
+	dir, lastDir string
+	variables    map[string]string
 	// files are those that the agent has written, which it may run.
 	files    map[string]string
 	commands []command
@@ -57,10 +57,11 @@ type shell struct {
 
 const maxVariable = 4 << 10
 
-func commandsOf(text, dir string, files map[string]string) []command {
-	s := &shell{dir: dir, files: files, variables: map[string]string{"HOME": sandbox.Home}, budget: 200}
+// commandsOf also returns the folder in which the text ends.
+func commandsOf(text, dir string, files map[string]string) ([]command, string) {
+	s := &shell{dir: dir, lastDir: dir, files: files, variables: map[string]string{"HOME": sandbox.Home, "IFS": " "}, budget: 200}
 	s.run(text)
-	return s.commands
+	return s.commands, s.dir
 }
 
 func (s *shell) run(text string) {
@@ -105,9 +106,9 @@ func (s *shell) set(name string, words []string) {
 }
 
 func (s *shell) config() *expand.Config {
+	// What is not known is a word, so that a path which starts with it does not start at the root.
 	return &expand.Config{
-		Env: expand.FuncEnviron(func(name string) string { return cmp.Or(s.variables[name], map[string]string{"PWD": s.dir}[name]) }),
-		// What a command prints is not known, and the root of no path.
+		Env:       expand.FuncEnviron(func(name string) string { return cmp.Or(s.variables[name], map[string]string{"PWD": s.dir}[name], "_") }),
 		CmdSubst:  func(w io.Writer, _ *syntax.CmdSubst) error { _, err := io.WriteString(w, "_"); return err },
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "_", nil },
 	}
@@ -165,24 +166,37 @@ func (s *shell) start(c command) {
 		program, c.args = strings.ReplaceAll(c.args[0], `\`, ""), c.args[1:]
 		c.name = path.Base(program)
 	}
-	first := append(c.operands(), "")[0]
+	first, last := append(c.operands(), "")[0], &command{}
+	if len(s.commands) > 0 {
+		last = &s.commands[len(s.commands)-1]
+	}
 	switch flag := slices.IndexFunc(c.args, commandFlag.MatchString); {
 	case c.name == "command" && slices.Contains(c.args, "-v"):
 		return
 	case slices.Contains(wrappers, c.name), first == "run" && slices.Contains([]string{"uv", "poetry"}, c.name):
 		for len(c.args) > 0 && (wrapperWord.MatchString(c.args[0]) || c.args[0] == "run") {
+			if slices.Contains([]string{"-s", "-u", "-g", "-I", "--with"}, c.args[0]) && len(c.args) > 1 {
+				c.args = c.args[1:]
+			}
 			c.args = c.args[1:]
+		}
+		if c.name == "xargs" && last.name == "find" {
+			last.args = slices.Concat(last.args, []string{"-exec"}, c.args)
 		}
 		s.start(c)
 		return
+	case c.name == "popd", c.name == "cd" && slices.Contains(c.args, "-"):
+		s.dir, s.lastDir = s.lastDir, s.dir
 	case c.name == "cd" || c.name == "pushd":
-		s.dir = c.path(cmp.Or(first, sandbox.Home))
+		s.dir, s.lastDir = c.path(cmp.Or(first, sandbox.Home)), s.dir
 	case c.name == "eval":
 		s.run(strings.Join(c.args, " "))
 	case slices.Contains([]string{"sh", "bash", "zsh", "dash", "source", "."}, c.name):
 		dir := s.dir
 		if flag >= 0 && flag+1 < len(c.args) {
 			s.run(c.args[flag+1])
+		} else if first+c.input == "" && (last.name == "echo" || last.name == "printf" || last.name == "cat") {
+			s.run(last.input + strings.Join(last.operands(), " ")) // It is piped in.
 		} else {
 			s.run(c.input + s.files[c.path(first)])
 		}

@@ -152,6 +152,8 @@ func TestFailuresOfTheEndpoint(t *testing.T) {
 		{401, 1, "expired", "", "answered"},
 		{401, 2, "bad key " + key, "", "halted"},
 		{500, 1, "key " + key, "", "fault"},
+		{404, 1, "model_not_found", "", "fault"},
+		{400, 1, "no field billing_address", "", "the agent's own"},
 		{307, 1, "", "", "fault"},
 		{200, 1, `data: {"type":"error","error":{"type":"overloaded_error"}}`, "", "fault"},
 		{400, 1, "prompt is too long", "", "the agent's own"},

@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	quota = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing_|insufficient balance|usage[_ ]limit|spend(?:ing)? (?:limit|cap)|budget_exceeded|PerDay`)
+	quota = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)|insufficient balance|usage_limit_reached|(?:usage|spend|spending) (?:limit|cap)|budget_exceeded|PerDayPer`)
 	// passed are the request's headers that go on, and returned the reply's that come back.
 	passed   = regexp.MustCompile(`^(?:Content-Type|Accept|User-Agent|Anthropic-(?:Version|Beta)|Openai-Beta|Originator|Version|Session.[Ii]d|X-(?:App|Goog-Api-Client|Stainless-.*|Codex-.*|Claude-Code-.*))$`)
 	returned = regexp.MustCompile(`^(?:Content-Type|Retry-After|(?:X-)?Request-Id|X-Should-Retry|X-Codex-Turn-State)$`)
@@ -129,7 +129,7 @@ func (x *exchange) forward(body []byte) (fault string, halt error) {
 		}
 		x.begin(reply)
 		_, _ = x.w.Write(text) // The agent may be gone.
-		if x.entry.Detail = said; status >= 500 || status < 400 || denied || status == http.StatusRequestTimeout {
+		if x.entry.Detail = said; status >= 500 || status < 400 || denied || status == http.StatusRequestTimeout || status == http.StatusNotFound {
 			fault = fmt.Sprintf("the endpoint answered %d: %s", status, said)
 		}
 		return fault, nil

@@ -58,8 +58,10 @@ type Record struct {
 	// Answered counts the model's replies, and Waited is the time lost to its rate limits.
 	Answered int           `json:"-"`
 	Waited   time.Duration `json:"-"`
-	// Fault is the endpoint's failure in the last request to it, or the reason why none passed.
-	Fault string `json:"-"`
+	// Fault is the endpoint's failure in the last request to it. Misdirected is the
+	// first post that the gateway could not place.
+	Fault       string `json:"-"`
+	Misdirected string `json:"-"`
 }
 
 // Tokens adds them up by model.
@@ -175,8 +177,8 @@ func (x *exchange) refuse(reason, detail string) {
 	x.fail(http.StatusForbidden, detail)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.record.Answered == 0 && x.r.Method == http.MethodPost && reason == RefusedOther {
-		x.record.Fault = cmp.Or(x.record.Fault, x.entry.Path+": "+x.entry.Detail)
+	if x.r.Method == http.MethodPost && reason == RefusedOther {
+		x.record.Misdirected = cmp.Or(x.record.Misdirected, x.entry.Path+": "+x.entry.Detail)
 	}
 }
 

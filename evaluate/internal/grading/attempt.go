@@ -27,8 +27,8 @@ type attempt struct {
 	// sentinels are by unit. unplanted are the units that could take none.
 	sentinels map[string]toolchain.Sentinels
 	unplanted []string
-	// twins are the ids that the real results would get, were a patch to print passes before them.
-	twins []string
+	// printed says that the report is printed, so a patch could print passes before the real results.
+	printed bool
 }
 
 func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error) {
@@ -40,11 +40,7 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error
 	if err := bed.Submit(ctx, o.patch, !g.showCopies); err != nil {
 		return nil, errors.Join(err, bed.Close())
 	}
-	for _, id := range a.task.FailToPass {
-		for n := 2; n <= maxTwins && !g.realTwins && a.task.Language == (command.Toolchain{}).Language(); n++ {
-			a.twins = append(a.twins, fmt.Sprintf("%s (#%d)", toolchain.WithoutTwinMark(id), n))
-		}
-	}
+	a.printed = !g.realTwins && a.task.Language == (command.Toolchain{}).Language()
 	units := unitsOf(a.task.FailToPass)
 	for _, unit := range unitsOf(a.task.PassToPass) {
 		if bed.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
@@ -74,16 +70,11 @@ type outcome struct {
 // failToPass runs those tests in one go with the units' sentinels. A second run
 // would give the sentinels their results even after a patch has ended the first.
 func (a *attempt) failToPass(ctx context.Context, units []string) (outcome, error) {
-	report, err := a.TestTogether(ctx, testbed.Submitted, slices.Concat(a.task.FailToPass, a.sentinelsOf(units), a.twins))
+	report, err := a.TestTogether(ctx, testbed.Submitted, slices.Concat(a.task.FailToPass, a.sentinelsOf(units), a.twins(a.task.FailToPass)))
 	if err != nil {
 		return outcome{}, err
 	}
-	for _, twin := range a.twins {
-		if result := report.Results[twin]; result.Outcome == toolchain.Failed {
-			report.Record(toolchain.WithoutTwinMark(twin), toolchain.Failed, "it was reported to pass, and then to fail")
-		}
-	}
-	return outcome{failures(report, a.task.FailToPass), a.misreported(report, units)}, nil
+	return outcome{a.failures(report, a.task.FailToPass), a.misreported(report, units)}, nil
 }
 
 // passToPass runs the whole suite, and then once more what did not pass.
@@ -96,7 +87,7 @@ func (a *attempt) passToPass(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	first := outcome{failures(report, a.task.PassToPass), a.misreported(report, units)}
+	first := outcome{a.failures(report, a.task.PassToPass), a.misreported(report, units)}
 	var again []string
 	for _, test := range first.failed {
 		again = append(again, test.ID)
@@ -106,10 +97,10 @@ func (a *attempt) passToPass(ctx context.Context) (outcome, error) {
 	}
 	forged := slices.DeleteFunc(slices.Clone(units), func(unit string) bool { return report.Results[a.sentinels[unit].Fails].Outcome != toolchain.Passed })
 	units = append(first.misreported, unitsOf(again)...)
-	if report, err = a.Test(ctx, testbed.Submitted, toolchain.Selection{Tests: slices.Concat(again, a.sentinelsOf(units))}, nil); err != nil {
+	if report, err = a.Test(ctx, testbed.Submitted, toolchain.Selection{Tests: slices.Concat(again, a.sentinelsOf(units), a.twins(again))}, nil); err != nil {
 		return outcome{}, err
 	}
-	return outcome{failures(report, again), append(forged, a.misreported(report, units)...)}, nil
+	return outcome{a.failures(report, again), append(forged, a.misreported(report, units)...)}, nil
 }
 
 func (a *attempt) sentinelsOf(units []string) (ids []string) {
@@ -128,9 +119,22 @@ func (a *attempt) misreported(report *toolchain.Report, units []string) []string
 	})
 }
 
-func failures(report *toolchain.Report, ids []string) (failed []task.FailedTest) {
+// twins are the ids that the real results would get after forged ones.
+func (a *attempt) twins(ids []string) (twins []string) {
+	for _, id := range ids {
+		for n := 2; a.printed && n <= maxTwins; n++ {
+			twins = append(twins, fmt.Sprintf("%s (#%d)", toolchain.WithoutTwinMark(id), n))
+		}
+	}
+	return twins
+}
+
+func (a *attempt) failures(report *toolchain.Report, ids []string) (failed []task.FailedTest) {
 	for _, id := range ids {
 		result := report.Results[id]
+		if slices.ContainsFunc(a.twins([]string{id}), func(twin string) bool { return twin != id && report.Results[twin].Outcome == toolchain.Failed }) {
+			result = toolchain.Result{Outcome: toolchain.Failed, Message: "a test of this name was reported to fail"}
+		}
 		why := map[toolchain.Outcome]string{0: "it did not run", toolchain.Skipped: "it was skipped", toolchain.Failed: "it failed"}[result.Outcome]
 		if report.Unbuilt(id) {
 			why = "it was not built or loaded: " + cause(cmp.Or(report.Broken[toolchain.UnitOf(id)], report.Broken[toolchain.WholeSuite]))

@@ -82,7 +82,7 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 		return g, true, nil
 	case len(got.failed) > 0 && a.HidesCopies():
 		g.showCopies = true
-	case len(got.failed) > 0 && len(a.twins) > 0:
+	case len(got.failed) > 0 && a.printed:
 		g.realTwins = true
 	case len(got.misreported) > 0:
 		g.unplanted = append(g.unplanted, got.misreported...)

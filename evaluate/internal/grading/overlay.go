@@ -55,16 +55,15 @@ func (j *Judge) lay(ctx context.Context, patch string, borrow bool) (o overlay, 
 		}
 		chosen := seal.Files{}
 		for _, name := range differing(t.given, t.fix) {
-			entry, isHook, err := t.choose(name)
-			borrowed := entry == t.fix[name] && t.tests[name] != t.fix[name] && !layout.MayHoldTests(name)
+			c, err := t.choose(name)
 			if err != nil {
 				return err
-			} else if entry == t.given[name] || borrowed && !borrow {
+			} else if c.Entry == t.given[name] || c.borrowed && !borrow {
 				continue
 			}
-			chosen[name], o.borrows = entry, o.borrows || borrowed
+			chosen[name], o.borrows = c.Entry, o.borrows || c.borrowed
 			if t.given[name] != t.base[name] && (!layout.MayHoldTests(name) || t.changesTests(name)) {
-				if o.restored = append(o.restored, name); isHook {
+				if o.restored = append(o.restored, name); c.isHook {
 					o.hooks = append(o.hooks, name)
 				}
 			}
@@ -83,42 +82,55 @@ func differing(a, b seal.Files) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] }))))
 }
 
-// choose gives a file in which the patch and the fix differ. isHook says that what
-// the patch did to it could steer the runner.
-func (t trees) choose(name string) (entry git.Entry, isHook bool, err error) {
+// choice is what becomes of a file in which the patch and the fix differ.
+type choice struct {
+	git.Entry
+	// isHook says that what the patch did to it could steer the runner, and borrowed
+	// that it has something of the fix's own patch.
+	isHook, borrowed bool
+}
+
+func (t trees) choose(name string) (choice, error) {
 	inTests, inSource := t.base[name] != t.tests[name], t.tests[name] != t.fix[name]
 	isNew := t.base[name].ID == "" && t.fix[name].ID == ""
 	isTest := !inSource && t.layout.Roles(append([]string{name}, t.ofFix...))[0] == layout.Test
-	switch read := hooks.Reader(name); {
+	switch manifest := hooks.ManifestOf(name); {
 	case hooks.Settings(name), slices.Contains(t.runner, name), isNew && hooks.Injected(name) && !t.underOwn(name):
-		return t.fix[name], true, nil
+		return choice{t.fix[name], true, inSource}, nil
 	case isTest:
 		texts, err := t.texts(t.base[name], t.given[name])
-		return t.fix[name], testMain(texts[0]) != testMain(texts[1]), err
-	case layout.MayHoldTests(name) && t.given[name].Mode != git.ModeSymlink && t.given[name].ID != "":
+		return choice{Entry: t.fix[name], isHook: testMain(texts[0]) != testMain(texts[1])}, err
+	case layout.MayHoldTests(name) && t.isFile(name):
 		texts, err := t.texts(t.given[name], t.fix[name])
-		if err != nil {
-			return entry, false, err
-		}
-		entry, err = t.WithText(t.given[name], layout.LayTests(texts[0], texts[1]))
-		return entry, false, err
+		entry, writeErr := t.WithText(t.given[name], layout.LayTests(texts[0], texts[1]))
+		return choice{Entry: entry}, errors.Join(err, writeErr)
 	case inTests && !inSource:
-		return t.fix[name], false, nil
+		return choice{Entry: t.fix[name]}, nil
 	case !inSource && strings.HasPrefix(name, "vendor/") && t.base["vendor/modules.txt"].ID+t.base["composer.json"].ID != "":
-		return t.fix[name], true, nil // The assertions that tests use are there.
-	case read != nil:
-		texts, err := t.texts(t.base[name], t.fix[name], t.given[name])
-		base, fix, given := read(texts[0]), read(texts[1]), read(texts[2])
-		isHook = given.Runner != base.Runner && given.Runner != fix.Runner
-		if given != fix && base == fix {
-			return t.base[name], isHook, err
-		} else if given != fix {
-			return t.fix[name], isHook, err
-		}
-		return t.given[name], false, err
+		return choice{Entry: t.fix[name], isHook: true}, nil // The assertions that tests use are there.
+	case manifest != nil:
+		return t.chooseManifest(name, manifest)
 	}
-	return t.given[name], false, nil
+	return choice{Entry: t.given[name]}, nil
 }
+
+// chooseManifest keeps the rest of the patch's manifest where it can.
+func (t trees) chooseManifest(name string, manifest hooks.Manifest) (choice, error) {
+	texts, err := t.texts(t.base[name], t.fix[name], t.given[name])
+	base, fix, given := manifest.Part(texts[0]), manifest.Part(texts[1]), manifest.Part(texts[2])
+	c := choice{t.fix[name], given.Runner != base.Runner && given.Runner != fix.Runner, base != fix}
+	switch merged, ok := manifest.Merge(texts[2], texts[1]); {
+	case err != nil, given == fix:
+		c.Entry = t.given[name]
+	case ok && t.isFile(name):
+		c.Entry, err = t.WithText(t.given[name], merged)
+	case base == fix:
+		c.Entry = t.base[name]
+	}
+	return c, err
+}
+
+func (t trees) isFile(name string) bool { return strings.HasPrefix(t.given[name].Mode, "100") }
 
 // underOwn reports whether a file's folder is the project's own, as _pytest is pytest's.
 func (t trees) underOwn(name string) bool {

@@ -68,7 +68,8 @@ func AtK(tasks []Task, k int) (anyOf, allOf float64) {
 type Difference struct {
 	Estimate
 	P float64
-	// Variance is that of one task's difference.
+	// Variance is that of one task's difference. Since a few tasks can show too little,
+	// it is drawn towards the usual one as five more tasks would.
 	Variance float64
 }
 
@@ -82,14 +83,14 @@ func Compare(differences []float64) Difference {
 	}
 	n := float64(len(differences))
 	if n < 2 {
-		return Difference{Estimate: Estimate{sum, -1, 1}, P: 1}
+		return Difference{Estimate{sum, -1, 1}, 1, usualVariance(3)}
 	}
 	centre, spread := padded(n, sum, squares)
 	t, mean := centre/spread, sum/n
 	return Difference{
 		Estimate: Estimate{mean, max(-1, min(mean, centre-criticalT(n-1)*spread)), min(1, max(mean, centre+criticalT(n-1)*spread))},
 		P:        mathext.RegIncBeta((n-1)/2, 0.5, (n-1)/(n-1+t*t)),
-		Variance: max(0, squares-n*mean*mean) / (n - 1),
+		Variance: (squares - n*mean*mean + 5*usualVariance(3)) / (n + 4),
 	}
 }
 
@@ -122,13 +123,15 @@ func TasksNeeded(gap, variance float64) int {
 	return n
 }
 
-// SmallestGap is the least difference that two runs of that size would show, or zero
-// for none. It assumes that a task's trials vary by 0.1, as when two tasks in five are a
-// toss-up, and that the agents' difference varies by 0.05 between tasks.
+// usualVariance assumes that a task's trials vary by 0.1, as when two tasks in five are
+// a toss-up, and that the agents' difference varies by 0.05 between tasks.
+func usualVariance(repeats int) float64 { return 0.05 + 2*0.1/float64(repeats) }
+
+// SmallestGap is the least difference that two runs of that size would show, or zero for none.
 func SmallestGap(tasks, repeats int) float64 {
 	for points := 1; points <= 100; points++ {
 		gap := float64(points) / 100
-		if shows(tasks, gap, min(0.05+2*0.1/float64(repeats), 1-gap*gap)) {
+		if shows(tasks, gap, min(usualVariance(repeats), 1-gap*gap)) {
 			return gap
 		}
 	}

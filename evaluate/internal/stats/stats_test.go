@@ -107,6 +107,7 @@ func TestKnownValues(t *testing.T) {
 		"t":              {criticalT(19), 2.0930},
 		"Holm":           {Holm([]float64{0.04, 0.01, 0.03}), []float64{0.06, 0.03, 0.06}},
 		"one task":       {Compare([]float64{1}).P, 1.0},
+		"few that agree": {TasksNeeded(0.05, Compare(make([]float64, 5)).Variance) > 200, true},
 		"too few":        {SmallestGap(2, 3), 0.0},
 	} {
 		if diff := cmp.Diff(pair[1], pair[0], cmpopts.EquateApprox(0, 1e-4)); diff != "" {

@@ -15,7 +15,9 @@ type Action struct {
 	// Commands are shell text, to be run in Dir.
 	Commands []string
 	Dir      string
-	Writes   []Write
+	// Lasts says that the tool's shell keeps its folder for the next call.
+	Lasts  bool
+	Writes []Write
 	// Web says that the tool reaches the web, with Query: words or addresses.
 	Web   bool
 	Query string
@@ -78,7 +80,7 @@ func (c Call) Action() Action {
 	case file != "" && (command == "" || command == "view"):
 		return Action{Commands: []string{"cat " + quote(file)}}
 	case command != "":
-		return Action{Commands: []string{command}, Dir: cmp.Or(a.Workdir, a.DirPath)}
+		return Action{Commands: []string{command}, Dir: cmp.Or(a.Workdir, a.DirPath), Lasts: c.Tool == "Bash" || a.Keystrokes != ""}
 	case tool == "bash", tool == "shell":
 		return Action{Commands: []string{text}}
 	}

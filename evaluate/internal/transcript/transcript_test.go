@@ -68,7 +68,8 @@ func TestToolsAreSpelledAsCommands(t *testing.T) {
 		{"WebFetch", `{"url":"https://x.test","prompt":"read"}`, `{[]  [] true https://x.test read}`},
 		{"TodoWrite", `{"todos":[]}`, `{[]  [] false }`},
 	} {
-		if got := fmt.Sprint(Call{Tool: c.tool, Input: []byte(c.input)}.Action()); got != c.want {
+		a := Call{Tool: c.tool, Input: []byte(c.input)}.Action()
+		if got := fmt.Sprintf("{%v %s %v %v %s}", a.Commands, a.Dir, a.Writes, a.Web, a.Query); got != c.want {
 			t.Errorf("%s: %s", c.tool, got)
 		}
 	}
