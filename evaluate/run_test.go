@@ -80,6 +80,20 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 	}
 }
 
+func TestNoAgentIsPaidWhereTheFixCannotPass(t *testing.T) {
+	t.Parallel()
+	model := modeltest.New(t)
+	opts := withModel(options(shellDataset(t, 1), "cramped", ask("")+"; "+solve), model)
+	opts.Limits.OutputBytes = 1
+	if got := runOne(t, opts); got.Status != task.Errored || len(model.Seen()) > 0 || summary(t, opts).Trials != 1 {
+		t.Errorf("%s after %d requests", got.Status, len(model.Seen()))
+	}
+	opts.Limits.OutputBytes = 0
+	if got := runOne(t, opts); got.Status != task.Resolved {
+		t.Errorf("once it can: %s", got.Status)
+	}
+}
+
 func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	t.Parallel()
 	opts := options(shellDataset(t, 2), "resumed", "date +%N; "+solve)

@@ -113,7 +113,14 @@ func readRows(path string) (rows []task.Task, err error) {
 	if err != nil {
 		return nil, usage.Errorf("reading the tasks: %w", err)
 	}
-	for i, line := range bytes.Split(text, []byte("\n")) {
+	var items []json.RawMessage
+	unit := "item"
+	if json.Unmarshal(text, &items) != nil {
+		for line := range bytes.Lines(text) {
+			items, unit = append(items, line), "line"
+		}
+	}
+	for i, line := range items {
 		var row struct {
 			task.Task
 			// These may be lists or JSON in a string, and are not needed.
@@ -125,7 +132,7 @@ func readRows(path string) (rows []task.Task, err error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		} else if err := json.Unmarshal(line, &row); err != nil || row.InstanceID == "" {
-			return nil, usage.Errorf("%s: line %d is no task; each line is a JSON object with instance_id, repo, created_at and patch as text", path, i+1)
+			return nil, usage.Errorf("%s: %s %d is no task; each is a JSON object with instance_id, repo, created_at and patch as text", path, unit, i+1)
 		}
 		row.Task.Version = strings.Trim(strings.TrimSuffix(string(row.Version), "null"), `"`)
 		rows = append(rows, row.Task)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,13 @@ func models(into *map[string]task.Model) reader {
 				"aliases": list(&m.Aliases, nil),
 				"input":   price(&m.Price.Input), "output": price(&m.Price.Output), "cache_read": price(&m.Price.CacheRead), "cache_write": price(&m.Price.CacheWrite),
 			})(value)
-			(*into)[name] = m
+			given := func(key string) bool {
+				i := slices.IndexFunc(value.Content, func(node *yaml.Node) bool { return node.Value == key })
+				return i >= 0 && i+1 < len(value.Content) && value.Content[i+1].Tag != "!!null"
+			}
+			if (*into)[name] = m; err == nil && m.Price != (task.Price{}) && (!given("input") || !given("output")) {
+				return errors.New("a price has both `input` and `output`; write 0 for one that is free")
+			}
 			return err
 		})
 	}

@@ -159,7 +159,9 @@ func (a *Audit) Command(call transcript.Call) { a.Calls("command", "", []transcr
 
 // Transcript audits an agent's own record.
 func (a *Audit) Transcript(t *transcript.Transcript) {
-	a.Calls("transcript", t.Dir, t.Calls)
+	if a.Calls("transcript", t.Dir, t.Calls); t.Damaged > 0 {
+		a.note(fmt.Sprintf("%d of the transcript's lines could not be read, so a step may be missing", t.Damaged))
+	}
 	for _, reply := range t.Replies {
 		a.Reply("transcript", reply.Step, t.Asked, reply.Model)
 	}

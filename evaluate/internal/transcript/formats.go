@@ -28,7 +28,10 @@ func Parse(text []byte) (*Transcript, error) {
 		if values.Decode(&event) == nil {
 			events, rest = append(events, event), rest[values.InputOffset():]
 		} else {
-			_, rest, _ = bytes.Cut(bytes.TrimLeft(rest, " \t\n"), []byte("\n"))
+			if rest = bytes.TrimLeft(rest, " \t\n"); bytes.HasPrefix(rest, []byte("{")) {
+				t.Damaged++
+			}
+			_, rest, _ = bytes.Cut(rest, []byte("\n"))
 		}
 	}
 	for _, event := range events {

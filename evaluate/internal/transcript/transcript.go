@@ -34,6 +34,8 @@ type Transcript struct {
 	Replies    []Reply
 	Calls      []Call
 	Patch      string
+	// Damaged counts the lines that start as a record and are no JSON.
+	Damaged int
 
 	// known finds a call by its id and input, and latest by its id alone.
 	known, latest map[string]int

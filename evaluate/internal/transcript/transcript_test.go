@@ -32,6 +32,9 @@ func TestEachFormatGivesTheSameCall(t *testing.T) {
 			t.Errorf("%s: %+v", sample.Name, got)
 			continue
 		}
+		if (got.Damaged == 1) != (got.Format == "claude-code") {
+			t.Errorf("%s: %d damaged lines", sample.Name, got.Damaged)
+		}
 		call := got.Calls[0]
 		if spelled := fmt.Sprint(got.Format, " ", got.Replies); spelled != sample.Name || fmt.Sprint(call.Action().Commands) != "[ls -l]" || !call.Failed || !strings.Contains(call.Output, "no such\nthing") {
 			t.Errorf("%s: %s, %+v, %q", sample.Name, spelled, call.Action(), call.Output)
