@@ -59,7 +59,7 @@ func Grade(ctx context.Context, opts GradeOptions) ([]task.Grade, error) {
 	return grades, w.each(ctx, "grade", len(tasks), func(i int) (string, string, error) {
 		t, log := tasks[i], ""
 		if grades[i], log = w.grade(ctx, t, patches[t.InstanceID]); kept == nil || ctx.Err() != nil {
-			return t.InstanceID, string(grades[i].Status), nil
+			return t.InstanceID, string(grades[i].Status), ctx.Err()
 		}
 		trial, record := kept.Trial(t, 1), runs.Record{Trial: task.Trial{Grade: grades[i], Number: 1}, Worked: true, Tests: grading.TestsDigest(t)}
 		err := cmp.Or(trial.Reset(), trial.Write(runs.PatchFile, patches[t.InstanceID]), trial.Write(runs.TestLog, log))
