@@ -115,7 +115,7 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 		}
 	}
 	if early := slices.DeleteFunc(slices.Clone(w.tasks), func(t task.Task) bool { return !predates(t, header.Cutoff) }); len(early) > 0 {
-		w.Warn(fmt.Sprintf("%d of the %s began before the model's cutoff, so it may have seen their fixes", len(early), count(len(w.tasks), "task")))
+		w.Warn(fmt.Sprintf("work on %s began before the model's cutoff, so it may have seen the fix", count(len(early), "task")))
 	}
 	return header, nil
 }
