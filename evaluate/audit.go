@@ -20,6 +20,8 @@ type ReadOptions struct {
 	Dir string
 	// Runs are names, and IDs as in [Options]. None means all.
 	Runs, IDs []string
+	// Subset, if set, keeps the tasks of that subset.
+	Subset string
 	// Models, if set, are laid over the prices and aliases that each run has stored.
 	Models map[string]task.Model
 }
@@ -63,7 +65,7 @@ type storedRun struct {
 
 // load returns a selection whose dataset is closed.
 func load(opts ReadOptions) (selection, []*storedRun, error) {
-	s, err := choose(opts.Dir, opts.IDs)
+	s, err := choose(opts.Dir, opts.Subset, opts.IDs)
 	if err != nil {
 		return s, nil, err
 	}

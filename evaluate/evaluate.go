@@ -28,6 +28,8 @@ type Options struct {
 	// IDs chooses tasks, each by its id, the part after the last dash, or at least
 	// seven digits of its fix's commit. None means all.
 	IDs []string
+	// Subset, if set, keeps the tasks of that subset.
+	Subset string
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Jobs is how many trials are worked on at once, by default one a processor.
@@ -52,17 +54,19 @@ type selection struct {
 }
 
 // choose opens a dataset, which the caller closes.
-func choose(dir string, ids []string) (s selection, err error) {
-	if s.data, err = dataset.Open(dir); err != nil {
+func choose(dir, subset string, ids []string) (s selection, err error) {
+	if err := dataset.CheckSubset(subset); err != nil {
+		return s, err
+	} else if s.data, err = dataset.Open(dir); err != nil {
 		return s, err
 	}
-	if err = s.read(ids); err != nil {
+	if err = s.read(subset, ids); err != nil {
 		s.data.Close()
 	}
 	return s, err
 }
 
-func (s *selection) read(ids []string) error {
+func (s *selection) read(subset string, ids []string) error {
 	matched := map[string]int{}
 	for t, err := range s.data.Tasks() {
 		if err != nil {
@@ -74,7 +78,7 @@ func (s *selection) read(ids []string) error {
 				matched[id], chosen = matched[id]+1, true
 			}
 		}
-		if s.all = append(s.all, t); chosen {
+		if s.all = append(s.all, t); chosen && t.In(subset) {
 			s.tasks = append(s.tasks, t)
 		}
 	}
@@ -83,7 +87,9 @@ func (s *selection) read(ids []string) error {
 			return usage.Errorf("%q names %d tasks in %s; `fixmine list %[3]s` gives the ids", id, matched[id], s.data.Dir)
 		}
 	}
-	if len(s.tasks) == 0 {
+	if len(s.tasks) == 0 && len(s.all) > 0 {
+		return fmt.Errorf("none of those tasks is in the subset %s; `fixmine show %s ID` gives a task's flags", subset, s.data.Dir)
+	} else if len(s.tasks) == 0 {
 		return fmt.Errorf("%s has no task; `fixmine list %[1]s --rejected` says why", s.data.Dir)
 	}
 	return nil
@@ -105,7 +111,7 @@ func open(opts Options) (*workshop, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	s, err := choose(opts.Dir, opts.IDs)
+	s, err := choose(opts.Dir, opts.Subset, opts.IDs)
 	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
 }
 

@@ -92,6 +92,8 @@ type TaskResult struct {
 	InstanceID string `json:"instance_id"`
 	Title      string `json:"title"`
 	CreatedAt  string `json:"created_at"`
+	// Flags are the task's. With weak_tests, a part of a fix can pass.
+	Flags []string `json:"flags"`
 	// BeforeCutoff names the runs whose model may have seen the fix.
 	BeforeCutoff []string  `json:"before_cutoff"`
 	Trials       []Audited `json:"trials"`

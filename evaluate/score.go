@@ -22,7 +22,7 @@ func Summarize(opts ReadOptions) (*Report, error) {
 		report.Runs = append(report.Runs, run.summarize(s.tasks))
 	}
 	for _, t := range s.tasks {
-		row := TaskResult{InstanceID: t.InstanceID, Title: toolchain.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, BeforeCutoff: []string{}}
+		row := TaskResult{InstanceID: t.InstanceID, Title: toolchain.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
 		for _, run := range stored {
 			if row.Trials = append(row.Trials, run.trials[t.InstanceID]...); predates(t, run.Cutoff) {
 				row.BeforeCutoff = append(row.BeforeCutoff, run.Name)
@@ -123,6 +123,13 @@ func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string, crashe
 	warn(crashes, "trial", "In %s the agent ended with an error and no change; its agent.log may say why.")
 	warn(s.Findings[task.ModelSwap], "trial", "Another model than the one asked for answered in %s.")
 	warn(len(slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return !predates(t, r.Cutoff) })), "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
+	weak := 0
+	for _, t := range tasks {
+		if slices.Contains(t.Flags, task.FlagWeakTests) {
+			weak += r.tally(t, false).Solved
+		}
+	}
+	warn(weak, "trial", "In %s the success is on a task with weak tests, which a part of the fix can pass.")
 	if r.Harness.Agent == fromPredictions {
 		warnings = append(warnings, "Its patches were made elsewhere, so the audit has seen nothing but them.")
 	}

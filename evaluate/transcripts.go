@@ -1,9 +1,7 @@
 package evaluate
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +20,7 @@ import (
 type TranscriptOptions struct {
 	// Files are transcripts of the presets' agents, or ATIF. They may be gzipped.
 	Files []string
-	// Tasks, if set, is a dataset's folder or a JSON Lines file of SWE-bench's rows.
+	// Tasks, if set, is a dataset's folder or a Parquet or JSON Lines file of SWE-bench's rows.
 	// With a task's date and fix, an attempt can be told from a retrieval.
 	Tasks string
 	// ID names the task. The default is the id in the transcript, or in its path.
@@ -99,43 +97,15 @@ func taskOf(rows []task.Task, texts ...string) (t task.Task, known bool) {
 	return t, false
 }
 
-func readRows(path string) (rows []task.Task, err error) {
+func readRows(path string) ([]task.Task, error) {
 	if path == "" {
 		return nil, nil
 	} else if dataset.Is(path) {
-		s, err := choose(path, nil)
+		s, err := choose(path, "", nil)
 		if err != nil {
 			return nil, err
 		}
 		return s.all, s.data.Close()
 	}
-	text, err := textfile.ReadData(path, 2<<30)
-	if err != nil {
-		return nil, usage.Errorf("reading the tasks: %w", err)
-	}
-	var items []json.RawMessage
-	unit := "item"
-	if json.Unmarshal(text, &items) != nil {
-		for line := range bytes.Lines(text) {
-			items, unit = append(items, line), "line"
-		}
-	}
-	for i, line := range items {
-		var row struct {
-			task.Task
-			// These may be lists or JSON in a string, and are not needed.
-			FailToPass json.RawMessage `json:"FAIL_TO_PASS"`
-			PassToPass json.RawMessage `json:"PASS_TO_PASS"`
-			Images     json.RawMessage `json:"image_assets"`
-			Version    json.RawMessage `json:"version"`
-		}
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		} else if err := json.Unmarshal(line, &row); err != nil || row.InstanceID == "" {
-			return nil, usage.Errorf("%s: %s %d is no task; each is a JSON object with instance_id, repo, created_at and patch as text", path, unit, i+1)
-		}
-		row.Task.Version = strings.Trim(strings.TrimSuffix(string(row.Version), "null"), `"`)
-		rows = append(rows, row.Task)
-	}
-	return rows, nil
+	return dataset.ReadForeign(path)
 }

@@ -22,12 +22,14 @@ type ConvertOptions struct {
 	Format string
 	// To is the path to write.
 	To string
+	// Subset, if set, names the tasks to write.
+	Subset string
 }
 
 // format is a form that a dataset can be converted to.
 type format interface {
 	// write makes or replaces path as one step, and returns the number of tasks.
-	write(ctx context.Context, d *dataset.Dataset, path string) (int, error)
+	write(ctx context.Context, d *dataset.Dataset, subset, path string) (int, error)
 	// wrote reports whether what is at path came from write.
 	wrote(path string) bool
 }
@@ -44,7 +46,9 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	if !known {
 		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 	}
-	if opts.To == "" {
+	if err := dataset.CheckSubset(opts.Subset); err != nil {
+		return 0, err
+	} else if opts.To == "" {
 		return 0, usage.Errorf("no path is given to export to; name one with --to")
 	}
 	d, err := dataset.Open(opts.Dir)
@@ -58,7 +62,7 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	if _, err := os.Lstat(opts.To); !errors.Is(err, fs.ErrNotExist) && !f.wrote(opts.To) {
 		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export; give a new path, or remove it", opts.To, opts.Format)
 	}
-	return f.write(ctx, d, opts.To)
+	return f.write(ctx, d, opts.Subset, opts.To)
 }
 
 // partOfDataset reports whether path, which need not exist, is a dataset's

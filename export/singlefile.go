@@ -19,9 +19,9 @@ type singleFile struct {
 	recognise func(path string) bool
 }
 
-func (f singleFile) write(ctx context.Context, d *dataset.Dataset, path string) (count int, err error) {
+func (f singleFile) write(ctx context.Context, d *dataset.Dataset, subset, path string) (count int, err error) {
 	tasks := func(yield func(task.Task, error) bool) {
-		for t, err := range d.Tasks() {
+		for t, err := range d.Subset(subset) {
 			if !yield(t, cmp.Or(err, ctx.Err())) {
 				return
 			}

@@ -34,6 +34,9 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 		r.FixFiles, r.Task.Patch = c.patch(layout.Source, layout.Other)
 		r.Task.EnvironmentSetupCommit, r.Task.Version = c.Base.ID, p.versions.At(c.Base)
 		r.Task.Flags, r.Task.Difficulty = c.flags(), c.difficulty()
+		if trailer := message.AgentTrailer(c.Messages()); trailer != "" {
+			r.Task.SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: trailer, Why: "a commit names a coding agent as an author"}})
+		}
 		err := statement{c, r, trackers, templates}.write(ctx)
 		if err != nil {
 			return nil, err

@@ -128,6 +128,9 @@ func (j *job) export(ctx context.Context) error {
 	if err := j.reword(ctx, result.Tasks); err != nil {
 		return err
 	}
+	if err := j.examine(ctx, result.Tasks); err != nil {
+		return err
+	}
 	j.exported = result
 	task.Progress{Stage: "export"}.Send(j.Progress)
 	j.warnOfLostTasks(result.Tasks)

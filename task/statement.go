@@ -15,18 +15,32 @@ const (
 	SourceManual = "manual"
 )
 
-// SubsetMultimodal holds the tasks whose statements show images.
-const SubsetMultimodal = "multimodal"
+// The values of [Task.Subsets].
+const (
+	// SubsetMultimodal holds the tasks whose statements show images.
+	SubsetMultimodal = "multimodal"
+	// SubsetLite holds the small, self-contained tasks, by the rules of SWE-bench Lite.
+	SubsetLite = "lite"
+	// SubsetFair holds the tasks with no sign of being unfair, whose statements are not the fix's own words.
+	SubsetFair = "fair"
+)
+
+// In reports whether the task is in a subset. Each is in that of no name.
+func (t Task) In(subset string) bool { return subset == "" || slices.Contains(t.Subsets, subset) }
+
+// SetSubset puts the task in a subset, or takes it out.
+func (t *Task) SetSubset(name string, in bool) {
+	if t.Subsets = without(t.Subsets, name); in {
+		t.Subsets = with(t.Subsets, name)
+	}
+}
 
 // SetStatement replaces the statement. The task keeps those of its images that
 // the new one shows.
 func (t *Task) SetStatement(text, source string) {
 	t.ProblemStatement, t.StatementSource = text, source
 	t.ImageAssets = slices.DeleteFunc(slices.Clone(t.ImageAssets), func(name string) bool { return !strings.Contains(text, name) })
-	t.Subsets = without(t.Subsets, SubsetMultimodal)
-	if len(t.ImageAssets) > 0 {
-		t.Subsets = with(t.Subsets, SubsetMultimodal)
-	}
+	t.SetSubset(SubsetMultimodal, len(t.ImageAssets) > 0)
 	if source == SourceManual {
 		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagImageMissing)
 	}

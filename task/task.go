@@ -40,6 +40,10 @@ type Task struct {
 	Difficulty      string   `json:"difficulty"`
 	// ImageAssets are the files of the dataset that the statement shows.
 	ImageAssets []string `json:"image_assets"`
+	// Evidence is a list of [Evidence] as JSON.
+	Evidence string `json:"evidence"`
+	// TestedHunks is as in "3/5": how many of the fix's hunks a listed test notices. It is empty until the task is vetted.
+	TestedHunks string `json:"tested_hunks"`
 }
 
 // The values of [Task.Kind].
@@ -64,4 +68,21 @@ const (
 	FlagIssueEdited = "issue_edited"
 	// FlagReverted marks a fix that a later commit undid.
 	FlagReverted = "reverted"
+
+	// FlagUnstatedName marks tests that use a name which only the fix has.
+	FlagUnstatedName = "unstated_name"
+	// FlagUnstatedText marks tests that demand a message, an output or an error that only the fix has.
+	FlagUnstatedText = "unstated_text"
+	// FlagTestsInternals marks tests that reach for private names, or mock the fix's own calls.
+	FlagTestsInternals = "tests_internals"
+	// FlagMixedChange marks tests that cover more than the statement asks.
+	FlagMixedChange = "mixed_change"
+	// FlagStatementLeaksFix marks a statement that quotes lines of the fix.
+	FlagStatementLeaksFix = "statement_leaks_fix"
+	// FlagThinStatement marks a statement that is too short to say what is wanted.
+	FlagThinStatement = "thin_statement"
+	// FlagWeakTests marks a fix with a hunk that no listed test notices.
+	FlagWeakTests = "weak_tests"
+	// FlagAICoauthored marks a change whose commits name a coding agent as an author.
+	FlagAICoauthored = "ai_coauthored"
 )

@@ -37,6 +37,12 @@ type VerifyOptions struct {
 	Warn func(string)
 }
 
+func (opts VerifyOptions) openLab(ctx context.Context, data *dataset.Dataset) (*testbed.Lab, error) {
+	return testbed.OpenFor(ctx, data, testbed.Options{
+		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
+	})
+}
+
 // Check is the result for one task, or for the dataset's files.
 type Check struct {
 	// InstanceID is empty for the files.
@@ -58,9 +64,7 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if !checks[0].OK {
 		return []Check{*checks[0]}, nil
 	}
-	lab, err := testbed.OpenFor(ctx, data, testbed.Options{
-		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
-	})
+	lab, err := opts.openLab(ctx, data)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ mini-swe-agent, and ATIF. It ends with 3 if there is a finding.`,
 	}
 	set := cmd.Flags()
 	set.StringArrayVar(&foreign.Files, "transcript", nil, "a transcript's `FILE`; further arguments are more of them")
-	set.StringVar(&foreign.Tasks, "tasks", "", "the `PATH` of the transcripts' tasks: a dataset, or SWE-bench's rows as JSON Lines")
+	set.StringVar(&foreign.Tasks, "tasks", "", "the `PATH` of the transcripts' tasks: a dataset, or SWE-bench's rows in Parquet or JSON Lines")
 	set.StringVar(&foreign.ID, "id", "", "the transcript's task `ID` (default the one in it, or in its path)")
 	set.StringVar(&foreign.Model, "model", "", "the `MODEL` that was asked for (default the one in the transcript)")
 	f.addReading(cmd)

@@ -15,8 +15,8 @@ import (
 // flags are those that commands share. Each command adds the ones that it takes.
 type flags struct {
 	pipeline.Options
-	configFile, timeout string
-	json                bool
+	configFile, timeout, subset string
+	json                        bool
 }
 
 func (f *flags) addWindow(cmd *cobra.Command) {
@@ -81,6 +81,11 @@ func (f *flags) addSandbox(cmd *cobra.Command) {
 func (f *flags) addConfig(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.configFile, "config", "", "a YAML `FILE` that overrides what is detected")
 	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
+}
+
+func (f *flags) addSubset(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite or multimodal")
+	choices(cmd, "subset", task.SubsetFair, task.SubsetLite, task.SubsetMultimodal)
 }
 
 func (f *flags) addJSON(cmd *cobra.Command) {

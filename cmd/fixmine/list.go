@@ -3,11 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
@@ -16,43 +19,58 @@ func newList() *cobra.Command {
 	var rejected bool
 	cmd := &cobra.Command{
 		Use:   "list DIR",
-		Short: "List a dataset's tasks, or the changes that were dropped",
+		Short: "List a dataset's tasks, the fittest first, or the changes that were dropped",
 		Example: `  fixmine list bench
   fixmine list bench --rejected
   fixmine list bench --json | jq -r .instance_id`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if rejected {
+			if err := dataset.CheckSubset(f.subset); err != nil {
+				return err
+			} else if rejected {
 				return listDropped(cmd.OutOrStdout(), args[0], f.json)
 			}
-			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.json)
+			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.subset, f.json)
 		},
 	}
 	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
+	f.addSubset(cmd)
 	f.addJSON(cmd)
 	return cmd
 }
 
 const dateWidth = len("2026-01-31")
 
-func listTasks(w, notes io.Writer, dir string, asJSON bool) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	header := "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT\n"
+// listTasks keeps only its table's lines in memory. JSON is streamed, in the dataset's order.
+func listTasks(w, notes io.Writer, dir, subset string, asJSON bool) error {
+	type row struct {
+		fitness int
+		line    string
+	}
+	var rows []row
 	for t, err := range pipeline.Tasks(dir) {
-		if err == nil && asJSON {
+		if err == nil && asJSON && t.In(subset) {
 			err = printJSON(w, t)
-		} else if err == nil {
-			fmt.Fprintf(table, "%s%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", header, cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20),
-				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))
-			header = ""
+		} else if err == nil && t.In(subset) {
+			rows = append(rows, row{fairness.Fitness(t), fmt.Sprintf("%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20),
+				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if header != "" && !asJSON {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if len(rows) > 0 {
+		fmt.Fprintln(table, "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT")
+	} else if !asJSON && subset != "" {
+		fmt.Fprintf(notes, "No task is in the subset %s; `fixmine list %s` gives their flags.\n", subset, word(dir))
+	} else if !asJSON {
 		fmt.Fprintf(notes, "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return b.fitness - a.fitness })
+	for _, r := range rows {
+		fmt.Fprint(table, r.line)
 	}
 	return table.Flush()
 }

@@ -62,11 +62,13 @@ func showTask(w io.Writer, t task.Task) {
 	var env task.Environment
 	_ = json.Unmarshal([]byte(t.Environment), &env) // The rest is worth showing without it.
 	fields(w, "id", t.InstanceID, "kind", t.Kind, "difficulty", t.Difficulty, "flags", strings.Join(t.Flags, ", "),
-		"created", t.CreatedAt, "landed", t.LandedAt, "fix", t.FixCommit, "base", t.BaseCommit, "sealed", t.SealedCommit,
+		"subsets", strings.Join(t.Subsets, ", "), "created", t.CreatedAt, "landed", t.LandedAt, "fix", t.FixCommit, "base", t.BaseCommit, "sealed", t.SealedCommit,
 		"version", t.Version, "license", t.License,
 		"toolchain", fmt.Sprintf("%s %s, %s", env.Language, env.ToolchainVersion, count(len(env.Dependencies), "third-party package")),
-		"test", env.Test, "pass-to-pass", count(len(t.PassToPass), "test"))
+		"test", env.Test, "pass-to-pass", count(len(t.PassToPass), "test"), "tested hunks", t.TestedHunks)
 	section(w, "Statement ("+printable(t.StatementSource)+")", t.ProblemStatement)
+	section(w, "Interface", t.Interface)
+	section(w, "Evidence for the flags", describeEvidence(t.ReadEvidence()))
 	section(w, "Issues", strings.Join(t.IssueURLs, "\n"))
 	section(w, "Hints", t.HintsText)
 	section(w, "Fail-to-pass", strings.Join(t.FailToPass, "\n"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/validate"
 )
 
@@ -29,10 +30,7 @@ It needs the dataset alone, not the source repository.`,
 				return err
 			}
 			screen := newDisplay(cmd.ErrOrStderr())
-			checks, err := validate.Verify(cmd.Context(), validate.VerifyOptions{
-				Dir: args[0], Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
-				Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
-			})
+			checks, err := validate.Verify(cmd.Context(), verifyOptions(args[0], opts, screen))
 			screen.close()
 			if err == nil && f.json {
 				err = printJSON(cmd.OutOrStdout(), checks...)
@@ -51,6 +49,13 @@ It needs the dataset alone, not the source repository.`,
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd
+}
+
+func verifyOptions(dir string, opts pipeline.Options, screen *display) validate.VerifyOptions {
+	return validate.VerifyOptions{
+		Dir: dir, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
+	}
 }
 
 func printChecks(w io.Writer, checks []validate.Check) {

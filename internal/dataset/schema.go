@@ -36,6 +36,8 @@ type row struct {
 	Subsets                []string `parquet:"subsets,list"`
 	Difficulty             string   `parquet:"difficulty"`
 	ImageAssets            []string `parquet:"image_assets,list"`
+	Evidence               string   `parquet:"evidence"`
+	TestedHunks            string   `parquet:"tested_hunks"`
 }
 
 // Column is a string or a list of strings, and never null.

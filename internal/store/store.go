@@ -7,6 +7,7 @@
 //	.fixmine/logs/FIX.log         the latest validation of a change
 //	.fixmine/images/              the images of the mined statements
 //	.fixmine/written/KEY.json     what a writer gave for a task
+//	.fixmine/vetted/KEY.json      which hunks of a fix its tests notice
 package store
 
 import (
@@ -77,7 +78,7 @@ func (s Store) Lock() (io.Closer, error) {
 
 // sweep removes the files that a killed writer had not finished.
 func (s Store) sweep() {
-	for _, folder := range []string{".", "verdicts", "logs", "images", "written"} {
+	for _, folder := range []string{".", "verdicts", "logs", "images", "written", "vetted"} {
 		atomicfile.Sweep(s.path(folder))
 	}
 }

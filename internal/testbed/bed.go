@@ -47,6 +47,8 @@ const (
 	Before Side = "before the fix"
 	// After is the base with both patches.
 	After Side = "after the fix"
+	// Varied is the base with the test patch, and the part of the fix given to [Bed.Vary].
+	Varied Side = "with a part of the fix"
 )
 
 // Bed holds the trees and the environment of one subject. One goroutine uses it
@@ -68,6 +70,7 @@ type Bed struct {
 	// tested says that a tree may have been built with the validation cache.
 	tested     bool
 	submission *submission
+	varied     string
 }
 
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.
@@ -114,6 +117,9 @@ func (b *Bed) makePlan(ctx context.Context) error {
 	b.path = b.machine.Path(ctx)
 	return nil
 }
+
+// Vary sets the patch of [Varied], before its first run.
+func (b *Bed) Vary(patch string) { b.varied = patch }
 
 // Files reads the base.
 func (b *Bed) Files() fs.FS { return b.trees[Base].root.FS() }

@@ -36,6 +36,7 @@ func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
 	patches := map[Side][]string{
 		Before: {b.subject.Task.TestPatch},
 		After:  {b.subject.Task.TestPatch, b.subject.Task.Patch},
+		Varied: {b.subject.Task.TestPatch, b.varied},
 	}
 	if side == Submitted {
 		patches[side] = []string{b.submission.patch}

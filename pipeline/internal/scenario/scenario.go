@@ -39,7 +39,7 @@ type Scenario struct {
 	// Reason is empty for a task. Detail is a part of the reason's detail.
 	Reason task.Reason `yaml:"reason"`
 	Detail string      `yaml:"detail"`
-	// FailToPass, PassToPass and Flags are the task's whole lists.
+	// FailToPass, PassToPass and Flags are the task's whole lists, but for the flags of fairness.
 	FailToPass []string `yaml:"fail_to_pass"`
 	PassToPass []string `yaml:"pass_to_pass"`
 	Flags      []string `yaml:"flags"`

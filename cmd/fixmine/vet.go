@@ -1,0 +1,110 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+	"github.com/fixmine/fixmine/validate"
+)
+
+func newVet() *cobra.Command {
+	var f flags
+	var rows string
+	var maxHunks int
+	cmd := &cobra.Command{
+		Use:   "vet (DIR | --rows FILE)",
+		Short: "Find the parts of each fix that its tests do not notice, and other signs of an unfair task",
+		Long: `Vet undoes each code hunk of each fix in turn, and flags the task if its listed tests still
+pass. With --rows, it gives the flags that need no test run for any file of SWE-bench's rows.`,
+		Example: `  fixmine vet bench
+  fixmine vet --rows swe-bench-lite.parquet`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: completeDir,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			opts, err := f.options(cmd)
+			var tasks []task.Task
+			switch {
+			case err != nil:
+			case (rows == "") == (len(args) == 0):
+				err = usage.Errorf("give either a dataset's folder or --rows FILE")
+			case maxHunks < 1:
+				err = usage.Errorf("--max-hunks is too small; give a positive number")
+			case rows != "":
+				tasks, err = validate.VetRows(rows)
+			default:
+				screen := newDisplay(cmd.ErrOrStderr())
+				tasks, err = pipeline.Vet(cmd.Context(), validate.VetOptions{VerifyOptions: verifyOptions(args[0], opts, screen), MaxHunks: maxHunks})
+				screen.close()
+			}
+			if err != nil {
+				return resumable{err}
+			} else if err := printVetted(cmd.OutOrStdout(), tasks, f.json); err != nil {
+				return err
+			} else if rows == "" && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.TestedHunks == "" }) {
+				return exitCode(exitFailed)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&rows, "rows", "", "a Parquet or JSON Lines `FILE` with SWE-bench's columns")
+	cmd.Flags().IntVar(&maxHunks, "max-hunks", 20, "try at most `N` hunks of one fix")
+	f.addJobs(cmd)
+	f.addTimeout(cmd)
+	f.addSandbox(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+	return cmd
+}
+
+type vetted struct {
+	InstanceID  string          `json:"instance_id"`
+	Flags       []string        `json:"flags"`
+	Evidence    []task.Evidence `json:"evidence"`
+	Interface   string          `json:"interface"`
+	Subsets     []string        `json:"subsets"`
+	TestedHunks string          `json:"tested_hunks"`
+}
+
+func printVetted(w io.Writer, tasks []task.Task, asJSON bool) error {
+	counts := map[string]int{}
+	for _, t := range tasks {
+		for _, flag := range t.Flags {
+			counts[flag]++
+		}
+		if !asJSON {
+			section(w, printable(t.InstanceID), describeEvidence(t.ReadEvidence()))
+		} else if err := printJSON(w, vetted{t.InstanceID, append([]string{}, t.Flags...), t.ReadEvidence(), t.Interface, append([]string{}, t.Subsets...), t.TestedHunks}); err != nil {
+			return err
+		}
+	}
+	if !asJSON {
+		fmt.Fprintf(w, "\nFlags of %s:\n", count(len(tasks), "task"))
+		for _, flag := range slices.Sorted(maps.Keys(counts)) {
+			fmt.Fprintf(w, "%6d  %s\n", counts[flag], printable(flag))
+		}
+	}
+	return nil
+}
+
+func describeEvidence(all []task.Evidence) string {
+	var text strings.Builder
+	for _, e := range all {
+		fmt.Fprintf(&text, "%s: %s", e.Flag, e.Why)
+		if e.Name != "" {
+			fmt.Fprintf(&text, ": %s", e.Name)
+		}
+		if e.File != "" {
+			e.Text = fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Text)
+		}
+		fmt.Fprintf(&text, "\n%s", indent(e.Text))
+	}
+	return text.String()
+}

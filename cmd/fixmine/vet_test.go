@@ -1,0 +1,38 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/git/gittest"
+)
+
+func TestVetFindsTheUntestedHunk(t *testing.T) {
+	t.Parallel()
+	p, at := newShellProject(t, ""), newPlace(t)
+	gap := strings.Repeat(": kept\n", 8)
+	p.Commit("Add the parts", gittest.Files{"lib.sh": "a=0\n" + gap + "b=0\n" + gap + "c=0\n" + gap + "d=0\n", "tests/sum.sh": "[ $a = $b ]"})
+	p.Now = p.Now.Add(20 * 24 * time.Hour)
+	p.Commit("Fix the parts\n\nCo-authored-by: Claude <noreply@anthropic.com>", gittest.Files{"lib.sh": "a=1\n" + gap + "b=1\n" + gap + "c=1\n" + gap + "d=0 # why\n", "tests/a.sh": "[ $a = 1 ]"})
+	at.build(p.buildArgs())
+	run := func(want string, args ...string) {
+		t.Helper()
+		if out, err := at.command("fixmine", args...).CombinedOutput(); err != nil || !regexp.MustCompile(want).Match(out) {
+			t.Fatalf("%q: %v, want %s\n%s", args, err, want, out)
+		}
+	}
+	run(`(?s)2/3 hunks tested.*ai_coauthored.*weak_tests: .*lib.sh:19: c=1`, "vet", "out")
+	vetted := at.files("out")
+	at.build(p.buildArgs())
+	at.expect(vetted, "building again")
+	run(`In 1 trial the success is on a task with weak tests`, "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1")
+	must(t, os.RemoveAll(at.dir+"/out/.fixmine"))
+	run(`"tested_hunks":"2/3"`, "vet", "out", "--json")
+	at.expect(vetted, "vetting without the source")
+	run(`Wrote 0 tasks`, "export", "out", "--subset", "fair", "--to", "fair.jsonl")
+	run(`Wrote 1 task`, "export", "out", "--to", "all.parquet")
+	run(`1  thin_statement`, "vet", "--rows", "all.parquet")
+}

@@ -1,0 +1,36 @@
+package fairness
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+var (
+	// pointer is a link, an image, a commit's hash or another issue.
+	pointer = regexp.MustCompile(`https?://|!\[[^\]]*\]\(|<img\s|\b[0-9a-f]{40}\b|(?i:commit) [0-9a-f]{7,}\b|\B#\d+\b`)
+	// checksMessage is how a test looks at an error's text.
+	checksMessage = regexp.MustCompile(`\bmatch=|Raises(?:Message|Regex)|\bstr\(\w*(?:exc|err|e)\w*(?:\.value)?\)|\bEqualError\(|\bErrorContains\(|\b[eE]rr\w*\.Error\(\)|toThrow\w*\(["'/]|\b(?:e|err|error)\.message\b|\.getMessage\(\)|expectExceptionMessage`)
+)
+
+// isLite follows the rules of SWE-bench Lite.
+func (e *examination) isLite() bool {
+	statement, files := e.task.ProblemStatement, e.fix.files
+	return len(strings.Fields(statement)) > 40 && !pointer.MatchString(statement) &&
+		len(files) == 1 && !files[0].IsNew && !files[0].IsDelete && len(files[0].TextFragments) <= 3 &&
+		!slices.ContainsFunc(e.tests.added(), func(l line) bool { return checksMessage.MatchString(l.text) })
+}
+
+func isFair(t task.Task) bool { return !isOwnWords(t) && !slices.ContainsFunc(t.Flags, isUnfair) }
+
+// isOwnWords reports whether the statement was written with the fix, and so tends to describe it.
+func isOwnWords(t task.Task) bool {
+	return t.StatementSource == task.SourceCommit || t.StatementSource == task.SourcePullRequest
+}
+
+// isUnfair passes over unstated names, since the interface gives each of them.
+func isUnfair(flag string) bool {
+	return flag != task.FlagUnstatedName && slices.Contains(ownFlags, flag)
+}

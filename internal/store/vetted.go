@@ -1,0 +1,30 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/checked"
+	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Vetting is what undoing a fix's hunks has shown so far.
+type Vetting struct {
+	Hunks []fairness.Hunk `json:"hunks"`
+	// Done says that all that were to be tried are there.
+	Done bool `json:"done"`
+}
+
+func (s Store) vettingPath(t task.Task) string {
+	return s.path("vetted", cache.Key(slices.Concat([]string{t.BaseCommit, t.Patch, t.TestPatch, t.Environment}, t.FailToPass, []string{""}, t.PassToPass)...)+".json")
+}
+
+// Vetting is empty for a task that has not been vetted with these tests.
+func (s Store) Vetting(t task.Task) Vetting {
+	v, _ := checked.Read[Vetting](s.vettingPath(t))
+	return v
+}
+
+// SaveVetting stores it.
+func (s Store) SaveVetting(t task.Task, v Vetting) error { return checked.Write(s.vettingPath(t), v) }

@@ -1,0 +1,23 @@
+package validate
+
+import (
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// VetRows reads a file of SWE-bench's rows, in Parquet, JSON Lines or JSON, and gives
+// each the flags that need no test run, with their evidence, its interface and its
+// subsets. It has no repository, so it knows of each base only what the patches show.
+func VetRows(path string) ([]task.Task, error) {
+	rows, err := dataset.ReadForeign(path)
+	for i, row := range rows {
+		if row.Patch == "" || row.TestPatch == "" {
+			return nil, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
+		} else if rows[i], err = fairness.Examine(row, nil); err != nil {
+			return nil, err
+		}
+	}
+	return rows, err
+}
