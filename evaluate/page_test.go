@@ -1,38 +1,28 @@
 package evaluate_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
 	"github.com/fixmine/fixmine/internal/atomicfile"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/browsertest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
 
 // browse opens a dataset's report.
-func browse(t *testing.T, dir string) context.Context {
+func browse(t *testing.T, dir string) browsertest.Page {
 	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	page := filepath.Join(t.TempDir(), "report.html")
 	must(t, atomicfile.Write(page, report.WriteHTML))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(need.Program(t, "chromium")),
-		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	must(t, chromedp.Do(ctx, chromedp.Navigate("file://"+page)))
-	return ctx
+	return browsertest.Open(t, "file://"+page)
 }
 
 func TestThePageInABrowser(t *testing.T) {
@@ -44,16 +34,11 @@ func TestThePageInABrowser(t *testing.T) {
 	must(t, evaluate.Run(t.Context(), solver))
 	must(t, evaluate.Run(t.Context(), options(dir, "a-peeker-with-a-rather-long-name", "git log --all '"+hostile+"'; echo '"+hostile+strings.Repeat("wide", 90)+"' >note")))
 	page := browse(t, dir)
-	ask := func(script string) string {
-		answer, err := chromedp.Run(page, chromedp.Evaluate[string](script))
-		must(t, err)
-		return answer
-	}
 	for _, width := range []int64{1200, 360} {
-		must(t, chromedp.Do(page, chromedp.EmulateViewport(width, 800), chromedp.Reload()))
-		closed := ask(`document.body.innerText`)
-		must(t, chromedp.Do(page, chromedp.Click(chromedp.CSS(".task > summary")), chromedp.Click(chromedp.CSS(".trial > summary"))))
-		open, facts := ask(`document.body.innerText`), ask(`{
+		page.Do(chromedp.EmulateViewport(width, 800), chromedp.Reload())
+		closed := page.Ask(`document.body.innerText`)
+		page.Do(chromedp.Click(chromedp.CSS(".task > summary")), chromedp.Click(chromedp.CSS(".trial > summary")))
+		open, facts := page.Ask(`document.body.innerText`), page.Ask(`{
 				const all = selector => [...document.querySelectorAll(selector)], left = element => element.getBoundingClientRect().x;
 				const points = all('.months .run1 circle').map(left), cutoff = left(all('.cutoff line')[0]);
 				[document.title, document.scripts.length + document.images.length, document.documentElement.scrollWidth <= innerWidth,
@@ -99,11 +84,7 @@ func TestScreenshot(t *testing.T) {
 		must(t, evaluate.Run(t.Context(), opts))
 	}
 	page := browse(t, dir)
-	must(t, chromedp.Do(page, chromedp.EmulateViewport(1100, 600)))
-	height, err := chromedp.Run(page, chromedp.Evaluate[int64](`document.querySelector('#months').offsetTop - 8`))
-	must(t, err)
-	must(t, chromedp.Do(page, chromedp.EmulateViewport(1100, height)))
-	picture, err := chromedp.Run(page, chromedp.CaptureScreenshot())
-	must(t, err)
-	must(t, os.WriteFile(path, picture, 0o644))
+	page.Do(chromedp.EmulateViewport(1100, 600))
+	page.Do(chromedp.EmulateViewport(1100, browsertest.Get(page, chromedp.Evaluate[int64](`document.querySelector('#months').offsetTop - 8`))))
+	must(t, os.WriteFile(path, browsertest.Get(page, chromedp.CaptureScreenshot()), 0o644))
 }

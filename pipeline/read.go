@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 
@@ -16,6 +17,16 @@ func openDataset(dir string) (*dataset.Dataset, error) {
 		return nil, fmt.Errorf("%s is mined but not exported; run `fixmine validate %[1]s` and `fixmine export %[1]s`", dir)
 	}
 	return dataset.Open(dir)
+}
+
+// lockDataset makes no folder where there is no dataset.
+func lockDataset(dir string) (io.Closer, error) {
+	data, err := openDataset(dir)
+	if err != nil {
+		return nil, err
+	}
+	data.Close()
+	return store.At(dir).Lock()
 }
 
 // Tasks streams the tasks of a dataset by landing time. An error ends the sequence.

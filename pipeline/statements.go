@@ -21,7 +21,9 @@ const maxStatement = 1 << 20
 
 // reword gives tasks the statements that people or the writer have written for them.
 func (j *job) reword(ctx context.Context, tasks []task.Task) error {
-	manual, err := j.manualStatements()
+	manual, err := readStatements(j.Dir, func(id string) bool {
+		return slices.ContainsFunc(j.changes, func(c task.Change) bool { return c.Task.InstanceID == id })
+	}, j.warn)
 	if err != nil {
 		return err
 	}
@@ -36,9 +38,9 @@ func (j *job) reword(ctx context.Context, tasks []task.Task) error {
 	return j.write(ctx, others)
 }
 
-// manualStatements reads DIR/statements/ID.md, by id.
-func (j *job) manualStatements() (map[string]string, error) {
-	dir := filepath.Join(j.Dir, dataset.StatementDir)
+// readStatements reads DIR/statements/ID.md, by id.
+func readStatements(folder string, known func(id string) bool, warn func(string, ...any)) (map[string]string, error) {
+	dir := filepath.Join(folder, dataset.StatementDir)
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -49,8 +51,8 @@ func (j *job) manualStatements() (map[string]string, error) {
 		id, isMarkdown := strings.CutSuffix(entry.Name(), ".md")
 		if strings.HasPrefix(id, ".") {
 			continue
-		} else if !isMarkdown || !slices.ContainsFunc(j.changes, func(c task.Change) bool { return c.Task.InstanceID == id }) {
-			j.warn("%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
+		} else if !isMarkdown || !known(id) {
+			warn("%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
 			continue
 		}
 		if texts[id], err = readStatement(path, entry); err != nil {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )
@@ -13,12 +12,7 @@ import (
 // Vet is [validate.Vet], and then writes what it has found to the dataset. It needs
 // no source repository. A later build keeps the findings.
 func Vet(ctx context.Context, opts validate.VetOptions) ([]task.Task, error) {
-	data, err := openDataset(opts.Dir)
-	if err != nil {
-		return nil, err
-	}
-	data.Close()
-	held, err := store.At(opts.Dir).Lock()
+	held, err := lockDataset(opts.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +20,9 @@ func Vet(ctx context.Context, opts validate.VetOptions) ([]task.Task, error) {
 	tasks, err := validate.Vet(ctx, opts)
 	if err != nil {
 		return nil, err
-	} else if data, err = dataset.Open(opts.Dir); err != nil { // It may have changed before the lock.
+	}
+	data, err := dataset.Open(opts.Dir)
+	if err != nil {
 		return nil, err
 	}
 	defer data.Close()

@@ -23,6 +23,8 @@ const (
 	SubsetLite = "lite"
 	// SubsetFair holds the tasks with no sign of being unfair, whose statements are not the fix's own words.
 	SubsetFair = "fair"
+	// SubsetVerified holds the tasks that a person has accepted, and none has refused.
+	SubsetVerified = "verified"
 )
 
 // In reports whether the task is in a subset. Each is in that of no name.

@@ -44,6 +44,8 @@ type Task struct {
 	Evidence string `json:"evidence"`
 	// TestedHunks is as in "3/5": how many of the fix's hunks a listed test notices. It is empty until the task is vetted.
 	TestedHunks string `json:"tested_hunks"`
+	// DroppedTests are those that reviewers have taken out of FailToPass.
+	DroppedTests []string `json:"dropped_tests"`
 }
 
 // The values of [Task.Kind].

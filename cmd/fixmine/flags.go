@@ -84,8 +84,8 @@ func (f *flags) addConfig(cmd *cobra.Command) {
 }
 
 func (f *flags) addSubset(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite or multimodal")
-	choices(cmd, "subset", task.SubsetFair, task.SubsetLite, task.SubsetMultimodal)
+	cmd.Flags().StringVar(&f.subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
+	choices(cmd, "subset", task.SubsetFair, task.SubsetLite, task.SubsetMultimodal, task.SubsetVerified)
 }
 
 func (f *flags) addJSON(cmd *cobra.Command) {

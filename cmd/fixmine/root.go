@@ -34,7 +34,7 @@ func newRoot(stdout io.Writer) *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport()}},
-		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet()}},
+		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview()}},
 		{"Measure agents:", []*cobra.Command{newRun(), newGrade(), newAudit(), newReport()}},
 		{"Set up:", []*cobra.Command{newDoctor(), newInit(), newClean()}},
 	} {

@@ -109,7 +109,7 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 
 // CheckSubset refuses a name that no subset has. No name is all tasks.
 func CheckSubset(name string) error {
-	if known := []string{task.SubsetFair, task.SubsetLite, task.SubsetMultimodal}; name != "" && !slices.Contains(known, name) {
+	if known := []string{task.SubsetFair, task.SubsetLite, task.SubsetMultimodal, task.SubsetVerified}; name != "" && !slices.Contains(known, name) {
 		return usage.Errorf("there is no subset %q; the subsets are %s", name, strings.Join(known, ", "))
 	}
 	return nil

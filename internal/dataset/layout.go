@@ -24,6 +24,8 @@ const (
 	imageDir     = "images"
 	// StatementDir holds statements that people wrote. It is theirs, and the manifest does not list it.
 	StatementDir = "statements"
+	// ReviewFile holds people's decisions, and is theirs in the same way.
+	ReviewFile = "reviews.jsonl"
 	// stateDir belongs to the pipeline. Nothing here reads or writes it.
 	stateDir = ".fixmine"
 	// stagingDir holds the new files of an [Update] until they are in place.
@@ -58,7 +60,7 @@ func listable(name string) bool {
 // become one of fixmine's own. Case is ignored, as some file systems ignore it.
 func Reserved(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, StatementDir, stateDir, stagingDir} {
+	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, StatementDir, ReviewFile, stateDir, stagingDir} {
 		if strings.EqualFold(top, own) {
 			return true
 		}

@@ -38,6 +38,7 @@ type row struct {
 	ImageAssets            []string `parquet:"image_assets,list"`
 	Evidence               string   `parquet:"evidence"`
 	TestedHunks            string   `parquet:"tested_hunks"`
+	DroppedTests           []string `parquet:"dropped_tests,list"`
 }
 
 // Column is a string or a list of strings, and never null.
@@ -77,7 +78,7 @@ func Texts(t task.Task) iter.Seq2[Column, string] {
 // task gives the row with empty lists in the place of nil, which JSON would
 // show as null.
 func (r row) task() task.Task {
-	for _, list := range []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets} {
+	for _, list := range []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets, &r.DroppedTests} {
 		if *list == nil {
 			*list = []string{}
 		}

@@ -32,7 +32,7 @@ func CheckWritable(dir string) error {
 		return usage.Errorf("cannot write a dataset to %s: %w; give a new or empty folder", dir, err)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name != stateDir && name != stagingDir && name != StatementDir && name != finderLitter {
+		if name := entry.Name(); name != stateDir && name != stagingDir && name != StatementDir && name != ReviewFile && name != finderLitter {
 			return usage.Errorf("cannot write a dataset to %s: it holds %q and is no fixmine dataset; give a new or empty folder", dir, name)
 		}
 	}

@@ -62,7 +62,7 @@ func Examine(t task.Task, base Base) (task.Task, error) {
 	t.Interface = strings.Join(slices.Compact(slices.Sorted(slices.Values(signatures))), "\n")
 	t.SetEvidence(evidence)
 	t.SetSubset(task.SubsetLite, e.isLite())
-	t.SetSubset(task.SubsetFair, isFair(t))
+	t.SetSubset(task.SubsetFair, IsFair(t, false))
 	return t, nil
 }
 

@@ -23,7 +23,10 @@ func (e *examination) isLite() bool {
 		!slices.ContainsFunc(e.tests.added(), func(l line) bool { return checksMessage.MatchString(l.text) })
 }
 
-func isFair(t task.Task) bool { return !isOwnWords(t) && !slices.ContainsFunc(t.Flags, isUnfair) }
+// IsFair reports whether an examined task is. passed says that a reviewer has accepted its statement.
+func IsFair(t task.Task, passed bool) bool {
+	return (passed || !isOwnWords(t)) && !slices.ContainsFunc(t.Flags, isUnfair)
+}
 
 // isOwnWords reports whether the statement was written with the fix, and so tends to describe it.
 func isOwnWords(t task.Task) bool {

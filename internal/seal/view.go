@@ -59,6 +59,16 @@ func (v *view) read(kind plumbing.ObjectType, id plumbing.Hash) (data []byte, er
 	return data, nil
 }
 
+// Grep is [git.Repo.Grep] on the base.
+func (s *Snapshot) Grep(ctx context.Context, texts []string, whole bool) ([]string, error) {
+	v, err := openView(ctx, s.objectDirs)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	return (&git.Repo{View: v.dir}).Grep(ctx, s.record.Tree, texts, whole)
+}
+
 // treeOf returns the id of the tree of a commit.
 func (v *view) treeOf(commit string) (string, error) {
 	out, err := git.Output(v.ctx, v.dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", commit+"^{tree}")

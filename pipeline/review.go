@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/review"
+	"github.com/fixmine/fixmine/internal/review/page"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// ReviewOptions configure [Review].
+type ReviewOptions struct {
+	// Dir is the dataset's folder. Its source repository is not needed.
+	Dir string
+	// Reviewer names the person.
+	Reviewer string
+	// Port is on the loopback. The default is any.
+	Port int
+	// Ready is told the page's address, which holds a secret.
+	Ready func(address string)
+}
+
+// Review serves the review page until ctx ends. Each decision goes to the folder's
+// text files and to the dataset at once. Decisions that came from others are applied first.
+func Review(ctx context.Context, opts ReviewOptions) error {
+	if strings.TrimSpace(opts.Reviewer) == "" {
+		return usage.Errorf("a review has a reviewer; give --reviewer your name")
+	}
+	held, err := lockDataset(opts.Dir)
+	if err != nil {
+		return err
+	}
+	defer held.Close()
+	d := &desk{ReviewOptions: opts, tasks: map[string]task.Task{}, tests: map[string][]string{}}
+	if d.data, err = dataset.Open(opts.Dir); err != nil {
+		return err
+	}
+	defer func() { d.data.Close() }()
+	if err := d.load(ctx); err != nil {
+		return err
+	}
+	return page.Serve(ctx, d, opts.Port, opts.Ready)
+}
+
+// desk implements [page.Desk].
+type desk struct {
+	ReviewOptions
+	data      *dataset.Dataset
+	ids       []string
+	tasks     map[string]task.Task
+	decisions review.Decisions
+	// tests are each task's fail-to-pass tests, the dropped ones too.
+	tests map[string][]string
+}
+
+func (d *desk) load(ctx context.Context) (err error) {
+	if d.decisions, err = review.Read(d.Dir); err != nil {
+		return err
+	}
+	for t, err := range d.data.Tasks() {
+		if err != nil {
+			return err
+		}
+		d.ids, d.tasks[t.InstanceID] = append(d.ids, t.InstanceID), t
+		d.tests[t.InstanceID] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.FailToPass, t.DroppedTests))))
+	}
+	if len(d.ids) == 0 {
+		return fmt.Errorf("%s has no task to review", d.Dir)
+	}
+	manual, err := readStatements(d.Dir, func(id string) bool { return d.tests[id] != nil }, func(string, ...any) {})
+	for _, id := range d.ids {
+		if t := d.tasks[id]; err == nil && (manual[id] != "" || len(d.decisions.On(id)) > 0 || t.In(task.SubsetVerified) || len(t.DroppedTests) > 0) {
+			d.tasks[id], err = d.Preview(ctx, id, cmp.Or(manual[id], t.ProblemStatement))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(d.ids, func(a, b string) int { return fairness.Fitness(d.tasks[b]) - fairness.Fitness(d.tasks[a]) })
+	return d.write(ctx)
+}
+
+func (d *desk) IDs() []string                     { return d.ids }
+func (d *desk) Image(name string) ([]byte, error) { return d.data.ReadFile(name) }
+
+func (d *desk) Open(id string) page.Sheet {
+	sheet := page.Sheet{Task: d.tasks[id], Tests: d.tests[id], Own: review.Decision{Reviewer: d.Reviewer}}
+	for _, decision := range d.decisions.On(id) {
+		if decision.Reviewer != d.Reviewer {
+			sheet.Others = append(sheet.Others, decision)
+		} else if sheet.Own = decision; decision.Seen != "" && decision.Seen != review.Seen(sheet.Task) && decision.Verdict == review.Accept {
+			sheet.Own.Verdict = "" // It was of another text.
+		}
+	}
+	if _, rest, found := strings.Cut(store.At(d.Dir).Log(sheet.FixCommit), "==> before the fix: "); found {
+		sheet.Output, _, _ = strings.Cut(rest, "\n==> after the fix: ")
+	}
+	return sheet
+}
+
+// sameText allows for the line ends that a browser's text field changes.
+func sameText(a, b string) bool {
+	ends := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	return strings.TrimSpace(ends.Replace(a)) == strings.TrimSpace(ends.Replace(b))
+}
+
+func (d *desk) reworded(id, statement string) task.Task {
+	t := d.tasks[id]
+	if t.FailToPass = d.tests[id]; !sameText(statement, t.ProblemStatement) {
+		t.SetStatement(strings.TrimSpace(statement), task.SourceManual)
+	}
+	return t
+}
+
+func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, error) {
+	t := d.reworded(id, statement)
+	snapshot, err := d.data.Snapshot(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	return annotate(t, func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) }, d.decisions, store.At(d.Dir))
+}
+
+// Save reads the decisions again first, since git may have brought others.
+func (d *desk) Save(ctx context.Context, decision review.Decision, statement string) (err error) {
+	id := decision.InstanceID
+	t := d.reworded(id, statement)
+	decision.Reviewer, decision.Time, decision.Seen = d.Reviewer, time.Now().UTC().Format(time.RFC3339), review.Seen(t)
+	isNew := t.ProblemStatement != d.tasks[id].ProblemStatement
+	switch {
+	case isNew && (t.ProblemStatement == "" || len(statement) > maxStatement || strings.ContainsRune(statement, 0)):
+		return errors.New("a statement is text of at most 1 MiB, and is not empty")
+	case isNew && filepath.Base(id) != id:
+		return fmt.Errorf("%q is no name for a statement's file", id)
+	case !slices.ContainsFunc(t.FailToPass, func(test string) bool { return !slices.Contains(decision.Dropped, test) }):
+		return errors.New("a task needs a fail-to-pass test; keep one, or reject the task")
+	}
+	latest, err := review.Read(d.Dir)
+	if err = cmp.Or(err, decision.Check()); err == nil && isNew {
+		err = atomicfile.WriteBytes(filepath.Join(d.Dir, dataset.StatementDir, id+".md"), []byte(t.ProblemStatement+"\n"))
+	}
+	if err == nil {
+		d.decisions = latest.With(decision)
+		err = d.decisions.Write(d.Dir)
+	}
+	if err == nil {
+		t, err = d.Preview(ctx, id, statement)
+	}
+	if err != nil {
+		return err
+	}
+	d.tasks[id] = t
+	return d.write(ctx)
+}
+
+func (d *desk) write(ctx context.Context) error {
+	var tasks []task.Task
+	for _, id := range d.ids {
+		tasks = append(tasks, d.tasks[id])
+	}
+	if err := export.Write(ctx, export.Options{Dir: d.Dir, Settings: d.data.Manifest.Settings, Tasks: tasks, Dropped: d.data.Manifest.Dropped}); err != nil {
+		return err
+	}
+	fresh, err := dataset.Open(d.Dir)
+	if err == nil {
+		d.data.Close()
+		d.data = fresh
+	}
+	return err
+}
