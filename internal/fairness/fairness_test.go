@@ -55,8 +55,9 @@ func TestSubsets(t *testing.T) {
 		want string
 	}{
 		{task.Task{ProblemStatement: long + "brand_new", Patch: fix, TestPatch: test}, "fair lite"},
+		{task.Task{ProblemStatement: "Let `brand_new` take a list of items.", Patch: fix, TestPatch: test}, "fair"},
 		{task.Task{ProblemStatement: long + "see #12", Patch: fix, TestPatch: test}, "fair"},
-		{task.Task{ProblemStatement: "Too short.", Patch: fix, TestPatch: test}, ""},
+		{task.Task{ProblemStatement: "It should take a list, and keep its order.", Patch: fix, TestPatch: test}, ""},
 		{task.Task{ProblemStatement: long, Patch: fix, StatementSource: task.SourceCommit}, "lite"},
 		{task.Task{ProblemStatement: long, Patch: fix + patchOf("README.md", "+x\n"), TestPatch: test, StatementSource: task.SourcePullRequest}, ""},
 	} {

@@ -9,14 +9,21 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// minWords is the least that can describe a problem.
+// minWords is the least that can describe a problem. Half of that will do where the code is named.
 const minWords = 12
 
-var link = regexp.MustCompile(`https?://\S+`)
+var (
+	link     = regexp.MustCompile(`https?://\S+`)
+	codeName = regexp.MustCompile("`[^`]+`|[a-z][A-Z]|\\w_\\w|\\w\\(\\)")
+)
 
 func (e *examination) thin() {
-	if n := len(strings.Fields(link.ReplaceAllString(e.task.ProblemStatement, ""))); n < minWords {
-		e.suspect(task.FlagThinStatement, line{text: e.task.ProblemStatement}, "", fmt.Sprintf("the statement has fewer than %d words", minWords))
+	text, least := link.ReplaceAllString(e.task.ProblemStatement, ""), minWords
+	if codeName.MatchString(text) {
+		least /= 2
+	}
+	if len(strings.Fields(text)) < least {
+		e.suspect(task.FlagThinStatement, line{text: e.task.ProblemStatement}, "", fmt.Sprintf("the statement has fewer than %d words", least))
 	}
 }
 

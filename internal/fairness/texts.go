@@ -47,20 +47,27 @@ func (e *examination) texts() {
 }
 
 var (
-	raised   = regexp.MustCompile(`\b(?:raise|throw new)\s+(?:\w+\.)*([A-Z]\w+)`)
-	expected = regexp.MustCompile(`(?i)raises|throw|warns`)
+	raised    = regexp.MustCompile(`\b(?:raise|throw new)\s+(?:\w+\.)*([A-Z]\w+)`)
+	traceLine = regexp.MustCompile(`(?m)^\s+raise .*$`)
+	expected  = regexp.MustCompile(`(?i)raises|throw|warns`)
 )
+
+// asksFor reports whether the statement wants an error. One that it only shows, as in a traceback, may be the very fault.
+func (e *examination) asksFor(name string) bool {
+	const wanting = `(?i:should|must|expect|better|instead|rais|throw)`
+	return regexp.MustCompile(wanting + `[^\n.]{0,80}\b` + name + `\b|\b` + name + `\b[^\n.]{0,40}` + wanting).MatchString(traceLine.ReplaceAllString(e.task.ProblemStatement, ""))
+}
 
 // errorTypes finds the types of error that the fix has chosen, and the tests demand.
 func (e *examination) errorTypes() {
 	for _, l := range e.fix.added() {
 		name := captured(raised, l.code)
-		if name == "" || e.isStated(name) || slices.ContainsFunc(e.fix.lines, func(old line) bool { return old.op == gitdiff.OpDelete && words(old.code)[name] }) {
+		if name == "" || e.asksFor(name) || slices.ContainsFunc(e.fix.lines, func(old line) bool { return old.op == gitdiff.OpDelete && words(old.code)[name] }) {
 			continue
 		}
 		for _, test := range e.tests.added() {
 			if expected.MatchString(test.code) && words(test.code)[name] {
-				e.suspect(task.FlagUnstatedText, test, name, "the test demands a type of error that the fix has chosen")
+				e.suspect(task.FlagUnstatedText, test, name, "the test demands a type of error that the statement does not ask for")
 			}
 		}
 	}
