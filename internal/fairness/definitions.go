@@ -19,7 +19,7 @@ var (
 	// parameter is one that a caller can name.
 	parameter = regexp.MustCompile(`(?:^|[(,])\s*([a-z_]\w*)\s*(?::[^=,]+)?=[^=]`)
 	option    = regexp.MustCompile(`^(?:--[a-z][\w-]+|[A-Za-z]\w*[_-]\w[\w-]*)$`)
-	value     = regexp.MustCompile(`(?s)\s*(?::?=.*|\{.*|;\s*)$`)
+	value     = regexp.MustCompile(`(?s)\s*(?::?=.*|\{.*|;\s*|:\s*[\w.]+\(.*)$`)
 )
 
 // definition is a name that the fix brings, with how a test would use it.
