@@ -20,8 +20,7 @@ type ReadOptions struct {
 	Dir string
 	// Runs are names, and IDs as in [Options]. None means all.
 	Runs, IDs []string
-	// Subset, if set, keeps the tasks of that subset.
-	Subset string
+	task.Filter
 	// Models, if set, are laid over the prices and aliases that each run has stored.
 	Models map[string]task.Model
 }
@@ -65,7 +64,7 @@ type storedRun struct {
 
 // load returns a selection whose dataset is closed.
 func load(opts ReadOptions) (selection, []*storedRun, error) {
-	s, err := choose(opts.Dir, opts.Subset, opts.IDs)
+	s, err := choose(opts.Dir, opts.Filter, opts.IDs)
 	if err != nil {
 		return s, nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/fixmine/fixmine/evaluate/internal/grading"
+	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -28,8 +29,7 @@ type Options struct {
 	// IDs chooses tasks, each by its id, the part after the last dash, or at least
 	// seven digits of its fix's commit. None means all.
 	IDs []string
-	// Subset, if set, keeps the tasks of that subset.
-	Subset string
+	task.Filter
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Jobs is how many trials are worked on at once, by default one a processor.
@@ -54,19 +54,20 @@ type selection struct {
 }
 
 // choose opens a dataset, which the caller closes.
-func choose(dir, subset string, ids []string) (s selection, err error) {
-	if err := dataset.CheckSubset(subset); err != nil {
+func choose(dir string, filter task.Filter, ids []string) (s selection, err error) {
+	chosen, err := choice.New(dir, filter)
+	if err != nil {
 		return s, err
 	} else if s.data, err = dataset.Open(dir); err != nil {
 		return s, err
 	}
-	if err = s.read(subset, ids); err != nil {
+	if err = s.read(chosen, ids); err != nil {
 		s.data.Close()
 	}
 	return s, err
 }
 
-func (s *selection) read(subset string, ids []string) error {
+func (s *selection) read(filter choice.Choice, ids []string) error {
 	matched := map[string]int{}
 	for t, err := range s.data.Tasks() {
 		if err != nil {
@@ -78,7 +79,10 @@ func (s *selection) read(subset string, ids []string) error {
 				matched[id], chosen = matched[id]+1, true
 			}
 		}
-		if s.all = append(s.all, t); chosen && t.In(subset) {
+		s.all = append(s.all, t)
+		if has, err := filter.Has(t); err != nil {
+			return err
+		} else if has && chosen {
 			s.tasks = append(s.tasks, t)
 		}
 	}
@@ -88,7 +92,7 @@ func (s *selection) read(subset string, ids []string) error {
 		}
 	}
 	if len(s.tasks) == 0 && len(s.all) > 0 {
-		return fmt.Errorf("none of those tasks is in the subset %s; `fixmine show %s ID` gives a task's flags", subset, s.data.Dir)
+		return fmt.Errorf("--subset or --after leaves no task; `fixmine list %s` gives their flags and dates", s.data.Dir)
 	} else if len(s.tasks) == 0 {
 		return fmt.Errorf("%s has no task; `fixmine list %[1]s --rejected` says why", s.data.Dir)
 	}
@@ -111,7 +115,7 @@ func open(opts Options) (*workshop, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	s, err := choose(opts.Dir, opts.Subset, opts.IDs)
+	s, err := choose(opts.Dir, opts.Filter, opts.IDs)
 	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
 }
 

@@ -101,7 +101,7 @@ func readRows(path string) ([]task.Task, error) {
 	if path == "" {
 		return nil, nil
 	} else if dataset.Is(path) {
-		s, err := choose(path, "", nil)
+		s, err := choose(path, task.Filter{}, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
 )
 
 // ConvertOptions says what [Convert] writes, and where.
@@ -22,14 +25,13 @@ type ConvertOptions struct {
 	Format string
 	// To is the path to write.
 	To string
-	// Subset, if set, names the tasks to write.
-	Subset string
+	task.Filter
 }
 
 // format is a form that a dataset can be converted to.
 type format interface {
-	// write makes or replaces path as one step, and returns the number of tasks.
-	write(ctx context.Context, d *dataset.Dataset, subset, path string) (int, error)
+	// write makes or replaces opts.To as one step, and returns the number of tasks.
+	write(ctx context.Context, d *dataset.Dataset, tasks iter.Seq2[task.Task, error], opts ConvertOptions) (int, error)
 	// wrote reports whether what is at path came from write.
 	wrote(path string) bool
 }
@@ -46,7 +48,8 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	if !known {
 		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 	}
-	if err := dataset.CheckSubset(opts.Subset); err != nil {
+	chosen, err := choice.New(opts.Dir, opts.Filter)
+	if err != nil {
 		return 0, err
 	} else if opts.To == "" {
 		return 0, usage.Errorf("no path is given to export to; name one with --to")
@@ -62,7 +65,7 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	if _, err := os.Lstat(opts.To); !errors.Is(err, fs.ErrNotExist) && !f.wrote(opts.To) {
 		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export; give a new path, or remove it", opts.To, opts.Format)
 	}
-	return f.write(ctx, d, opts.Subset, opts.To)
+	return f.write(ctx, d, chosen.Of(d.Tasks()), opts)
 }
 
 // partOfDataset reports whether path, which need not exist, is a dataset's

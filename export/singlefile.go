@@ -19,21 +19,25 @@ type singleFile struct {
 	recognise func(path string) bool
 }
 
-func (f singleFile) write(ctx context.Context, d *dataset.Dataset, subset, path string) (count int, err error) {
-	tasks := func(yield func(task.Task, error) bool) {
-		for t, err := range d.Subset(subset) {
-			if !yield(t, cmp.Or(err, ctx.Err())) {
-				return
-			}
-		}
-	}
-	if err := atomicfile.Write(path, func(w io.Writer) (err error) {
-		count, err = f.encode(w, tasks)
+func (f singleFile) write(ctx context.Context, _ *dataset.Dataset, tasks iter.Seq2[task.Task, error], opts ConvertOptions) (count int, err error) {
+	if err := atomicfile.Write(opts.To, func(w io.Writer) (err error) {
+		count, err = f.encode(w, until(ctx, tasks))
 		return err
 	}); err != nil {
 		return 0, err
 	}
 	return count, nil
+}
+
+// until ends tasks with the context's error once it has one.
+func until(ctx context.Context, tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		for t, err := range tasks {
+			if !yield(t, cmp.Or(err, ctx.Err())) {
+				return
+			}
+		}
+	}
 }
 
 func (f singleFile) wrote(path string) bool {

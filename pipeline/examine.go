@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/git"
@@ -41,7 +42,7 @@ func annotate(t task.Task, base fairness.Base, decisions review.Decisions, state
 	t = decisions.Apply(examined)
 	if vetting := state.Vetting(t); vetting.Done {
 		return fairness.WithHunks(t, vetting.Hunks), nil
-	} else if len(t.DroppedTests) != len(examined.DroppedTests) && t.TestedHunks != "" {
+	} else if !slices.Equal(t.DroppedTests, examined.DroppedTests) && t.TestedHunks != "" {
 		t = fairness.WithHunks(t, nil) // It was vetted with other tests.
 		t.TestedHunks = ""
 	}

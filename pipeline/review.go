@@ -67,30 +67,38 @@ type desk struct {
 }
 
 func (d *desk) load(ctx context.Context) (err error) {
-	if d.decisions, err = review.Read(d.Dir); err != nil {
-		return err
-	}
 	for t, err := range d.data.Tasks() {
 		if err != nil {
 			return err
 		}
 		d.ids, d.tasks[t.InstanceID] = append(d.ids, t.InstanceID), t
-		d.tests[t.InstanceID] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.FailToPass, t.DroppedTests))))
+		d.tests[t.InstanceID] = t.AllFailToPass()
 	}
 	if len(d.ids) == 0 {
 		return fmt.Errorf("%s has no task to review", d.Dir)
 	}
-	manual, err := readStatements(d.Dir, func(id string) bool { return d.tests[id] != nil }, func(string, ...any) {})
-	for _, id := range d.ids {
-		if t := d.tasks[id]; err == nil && (manual[id] != "" || len(d.decisions.On(id)) > 0 || t.In(task.SubsetVerified) || len(t.DroppedTests) > 0) {
-			d.tasks[id], err = d.Preview(ctx, id, cmp.Or(manual[id], t.ProblemStatement))
-		}
-	}
-	if err != nil {
+	if err := d.pull(ctx); err != nil {
 		return err
 	}
 	slices.SortStableFunc(d.ids, func(a, b string) int { return fairness.Fitness(d.tasks[b]) - fairness.Fitness(d.tasks[a]) })
 	return d.write(ctx)
+}
+
+// pull applies what the folder's text files have, and the tasks lack.
+func (d *desk) pull(ctx context.Context) (err error) {
+	if d.decisions, err = review.Read(d.Dir); err != nil {
+		return err
+	}
+	manual, err := readStatements(d.Dir, func(id string) bool { return d.tests[id] != nil }, func(string, ...any) {})
+	for _, id := range d.ids {
+		t := d.tasks[id]
+		if text := cmp.Or(manual[id], t.ProblemStatement); err == nil && (!sameText(text, t.ProblemStatement) || !d.decisions.Applied(t)) {
+			if t, err = d.Preview(ctx, id, text); err == nil {
+				d.tasks[id] = t
+			}
+		}
+	}
+	return err
 }
 
 func (d *desk) IDs() []string                     { return d.ids }
@@ -101,8 +109,11 @@ func (d *desk) Open(id string) page.Sheet {
 	for _, decision := range d.decisions.On(id) {
 		if decision.Reviewer != d.Reviewer {
 			sheet.Others = append(sheet.Others, decision)
-		} else if sheet.Own = decision; decision.Seen != "" && decision.Seen != review.Seen(sheet.Task) && decision.Verdict == review.Accept {
-			sheet.Own.Verdict = "" // It was of another text.
+		} else if sheet.Own = decision; decision.Seen != "" && decision.Seen != review.Seen(sheet.Task) {
+			sheet.Own.Statement = nil // It was of another text, as an acceptance was.
+			if decision.Verdict == review.Accept {
+				sheet.Own.Verdict = ""
+			}
 		}
 	}
 	if _, rest, found := strings.Cut(store.At(d.Dir).Log(sheet.FixCommit), "==> before the fix: "); found {
@@ -134,9 +145,15 @@ func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, er
 	return annotate(t, func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) }, d.decisions, store.At(d.Dir))
 }
 
-// Save reads the decisions again first, since git may have brought others.
+// Save reads the decisions and statements again first, since git may have brought others.
 func (d *desk) Save(ctx context.Context, decision review.Decision, statement string) (err error) {
 	id := decision.InstanceID
+	shown := d.tasks[id].ProblemStatement
+	if err := d.pull(ctx); err != nil {
+		return err
+	} else if d.tasks[id].ProblemStatement != shown {
+		return cmp.Or(d.write(ctx), errors.New("the statement's file has changed; reload the page"))
+	}
 	t := d.reworded(id, statement)
 	decision.Reviewer, decision.Time, decision.Seen = d.Reviewer, time.Now().UTC().Format(time.RFC3339), review.Seen(t)
 	isNew := t.ProblemStatement != d.tasks[id].ProblemStatement
@@ -148,12 +165,11 @@ func (d *desk) Save(ctx context.Context, decision review.Decision, statement str
 	case !slices.ContainsFunc(t.FailToPass, func(test string) bool { return !slices.Contains(decision.Dropped, test) }):
 		return errors.New("a task needs a fail-to-pass test; keep one, or reject the task")
 	}
-	latest, err := review.Read(d.Dir)
-	if err = cmp.Or(err, decision.Check()); err == nil && isNew {
+	if err = decision.Check(); err == nil && isNew {
 		err = atomicfile.WriteBytes(filepath.Join(d.Dir, dataset.StatementDir, id+".md"), []byte(t.ProblemStatement+"\n"))
 	}
 	if err == nil {
-		d.decisions = latest.With(decision)
+		d.decisions = d.decisions.With(decision)
 		err = d.decisions.Write(d.Dir)
 	}
 	if err == nil {

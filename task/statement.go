@@ -15,18 +15,6 @@ const (
 	SourceManual = "manual"
 )
 
-// The values of [Task.Subsets].
-const (
-	// SubsetMultimodal holds the tasks whose statements show images.
-	SubsetMultimodal = "multimodal"
-	// SubsetLite holds the small, self-contained tasks, by the rules of SWE-bench Lite.
-	SubsetLite = "lite"
-	// SubsetFair holds the tasks with no sign of being unfair, whose statements are not the fix's own words.
-	SubsetFair = "fair"
-	// SubsetVerified holds the tasks that a person has accepted, and none has refused.
-	SubsetVerified = "verified"
-)
-
 // In reports whether the task is in a subset. Each is in that of no name.
 func (t Task) In(subset string) bool { return subset == "" || slices.Contains(t.Subsets, subset) }
 
@@ -47,6 +35,9 @@ func (t *Task) SetStatement(text, source string) {
 		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagImageMissing)
 	}
 }
+
+// AllFailToPass includes the tests that reviewers have dropped.
+func (t Task) AllFailToPass() []string { return with(t.FailToPass, t.DroppedTests...) }
 
 // AddFlag keeps the flags sorted, each once.
 func (t *Task) AddFlag(flag string) { t.Flags = with(t.Flags, flag) }

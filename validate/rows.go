@@ -10,11 +10,16 @@ import (
 // VetRows reads a file of SWE-bench's rows, in Parquet, JSON Lines or JSON, and gives
 // each the flags that need no test run, with their evidence, its interface and its
 // subsets. It has no repository, so it knows of each base only what the patches show.
-func VetRows(path string) ([]task.Task, error) {
+// A row whose patches do not parse is warned of, and is in no subset.
+func VetRows(path string, warn func(string)) ([]task.Task, error) {
 	rows, err := dataset.ReadForeign(path)
 	for i, row := range rows {
 		if row.Patch == "" || row.TestPatch == "" {
 			return nil, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
+		} else if !fairness.Parses(row.Patch) || !fairness.Parses(row.TestPatch) {
+			if warn != nil {
+				warn(row.InstanceID + " is not examined: its patch or test_patch is no whole diff")
+			}
 		} else if rows[i], err = fairness.Examine(row, nil); err != nil {
 			return nil, err
 		}

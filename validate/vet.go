@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -90,8 +91,7 @@ func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t tas
 	})
 	for i := range hunks {
 		h := &hunks[i]
-		if k := slices.IndexFunc(known, func(old fairness.Hunk) bool { return old.File == h.File && old.Line == h.Line }); k >= 0 {
-			h.Tested = known[k].Tested
+		if find(known, *h) >= 0 {
 			continue
 		} else if h.Without == "" { // That is the tree before the fix.
 			h.Tested = true
@@ -107,7 +107,16 @@ func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t tas
 			return nil, err
 		}
 	}
+	// What an earlier call with a higher bound has found stays.
+	hunks = slices.DeleteFunc(fairness.Hunks(t.Patch, math.MaxInt), func(h fairness.Hunk) bool { return find(known, h) < 0 })
+	for i, h := range hunks {
+		hunks[i].Tested = known[find(known, h)].Tested
+	}
 	return hunks, state.SaveVetting(t, store.Vetting{Hunks: hunks, Done: true})
+}
+
+func find(hunks []fairness.Hunk, h fairness.Hunk) int {
+	return slices.IndexFunc(hunks, func(other fairness.Hunk) bool { return other.File == h.File && other.Line == h.Line })
 }
 
 // passesWith runs the whole suite only if the fail-to-pass tests pass, and once more what fails there.

@@ -22,14 +22,14 @@ func newExport() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Dir, convert.Dir, convert.Subset = args[0], args[0], f.subset
+			f.Dir, convert.Dir, convert.Filter = args[0], args[0], f.filter
 			if convert.To != "" && f.Writer != "" {
 				return usage.Errorf("--writer changes the dataset itself; export with it first, and then with --to")
 			} else if convert.To != "" {
 				return convertDataset(cmd, convert, f.json)
 			}
-			if convert.Format+convert.Subset != "" {
-				return usage.Errorf("--subset or --format needs a file to write; add --to PATH")
+			if convert.Format+convert.Subset+convert.After != "" {
+				return usage.Errorf("--subset, --after or --format needs a file to write; add --to PATH")
 			}
 			return stage{run: pipeline.Export, found: tasksFound, next: useDataset}.execute(cmd, &f)
 		},
@@ -37,7 +37,7 @@ func newExport() *cobra.Command {
 	cmd.Flags().StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet or jsonl (default from its extension)")
 	cmd.Flags().StringVar(&convert.To, "to", "", "the `PATH` of the file to write")
 	choices(cmd, "format", "parquet", "jsonl")
-	f.addSubset(cmd)
+	f.addFilter(cmd)
 	f.addWriter(cmd)
 	f.addJSON(cmd)
 	return cmd

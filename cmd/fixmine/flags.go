@@ -15,8 +15,9 @@ import (
 // flags are those that commands share. Each command adds the ones that it takes.
 type flags struct {
 	pipeline.Options
-	configFile, timeout, subset string
-	json                        bool
+	configFile, timeout string
+	filter              task.Filter
+	json                bool
 }
 
 func (f *flags) addWindow(cmd *cobra.Command) {
@@ -83,9 +84,10 @@ func (f *flags) addConfig(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
 }
 
-func (f *flags) addSubset(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
-	choices(cmd, "subset", task.SubsetFair, task.SubsetLite, task.SubsetMultimodal, task.SubsetVerified)
+func (f *flags) addFilter(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.filter.Subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
+	choices(cmd, "subset", task.Subsets()...)
+	cmd.Flags().StringVar(&f.filter.After, "after", "", "only the tasks whose first trace is after this `DATE`, such as a model's cutoff")
 }
 
 func (f *flags) addJSON(cmd *cobra.Command) {

@@ -28,7 +28,7 @@ func (f *evaluationFlags) addModel(cmd *cobra.Command) {
 
 func (f *evaluationFlags) addIDs(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.ids, "ids", nil, "only these tasks' `IDS`, with commas between (default all)")
-	f.addSubset(cmd)
+	f.addFilter(cmd)
 }
 
 func (f *evaluationFlags) addGrading(cmd *cobra.Command) {
@@ -65,12 +65,12 @@ func (f *evaluationFlags) chosenAgent(cmd *cobra.Command) (evaluate.Agent, error
 func (f *evaluationFlags) grading(cmd *cobra.Command, dir string, screen *display) (evaluate.Options, error) {
 	opts, err := f.options(cmd)
 	return evaluate.Options{
-		Dir: dir, IDs: f.ids, Subset: f.subset, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+		Dir: dir, IDs: f.ids, Filter: f.filter, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
 		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
 	}, err
 }
 
 func (f *evaluationFlags) reading(cmd *cobra.Command, dir string) (evaluate.ReadOptions, error) {
 	a, err := f.chosenAgent(cmd)
-	return evaluate.ReadOptions{Dir: dir, Runs: f.runs, IDs: f.ids, Subset: f.subset, Models: a.Models}, err
+	return evaluate.ReadOptions{Dir: dir, Runs: f.runs, IDs: f.ids, Filter: f.filter, Models: a.Models}, err
 }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
 )
 
 func newList() *cobra.Command {
@@ -26,16 +28,16 @@ func newList() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := dataset.CheckSubset(f.subset); err != nil {
-				return err
+			if rejected && f.filter != (task.Filter{}) {
+				return usage.Errorf("--subset and --after choose tasks; leave them out with --rejected")
 			} else if rejected {
 				return listDropped(cmd.OutOrStdout(), args[0], f.json)
 			}
-			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.subset, f.json)
+			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.filter, f.json)
 		},
 	}
 	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
-	f.addSubset(cmd)
+	f.addFilter(cmd)
 	f.addJSON(cmd)
 	return cmd
 }
@@ -43,16 +45,20 @@ func newList() *cobra.Command {
 const dateWidth = len("2026-01-31")
 
 // listTasks keeps only its table's lines in memory. JSON is streamed, in the dataset's order.
-func listTasks(w, notes io.Writer, dir, subset string, asJSON bool) error {
+func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) error {
 	type row struct {
 		fitness int
 		line    string
 	}
 	var rows []row
-	for t, err := range pipeline.Tasks(dir) {
-		if err == nil && asJSON && t.In(subset) {
+	chosen, err := choice.New(dir, filter)
+	if err != nil {
+		return err
+	}
+	for t, err := range chosen.Of(pipeline.Tasks(dir)) {
+		if err == nil && asJSON {
 			err = printJSON(w, t)
-		} else if err == nil && t.In(subset) {
+		} else if err == nil {
 			rows = append(rows, row{fairness.Fitness(t), fmt.Sprintf("%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20),
 				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))})
 		}
@@ -63,8 +69,8 @@ func listTasks(w, notes io.Writer, dir, subset string, asJSON bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(rows) > 0 {
 		fmt.Fprintln(table, "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT")
-	} else if !asJSON && subset != "" {
-		fmt.Fprintf(notes, "No task is in the subset %s; `fixmine list %s` gives their flags.\n", subset, word(dir))
+	} else if !asJSON && filter != (task.Filter{}) {
+		fmt.Fprintf(notes, "--subset or --after leaves no task; `fixmine list %s` gives their flags and dates.\n", word(dir))
 	} else if !asJSON {
 		fmt.Fprintf(notes, "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,7 @@ func TestReviewInABrowser(t *testing.T) {
 	press := func(keys, until string) { t.Helper(); page.Do(chromedp.KeyEvent(keys)); page.Await(until) }
 	const loaded, saved = `document.readyState == 'complete'`, `document.getElementById('status').innerText == 'Saved'`
 	press("j", `location.pathname.endsWith('/2') && `+loaded)
+	press("k", `location.pathname.endsWith('/1') && `+loaded)
 	if got := page.Ask(`[document.images.length, document.scripts.length, text.value.includes('<script>'), document.querySelector('#tests .row + .flag b').innerText, document.querySelectorAll('#fix .s').length > 0].join(' ')`); got != "0 1 true unstated_text true" {
 		t.Errorf("images, scripts, the statement as text, the flag at its line, and highlighting: %s", got)
 	}
@@ -74,7 +76,13 @@ func TestReviewInABrowser(t *testing.T) {
 	page.Do(chromedp.Navigate(address))
 	page.Await(`document.body.innerText.includes('first: accept, statement 1, tests 0') && ` + loaded)
 	press("t2", saved)
+	pulled, _ := filepath.Glob(at.dir + "/out/statements/*.md")
+	must(t, os.WriteFile(pulled[0], []byte("A teammate's words."), 0o644))
+	press("s0", `document.getElementById('status').innerText.includes('has changed')`)
 	stop()
+	if text, _ := os.ReadFile(pulled[0]); string(text) != "A teammate's words." {
+		t.Errorf("a statement that came during the review is now %q", text)
+	}
 	if got := verified(); got != "" {
 		t.Errorf("after a second reviewer's bad rating: %s", got)
 	}

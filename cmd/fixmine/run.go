@@ -80,7 +80,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		}
 		return printSize(out, size, f.json)
 	}
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, IDs: opts.IDs, Subset: opts.Subset})
+	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, IDs: opts.IDs, Filter: opts.Filter})
 	if err != nil {
 		return err
 	}

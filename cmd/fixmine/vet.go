@@ -31,6 +31,7 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := f.options(cmd)
 			var tasks []task.Task
+			screen := newDisplay(cmd.ErrOrStderr())
 			switch {
 			case err != nil:
 			case (rows == "") == (len(args) == 0):
@@ -38,13 +39,11 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 			case maxHunks < 1:
 				err = usage.Errorf("--max-hunks is too small; give a positive number")
 			case rows != "":
-				tasks, err = validate.VetRows(rows)
+				tasks, err = validate.VetRows(rows, screen.warn)
 			default:
-				screen := newDisplay(cmd.ErrOrStderr())
 				tasks, err = pipeline.Vet(cmd.Context(), validate.VetOptions{VerifyOptions: verifyOptions(args[0], opts, screen), MaxHunks: maxHunks})
-				screen.close()
 			}
-			if err != nil {
+			if screen.close(); err != nil {
 				return resumable{err}
 			} else if err := printVetted(cmd.OutOrStdout(), tasks, f.json); err != nil {
 				return err

@@ -26,6 +26,7 @@ func TestVetFindsTheUntestedHunk(t *testing.T) {
 	}
 	run(`(?s)2/3 hunks tested.*ai_coauthored.*weak_tests: .*lib.sh:19: c=1`, "vet", "out")
 	vetted := at.files("out")
+	run(`2/3 hunks tested`, "vet", "out", "--max-hunks", "1")
 	at.build(p.buildArgs())
 	at.expect(vetted, "building again")
 	run(`In 1 trial the success is on a task with weak tests`, "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1")
@@ -35,4 +36,6 @@ func TestVetFindsTheUntestedHunk(t *testing.T) {
 	run(`Wrote 0 tasks`, "export", "out", "--subset", "fair", "--to", "fair.jsonl")
 	run(`Wrote 1 task`, "export", "out", "--to", "all.parquet")
 	run(`1  thin_statement`, "vet", "--rows", "all.parquet")
+	must(t, os.WriteFile(at.dir+"/bad.jsonl", []byte(`{"instance_id":"x","patch":"no diff","test_patch":"none","problem_statement":"`+strings.Repeat("word ", 20)+`"}`), 0o644))
+	run(`(?s)x is not examined.*"subsets":\[\]`, "vet", "--rows", "bad.jsonl", "--json")
 }

@@ -12,12 +12,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
 
-	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -102,25 +100,6 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 				if !yield(t, err) || err != nil {
 					return
 				}
-			}
-		}
-	}
-}
-
-// CheckSubset refuses a name that no subset has. No name is all tasks.
-func CheckSubset(name string) error {
-	if known := []string{task.SubsetFair, task.SubsetLite, task.SubsetMultimodal, task.SubsetVerified}; name != "" && !slices.Contains(known, name) {
-		return usage.Errorf("there is no subset %q; the subsets are %s", name, strings.Join(known, ", "))
-	}
-	return nil
-}
-
-// Subset is [Dataset.Tasks] for the tasks of one subset.
-func (d *Dataset) Subset(name string) iter.Seq2[task.Task, error] {
-	return func(yield func(task.Task, error) bool) {
-		for t, err := range d.Tasks() {
-			if (err != nil || t.In(name)) && !yield(t, err) {
-				return
 			}
 		}
 	}

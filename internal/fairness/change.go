@@ -37,6 +37,8 @@ var (
 	literal = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
 	hashed  = regexp.MustCompile(literal + `|#.*`)
 	slashed = regexp.MustCompile(literal + `|//.*|/\*.*?\*/`)
+	// rusty leaves the quote of a lifetime alone.
+	rusty = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|//.*|/\*.*?\*/`)
 	// blockComment is a line inside one, as they are usually set.
 	blockComment = regexp.MustCompile(`^\s*(?:/\*|\*(?:\s|/|$))`)
 	docStart     = regexp.MustCompile(`^\s*r?"""\w`)
@@ -71,6 +73,12 @@ func read(patch string, keep func(name string) bool) (c change) {
 	return c
 }
 
+// Parses reports whether the rules can read a patch.
+func Parses(patch string) bool {
+	files, _, err := gitdiff.Parse(strings.NewReader(patch))
+	return err == nil && len(files) > 0
+}
+
 // startsInDoc takes quotes that stand alone, and follow no definition, for a docstring's end.
 func startsInDoc(hunk *gitdiff.TextFragment) bool {
 	i := slices.IndexFunc(hunk.Lines, func(l gitdiff.Line) bool { return strings.Contains(l.Line, `"""`) })
@@ -83,6 +91,8 @@ func lex(l line) line {
 	pattern := slashed
 	if slices.Contains([]string{".py", ".pyi", ".pyx", ".rb", ".sh"}, path.Ext(l.file)) {
 		pattern = hashed
+	} else if path.Ext(l.file) == ".rs" {
+		pattern = rusty
 	}
 	l.bare = pattern.ReplaceAllStringFunc(l.text, func(token string) string { return map[bool]string{false: token}[token[0] == '#' || token[0] == '/'] })
 	l.code = pattern.ReplaceAllStringFunc(l.text, func(token string) string {

@@ -10,7 +10,14 @@ import (
 )
 
 func (e *examination) isStated(name string) bool {
-	return e.stated[name] || len(name) > 5 && strings.Contains(strings.ToLower(e.task.ProblemStatement), strings.ToLower(strings.TrimLeft(name, "-_")))
+	return e.stated[name] || len(name) > 5 && regexp.MustCompile(`(?i)(?:^|[^a-z\d_])[-_]*`+regexp.QuoteMeta(strings.TrimLeft(name, "-_"))+`s?\b`).MatchString(e.task.ProblemStatement)
+}
+
+// isKey reports whether a text of the line names an option. Any other is a value, and so a part of the answer.
+func isKey(l line, text string) bool {
+	quoted := `["']` + regexp.QuoteMeta(text) + `["']`
+	return strings.HasPrefix(text, "--") || regexp.MustCompile(`[\w)\]]\[`+quoted+`\]|(?i:get|pop|env|option|argument|flag|header|default|attr|lookup)\w*\((?:\w+,\s*)?`+quoted+
+		`|(?:^|[{,(\[])\s*`+quoted+`\s*(?::|=>)|`+quoted+`\s+(?:not )?in\s+\w`).MatchString(l.bare)
 }
 
 // names finds what the tests use, and that only the fix has.
@@ -19,23 +26,31 @@ func (e *examination) names() {
 	found := definitions(e.fix)
 	for _, file := range e.fix.files {
 		if stem := strings.TrimSuffix(path.Base(file.NewName), path.Ext(file.NewName)); file.IsNew && isSource(file.NewName) && !keyword.MatchString(stem) {
-			found = append(found, definition{name: stem, signature: file.NewName + ": a new module", use: regexp.MustCompile(`\b(?:import|from|require|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`)})
+			found = append(found, definition{name: stem, isText: true, signature: file.NewName + ": a new module", use: regexp.MustCompile(`\b(?:import|from|require|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`)})
 		}
 	}
 	for _, l := range e.fix.added() {
 		for _, text := range l.texts {
 			if option.MatchString(text) {
-				found = append(found, definition{name: text, signature: l.file + `: the option or key "` + text + `"`, use: regexp.MustCompile(`["'\s.]` + regexp.QuoteMeta(text) + `["'=]`)})
+				d := definition{name: text, isText: true, use: regexp.MustCompile(`["'\s.]` + regexp.QuoteMeta(text) + `["'=]`)}
+				if isKey(l, text) {
+					d.signature = l.file + `: the option or key "` + text + `"`
+				}
+				found = append(found, d)
 			}
 		}
 	}
 	for _, d := range found {
-		inText := strings.Contains(d.signature, ": the option") || strings.HasSuffix(d.signature, "module")
+		inText := d.isText
 		if len(d.name) < 3 || e.isStated(d.name) || e.oldWords[d.name] || inText && strings.Contains(e.old, d.name) ||
 			slices.ContainsFunc(own, func(other definition) bool { return other.name == d.name }) {
 			continue
 		}
-		if i := slices.IndexFunc(tests, func(l line) bool { return d.use.MatchString(l.code) || inText && d.use.MatchString(l.bare) }); i >= 0 {
+		if i := slices.IndexFunc(tests, func(l line) bool { return d.use.MatchString(l.code) || inText && d.use.MatchString(l.bare) }); i >= 0 && d.signature == "" {
+			if !slices.ContainsFunc(found, func(other definition) bool { return other.name == d.name && other.signature != "" }) {
+				e.suspect(task.FlagUnstatedText, tests[i], d.name, "the test uses a value that only the fix has").word = d.name
+			}
+		} else if i >= 0 {
 			s := e.suspect(task.FlagUnstatedName, tests[i], d.name, "the fix brings this name, and the statement lacks it")
 			s.word, s.signatures = d.name, append(s.signatures, d.signature)
 			for _, field := range found {

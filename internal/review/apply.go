@@ -38,3 +38,11 @@ func (all Decisions) Apply(t task.Task) task.Task {
 	t.SetSubset(task.SubsetFair, !refused && fairness.IsFair(t, accepted))
 	return t
 }
+
+// Applied reports whether a stored task is as its reviewers leave it.
+func (all Decisions) Applied(t task.Task) bool {
+	whole := t
+	whole.FailToPass = t.AllFailToPass()
+	now := all.Apply(whole)
+	return slices.Equal(now.FailToPass, t.FailToPass) && slices.Equal(now.Subsets, t.Subsets) && now.Difficulty == t.Difficulty
+}

@@ -1,0 +1,24 @@
+package task
+
+// The values of [Task.Subsets].
+const (
+	// SubsetMultimodal holds the tasks whose statements show images.
+	SubsetMultimodal = "multimodal"
+	// SubsetLite holds the small, self-contained tasks, by the rules of SWE-bench Lite.
+	SubsetLite = "lite"
+	// SubsetFair holds the tasks with no sign of being unfair, whose statements are not the fix's own words.
+	SubsetFair = "fair"
+	// SubsetVerified holds the tasks that a person has accepted, and none has refused.
+	SubsetVerified = "verified"
+)
+
+// Subsets lists their names.
+func Subsets() []string { return []string{SubsetFair, SubsetLite, SubsetMultimodal, SubsetVerified} }
+
+// Filter chooses tasks. Its zero value chooses all.
+type Filter struct {
+	// Subset keeps the tasks of that subset.
+	Subset string
+	// After keeps the tasks whose CreatedAt is later than all of that day, month or instant.
+	After string
+}
