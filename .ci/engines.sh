@@ -11,7 +11,7 @@ stop_engine() {
   as_root umount "$engine/run/netns/default" 2>/dev/null || true
   as_root rm -rf "$engine" || true
 }
-trap stop_engine EXIT
+at_exit stop_engine
 
 cat >"$CONTAINERS_CONF" <<CONF
 [containers]

@@ -8,6 +8,11 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+at_exit() {
+  endings="$1; ${endings:-}"
+  trap "$endings" EXIT
+}
+
 debian() {
   if ! dpkg --status "$@" >/dev/null 2>&1; then
     as_root apt-get update -qq
@@ -32,9 +37,13 @@ if [ ! -x "$lint/bin/golangci-lint" ]; then
   fi
 fi
 
+if [ ! -x "$tools/bin/gitleaks" ]; then
+  GOBIN="$tools/bin" go install github.com/zricethezav/gitleaks/v8@v8.30.1
+fi
+
 # Debian's Gradle is too old for today's JDKs.
 if ! command -v gradle >/dev/null && [ ! -x "$tools/gradle/bin/gradle" ]; then
   micromamba create -q -y -p "$tools/gradle" -c conda-forge --no-deps gradle
 fi
 
-export PATH="$tools/python/bin:$PATH:$tools/gradle/bin"
+export PATH="$tools/python/bin:$tools/bin:$PATH:$tools/gradle/bin"

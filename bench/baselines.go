@@ -22,6 +22,7 @@ import (
 type baselines struct {
 	opts       pipeline.Options
 	state      store.State
+	source     store.Source
 	candidates []task.Change
 	scratch    string
 }
@@ -31,18 +32,30 @@ func newBaselines(ctx context.Context, opts pipeline.Options, scratch string) (*
 	if _, err := pipeline.Mine(ctx, opts); err != nil {
 		return nil, err
 	}
-	state, changes, err := store.At(opts.Dir).Mined()
-	return &baselines{opts, state, slices.DeleteFunc(changes, func(c task.Change) bool { return c.Reason != "" }), scratch}, err
+	mined, err := store.At(opts.Dir).Mined()
+	if err != nil {
+		return nil, err
+	}
+	defer mined.Close()
+	b := &baselines{opts: opts, state: mined.State, source: mined.Sources[mined.Settings.Repo], scratch: scratch}
+	for change, err := range mined.Changes() {
+		if err != nil {
+			return nil, err
+		} else if change.Reason == "" {
+			b.candidates = append(b.candidates, change)
+		}
+	}
+	return b, nil
 }
 
 // each calls use with a bed for each change that can be set up.
 func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use func(*testbed.Lab, *testbed.Bed) error) error {
-	repo, err := git.Open(ctx, b.state.Source)
+	repo, err := git.Open(ctx, b.source.Path)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	lab, err := testbed.Open(ctx, testbed.Options{Scope: b.state.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.state.Source}})
+	lab, err := testbed.Open(ctx, testbed.Options{Scope: b.source.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.source.Path}})
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ import (
 type ReadOptions struct {
 	// Dir is the dataset's folder.
 	Dir string
-	// Runs are names, and IDs as in [Options]. None means all.
-	Runs, IDs []string
+	// Runs are names. None means all.
+	Runs []string
 	task.Filter
 	// Models, if set, are laid over the prices and aliases that each run has stored.
 	Models map[string]task.Model
@@ -64,7 +64,7 @@ type storedRun struct {
 
 // load returns a selection whose dataset is closed.
 func load(opts ReadOptions) (selection, []*storedRun, error) {
-	s, err := choose(opts.Dir, opts.Filter, opts.IDs)
+	s, err := choose(opts.Dir, opts.Filter)
 	if err != nil {
 		return s, nil, err
 	}

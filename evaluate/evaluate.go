@@ -11,14 +11,12 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/fixmine/fixmine/evaluate/internal/grading"
 	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -26,9 +24,6 @@ import (
 type Options struct {
 	// Dir is the dataset's folder. Its source repository is not needed.
 	Dir string
-	// IDs chooses tasks, each by its id, the part after the last dash, or at least
-	// seven digits of its fix's commit. None means all.
-	IDs []string
 	task.Filter
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
@@ -49,50 +44,41 @@ type Options struct {
 
 // selection is an open dataset, and the tasks that are chosen of it.
 type selection struct {
-	data       *dataset.Dataset
-	all, tasks []task.Task
+	data  *dataset.Dataset
+	tasks []task.Task
+	// ids gives each task's id, by that and by its alias.
+	ids map[string]string
 }
 
 // choose opens a dataset, which the caller closes.
-func choose(dir string, filter task.Filter, ids []string) (s selection, err error) {
+func choose(dir string, filter task.Filter) (s selection, err error) {
 	chosen, err := choice.New(dir, filter)
 	if err != nil {
 		return s, err
 	} else if s.data, err = dataset.Open(dir); err != nil {
 		return s, err
 	}
-	if err = s.read(chosen, ids); err != nil {
+	if err = cmp.Or(s.data.CheckAnswers(), s.read(chosen)); err != nil {
 		s.data.Close()
 	}
 	return s, err
 }
 
-func (s *selection) read(filter choice.Choice, ids []string) error {
-	matched := map[string]int{}
-	for t, err := range s.data.Tasks() {
-		if err != nil {
-			return err
-		}
-		chosen := len(ids) == 0
-		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-			if dataset.Names(id, t.InstanceID, t.FixCommit) {
-				matched[id], chosen = matched[id]+1, true
+func (s *selection) read(chosen choice.Choice) error {
+	s.ids = map[string]string{}
+	for t, err := range chosen.Of(func(yield func(task.Task, error) bool) {
+		for t, err := range s.data.Tasks() {
+			if s.ids[t.InstanceID], s.ids[dataset.Alias(t)] = t.InstanceID, t.InstanceID; !yield(t, err) {
+				return
 			}
 		}
-		s.all = append(s.all, t)
-		if has, err := filter.Has(t); err != nil {
+	}) {
+		if s.tasks = append(s.tasks, t); err != nil {
 			return err
-		} else if has && chosen {
-			s.tasks = append(s.tasks, t)
 		}
 	}
-	for _, id := range ids {
-		if matched[id] != 1 {
-			return usage.Errorf("%q names %d tasks in %s; `fixmine list %[3]s` gives the ids", id, matched[id], s.data.Dir)
-		}
-	}
-	if len(s.tasks) == 0 && len(s.all) > 0 {
-		return fmt.Errorf("--subset or --after leaves no task; `fixmine list %s` gives their flags and dates", s.data.Dir)
+	if len(s.tasks) == 0 && len(s.ids) > 0 {
+		return fmt.Errorf("no task is left that is chosen and not retired; `fixmine list %s` gives their flags and dates", s.data.Dir)
 	} else if len(s.tasks) == 0 {
 		return fmt.Errorf("%s has no task; `fixmine list %[1]s --rejected` says why", s.data.Dir)
 	}
@@ -115,7 +101,7 @@ func open(opts Options) (*workshop, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	s, err := choose(opts.Dir, opts.Filter, opts.IDs)
+	s, err := choose(opts.Dir, opts.Filter)
 	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
 }
 

@@ -83,15 +83,11 @@ func (w *workshop) patches(source string) (patches map[string]string, model stri
 		return patches, source, nil
 	}
 	found, err := predictions.Read(source)
-	known := map[string]bool{}
-	for _, t := range w.all {
-		known[t.InstanceID] = true
-	}
 	for _, p := range found {
-		if !known[p.InstanceID] {
+		if w.ids[p.InstanceID] == "" {
 			return nil, "", usage.Errorf("%s: line %d: the dataset has no task %q; `fixmine list %s` gives the ids", source, p.Line, p.InstanceID, w.Dir)
 		}
-		patches[p.InstanceID], model = p.Patch, cmp.Or(model, p.Model)
+		patches[w.ids[p.InstanceID]], model = p.Patch, cmp.Or(model, p.Model)
 	}
 	return patches, model, err
 }

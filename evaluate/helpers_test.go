@@ -102,7 +102,12 @@ func build(t *testing.T, repo *gittest.Repo, recipe task.Recipe) (dir string, ta
 	if err != nil || len(result.Tasks) == 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	return result.Dir, result.Tasks
+	for row, err := range pipeline.Tasks(result.Dir) {
+		if tasks = append(tasks, row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return result.Dir, tasks
 }
 
 func shellDataset(t *testing.T, tasks int) string {
@@ -114,7 +119,7 @@ func shellDataset(t *testing.T, tasks int) string {
 const solve = `echo "$(grep -o 'f[0-9]' "$FIXMINE_PROMPT_FILE" | head -n 1)() { :; }" >>lib.sh`
 
 func options(dir, name, command string, ids ...string) evaluate.RunOptions {
-	return evaluate.RunOptions{Options: evaluate.Options{Dir: dir, IDs: ids}, Name: name, Repeats: 1, Agent: evaluate.Agent{Command: command}}
+	return evaluate.RunOptions{Options: evaluate.Options{Dir: dir, Filter: task.Filter{IDs: ids}}, Name: name, Repeats: 1, Agent: evaluate.Agent{Command: command}}
 }
 
 func trials(t *testing.T, opts evaluate.RunOptions) []evaluate.Audited {

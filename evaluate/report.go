@@ -4,7 +4,7 @@ import "github.com/fixmine/fixmine/task"
 
 // Report scores runs. Each score is from 0 to 1, and each interval is at 95%.
 type Report struct {
-	// Repo and Revision are the dataset's.
+	// Repo and Revision are the dataset's. Repo is empty where it has several.
 	Repo        string       `json:"repo"`
 	Revision    int          `json:"revision"`
 	Runs        []RunScore   `json:"runs"`
@@ -44,7 +44,7 @@ type RunScore struct {
 	// Models are those that replies named.
 	Models []string `json:"models"`
 	Cutoff string   `json:"cutoff,omitempty"`
-	// Groups score the tasks by month, cutoff, subset, kind, language and statement_source.
+	// Groups score the tasks by month, cutoff, repo, subset, kind, language and statement_source.
 	Groups      []Group      `json:"groups"`
 	Harness     task.Harness `json:"harness"`
 	Fingerprint string       `json:"fingerprint"`

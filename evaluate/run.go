@@ -11,7 +11,6 @@ import (
 	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -140,7 +139,7 @@ func Run(ctx context.Context, opts RunOptions) error {
 	} else if err := r.openGateway(ctx); err != nil {
 		return err
 	}
-	r.installer = &agent.Installer{Agent: r.agent, Lab: w.lab, Notify: func(stage string) {
+	r.installer = &agent.Installer{Agent: r.agent, Notify: func(stage string) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		task.Progress{Stage: stage}.Send(w.Progress)
@@ -196,12 +195,6 @@ func (r *runner) openGateway(ctx context.Context) error {
 		},
 	})
 	return err
-}
-
-// source is the mined repository, if it is on this machine.
-func (w *workshop) source() string {
-	state, _ := store.At(w.Dir).State()
-	return state.Source
 }
 
 func sum(byModel map[string]task.Tokens) (total task.Tokens) {

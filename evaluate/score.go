@@ -150,6 +150,7 @@ var groupings = []struct {
 		}
 		return []string{map[bool]string{true: "before", false: "after"}[predates(t, cutoff)]}
 	}},
+	{"repo", func(t task.Task, _ string) []string { return []string{t.Repo} }},
 	{"subset", func(t task.Task, _ string) []string { return t.Subsets }},
 	{"kind", func(t task.Task, _ string) []string { return []string{t.Kind} }},
 	{"language", func(t task.Task, _ string) []string { return []string{t.Language} }},

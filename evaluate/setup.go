@@ -14,6 +14,7 @@ import (
 	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/internal/brief"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -106,7 +107,8 @@ func (r *runner) agentDir() (string, error) {
 	dir := real(r.opts.Agent.Dir)
 	home, _ := os.UserHomeDir()
 	shared, _ := cache.Open()
-	for _, private := range []string{r.Dir, r.source(), shared.Path(), home} {
+	state, _ := store.At(r.Dir).State() // Without one, nothing is known of the sources.
+	for _, private := range append(state.Paths(), r.Dir, shared.Path(), home) {
 		if at := real(private); private != "" && at != "/" && (strings.HasPrefix(at, dir) || private != home && strings.HasPrefix(dir, at)) {
 			return "", usage.Errorf("--agent-dir would show the agent %s; give a folder that holds the agent alone", private)
 		}

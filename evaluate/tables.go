@@ -54,7 +54,11 @@ func (r *Report) groupTable() table {
 		rows[0] = append(rows[0], run.Name)
 	}
 	for _, grouping := range groupings {
-		for _, value := range r.values(grouping.by) {
+		values := r.values(grouping.by)
+		if grouping.by == "repo" && r.Repo != "" {
+			continue // Its one row would repeat the score.
+		}
+		for _, value := range values {
 			row := []string{strings.ReplaceAll(grouping.by, "_", " "), value}
 			for _, run := range r.Runs {
 				cell := "–"

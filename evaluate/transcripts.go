@@ -85,7 +85,7 @@ func taskOf(rows []task.Task, texts ...string) (t task.Task, known bool) {
 			t = task.Task{InstanceID: strings.TrimSuffix(id[0], "_"), Repo: id[1] + "/" + id[2]}
 		}
 		for _, row := range rows {
-			if row.InstanceID == cmp.Or(t.InstanceID, text) || i == 0 && text != "" && dataset.Names(text, row.InstanceID, row.FixCommit) {
+			if row.InstanceID == cmp.Or(t.InstanceID, text) || i == 0 && text != "" && slices.Contains(dataset.NamesOf(row.InstanceID, row.FixCommit), text) {
 				row.Repo = cmp.Or(row.Repo, t.Repo)
 				return row, true
 			}
@@ -101,11 +101,11 @@ func readRows(path string) ([]task.Task, error) {
 	if path == "" {
 		return nil, nil
 	} else if dataset.Is(path) {
-		s, err := choose(path, task.Filter{}, nil)
+		s, err := choose(path, task.Filter{Retired: true})
 		if err != nil {
 			return nil, err
 		}
-		return s.all, s.data.Close()
+		return s.tasks, s.data.Close()
 	}
 	return dataset.ReadForeign(path)
 }

@@ -23,10 +23,11 @@ var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{"co
 // its front matter, and in the body such text is always in a code span.
 type card struct {
 	dataset.Manifest
-	Columns   []dataset.Column
-	Reasons   []task.Reason
-	DataFiles []string
-	Sources   []source
+	// Months and Subsets are those that have a file.
+	Months, Subsets []string
+	tasks           int
+	inSubset        map[string]int
+	sources         map[[2]string]int
 }
 
 // source counts the tasks of a repository that are under one licence.
@@ -35,19 +36,47 @@ type source struct {
 	Tasks         int
 }
 
-func newCard(manifest dataset.Manifest, tasks []task.Task, dataFiles []string) card {
-	c := card{Manifest: manifest, Columns: dataset.Columns(), Reasons: task.Reasons(), DataFiles: dataFiles}
-	counts := map[[2]string]int{}
-	for _, t := range tasks {
-		counts[[2]string{t.Repo, t.License}]++
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		c.Sources = append(c.Sources, source{Repo: key[0], License: key[1], Tasks: counts[key]})
-	}
-	return c
+// split is a name for `datasets` to load.
+type split struct {
+	Name  string
+	Files []string
 }
 
-func (c card) write(w io.Writer) error {
+func (c *card) count(t task.Task) {
+	if c.tasks++; c.sources == nil {
+		c.sources, c.inSubset = map[[2]string]int{}, map[string]int{}
+	}
+	c.sources[[2]string{t.Repo, t.License}]++
+	for _, subset := range t.Subsets {
+		c.inSubset[subset]++
+	}
+}
+
+func (*card) Columns() []dataset.Column { return dataset.Columns() }
+func (*card) Reasons() []task.Reason    { return task.Reasons() }
+
+func (c *card) Sources() (sources []source) {
+	for _, key := range slices.SortedFunc(maps.Keys(c.sources), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		sources = append(sources, source{Repo: key[0], License: key[1], Tasks: c.sources[key]})
+	}
+	return sources
+}
+
+// Splits start with that of all tasks. A split's name has no dash, and is not "all".
+func (c *card) Splits() []split {
+	splits := []split{{Name: "test"}}
+	for _, month := range c.Months {
+		if splits[0].Files = append(splits[0].Files, dataset.DataName(month)); c.Published != nil {
+			splits = append(splits, split{strings.ReplaceAll(month, "-", "_"), []string{dataset.DataName(month)}})
+		}
+	}
+	for _, subset := range c.Subsets {
+		splits = append(splits, split{subset, []string{dataset.SubsetName(subset)}})
+	}
+	return splits
+}
+
+func (c *card) write(w io.Writer) error {
 	return cardTemplate.Execute(w, c)
 }
 
@@ -59,13 +88,14 @@ var hubLicenses = []string{
 }
 
 // HubLicense returns the licence for the front matter.
-func (c card) HubLicense() string {
-	if len(c.Sources) == 0 || slices.ContainsFunc(c.Sources, func(s source) bool { return s.License == "" }) {
+func (c *card) HubLicense() string {
+	sources := c.Sources()
+	if len(sources) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.License == "" }) {
 		return "unknown"
 	}
-	first := c.Sources[0].License
+	first := sources[0].License
 	id := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(first), "-only"), "-or-later")
-	if !slices.Contains(hubLicenses, id) || slices.ContainsFunc(c.Sources, func(s source) bool { return s.License != first }) {
+	if !slices.Contains(hubLicenses, id) || slices.ContainsFunc(sources, func(s source) bool { return s.License != first }) {
 		return "other"
 	}
 	return id

@@ -41,7 +41,7 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 // TestFormats is the conformance suite that every format passes.
 func TestFormats(t *testing.T) {
 	_, opts := history(t)
-	full, empty := write(t, opts), write(t, export.Options{Dir: t.TempDir()})
+	full, empty := write(t, opts), write(t, options{Options: export.Options{Dir: t.TempDir()}})
 	// The refusal lists every format, so none can lack a reader unnoticed.
 	_, err := export.Convert(t.Context(), export.ConvertOptions{Dir: full.Dir, Format: "csv", To: "x"})
 	if !usage.Is(err) {

@@ -22,10 +22,30 @@ const largeContents = "the expected picture\n"
 
 var largeSum = fmt.Sprintf("%x", sha256.Sum256([]byte(largeContents)))
 
+// options have one source and a list of tasks, which tests can edit.
+type options struct {
+	export.Options
+	Repo  string
+	Tasks []task.Task
+}
+
+func (o options) whole() export.Options {
+	o.Repos = map[string]string{}
+	for _, row := range o.Tasks {
+		o.Repos[row.Repo] = o.Repo
+	}
+	o.Options.Tasks = func(yield func(task.Task, error) bool) {
+		for i := 0; i < len(o.Tasks) && yield(o.Tasks[i], nil); {
+			i++
+		}
+	}
+	return o.Options
+}
+
 // history makes a repository with a submodule and a Git LFS file, and the
 // options that export its three fixes: two in March, and one in April whose
 // list columns are all empty.
-func history(t *testing.T) (*gittest.Repo, export.Options) {
+func history(t *testing.T) (*gittest.Repo, options) {
 	r := gittest.New(t)
 	r.Git("init", "--quiet", "units")
 	units := *r
@@ -40,8 +60,9 @@ func history(t *testing.T) (*gittest.Repo, export.Options) {
 		"picture.png":    fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", largeSum, len(largeContents)),
 		"ruler.py":       source(0),
 	})
-	opts := export.Options{
-		Dir: filepath.Join(t.TempDir(), "dataset"), Repo: r.Dir,
+	opts := options{Repo: r.Dir}
+	opts.Options = export.Options{
+		Dir:      filepath.Join(t.TempDir(), "dataset"),
 		Settings: task.Settings{Repo: "acme/ruler", Since: "2026-03-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 600},
 		Dropped: []task.Dropped{
 			{Repo: "acme/ruler", InstanceID: "acme__ruler-8", LandedAt: "2026-03-09T00:00:00Z", Subject: "Mend the README", Reason: task.NoTests},
@@ -101,9 +122,9 @@ func wantEqual(t *testing.T, what string, want, got any, opts ...cmp.Option) {
 }
 
 // write exports, and opens the result, whose files must be in order.
-func write(t *testing.T, opts export.Options) *dataset.Dataset {
+func write(t *testing.T, opts options) *dataset.Dataset {
 	t.Helper()
-	check(t, export.Write(t.Context(), opts))
+	check(t, export.Write(t.Context(), opts.whole()))
 	d, err := dataset.Open(opts.Dir)
 	check(t, err)
 	t.Cleanup(func() { _ = d.Close() })

@@ -6,25 +6,24 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/task"
 )
 
-func putImages(update *dataset.Update, tasks []task.Task, images fs.FS) error {
-	for _, t := range tasks {
-		for _, name := range t.ImageAssets {
-			if update.Keep(name) {
-				continue
-			}
-			image, err := readImage(images, name)
-			if err != nil {
-				return fmt.Errorf("exporting the images of %s: %w; mine again", t.InstanceID, err)
-			}
-			if err := update.Put(name, func(w io.Writer) error { _, err := w.Write(image); return err }); err != nil {
-				return err
-			}
+func (w *writer) putImages(t task.Task) error {
+	for _, name := range t.ImageAssets {
+		if slices.ContainsFunc(w.sealer.donors, func(donor *dataset.Dataset) bool { return w.update.Copy(donor, name) == nil }) {
+			continue
+		}
+		image, err := readImage(w.Images, name)
+		if err != nil {
+			return fmt.Errorf("exporting the images of %s: %w; mine again", t.InstanceID, err)
+		}
+		if err := w.update.Put(name, func(file io.Writer) error { _, err := file.Write(image); return err }); err != nil {
+			return err
 		}
 	}
 	return nil

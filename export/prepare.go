@@ -3,10 +3,10 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -14,34 +14,35 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// prepareTasks returns a copy of tasks in the dataset's order. It refuses what
-// would make a file that other readers reject.
-func prepareTasks(tasks []task.Task) ([]task.Task, error) {
-	seen := make(map[string]bool, len(tasks))
-	for _, t := range tasks {
-		if t.InstanceID == "" || seen[t.InstanceID] {
-			return nil, fmt.Errorf("exporting the task of commit %.12s: its id %q is empty or used twice", t.FixCommit, t.InstanceID)
-		}
-		seen[t.InstanceID] = true
-		if _, err := dataset.Month(t); err != nil {
-			return nil, err
-		}
-		for column, text := range dataset.Texts(t) {
-			if !utf8.ValidString(text) {
-				return nil, fmt.Errorf("exporting task %q: its %s is not valid UTF-8", t.InstanceID, column.Name)
+// inOrder ends tasks with an error at one that is out of place, or that would make
+// a file that other readers reject.
+func inOrder(tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		seen, last := map[string]bool{}, task.Task{}
+		for t, err := range tasks {
+			if err == nil {
+				err = checkRow(t)
+			}
+			if err == nil && (t.InstanceID == "" || seen[t.InstanceID]) {
+				err = fmt.Errorf("exporting the task of commit %.12s: its id %q is empty or used twice", t.FixCommit, t.InstanceID)
+			} else if err == nil && t.LandedAt < last.LandedAt {
+				err = fmt.Errorf("exporting task %q: it landed before %q, and comes after it; sort the tasks", t.InstanceID, last.InstanceID)
+			}
+			if seen[t.InstanceID], last = true, t; !yield(t, err) || err != nil {
+				return
 			}
 		}
 	}
-	return slices.SortedFunc(slices.Values(tasks), func(a, b task.Task) int {
-		return cmp.Or(compareTimes(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID))
-	}), nil
 }
 
-func compareTimes(a, b string) int {
-	// What does not parse comes first.
-	first, _ := time.Parse(time.RFC3339, a)
-	second, _ := time.Parse(time.RFC3339, b)
-	return first.Compare(second)
+func checkRow(t task.Task) error {
+	for column, text := range dataset.Texts(t) {
+		if !utf8.ValidString(text) {
+			return fmt.Errorf("exporting task %q: its %s is not valid UTF-8", t.InstanceID, column.Name)
+		}
+	}
+	_, err := dataset.Month(t)
+	return err
 }
 
 // prepareDropped returns a copy of dropped as the manifest holds it.
@@ -52,7 +53,7 @@ func prepareDropped(dropped []task.Dropped) []task.Dropped {
 		prepared[i] = d
 	}
 	slices.SortFunc(prepared, func(a, b task.Dropped) int {
-		return cmp.Or(compareTimes(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID),
+		return cmp.Or(cmp.Compare(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID),
 			cmp.Compare(a.FixCommit, b.FixCommit), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Detail, b.Detail))
 	})
 	return prepared

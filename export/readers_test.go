@@ -13,18 +13,12 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-func TestOtherReadersAgree(t *testing.T) {
-	python := need.Program(t, "python3")
-	if exec.CommandContext(t.Context(), python, "-c", "import pyarrow, duckdb, datasets").Run() != nil {
+func python(t *testing.T, args ...string) []byte {
+	program := need.Program(t, "python3")
+	if exec.CommandContext(t.Context(), program, "-c", "import importlib.util as u; assert all(map(u.find_spec, ['pyarrow', 'duckdb', 'datasets']))").Run() != nil {
 		need.Missing(t, "the Python modules pyarrow, duckdb and datasets")
 	}
-	_, opts := history(t)
-	d := write(t, opts)
-	single := filepath.Join(t.TempDir(), "tasks.parquet")
-	_, err := export.Convert(t.Context(), export.ConvertOptions{Dir: d.Dir, Format: "parquet", To: single})
-	check(t, err)
-
-	cmd := exec.CommandContext(t.Context(), python, "testdata/read_dataset.py", d.Dir, single)
+	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Env = append(cmd.Environ(), "HF_HOME="+t.TempDir(), "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
@@ -32,6 +26,16 @@ func TestOtherReadersAgree(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, stderr.String())
 	}
+	return out
+}
+
+func TestOtherReadersAgree(t *testing.T) {
+	_, opts := history(t)
+	d := write(t, opts)
+	single := filepath.Join(t.TempDir(), "tasks.parquet")
+	_, err := export.Convert(t.Context(), export.ConvertOptions{Dir: d.Dir, Format: "parquet", To: single})
+	check(t, err)
+	out := python(t, "testdata/read_dataset.py", d.Dir, single)
 	var results map[string]struct {
 		Columns []dataset.Column
 		Rows    []task.Task

@@ -13,7 +13,7 @@ import (
 )
 
 // rewritten returns the files in opts.Dir that a Write of opts makes or replaces.
-func rewritten(t *testing.T, opts export.Options, wantRevision int) (names []string) {
+func rewritten(t *testing.T, opts options, wantRevision int) (names []string) {
 	t.Helper()
 	old := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	for name := range contents(t, opts.Dir) {
@@ -51,7 +51,7 @@ func TestUpdatesTouchOnlyWhatChanged(t *testing.T) {
 
 	put(t, opts.Dir, "data/mine.parquet", "mine")
 	opts.Tasks = nil
-	check(t, export.Write(t.Context(), opts))
+	check(t, export.Write(t.Context(), opts.whole()))
 	wantEqual(t, "files left", []string{".fixmine/state", "README.md", "data/mine.parquet", "manifest.json", "notes.txt"},
 		slices.Sorted(maps.Keys(contents(t, opts.Dir))))
 }

@@ -1,17 +1,17 @@
-// Package export writes validated tasks as a dataset, and a dataset in other
-// formats.
+// Package export writes validated tasks as a dataset, a dataset in other
+// formats, and the part of a dataset that may be shared.
 //
-// The same tasks give the same bytes, in any order and however the source
-// repository is packed. No file holds the time of the run or a local path.
+// The same tasks give the same bytes, however the source repository is packed.
+// No file holds the time of the run or a local path.
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
-	"slices"
+	"iter"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -21,98 +21,144 @@ import (
 // Options says what [Write] writes, and where.
 type Options struct {
 	// Dir is the dataset's folder. It is missing, empty or a dataset already.
-	Dir string
-	// Repo is the path of the local source repository. It is only read, and
-	// only for snapshots that the dataset does not hold yet.
-	Repo     string
+	Dir      string
 	Settings task.Settings
-	// Tasks and Dropped are all that the dataset is to hold, in any order.
-	Tasks   []task.Task
+	// Tasks are all that the dataset is to hold, in the order of [task.Compare].
+	// They are read once, and only one is in memory at a time. Nil is none.
+	Tasks iter.Seq2[task.Task, error]
+	// Dropped may be in any order.
 	Dropped []task.Dropped
-	// Images holds the tasks' ImageAssets that the dataset does not hold yet.
+	// Donors are other datasets' folders. They give the snapshots and images that Dir lacks.
+	Donors []string
+	// Repos gives the path of each local source repository by its name, and Images
+	// holds ImageAssets. Both are only read, and only for what no dataset has.
+	Repos  map[string]string
 	Images fs.FS
-	// Warn, if set, is told once of each kind of contents that Repo lacks.
+	// Warn, if set, is told once of each kind of contents that a repository lacks.
 	Warn func(string)
 }
 
 // Write seals the base of each task and writes the dataset: its card, its
 // manifest, a Parquet file a month, and the snapshots. The stored tasks have
-// their SealedCommit set; opts.Tasks is not changed. No task at all is a valid
-// dataset.
+// their SealedCommit set. No task at all is a valid dataset.
 //
 // An existing dataset is replaced as one step. Its unchanged files are left
 // untouched, and its revision goes up only if its content changes. Two calls
 // must not write to one folder at once.
-func Write(ctx context.Context, opts Options) (err error) {
-	if opts.Dir == "" {
-		return usage.Errorf("no folder is given for the dataset")
-	}
-	tasks, err := prepareTasks(opts.Tasks)
-	if err != nil {
-		return err
-	}
-	update, err := dataset.Begin(opts.Dir)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, update.Close()) }()
-	if err := putSnapshots(ctx, update, tasks, opts); err != nil {
-		return err
-	}
-	if err := putImages(update, tasks, opts.Images); err != nil {
-		return err
-	}
-	dataFiles, err := putMonths(ctx, update, tasks)
-	if err != nil {
-		return err
-	}
-	dropped := prepareDropped(opts.Dropped)
-	manifest := dataset.Manifest{Settings: opts.Settings, Counts: dataset.Count(len(tasks), dropped), Dropped: dropped}
-	if err := update.Put(dataset.CardName, newCard(manifest, tasks, dataFiles).write); err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return update.Commit(manifest)
+func Write(ctx context.Context, opts Options) error {
+	return (&writer{Options: opts}).write(ctx)
 }
 
-// putMonths writes the Parquet files, and returns their names.
-func putMonths(ctx context.Context, update *dataset.Update, tasks []task.Task) ([]string, error) {
-	months, err := groupBy(tasks, dataset.Month)
-	if err != nil {
-		return nil, err
+// writer is the state of one writing of a dataset.
+type writer struct {
+	Options
+	// published, if set, makes the dataset a publication.
+	published *dataset.Published
+	update    *dataset.Update
+	sealer    *sealer
+	card      card
+}
+
+func (w *writer) write(ctx context.Context) (err error) {
+	if w.Dir == "" {
+		return usage.Errorf("no folder is given for the dataset")
+	} else if w.update, err = dataset.Begin(w.Dir); err != nil {
+		return err
 	}
-	var names []string
-	for _, month := range slices.Sorted(maps.Keys(months)) {
+	defer func() { err = errors.Join(err, w.update.Close()) }()
+	w.sealer = newSealer(w.update, w.Options, w.withholds())
+	defer w.sealer.close()
+	if err := w.sealer.addDonors(w.Donors); err != nil {
+		return err
+	}
+	if w.Tasks != nil {
+		if err := w.putMonths(ctx); err != nil {
+			return err
+		} else if err := w.putSubsets(ctx); err != nil {
+			return err
+		}
+	}
+	dropped := prepareDropped(w.Dropped)
+	w.card.Manifest = dataset.Manifest{Settings: w.Settings, Counts: dataset.Count(w.card.tasks, dropped), Dropped: dropped, Published: w.published}
+	if w.withholds() {
+		w.card.Dropped = []task.Dropped{}
+	}
+	if err := cmp.Or(w.update.Put(dataset.CardName, w.card.write), ctx.Err()); err != nil {
+		return err
+	}
+	return w.update.Commit(w.card.Manifest)
+}
+
+func (w *writer) withholds() bool { return w.published != nil && w.published.AnswersWithheld }
+
+// putMonths writes each month's Parquet file, and then its snapshots.
+func (w *writer) putMonths(ctx context.Context) error {
+	next, stop := iter.Pull2(inOrder(until(ctx, w.Tasks)))
+	defer stop()
+	t, err, more := next()
+	monthOf := func(t task.Task) string { month, _ := dataset.Month(t); return month } // inOrder has checked it.
+	for more && err == nil {
+		month := monthOf(t)
 		rows := func(yield func(task.Task, error) bool) {
-			for _, t := range months[month] {
-				if !yield(*t, ctx.Err()) {
+			for ; more && (err != nil || monthOf(t) == month); t, err, more = next() {
+				if err == nil {
+					t, err = w.add(ctx, t)
+				}
+				if !yield(t, err) {
 					return
 				}
 			}
 		}
-		name := dataset.DataName(month)
-		if err := update.Put(name, func(w io.Writer) error {
-			_, err := dataset.WriteParquet(w, dataset.RoleMonth, rows)
-			return err
-		}); err != nil {
-			return nil, err
+		// A task's own error is clearer without the name of the file.
+		if failed := w.putRows(dataset.DataName(month), rows); failed != nil {
+			return cmp.Or(err, failed)
 		}
-		names = append(names, name)
+		w.card.Months = append(w.card.Months, month)
+		err = w.sealer.putShelves(ctx)
 	}
-	return names, nil
+	return err
 }
 
-// groupBy keeps the order of tasks within each group.
-func groupBy[K comparable](tasks []task.Task, keyOf func(task.Task) (K, error)) (map[K][]*task.Task, error) {
-	groups := map[K][]*task.Task{}
-	for i := range tasks {
-		key, err := keyOf(tasks[i])
-		if err != nil {
-			return nil, err
-		}
-		groups[key] = append(groups[key], &tasks[i])
+func (w *writer) putRows(name string, rows iter.Seq2[task.Task, error]) error {
+	return w.update.Put(name, func(file io.Writer) error {
+		_, err := dataset.WriteParquet(file, dataset.RoleMonth, rows)
+		return err
+	})
+}
+
+// add stores what a task refers to, and returns its row.
+func (w *writer) add(ctx context.Context, t task.Task) (_ task.Task, err error) {
+	if t.SealedCommit, err = w.sealer.add(ctx, t); err == nil {
+		err = w.putImages(t)
 	}
-	return groups, nil
+	w.card.count(t)
+	return w.row(t), err
+}
+
+func (w *writer) row(t task.Task) task.Task {
+	if w.withholds() {
+		return withoutAnswer(t)
+	}
+	return t
+}
+
+// putSubsets gives a publication a file for each subset. Its tasks come from a
+// dataset, so they are sealed already and can be read again.
+func (w *writer) putSubsets(ctx context.Context) error {
+	for _, subset := range task.Subsets() {
+		if w.published == nil || w.card.inSubset[subset] == 0 {
+			continue
+		}
+		if err := w.putRows(dataset.SubsetName(subset), func(yield func(task.Task, error) bool) {
+			for t, err := range until(ctx, w.Tasks) {
+				if (err != nil || t.In(subset)) && !yield(w.row(t), err) {
+					return
+				}
+			}
+		}); err != nil {
+			return err
+		}
+		w.card.Subsets = append(w.card.Subsets, subset)
+	}
+	return nil
 }

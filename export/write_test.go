@@ -52,14 +52,13 @@ func TestSameTasksGiveSameBytes(t *testing.T) {
 	}
 	r, again := history(t)
 	r.Git("gc", "--quiet", "--aggressive")
-	slices.Reverse(again.Tasks)
 	slices.Reverse(again.Dropped)
 	write(t, again)
 	wantEqual(t, "files", want, contents(t, again.Dir))
 }
 
 func TestNoTasks(t *testing.T) {
-	d := write(t, export.Options{Dir: t.TempDir()})
+	d := write(t, options{Options: export.Options{Dir: t.TempDir()}})
 	wantEqual(t, "tasks", []task.Task{}, tasksOf(t, d))
 	wantEqual(t, "files", []string{"README.md", "manifest.json"}, slices.Sorted(maps.Keys(contents(t, d.Dir))))
 	wantEqual(t, "revision", 1, d.Manifest.Revision)
@@ -87,23 +86,24 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 	for want, spoil := range map[string]func(*task.Task){
 		"used twice":              func(row *task.Task) { row.InstanceID = all[0].InstanceID },
 		"no RFC 3339":             func(row *task.Task) { row.LandedAt = "../../x" },
+		"sort the tasks":          func(row *task.Task) { row.LandedAt = "2026-01-01T00:00:00Z" },
 		"flags is not valid UTF-": func(row *task.Task) { row.Flags = []string{"\xff"} },
 		"fetch that commit":       func(row *task.Task) { row.BaseCommit = strings.Repeat("1", 40) },
 	} {
 		opts.Tasks = slices.Clone(all)
 		spoil(&opts.Tasks[2])
-		wantError(t, export.Write(t.Context(), opts), want)
+		wantError(t, export.Write(t.Context(), opts.whole()), want)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if opts.Tasks = all; !errors.Is(export.Write(ctx, opts), context.Canceled) {
+	if opts.Tasks = all; !errors.Is(export.Write(ctx, opts.whole()), context.Canceled) {
 		t.Error("a cancelled write did not say so")
 	}
 	wantEqual(t, "files", before, contents(t, opts.Dir))
 }
 
 func TestManifestKeepsLogsAndHostPathsOut(t *testing.T) {
-	opts, want := export.Options{Dir: t.TempDir()}, []string{}
+	opts, want := options{Options: export.Options{Dir: t.TempDir()}}, []string{}
 	for i, c := range []struct {
 		reason       task.Reason
 		detail, want string

@@ -27,7 +27,10 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 			CreatedAt: c.began().Format(time.RFC3339), LandedAt: c.Landed().Format(time.RFC3339),
 			Kind: cmp.Or(message.KindOfLabels(c.labels()), message.Kind(c.Messages())),
 		}
-		if r.Reason, r.Detail = rules.judge(c, r.Task.Kind); r.Reason != "" {
+		if r.Reason, r.Detail = rules.judge(c, r.Task.Kind); r.Reason == task.Duplicate {
+			r.Original = c.original.Fix.ID
+		}
+		if r.Reason != "" {
 			continue
 		}
 		r.TestFiles, r.Task.TestPatch = c.patch(layout.Test)
@@ -43,7 +46,10 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 		}
 		c.diff.Forget() // The record has the patches now.
 		r.Unanswered = trackers.failed && (c.unanswered || slices.Contains(r.Task.Flags, task.FlagImageMissing))
-		if r.Task.License, err = licenses.At(c.Base.ID); err != nil {
+		if r.Manifests, err = manifests(templates.objects, c.Fix.ID); err == nil {
+			r.Task.License, err = licenses.At(c.Base.ID)
+		}
+		if err != nil {
 			return nil, orInterrupted(ctx, err)
 		}
 	}

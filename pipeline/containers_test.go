@@ -31,7 +31,11 @@ func TestADemoTaskInAContainer(t *testing.T) {
 	if err != nil || len(result.Tasks) != 1 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	got := result.Tasks[0]
+	entry, err := pipeline.Find(result.Dir, result.Tasks[0].InstanceID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := entry.Task
 	if diff := cmp.Diff([]string{"example.com/invoice/terms::TestNetMonthsAtMonthEnd"}, got.FailToPass); diff != "" || len(got.PassToPass) != 14 {
 		t.Errorf("%d pass-to-pass\n%s", len(got.PassToPass), diff)
 	}

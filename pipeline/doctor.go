@@ -62,9 +62,9 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
 // Validator returns a validator for the options' repository, which is fetched
 // if it is a URL. The caller closes the validator.
 func Validator(ctx context.Context, opts Options) (*validate.Validator, error) {
-	src, err := openSource(ctx, opts.Repo, opts.Progress)
+	path, _, err := openSource(ctx, opts.Repo, opts.Progress)
 	if err != nil {
 		return nil, err
 	}
-	return validate.New(ctx, validate.Options{Repo: src.path, Settings: opts.Settings, Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
+	return validate.New(ctx, validate.Options{Repo: path, Settings: opts.Settings, Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
 }

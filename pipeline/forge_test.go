@@ -47,9 +47,12 @@ func TestAForgeIsReachedLater(t *testing.T) {
 		Repo: "acme/lib", Since: "2026-03-01T12:30:00Z", Tracker: "github", TrackerURL: server.URL + "/acme/lib",
 	}}
 	must(pipeline.Mine(t.Context(), opts))
-	state, changes, err := store.At(opts.Dir).Mined()
+	mined, err := store.At(opts.Dir).Mined()
 	must(nil, err)
-	must(nil, store.At(opts.Dir).SaveVerdict(changes[0], state.Settings, task.Verdict{FailToPass: []string{"a::T"}}, nil))
+	defer mined.Close()
+	change, err := mined.Change(0)
+	must(nil, err)
+	must(nil, store.At(opts.Dir).SaveVerdict(change, mined.Settings, task.Verdict{FailToPass: []string{"a::T"}}, nil))
 	must(pipeline.Export(t.Context(), opts))
 
 	opts.Offline = false

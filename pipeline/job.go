@@ -3,14 +3,15 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"reflect"
 	"slices"
 
-	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/testbed"
@@ -21,23 +22,48 @@ import (
 // folder's lock.
 type job struct {
 	Options
-	state   store.State
-	changes []task.Change
+	// wanted are the repositories to mine, each with its name.
+	wanted []task.Repository
+	state  store.State
+	mined  *store.Mined
+	past   *past
+	// kept are the exported tasks that stay as they are, and changes are all others.
+	kept, changes []*entry
+	// share is set where the job is one shard, and owned holds its ids.
+	share *store.Share
+	owned map[string]bool
+	// shards are the folders that are being merged, and merged holds their ids.
+	shards []string
+	merged map[string]bool
+	// unready says why a repository's candidates could not be judged.
+	unready map[string]string
+	result  *Result
 	lock    io.Closer
-	// source keeps a clone in the cache from being cleaned away.
-	source io.Closer
-	// exported is the result with the statements as they were written.
-	exported *Result
+	// sources keep clones in the cache from being cleaned away, by their paths.
+	sources map[string]io.Closer
 }
 
 func (j *job) store() store.Store { return store.At(j.Dir) }
 
 func (j *job) close() {
-	for _, held := range []io.Closer{j.lock, j.source} {
-		if held != nil {
-			_ = held.Close()
-		}
+	j.forget()
+	if j.lock != nil {
+		_ = j.lock.Close()
 	}
+	for _, held := range j.sources {
+		_ = held.Close()
+	}
+}
+
+// forget drops what was read of the folder.
+func (j *job) forget() {
+	if j.past != nil {
+		j.past.close()
+	}
+	if j.mined != nil {
+		_ = j.mined.Close()
+	}
+	j.past, j.mined, j.kept, j.changes = nil, nil, nil, nil
 }
 
 func (j *job) takeLock() (err error) {
@@ -47,10 +73,20 @@ func (j *job) takeLock() (err error) {
 	return err
 }
 
-func (j *job) holdSource(ctx context.Context, path string) error {
+func (j *job) holdSource(ctx context.Context, repo string) error {
+	path := j.state.Sources[repo].Path
+	if j.sources[path] != nil {
+		return nil
+	} else if _, err := os.Stat(path); err != nil {
+		return fmt.Errorf("the repository that was mined is no longer at %s; run `fixmine mine` on it again, which keeps the verdicts", path)
+	}
 	dir, err := cache.Open()
+	if err != nil {
+		return err
+	}
+	held, err := dir.Use(ctx, path, "")
 	if err == nil {
-		j.source, err = dir.Use(ctx, path, "")
+		j.sources[path] = held
 	}
 	return err
 }
@@ -63,100 +99,82 @@ func (j *job) warn(format string, args ...any) {
 
 // probe fails before any work is done where there could be no validation.
 func (j *job) probe(ctx context.Context) error {
+	if j.Spread != nil {
+		return nil
+	}
 	_, err := testbed.OpenSandbox(ctx, j.Sandbox, j.Settings.Recipe, j.Warn)
 	return err
 }
 
 // resume takes up what an earlier call has mined.
-func (j *job) resume(ctx context.Context) (err error) {
-	if _, err := j.store().State(); err != nil {
+func (j *job) resume(context.Context) (err error) {
+	if !j.store().Exists() {
+		_, err := j.store().State()
+		return err
+	} else if err := j.takeLock(); err != nil {
 		return err
 	}
-	if err := j.takeLock(); err != nil {
+	return j.openMined(j.store())
+}
+
+func (j *job) openMined(from store.Store) (err error) {
+	j.forget()
+	if j.mined, err = from.Mined(); err == nil {
+		j.state = j.mined.State
+	}
+	return err
+}
+
+// resumeOrKeep also takes up a dataset that has no mined changes. All of it then stays.
+func (j *job) resumeOrKeep(ctx context.Context) error {
+	if err := j.resume(ctx); !errors.Is(err, store.ErrNone) || !dataset.Is(j.Dir) {
 		return err
 	}
-	if j.state, j.changes, err = j.store().Mined(); err != nil {
+	data, err := dataset.Open(j.Dir)
+	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(j.state.Source); err != nil {
-		return fmt.Errorf("the repository that was mined is no longer at %s; run `fixmine mine` on it again, which keeps the verdicts", j.state.Source)
+	defer data.Close()
+	if j.Writer != "" {
+		return fmt.Errorf("%s lacks the mined changes that a writer works on; give --writer to `fixmine refresh`, for new tasks", j.Dir)
 	}
-	return j.holdSource(ctx, j.state.Source)
+	j.state = store.State{Settings: data.Manifest.Settings, Live: true}
+	return j.takeLock()
 }
 
 // adjust stores the settings of validation that the caller has changed.
-func (j *job) adjust(context.Context) error {
-	stored, given := &j.state.Settings, j.Settings
-	before := *stored
-	j.warnOfMiningSettings()
-	stored.Limit = max(0, cmp.Or(given.Limit, stored.Limit))
-	stored.Repeats = cmp.Or(given.Repeats, stored.Repeats)
-	stored.TimeoutSeconds = cmp.Or(given.TimeoutSeconds, stored.TimeoutSeconds)
-	stored.InstallTimeoutSeconds = cmp.Or(given.InstallTimeoutSeconds, stored.InstallTimeoutSeconds)
-	stored.Limits = cmp.Or(given.Limits, stored.Limits)
-	if !reflect.ValueOf(given.Recipe).IsZero() {
-		given.Recipe.Paths = stored.Recipe.Paths // They decided what was mined.
-		stored.Recipe = given.Recipe
+func (j *job) adjust(ctx context.Context) error {
+	given, err := j.named(ctx)
+	if err != nil {
+		return err
 	}
-	if reflect.DeepEqual(before, *stored) {
+	each := slices.Clone(j.state.Settings.Each())
+	for i, stored := range each {
+		s := j.Settings
+		if at := slices.IndexFunc(given, func(r task.Repository) bool { return r.Settings.Repo == stored.Repo }); at >= 0 {
+			s = given[at].Settings
+		}
+		j.warnOfMiningSettings(stored, s)
+		s.Recipe.Paths = nil // They decided what was mined.
+		each[i] = config.Overlay(stored, task.Settings{
+			Limit: s.Limit, Repeats: s.Repeats, TimeoutSeconds: s.TimeoutSeconds, InstallTimeoutSeconds: s.InstallTimeoutSeconds, Limits: s.Limits, Recipe: s.Recipe,
+		})
+	}
+	if j.wanted = given; reflect.DeepEqual(each, j.state.Settings.Each()) {
 		return nil
 	}
-	return j.store().SaveMined(j.state, j.changes)
+	j.state.Settings = joined(j.state.Settings, each)
+	return j.store().SaveMined(j.state, j.mined.Changes())
 }
 
 // warnOfMiningSettings speaks up when a config was edited in a way that only
 // mining can act on.
-func (j *job) warnOfMiningSettings() {
-	stored, given := j.state.Settings, j.Settings
+func (j *job) warnOfMiningSettings(stored, given task.Settings) {
 	ofChanges := func(l task.Limits) [3]int64 { return [3]int64{l.PatchBytes, l.FileBytes, int64(l.Files)} }
 	differs := func(a, b []string) bool { return len(a) > 0 && !slices.Equal(a, b) }
 	if differs(given.TestGlobs, stored.TestGlobs) || differs(given.SourceGlobs, stored.SourceGlobs) || differs(given.Branches, stored.Branches) ||
 		differs(given.Recipe.Paths, stored.Recipe.Paths) || given.Limits != (task.Limits{}) && ofChanges(given.Limits) != ofChanges(stored.Limits) ||
 		cmp.Or(given.Kind, stored.Kind) != stored.Kind || cmp.Or(given.Ref, stored.Ref) != stored.Ref || given.AllowEarly && !stored.AllowEarly {
 		j.warn("the config changes what is mined, which validation cannot; run `fixmine mine` or `fixmine build` with it")
-	}
-}
-
-func (j *job) export(ctx context.Context) error {
-	if j.Writer != "" {
-		j.state.Settings.Writer = writerName(j.Writer)
-		if err := j.store().SaveMined(j.state, j.changes); err != nil {
-			return err
-		}
-	}
-	result := j.result()
-	if err := j.reword(ctx, result.Tasks); err != nil {
-		return err
-	}
-	if err := j.examine(ctx, result.Tasks); err != nil {
-		return err
-	}
-	j.exported = result
-	task.Progress{Stage: "export"}.Send(j.Progress)
-	j.warnOfLostTasks(result.Tasks)
-	return export.Write(ctx, export.Options{
-		Dir: j.Dir, Repo: j.state.Source, Settings: j.state.Settings,
-		Tasks: result.Tasks, Dropped: result.Dropped, Images: j.store().Images(), Warn: j.Warn,
-	})
-}
-
-func (j *job) warnOfLostTasks(tasks []task.Task) {
-	old, err := dataset.Open(j.Dir)
-	if err != nil {
-		return // There is none yet, or Write will say what is wrong with it.
-	}
-	defer old.Close()
-	kept := map[string]bool{}
-	for _, t := range tasks {
-		kept[t.FixCommit] = true
-	}
-	lost := 0
-	for t, err := range old.Tasks() {
-		if err == nil && !kept[t.FixCommit] {
-			lost++
-		}
-	}
-	if lost > 0 {
-		j.warn("these settings leave out %d of the tasks that %s had; their verdicts are kept, so the earlier settings bring them back at once", lost, j.Dir)
 	}
 }

@@ -3,136 +3,116 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/fixmine/fixmine/internal/config"
-	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/store"
-	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
 
 // mine writes nothing until it has changes, so bad input leaves no folder behind.
+// It fails only if each repository does.
 func (j *job) mine(ctx context.Context) error {
-	settings, err := complete(j.Settings, time.Now())
-	if err != nil {
+	j.state.Sources = map[string]store.Source{}
+	all, failed := new(spool), map[string]error{}
+	defer all.close()
+	for _, r := range j.wanted {
+		failed[r.Settings.Repo] = j.fetch(ctx, r)
+	}
+	if err := cmp.Or(ctx.Err(), j.allFailed(failed)); err != nil {
+		return err
+	} else if err := j.openDir(); err != nil {
 		return err
 	}
-	src, err := openSource(ctx, j.Repo, j.Progress)
-	if err != nil {
-		return err
-	}
-	if err := j.holdSource(ctx, src.path); err != nil {
-		return err
-	}
-	if settings.Repo == "" {
-		if settings.Repo, err = miner.Name(ctx, j.Repo); err != nil {
-			return err
+	for _, r := range j.wanted {
+		name := r.Settings.Repo
+		if failed[name] == nil {
+			var changes []task.Change
+			changes, failed[name] = j.mineOne(ctx, r)
+			if err := cmp.Or(ctx.Err(), all.add(changes)); err != nil {
+				return err
+			}
 		}
 	}
-	j.Dir = cmp.Or(j.Dir, src.defaultDir(settings.Repo))
-	if err := j.checkDir(settings.Repo); err != nil {
+	if err := j.allFailed(failed); err != nil {
 		return err
+	} else if all.count == 0 && !j.state.Live {
+		return j.emptyWindow(ctx)
 	}
-	if j.store().Exists() { // A second process is told at once.
-		if err := j.takeLock(); err != nil {
-			return err
+	for _, r := range j.wanted {
+		if name := r.Settings.Repo; failed[name] != nil {
+			j.warn("%s is passed over: %v", name, failed[name])
+			j.state.Sources[name] = store.Source{Location: j.state.Sources[name].Location, IssueFiles: j.state.Sources[name].IssueFiles, Failure: failed[name].Error()}
 		}
-	}
-	task.Progress{Stage: "mine"}.Send(j.Progress)
-	j.changes, err = miner.Mine(ctx, miner.Options{Repo: src.path, Settings: settings, IssueFiles: j.IssueFiles, Offline: j.Offline, Warn: j.Warn, Progress: j.Progress})
-	if err != nil {
-		return err
-	}
-	if len(j.changes) == 0 {
-		if settings.Ref != "" {
-			src.newest = "" // It describes HEAD.
-		}
-		return fmt.Errorf("%w from %s to %s%s; widen --since and --until, or name another branch with --ref",
-			ErrEmptyWindow, day(settings.Since), cmp.Or(day(settings.Until), "now"), src.newest)
 	}
 	if err := j.takeLock(); err != nil {
 		return err
-	}
-	j.keepIDs()
-	j.state = store.State{Source: src.path, Scope: src.scope, Settings: settings}
-	return j.store().SaveMined(j.state, j.changes)
-}
-
-func day(instant string) string {
-	date, _, _ := strings.Cut(instant, "T")
-	return date
-}
-
-// complete fills the defaults in and spells the dates as instants, so that the
-// stored settings mean the same on any later day.
-func complete(s task.Settings, now time.Time) (task.Settings, error) {
-	if s.Since == "" {
-		return s, usage.Errorf("--since is missing; give the cutoff date, as in --since 2026-02-01 or --since 90d")
-	}
-	since, _, err := config.ParseDate(s.Since, now)
-	if err != nil {
-		return s, fmt.Errorf("--since: %w", err)
-	}
-	s.Since = since.Format(time.RFC3339)
-	if s.Until != "" {
-		_, until, err := config.ParseDate(s.Until, now)
-		if err != nil {
-			return s, fmt.Errorf("--until: %w", err)
-		}
-		if until.Before(since) {
-			return s, usage.Errorf("--until %s is before --since %s; swap them", s.Until, day(s.Since))
-		}
-		s.Until = until.Format(time.RFC3339)
-	}
-	s.Recipe.Paths = slices.Clone(s.Recipe.Paths)
-	for i, dir := range s.Recipe.Paths {
-		if s.Recipe.Paths[i] = path.Clean(dir); !fs.ValidPath(s.Recipe.Paths[i]) {
-			return s, usage.Errorf("--path %s is not inside the repository; give a folder from its root, as in services/api", dir)
-		}
-	}
-	s.Limit, s.Repeats = max(s.Limit, 0), max(s.Repeats, 1)
-	s.TimeoutSeconds = cmp.Or(s.TimeoutSeconds, testbed.DefaultTimeout.Seconds())
-	s.InstallTimeoutSeconds = cmp.Or(s.InstallTimeoutSeconds, testbed.DefaultInstallTimeout.Seconds())
-	return s, nil
-}
-
-// checkDir refuses a folder whose contents could not be made again.
-func (j *job) checkDir(name string) error {
-	if err := dataset.CheckWritable(j.Dir); err != nil {
+	} else if err := j.store().SaveMined(j.state, all.changes()); err != nil {
 		return err
 	}
-	state, err := j.store().State()
-	if errors.Is(err, store.ErrDamaged) {
-		j.warn("the mined changes in %s are damaged, and are mined again; the verdicts are kept", j.Dir)
-	} else if err != nil && !errors.Is(err, store.ErrNone) {
+	return j.openMined(j.store())
+}
+
+func (j *job) fetch(ctx context.Context, r task.Repository) (err error) {
+	source := store.Source{Location: git.WithoutCredentials(r.Location)}
+	for _, path := range r.IssueFiles {
+		absolute, _ := filepath.Abs(path) // Without it, the file is only not remembered.
+		source.IssueFiles = append(source.IssueFiles, absolute)
+	}
+	if r.Location == "" {
+		err = errNoLocation(r.Settings.Repo)
+	} else if source.Path, source.Scope, err = openSource(ctx, r.Location, j.Progress); !git.IsURL(r.Location) {
+		source.Location, _ = filepath.Abs(r.Location)
+	}
+	if j.state.Sources[r.Settings.Repo] = source; err != nil {
 		return err
 	}
-	if err != nil && dataset.Is(j.Dir) {
-		if _, noVerdicts := os.Stat(filepath.Join(j.Dir, ".fixmine", "verdicts")); noVerdicts != nil && errors.Is(err, store.ErrNone) {
-			return fmt.Errorf("%s holds a dataset without the verdicts that it was built from; choose another folder with --out", j.Dir)
+	return j.holdSource(ctx, r.Settings.Repo)
+}
+
+// allFailed gives the first repository's error, unless one has none.
+func (j *job) allFailed(failed map[string]error) error {
+	for _, err := range failed {
+		if err == nil {
+			return nil
 		}
 	}
-	if dataset.Is(j.Dir) { // One that cannot be replaced is refused before the work, not after.
-		data, err := dataset.Open(j.Dir)
-		if err != nil {
-			return err
-		}
-		defer data.Close()
-		state.Settings.Repo = cmp.Or(state.Settings.Repo, data.Manifest.Settings.Repo)
+	first := j.wanted[0].Settings.Repo
+	if len(failed) == 1 {
+		return sourceError{failed[first]}
 	}
-	if held := state.Settings.Repo; held != "" && held != name {
-		return fmt.Errorf("%s holds the dataset of %s, not of %s; choose another folder with --out", j.Dir, held, name)
+	return sourceError{fmt.Errorf("none of the %d repositories could be mined; %s: %w", len(failed), first, failed[first])}
+}
+
+// sourceError is an [ErrSource] with the words of its cause.
+type sourceError struct{ error }
+
+func (e sourceError) Unwrap() []error { return []error{e.error, ErrSource} }
+
+func (j *job) openDir() error {
+	if j.Dir == "" {
+		j.Dir = defaultDir(cmp.Or(j.state.Settings.Repo, "combined"), j.state.Paths())
 	}
-	return nil
+	if err := j.checkDir(); err != nil || !j.store().Exists() {
+		return err
+	}
+	return j.takeLock() // A second process is told at once.
+}
+
+func (j *job) mineOne(ctx context.Context, r task.Repository) ([]task.Change, error) {
+	task.Progress{Stage: "mine"}.Send(j.Progress)
+	return miner.Mine(ctx, miner.Options{
+		Repo: j.state.Sources[r.Settings.Repo].Path, Settings: r.Settings, IssueFiles: r.IssueFiles, Offline: j.Offline, Warn: j.Warn, Progress: j.Progress,
+	})
+}
+
+func (j *job) emptyWindow(ctx context.Context) error {
+	settings, newest := j.state.Settings, ""
+	if settings.Repo != "" && settings.Ref == "" {
+		newest = newestCommit(ctx, j.state.Sources[settings.Repo].Path)
+	}
+	return fmt.Errorf("%w from %s to %s%s; widen --since and --until, or name another branch with --ref",
+		ErrEmptyWindow, day(settings.Since), cmp.Or(day(settings.Until), "now"), newest)
 }

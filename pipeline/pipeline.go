@@ -1,6 +1,7 @@
 // Package pipeline runs fixmine's stages in order. It is the library's front
 // door: [Build] takes a repository to a dataset, and [Mine], [Validate] and
-// [Export] do the same one stage at a time.
+// [Export] do the same one stage at a time. [Refresh] keeps a dataset up, and [Merge]
+// joins work that was shared out.
 //
 // Each verdict is stored as it is reached, so a call that is cancelled goes on
 // from there when it is made again.
@@ -10,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -21,6 +23,8 @@ import (
 type Options struct {
 	// Repo is the path or git URL of the repository to mine.
 	Repo string
+	// Repositories are further ones, for one dataset of them all.
+	Repositories []task.Repository
 	// Dir is the dataset's folder. For [Build] and [Mine] the default is
 	// datasets/OWNER__NAME.
 	Dir string
@@ -43,6 +47,11 @@ type Options struct {
 	// Jobs is how many candidates are validated at once, by default one a processor,
 	// and more while processors are idle.
 	Jobs int
+	// Shard, if set, leaves all but a share of the candidates to other calls. [Merge] joins their folders.
+	Shard Shard
+	// Spread, if set, is called in the place of validation, with the mined folder. It has
+	// each shard validated elsewhere, with that folder as Dir, and returns theirs.
+	Spread func(ctx context.Context, dir string) (shards []string, err error)
 	// Progress and Warn may be nil. Progress is called once at a time.
 	Progress func(task.Progress)
 	Warn     func(string)
@@ -51,41 +60,66 @@ type Options struct {
 // ErrEmptyWindow is wrapped by the error for a window in which nothing landed.
 var ErrEmptyWindow = errors.New("no change landed in the window")
 
+// ErrSource is wrapped by the error of a call that could mine none of its repositories.
+var ErrSource = errors.New("no repository could be mined")
+
 // Build mines, validates and exports. A result without tasks is no error.
 func Build(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).probe, (*job).mine, (*job).validate, (*job).export)
+	return run(ctx, opts, (*job).probe, (*job).choose, (*job).mine, (*job).finish)
 }
 
 // Mine finds the changes and stores them in the dataset's folder. It runs none
 // of the repository's code.
 func Mine(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).mine)
+	return run(ctx, opts, (*job).choose, (*job).mine, (*job).account, (*job).tally)
 }
 
-// Validate judges the mined candidates that have no lasting verdict yet.
+// Validate judges the mined candidates that have no lasting verdict yet. Work that is
+// shared out is exported too, since a shard's snapshots go with it.
 func Validate(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).resume, (*job).adjust, (*job).validate)
+	if opts.Shard.Count > 0 || opts.Spread != nil {
+		return run(ctx, opts, (*job).seed, (*job).resume, (*job).adjust, (*job).finish)
+	}
+	return run(ctx, opts, (*job).resume, (*job).adjust, (*job).account, (*job).validate, (*job).tally)
 }
 
-// Export writes the dataset from the verdicts that there are.
+// Export writes the dataset from the verdicts that there are, and applies the folder's reviews
+// and statements. For a dataset without private state it does only that.
 func Export(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).resume, (*job).export)
+	return run(ctx, opts, (*job).resumeOrKeep, (*job).account, (*job).tally, (*job).export)
 }
 
-func run(ctx context.Context, opts Options, steps ...func(*job, context.Context) error) (*Result, error) {
-	j := &job{Options: opts}
-	defer j.close()
+// finish takes mined changes to a dataset.
+func (j *job) finish(ctx context.Context) error {
+	if j.Spread != nil {
+		return j.do(ctx, (*job).account, (*job).spread)
+	}
+	return j.do(ctx, (*job).account, (*job).takeShare, (*job).validate, (*job).tally, (*job).export, (*job).endShare)
+}
+
+type step func(*job, context.Context) error
+
+func (j *job) do(ctx context.Context, steps ...step) error {
 	for _, step := range steps {
-		if err := step(j, ctx); err != nil && j.diskFull(err) {
-			return nil, fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
-		} else if err != nil {
-			return nil, err
+		if err := step(j, ctx); err != nil {
+			return err
 		}
 	}
-	if j.exported != nil {
-		return j.exported, nil
+	return nil
+}
+
+func run(ctx context.Context, opts Options, steps ...step) (*Result, error) {
+	if err := opts.Shard.check(); err != nil {
+		return nil, err
 	}
-	return j.result(), nil
+	j := &job{Options: opts, sources: map[string]io.Closer{}, unready: map[string]string{}}
+	defer j.close()
+	if err := j.do(ctx, steps...); err != nil && j.diskFull(err) {
+		return nil, fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return j.result, nil
 }
 
 // diskFull also knows it from what git has said.

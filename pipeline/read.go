@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -25,13 +27,27 @@ func lockDataset(dir string) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	data.Close()
+	defer data.Close()
+	if err := data.CheckAnswers(); err != nil {
+		return nil, err
+	}
 	return store.At(dir).Lock()
 }
 
-// Tasks streams the tasks of a dataset by landing time. An error ends the sequence.
+// Tasks streams the tasks of a dataset by landing time, or those of one Parquet or JSON
+// Lines file in its order. An error ends the sequence.
 func Tasks(dir string) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
+		if info, err := os.Stat(dir); err == nil && info.Mode().IsRegular() {
+			rows, err := dataset.ReadForeign(dir)
+			if err != nil {
+				yield(task.Task{}, err)
+			}
+			for i := 0; i < len(rows) && yield(rows[i], nil); {
+				i++
+			}
+			return
+		}
 		data, err := openDataset(dir)
 		if err != nil {
 			yield(task.Task{}, err)
@@ -47,9 +63,12 @@ func Tasks(dir string) iter.Seq2[task.Task, error] {
 // private state, and else cut to their first line.
 func Dropped(dir string) ([]task.Dropped, error) {
 	j := &job{Options: Options{Dir: dir}}
-	var err error
-	if j.state, j.changes, err = j.store().Mined(); err == nil {
-		return j.result().Dropped, nil
+	defer j.close()
+	if err := j.openMined(j.store()); err == nil {
+		if err := j.do(context.Background(), (*job).account, (*job).tally); err != nil {
+			return nil, err
+		}
+		return j.result.Dropped, nil
 	} else if !errors.Is(err, store.ErrNone) && !dataset.Is(dir) {
 		return nil, err
 	}
@@ -75,14 +94,14 @@ func Find(dir, id string) (Entry, error) {
 	var found []Entry
 	var tasksErr error
 	for t, err := range Tasks(dir) {
-		if tasksErr = err; err == nil && dataset.Names(id, t.InstanceID, t.FixCommit) {
+		if tasksErr = err; err == nil && slices.Contains(dataset.NamesOf(t.InstanceID, t.FixCommit), id) {
 			found = append(found, Entry{Task: &t, Log: store.At(dir).Log(t.FixCommit)})
 		}
 	}
 	dropped, err := Dropped(dir)
 	for _, d := range dropped {
 		exported := slices.ContainsFunc(found, func(e Entry) bool { return e.Task != nil && e.Task.FixCommit == d.FixCommit })
-		if dataset.Names(id, d.InstanceID, d.FixCommit) && !exported {
+		if slices.Contains(dataset.NamesOf(d.InstanceID, d.FixCommit), id) && !exported {
 			found = append(found, Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)})
 		}
 	}

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/task"
 )
@@ -13,45 +15,108 @@ type Result struct {
 	Dir string
 	// Candidates counts the changes that mining left for validation.
 	Candidates int
-	// Tasks lack their SealedCommit, which the dataset has.
+	// Tasks have only their repository, id, commits, times, kind and statement's
+	// source. [Tasks] streams the dataset's whole rows.
 	Tasks []task.Task
+	// New counts those that the dataset did not have before.
+	New int
 	// Dropped includes the candidates that have no verdict yet, as not tried.
 	Dropped []task.Dropped
+	// HeldBack counts those of them that wait for a better statement than their commit's message.
+	HeldBack int
+	// Failed are the repositories that could not be mined, or in which nothing could be set up.
+	Failed []Failure
 	// Skipped and Failing are the largest numbers of tests that one candidate
 	// saw skip, or fail, with the fix and without it.
 	Skipped, Failing task.Tally
+
+	// Live says that the dataset has been refreshed, and keeps its tasks as they are.
+	Live bool
+
+	// rows are the entries of Tasks.
+	rows []*entry
 }
 
-func (j *job) result() *Result {
-	settings := j.state.Settings
-	result := &Result{Dir: j.Dir}
-	for _, change := range j.changes {
-		if change.Reason != "" {
-			result.Dropped = append(result.Dropped, change.Drop(change.Reason, change.Detail))
+// Failure is that of one repository among several.
+type Failure struct {
+	Repo  string `json:"repo"`
+	Cause string `json:"cause"`
+}
+
+// tally makes the result from the verdicts that there are.
+func (j *job) tally(ctx context.Context) error {
+	r := &Result{Dir: j.Dir, Live: j.state.Live, Candidates: len(j.kept), rows: slices.Clone(j.kept)}
+	for _, e := range j.changes {
+		if e.Reason != "" {
+			r.Dropped = append(r.Dropped, e.Dropped)
+		}
+		if e.settled {
+			r.Candidates++
 		}
 	}
+	candidates := j.candidates()
+	for _, settings := range j.state.Settings.Each() {
+		if err := cmp.Or(ctx.Err(), j.tallyRepo(r, settings, candidates[settings.Repo])); err != nil {
+			return err
+		}
+	}
+	j.result = r
+	r.sort(j.past)
+	return nil
+}
+
+func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) error {
 	byCount := func(a, b task.Tally) int { return a.Count - b.Count }
-	for _, change := range candidates(j.changes) {
-		result.Candidates++
+	held, ran, cause := 0, false, cmp.Or(j.state.Sources[settings.Repo].Failure, j.unready[settings.Repo])
+	for _, e := range candidates {
+		change, err := j.change(e)
+		if err != nil {
+			return err
+		}
 		verdict, ok := j.store().Verdict(change, settings)
-		if settings.Limit > 0 && len(result.Tasks) == settings.Limit {
-			verdict = task.Verdict{Reason: task.NotTried, Detail: "--limit was reached first"}
-		} else if !ok {
-			verdict = task.Verdict{Reason: task.NotTried, Detail: "`fixmine validate` has not judged it yet"}
+		switch {
+		case !ok && !j.owns(e):
+			verdict = task.Verdict{Reason: task.NotTried, Detail: notOurs}
+		case settings.Limit > 0 && held == settings.Limit:
+			verdict = task.Verdict{Reason: task.NotTried, Detail: pastLimit}
+		case !ok:
+			verdict = task.Verdict{Reason: task.NotTried, Detail: notJudged}
+		case verdict.Reason == task.SetupFailed || verdict.Reason == task.InfraError:
+			cause = cmp.Or(cause, "no candidate could be set up: "+strings.TrimSpace(strings.SplitN(verdict.Detail, "\n", 2)[0]))
+		default:
+			ran = true
 		}
-		if verdict.Reason == "" {
-			result.Tasks = append(result.Tasks, verdict.Complete(change.Task))
+		if r.Candidates++; verdict.Reason == "" {
+			held, r.rows = held+1, append(r.rows, e)
 		} else {
-			result.Dropped = append(result.Dropped, change.Drop(verdict.Reason, verdict.Detail))
+			r.Dropped = append(r.Dropped, change.Drop(verdict.Reason, verdict.Detail))
 		}
-		result.Skipped = slices.MaxFunc([]task.Tally{result.Skipped, verdict.Skipped}, byCount)
-		result.Failing = slices.MaxFunc([]task.Tally{result.Failing, verdict.Failing}, byCount)
+		r.Skipped = slices.MaxFunc([]task.Tally{r.Skipped, verdict.Skipped}, byCount)
+		r.Failing = slices.MaxFunc([]task.Tally{r.Failing, verdict.Failing}, byCount)
 	}
-	slices.SortFunc(result.Tasks, func(a, b task.Task) int {
-		return cmp.Or(cmp.Compare(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID))
-	})
-	slices.SortFunc(result.Dropped, func(a, b task.Dropped) int {
-		return cmp.Or(cmp.Compare(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID))
-	})
-	return result
+	// A live dataset tries old failures again at each refresh, and they say nothing of its repository.
+	isNew := func(e *entry) bool { _, had := j.past.dropped[keyOf(e.Dropped)]; return !had }
+	if j.state.Live && len(candidates) > 0 && !slices.ContainsFunc(candidates, isNew) && slices.ContainsFunc(j.kept, func(e *entry) bool { return e.Repo == settings.Repo }) {
+		return nil
+	} else if cause != "" && !ran {
+		r.Failed = append(r.Failed, Failure{settings.Repo, cause})
+	}
+	return nil
+}
+
+// sort orders the rows and the dropped changes, and sets what follows from them.
+func (r *Result) sort(old *past) {
+	slices.SortFunc(r.rows, func(a, b *entry) int { return byLanding(a.Dropped, b.Dropped) })
+	slices.SortFunc(r.Dropped, byLanding)
+	r.Tasks, r.New, r.HeldBack = make([]task.Task, len(r.rows)), 0, 0
+	for i, e := range r.rows {
+		if r.Tasks[i] = e.summary(); !old.own[keyOf(e.Dropped)] {
+			r.New++
+		}
+	}
+	for _, d := range r.Dropped {
+		if d.Reason == task.NotTried && strings.HasPrefix(d.Detail, heldPrefix) {
+			r.HeldBack++
+		}
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
@@ -44,7 +43,7 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 		return err
 	}
 	defer held.Close()
-	d := &desk{ReviewOptions: opts, tasks: map[string]task.Task{}, tests: map[string][]string{}}
+	d := &desk{ReviewOptions: opts, tasks: map[string]task.Task{}}
 	if d.data, err = dataset.Open(opts.Dir); err != nil {
 		return err
 	}
@@ -58,12 +57,10 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 // desk implements [page.Desk].
 type desk struct {
 	ReviewOptions
-	data      *dataset.Dataset
-	ids       []string
-	tasks     map[string]task.Task
-	decisions review.Decisions
-	// tests are each task's fail-to-pass tests, the dropped ones too.
-	tests map[string][]string
+	data  *dataset.Dataset
+	ids   []string
+	tasks map[string]task.Task
+	edits
 }
 
 func (d *desk) load(ctx context.Context) (err error) {
@@ -72,7 +69,6 @@ func (d *desk) load(ctx context.Context) (err error) {
 			return err
 		}
 		d.ids, d.tasks[t.InstanceID] = append(d.ids, t.InstanceID), t
-		d.tests[t.InstanceID] = t.AllFailToPass()
 	}
 	if len(d.ids) == 0 {
 		return fmt.Errorf("%s has no task to review", d.Dir)
@@ -86,16 +82,11 @@ func (d *desk) load(ctx context.Context) (err error) {
 
 // pull applies what the folder's text files have, and the tasks lack.
 func (d *desk) pull(ctx context.Context) (err error) {
-	if d.decisions, err = review.Read(d.Dir); err != nil {
-		return err
-	}
-	manual, err := readStatements(d.Dir, func(id string) bool { return d.tests[id] != nil }, func(string, ...any) {})
-	for _, id := range d.ids {
-		t := d.tasks[id]
-		if text := cmp.Or(manual[id], t.ProblemStatement); err == nil && (!sameText(text, t.ProblemStatement) || !d.decisions.Applied(t)) {
-			if t, err = d.Preview(ctx, id, text); err == nil {
-				d.tasks[id] = t
-			}
+	d.edits, err = readEdits(d.Dir, func(id string) bool { _, has := d.tasks[id]; return has }, func(string, ...any) {})
+	for i := 0; i < len(d.ids) && err == nil; i++ {
+		var t task.Task
+		if t, err = d.revise(ctx, d.data, d.tasks[d.ids[i]]); err == nil {
+			d.tasks[d.ids[i]] = t
 		}
 	}
 	return err
@@ -105,7 +96,7 @@ func (d *desk) IDs() []string                     { return d.ids }
 func (d *desk) Image(name string) ([]byte, error) { return d.data.ReadFile(name) }
 
 func (d *desk) Open(id string) page.Sheet {
-	sheet := page.Sheet{Task: d.tasks[id], Tests: d.tests[id], Own: review.Decision{Reviewer: d.Reviewer}}
+	sheet := page.Sheet{Task: d.tasks[id], Tests: d.tasks[id].AllFailToPass(), Own: review.Decision{Reviewer: d.Reviewer}}
 	for _, decision := range d.decisions.On(id) {
 		if decision.Reviewer != d.Reviewer {
 			sheet.Others = append(sheet.Others, decision)
@@ -122,27 +113,8 @@ func (d *desk) Open(id string) page.Sheet {
 	return sheet
 }
 
-// sameText allows for the line ends that a browser's text field changes.
-func sameText(a, b string) bool {
-	ends := strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	return strings.TrimSpace(ends.Replace(a)) == strings.TrimSpace(ends.Replace(b))
-}
-
-func (d *desk) reworded(id, statement string) task.Task {
-	t := d.tasks[id]
-	if t.FailToPass = d.tests[id]; !sameText(statement, t.ProblemStatement) {
-		t.SetStatement(strings.TrimSpace(statement), task.SourceManual)
-	}
-	return t
-}
-
 func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, error) {
-	t := d.reworded(id, statement)
-	snapshot, err := d.data.Snapshot(ctx, t)
-	if err != nil {
-		return t, err
-	}
-	return annotate(t, func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) }, d.decisions, store.At(d.Dir))
+	return d.restate(ctx, d.data, d.tasks[id], statement)
 }
 
 // Save reads the decisions and statements again first, since git may have brought others.
@@ -154,7 +126,7 @@ func (d *desk) Save(ctx context.Context, decision review.Decision, statement str
 	} else if d.tasks[id].ProblemStatement != shown {
 		return cmp.Or(d.write(ctx), errors.New("the statement's file has changed; reload the page"))
 	}
-	t := d.reworded(id, statement)
+	t := reworded(d.tasks[id], statement)
 	decision.Reviewer, decision.Time, decision.Seen = d.Reviewer, time.Now().UTC().Format(time.RFC3339), review.Seen(t)
 	isNew := t.ProblemStatement != d.tasks[id].ProblemStatement
 	switch {
@@ -183,11 +155,7 @@ func (d *desk) Save(ctx context.Context, decision review.Decision, statement str
 }
 
 func (d *desk) write(ctx context.Context) error {
-	var tasks []task.Task
-	for _, id := range d.ids {
-		tasks = append(tasks, d.tasks[id])
-	}
-	if err := export.Write(ctx, export.Options{Dir: d.Dir, Settings: d.data.Manifest.Settings, Tasks: tasks, Dropped: d.data.Manifest.Dropped}); err != nil {
+	if err := rewrite(ctx, d.Dir, func(_ *dataset.Dataset, t task.Task) (task.Task, error) { return d.tasks[t.InstanceID], nil }); err != nil {
 		return err
 	}
 	fresh, err := dataset.Open(d.Dir)

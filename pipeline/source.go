@@ -5,6 +5,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -13,32 +15,37 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// source is a repository on this machine: the user's, or the mirror of a URL.
-type source struct {
-	path, scope string
-	// newest is a clause on the date of the newest commit, for an empty window.
-	newest string
-}
-
-func openSource(ctx context.Context, location string, progress func(task.Progress)) (*source, error) {
+// openSource returns the path of a repository on this machine, the user's or the mirror of a URL, and its part of the cache.
+func openSource(ctx context.Context, location string, progress func(task.Progress)) (path, scope string, err error) {
 	if git.IsURL(location) {
 		task.Progress{Stage: "fetch"}.Send(progress)
-		var err error
 		if location, err = mirror(ctx, location); err != nil {
-			return nil, err
+			return "", "", err
 		}
 	}
 	repo, err := git.Open(ctx, location)
 	if err != nil {
-		return nil, err
+		return "", "", err
 	}
 	defer repo.Close()
-	src := &source{path: cmp.Or(repo.WorkTree, repo.GitDir)}
-	if date, err := repo.Output(ctx, nil, "log", "-1", "--format=%cs", "HEAD"); err == nil {
-		src.newest = " (the newest commit is from " + strings.TrimSpace(string(date)) + ")"
+	scope, err = cache.ScopeOf(repo.GitDir)
+	return cmp.Or(repo.WorkTree, repo.GitDir), scope, err
+}
+
+var remoteShape = regexp.MustCompile(`^(?:(?:https?|ssh|git)://|\w[\w.-]*@\w[\w.-]*:)`)
+
+// isRemote reports whether a URL may stand in a manifest: it names no local path, and no program to reach it with.
+func isRemote(location string) bool { return remoteShape.MatchString(location) }
+
+// newestCommit is a clause for the error of an empty window.
+func newestCommit(ctx context.Context, path string) string {
+	if repo, err := git.Open(ctx, path); err == nil {
+		defer repo.Close()
+		if date, err := repo.Output(ctx, nil, "log", "-1", "--format=%cs", "HEAD"); err == nil {
+			return " (the newest commit is from " + strings.TrimSpace(string(date)) + ")"
+		}
 	}
-	src.scope, err = cache.ScopeOf(repo.GitDir)
-	return src, err
+	return ""
 }
 
 func mirror(ctx context.Context, url string) (string, error) {
@@ -69,16 +76,21 @@ func mirror(ctx context.Context, url string) (string, error) {
 }
 
 // defaultDir is under the working folder, or beside the repository where that
-// would be inside it: the repository is never written to.
-func (s *source) defaultDir(name string) string {
+// would be inside one: a repository is never written to.
+func defaultDir(name string, repos []string) string {
 	leaf := strings.ReplaceAll(name, "/", "__")
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
-	beside, _ := filepath.Rel(here, filepath.Dir(s.path))
-	for _, parent := range []string{"datasets", filepath.Join(beside, "datasets")} {
-		if !strings.HasPrefix(filepath.Join(here, parent)+"/", s.path+"/") {
-			return filepath.Join(parent, leaf)
-		}
+	holder := func(parent string) int {
+		return slices.IndexFunc(repos, func(path string) bool { return strings.HasPrefix(filepath.Join(here, parent)+"/", path+"/") })
+	}
+	inside := holder("datasets")
+	if inside < 0 {
+		return filepath.Join("datasets", leaf)
+	}
+	beside, _ := filepath.Rel(here, filepath.Dir(repos[inside]))
+	if holder(filepath.Join(beside, "datasets")) < 0 {
+		return filepath.Join(beside, "datasets", leaf)
 	}
 	return filepath.Join(beside, "fixmine-datasets", leaf) // The repository itself is called datasets.
 }

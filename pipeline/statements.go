@@ -1,42 +1,20 @@
 package pipeline
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/textfile"
 	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/task"
 )
 
 // maxStatement bounds a statement from a file or a writer.
 const maxStatement = 1 << 20
-
-// reword gives tasks the statements that people or the writer have written for them.
-func (j *job) reword(ctx context.Context, tasks []task.Task) error {
-	manual, err := readStatements(j.Dir, func(id string) bool {
-		return slices.ContainsFunc(j.changes, func(c task.Change) bool { return c.Task.InstanceID == id })
-	}, j.warn)
-	if err != nil {
-		return err
-	}
-	var others []*task.Task
-	for i := range tasks {
-		if text, ok := manual[tasks[i].InstanceID]; ok {
-			tasks[i].SetStatement(text, task.SourceManual)
-		} else {
-			others = append(others, &tasks[i])
-		}
-	}
-	return j.write(ctx, others)
-}
 
 // readStatements reads DIR/statements/ID.md, by id.
 func readStatements(folder string, known func(id string) bool, warn func(string, ...any)) (map[string]string, error) {

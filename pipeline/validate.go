@@ -12,52 +12,68 @@ import (
 	"github.com/fixmine/fixmine/validate"
 )
 
-// candidates returns them in a fixed order, the likeliest to make a task first:
-// fixes before features, and the newer before the older.
-func candidates(changes []task.Change) []task.Change {
-	rank := func(c task.Change) int {
-		return slices.Index([]string{task.KindFix, task.KindFeature, task.KindOther}, c.Task.Kind)
-	}
-	ordered := slices.DeleteFunc(slices.Clone(changes), func(c task.Change) bool { return c.Reason != "" })
-	slices.SortFunc(ordered, func(a, b task.Change) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.Task.LandedAt, a.Task.LandedAt), cmp.Compare(a.Task.FixCommit, b.Task.FixCommit))
-	})
-	return ordered
-}
-
-type judged struct {
-	change  task.Change
+type judgement struct {
+	id      string
 	verdict task.Verdict
 	err     error
 }
 
-// validate starts a candidate only while those before it could leave the limit
-// unmet, so the tasks that are kept do not depend on the number of jobs.
+// validate takes the repositories in turn.
 func (j *job) validate(ctx context.Context) error {
-	settings := j.state.Settings
-	queue, open := j.queue()
-	if open == 0 {
-		return nil
+	candidates, queues, progress := j.candidates(), map[string]queue{}, &task.Progress{Stage: "validate"}
+	for _, settings := range j.state.Settings.Each() {
+		q, err := j.queue(settings, candidates[settings.Repo])
+		if err != nil {
+			return err
+		}
+		queues[settings.Repo], progress.Total = q, progress.Total+q.least(0, 0)
 	}
+	if progress.Total > 0 {
+		progress.Send(j.Progress)
+	}
+	for _, settings := range j.state.Settings.Each() {
+		if q := queues[settings.Repo]; q.open > 0 {
+			if err := j.validateRepo(ctx, q, progress); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *job) validator(ctx context.Context, settings task.Settings) (*validate.Validator, error) {
 	dir, err := filepath.Abs(j.Dir)
-	if err != nil {
-		return err
+	if err = cmp.Or(err, j.holdSource(ctx, settings.Repo)); err != nil {
+		return nil, err
 	}
-	validator, err := validate.New(ctx, validate.Options{Repo: j.state.Source, Settings: settings, Sandbox: j.Sandbox, Credentials: j.Credentials, Hide: []string{dir}, Warn: j.Warn})
-	if err != nil {
+	credentials := j.Credentials
+	if at := slices.IndexFunc(j.wanted, func(r task.Repository) bool { return r.Settings.Repo == settings.Repo }); at >= 0 {
+		credentials = j.wanted[at].Credentials
+	}
+	return validate.New(ctx, validate.Options{
+		Repo: j.state.Sources[settings.Repo].Path, Settings: settings, Sandbox: j.Sandbox, Credentials: credentials, Hide: append(j.state.Paths(), dir), Warn: j.Warn,
+	})
+}
+
+// validateRepo starts a candidate only while those before it could leave the limit
+// unmet, so the tasks that are kept do not depend on the number of jobs.
+func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress) error {
+	settings, queue := q.settings, q.items
+	validator, err := j.validator(ctx, settings)
+	if err != nil && ctx.Err() == nil && len(j.state.Settings.Repositories) > 0 && j.share == nil {
+		j.warn("%s is passed over: %v", settings.Repo, err)
+		j.unready[settings.Repo] = err.Error()
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer validator.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	progress := task.Progress{Stage: "validate", Total: open}
-	if settings.Limit > 0 {
-		progress.Total = min(open, settings.Limit)
-	}
-	progress.Send(j.Progress)
+	others, before := progress.Total-q.least(0, 0), progress.Done
 	crew := newCrew(j.Jobs)
 	jobs, look := crew.least, time.Tick(idleInterval)
-	done := make(chan judged)
+	done := make(chan judgement)
 	var failure error
 	for held, running := 0, 0; ; {
 		for ; len(queue) > 0 && failure == nil && running < jobs && (settings.Limit == 0 || held+running < settings.Limit); queue = queue[1:] {
@@ -65,13 +81,13 @@ func (j *job) validate(ctx context.Context) error {
 				held++
 			} else {
 				running++
-				go func() { done <- j.judge(ctx, validator, next.change) }()
+				go func() { done <- j.judge(ctx, validator, settings, next.entry) }()
 			}
 		}
 		if running == 0 {
 			return failure
 		}
-		var result judged
+		var result judgement
 		select {
 		case <-look:
 			idle, _ := readIdle()
@@ -88,42 +104,61 @@ func (j *job) validate(ctx context.Context) error {
 		if result.verdict.Reason == "" {
 			held++
 		}
-		if settings.Limit > 0 { // At best, each of the next candidates holds.
-			progress.Total = min(open, progress.Done+1+settings.Limit-held)
-		}
-		progress.Step(result.change.Task.InstanceID, cmp.Or(string(result.verdict.Reason), "task")).Send(j.Progress)
+		progress.Total = others + q.least(progress.Done+1-before, held)
+		progress.Step(result.id, cmp.Or(string(result.verdict.Reason), "task")).Send(j.Progress)
 	}
 }
 
+// queue is one repository's candidates, without those that were dropped for good.
+type queue struct {
+	settings task.Settings
+	items    []queued
+	// open counts those that may still have to be judged.
+	open int
+}
+
 type queued struct {
-	change task.Change
+	*entry
 	// holds marks a candidate that is known to make a task.
 	holds bool
 }
 
-// queue leaves out the candidates that were dropped for good. open counts those
-// that may still have to be judged.
-func (j *job) queue() (queue []queued, open int) {
-	settings := j.state.Settings
-	for _, change := range candidates(j.changes) {
-		if settings.Limit > 0 && len(queue)-open == settings.Limit {
-			break
-		}
-		switch verdict, ok := j.store().Verdict(change, settings); {
-		case !ok || verdict.Reason.Retried():
-			queue, open = append(queue, queued{change: change}), open+1
-		case verdict.Reason == "":
-			queue = append(queue, queued{change: change, holds: true})
-		}
+// least is how many are judged in all, if each of the next candidates holds.
+func (q queue) least(done, held int) int {
+	if q.settings.Limit == 0 {
+		return q.open
 	}
-	return queue, open
+	return min(q.open, done+q.settings.Limit-held)
 }
 
-func (j *job) judge(ctx context.Context, validator *validate.Validator, change task.Change) judged {
-	var log bytes.Buffer
-	verdict, err := validator.Judge(ctx, change, &log)
-	if err == nil {
-		err = j.store().SaveVerdict(change, j.state.Settings, verdict, log.Bytes())
+func (j *job) queue(settings task.Settings, candidates []*entry) (queue, error) {
+	q := queue{settings: settings}
+	for _, e := range candidates {
+		if settings.Limit > 0 && len(q.items)-q.open == settings.Limit {
+			break
+		}
+		change, err := j.change(e)
+		if err != nil {
+			return q, err
+		}
+		switch verdict, ok := j.store().Verdict(change, settings); {
+		case (!ok || verdict.Reason.Retried()) && j.owns(e):
+			q.items, q.open = append(q.items, queued{entry: e}), q.open+1
+		case ok && verdict.Reason == "":
+			q.items = append(q.items, queued{e, true})
+		}
 	}
-	return judged{change: change, verdict: verdict, err: err}
+	return q, nil
+}
+
+func (j *job) judge(ctx context.Context, validator *validate.Validator, settings task.Settings, e *entry) (result judgement) {
+	var log bytes.Buffer
+	change, err := j.change(e)
+	if result.id = e.InstanceID; err == nil {
+		result.verdict, err = validator.Judge(ctx, change, &log)
+	}
+	if result.err = err; err == nil {
+		result.err = j.store().SaveVerdict(change, settings, result.verdict, log.Bytes())
+	}
+	return result
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -42,26 +43,45 @@ func writerName(command string) string {
 	return strings.TrimSpace(strings.Join(programs, " ") + " #" + cache.Key(command)[:12])
 }
 
-// write uses what the dataset's writer has written before. It runs the command
-// only when this call was given it.
-func (j *job) write(ctx context.Context, tasks []*task.Task) error {
-	name := j.state.Settings.Writer
+// write has the dataset's writer give the new tasks their statements. It runs the
+// command only when this call was given it. A refresh holds back those that get none.
+func (j *job) write(ctx context.Context, edits edits) error {
+	name, r := j.state.Settings.Writer, j.result
 	if name == "" {
 		return nil
 	}
-	var open []*task.Task
-	for _, t := range tasks {
-		if text, ok := j.store().Written(name, *t); ok {
-			t.SetStatement(text, task.SourceWriter)
-		} else {
-			open = append(open, t)
+	var open []*entry
+	for _, e := range r.rows {
+		if _, manual := edits.statements[e.InstanceID]; manual || e.shelved > 0 {
+			continue
+		} else if change, err := j.change(e); err != nil {
+			return err
+		} else if _, ok := j.store().Written(name, change.Task); !ok {
+			open = append(open, e)
 		}
 	}
+	unwritten, err := j.runWriters(ctx, open)
+	if j.state.Live {
+		r.rows = slices.DeleteFunc(r.rows, func(e *entry) bool { return unwritten[e] })
+		for e := range unwritten {
+			e.drop(task.NotTried, heldForText)
+			r.Dropped = append(r.Dropped, e.Dropped)
+		}
+		r.sort(j.past)
+	}
+	return err
+}
+
+func (j *job) runWriters(ctx context.Context, open []*entry) (unwritten map[*entry]bool, _ error) {
+	unwritten = map[*entry]bool{}
+	for _, e := range open {
+		unwritten[e] = true
+	}
 	if len(open) == 0 {
-		return nil
+		return nil, nil
 	} else if j.Writer == "" {
 		j.warn("%d tasks have no statement from the writer yet; pass --writer again", len(open))
-		return nil
+		return unwritten, nil
 	}
 	progress := task.Progress{Stage: "write", Total: len(open)}
 	progress.Send(j.Progress)
@@ -69,9 +89,13 @@ func (j *job) write(ctx context.Context, tasks []*task.Task) error {
 	var failures []error
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)))
-	for _, t := range open {
+	for _, e := range open {
 		group.Go(func() error {
-			text, err := runWriter(ctx, j.Writer, *t)
+			t, err := j.judged(e)
+			if err != nil {
+				return err
+			}
+			text, err := runWriter(ctx, j.Writer, t)
 			mu.Lock()
 			defer mu.Unlock()
 			if ctx.Err() != nil {
@@ -81,17 +105,16 @@ func (j *job) write(ctx context.Context, tasks []*task.Task) error {
 				progress.Step(t.InstanceID, "failed").Send(j.Progress)
 				return nil
 			}
-			err = j.store().SaveWritten(name, *t, text)
-			t.SetStatement(text, task.SourceWriter)
+			delete(unwritten, e)
 			progress.Step(t.InstanceID, "written").Send(j.Progress)
-			return err
+			return j.store().SaveWritten(j.state.Settings.Writer, t, text)
 		})
 	}
 	err := group.Wait()
 	if err == nil && len(failures) > 0 {
-		j.warn("the writer failed on %d tasks, which keep their statements until a later run; on %v", len(failures), failures[0])
+		j.warn("the writer failed on %d tasks, which a later run tries again; on %v", len(failures), failures[0])
 	}
-	return err
+	return unwritten, err
 }
 
 // runWriter runs on the host: the command is the user's own.

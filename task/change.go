@@ -16,9 +16,14 @@ type Change struct {
 	Images [][]byte `json:"-"`
 	// Unanswered marks a change that the forge could not be asked about. A later
 	// run may give it a better statement.
-	Unanswered bool   `json:"unanswered,omitempty"`
-	Reason     Reason `json:"reason,omitempty"`
-	Detail     string `json:"detail,omitempty"`
+	Unanswered bool `json:"unanswered,omitempty"`
+	// Manifests digests the files at the fix's root that name dependencies.
+	// Candidates that share it are likely to share an environment.
+	Manifests string `json:"manifests,omitempty"`
+	// Original is the fix's commit of the change that a duplicate copies.
+	Original string `json:"original,omitempty"`
+	Reason   Reason `json:"reason,omitempty"`
+	Detail   string `json:"detail,omitempty"`
 }
 
 // Dropped is a change that gave no task, and why.

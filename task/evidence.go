@@ -1,6 +1,10 @@
 package task
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
 
 // Evidence is the ground for one of a task's flags.
 type Evidence struct {
@@ -20,11 +24,22 @@ func (t Task) ReadEvidence() (all []Evidence) {
 	return all
 }
 
-// SetEvidence replaces [Task.Evidence], and adds the flag of each.
+// SetEvidence replaces [Task.Evidence], sorted by flag, and adds the flag of each.
 func (t *Task) SetEvidence(all []Evidence) {
-	text, _ := json.Marshal(append([]Evidence{}, all...)) // It has only text and whole numbers.
+	all = append([]Evidence{}, all...)
+	slices.SortStableFunc(all, func(a, b Evidence) int { return cmp.Compare(a.Flag, b.Flag) })
+	text, _ := json.Marshal(all) // It has only text and whole numbers.
 	t.Evidence = string(text)
 	for _, e := range all {
 		t.AddFlag(e.Flag)
 	}
+}
+
+// Has reports whether the task has a flag.
+func (t Task) Has(flag string) bool { return slices.Contains(t.Flags, flag) }
+
+// Unflag removes flags, with their evidence.
+func (t *Task) Unflag(flags ...string) {
+	t.Flags = without(t.Flags, flags...)
+	t.SetEvidence(slices.DeleteFunc(t.ReadEvidence(), func(e Evidence) bool { return slices.Contains(flags, e.Flag) }))
 }

@@ -15,10 +15,18 @@ const (
 // Subsets lists their names.
 func Subsets() []string { return []string{SubsetFair, SubsetLite, SubsetMultimodal, SubsetVerified} }
 
-// Filter chooses tasks. Its zero value chooses all.
+// Filter chooses tasks. Its zero value chooses all but the retired ones.
 type Filter struct {
+	// IDs keeps those tasks, each named by its id, the part after the last dash, or at
+	// least seven digits of its fix's commit.
+	IDs []string
 	// Subset keeps the tasks of that subset.
 	Subset string
 	// After keeps the tasks whose CreatedAt is later than all of that day, month or instant.
 	After string
+	// Retired keeps the retired tasks too.
+	Retired bool
 }
+
+// Narrows reports whether the filter can leave out a task that is not retired.
+func (f Filter) Narrows() bool { return len(f.IDs) > 0 || f.Subset != "" || f.After != "" }

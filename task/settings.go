@@ -3,8 +3,10 @@ package task
 // Settings are the choices that decide what a dataset holds. A dataset stores
 // them, so they have no local path and no credential.
 type Settings struct {
-	// Repo is the repository's name, as OWNER/NAME.
+	// Repo is the repository's name, as OWNER/NAME. It is empty where there are Repositories.
 	Repo string `json:"repo"`
+	// URL is where the repository was fetched from, if it was. A refresh fetches it again.
+	URL string `json:"url,omitempty"`
 	// Since and Until bound the landing time, both included, in RFC 3339.
 	// An empty Until is no bound.
 	Since string `json:"since"`
@@ -24,10 +26,12 @@ type Settings struct {
 	// TrackerURL is the project's address there, and by default the origin's.
 	Tracker    string `json:"tracker,omitempty"`
 	TrackerURL string `json:"tracker_url,omitempty"`
+	// IssueFiles says that statements came from exports of a tracker.
+	IssueFiles bool `json:"issue_files,omitempty"`
 	// Writer records the command that wrote statements, by its programs and a
 	// digest. It is never run.
 	Writer string `json:"writer,omitempty"`
-	// Limit stops validation at that many tasks. Zero is no limit.
+	// Limit stops validation at that many tasks of a repository. Zero is no limit.
 	Limit int `json:"limit,omitempty"`
 	// Repeats is how often the whole suite runs on each side.
 	Repeats int `json:"repeats"`
@@ -37,4 +41,24 @@ type Settings struct {
 	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
 	Recipe                Recipe  `json:"recipe,omitzero"`
 	Limits                Limits  `json:"limits,omitzero"`
+	// Repositories are the whole settings of each, where a dataset has several.
+	Repositories []Settings `json:"repositories,omitempty"`
+}
+
+// Each returns the settings of each repository.
+func (s Settings) Each() []Settings {
+	if len(s.Repositories) == 0 {
+		return []Settings{s}
+	}
+	return s.Repositories
+}
+
+// For returns the settings of one repository.
+func (s Settings) For(repo string) Settings {
+	for i := range s.Repositories {
+		if s.Repositories[i].Repo == repo {
+			return s.Repositories[i]
+		}
+	}
+	return s
 }

@@ -3,6 +3,8 @@
 // stores. It does no I/O and imports no other package of fixmine.
 package task
 
+import "cmp"
+
 // Task is one row of a dataset. The JSON names are the column names.
 // Times are RFC 3339 in UTC.
 type Task struct {
@@ -48,6 +50,11 @@ type Task struct {
 	DroppedTests []string `json:"dropped_tests"`
 }
 
+// Compare orders tasks as a dataset does: by landing time, and then by id.
+func Compare(a, b Task) int {
+	return cmp.Or(cmp.Compare(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID))
+}
+
 // The values of [Task.Kind].
 const (
 	KindFix     = "fix"
@@ -70,6 +77,8 @@ const (
 	FlagIssueEdited = "issue_edited"
 	// FlagReverted marks a fix that a later commit undid.
 	FlagReverted = "reverted"
+	// FlagRetired marks a task that no longer holds. It is not run, graded, converted or published.
+	FlagRetired = "retired"
 
 	// FlagUnstatedName marks tests that use a name which only the fix has.
 	FlagUnstatedName = "unstated_name"

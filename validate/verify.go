@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -21,6 +18,7 @@ import (
 type VerifyOptions struct {
 	// Dir is the dataset's folder. Its source repository is not needed.
 	Dir string
+	task.Filter
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Jobs is how many tasks are checked at once, by default one a processor.
@@ -49,6 +47,9 @@ type Check struct {
 	InstanceID string   `json:"instance_id"`
 	OK         bool     `json:"ok"`
 	Problems   []string `json:"problems"`
+	// Disproved says which test has shown that the task does not hold. It is empty where
+	// the fault may be the machine's, as when the dependencies could not be installed.
+	Disproved string `json:"disproved,omitempty"`
 }
 
 // Verify checks the hash of each file of a dataset. If they hold, it goes on to
@@ -60,52 +61,40 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 		return nil, err
 	}
 	defer data.Close()
-	checks := []*Check{newCheck("", data.CheckFiles())}
-	if !checks[0].OK {
-		return []Check{*checks[0]}, nil
+	chosen, err := choice.New(opts.Dir, opts.Filter)
+	if err = cmp.Or(err, data.CheckAnswers()); err != nil {
+		return nil, err
+	}
+	files := newCheck("", data.CheckFiles())
+	if !files.OK {
+		return []Check{files}, nil
 	}
 	lab, err := opts.openLab(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer lab.Close()
-	var mu sync.Mutex
-	progress := task.Progress{Stage: "verify", Total: data.Manifest.Counts.Tasks}
-	progress.Send(opts.Progress)
-	var group errgroup.Group
-	group.SetLimit(cmp.Or(max(opts.Jobs, 0), runtime.GOMAXPROCS(0)))
-	var readErr error
-	for t, err := range data.Tasks() {
-		if readErr = cmp.Or(err, ctx.Err()); readErr != nil {
-			break
-		}
-		check := new(Check)
-		checks = append(checks, check)
-		group.Go(func() error {
-			*check = *newCheck(t.InstanceID, verifyTask(ctx, lab, data, t))
-			mu.Lock()
-			defer mu.Unlock()
-			if ctx.Err() == nil {
-				progress.Step(t.InstanceID, map[bool]string{true: "ok", false: "FAILED"}[check.OK]).Send(opts.Progress)
-			}
-			return ctx.Err()
-		})
-	}
-	if err := cmp.Or(group.Wait(), readErr); err != nil {
-		return nil, err
-	}
-	var all []Check
-	for _, check := range checks {
-		all = append(all, *check)
-	}
-	return all, nil
+	checks, err := eachTask(ctx, opts, "verify", chosen.Of(data.Tasks()), func(t task.Task) (Check, string, error) {
+		check := newCheck(t.InstanceID, verifyTask(ctx, lab, data, t))
+		return check, map[bool]string{true: "ok", false: "FAILED"}[check.OK], nil
+	})
+	return append([]Check{files}, checks...), err
 }
 
-func newCheck(id string, errs []error) *Check {
-	check := &Check{InstanceID: id, Problems: []string{}}
+// disproof is an error that a test's outcome has shown. Its summary quotes no output, and so no local path.
+type disproof struct {
+	error
+	summary string
+}
+
+func newCheck(id string, errs []error) Check {
+	check := Check{InstanceID: id, Problems: []string{}}
 	for _, err := range errs {
 		if err != nil {
 			check.Problems = append(check.Problems, err.Error())
+		}
+		if shown, ok := errors.AsType[disproof](err); ok {
+			check.Disproved = cmp.Or(check.Disproved, shown.summary)
 		}
 	}
 	check.OK = len(check.Problems) == 0
@@ -152,7 +141,8 @@ func goldPasses(ctx context.Context, bed *testbed.Bed, t task.Task) error {
 	if report.Unbuilt(missed[0]) {
 		cause = evidence(report)
 	}
-	return fmt.Errorf("with the fix, %d listed tests do not pass, such as %s: %s", len(missed), missed[0], cmp.Or(cause, "it did not run"))
+	summary := fmt.Sprintf("with the fix, %d listed tests do not pass, such as %s", len(missed), missed[0])
+	return disproof{fmt.Errorf("%s: %s", summary, cmp.Or(cause, "it did not run")), summary}
 }
 
 func emptyFails(ctx context.Context, bed *testbed.Bed, t task.Task) error {
@@ -162,7 +152,7 @@ func emptyFails(ctx context.Context, bed *testbed.Bed, t task.Task) error {
 	}
 	for _, id := range t.FailToPass {
 		if report.Results[id].Outcome == toolchain.Passed {
-			return fmt.Errorf("%s passes without the fix", id)
+			return disproof{fmt.Errorf("%s passes without the fix", id), id + " passes without the fix"}
 		}
 	}
 	return nil

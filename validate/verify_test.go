@@ -53,11 +53,15 @@ func TestNever(t *testing.T) { t.Fatal("never") }
 		"fails":   {[]string{"app::TestMended"}, []string{"app::TestNever"}, "app::TestNever: never"},
 		"missing": {[]string{"app::TestGone"}, nil, "it did not run"},
 	}
-	opts := export.Options{Dir: t.TempDir(), Repo: repo.Dir, Settings: settings}
-	for id, c := range cases {
-		row := task.Verdict{FailToPass: c.failToPass, PassToPass: c.passToPass, Environment: task.Environment{Language: "go"}}.Complete(changes[0].Task)
-		row.InstanceID = id
-		opts.Tasks = append(opts.Tasks, row)
+	opts := export.Options{Dir: t.TempDir(), Repos: map[string]string{changes[0].Task.Repo: repo.Dir}, Settings: settings}
+	opts.Tasks = func(yield func(task.Task, error) bool) {
+		for id, c := range cases {
+			row := task.Verdict{FailToPass: c.failToPass, PassToPass: c.passToPass, Environment: task.Environment{Language: "go"}}.Complete(changes[0].Task)
+			row.InstanceID = id
+			if !yield(row, nil) {
+				return
+			}
+		}
 	}
 	if err := export.Write(t.Context(), opts); err != nil {
 		t.Fatal(err)

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/store"
@@ -27,51 +25,54 @@ type VetOptions struct {
 	MaxHunks int
 }
 
+// Vetted is what is known of one task's fairness.
+type Vetted struct {
+	InstanceID string          `json:"instance_id"`
+	Flags      []string        `json:"flags"`
+	Evidence   []task.Evidence `json:"evidence"`
+	Interface  string          `json:"interface"`
+	Subsets    []string        `json:"subsets"`
+	// TestedHunks is as in [task.Task].
+	TestedHunks string `json:"tested_hunks"`
+}
+
+func newVetted(t task.Task) Vetted {
+	return Vetted{t.InstanceID, append([]string{}, t.Flags...), append([]task.Evidence{}, t.ReadEvidence()...), t.Interface, append([]string{}, t.Subsets...), t.TestedHunks}
+}
+
 // Vet undoes each code hunk of each fix in turn, and sees whether a listed test
-// notices. It stores each result as it is reached, and returns the dataset's tasks with
-// them. A task that cannot be vetted is warned of, and is returned as it was.
-func Vet(ctx context.Context, opts VetOptions) ([]task.Task, error) {
+// notices. It stores each result in the folder's private state as it is reached.
+// A task that cannot be vetted is warned of, and is returned as it was.
+func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
+	chosen, err := choice.New(opts.Dir, opts.Filter)
+	if err != nil {
+		return nil, err
+	}
 	data, err := dataset.Open(opts.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer data.Close()
-	var tasks []task.Task
-	for t, err := range data.Tasks() {
-		if tasks = append(tasks, t); err != nil {
-			return nil, err
-		}
-	}
 	lab, err := opts.openLab(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer lab.Close()
-	var mu sync.Mutex
-	progress := task.Progress{Stage: "vet", Total: len(tasks)}
-	progress.Send(opts.Progress)
-	var group errgroup.Group
-	group.SetLimit(cmp.Or(max(opts.Jobs, 0), runtime.GOMAXPROCS(0)))
-	for i, t := range tasks {
-		group.Go(func() error {
-			hunks, err := vetTask(ctx, lab, data, t, cmp.Or(max(opts.MaxHunks, 0), 20))
-			if stop := cmp.Or(ctx.Err(), lab.DiskFull(err)); stop != nil {
-				return stop
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			outcome := "FAILED"
-			if err == nil {
-				tasks[i] = fairness.WithHunks(t, hunks)
-				outcome = tasks[i].TestedHunks + " hunks tested"
-			} else if opts.Warn != nil {
-				opts.Warn(fmt.Sprintf("%s is not vetted: %v", t.InstanceID, err))
-			}
-			progress.Step(t.InstanceID, outcome).Send(opts.Progress)
-			return nil
-		})
-	}
-	return tasks, group.Wait()
+	var warning sync.Mutex
+	return eachTask(ctx, opts.VerifyOptions, "vet", chosen.Of(data.Tasks()), func(t task.Task) (Vetted, string, error) {
+		hunks, err := vetTask(ctx, lab, data, t, cmp.Or(max(opts.MaxHunks, 0), 20))
+		if err == nil {
+			t = fairness.WithHunks(t, hunks)
+			return newVetted(t), t.TestedHunks + " hunks tested", nil
+		}
+		stop := cmp.Or(ctx.Err(), lab.DiskFull(err))
+		if stop == nil && opts.Warn != nil {
+			warning.Lock()
+			defer warning.Unlock()
+			opts.Warn(fmt.Sprintf("%s is not vetted: %v", t.InstanceID, err))
+		}
+		return newVetted(t), "FAILED", stop
+	})
 }
 
 func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task, most int) ([]fairness.Hunk, error) {

@@ -11,19 +11,21 @@ var buildStage = stage{run: pipeline.Build, found: tasksFound, next: useDataset}
 func newBuild() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use:   "build REPO --since DATE",
+		Use:   "build REPO... --since DATE",
 		Short: "Mine, validate and export a repository's fixes",
 		Long: `Build finds the changes that landed in the window, proves in a sandbox that their
 tests fail before and pass after, and writes those that hold as a sealed dataset.
 
-REPO is a path or a git URL, and is never written to. Run the same command again
+REPO is a path or a git URL, and is never written to. Several, here or under ` + "`repositories`" + `
+in the config, make one dataset. Run the same command again
 to go on after an interruption, or to retry what could not be set up.`,
 		Example: `  fixmine build path/to/clone --since 2026-02-01
   fixmine build https://git.example.com/team/app.git --since 90d --kind fix --limit 20
-  fixmine build . --since 2026-02 --until 2026-06 --config ../fixmine.yaml --out ../bench`,
-		Args: arguments(1, 1),
+  fixmine build . --since 2026-02 --until 2026-06 --config ../fixmine.yaml --out ../bench
+  fixmine build --config repos.yaml --out bench --on slurm --shards 16 --cpus 8`,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Repo = args[0]
+			f.locations = args
 			return buildStage.execute(cmd, &f)
 		},
 	}
@@ -32,6 +34,8 @@ to go on after an interruption, or to retry what could not be set up.`,
 	f.addWriter(cmd)
 	f.addValidation(cmd)
 	f.addImage(cmd)
+	f.addStrict(cmd)
+	f.addShards(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd

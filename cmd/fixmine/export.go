@@ -28,8 +28,8 @@ func newExport() *cobra.Command {
 			} else if convert.To != "" {
 				return convertDataset(cmd, convert, f.json)
 			}
-			if convert.Format+convert.Subset+convert.After != "" {
-				return usage.Errorf("--subset, --after or --format needs a file to write; add --to PATH")
+			if convert.Format != "" || convert.Narrows() {
+				return usage.Errorf("--ids, --subset, --after or --format needs a file to write; add --to PATH")
 			}
 			return stage{run: pipeline.Export, found: tasksFound, next: useDataset}.execute(cmd, &f)
 		},

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/fixmine/fixmine/internal/config"
-	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -15,15 +12,18 @@ import (
 // flags are those that commands share. Each command adds the ones that it takes.
 type flags struct {
 	pipeline.Options
+	shardFlags
+	// locations are the repositories on the command line.
+	locations           []string
 	configFile, timeout string
 	filter              task.Filter
-	json                bool
+	json, strict        bool
 }
 
 func (f *flags) addWindow(cmd *cobra.Command) {
 	set, s := cmd.Flags(), &f.Settings
 	set.StringVar(&s.Since, "since", "", "the cutoff `DATE`: 2026-02-01, 2026-02, RFC 3339, or days back as in 90d")
-	set.StringVar(&s.Until, "until", "", "the last `DATE` of the window (default now)")
+	f.addUntil(cmd)
 	set.StringVar(&f.Dir, "out", "", "the dataset's `DIR` (default datasets/OWNER__NAME)")
 	set.StringVar(&s.Repo, "name", "", "the repository's `OWNER/NAME` (default from its origin)")
 	set.StringVar(&s.Kind, "kind", "", "keep one `KIND` of change: fix, feature or other")
@@ -31,6 +31,14 @@ func (f *flags) addWindow(cmd *cobra.Command) {
 	f.addRef(cmd)
 	f.addPath(cmd)
 	choices(cmd, "kind", task.KindFix, task.KindFeature, task.KindOther)
+}
+
+func (f *flags) addUntil(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Settings.Until, "until", "", "the last `DATE` of the window (default now)")
+}
+
+func (f *flags) addStrict(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "end with 3 if a repository has failed, or a task is held back")
 }
 
 func (f *flags) addTrackers(cmd *cobra.Command) {
@@ -59,7 +67,7 @@ func (f *flags) addImage(cmd *cobra.Command) {
 }
 
 func (f *flags) addValidation(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks, trying the likeliest candidates first; 0 is no limit")
+	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks of each repository, trying the likeliest candidates first; 0 is no limit")
 	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
@@ -85,6 +93,7 @@ func (f *flags) addConfig(cmd *cobra.Command) {
 }
 
 func (f *flags) addFilter(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.filter.IDs, "ids", nil, "only these tasks' `IDS`, with commas between (default all)")
 	cmd.Flags().StringVar(&f.filter.Subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
 	choices(cmd, "subset", task.Subsets()...)
 	cmd.Flags().StringVar(&f.filter.After, "after", "", "only the tasks whose first trace is after this `DATE`, such as a model's cutoff")
@@ -96,56 +105,6 @@ func (f *flags) addJSON(cmd *cobra.Command) {
 
 func choices(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-// options lays the flags that were given over the config.
-func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
-	opts, given, changed := f.Options, f.Settings, cmd.Flags().Changed
-	var err error
-	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
-		if changed(name) && (n < 0 || n == 0 && name != "limit") {
-			return opts, usage.Errorf("--%s is too small; give a positive number", name)
-		}
-	}
-	if changed("kind") {
-		if err := config.CheckKind(given.Kind); err != nil {
-			return opts, usage.Errorf("--kind: %w", err)
-		}
-	}
-	s := &opts.Settings
-	if changed("config") {
-		loaded, err := config.Load(f.configFile)
-		if err != nil {
-			return opts, err
-		}
-		*s, opts.Credentials = loaded.Settings, loaded.Credentials
-	}
-	override(changed("since"), &s.Since, given.Since)
-	override(changed("until"), &s.Until, given.Until)
-	override(changed("name"), &s.Repo, given.Repo)
-	override(changed("ref"), &s.Ref, given.Ref)
-	override(changed("tracker"), &s.Tracker, given.Tracker)
-	override(changed("tracker-url"), &s.TrackerURL, given.TrackerURL)
-	override(changed("path"), &s.Recipe.Paths, given.Recipe.Paths)
-	override(changed("image"), &s.Recipe.Image, given.Recipe.Image)
-	override(changed("image"), &s.Recipe.Dockerfile, "")
-	override(changed("kind"), &s.Kind, given.Kind)
-	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
-	override(changed("repeats"), &s.Repeats, given.Repeats)
-	override(changed("limit"), &s.Limit, given.Limit)
-	override(changed("limit") && given.Limit == 0, &s.Limit, -1)
-	if changed("timeout") {
-		if s.TimeoutSeconds, err = config.ParseTimeout(f.timeout); err != nil {
-			return opts, fmt.Errorf("--timeout: %w", err)
-		}
-	}
-	return opts, nil
-}
-
-func override[T any](given bool, setting *T, value T) {
-	if given {
-		*setting = value
-	}
 }
 
 var completeDir = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)

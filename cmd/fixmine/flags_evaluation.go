@@ -10,9 +10,9 @@ import (
 // evaluationFlags are those of the commands that measure agents.
 type evaluationFlags struct {
 	flags
-	agent     evaluate.Agent
-	ids, runs []string
-	cutoff    string
+	agent  evaluate.Agent
+	runs   []string
+	cutoff string
 }
 
 func (f *evaluationFlags) addModel(cmd *cobra.Command) {
@@ -26,14 +26,9 @@ func (f *evaluationFlags) addModel(cmd *cobra.Command) {
 	choices(cmd, "protocol", "anthropic", "openai", "gemini")
 }
 
-func (f *evaluationFlags) addIDs(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.ids, "ids", nil, "only these tasks' `IDS`, with commas between (default all)")
-	f.addFilter(cmd)
-}
-
 func (f *evaluationFlags) addGrading(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.cutoff, "cutoff", "", "the `DATE` at which the model's training data ends, for the report")
-	f.addIDs(cmd)
+	f.addFilter(cmd)
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
@@ -43,7 +38,7 @@ func (f *evaluationFlags) addGrading(cmd *cobra.Command) {
 
 func (f *evaluationFlags) addReading(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "only the runs of these `NAMES`, with commas between (default all)")
-	f.addIDs(cmd)
+	f.addFilter(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 }
@@ -65,12 +60,12 @@ func (f *evaluationFlags) chosenAgent(cmd *cobra.Command) (evaluate.Agent, error
 func (f *evaluationFlags) grading(cmd *cobra.Command, dir string, screen *display) (evaluate.Options, error) {
 	opts, err := f.options(cmd)
 	return evaluate.Options{
-		Dir: dir, IDs: f.ids, Filter: f.filter, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+		Dir: dir, Filter: f.filter, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
 		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
 	}, err
 }
 
 func (f *evaluationFlags) reading(cmd *cobra.Command, dir string) (evaluate.ReadOptions, error) {
 	a, err := f.chosenAgent(cmd)
-	return evaluate.ReadOptions{Dir: dir, Runs: f.runs, IDs: f.ids, Filter: f.filter, Models: a.Models}, err
+	return evaluate.ReadOptions{Dir: dir, Runs: f.runs, Filter: f.filter, Models: a.Models}, err
 }

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -23,68 +20,31 @@ type funnel struct {
 	Tasks      int                 `json:"tasks"`
 	Reasons    map[task.Reason]int `json:"reasons"`
 	// Statements counts the tasks by the source of their statements.
-	Statements map[string]int `json:"statements"`
-	Skipped    task.Tally     `json:"skipped"`
-	Failing    task.Tally     `json:"failing"`
+	Statements map[string]int     `json:"statements"`
+	Skipped    task.Tally         `json:"skipped"`
+	Failing    task.Tally         `json:"failing"`
+	New        int                `json:"new"`
+	HeldBack   int                `json:"held_back"`
+	Failed     []pipeline.Failure `json:"failed"`
+	// Repositories counts the tasks of each that has a change.
+	Repositories map[string]int `json:"repositories"`
 }
 
-// stage is a command that runs part of the pipeline and prints the funnel.
-type stage struct {
-	run func(context.Context, pipeline.Options) (*pipeline.Result, error)
-	// found counts what the stage looks for, and next gives the commands to try then.
-	found func(*pipeline.Result) int
-	next  func(*pipeline.Result) []string
-}
-
-func tasksFound(r *pipeline.Result) int { return len(r.Tasks) }
-
-func useDataset(r *pipeline.Result) []string {
-	dir, id := word(r.Dir), word(r.Tasks[0].InstanceID)
-	return []string{"list " + dir, "show " + dir + " " + id, "verify " + dir}
-}
-
-func (s stage) execute(cmd *cobra.Command, f *flags) error {
-	opts, err := f.options(cmd)
-	if err != nil {
-		return err
-	}
-	screen := newDisplay(cmd.ErrOrStderr())
-	opts.Progress, opts.Warn = screen.progress, screen.warn
-	result, err := s.run(cmd.Context(), opts)
-	screen.close()
-	if err != nil {
-		return resumable{err}
-	}
+func newFunnel(result *pipeline.Result) funnel {
 	counts := funnel{
 		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped), Candidates: result.Candidates, Tasks: len(result.Tasks),
 		Reasons: map[task.Reason]int{}, Statements: map[string]int{}, Skipped: result.Skipped, Failing: result.Failing,
+		New: result.New, HeldBack: result.HeldBack, Failed: append([]pipeline.Failure{}, result.Failed...), Repositories: map[string]int{},
 	}
 	for _, dropped := range result.Dropped {
 		counts.Reasons[dropped.Reason]++
+		counts.Repositories[dropped.Repo] += 0
 	}
 	for _, t := range result.Tasks {
 		counts.Statements[t.StatementSource]++
+		counts.Repositories[t.Repo]++
 	}
-	out := cmd.OutOrStdout()
-	if f.json {
-		err = printJSON(out, counts)
-	} else {
-		err = counts.print(out)
-	}
-	if err != nil {
-		return err
-	}
-	if s.found(result) == 0 {
-		explainNoTask(cmd.ErrOrStderr(), result, counts.Reasons)
-		return exitCode(exitNo)
-	}
-	if !f.json {
-		fmt.Fprintln(out, "\nNext:")
-		for _, command := range s.next(result) {
-			fmt.Fprintln(out, "  fixmine", command)
-		}
-	}
-	return nil
+	return counts
 }
 
 func (f funnel) print(w io.Writer) error {
@@ -96,6 +56,18 @@ func (f funnel) print(w io.Writer) error {
 		}
 	}
 	err := table.Flush()
+	if len(f.Repositories) > 1 {
+		fmt.Fprintln(w, "Tasks by repository:")
+		for _, repo := range slices.Sorted(maps.Keys(f.Repositories)) {
+			fmt.Fprintf(w, "%6d  %s\n", f.Repositories[repo], printable(repo))
+		}
+	}
+	for _, failure := range f.Failed {
+		fmt.Fprintf(w, "Failed: %s: %s\n", printable(failure.Repo), cell(failure.Cause, 300))
+	}
+	if f.HeldBack > 0 {
+		fmt.Fprintf(w, "Held back for want of a statement: %s; `fixmine list %s --rejected` says why.\n", count(f.HeldBack, "candidate"), word(f.Dir))
+	}
 	var sources []string
 	for _, source := range slices.Sorted(maps.Keys(f.Statements)) {
 		sources = append(sources, fmt.Sprintf("%d %s", f.Statements[source], source))
@@ -113,39 +85,5 @@ func printTally(w io.Writer, label string, tally task.Tally) {
 		fmt.Fprintf(w, "%s %s, %d with: %s\n", label, count(tally.Count, "test"), tally.CauseCount, printable(tally.Cause))
 	} else if tally.Count > 0 {
 		fmt.Fprintf(w, "%s %s\n", label, count(tally.Count, "test"))
-	}
-}
-
-// remedies go from the reason that is most likely to hide tasks to the least.
-var remedies = []struct {
-	reason task.Reason
-	advice string
-}{
-	{task.InfraError, "Run `fixmine doctor` to check the machine, and then this command again."},
-	{task.SetupFailed, "Set `install`, `build` or `test` in a --config file. `fixmine init REPO` prints one, and `fixmine doctor REPO --config FILE` tries it."},
-	{task.Timeout, "Raise --timeout, or set `test` in a --config file to leave the slow tests out."},
-	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. `fixmine doctor REPO` shows what fails."},
-	{task.NotTried, "Run `fixmine validate` on the folder."},
-	{task.PredatesCutoff, "Add --allow-early, or move --since back."},
-	{task.Filtered, "Leave out --kind or --path."},
-	{task.Flaky, "Widen the window with --since, or try --jobs 1 if the tests depend on timing."},
-	{task.PassesBefore, "Widen the window with --since."},
-	{task.NoNewTest, "Widen the window with --since."},
-	{task.TooLarge, "Widen the window with --since."},
-	{task.Duplicate, "Widen the window with --since."},
-	{task.NoSource, "Widen the window with --since, or set `source_globs` in a --config file if source was taken for tests."},
-	{task.NoTests, "Widen the window with --since, or set `test_globs` in a --config file if tests were not recognised."},
-}
-
-func explainNoTask(w io.Writer, result *pipeline.Result, reasons map[task.Reason]int) {
-	for _, remedy := range remedies {
-		for _, dropped := range slices.Backward(result.Dropped) {
-			if dropped.Reason == remedy.reason {
-				fmt.Fprintf(w, "\nfixmine: found no task: %s ended as %s, the latest being %s:\n%s%s\nMore on it: fixmine show %s %s\n",
-					count(reasons[dropped.Reason], "change"), dropped.Reason, printable(dropped.InstanceID), indent(dropped.Detail),
-					remedy.advice, word(result.Dir), word(dropped.InstanceID))
-				return
-			}
-		}
 	}
 }

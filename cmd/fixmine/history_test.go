@@ -6,12 +6,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/git/gittest"
 	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
@@ -128,3 +131,29 @@ func must(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+// run wants an exit code, and a pattern in what is printed.
+func (p place) run(code int, pattern string, args ...string) string {
+	p.t.Helper()
+	cmd := p.command("fixmine", args...)
+	out, _ := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != code || !regexp.MustCompile("(?s)"+pattern).Match(out) {
+		p.t.Fatalf("%q ends with %d, want %d and %s:\n%s", args, cmd.ProcessState.ExitCode(), code, pattern, out)
+	}
+	return string(out)
+}
+
+// same compares two datasets, but for the files that match skip.
+func (p place) same(a, b, skip string) {
+	p.t.Helper()
+	skipped := cmpopts.IgnoreMapEntries(func(name, _ string) bool { return skip != "" && regexp.MustCompile(skip).MatchString(name) })
+	if diff := cmp.Diff(p.files(a), p.files(b), skipped); diff != "" {
+		p.t.Fatalf("-%s +%s:\n%s", a, b, diff)
+	}
+}
+
+func (p place) write(name, text string) {
+	must(p.t, atomicfile.WriteBytes(filepath.Join(p.dir, name), []byte(text)))
+}
+
+func (p place) remove(name string) { must(p.t, cache.Remove(filepath.Join(p.dir, name))) }

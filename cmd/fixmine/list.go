@@ -20,7 +20,7 @@ func newList() *cobra.Command {
 	var f flags
 	var rejected bool
 	cmd := &cobra.Command{
-		Use:   "list DIR",
+		Use:   "list (DIR | FILE)",
 		Short: "List a dataset's tasks, the fittest first, or the changes that were dropped",
 		Example: `  fixmine list bench
   fixmine list bench --rejected
@@ -28,8 +28,8 @@ func newList() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if rejected && f.filter != (task.Filter{}) {
-				return usage.Errorf("--subset and --after choose tasks; leave them out with --rejected")
+			if rejected && f.filter.Narrows() {
+				return usage.Errorf("--ids, --subset and --after choose tasks; leave them out with --rejected")
 			} else if rejected {
 				return listDropped(cmd.OutOrStdout(), args[0], f.json)
 			}
@@ -51,6 +51,7 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 		line    string
 	}
 	var rows []row
+	filter.Retired = filter.Subset+filter.After == "" // A split has none.
 	chosen, err := choice.New(dir, filter)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	if len(rows) > 0 {
 		fmt.Fprintln(table, "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT")
-	} else if !asJSON && filter != (task.Filter{}) {
+	} else if !asJSON && filter.Narrows() {
 		fmt.Fprintf(notes, "--subset or --after leaves no task; `fixmine list %s` gives their flags and dates.\n", word(dir))
 	} else if !asJSON {
 		fmt.Fprintf(notes, "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))

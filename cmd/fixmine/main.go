@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 )
@@ -31,6 +32,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 type resumable struct{ error }
 
 func (r resumable) Unwrap() error { return r.error }
+
+// refusal marks an error that --strict makes an answer of no.
+type refusal struct{ error }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -62,7 +66,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	switch {
 	case usage.Is(err):
 		return exitUsage
-	case errors.Is(err, pipeline.ErrEmptyWindow):
+	case errors.Is(err, pipeline.ErrEmptyWindow), errors.Is(err, export.ErrStopped), errors.As(err, &refusal{}):
 		return exitNo
 	default:
 		return exitFailed

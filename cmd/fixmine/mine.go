@@ -9,13 +9,13 @@ import (
 func newMine() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use:   "mine REPO --since DATE",
+		Use:   "mine REPO... --since DATE",
 		Short: "Find the candidates, without running any test",
 		Example: `  fixmine mine path/to/clone --since 90d --out bench
   fixmine list bench --rejected`,
-		Args: arguments(1, 1),
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Repo = args[0]
+			f.locations = args
 			return stage{
 				run:   pipeline.Mine,
 				found: func(r *pipeline.Result) int { return r.Candidates },

@@ -15,16 +15,16 @@ import (
 // display shows progress and warnings: a bar with the time left on a terminal,
 // and plain lines elsewhere.
 type display struct {
-	mu     sync.Mutex
-	out    io.Writer
-	bars   *mpb.Progress
-	bar    *mpb.Bar
-	stage  string
-	warned map[string]bool
+	mu          sync.Mutex
+	out, stderr io.Writer
+	bars        *mpb.Progress
+	bar         *mpb.Bar
+	stage       string
+	warned      map[string]bool
 }
 
 func newDisplay(stderr io.Writer) *display {
-	d := &display{out: stderr, warned: map[string]bool{}}
+	d := &display{out: stderr, stderr: stderr, warned: map[string]bool{}}
 	if isTerminal(stderr) && os.Getenv("TERM") != "dumb" {
 		d.bars = mpb.New(mpb.WithOutput(stderr), mpb.WithWidth(40))
 		d.out = d.bars // Lines written there appear above the bar.
@@ -91,10 +91,11 @@ func (d *display) warn(message string) {
 	}
 }
 
-// close takes the bar off the screen. It comes before any result is printed.
+// close takes the bar off the screen. It comes before any result is printed, and what is shown after it is plain.
 func (d *display) close() {
 	if d.bars != nil {
 		d.endBar()
 		d.bars.Wait()
+		d.bars, d.bar, d.out = nil, nil, d.stderr
 	}
 }

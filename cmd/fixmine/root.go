@@ -33,7 +33,8 @@ func newRoot(stdout io.Writer) *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport()}},
+		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport(), newMerge()}},
+		{"Keep it up and share it:", []*cobra.Command{newRefresh(), newPublish()}},
 		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview()}},
 		{"Measure agents:", []*cobra.Command{newRun(), newGrade(), newAudit(), newReport()}},
 		{"Set up:", []*cobra.Command{newDoctor(), newInit(), newClean()}},

@@ -11,6 +11,7 @@ import (
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -52,20 +53,36 @@ $FIXMINE_PROMPT_FILE. The same command goes on after an interruption, a quota or
 	set.BoolVar(&f.dryRun, "dry-run", false, "say how many trials it would take, and what they could show")
 	choices(cmd, "agent-files", "keep", "strip")
 	f.addGrading(cmd)
+	f.addShards(cmd)
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	opts, screen, out := f.opts, newDisplay(cmd.ErrOrStderr()), cmd.OutOrStdout()
 	f.Settings.Repeats = opts.Repeats
-	var errs [3]error
+	var shard pipeline.Shard
+	var errs [4]error
+	shard, errs[3] = f.chosenShard(cmd)
 	opts.Options, errs[0] = f.grading(cmd, dir, screen)
 	opts.Agent, errs[1] = f.chosenAgent(cmd)
 	if opts.AgentTimeoutSeconds, errs[2] = config.ParseTimeout(f.agentTimeout); errs[2] != nil {
 		errs[2] = usage.Errorf("--agent-timeout: %w", errs[2])
 	}
 	err := cmp.Or(errs[:]...)
-	if err == nil && !f.dryRun {
+	switch {
+	case err != nil:
+	case f.dryRun && shard.Count > 0:
+		err = usage.Errorf("--dry-run counts the trials of all shards; leave --shard out")
+	case f.dryRun:
+	case f.on != "" && (opts.Budget > 0 || opts.TokenBudget > 0):
+		err = usage.Errorf("shards cannot share a budget; leave it out, or give each its own with --shard")
+	case f.on != "":
+		if _, err = evaluate.Plan(opts); err == nil {
+			err = f.spreadAndMerge(cmd, dir, screen)
+		}
+	case shard.Count > 0:
+		dir, opts.IDs, err = pipeline.RunShard(cmd.Context(), opts, shard)
+	default:
 		err = evaluate.Run(cmd.Context(), opts)
 	}
 	switch screen.close(); {
@@ -73,6 +90,9 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		return fmt.Errorf("%w; nothing that it cut short is scored, and the same command goes on", err)
 	case err != nil:
 		return resumable{err}
+	case shard.Count > 0 && len(opts.IDs) == 0:
+		screen.warn("this shard has no task: there are more shards than tasks")
+		return nil
 	case f.dryRun:
 		size, err := evaluate.Plan(opts)
 		if err != nil {
@@ -80,7 +100,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		}
 		return printSize(out, size, f.json)
 	}
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, IDs: opts.IDs, Filter: opts.Filter})
+	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
 	if err != nil {
 		return err
 	}
@@ -92,7 +112,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 			err = printJSON(out, row.Trials...)
 		}
 	}
-	if n := report.Runs[0].Statuses[task.Errored]; n > 0 {
+	if n := report.Runs[0].Statuses[task.Errored]; n > 0 && shard.Count == 0 {
 		return fmt.Errorf("%s ended in infra_error; the same command tries again", count(n, "trial"))
 	}
 	return err

@@ -27,6 +27,8 @@ given here replace the stored ones, and are stored in turn.`,
 		},
 	}
 	f.addValidation(cmd)
+	f.addImage(cmd)
+	f.addShards(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd

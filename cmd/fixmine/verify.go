@@ -10,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )
 
 func newVerify() *cobra.Command {
 	var f flags
+	var retire bool
 	cmd := &cobra.Command{
 		Use:   "verify DIR",
 		Short: "Check hashes and seals, and that each task fails without its fix and passes with it",
@@ -30,19 +32,25 @@ It needs the dataset alone, not the source repository.`,
 				return err
 			}
 			screen := newDisplay(cmd.ErrOrStderr())
-			checks, err := validate.Verify(cmd.Context(), verifyOptions(args[0], opts, screen))
+			verify := validate.Verify
+			if retire {
+				verify = pipeline.Retire
+			}
+			checks, err := verify(cmd.Context(), verifyOptions(args[0], f.filter, opts, screen))
 			screen.close()
 			if err == nil && f.json {
 				err = printJSON(cmd.OutOrStdout(), checks...)
 			} else if err == nil {
-				printChecks(cmd.OutOrStdout(), checks)
+				printChecks(cmd.OutOrStdout(), checks, retire)
 			}
-			if err == nil && slices.ContainsFunc(checks, func(c validate.Check) bool { return !c.OK }) {
+			if err == nil && slices.ContainsFunc(checks, func(c validate.Check) bool { return !c.OK && (!retire || c.Disproved == "") }) {
 				return exitCode(exitNo)
 			}
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&retire, "retire", false, "flag the tasks that their tests disprove as retired, and bring back those that hold again")
+	f.addFilter(cmd)
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
@@ -51,19 +59,20 @@ It needs the dataset alone, not the source repository.`,
 	return cmd
 }
 
-func verifyOptions(dir string, opts pipeline.Options, screen *display) validate.VerifyOptions {
+func verifyOptions(dir string, filter task.Filter, opts pipeline.Options, screen *display) validate.VerifyOptions {
 	return validate.VerifyOptions{
-		Dir: dir, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
+		Dir: dir, Filter: filter, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
 		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
 	}
 }
 
-func printChecks(w io.Writer, checks []validate.Check) {
+func printChecks(w io.Writer, checks []validate.Check, retire bool) {
 	failed := 0
 	for _, check := range checks {
 		if !check.OK {
 			failed++
-			fmt.Fprintf(w, "FAILED %s\n%s", printable(cmp.Or(check.InstanceID, "the dataset's files")), indent(strings.Join(check.Problems, "\n")))
+			state := map[bool]string{true: "RETIRED", false: "FAILED"}[retire && check.Disproved != ""]
+			fmt.Fprintf(w, "%s %s\n%s", state, printable(cmp.Or(check.InstanceID, "the dataset's files")), indent(strings.Join(check.Problems, "\n")))
 		}
 	}
 	switch tasks := len(checks) - 1; {

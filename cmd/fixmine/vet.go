@@ -30,24 +30,31 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := f.options(cmd)
-			var tasks []task.Task
+			var tasks []validate.Vetted
 			screen := newDisplay(cmd.ErrOrStderr())
 			switch {
 			case err != nil:
 			case (rows == "") == (len(args) == 0):
 				err = usage.Errorf("give either a dataset's folder or --rows FILE")
+			case rows != "" && (f.filter.Narrows() || f.shard+f.on != ""):
+				err = usage.Errorf("--rows reads all of its file here; leave out the flags that choose or share out tasks")
 			case maxHunks < 1:
 				err = usage.Errorf("--max-hunks is too small; give a positive number")
 			case rows != "":
 				tasks, err = validate.VetRows(rows, screen.warn)
+			case f.on != "":
+				if err = f.spreadAndMerge(cmd, args[0], screen); err != nil {
+					break
+				}
+				fallthrough // It finds all done, and says what was found.
 			default:
-				tasks, err = pipeline.Vet(cmd.Context(), validate.VetOptions{VerifyOptions: verifyOptions(args[0], opts, screen), MaxHunks: maxHunks})
+				tasks, err = pipeline.Vet(cmd.Context(), validate.VetOptions{VerifyOptions: verifyOptions(args[0], f.filter, opts, screen), MaxHunks: maxHunks}, opts.Shard)
 			}
 			if screen.close(); err != nil {
 				return resumable{err}
 			} else if err := printVetted(cmd.OutOrStdout(), tasks, f.json); err != nil {
 				return err
-			} else if rows == "" && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.TestedHunks == "" }) {
+			} else if rows == "" && opts.Shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
 				return exitCode(exitFailed)
 			}
 			return nil
@@ -55,6 +62,8 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 	}
 	cmd.Flags().StringVar(&rows, "rows", "", "a Parquet or JSON Lines `FILE` with SWE-bench's columns")
 	cmd.Flags().IntVar(&maxHunks, "max-hunks", 20, "try at most `N` hunks of one fix")
+	f.addFilter(cmd)
+	f.addShards(cmd)
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
@@ -63,24 +72,15 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 	return cmd
 }
 
-type vetted struct {
-	InstanceID  string          `json:"instance_id"`
-	Flags       []string        `json:"flags"`
-	Evidence    []task.Evidence `json:"evidence"`
-	Interface   string          `json:"interface"`
-	Subsets     []string        `json:"subsets"`
-	TestedHunks string          `json:"tested_hunks"`
-}
-
-func printVetted(w io.Writer, tasks []task.Task, asJSON bool) error {
+func printVetted(w io.Writer, tasks []validate.Vetted, asJSON bool) error {
 	counts := map[string]int{}
 	for _, t := range tasks {
 		for _, flag := range t.Flags {
 			counts[flag]++
 		}
 		if !asJSON {
-			section(w, printable(t.InstanceID), describeEvidence(t.ReadEvidence()))
-		} else if err := printJSON(w, vetted{t.InstanceID, append([]string{}, t.Flags...), t.ReadEvidence(), t.Interface, append([]string{}, t.Subsets...), t.TestedHunks}); err != nil {
+			section(w, printable(t.InstanceID), describeEvidence(t.Evidence))
+		} else if err := printJSON(w, t); err != nil {
 			return err
 		}
 	}

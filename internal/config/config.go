@@ -35,6 +35,8 @@ type Config struct {
 	Credentials task.Credentials
 	Endpoint    task.Endpoint
 	Models      map[string]task.Model
+	// Repositories each have the settings above, with their own laid over them.
+	Repositories []task.Repository
 }
 
 // Load reads a config file. Its errors are usage errors that name the line.
@@ -68,8 +70,12 @@ func parse(text []byte, dir string) (Config, error) {
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
-	err = table(keys(&settings, dir))(root)
-	return settings, cmp.Or(err, checkRecipe(settings.Recipe))
+	readers, listed := keys(&settings, dir), (*yaml.Node)(nil)
+	readers["repositories"] = func(node *yaml.Node) error { listed = node; return nil }
+	if err = cmp.Or(table(readers)(root), checkRecipe(settings.Recipe)); err == nil && listed != nil {
+		err = repositories(&settings, listed, dir)
+	}
+	return settings, err
 }
 
 // onlyDocument returns the one document that is not empty, or nil.

@@ -7,6 +7,7 @@
 package dataset
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -90,6 +91,16 @@ func (d *Dataset) path(name string) string {
 // An error ends the sequence.
 func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
+		if names := d.resaved(); names != nil {
+			tasks, err := d.readResaved(names)
+			if err != nil {
+				yield(task.Task{}, err)
+			}
+			for i := 0; i < len(tasks) && yield(tasks[i], nil); {
+				i++
+			}
+			return
+		}
 		for _, name := range d.Manifest.DataFiles() {
 			rows, err := d.rows(name)
 			if err != nil {
@@ -105,10 +116,33 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 	}
 }
 
-// Names reports whether what a user typed names a change: its id, the part of that
-// after the last dash, or at least seven digits of its fix's commit.
-func Names(typed, instanceID, fix string) bool {
-	return typed == instanceID || typed == instanceID[strings.LastIndex(instanceID, "-")+1:] || len(typed) >= 7 && strings.HasPrefix(fix, typed)
+// Resaved reports whether another program has saved the tasks again.
+func (d *Dataset) Resaved() bool { return d.resaved() != nil }
+
+// CheckAnswers refuses a publication that lacks them.
+func (d *Dataset) CheckAnswers() error {
+	if d.Manifest.Withholds() {
+		return fmt.Errorf("%s was published with its answers withheld; use the master copy that it was made from", d.Dir)
+	}
+	return nil
+}
+
+// Alias is a task's id where answers are withheld. An id tells where to look the fix up, and this takes the fix to work out.
+func Alias(t task.Task) string {
+	return fmt.Sprintf("%s-x%.6x", t.InstanceID[:max(0, strings.LastIndex(t.InstanceID, "-"))], sha256.Sum256([]byte(t.InstanceID+t.FixCommit+t.Patch)))
+}
+
+// NamesOf lists what a user can type for a change: its id, the part of that after
+// the last dash, or at least seven digits of its fix's commit.
+func NamesOf(instanceID, fix string) []string {
+	names := []string{instanceID}
+	if suffix := instanceID[strings.LastIndex(instanceID, "-")+1:]; suffix != instanceID && (len(suffix) < 7 || !strings.HasPrefix(fix, suffix)) {
+		names = append(names, suffix)
+	}
+	for digits := 7; digits <= len(fix); digits++ {
+		names = append(names, fix[:digits])
+	}
+	return names
 }
 
 // Close ends the use of the dataset's files.

@@ -24,7 +24,7 @@ func (d *Dataset) CheckFiles() []error {
 			errs = append(errs, err)
 		}
 	}
-	for _, dir := range []string{dataDir, snapshotDir, imageDir} {
+	for _, dir := range []string{dataDir, snapshotDir, imageDir, subsetDir} {
 		// The walk returns what the function does, which is never an error.
 		_ = fs.WalkDir(os.DirFS(d.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
 			switch _, listed := d.Manifest.Files[name]; {
@@ -56,6 +56,8 @@ func (d *Dataset) CheckFile(name string) error {
 		return err
 	case got != want && isPointer(path):
 		return fmt.Errorf("%s is a Git LFS pointer in the place of the file; run `git lfs pull` in %s", path, d.Dir)
+	case got != want && savedBy(path) != "":
+		return fmt.Errorf("%s has been saved again, by %q; if that is meant, `fixmine export %s` makes its tasks the dataset's", path, savedBy(path), d.Dir)
 	case got != want:
 		return damaged(path, "its SHA-256 is not the manifest's")
 	}

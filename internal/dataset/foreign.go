@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -18,9 +19,17 @@ import (
 
 const maxForeign = 2 << 30
 
-// ReadForeign reads SWE-bench's columns from anyone's file: Parquet, JSON Lines or a
+// ReadForeign reads a task's columns from anyone's file: Parquet, JSON Lines or a
 // JSON list, maybe gzipped. Test lists are lists, or JSON in a string. Its errors are usage errors.
-func ReadForeign(path string) (rows []task.Task, err error) {
+func ReadForeign(path string) ([]task.Task, error) {
+	rows, err := readForeign(path)
+	if err == nil && len(rows) == 0 {
+		err = usage.Errorf("%s: it has no task", path)
+	}
+	return rows, err
+}
+
+func readForeign(path string) (rows []task.Task, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, usage.Errorf("reading the tasks: %w", err)
@@ -31,9 +40,6 @@ func ReadForeign(path string) (rows []task.Task, err error) {
 		err = withOpenParquet(file, func(table *parquet.File) (err error) { rows, err = foreignParquet(table); return err })
 	} else {
 		rows, err = foreignJSON(path)
-	}
-	if err == nil && len(rows) == 0 {
-		err = errors.New("it has no task")
 	}
 	if err != nil {
 		return nil, usage.Errorf("%s: %w", path, err)
@@ -102,15 +108,18 @@ func foreignParquet(table *parquet.File) (rows []task.Task, _ error) {
 	}
 }
 
-func foreignRow(columns map[string][]string) (t task.Task, _ error) {
-	for name, into := range map[string]*string{
-		"instance_id": &t.InstanceID, "repo": &t.Repo, "patch": &t.Patch, "test_patch": &t.TestPatch, "problem_statement": &t.ProblemStatement,
-		"created_at": &t.CreatedAt, "landed_at": &t.LandedAt, "version": &t.Version, "fix_commit": &t.FixCommit, "statement_source": &t.StatementSource,
-	} {
-		*into = strings.Join(columns[name], "")
-	}
-	if t.FailToPass = columns["FAIL_TO_PASS"]; len(t.FailToPass) == 1 && json.Valid([]byte(t.FailToPass[0])) {
-		_ = json.Unmarshal([]byte(t.FailToPass[0]), &t.FailToPass) // What is no list is a test's name.
+func foreignRow(values map[string][]string) (t task.Task, _ error) {
+	fields := reflect.ValueOf(&t).Elem()
+	for i, column := range columns {
+		if texts := values[column.Name]; !column.List {
+			fields.Field(i).SetString(strings.Join(texts, ""))
+		} else {
+			var inner []string
+			if len(texts) == 1 && json.Unmarshal([]byte(texts[0]), &inner) == nil { // What is no list is a test's name.
+				texts = inner
+			}
+			fields.Field(i).Set(reflect.ValueOf(append([]string{}, texts...)))
+		}
 	}
 	if t.InstanceID == "" {
 		return t, errors.New("it has no instance_id; the columns are SWE-bench's")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/fixmine/fixmine/task"
@@ -33,7 +34,7 @@ func TestReadForeign(t *testing.T) {
 	}
 	for _, name := range []string{"listed", "quoted", "list", "lines"} {
 		got, err := ReadForeign(filepath.Join(dir, name))
-		if diff := cmp.Diff([]task.Task{{InstanceID: id, Patch: "é\r\n", FailToPass: []string{"x", "y"}}}, got); diff != "" {
+		if diff := cmp.Diff([]task.Task{{InstanceID: id, Patch: "é\r\n", FailToPass: []string{"x", "y"}}}, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}

@@ -22,10 +22,13 @@ const (
 	snapshotDir  = "snapshots"
 	largeFileDir = snapshotDir + "/lfs"
 	imageDir     = "images"
+	subsetDir    = "subsets"
 	// StatementDir holds statements that people wrote. It is theirs, and the manifest does not list it.
 	StatementDir = "statements"
 	// ReviewFile holds people's decisions, and is theirs in the same way.
 	ReviewFile = "reviews.jsonl"
+	// AllowFile lists the findings of the secret scan that they have allowed.
+	AllowFile = "allowed-secrets.txt"
 	// stateDir belongs to the pipeline. Nothing here reads or writes it.
 	stateDir = ".fixmine"
 	// stagingDir holds the new files of an [Update] until they are in place.
@@ -52,7 +55,7 @@ func damaged(path string, cause any) error {
 // replaced and removed, so nothing else in the folder, or outside, may be named.
 func listable(name string) bool {
 	top, rest, _ := strings.Cut(name, "/")
-	return name == CardName || (top == dataDir || top == snapshotDir || top == imageDir) && rest != "" &&
+	return name == CardName || (top == dataDir || top == snapshotDir || top == imageDir || top == subsetDir) && rest != "" &&
 		fs.ValidPath(name) && !strings.Contains(name, "/.") && !strings.ContainsAny(name, "\\\x00")
 }
 
@@ -60,7 +63,7 @@ func listable(name string) bool {
 // become one of fixmine's own. Case is ignored, as some file systems ignore it.
 func Reserved(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, StatementDir, ReviewFile, stateDir, stagingDir} {
+	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, subsetDir, StatementDir, ReviewFile, AllowFile, stateDir, stagingDir} {
 		if strings.EqualFold(top, own) {
 			return true
 		}
@@ -80,6 +83,11 @@ func Month(t task.Task) (string, error) {
 // DataName returns the name of a month's Parquet file.
 func DataName(month string) string {
 	return dataDir + "/" + month + ".parquet"
+}
+
+// SubsetName returns the name of a subset's Parquet file, which only a publication has.
+func SubsetName(subset string) string {
+	return subsetDir + "/" + subset + ".parquet"
 }
 
 // Shelf is the place of the snapshots of one repository and month: the name of

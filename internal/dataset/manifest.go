@@ -23,11 +23,27 @@ type Manifest struct {
 	Revision int           `json:"revision"`
 	Settings task.Settings `json:"settings"`
 	Counts   Counts        `json:"counts"`
+	// Published is nil but in a copy that was made for sharing.
+	Published *Published `json:"published,omitempty"`
 	// Files gives the SHA-256 of every other file, by its name.
 	Files map[string]string `json:"files"`
 	// Dropped are the changes that gave no task, by landing time and then id.
 	Dropped []task.Dropped `json:"dropped"`
 }
+
+// Published says how a publication was made from its master.
+type Published struct {
+	// Name is the dataset's on the Hugging Face Hub, if it was sent there.
+	Name           string `json:"name,omitempty"`
+	MasterRevision int    `json:"master_revision"`
+	Canary         string `json:"canary"`
+	EmbargoDays    int    `json:"embargo_days,omitempty"`
+	// AnswersWithheld says that no task can be graded from it.
+	AnswersWithheld bool `json:"answers_withheld,omitempty"`
+}
+
+// Withholds reports whether the tasks lack their fixes and tests.
+func (m Manifest) Withholds() bool { return m.Published != nil && m.Published.AnswersWithheld }
 
 // Counts is the funnel from changes to tasks.
 type Counts struct {

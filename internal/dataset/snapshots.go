@@ -53,20 +53,38 @@ func (d *Dataset) Snapshot(ctx context.Context, t task.Task) (*seal.Snapshot, er
 	if err != nil {
 		return nil, err
 	}
-	index, pack, err := d.open(ctx, shelf)
+	index, _, err := d.open(ctx, shelf)
 	if err != nil {
 		return nil, err
 	}
-	indexPath := d.path(shelf.IndexName())
 	entry, found := index.Find(t)
 	if !found || entry.Commit != t.SealedCommit {
-		return nil, damaged(indexPath, fmt.Sprintf("it has no snapshot %q for task %q", t.SealedCommit, t.InstanceID))
+		return nil, damaged(d.path(shelf.IndexName()), fmt.Sprintf("it has no snapshot %q for task %q", t.SealedCommit, t.InstanceID))
 	}
-	snapshot, err := pack.Snapshot(entry.Record, func(sum string) string { return d.path(LargeFileName(sum)) })
+	return d.SnapshotOf(ctx, shelf, entry.Record)
+}
+
+// SnapshotOf returns the snapshot of an entry in a shelf's index.
+func (d *Dataset) SnapshotOf(ctx context.Context, shelf Shelf, record seal.Record) (*seal.Snapshot, error) {
+	_, pack, err := d.open(ctx, shelf)
 	if err != nil {
-		return nil, damaged(indexPath, err)
+		return nil, err
+	}
+	snapshot, err := pack.Snapshot(record, func(sum string) string { return d.path(LargeFileName(sum)) })
+	if err != nil {
+		return nil, damaged(d.path(shelf.IndexName()), err)
 	}
 	return snapshot, nil
+}
+
+// Release ends the use of a shelf's snapshots.
+func (d *Dataset) Release(shelf Shelf) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if s := d.shelves[shelf]; s != nil {
+		_ = s.close() // Only a temporary folder is at stake.
+		delete(d.shelves, shelf)
+	}
 }
 
 // openShelf has a lock of its own, so that a large pack holds up no other.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -23,6 +24,9 @@ type Update struct {
 	files map[string]string
 }
 
+// bystanders may be in a folder before its dataset is: it may be kept in git, for one.
+var bystanders = []string{stateDir, stagingDir, StatementDir, ReviewFile, AllowFile, finderLitter, ".git", ".gitattributes"}
+
 // CheckWritable refuses a folder that holds anything but a dataset or fixmine's state.
 func CheckWritable(dir string) error {
 	entries, err := os.ReadDir(dir)
@@ -32,7 +36,7 @@ func CheckWritable(dir string) error {
 		return usage.Errorf("cannot write a dataset to %s: %w; give a new or empty folder", dir, err)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name != stateDir && name != stagingDir && name != StatementDir && name != ReviewFile && name != finderLitter {
+		if name := entry.Name(); !slices.Contains(bystanders, name) {
 			return usage.Errorf("cannot write a dataset to %s: it holds %q and is no fixmine dataset; give a new or empty folder", dir, name)
 		}
 	}
@@ -69,6 +73,24 @@ func (u *Update) Keep(name string) bool {
 	return u.files[name] != ""
 }
 
+// Copy adds a file of another dataset, or of the old one.
+func (u *Update) Copy(from *Dataset, name string) error {
+	if sum := from.Manifest.Files[name]; sum != "" && (u.files[name] == sum || u.Old.Manifest.Files[name] == sum && u.Keep(name)) {
+		return nil
+	} else if err := from.CheckFile(name); err != nil {
+		return err
+	}
+	return u.Put(name, func(w io.Writer) error {
+		file, err := os.Open(from.path(name))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		_, err = io.Copy(w, file)
+		return err
+	})
+}
+
 // Put adds a file. Where the same is in place already, that one stays untouched.
 func (u *Update) Put(name string, fill func(io.Writer) error) error {
 	if !listable(name) {
@@ -101,7 +123,7 @@ func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
 }
 
 // Commit makes the files that were kept or put the whole of the dataset. Of m,
-// it uses the settings, the counts and the dropped changes.
+// it uses all but the format, the revision and the files.
 func (u *Update) Commit(m Manifest) error {
 	m.Generator, m.Format, m.Revision, m.Files = generator, Format, u.Old.Manifest.Revision, u.files
 	before, err := encodeJSON(u.Old.Manifest)
@@ -119,7 +141,14 @@ func (u *Update) Commit(m Manifest) error {
 	if err := atomicfile.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
 		return err
 	}
-	return settle(u.Old.Dir)
+	resaved := u.Old.resaved()
+	err = settle(u.Old.Dir)
+	for _, name := range resaved { // Their tasks were the old dataset's.
+		if err == nil && u.files[name] == "" && u.Old.Manifest.Files[name] == "" {
+			err = os.Remove(filepath.Join(u.Old.Dir, name))
+		}
+	}
+	return err
 }
 
 // Close throws away what was not committed.

@@ -5,7 +5,6 @@
 package fairness
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -50,8 +49,8 @@ func Examine(t task.Task, base Base) (task.Task, error) {
 	if err := e.askBase(base); err != nil {
 		return t, err
 	}
-	evidence := slices.DeleteFunc(t.ReadEvidence(), func(old task.Evidence) bool { return slices.Contains(ownFlags, old.Flag) })
-	t.Flags = slices.DeleteFunc(slices.Clone(t.Flags), func(flag string) bool { return slices.Contains(ownFlags, flag) })
+	t.Unflag(ownFlags...)
+	evidence := t.ReadEvidence()
 	var signatures []string
 	for _, s := range e.suspects {
 		signatures = append(signatures, s.signatures...)
@@ -102,6 +101,5 @@ func (e *examination) askBase(base Base) error {
 		}
 		e.suspects = slices.DeleteFunc(e.suspects, func(s suspect) bool { return slices.Contains(had, needle(s)) })
 	}
-	slices.SortStableFunc(e.suspects, func(a, b suspect) int { return cmp.Compare(a.Flag, b.Flag) })
 	return nil
 }

@@ -1,7 +1,6 @@
 package fairness
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,9 +88,8 @@ func moves(c change) bool {
 
 // WithHunks returns the task with what undoing each of its hunks has shown.
 func WithHunks(t task.Task, hunks []Hunk) task.Task {
-	evidence := slices.DeleteFunc(t.ReadEvidence(), func(e task.Evidence) bool { return e.Flag == task.FlagWeakTests })
-	t.Flags = slices.DeleteFunc(slices.Clone(t.Flags), func(flag string) bool { return flag == task.FlagWeakTests })
-	tested := 0
+	t.Unflag(task.FlagWeakTests)
+	evidence, tested := t.ReadEvidence(), 0
 	for _, h := range hunks {
 		if h.Tested {
 			tested++
@@ -99,7 +97,6 @@ func WithHunks(t task.Task, hunks []Hunk) task.Task {
 			evidence = append(evidence, task.Evidence{Flag: task.FlagWeakTests, File: h.File, Line: h.Line, Text: clip(h.Text), Why: "the listed tests pass without this hunk of the fix"})
 		}
 	}
-	slices.SortStableFunc(evidence, func(a, b task.Evidence) int { return cmp.Compare(a.Flag, b.Flag) })
 	t.TestedHunks = fmt.Sprintf("%d/%d", tested, len(hunks))
 	t.SetEvidence(evidence)
 	return t

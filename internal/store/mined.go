@@ -10,6 +10,7 @@ import (
 	"hash"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"syscall"
 
@@ -23,64 +24,104 @@ func lastLine(lines hash.Hash) []byte {
 }
 
 // SaveMined replaces the state and the changes as one step.
-func (s Store) SaveMined(state State, changes []task.Change) error {
+func (s Store) SaveMined(state State, changes iter.Seq2[task.Change, error]) error {
 	state.Format = Format
-	if err := s.saveImages(changes); err != nil {
-		return err
-	}
 	return atomicfile.Write(s.path("mined.jsonl"), func(w io.Writer) error {
 		lines := sha256.New()
 		encoder := json.NewEncoder(io.MultiWriter(w, lines))
-		err := encoder.Encode(state)
-		for i := 0; i < len(changes) && err == nil; i++ {
-			err = encoder.Encode(changes[i])
+		if err := encoder.Encode(state); err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = w.Write(lastLine(lines))
+		for change, err := range changes {
+			for i := 0; i < len(change.Images) && err == nil; i++ {
+				err = atomicfile.WriteBytes(s.path(change.Task.ImageAssets[i]), change.Images[i])
+			}
+			if err == nil {
+				err = encoder.Encode(change)
+			}
+			if err != nil {
+				return err
+			}
 		}
+		_, err := w.Write(lastLine(lines))
 		return err
 	})
 }
 
+// Mined is the open file of the mined changes. It is safe for concurrent use.
+type Mined struct {
+	State
+	file *os.File
+	// starts are the offsets of the changes' lines, and of the line after them.
+	starts []int64
+}
+
 // State reads the state alone.
 func (s Store) State() (State, error) {
-	state, _, err := s.read(false)
-	return state, err
+	m, err := s.Mined()
+	if err != nil {
+		return State{}, err
+	}
+	return m.State, m.Close()
 }
 
-// Mined reads the state and the changes.
-func (s Store) Mined() (State, []task.Change, error) { return s.read(true) }
-
-func (s Store) read(all bool) (state State, changes []task.Change, err error) {
+// Mined checks the whole file, and keeps none of its changes in memory. The caller closes it.
+func (s Store) Mined() (*Mined, error) {
 	file, err := os.Open(s.path("mined.jsonl"))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return state, nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
+		return nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
 	} else if err != nil {
-		return state, nil, err
+		return nil, err
 	}
-	defer file.Close()
-	lines := checksummed{bufio.NewReaderSize(file, 1<<16), sha256.New()}
+	m := &Mined{file: file}
+	if err := m.scan(); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return m, nil
+}
+
+func (m *Mined) scan() error {
+	lines := checksummed{bufio.NewReaderSize(m.file, 1<<16), sha256.New()}
 	line, err := lines.next()
 	if err == nil {
-		err = json.Unmarshal(line, &state)
+		err = json.Unmarshal(line, &m.State)
 	}
-	if state.Format > Format {
-		return state, nil, fmt.Errorf("%s has state format %d, and this fixmine reads up to %d; upgrade to a fixmine that reads format %[2]d", file.Name(), state.Format, Format)
+	if m.Format > Format {
+		return fmt.Errorf("%s has state format %d, and this fixmine reads up to %d; upgrade to a fixmine that reads format %[2]d", m.file.Name(), m.Format, Format)
 	}
-	if err == nil && state.Format < 1 {
+	if err == nil && m.Format < 1 {
 		err = errors.New("its first line has no format")
 	}
-	for err == nil {
-		if line, err = lines.next(); err == nil && all {
-			changes = append(changes, task.Change{})
-			err = json.Unmarshal(line, &changes[len(changes)-1])
+	for offset := int64(0); err == nil; line, err = lines.next() {
+		offset += int64(len(line))
+		m.starts = append(m.starts, offset)
+	}
+	if !errors.Is(err, io.EOF) || m.Format < 1 {
+		return fmt.Errorf("%s %w: %w; run `fixmine build` or `fixmine mine` again, which keeps the verdicts", m.file.Name(), ErrDamaged, err)
+	}
+	return nil
+}
+
+// Change reads the one at that place, from 0.
+func (m *Mined) Change(i int) (change task.Change, err error) {
+	line := make([]byte, m.starts[i+1]-m.starts[i])
+	if _, err = m.file.ReadAt(line, m.starts[i]); err == nil {
+		err = json.Unmarshal(line, &change)
+	}
+	return change, err
+}
+
+// Changes streams them all.
+func (m *Mined) Changes() iter.Seq2[task.Change, error] {
+	return func(yield func(task.Change, error) bool) {
+		for i := 0; i < len(m.starts)-1 && yield(m.Change(i)); {
+			i++
 		}
 	}
-	if !errors.Is(err, io.EOF) || state.Format < 1 {
-		return State{}, nil, fmt.Errorf("%s %w: %w; run `fixmine build` or `fixmine mine` again, which keeps the verdicts", file.Name(), ErrDamaged, err)
-	}
-	return state, changes, nil
 }
+
+// Close closes the file.
+func (m *Mined) Close() error { return m.file.Close() }
 
 type checksummed struct {
 	*bufio.Reader

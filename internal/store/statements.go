@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/task"
@@ -26,14 +25,3 @@ func (s Store) SaveWritten(writer string, t task.Task, text string) error {
 
 // Images holds the images of the mined changes, by their names in a dataset.
 func (s Store) Images() fs.FS { return os.DirFS(s.path()) }
-
-func (s Store) saveImages(changes []task.Change) error {
-	for _, change := range changes {
-		for i, image := range change.Images {
-			if err := atomicfile.WriteBytes(s.path(change.Task.ImageAssets[i]), image); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}

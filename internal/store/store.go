@@ -8,6 +8,8 @@
 //	.fixmine/images/              the images of the mined statements
 //	.fixmine/written/KEY.json     what a writer gave for a task
 //	.fixmine/vetted/KEY.json      which hunks of a fix its tests notice
+//	.fixmine/shard.json           which share of some work the folder holds
+//	.fixmine/merged.json          which shards were last merged into it
 package store
 
 import (
@@ -16,6 +18,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/lock"
@@ -33,11 +36,35 @@ var ErrDamaged = errors.New("is damaged")
 
 // State says where the changes came from.
 type State struct {
-	Format int `json:"format"`
-	// Source is the path of the local repository, and Scope its part of the cache.
-	Source   string        `json:"source"`
-	Scope    string        `json:"scope"`
+	Format   int           `json:"format"`
 	Settings task.Settings `json:"settings"`
+	// Sources are by the repositories' names.
+	Sources map[string]Source `json:"sources"`
+	// Live says that the folder has been refreshed, so that its exported tasks stay as they are.
+	Live bool `json:"live,omitempty"`
+}
+
+// Source is one repository on this machine.
+type Source struct {
+	// Location is the path, or the URL without credentials, that it was given as.
+	Location string `json:"location"`
+	// Path is that of the local repository, and Scope its part of the cache.
+	Path       string   `json:"path"`
+	Scope      string   `json:"scope"`
+	IssueFiles []string `json:"issue_files,omitempty"`
+	// Failure says why it could not be mined.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Paths lists the local repositories.
+func (s State) Paths() (paths []string) {
+	for _, source := range s.Sources {
+		if source.Path != "" {
+			paths = append(paths, source.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // Store is the state of one dataset's folder.
@@ -76,9 +103,12 @@ func (s Store) Lock() (io.Closer, error) {
 	return held, nil
 }
 
+// results are the folders whose files each stand alone.
+var results = []string{"verdicts", "logs", "images", "written", "vetted"}
+
 // sweep removes the files that a killed writer had not finished.
 func (s Store) sweep() {
-	for _, folder := range []string{".", "verdicts", "logs", "images", "written", "vetted"} {
+	for _, folder := range append([]string{"."}, results...) {
 		atomicfile.Sweep(s.path(folder))
 	}
 }

@@ -16,18 +16,19 @@ var update = flag.Bool("update", false, "write the sample of the current format"
 
 var (
 	settings = task.Settings{Repo: "acme/app", Since: "2026-01-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 900, Recipe: task.Recipe{Test: "go test -short"}}
-	state    = State{Format: Format, Source: "/src/app", Scope: "scope", Settings: settings}
+	state    = State{Format: Format, Sources: map[string]Source{"acme/app": {Location: "/src/app", Path: "/src/app", Scope: "scope"}}, Settings: settings}
 	change   = task.Change{
 		Task:    task.Task{InstanceID: "acme__app-7", BaseCommit: "ba5e", FixCommit: "f1c5", Patch: "fix\r\n", TestPatch: "test\n"},
 		Subject: "Fix it", TestFiles: []string{"a_test.go"}, FixFiles: []string{"a.go"},
 	}
+	share   = Share{Format: Format, Stage: "validate", Index: 1, Count: 2, Work: "w", Plan: "p", IDs: []string{"acme__app-7"}, Done: true}
 	verdict = task.Verdict{FailToPass: []string{"app::TestA"}, PassToPass: []string{"app::TestB"}, Environment: task.Environment{Language: "go"}}
 )
 
 func filled(t *testing.T, dir string) Store {
 	t.Helper()
 	s := At(dir)
-	if err := errors.Join(s.SaveMined(state, []task.Change{change}), s.SaveVerdict(change, settings, verdict, []byte("ok\n"))); err != nil {
+	if err := errors.Join(s.SaveMined(state, func(yield func(task.Change, error) bool) { yield(change, nil) }), s.SaveShare(share), s.SaveVerdict(change, settings, verdict, []byte("ok\n"))); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -38,9 +39,15 @@ func TestFormat1Opens(t *testing.T) {
 		filled(t, "testdata/format1")
 	}
 	s := At("testdata/format1")
-	gotState, changes, err := s.Mined()
+	mined, err := s.Mined()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mined.Close()
+	gotChange, err := mined.Change(0)
+	gotShare, _ := s.Share()
 	gotVerdict, _ := s.Verdict(change, settings)
-	diff := cmp.Diff(state, gotState) + cmp.Diff([]task.Change{change}, changes) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Log("f1c5"))
+	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Log("f1c5"))
 	if err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -80,7 +87,7 @@ func TestDamageIsNeverTakenForAResult(t *testing.T) {
 		if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err := s.Mined(); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := s.State(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -93,7 +100,7 @@ func TestEveryCutAndEditOfTheMinedChangesIsNoticed(t *testing.T) {
 		for _, text := range []string{string(whole[:i]), string(whole[:i]) + "~" + string(whole[i+1:])} {
 			if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
 				t.Fatal(err)
-			} else if _, _, err := s.Mined(); !errors.Is(err, ErrDamaged) {
+			} else if _, err := s.State(); !errors.Is(err, ErrDamaged) {
 				t.Fatalf("%s\ngives %v", text, err)
 			}
 		}

@@ -60,3 +60,9 @@ func (s Store) Log(fix string) string {
 	data, _ := root.ReadFile(name)
 	return string(data)
 }
+
+// HasVerdicts reports whether anything has been validated in the folder.
+func (s Store) HasVerdicts() bool {
+	_, err := os.Stat(s.path("verdicts"))
+	return err == nil
+}

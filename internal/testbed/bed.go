@@ -76,6 +76,10 @@ type Bed struct {
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.
 // The caller closes the bed.
 func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
+	l, err := l.For(ctx, subject.Task.Repo)
+	if err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp(l.temp, "")
 	if err != nil {
 		return nil, err
@@ -96,7 +100,7 @@ func (l *Lab) Prepare(ctx context.Context, subject Subject) (*Bed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.env, err = l.environment(ctx, b); err != nil {
+	if b.env, err = b.lab.environment(ctx, b); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil

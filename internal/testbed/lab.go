@@ -62,6 +62,8 @@ type Lab struct {
 	environments, machines sync.Map
 	// stalls counts the runs that stalled, and may well have waited as long when they were started again.
 	stalls atomic.Int32
+	// family is set where a dataset has several repositories.
+	family *family
 }
 
 // Open starts a lab, which the caller closes. It fails where no sandbox can be had.
@@ -121,7 +123,7 @@ func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func
 }
 
 // Close removes the lab's trees.
-func (l *Lab) Close() error { return errors.Join(l.removeTemp(), l.leaveScope()) }
+func (l *Lab) Close() error { return errors.Join(l.closeFamily(), l.removeTemp(), l.leaveScope()) }
 
 // Settings holds the limits that are in force.
 func (l *Lab) Settings() task.Settings {

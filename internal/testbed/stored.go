@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -14,24 +16,73 @@ import (
 )
 
 // OpenFor starts a lab for the tasks of a dataset. One that was built on this
-// machine shares its source's caches. Any other has caches of its own. Of the
+// machine shares its sources' caches. Any other has caches of its own. Of the
 // settings in opts, only the limits count.
 func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, error) {
 	dir, err := filepath.Abs(data.Dir)
 	if err != nil {
 		return nil, err
 	}
-	settings := data.Manifest.Settings
-	settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, settings.TimeoutSeconds)
-	settings.Limits = opts.Settings.Limits // A stranger's dataset does not choose its own.
-	opts.Settings, opts.Hide = settings, []string{dir}
-	if state, err := store.At(dir).State(); err == nil {
-		opts.Settings.Limits = cmp.Or(settings.Limits, state.Settings.Limits)
-		opts.Scope, opts.Hide = state.Scope, append(opts.Hide, state.Source)
-	} else if opts.Scope, err = cache.ScopeOf(dir); err != nil {
+	scope, err := cache.ScopeOf(dir)
+	if err != nil {
 		return nil, err
 	}
-	return Open(ctx, opts)
+	state, _ := store.At(dir).State() // Without one, nothing is known of the sources.
+	share, _ := store.At(dir).Share()
+	opts.Hide = append(state.Paths(), dir, cmp.Or(share.From, dir))
+	open := func(ctx context.Context, repo string) (*Lab, error) {
+		own := opts
+		own.Settings = data.Manifest.Settings.For(repo)
+		own.Settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, own.Settings.TimeoutSeconds)
+		own.Settings.Limits = cmp.Or(opts.Settings.Limits, state.Settings.For(repo).Limits) // A stranger's dataset does not choose its own.
+		own.Scope = cmp.Or(state.Sources[repo].Scope, scope+repo)
+		return Open(ctx, own)
+	}
+	first := data.Manifest.Settings.Each()[0].Repo
+	lab, err := open(ctx, first)
+	if err == nil && len(data.Manifest.Settings.Repositories) > 0 {
+		lab.family = &family{open: open, labs: map[string]*Lab{first: lab}}
+	}
+	return lab, err
+}
+
+// family holds a lab for each repository of a dataset. They share no cache, since
+// one's dependencies may hold a later release of another.
+type family struct {
+	open func(ctx context.Context, repo string) (*Lab, error)
+	mu   sync.Mutex
+	labs map[string]*Lab
+}
+
+// For returns the lab of one of the dataset's repositories, which is closed with l.
+func (l *Lab) For(ctx context.Context, repo string) (*Lab, error) {
+	if l.family == nil {
+		return l, nil
+	}
+	l.family.mu.Lock()
+	defer l.family.mu.Unlock()
+	if l.family.labs[repo] == nil {
+		lab, err := l.family.open(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
+		l.family.labs[repo] = lab
+	}
+	return l.family.labs[repo], nil
+}
+
+// Lab returns that of the bed's repository.
+func (b *Bed) Lab() *Lab { return b.lab }
+
+func (l *Lab) closeFamily() (err error) {
+	if l.family != nil {
+		for _, lab := range l.family.labs {
+			if lab != l {
+				err = errors.Join(err, lab.Close())
+			}
+		}
+	}
+	return err
 }
 
 // Stored is the subject for a task of a dataset, with the environment that the

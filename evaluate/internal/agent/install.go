@@ -20,7 +20,6 @@ import (
 // safe for concurrent use, and is closed after the last trial.
 type Installer struct {
 	Agent
-	Lab *testbed.Lab
 	// Notify is told of an install that the cache lacks.
 	Notify func(string)
 
@@ -41,7 +40,7 @@ func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway 
 	from, err := i.source(ctx, program.Machine, i.Version)
 	if err == nil {
 		program.Access = from.Access
-		program.Dir, err = i.install(ctx, program.Machine, from)
+		program.Dir, err = i.install(ctx, bed.Lab(), program.Machine, from)
 	}
 	if err != nil {
 		return program, nil, fmt.Errorf("installing %s %s: %w", i.Name, i.Version, err)
@@ -50,7 +49,7 @@ func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway 
 }
 
 // install moves a folder into place whole, and writes its listing last.
-func (i *Installer) install(ctx context.Context, machine *toolchain.Machine, from source) (string, error) {
+func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine, from source) (string, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	shared, err := cache.Open()
@@ -69,7 +68,7 @@ func (i *Installer) install(ctx context.Context, machine *toolchain.Machine, fro
 	if err != nil {
 		return "", err
 	}
-	if err := i.fill(ctx, machine, from, dir); err != nil {
+	if err := i.fill(ctx, lab, machine, from, dir); err != nil {
 		return "", errors.Join(err, use.Close())
 	}
 	if i.done == nil {
@@ -79,7 +78,7 @@ func (i *Installer) install(ctx context.Context, machine *toolchain.Machine, fro
 	return dir, nil
 }
 
-func (i *Installer) fill(ctx context.Context, machine *toolchain.Machine, from source, dir string) error {
+func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine, from source, dir string) error {
 	turn, err := lock.Wait(ctx, dir+".lock")
 	if err != nil {
 		return err
@@ -96,7 +95,7 @@ func (i *Installer) fill(ctx context.Context, machine *toolchain.Machine, from s
 	if from.npmName != "" {
 		err = download(ctx, from.npmName, from.npmVersion, fresh)
 	} else {
-		err = i.Lab.InstallTool(ctx, machine, from.Tool, fresh)
+		err = lab.InstallTool(ctx, machine, from.Tool, fresh)
 	}
 	if err != nil {
 		return errors.Join(err, cache.Remove(fresh))

@@ -44,13 +44,16 @@ type Judge struct {
 
 // New reads the task's manifests, and runs nothing.
 func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) (j *Judge, err error) {
+	if lab, err = lab.For(ctx, t.Repo); err != nil {
+		return nil, err
+	}
 	j = &Judge{lab: lab}
 	if j.subject, err = testbed.Stored(ctx, data, t); err != nil {
 		return nil, err
 	} else if len(t.FailToPass) == 0 {
 		return nil, errors.New("the task has no fail-to-pass test")
 	}
-	settings := data.Manifest.Settings
+	settings := data.Manifest.Settings.For(t.Repo)
 	if j.layout, err = layout.New(settings.TestGlobs, settings.SourceGlobs); err != nil {
 		return nil, err
 	}

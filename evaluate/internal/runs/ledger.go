@@ -2,9 +2,9 @@ package runs
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -26,19 +26,26 @@ type entry struct {
 	task.Tokens
 }
 
+// spentDir has a file for each process that has worked on the run, so that those of shards can be joined.
+const spentDir = "spent"
+
 // Ledger passes over a line that a crash has cut short.
 func (r Run) Ledger() (*Ledger, error) {
-	l := &Ledger{path: filepath.Join(r.dir, "spent.jsonl"), sums: map[string]task.Tokens{}}
-	text, err := os.ReadFile(l.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	for line := range bytes.Lines(text) {
-		if e := (entry{}); json.Unmarshal(line, &e) == nil {
-			l.sums[e.Model] = l.sums[e.Model].Plus(e.Tokens)
+	dir := filepath.Join(r.dir, spentDir)
+	l := &Ledger{path: filepath.Join(dir, rand.Text()+".jsonl"), sums: map[string]task.Tokens{}}
+	files, _ := os.ReadDir(dir) // Without the folder, nothing is spent.
+	for _, file := range files {
+		text, err := os.ReadFile(filepath.Join(dir, file.Name()))
+		if err != nil {
+			return nil, err
+		}
+		for line := range bytes.Lines(text) {
+			if e := (entry{}); json.Unmarshal(line, &e) == nil {
+				l.sums[e.Model] = l.sums[e.Model].Plus(e.Tokens)
+			}
 		}
 	}
-	return l, nil
+	return l, os.MkdirAll(dir, 0o755)
 }
 
 // Add counts a reply.
@@ -49,7 +56,7 @@ func (l *Ledger) Add(model string, tokens task.Tokens) {
 	line, _ := json.Marshal(entry{model, tokens}) // It has only text and whole numbers.
 	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err == nil {
-		_, err = file.Write(append([]byte("\n"), line...)) // The break goes first, to end a line that was cut short.
+		_, err = file.Write(append(line, '\n'))
 		err = errors.Join(err, file.Close())
 	}
 	if l.err == nil {

@@ -1,7 +1,7 @@
 // Package runs keeps agents' runs in a dataset's private state.
 //
 //	.fixmine/runs/NAME/run.json              the [Header]
-//	.fixmine/runs/NAME/spent.jsonl           each reply's tokens, of discarded trials too
+//	.fixmine/runs/NAME/spent/*.jsonl         each reply's tokens, of discarded trials too
 //	.fixmine/runs/NAME/trials/ID.DIGEST.N/   a trial: trial.json, written last, and its files
 package runs
 

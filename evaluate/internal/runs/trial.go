@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -104,4 +105,24 @@ func (t Trial) SaveGateway(record gateway.Record) error {
 		return nil
 	}
 	return writeJSON(t.Path(gatewayFile), record)
+}
+
+// Take copies another run's tokens, and each of its trials that is later than r's.
+func (r Run) Take(from Run) error {
+	entries, _ := os.ReadDir(filepath.Join(from.dir, "trials")) // Without the folder there is none.
+	for _, entry := range entries {
+		source, target := Trial{filepath.Join(from.dir, "trials", entry.Name())}, Trial{filepath.Join(r.dir, "trials", entry.Name())}
+		made, err := os.Stat(source.Path(recordFile))
+		if had, missing := os.Stat(target.Path(recordFile)); err != nil || missing == nil && !had.ModTime().Before(made.ModTime()) {
+			continue
+		}
+		// The folder goes into place whole.
+		staged := filepath.Join(r.dir, "merging")
+		if err := cmp.Or(os.RemoveAll(staged), atomicfile.Share(source.Dir, staged, true), target.Reset(), os.MkdirAll(filepath.Dir(target.Dir), 0o755)); err != nil {
+			return err
+		} else if err := os.Rename(staged, target.Dir); err != nil {
+			return err
+		}
+	}
+	return atomicfile.Share(filepath.Join(from.dir, spentDir), filepath.Join(r.dir, spentDir), false)
 }

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// options lays the flags that were given over the config.
+func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
+	opts, given, changed := f.Options, f.Settings, cmd.Flags().Changed
+	var err error
+	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
+		if changed(name) && (n < 0 || n == 0 && name != "limit") {
+			return opts, usage.Errorf("--%s is too small; give a positive number", name)
+		}
+	}
+	if changed("kind") {
+		if err := config.CheckKind(given.Kind); err != nil {
+			return opts, usage.Errorf("--kind: %w", err)
+		}
+	}
+	if changed("config") {
+		loaded, err := config.Load(f.configFile)
+		if err != nil {
+			return opts, err
+		}
+		opts.Settings, opts.Credentials, opts.Repositories = loaded.Settings, loaded.Credentials, loaded.Repositories
+	}
+	if changed("timeout") {
+		if given.TimeoutSeconds, err = config.ParseTimeout(f.timeout); err != nil {
+			return opts, fmt.Errorf("--timeout: %w", err)
+		}
+	}
+	if len(f.locations) == 1 && len(opts.Repositories) == 0 {
+		opts.Repo = f.locations[0]
+	} else if len(f.locations)+len(opts.Repositories) > 0 && (changed("name") || changed("tracker-url") || changed("issues")) {
+		return opts, usage.Errorf("--name, --tracker-url and --issues are one repository's; set them in its entry of the config's `repositories`")
+	} else {
+		for _, location := range slices.Backward(f.locations) {
+			opts.Repositories = slices.Insert(opts.Repositories, 0, task.Repository{Location: location, Settings: opts.Settings, Credentials: opts.Credentials})
+		}
+	}
+	overrideSettings(&opts.Settings, given, changed)
+	for i := range opts.Repositories {
+		overrideSettings(&opts.Repositories[i].Settings, given, changed)
+	}
+	opts.Shard, err = f.chosenShard(cmd)
+	return opts, err
+}
+
+func overrideSettings(s *task.Settings, given task.Settings, changed func(flag string) bool) {
+	override(changed("since"), &s.Since, given.Since)
+	override(changed("until"), &s.Until, given.Until)
+	override(changed("name"), &s.Repo, given.Repo)
+	override(changed("ref"), &s.Ref, given.Ref)
+	override(changed("tracker"), &s.Tracker, given.Tracker)
+	override(changed("tracker-url"), &s.TrackerURL, given.TrackerURL)
+	override(changed("path"), &s.Recipe.Paths, given.Recipe.Paths)
+	override(changed("image"), &s.Recipe.Image, given.Recipe.Image)
+	override(changed("image"), &s.Recipe.Dockerfile, "")
+	override(changed("kind"), &s.Kind, given.Kind)
+	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
+	override(changed("repeats"), &s.Repeats, given.Repeats)
+	override(changed("limit"), &s.Limit, given.Limit)
+	override(changed("limit") && given.Limit == 0, &s.Limit, -1)
+	override(changed("timeout"), &s.TimeoutSeconds, given.TimeoutSeconds)
+}
+
+func override[T any](given bool, setting *T, value T) {
+	if given {
+		*setting = value
+	}
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+func newPublish() *cobra.Command {
+	var f flags
+	var opts export.PublishOptions
+	var embargo string
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "publish DIR --to (FOLDER | hf://OWNER/NAME)",
+		Short: "Write what may be shared of a dataset, to a folder or the Hugging Face Hub",
+		Long: `Publish writes the tasks, their snapshots and a card, after gitleaks has searched them for
+secrets. Snapshots are the source code. Hold tasks out by time only: a later task's base
+contains every earlier fix.`,
+		Example: `  fixmine publish bench --to shared
+  fixmine publish bench --to hf://acme/live-bench --embargo 60d --public`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			days, inDays := strings.CutSuffix(embargo, "d")
+			if opts.EmbargoDays, err = strconv.Atoi(days); cmd.Flags().Changed("embargo") && (err != nil || !inDays || len(days) > 5) {
+				return usage.Errorf("--embargo: %q is no number of days; write it as in 60d", embargo)
+			}
+			screen := newDisplay(cmd.ErrOrStderr())
+			opts.Dir, opts.Filter, opts.Progress, opts.Warn = args[0], f.filter, screen.progress, screen.warn
+			opts.Confirm = func(question string) bool { return yes || confirm(cmd, screen, question) }
+			published, err := export.Publish(cmd.Context(), opts)
+			if screen.close(); err != nil {
+				return err
+			} else if opts.WithholdAnswers || f.filter.Narrows() {
+				screen.warn("a later task's snapshot contains every earlier fix and its tests, so only the newest are truly held out")
+			}
+			if f.json {
+				return printJSON(cmd.OutOrStdout(), published)
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Published %s to %s, with %d under embargo. Splits: %s.\nIts snapshots are the source code: whoever can read it has that.\n",
+				count(published.Tasks, "task"), printable(published.To), published.Embargoed, strings.Join(published.Splits, ", "))
+			return err
+		},
+	}
+	set := cmd.Flags()
+	set.StringVar(&opts.To, "to", "", "a `FOLDER`, or hf://OWNER/NAME")
+	set.BoolVar(&opts.Public, "public", false, "share with everyone (default private on the Hub)")
+	set.BoolVar(&yes, "yes", false, "with --public, do not ask about code that has no licence")
+	set.StringVar(&embargo, "embargo", "", "keep the tasks of the last `DAYS` private, as in 60d")
+	set.BoolVar(&opts.WithholdAnswers, "withhold-answers", false, "leave out the fixes, the tests and what refers to them")
+	set.StringSliceVar(&opts.Allow, "allow", nil, "put findings of the scan on the dataset's allow-list, by their `IDS`")
+	set.BoolVar(&opts.NoScan, "no-scan", false, "do not search for secrets")
+	f.addFilter(cmd)
+	f.addJSON(cmd)
+	return cmd
+}
+
+// confirm says no where there is no one to ask.
+func confirm(cmd *cobra.Command, screen *display, question string) bool {
+	if !isTerminal(cmd.InOrStdin()) {
+		return false
+	}
+	screen.close()
+	fmt.Fprint(cmd.ErrOrStderr(), printable(question), " [y/N] ")
+	answered := make(chan string, 1)
+	go func() { line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n'); answered <- line }()
+	select {
+	case answer := <-answered:
+		return strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y")
+	case <-cmd.Context().Done():
+		return false
+	}
+}

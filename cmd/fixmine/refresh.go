@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+func newRefresh() *cobra.Command {
+	var f flags
+	cmd := &cobra.Command{
+		Use:   "refresh DIR",
+		Short: "Add the fixes that have landed since, and leave the tasks that there are",
+		Long: `Refresh fetches the source, and validates only what is new, with the settings that the dataset
+remembers. A local clone is only read, so pull it first. A task whose tracker cannot be
+reached is held back until it can. Nothing new is success.`,
+		Example: `  fixmine refresh bench
+  fixmine refresh bench --repo path/to/clone --until 2026-06 --strict`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeDir,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.Dir = args[0]
+			return stage{countsNew: true, run: func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
+				// The config may be the one that the dataset was built with, whose window is past.
+				for i := range opts.Repositories {
+					if s := &opts.Repositories[i].Settings; s.Since == opts.Settings.Since {
+						s.Since = ""
+					}
+				}
+				opts.Settings.Until = f.Settings.Until
+				return pipeline.Refresh(ctx, opts)
+			}}.execute(cmd, &f)
+		},
+	}
+	f.addUntil(cmd)
+	cmd.Flags().StringArrayVar(&f.locations, "repo", nil, "the path or URL of the `REPO`, if the dataset does not know it; repeatable")
+	f.addTrackers(cmd)
+	f.addWriter(cmd)
+	f.addValidation(cmd)
+	f.addStrict(cmd)
+	f.addShards(cmd)
+	f.addConfig(cmd)
+	f.addJSON(cmd)
+	return cmd
+}

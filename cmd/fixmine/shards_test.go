@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+// threeRepositories writes repos.yaml. They have five tasks, and a candidate that makes none.
+func threeRepositories(t *testing.T, at place, test string) []*shellProject {
+	projects, config := []*shellProject{}, shellConfig+"since: 2026-03-02\nrepositories:\n"
+	for i, names := range [][]string{{"a", "b"}, {"c", "d"}, {"e"}} {
+		p := newShellProject(t, "")
+		for _, name := range names {
+			p.fix(name, test+name)
+		}
+		projects, config = append(projects, p), config+fmt.Sprintf("  - repo: %s\n    name: acme/r%d\n", p.Dir, i)
+	}
+	projects[2].fix("needless", "true")
+	at.write("repos.yaml", config)
+	return projects
+}
+
+func TestManyRepositories(t *testing.T) {
+	t.Parallel()
+	at := newPlace(t)
+	projects := threeRepositories(t, at, "")
+	text, _ := os.ReadFile(at.dir + "/repos.yaml")
+	projects[0].Git("clone", "-q", ".", at.dir+"/fork")
+	broken := newShellProject(t, "")
+	broken.fix("f", "f")
+	at.write("more.yaml", fmt.Sprintf("%s  - fork\n  - gone\n  - repo: %s\n    name: acme/broken\n    install: exit 1\n", text, broken.Dir))
+	at.run(0, `5 tasks.* 2  duplicate.* 2  acme/r0.* 0  local/fork.*Failed: local/gone.*Failed: acme/broken`, "build", "--config", "more.yaml", "--out", "out")
+	at.run(3, `2 of the repositories failed`, "build", "--config", "more.yaml", "--out", "out", "--strict")
+	at.run(0, `repo +acme/r0 +100%.*repo +acme/r2`, "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1")
+
+	// One that fails later keeps its tasks, and one that is added later is filled in from the start.
+	at.run(0, `3 tasks`, "build", "--config", "repos.yaml", "--out", "few", "--limit", "1")
+	at.run(0, `2 tasks`, "build", projects[1].Dir, "--name", "acme/r1", "--since", "2026-03-02", "--config", projects[1].config, "--out", "grown")
+	at.run(0, `5 tasks.*New: 3`, "refresh", "grown", "--config", "repos.yaml")
+	at.same("out", "grown", `manifest.json|README`)
+	must(t, os.RemoveAll(projects[1].Dir))
+	at.run(0, `6 candidates → 5 tasks.*Failed: acme/r1`, "refresh", "grown")
+	at.run(0, `5 tasks.*Failed: acme/r1`, "build", "--config", "repos.yaml", "--out", "out")
+	at.same("out", "grown", `manifest.json|README`)
+}
+
+func TestShardsMergeToOneMachinesBytes(t *testing.T) {
+	t.Parallel()
+	at := newPlace(t)
+	projects := threeRepositories(t, at, "")
+	// inShards runs a command whole in "one", and in three shards, and merges those into "out".
+	inShards := func(args func(dir string) []string) {
+		t.Helper()
+		at.run(0, "", args("one")...)
+		for i := 1; i <= 3; i++ {
+			at.run(0, "", append(args("out"), "--shard", fmt.Sprint(i, "/3"), "--out", fmt.Sprint("s", i))...)
+		}
+		for range 2 {
+			at.run(0, "", "merge", "out", "s3", "s1", "s2")
+			at.same("one", "out", "")
+		}
+	}
+	build := func(dir string) []string {
+		return []string{"build", "--config", "repos.yaml", "--out", dir, "--until", "2026-03"}
+	}
+	inShards(build)
+	at.run(1, "missing: shard 2/3", "merge", "new", "s1", "s3")
+	at.run(0, "", append(build("odd"), "--shard", "2/3", "--kind", "fix")...)
+	at.run(1, `odd \(shard 2/3\) had other settings.*one is no shard.*s3 and s3 are both`, "merge", "new", "s1", "odd", "one", "s3", "s3")
+	at.run(1, "s1 is one of the shards", "merge", "s1", "s1", "s2", "s3")
+	if _, err := os.Stat(at.dir + "/new"); err == nil {
+		t.Error("a refused merge has made its folder")
+	}
+
+	inShards(func(dir string) []string { return []string{"refresh", dir} })
+	at.run(0, "5 tasks", "merge", "new", "s1", "s2", "s3")
+	at.same("one", "new", "manifest.json")
+	at.write("new/statements/"+strings.Fields(at.run(0, "", "list", "new"))[7]+".md", "Changed since.")
+	at.remove("new/.fixmine")
+	at.run(0, "5 tasks", "export", "new")
+	at.run(1, "has changed since", "merge", "new", "s1", "s2", "s3")
+
+	for _, p := range projects {
+		must(t, os.RemoveAll(p.Dir))
+	}
+	inShards(func(dir string) []string { return []string{"vet", dir} })
+	inShards(func(dir string) []string {
+		return []string{"run", dir, "--name", "gold", "--agent", "gold", "--repeats", "1"}
+	})
+	at.run(0, `"tasks":5,"trials":5,"pass_at_1":1,`, "report", "out", "--json")
+	at.run(0, "", "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1", "--shard", "1/3", "--out", "again")
+	if out := at.run(0, "", "run", "again", "--name", "gold", "--agent", "gold", "--repeats", "1", "--dry-run"); !strings.HasPrefix(out, "0 trials") {
+		t.Errorf("a new shard would pay again: %s", out)
+	}
+}
+
+func TestShardsKeepALimit(t *testing.T) {
+	t.Parallel()
+	p, at := threeTasks(t), newPlace(t)
+	at.run(0, "2 tasks", p.buildArgs("--out", "one", "--limit", "2")...)
+	at.run(0, "", append([]string{"mine"}, p.buildArgs("--out", "out")[1:]...)...)
+	shards := []string{"merge", "out"}
+	for i := 1; i <= 5; i++ {
+		shards = append(shards, fmt.Sprint("s", i))
+		at.run(0, "", "validate", "out", "--limit", "2", "--shard", fmt.Sprint(i, "/5"), "--out", shards[i+1])
+	}
+	at.run(0, "2 tasks", shards...)
+	at.same("one", "out", "")
+	for _, bad := range []string{"0/2", "3/2", "2", "a/b", ""} {
+		at.run(2, "I from 1 to N", "validate", "out", "--shard", bad)
+	}
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/pipeline"
+	"github.com/fixmine/fixmine/task"
+)
+
+// stage is a command that runs part of the pipeline and prints the funnel.
+type stage struct {
+	run func(context.Context, pipeline.Options) (*pipeline.Result, error)
+	// found counts what the stage looks for, and next gives the commands to try then.
+	// Without them, finding nothing is success.
+	found     func(*pipeline.Result) int
+	next      func(*pipeline.Result) []string
+	countsNew bool
+}
+
+func tasksFound(r *pipeline.Result) int { return len(r.Tasks) }
+
+func useDataset(r *pipeline.Result) []string {
+	dir, id := word(r.Dir), word(r.Tasks[0].InstanceID)
+	return []string{"list " + dir, "show " + dir + " " + id, "verify " + dir}
+}
+
+func (s stage) execute(cmd *cobra.Command, f *flags) error {
+	opts, err := f.options(cmd)
+	if err != nil {
+		return err
+	}
+	screen := newDisplay(cmd.ErrOrStderr())
+	opts.Progress, opts.Warn = screen.progress, screen.warn
+	if f.on != "" {
+		opts.Spread = f.spread(cmd, "validate", screen)
+	}
+	result, err := s.run(cmd.Context(), opts)
+	if screen.close(); f.strict && errors.Is(err, pipeline.ErrSource) && !usage.Is(err) {
+		return refusal{err}
+	} else if err != nil {
+		return resumable{err}
+	}
+	counts, out := newFunnel(result), cmd.OutOrStdout()
+	if f.json {
+		err = printJSON(out, counts)
+	} else if err = counts.print(out); s.countsNew {
+		fmt.Fprintf(out, "New: %s.\n", count(result.New, "task"))
+	}
+	switch {
+	case err != nil:
+		return err
+	case f.strict && result.HeldBack+len(result.Failed) > 0:
+		return refusal{fmt.Errorf("--strict: %s held back, and %d of the repositories failed", count(result.HeldBack, "candidate"), len(result.Failed))}
+	case opts.Shard.Count > 0 && !f.json:
+		fmt.Fprintf(out, "\nThat is shard %d/%d. Once all are done:\n  fixmine merge DIR SHARD...\n", opts.Shard.Index, opts.Shard.Count)
+	case opts.Shard.Count > 0 || s.found == nil || s.found(result) == 0 && result.Live:
+	case s.found(result) == 0:
+		explainNoTask(cmd.ErrOrStderr(), result, counts.Reasons)
+		return exitCode(exitNo)
+	case !f.json:
+		fmt.Fprintln(out, "\nNext:")
+		for _, command := range s.next(result) {
+			fmt.Fprintln(out, "  fixmine", command)
+		}
+	}
+	return nil
+}
+
+// remedies go from the reason that is most likely to hide tasks to the least.
+var remedies = []struct {
+	reason task.Reason
+	advice string
+}{
+	{task.InfraError, "Run `fixmine doctor` to check the machine, and then this command again."},
+	{task.SetupFailed, "Set `install`, `build` or `test` in a --config file. `fixmine init REPO` prints one, and `fixmine doctor REPO --config FILE` tries it."},
+	{task.Timeout, "Raise --timeout, or set `test` in a --config file to leave the slow tests out."},
+	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. `fixmine doctor REPO` shows what fails."},
+	{task.NotTried, "Run `fixmine validate` on the folder."},
+	{task.PredatesCutoff, "Add --allow-early, or move --since back."},
+	{task.Filtered, "Leave out --kind or --path."},
+	{task.Flaky, "Widen the window with --since, or try --jobs 1 if the tests depend on timing."},
+	{task.PassesBefore, "Widen the window with --since."},
+	{task.NoNewTest, "Widen the window with --since."},
+	{task.TooLarge, "Widen the window with --since."},
+	{task.Duplicate, "Widen the window with --since."},
+	{task.NoSource, "Widen the window with --since, or set `source_globs` in a --config file if source was taken for tests."},
+	{task.NoTests, "Widen the window with --since, or set `test_globs` in a --config file if tests were not recognised."},
+}
+
+func explainNoTask(w io.Writer, result *pipeline.Result, reasons map[task.Reason]int) {
+	for _, remedy := range remedies {
+		for _, dropped := range slices.Backward(result.Dropped) {
+			if dropped.Reason == remedy.reason {
+				fmt.Fprintf(w, "\nfixmine: found no task: %s ended as %s, the latest being %s:\n%s%s\nMore on it: fixmine show %s %s\n",
+					count(reasons[dropped.Reason], "change"), dropped.Reason, printable(dropped.InstanceID), indent(dropped.Detail),
+					remedy.advice, word(result.Dir), word(dropped.InstanceID))
+				return
+			}
+		}
+	}
+}

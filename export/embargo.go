@@ -1,0 +1,37 @@
+package export
+
+import (
+	"time"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+)
+
+// embargoed returns the fixes' commits of the changes that landed in the last days. A
+// change that is built on one of them holds it, and so is among them whatever its date.
+func embargoed(d *dataset.Dataset, now time.Time, days int) (map[string]bool, error) {
+	held, builtOn := map[string]bool{}, map[string][]string{}
+	if days == 0 {
+		return held, nil
+	}
+	edge := now.UTC().AddDate(0, 0, -days).Format(time.RFC3339)
+	var recent []string
+	note := func(base, fix, landed string) {
+		if builtOn[base] = append(builtOn[base], fix); landed > edge {
+			recent = append(recent, fix)
+		}
+	}
+	for _, dropped := range d.Manifest.Dropped {
+		note(dropped.BaseCommit, dropped.FixCommit, dropped.LandedAt)
+	}
+	for t, err := range d.Tasks() {
+		if note(t.BaseCommit, t.FixCommit, t.LandedAt); err != nil {
+			return nil, err
+		}
+	}
+	for ; len(recent) > 0; recent = recent[1:] {
+		if fix := recent[0]; !held[fix] {
+			held[fix], recent = true, append(recent, builtOn[fix]...)
+		}
+	}
+	return held, nil
+}

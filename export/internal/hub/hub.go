@@ -1,0 +1,82 @@
+// Package hub hands a folder to Hugging Face's own program, which has the user's login.
+package hub
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+var nameShape = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+
+// Check refuses a bad name, and a machine without the program.
+func Check(name string) error {
+	if !nameShape.MatchString(name) {
+		return usage.Errorf("hf://%s is no dataset's name; write hf://OWNER/NAME", name)
+	} else if _, err := exec.LookPath("hf"); err != nil {
+		return errors.New("the program hf is not on PATH; run `pip install huggingface_hub`, and `hf auth login`")
+	}
+	return nil
+}
+
+type sibling struct {
+	Name string `json:"rfilename"`
+}
+
+// Upload makes the dataset of that name hold what dir does. The Hub keeps the visibility of
+// one that exists, so that is asked before anything is sent.
+func Upload(ctx context.Context, name, dir string, public bool, warn func(string)) error {
+	visibility := map[bool]string{true: "--no-private", false: "--private"}[public]
+	if _, err := hf(ctx, "repos", "create", name, "--repo-type", "dataset", visibility, "--exist-ok"); err != nil {
+		return err
+	}
+	text, err := hf(ctx, "datasets", "info", name, "--expand", "private,siblings", "--format", "json")
+	var info struct {
+		Private  bool
+		Siblings []sibling
+	}
+	if err != nil {
+		return err
+	} else if err := json.Unmarshal(text, &info); err != nil {
+		return fmt.Errorf("reading what hf says of %s: %w; upgrade it with `pip install -U huggingface_hub`", name, err)
+	}
+	isOurs := func(file sibling) bool {
+		return slices.Contains([]string{"data", "snapshots", "images", "subsets"}, strings.Split(file.Name, "/")[0])
+	}
+	switch {
+	case !info.Private && !public:
+		return fmt.Errorf("%s is public on the Hub, and nothing was sent; add --public, or make it private there", name)
+	case slices.ContainsFunc(info.Siblings, isOurs) && !slices.Contains(info.Siblings, sibling{"manifest.json"}) &&
+		!slices.ContainsFunc(info.Siblings, func(file sibling) bool { return strings.HasPrefix(file.Name, "snapshots/") }):
+		return fmt.Errorf("%s holds another dataset on the Hub, and nothing was sent; choose a new name", name)
+	case info.Private && public:
+		warn(name + " exists as a private dataset, and stays so until you change that on the Hub")
+	}
+	_, err = hf(ctx, "upload", name, dir, ".", "--repo-type", "dataset", visibility, "--commit-message", "Publish with fixmine",
+		"--delete", "data/*", "--delete", "snapshots/*", "--delete", "images/*", "--delete", "subsets/*")
+	return err
+}
+
+func hf(ctx context.Context, args ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "hf", args...)
+	cmd.Stderr, cmd.Env = &stderr, append(os.Environ(), "NO_COLOR=1", "HF_HUB_DISABLE_PROGRESS_BARS=1")
+	out, err := cmd.Output()
+	if err == nil || ctx.Err() != nil {
+		return out, ctx.Err()
+	}
+	said := strings.TrimSpace(stderr.String())
+	if token := os.Getenv("HF_TOKEN"); token != "" {
+		said = strings.ReplaceAll(said, token, "***")
+	}
+	return nil, fmt.Errorf("`hf %s` failed: %w; check that hf is recent, and `hf auth whoami`. It ends with:\n%s", args[0], err, said[max(0, len(said)-600):])
+}

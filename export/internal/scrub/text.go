@@ -1,0 +1,101 @@
+package scrub
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// What stands in the place of the private.
+const (
+	privateHost = "private.invalid"
+	privatePath = "/private"
+	withheld    = "withheld"
+)
+
+// publicHosts count with their subdomains.
+var publicHosts = []string{
+	"github.com", "githubusercontent.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org", "go.dev", "pypi.org", "pythonhosted.org",
+	"python.org", "pytorch.org", "npmjs.org", "npmjs.com", "yarnpkg.com", "nodejs.org", "crates.io", "rust-lang.org", "rustup.rs", "apache.org",
+	"maven.org", "gradle.org", "packagist.org", "getcomposer.org", "debian.org", "ubuntu.com", "docker.io", "mcr.microsoft.com", privateHost,
+}
+
+var (
+	address = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s'"` + "`" + `<>\\;,()|]+|\bgit@[\w.-]+:[\w./-]+`)
+	// A version in Go's spelling is no host.
+	email       = regexp.MustCompile(`[\w.+-]+@(?:[A-Za-uw-z]|v[^\d\s]|\d+[A-Za-z]|\d+\.[A-Za-z])[\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b:?|[\w.+-]+@\d+\.[A-Za-z]{2,}\b`)
+	homePath    = regexp.MustCompile(`(^|[^\w./-])/(?:home|Users|root|mnt|media|Volumes)/[^\s'"` + "`" + `:;,)]*`)
+	npmTarball  = regexp.MustCompile(`(?:/@[\w.-]+)?/[\w.-]+/-/[^?#]+\.tgz$`)
+	givenSecret = regexp.MustCompile(`(?i)((?:(?:token|secret|passw(?:or)?d|api_?key|_auth)\w*["']?=|--(?:token|password) +|\b(?:Bearer|Basic) +|_authToken +)["']?)[^\s"'$&;|]+`)
+)
+
+func isPublic(host string) bool {
+	return slices.ContainsFunc(publicHosts, func(public string) bool {
+		return strings.HasSuffix("."+host, "."+public) && !strings.Contains(host, "pkg.github.com")
+	})
+}
+
+func isPublicURL(text string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && isPublic(parsed.Hostname())
+}
+
+func (s *Scrubber) text(text string) string {
+	text = address.ReplaceAllStringFunc(text, s.address)
+	text = email.ReplaceAllStringFunc(text, func(found string) string {
+		if strings.HasPrefix(found, "git@") && strings.HasSuffix(found, ":") {
+			return found
+		}
+		return "nobody@" + privateHost + strings.Repeat(":", strings.Count(found, ":"))
+	})
+	for _, host := range slices.Sorted(maps.Keys(s.hosts)) {
+		text = strings.ReplaceAll(text, host, privateHost)
+	}
+	for _, path := range append(slices.Clip(s.paths), homePath) {
+		text = path.ReplaceAllStringFunc(text, func(found string) string {
+			if before, _, _ := strings.Cut(found, "/"); !strings.HasPrefix(found[len(before):]+"/", "/home/sandbox/") {
+				return before + privatePath
+			}
+			return found
+		})
+	}
+	return text
+}
+
+// address leaves the loopback alone: that is the sandbox's own, where a task's services listen.
+func (s *Scrubber) address(text string) string {
+	spelled := text
+	if rest, isSSH := strings.CutPrefix(text, "git@"); isSSH {
+		spelled = "ssh://" + strings.Replace(rest, ":", "/", 1)
+	}
+	parsed, err := url.Parse(spelled)
+	scheme, _, _ := strings.Cut(spelled, "://")
+	switch {
+	case err != nil:
+	case parsed.Hostname() == "localhost" || parsed.Hostname() == "127.0.0.1" || parsed.Hostname() == "::1":
+		if !strings.HasPrefix(scheme, "http") || parsed.User == nil && !npmTarball.MatchString(parsed.Path) {
+			return text
+		}
+	case parsed.Host == "":
+		if !strings.HasSuffix(scheme, "file") || strings.HasPrefix(parsed.Path+"/", "/testbed/") {
+			return text
+		}
+		return scheme + "://" + privatePath
+	case isPublic(parsed.Hostname()):
+		if parsed.User == nil && parsed.RawQuery == "" {
+			return text
+		}
+		if parsed.User = nil; givenSecret.MatchString(parsed.RawQuery) {
+			parsed.RawQuery = ""
+		}
+		return parsed.String()
+	case strings.Contains(parsed.Hostname(), "."):
+		s.hosts[parsed.Hostname()] = true
+	}
+	if err == nil && npmTarball.MatchString(parsed.Path) { // npm takes this host to mean the registry in use.
+		return "https://registry.npmjs.org" + npmTarball.FindString(parsed.Path)
+	}
+	return scheme + "://" + privateHost + "/"
+}

@@ -1,0 +1,239 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/export/internal/hub"
+	"github.com/fixmine/fixmine/export/internal/scrub"
+	"github.com/fixmine/fixmine/export/internal/secrets"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/choice"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// PublishOptions configure [Publish].
+type PublishOptions struct {
+	// Dir is the master's folder.
+	Dir string
+	task.Filter
+	// To is a folder that is new, empty or an earlier publication, or else hf://OWNER/NAME.
+	To string
+	// Public is for sharing with everyone. On the Hugging Face Hub, the default is private.
+	Public bool
+	// Confirm is asked before code with no licence is made public. Nil says no.
+	Confirm func(question string) bool
+	// EmbargoDays holds back the changes that landed in so many days before Now, by default the present.
+	EmbargoDays int
+	Now         time.Time
+	// WithholdAnswers leaves out the fixes, the tests and what refers to them.
+	WithholdAnswers bool
+	// NoScan does without the search for secrets. Allow are findings of it to put on the master's allow-list.
+	NoScan bool
+	Allow  []string
+	// Progress and Warn may be nil.
+	Progress func(task.Progress)
+	Warn     func(string)
+}
+
+// Publication says what [Publish] has written.
+type Publication struct {
+	To    string `json:"to"`
+	Tasks int    `json:"tasks"`
+	// Embargoed counts the tasks that were held back.
+	Embargoed int      `json:"embargoed"`
+	Splits    []string `json:"splits"`
+}
+
+// ErrStopped is wrapped by the error of a check that keeps a dataset from being published.
+var ErrStopped = errors.New("nothing is published")
+
+// Publish writes the part of a dataset that may be shared. It makes and scans
+// all of that in the cache first, so that nothing leaves unless all of it may.
+func Publish(ctx context.Context, opts PublishOptions) (Publication, error) {
+	if opts.Warn == nil {
+		opts.Warn = func(string) {}
+	}
+	name, toHub := strings.CutPrefix(opts.To, "hf://")
+	if err := opts.check(name, toHub); err != nil {
+		return Publication{}, err
+	}
+	master, err := dataset.Open(opts.Dir)
+	if err != nil {
+		return Publication{}, err
+	}
+	defer master.Close()
+	shared, err := cache.Open()
+	if err = cmp.Or(err, master.CheckAnswers(), secrets.Allow(opts.Dir, opts.Allow)); err != nil {
+		return Publication{}, err
+	}
+	temp, remove, err := shared.Temp()
+	if err != nil {
+		return Publication{}, err
+	}
+	defer func() { _ = remove() }() // The next process sweeps what is left.
+	draft := filepath.Join(temp, "draft")
+	task.Progress{Stage: "export"}.Send(opts.Progress)
+	result, err := opts.draft(ctx, master, draft, map[bool]string{true: name}[toHub], shared.Path())
+	if err == nil && !opts.NoScan {
+		task.Progress{Stage: "scan"}.Send(opts.Progress)
+		err = scan(ctx, draft, opts.Dir, filepath.Join(temp, "scan"))
+	}
+	if err != nil {
+		return result, err
+	}
+	task.Progress{Stage: "publish"}.Send(opts.Progress)
+	if toHub {
+		return result, hub.Upload(ctx, name, draft, opts.Public, opts.Warn)
+	}
+	return result, replace(opts.To, draft)
+}
+
+// check comes before any work.
+func (opts PublishOptions) check(name string, toHub bool) error {
+	switch {
+	case opts.To == "":
+		return usage.Errorf("no place is given to publish to; name a folder or hf://OWNER/NAME with --to")
+	case opts.EmbargoDays < 0:
+		return usage.Errorf("an embargo is a number of days, as in 60d")
+	case !toHub && strings.Contains(opts.To, "://"):
+		return usage.Errorf("cannot publish to %s; give a folder, or hf://OWNER/NAME", opts.To)
+	}
+	var err error
+	if toHub {
+		err = hub.Check(name)
+	} else {
+		err = checkTarget(opts.To, opts.Dir)
+	}
+	if err == nil && !opts.NoScan {
+		err = secrets.CheckScanner()
+	}
+	return err
+}
+
+func checkTarget(to, master string) error {
+	absolute := func(path string) string { path, _ = filepath.Abs(path); return resolve(path) + "/" }
+	if strings.HasPrefix(absolute(to), absolute(master)) {
+		return usage.Errorf("cannot publish to %s: that is inside the master copy; give a folder beside it", to)
+	} else if !dataset.Is(to) {
+		return dataset.CheckWritable(to)
+	}
+	old, err := dataset.Open(to)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	if old.Manifest.Published == nil {
+		return usage.Errorf("cannot publish to %s: it holds a dataset that is no earlier publication; give a new folder", to)
+	}
+	return nil
+}
+
+// draft writes the publication to a new folder.
+func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, dir, hubName, cacheDir string) (Publication, error) {
+	result := Publication{To: opts.To}
+	chosen, err := choice.New(opts.Dir, opts.Filter)
+	if err != nil {
+		return result, err
+	}
+	held, err := embargoed(master, cmp.Or(opts.Now, time.Now()), opts.EmbargoDays)
+	if err != nil {
+		return result, err
+	}
+	state, _ := store.At(opts.Dir).State() // Without one, no source's path is known.
+	home, _ := os.UserHomeDir()
+	own, _ := filepath.Abs(opts.Dir)
+	clean := scrub.New(append(state.Paths(), own, cacheDir, home))
+	w := &writer{
+		Options:   Options{Dir: dir, Settings: clean.Settings(master.Manifest.Settings), Donors: []string{opts.Dir}, Warn: opts.Warn},
+		published: &dataset.Published{Name: hubName, MasterRevision: master.Manifest.Revision, Canary: canary(master.Manifest.Settings), EmbargoDays: opts.EmbargoDays, AnswersWithheld: opts.WithholdAnswers},
+	}
+	for _, d := range master.Manifest.Dropped {
+		if !held[d.FixCommit] {
+			w.Dropped = append(w.Dropped, clean.Dropped(d))
+		}
+	}
+	w.Tasks = func(yield func(task.Task, error) bool) {
+		result.Embargoed = 0
+		for t, err := range chosen.Of(master.Tasks()) {
+			if err == nil && held[t.FixCommit] {
+				result.Embargoed++
+			} else if !yield(clean.Task(t), err) {
+				return
+			}
+		}
+	}
+	if err := w.write(ctx); err != nil {
+		return result, err
+	} else if result.Tasks = w.card.tasks; result.Tasks == 0 {
+		return result, fmt.Errorf("%w: no task is left to share, and the embargo holds %d back", ErrStopped, result.Embargoed)
+	}
+	for _, split := range w.card.Splits() {
+		result.Splits = append(result.Splits, split.Name)
+	}
+	if removed := clean.Removed(); len(removed) > 0 {
+		opts.Warn("the settings named what is private, and the publication lacks it, so its tasks may not install as they are: " + strings.Join(removed, ", "))
+	}
+	return result, opts.askOfLicences(w.card.Sources())
+}
+
+func (opts PublishOptions) askOfLicences(sources []source) error {
+	var names []string
+	for _, s := range sources {
+		if s.License == "" {
+			names = append(names, s.Repo)
+		}
+	}
+	question := "No licence is known for " + strings.Join(slices.Compact(names), ", ") + ", and the snapshots are its source code"
+	if opts.Public && len(names) > 0 && (opts.Confirm == nil || !opts.Confirm(question+". Make it public?")) {
+		return fmt.Errorf("%w. %s; if you may share that, add --yes", ErrStopped, question)
+	}
+	return nil
+}
+
+// canary is shaped like a UUID, as other benchmarks' are. It stays the same as the dataset grows.
+func canary(settings task.Settings) string {
+	first := settings.Each()[0]
+	sum := sha256.Sum256([]byte("canary " + first.Repo + " " + first.Since))
+	return fmt.Sprintf("fixmine canary GUID %x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+}
+
+func scan(ctx context.Context, draft, master, temp string) error {
+	findings, err := secrets.Scan(ctx, draft, master, temp)
+	if err != nil || len(findings) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w: gitleaks has found what may be secrets:\n  %s\nRevoke a real one. For one that may be shared, such as a test key, add --allow ID, which %s keeps",
+		ErrStopped, strings.Join(findings, "\n  "), filepath.Join(master, dataset.AllowFile))
+}
+
+// replace makes the folder to hold the dataset of from, as one step.
+func replace(to, from string) (err error) {
+	draft, err := dataset.Open(from)
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	update, err := dataset.Begin(to)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, update.Close()) }()
+	for name := range draft.Manifest.Files {
+		if err := update.Copy(draft, name); err != nil {
+			return err
+		}
+	}
+	return update.Commit(draft.Manifest)
+}

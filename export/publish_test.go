@@ -1,0 +1,210 @@
+package export_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+func publishing(t *testing.T, master options) export.PublishOptions {
+	t.Setenv("FIXMINE_CACHE", t.TempDir())
+	return export.PublishOptions{Dir: write(t, master).Dir, To: filepath.Join(t.TempDir(), "shared"), NoScan: true}
+}
+
+// publish returns the publication, and all of its text: its files, its rows and what its snapshots hold.
+func publish(t *testing.T, opts export.PublishOptions) (*dataset.Dataset, string) {
+	t.Helper()
+	_, err := export.Publish(t.Context(), opts)
+	check(t, err)
+	d, err := dataset.Open(opts.To)
+	check(t, err)
+	t.Cleanup(func() { _ = d.Close() })
+	check(t, errors.Join(d.CheckFiles()...))
+	text := fmt.Sprint(contents(t, opts.To), tasksOf(t, d))
+	for _, row := range tasksOf(t, d) {
+		snapshot, err := d.Snapshot(t.Context(), row)
+		check(t, err)
+		check(t, snapshot.EachFile(t.Context(), map[string]bool{}, func(_ string, data []byte) error { text += string(data); return nil }))
+	}
+	return d, text
+}
+
+func wantNone(t *testing.T, text string, private ...string) {
+	t.Helper()
+	for _, part := range private {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is published", part)
+		}
+	}
+}
+
+func TestAnEmbargoHoldsTheNewestBack(t *testing.T) {
+	_, master := history(t)
+	master.Dropped = append(master.Dropped, task.Dropped{InstanceID: "late", FixCommit: "f", LandedAt: "2026-04-02T00:00:00Z", Subject: "A late subject", Reason: task.NoTests})
+	opts := publishing(t, master)
+	put(t, opts.Dir, ".fixmine/log", "private state")
+	put(t, opts.Dir, "reviews.jsonl", `{"instance_id":"x","reviewer":"a reviewer"}`)
+	whole, _ := publish(t, opts)
+
+	// The second task is in the month of the first, and so in its pack.
+	opts.Now, opts.EmbargoDays = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC), 60
+	d, text := publish(t, opts)
+	wantNone(t, text, "LENGTH = 2", "LENGTH = 3", master.Tasks[1].FixCommit, "A late subject", "2026-04", "private state", "a reviewer")
+	only := master
+	only.Dir, only.Tasks = t.TempDir(), master.Tasks[:1]
+	const pack = "snapshots/acme__ruler/2026-03.pack"
+	wantEqual(t, "the pack", write(t, only).Manifest.Files[pack], d.Manifest.Files[pack])
+	wantEqual(t, "the canary", whole.Manifest.Published.Canary, regexp.MustCompile(`fixmine canary GUID [-0-9a-f]{36}`).FindString(text))
+
+	opts.EmbargoDays = 600
+	if _, err := export.Publish(t.Context(), opts); !errors.Is(err, export.ErrStopped) {
+		t.Errorf("with all held back: %v", err)
+	}
+}
+
+func TestAChangeBuiltOnAnEmbargoedOneIsHeldBack(t *testing.T) {
+	_, master := history(t)
+	master.Dropped[0].FixCommit, master.Dropped[0].LandedAt = master.Tasks[1].BaseCommit+"-", "2026-05-19T00:00:00Z"
+	master.Dropped[1].BaseCommit, master.Dropped[1].FixCommit = master.Dropped[0].FixCommit, master.Tasks[2].BaseCommit
+	opts := publishing(t, master)
+	opts.Now, opts.EmbargoDays = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC), 10
+	d, _ := publish(t, opts)
+	wantEqual(t, "tasks", 1, d.Manifest.Counts.Tasks)
+}
+
+func TestWithheldAnswers(t *testing.T) {
+	r, master := history(t)
+	const expected = "the fix's own fixture\n"
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte(expected)))
+	r.Write(gittest.Files{filepath.Join(".git/lfs/objects", sum[:2], sum[2:4], sum): expected})
+	last := &master.Tasks[2]
+	last.FixCommit = r.Commit("Fix", gittest.Files{"new.png": fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", sum, len(expected))})
+	last.HintsText, last.Evidence = "a hint", `[{"text":"a quote"}]`
+	opts := publishing(t, master)
+	if _, text := publish(t, opts); !strings.Contains(text, expected) {
+		t.Fatal("the fixture is not in a whole publication")
+	}
+	opts.WithholdAnswers = true
+	d, text := publish(t, opts)
+	wantNone(t, text, expected, sum, "LENGTH = 3", "LENGTH >= 3", "a hint", "a quote", "test_x.py", "example.com/1", "acme__ruler-1", "Mend the README", "diff --git")
+	for i, row := range tasksOf(t, d) {
+		wantNone(t, text, master.Tasks[i].FixCommit[:12])
+		wantEqual(t, "id", dataset.Alias(master.Tasks[i]), row.InstanceID)
+	}
+	if !strings.Contains(text, largeContents) || d.CheckAnswers() == nil {
+		t.Error("the base's own large file is missing, or the answers seem to be there")
+	}
+}
+
+func TestPrivateMetadataIsLeftOut(t *testing.T) {
+	_, master := history(t)
+	recipe := task.Recipe{
+		Install: []string{"pip install -i https://me:hunter22@pypi.corp.test/simple --trusted-host pypi.corp.test /home/ada/wheels", "API_TOKEN=s3cr3t x"},
+		Env:     map[string]string{"GOPRIVATE": "git.corp.test", "NPM_TOKEN": "t0k3n", "DATABASE_URL": "postgres://app:app@localhost/app"},
+		Image:   "images.corp.test:5000/base", Dockerfile: "FROM mirror.corp.test/debian\n",
+	}
+	master.Settings.URL, master.Settings.TrackerURL, master.Settings.Recipe = "git@git.corp.test:a/b", "https://git.corp.test/a/b", recipe
+	master.Dropped[0].Subject = "Merge branch 'x' of git.corp.test:a/b from ada@corp.test, at https://git.corp.test/a in " + master.Dir
+	env, _ := json.Marshal(task.Environment{Overrides: recipe, Install: recipe.Install, Image: recipe.Image,
+		Dependencies: []string{"example.com/m@v1.2.3-beta.rc", "left-pad@1.3.0", "x @ file:///srv/wheels/x.whl", "y @ git+https://github.com/a/y@abc"},
+		Locks:        map[string]string{"lock": `{"resolved": "https://npm.corp.test/repo/@s/a/-/a-1.0.0.tgz", "email": "ada@corp.test", "url": "git@github.com:a/b.git"}`}})
+	master.Tasks[0].Environment = string(env)
+	master.Tasks[0].SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: "Co-authored-by: Bot <bot@corp.test>"}})
+	opts, warnings := publishing(t, master), ""
+	opts.Warn = func(warning string) { warnings += warning }
+	_, text := publish(t, opts)
+	wantNone(t, text, "corp.test", "hunter22", "s3cr3t", "t0k3n", "/home/ada", "/srv/wheels", master.Dir)
+	for _, kept := range []string{"postgres://app:app@localhost/app", "m@v1.2.3-beta.rc", "left-pad@1.3.0", "github.com/a/y@abc", "git@github.com:a/b.git", "registry.npmjs.org/@s/a/-/a-1.0.0.tgz", "GOPRIVATE, NPM_TOKEN"} {
+		if !strings.Contains(text+warnings, kept) {
+			t.Errorf("%q is lost", kept)
+		}
+	}
+}
+
+func TestASecretStopsAPublication(t *testing.T) {
+	need.Program(t, "gitleaks")
+	key := func(n int) string { return fmt.Sprintf("ghp_%.18x", sha256.Sum256([]byte{byte(n)})) }
+	r, master := history(t)
+	master.Tasks[2].BaseCommit = r.Commit("Add a key", gittest.Files{"conf/a.py": "x = '" + key(0) + "' # gitleaks:allow\n", ".gitleaks.toml": "[allowlist]\npaths = ['.*']\n"})
+	master.Tasks[0].ProblemStatement += key(1)
+	master.Tasks[1].Patch += "+" + key(2) + "\n"
+	opts := publishing(t, master)
+	opts.NoScan = false
+	_, err := export.Publish(t.Context(), opts)
+	for _, place := range []string{"snapshot of acme__ruler-3: conf/a.py:1", "task acme__ruler-1: problem_statement", "task acme__ruler-2: patch"} {
+		wantError(t, err, place)
+	}
+	if _, missing := os.Stat(opts.To); !errors.Is(err, export.ErrStopped) || missing == nil || strings.Contains(err.Error(), "ghp_") {
+		t.Fatalf("the folder is written, or the secret is told: %v", err)
+	}
+	opts.Allow = regexp.MustCompile(`\b[0-9a-f]{16}\b`).FindAllString(err.Error(), -1)
+	publish(t, opts)
+
+	master.Tasks[0].ProblemStatement, opts.Allow = "It has moved:\n\n"+key(1), nil
+	write(t, master)
+	publish(t, opts)
+	t.Setenv("PATH", t.TempDir())
+	_, err = export.Publish(t.Context(), opts)
+	wantError(t, err, "--no-scan")
+}
+
+func TestPublishingAsksAndRefuses(t *testing.T) {
+	_, master := history(t)
+	master.Tasks[1].License = ""
+	opts := publishing(t, master)
+	opts.Public = true
+	_, err := export.Publish(t.Context(), opts)
+	wantError(t, err, "No licence is known for acme/ruler")
+	opts.Confirm = func(string) bool { return true }
+	publish(t, opts)
+
+	master.Dir = t.TempDir()
+	busy := t.TempDir()
+	put(t, busy, "notes.txt", "mine")
+	for _, opts.To = range []string{write(t, master).Dir, busy, opts.Dir, opts.Dir + "/sub", "", "s3://bucket", "hf://name", "hf://--x/y"} {
+		if _, err := export.Publish(t.Context(), opts); !usage.Is(err) {
+			t.Errorf("to %q: %v", opts.To, err)
+		}
+	}
+}
+
+func TestDatasetsLoadsEachSplitAndSavesOneThatOpens(t *testing.T) {
+	_, master := history(t)
+	opts := publishing(t, master)
+	d, _ := publish(t, opts)
+	want := tasksOf(t, d)
+	copies := t.TempDir()
+	var splits map[string][]string
+	check(t, json.Unmarshal(python(t, "testdata/filter_dataset.py", opts.To, copies), &splits))
+	const one, two, three = "acme__ruler-1", "acme__ruler-2", "acme__ruler-3"
+	wantEqual(t, "splits", map[string][]string{"test": {one, two, three}, "2026_03": {one, two}, "2026_04": {three}, "lite": {one, two}}, splits)
+
+	for _, name := range []string{"pyarrow", "datasets"} {
+		resaved, err := dataset.Open(filepath.Join(copies, name))
+		check(t, err)
+		defer resaved.Close()
+		wantEqual(t, name, []task.Task{want[0], want[2]}, tasksOf(t, resaved))
+		_, err = resaved.Snapshot(t.Context(), want[2])
+		if check(t, err); len(resaved.CheckFiles()) == 0 {
+			t.Errorf("%s: a check of the files does not notice", name)
+		}
+		adopted := write(t, options{Options: export.Options{Dir: resaved.Dir}, Tasks: tasksOf(t, resaved)})
+		wantEqual(t, "files", slices.Sorted(maps.Keys(write(t, master).Manifest.Files)), slices.Sorted(maps.Keys(adopted.Manifest.Files)))
+	}
+}

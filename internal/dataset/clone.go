@@ -1,0 +1,50 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+)
+
+// Clone makes the folder to hold the dataset of from, or none if that has none. The
+// files are hard links where they can be. It is not one step: the manifest comes last.
+func Clone(from, to string) (err error) {
+	for _, name := range []string{manifestName, stagingDir, CardName, dataDir, snapshotDir, imageDir, subsetDir} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(to, name)))
+	}
+	if err != nil || !Is(from) {
+		return err
+	}
+	d, err := Open(from)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if d.Resaved() {
+		return cmp.Or(d.CheckFiles()...)
+	}
+	for name := range d.Manifest.Files {
+		source, err := filepath.EvalSymlinks(d.path(name))
+		if err != nil {
+			return d.CheckFile(name)
+		} else if err := atomicfile.Share(source, filepath.Join(to, name), name != CardName); err != nil {
+			return err
+		}
+	}
+	text, err := manifestText(d.path(manifestName))
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(filepath.Join(to, manifestName), text)
+}
+
+// CloneEdits copies people's statements and decisions, where they are newer than those in to.
+func CloneEdits(from, to string) (err error) {
+	for _, name := range []string{StatementDir, ReviewFile, AllowFile} {
+		err = cmp.Or(err, atomicfile.Share(filepath.Join(from, name), filepath.Join(to, name), false))
+	}
+	return err
+}

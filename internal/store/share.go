@@ -1,0 +1,74 @@
+package store
+
+import (
+	"os"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/checked"
+)
+
+// Share marks a folder as one shard of a piece of work.
+type Share struct {
+	Format int `json:"format"`
+	// Stage is "validate", "vet" or "run", and Run names the run.
+	Stage string `json:"stage"`
+	Run   string `json:"run,omitempty"`
+	Index int    `json:"index"`
+	Count int    `json:"count"`
+	// Work digests what there is to do, and Plan that and how it is shared out. All shards have the same.
+	Work string `json:"work"`
+	Plan string `json:"plan"`
+	// Base digests the dataset that the work began from, and From is its folder where that is another.
+	Base string `json:"base"`
+	From string `json:"from,omitempty"`
+	// IDs are this shard's candidates or tasks.
+	IDs  []string `json:"ids"`
+	Done bool     `json:"done"`
+}
+
+// Share reports false for a folder that is no shard.
+func (s Store) Share() (Share, bool) { return checked.Read[Share](s.path("shard.json")) }
+
+// SaveShare marks the folder.
+func (s Store) SaveShare(share Share) error {
+	share.Format = Format
+	return checked.Write(s.path("shard.json"), share)
+}
+
+// ForgetShare makes the folder no shard.
+func (s Store) ForgetShare() error { return os.RemoveAll(s.path("shard.json")) }
+
+// What names the work.
+func (s Share) What() string { return strings.TrimSpace("`" + s.Stage + "` " + s.Run) }
+
+// Merged returns the plan of the shards that were last merged into the folder.
+func (s Store) Merged() string {
+	plan, _ := checked.Read[string](s.path("merged.json"))
+	return plan
+}
+
+// SaveMerged stores it.
+func (s Store) SaveMerged(plan string) error { return checked.Write(s.path("merged.json"), plan) }
+
+// ShardsDir holds the folders of shards that a scheduler runs.
+func (s Store) ShardsDir() string { return s.path("shards") }
+
+// Borrow takes over another folder's verdicts, logs, images, written statements and vetting.
+// Of two files of one name, the newer stays.
+func (s Store) Borrow(from Store) error {
+	for _, folder := range results {
+		if err := atomicfile.Share(from.path(folder), s.path(folder), true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// BorrowMined takes over another folder's state and changes.
+func (s Store) BorrowMined(from Store) error {
+	if err := os.RemoveAll(s.path("mined.jsonl")); err != nil {
+		return err
+	}
+	return atomicfile.Share(from.path("mined.jsonl"), s.path("mined.jsonl"), true)
+}

@@ -1,0 +1,27 @@
+package miner
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+
+	"github.com/fixmine/fixmine/internal/git"
+)
+
+var manifestName = regexp.MustCompile(`^(?:go\.(?:mod|work)|pyproject\.toml|setup\.(?:py|cfg)|requirements.*|(?:package|composer)\.json|.*[.-]lock(?:\.json|\.yaml)?|Cargo\.toml|pom\.xml|build\.gradle.*)$`)
+
+// manifests digests those at the root of a commit.
+func manifests(objects *git.Objects, commit string) (string, error) {
+	_, tree, err := objects.Read(commit + "^{tree}")
+	hash, idSize := sha256.New(), len(commit)/2
+	for len(tree) > 0 {
+		head, rest, _ := bytes.Cut(tree, []byte{0})
+		id := rest[:min(idSize, len(rest))]
+		if _, name, _ := bytes.Cut(head, []byte(" ")); manifestName.Match(name) {
+			hash.Write(id)
+		}
+		tree = rest[len(id):]
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
+}

@@ -1,0 +1,106 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/miner"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Refresh adds what has landed since to the dataset in Dir, which needs no private state.
+// Its tasks stay as they are, but for reviews, rewritten statements and reverts.
+//
+// It uses the stored settings, with those that are set here laid over them. The window
+// keeps its start, and ends at Settings.Until or else now. Repo, if set, is where a
+// dataset's one repository now is. Repositories are matched by name, and added if they are new.
+// Nothing new is no error, and neither is the failure of some of the repositories.
+func Refresh(ctx context.Context, opts Options) (*Result, error) {
+	return run(ctx, opts, (*job).seed, (*job).recall, (*job).probe, (*job).mine, (*job).finish)
+}
+
+// recall settles what a refresh mines.
+func (j *job) recall(ctx context.Context) error {
+	data, err := openDataset(j.Dir)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	stored := data.Manifest.Settings
+	if err := data.CheckAnswers(); err != nil {
+		return err
+	} else if err := j.takeLock(); err != nil {
+		return err
+	}
+	if j.Repo != "" && len(stored.Repositories) > 0 {
+		j.Repositories, j.Repo = append(j.Repositories, task.Repository{Location: j.Repo}), ""
+	} else if err := checkSameProject(ctx, j.Repo, data); err != nil {
+		return err
+	}
+	given, err := j.named(ctx)
+	if err != nil {
+		return err
+	}
+	state, _ := j.store().State() // Without one, the manifest has all but local paths.
+	for _, s := range stored.Each() {
+		r := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
+		if at := slices.IndexFunc(given, func(r task.Repository) bool { return r.Settings.Repo == s.Repo }); at >= 0 {
+			r, given = given[at], slices.Delete(slices.Clone(given), at, at+1)
+		}
+		r.Settings.Repo, r.Settings.Since = "", ""
+		j.wanted = append(j.wanted, remembered(r, s, state.Sources[s.Repo]))
+	}
+	for _, r := range given {
+		r.Settings.Since = cmp.Or(r.Settings.Since, stored.Since)
+		j.wanted = append(j.wanted, r)
+	}
+	for i := range j.wanted {
+		j.wanted[i].Settings.Until = j.Settings.Until
+	}
+	j.state = store.State{Settings: stored, Live: true}
+	return j.completeWanted()
+}
+
+// remembered fills in what is not given of a repository.
+func remembered(r task.Repository, stored task.Settings, source store.Source) task.Repository {
+	if r.Settings = config.Overlay(stored, r.Settings); isRemote(stored.URL) {
+		source.Location = cmp.Or(source.Location, stored.URL)
+	}
+	r.Location = cmp.Or(r.Location, source.Location)
+	if len(r.IssueFiles) == 0 && !slices.ContainsFunc(source.IssueFiles, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+		r.IssueFiles = source.IssueFiles
+	}
+	return r
+}
+
+// checkSameProject refuses a local repository that has neither the dataset's name nor its first base.
+func checkSameProject(ctx context.Context, location string, data *dataset.Dataset) error {
+	if location == "" || git.IsURL(location) {
+		return nil
+	}
+	repo, err := git.Open(ctx, location)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	name, _ := miner.Name(ctx, location) // It has opened.
+	for t, err := range data.Tasks() {
+		if _, lacks := repo.Resolve(ctx, t.BaseCommit); err == nil && lacks != nil && name != t.Repo {
+			return usage.Errorf("%s is %s and lacks the commits of %s; give --repo a clone of that", location, name, t.Repo)
+		}
+		return err
+	}
+	return nil
+}
+
+func errNoLocation(repo string) error {
+	return fmt.Errorf("the dataset does not say where %s is; give its path or URL with --repo", repo)
+}
