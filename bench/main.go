@@ -3,6 +3,7 @@
 //
 //	go run ./bench build REPO --since DATE [--until DATE] [--sample N] [--config FILE]
 //	go run ./bench mine REPO --since DATE [--until DATE]
+//	go run ./bench scale TASKS
 package main
 
 import (
@@ -15,6 +16,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"strconv"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
@@ -31,8 +33,8 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) error {
-	if len(args) < 2 || args[0] != "build" && args[0] != "mine" {
-		return errors.New("usage: go run ./bench build|mine REPO --since DATE [--until DATE]")
+	if len(args) < 2 || args[0] != "build" && args[0] != "mine" && args[0] != "scale" {
+		return errors.New("usage: go run ./bench build|mine REPO --since DATE [--until DATE], or scale TASKS")
 	}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	since, until := flags.String("since", "", "the first day"), flags.String("until", "", "the last day")
@@ -57,12 +59,18 @@ func run(ctx context.Context, args []string) error {
 	opts := pipeline.Options{Repo: args[1], Dir: cmp.Or(*keep, filepath.Join(scratch, "dataset")), Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
 	opts.Settings.Since, opts.Settings.Until, opts.Settings.AllowEarly = *since, *until, true
 	row("processors", "%d", runtime.GOMAXPROCS(0))
-	if args[0] == "mine" {
+	if args[0] == "scale" {
+		tasks, _ := strconv.Atoi(args[1])
+		if tasks < 10*shardCount {
+			return errors.New("give scale a number of tasks, such as 100000")
+		}
+		return benchScale(ctx, scratch, tasks)
+	} else if args[0] == "mine" {
 		return benchMine(ctx, opts, scratch)
 	}
 	return benchBuild(ctx, opts, scratch, max(1, *sample))
 }
 
 func row(name, format string, args ...any) {
-	fmt.Printf("%-32s %s\n", name, fmt.Sprintf(format, args...))
+	fmt.Printf("%-36s %s\n", name, fmt.Sprintf(format, args...))
 }

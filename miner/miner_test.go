@@ -26,7 +26,10 @@ func TestCandidateColumns(t *testing.T) {
 	p.Git("tag", "v2.0.0")
 
 	got := p.expect(task.Settings{}, outcomes{fix: candidate})[fix]
-	got.Task.Patch, got.Task.TestPatch = "", ""
+	same, other := p.Commit("Fix more", gittest.Files{"latest.go": "more\n", "x_test.go": "more\n"}), p.Commit("Fix all", gittest.Files{"latest.go": "", "x_test.go": "", "go.mod": "module y\n"})
+	later := p.expect(task.Settings{}, outcomes{fix: candidate, same: candidate, other: candidate})
+	equal(t, "shared manifests", []bool{later[same].Manifests == got.Manifests, later[other].Manifests == got.Manifests}, []bool{true, false})
+	got.Task.Patch, got.Task.TestPatch, got.Manifests = "", "", ""
 	equal(t, "change", got, task.Change{
 		Subject: "Fix the order (#7)", TestFiles: []string{"internal/testutil/x.go", "x_test.go"}, FixFiles: []string{"LICENSE", "go.mod", "latest.go"},
 		Task: task.Task{

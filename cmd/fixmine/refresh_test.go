@@ -60,7 +60,10 @@ func TestARewrittenHistoryLosesNothingAndDoublesNothing(t *testing.T) {
 	p.Git("checkout", "-q", "-B", "line", start)
 	p.Now = p.Now.Add(24 * time.Hour)
 	p.Commit("Say more", gittest.Files{"README.md": "more"})
-	p.Git("cherry-pick", one, two)
+	for _, commit := range []string{one, two} {
+		p.Now = p.Now.Add(24 * time.Hour)
+		p.Git("cherry-pick", commit)
+	}
 	p.lib = strings.Replace(p.lib, "two() { true", "two() { :", 1)
 	p.Write(gittest.Files{"lib.sh": p.lib})
 	p.Git("commit", "-q", "--amend", "-a", "--no-edit")
@@ -152,7 +155,7 @@ func TestRetiring(t *testing.T) {
 	at.run(0, "2 tasks", build...)
 	at.run(0, `one\n.*retired`, "list", "out")
 	at.run(0, "Wrote 1 task", "export", "out", "--to", "all.jsonl")
-	at.run(0, "1 of 1", "grade", "out", "--predictions", "gold")
+	at.run(0, "1 of 1", "grade", "out", "--predictions", "gold", config("bad"))
 	at.run(0, "Verified 2 tasks", "verify", "out", "--retire", config("good"))
 	at.run(0, "Wrote 2 tasks", "export", "out", "--to", "all.jsonl")
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/limits"
+)
+
+// benchScale runs the real program on a tenth of the tasks, and on all.
+func benchScale(ctx context.Context, scratch string, tasks int) error {
+	program := filepath.Join(scratch, "fixmine")
+	if out, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/fixmine/fixmine/cmd/fixmine").CombinedOutput(); err != nil {
+		return fmt.Errorf("building fixmine: %w: %s", err, out)
+	}
+	tenth := map[string]time.Duration{}
+	for _, n := range []int{tasks / 10, tasks} {
+		dir := filepath.Join(scratch, fmt.Sprint(n))
+		made, err := newSynthetic(ctx, n)
+		if err != nil {
+			return err
+		}
+		shards, err := made.writeShards(ctx, dir)
+		if err != nil {
+			return err
+		}
+		for i, command := range []string{"merge all", "list all", "list all --json", "export all", "export all --to all.parquet"} {
+			cmd := exec.CommandContext(ctx, program, strings.Fields(command)...)
+			if cmd.Dir, cmd.Stderr = dir, new(strings.Builder); i == 0 {
+				cmd.Args = append(cmd.Args, shards...)
+			}
+			start := time.Now()
+			if err := cmd.Run(); err != nil {
+				return fmt.Errorf("%s: %w: %s", command, err, cmd.Stderr)
+			}
+			took, ratio := time.Since(start), ""
+			if n < tasks {
+				tenth[command] = took
+			} else {
+				ratio = fmt.Sprintf(", %.1f times a tenth's", took.Seconds()/tenth[command].Seconds())
+			}
+			row(fmt.Sprint(n, ": ", command), "%s at most, %.1f s%s", limits.Size(peakMemory(cmd.ProcessState)), took.Seconds(), ratio)
+		}
+		if err := checkCount(filepath.Join(dir, "all"), n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func peakMemory(state *os.ProcessState) int64 {
+	return state.SysUsage().(*syscall.Rusage).Maxrss * map[bool]int64{true: 1, false: 1024}[runtime.GOOS == "darwin"]
+}
+
+func checkCount(dir string, want int) error {
+	data, err := dataset.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	if got := data.Manifest.Counts.Tasks; got != want {
+		return fmt.Errorf("the dataset has %d tasks, and not %d", got, want)
+	}
+	return nil
+}

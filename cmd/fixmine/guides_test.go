@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/fixmine/fixmine/internal/need"
+)
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// checkGuides runs the commands of the walk-throughs, one page after the other, beside the demo's repository.
+func checkGuides(t *testing.T, repo string) {
+	sharedCache := os.Getenv("FIXMINE_CACHE")
+	need.Program(t, "gitleaks")
+	at := newPlace(t)
+	must(t, os.Symlink(repo, at.dir+"/app"))
+	for _, page := range []struct{ name, printed string }{
+		{"in-house", `5 tasks in bench.*hunks tested.*15 trials would be paid for.*Findings in 0 of 10.*gold +100%.*noop +0%`},
+		{"live", `New: [1-4] task.*Verified 5 tasks.*Wrote [1-4] task.*check +100%`},
+		{"publishing", `Published 5 tasks to shared.*Splits: test, 2026_03.*Verified 1 task.*Published 5 tasks to hidden.*Wrote 5 tasks`},
+	} {
+		text, err := os.ReadFile("../../docs/" + page.name + ".md")
+		must(t, err)
+		script := ""
+		for _, block := range shellBlock.FindAllSubmatch(text, -1) {
+			script += string(block[1])
+		}
+		cmd := at.command("sh", "-ec", script)
+		cmd.Env = append(cmd.Env, "FIXMINE_CACHE="+sharedCache)
+		if out, err := cmd.CombinedOutput(); err != nil || !regexp.MustCompile("(?s)"+page.printed).Match(out) {
+			t.Fatalf("%s: %v, want %s\n%s", page.name, err, page.printed, out)
+		}
+	}
+	alias := regexp.MustCompile(`demo__invoice-x\w+`).FindString(at.run(0, "", "list", "hidden"))
+	at.write("guess.jsonl", `{"instance_id":"`+alias+`","model_patch":""}`)
+	at.run(1, "answers withheld", "grade", "hidden", "--predictions", "guess.jsonl")
+	cmd := at.command("fixmine", "grade", "bench", "--predictions", "guess.jsonl", "--json")
+	cmd.Env = append(cmd.Env, "FIXMINE_CACHE="+sharedCache)
+	if out, err := cmd.Output(); !regexp.MustCompile(`"demo__invoice-[0-9a-f]+","status":"unresolved"`).Match(out) {
+		t.Errorf("grading by an alias: %v\n%s", err, out)
+	}
+}

@@ -1,0 +1,18 @@
+# One dataset of several repositories:
+#
+#   fixmine build --config repositories.yaml --out bench
+
+# What stands here holds for each repository that does not say otherwise.
+since: 2026-02-01
+limit: 50
+
+repositories:
+  - https://git.example.com/team/api.git
+  # A path is taken from this file's folder.
+  - repo: ../billing
+    name: team/billing
+    issues: exports/billing.csv
+    timeout: 30m
+  - repo: git@git.example.com:team/platform.git
+    paths: [services/search]
+    kind: fix
