@@ -13,8 +13,8 @@ import (
 	"github.com/fixmine/fixmine/validate"
 )
 
-// Finding is one thing that fixmine needs from the machine.
-type Finding struct {
+// Diagnosis is how the machine stands on one thing that fixmine needs.
+type Diagnosis struct {
 	Name string `json:"name"`
 	OK   bool   `json:"ok"`
 	// Optional marks what only some repositories need.
@@ -24,13 +24,13 @@ type Finding struct {
 }
 
 // CheckMachine reports on git, the cache, the named sandbox and each toolchain.
-func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
-	var findings []Finding
+func CheckMachine(ctx context.Context, sandboxName string) ([]Diagnosis, error) {
+	var all []Diagnosis
 	note := func(name string, optional bool, detail string, err error) {
 		if err != nil {
 			detail = err.Error()
 		}
-		findings = append(findings, Finding{Name: name, OK: err == nil, Optional: optional, Detail: detail})
+		all = append(all, Diagnosis{Name: name, OK: err == nil, Optional: optional, Detail: detail})
 	}
 	version, err := git.Version(ctx)
 	note("git", false, version, err)
@@ -50,13 +50,13 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Finding, error) {
 		note("sandbox", false, strings.Join(append(notices, sandbox.Describe(box)...), "\n"), nil)
 	}
 	if _, usesImages := box.(sandbox.Engine); usesImages {
-		return findings, ctx.Err()
+		return all, ctx.Err()
 	}
 	for _, language := range testbed.Toolchains() {
 		detail, err := language.Installed(ctx, new(toolchain.Machine))
 		note(language.Language(), true, detail, err)
 	}
-	return findings, ctx.Err()
+	return all, ctx.Err()
 }
 
 // Validator returns a validator for the options' repository, which is fetched

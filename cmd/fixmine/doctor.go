@@ -58,11 +58,11 @@ Given an agent, it makes one short request to its model.`,
 }
 
 func checkMachine(cmd *cobra.Command, sandbox string, asJSON bool) error {
-	findings, err := pipeline.CheckMachine(cmd.Context(), sandbox)
+	diagnoses, err := pipeline.CheckMachine(cmd.Context(), sandbox)
 	if err == nil {
-		err = printFindings(cmd.OutOrStdout(), asJSON, findings...)
+		err = printDiagnoses(cmd.OutOrStdout(), asJSON, diagnoses...)
 	}
-	if err == nil && slices.ContainsFunc(findings, func(f pipeline.Finding) bool { return !f.OK && !f.Optional }) {
+	if err == nil && slices.ContainsFunc(diagnoses, func(f pipeline.Diagnosis) bool { return !f.OK && !f.Optional }) {
 		return exitCode(exitNo)
 	}
 	return err
@@ -77,23 +77,23 @@ func checkAgent(cmd *cobra.Command, f *evaluationFlags) error {
 	}
 	detail, err := evaluate.CheckAgent(cmd.Context(), agent)
 	if err == nil {
-		return printFindings(cmd.OutOrStdout(), f.json, pipeline.Finding{Name: "model", OK: true, Detail: detail})
+		return printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", OK: true, Detail: detail})
 	} else if usage.Is(err) || cmd.Context().Err() != nil {
 		return err
 	}
-	return cmp.Or(printFindings(cmd.OutOrStdout(), f.json, pipeline.Finding{Name: "model", Detail: err.Error()}), error(exitCode(exitNo)))
+	return cmp.Or(printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", Detail: err.Error()}), error(exitCode(exitNo)))
 }
 
-func printFindings(w io.Writer, asJSON bool, findings ...pipeline.Finding) error {
+func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) error {
 	if asJSON {
-		return printJSON(w, findings...)
+		return printJSON(w, diagnoses...)
 	}
-	for _, finding := range findings {
+	for _, diagnosis := range diagnoses {
 		state := "ok"
-		if !finding.OK {
-			state = map[bool]string{true: "absent", false: "FAILED"}[finding.Optional]
+		if !diagnosis.OK {
+			state = map[bool]string{true: "absent", false: "FAILED"}[diagnosis.Optional]
 		}
-		fmt.Fprintf(w, "%-7s %-10s %s\n", state, finding.Name, strings.ReplaceAll(printable(finding.Detail), "\n", "\n"+strings.Repeat(" ", 19)))
+		fmt.Fprintf(w, "%-7s %-10s %s\n", state, diagnosis.Name, strings.ReplaceAll(printable(diagnosis.Detail), "\n", "\n"+strings.Repeat(" ", 19)))
 	}
 	return nil
 }
@@ -117,22 +117,22 @@ func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool)
 	if cmd.Context().Err() != nil {
 		return err
 	}
-	finding := pipeline.Finding{Name: "suite", OK: survey.Passed > 0, Detail: describeSurvey(survey)}
+	diagnosis := pipeline.Diagnosis{Name: "suite", OK: survey.Passed > 0, Detail: describeSurvey(survey)}
 	if err != nil {
-		finding.Detail = err.Error()
+		diagnosis.Detail = err.Error()
 	}
-	if !finding.OK {
-		finding.Detail += "\nSet `install`, `build` or `test` in a --config file; `fixmine init REPO` prints one, and --log shows more."
+	if !diagnosis.OK {
+		diagnosis.Detail += "\nSet `install`, `build` or `test` in a --config file; `fixmine init REPO` prints one, and --log shows more."
 	}
 	if asJSON && err == nil {
 		err = printJSON(cmd.OutOrStdout(), struct {
-			pipeline.Finding
+			pipeline.Diagnosis
 			validate.Survey
-		}{finding, survey})
+		}{diagnosis, survey})
 	} else {
-		err = printFindings(cmd.OutOrStdout(), asJSON, finding)
+		err = printDiagnoses(cmd.OutOrStdout(), asJSON, diagnosis)
 	}
-	if err == nil && !finding.OK {
+	if err == nil && !diagnosis.OK {
 		return exitCode(exitNo)
 	}
 	return err

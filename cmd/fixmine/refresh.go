@@ -36,9 +36,11 @@ reached is held back until it can. Nothing new is success.`,
 	}
 	f.addUntil(cmd)
 	cmd.Flags().StringArrayVar(&f.locations, "repo", nil, "the path or URL of the `REPO`, if the dataset does not know it; repeatable")
+	f.addRef(cmd)
 	f.addTrackers(cmd)
 	f.addWriter(cmd)
 	f.addValidation(cmd)
+	f.addImage(cmd)
 	f.addStrict(cmd)
 	f.addShards(cmd)
 	f.addConfig(cmd)

@@ -71,6 +71,14 @@ func TestSubsets(t *testing.T) {
 	}
 }
 
+func TestAStatementWithoutSpacesHasWords(t *testing.T) {
+	for text, thin := range map[string]bool{"合计不对": true, "发票里有退款的时候，合计金额会多出一个负号，应该只在最前面显示一个。": false} {
+		if got, _ := Examine(task.Task{ProblemStatement: text}, nil); got.Has(task.FlagThinStatement) != thin {
+			t.Errorf("%s: %q", text, got.Flags)
+		}
+	}
+}
+
 func TestHunks(t *testing.T) {
 	const first, comment, moved = "@@ -1 +1 @@\n-a = 1\n+a = 2\n", "@@ -5 +5,2 @@\n-b = 1\n+b = 1  # why\n+# more\n", "@@ -9,2 +10,2 @@\n-c()\n d()\n+c()\n"
 	head, news := "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n", patchOf("CHANGES.md", "+news\n")

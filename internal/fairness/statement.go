@@ -22,10 +22,15 @@ func (e *examination) thin() {
 	if codeName.MatchString(text) {
 		least /= 2
 	}
-	if len(strings.Fields(text)) < least {
+	if countWords(text) < least {
 		e.suspect(task.FlagThinStatement, line{text: e.task.ProblemStatement}, "", fmt.Sprintf("the statement has fewer than %d words", least))
 	}
 }
+
+// unspaced is a word's worth of a script that puts no spaces between words.
+var unspaced = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,5}`)
+
+func countWords(text string) int { return len(strings.Fields(unspaced.ReplaceAllString(text, " w "))) }
 
 var heading = regexp.MustCompile(`^\s*(?:import|from|use|package|@)\b`)
 

@@ -3,7 +3,6 @@ package fairness
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/task"
 )
@@ -18,7 +17,7 @@ var (
 // isLite follows the rules of SWE-bench Lite.
 func (e *examination) isLite() bool {
 	statement, files := e.task.ProblemStatement, e.fix.files
-	return len(strings.Fields(statement)) > 40 && !pointer.MatchString(statement) &&
+	return countWords(statement) > 40 && !pointer.MatchString(statement) &&
 		len(files) == 1 && !files[0].IsNew && !files[0].IsDelete && len(files[0].TextFragments) <= 3 &&
 		!slices.ContainsFunc(e.tests.added(), func(l line) bool { return checksMessage.MatchString(l.text) })
 }
