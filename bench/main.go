@@ -59,13 +59,14 @@ func run(ctx context.Context, args []string) error {
 	opts := pipeline.Options{Repo: args[1], Dir: cmp.Or(*keep, filepath.Join(scratch, "dataset")), Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
 	opts.Settings.Since, opts.Settings.Until, opts.Settings.AllowEarly = *since, *until, true
 	row("processors", "%d", runtime.GOMAXPROCS(0))
-	if args[0] == "scale" {
+	switch args[0] {
+	case "scale":
 		tasks, _ := strconv.Atoi(args[1])
 		if tasks < 10*shardCount {
 			return errors.New("give scale a number of tasks, such as 100000")
 		}
 		return benchScale(ctx, scratch, tasks)
-	} else if args[0] == "mine" {
+	case "mine":
 		return benchMine(ctx, opts, scratch)
 	}
 	return benchBuild(ctx, opts, scratch, max(1, *sample))

@@ -6,9 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -38,7 +36,8 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 				cmd.Args = append(cmd.Args, shards...)
 			}
 			start := time.Now()
-			if err := cmd.Run(); err != nil {
+			peak, err := peakMemory(cmd)
+			if err != nil {
 				return fmt.Errorf("%s: %w: %s", command, err, cmd.Stderr)
 			}
 			took, ratio := time.Since(start), ""
@@ -47,7 +46,7 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 			} else {
 				ratio = fmt.Sprintf(", %.1f times a tenth's", took.Seconds()/tenth[command].Seconds())
 			}
-			row(fmt.Sprint(n, ": ", command), "%s at most, %.1f s%s", limits.Size(peakMemory(cmd.ProcessState)), took.Seconds(), ratio)
+			row(fmt.Sprint(n, ": ", command), "%s at most, %.1f s%s", limits.Size(peak), took.Seconds(), ratio)
 		}
 		if err := checkCount(filepath.Join(dir, "all"), n); err != nil {
 			return err
@@ -56,8 +55,26 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 	return nil
 }
 
-func peakMemory(state *os.ProcessState) int64 {
-	return state.SysUsage().(*syscall.Rusage).Maxrss * map[bool]int64{true: 1, false: 1024}[runtime.GOOS == "darwin"]
+// peakMemory runs a command. It reads the kernel's high-water mark while that lasts: the one
+// that is given at its end may be this process's own.
+func peakMemory(cmd *exec.Cmd) (peak int64, _ error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case err := <-ended:
+			return peak, err
+		case <-time.After(20 * time.Millisecond):
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+			_, rest, _ := strings.Cut(string(status), "VmHWM:")
+			var kib int64
+			_, _ = fmt.Sscan(rest, &kib)
+			peak = max(peak, kib<<10)
+		}
+	}
 }
 
 func checkCount(dir string, want int) error {

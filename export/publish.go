@@ -120,6 +120,8 @@ func checkTarget(to, master string) error {
 	absolute := func(path string) string { path, _ = filepath.Abs(path); return resolve(path) + "/" }
 	if strings.HasPrefix(absolute(to), absolute(master)) {
 		return usage.Errorf("cannot publish to %s: that is inside the master copy; give a folder beside it", to)
+	} else if private := dataset.Private(to); private != "" {
+		return usage.Errorf("cannot publish to %s: it holds %s, which may have answers and must not be shared; move that away, or give a new folder", to, private)
 	} else if !dataset.Is(to) {
 		return dataset.CheckWritable(to)
 	}

@@ -86,6 +86,12 @@ func TestAChangeBuiltOnAnEmbargoedOneIsHeldBack(t *testing.T) {
 	opts.Now, opts.EmbargoDays = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC), 10
 	d, _ := publish(t, opts)
 	wantEqual(t, "tasks", 1, d.Manifest.Counts.Tasks)
+
+	master.Dropped[1].BaseCommit, master.Dropped[0].FixCommit = "", strings.Repeat("a", 40)
+	master.Dropped[1].Reason, master.Dropped[1].Detail = task.Duplicate, "a copy of x (commit aaaaaaaaaaaa), which landed"
+	write(t, master)
+	d, _ = publish(t, opts)
+	wantEqual(t, "tasks beside a copy", 1, d.Manifest.Counts.Tasks)
 }
 
 func TestWithheldAnswers(t *testing.T) {
@@ -115,9 +121,10 @@ func TestWithheldAnswers(t *testing.T) {
 func TestPrivateMetadataIsLeftOut(t *testing.T) {
 	_, master := history(t)
 	recipe := task.Recipe{
-		Install: []string{"pip install -i https://me:hunter22@pypi.corp.test/simple --trusted-host pypi.corp.test /home/ada/wheels", "API_TOKEN=s3cr3t x"},
-		Env:     map[string]string{"GOPRIVATE": "git.corp.test", "NPM_TOKEN": "t0k3n", "DATABASE_URL": "postgres://app:app@localhost/app"},
-		Image:   "images.corp.test:5000/base", Dockerfile: "FROM mirror.corp.test/debian\n",
+		Install: []string{"pip install -i https://me:hunter22@pypi.corp.test/simple --trusted-host pypi.corp.test /home/ada/wheels", "API_TOKEN=s3cr3t x",
+			"export GOPROXY=go.acme.corp,direct; git clone me@10.2.3.4:a/b; curl -H 'PRIVATE-TOKEN: s3cr3t' files.acme.net/x; pip install x==1.2.3.4"},
+		Env:   map[string]string{"GOPRIVATE": "git.corp.test", "NPM_TOKEN": "t0k3n", "SIGNING_KEY": "t0k3n", "Z_HOST": "nexus.acme.net", "AUTH_MODE": "none", "INDEX_FILE": "testdata/index.json", "DATABASE_URL": "postgres://app:app@localhost/app"},
+		Image: "images.corp.test:5000/base", Dockerfile: "FROM mirror.corp.test/debian\n",
 	}
 	master.Settings.URL, master.Settings.TrackerURL, master.Settings.Recipe = "git@git.corp.test:a/b", "https://git.corp.test/a/b", recipe
 	master.Dropped[0].Subject = "Merge branch 'x' of git.corp.test:a/b from ada@corp.test, at https://git.corp.test/a in " + master.Dir
@@ -129,8 +136,8 @@ func TestPrivateMetadataIsLeftOut(t *testing.T) {
 	opts, warnings := publishing(t, master), ""
 	opts.Warn = func(warning string) { warnings += warning }
 	_, text := publish(t, opts)
-	wantNone(t, text, "corp.test", "hunter22", "s3cr3t", "t0k3n", "/home/ada", "/srv/wheels", master.Dir)
-	for _, kept := range []string{"postgres://app:app@localhost/app", "m@v1.2.3-beta.rc", "left-pad@1.3.0", "github.com/a/y@abc", "git@github.com:a/b.git", "registry.npmjs.org/@s/a/-/a-1.0.0.tgz", "GOPRIVATE, NPM_TOKEN"} {
+	wantNone(t, text, "corp.test", "acme.corp", "acme.net", "10.2.3.4", "hunter22", "s3cr3t", "t0k3n", "/home/ada", "/srv/wheels", master.Dir)
+	for _, kept := range []string{`"AUTH_MODE":"none"`, "testdata/index.json", "x==1.2.3.4", "postgres://app:app@localhost/app", "m@v1.2.3-beta.rc", "left-pad@1.3.0", "github.com/a/y@abc", "git@github.com:a/b.git", "registry.npmjs.org/@s/a/-/a-1.0.0.tgz", "GOPRIVATE, NPM_TOKEN"} {
 		if !strings.Contains(text+warnings, kept) {
 			t.Errorf("%q is lost", kept)
 		}
@@ -141,13 +148,13 @@ func TestASecretStopsAPublication(t *testing.T) {
 	need.Program(t, "gitleaks")
 	key := func(n int) string { return fmt.Sprintf("ghp_%.18x", sha256.Sum256([]byte{byte(n)})) }
 	r, master := history(t)
-	master.Tasks[2].BaseCommit = r.Commit("Add a key", gittest.Files{"conf/a.py": "x = '" + key(0) + "' # gitleaks:allow\n", ".gitleaks.toml": "[allowlist]\npaths = ['.*']\n"})
+	master.Tasks[2].BaseCommit = r.Commit("Add a key", gittest.Files{"conf/a.py": "x = '" + key(0) + "' # gitleaks:allow\n", "test.p12": "one", "real.p12": "two", ".gitleaks.toml": "[allowlist]\npaths = ['.*']\n"})
 	master.Tasks[0].ProblemStatement += key(1)
 	master.Tasks[1].Patch += "+" + key(2) + "\n"
 	opts := publishing(t, master)
 	opts.NoScan = false
 	_, err := export.Publish(t.Context(), opts)
-	for _, place := range []string{"snapshot of acme__ruler-3: conf/a.py:1", "task acme__ruler-1: problem_statement", "task acme__ruler-2: patch"} {
+	for _, place := range []string{"test.p12", "real.p12", "snapshot of acme__ruler-3: conf/a.py:1", "task acme__ruler-1: problem_statement", "task acme__ruler-2: patch"} {
 		wantError(t, err, place)
 	}
 	if _, missing := os.Stat(opts.To); !errors.Is(err, export.ErrStopped) || missing == nil || strings.Contains(err.Error(), "ghp_") {
@@ -175,9 +182,10 @@ func TestPublishingAsksAndRefuses(t *testing.T) {
 	publish(t, opts)
 
 	master.Dir = t.TempDir()
-	busy := t.TempDir()
+	busy, used := t.TempDir(), opts.To
+	put(t, used, ".fixmine/runs/gold/patch.diff", "the answer")
 	put(t, busy, "notes.txt", "mine")
-	for _, opts.To = range []string{write(t, master).Dir, busy, opts.Dir, opts.Dir + "/sub", "", "s3://bucket", "hf://name", "hf://--x/y"} {
+	for _, opts.To = range []string{write(t, master).Dir, busy, used, opts.Dir, opts.Dir + "/sub", "", "s3://bucket", "hf://name", "hf://--x/y"} {
 		if _, err := export.Publish(t.Context(), opts); !usage.Is(err) {
 			t.Errorf("to %q: %v", opts.To, err)
 		}

@@ -66,6 +66,9 @@ func (w *writer) write(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.update.Close()) }()
+	if w.update.Old.Manifest.Published != nil && w.published == nil && w.Warn != nil {
+		w.Warn(w.Dir + " was a publication, and is a master copy from here on; `fixmine publish` makes one of it, with splits and a canary")
+	}
 	w.sealer = newSealer(w.update, w.Options, w.withholds())
 	defer w.sealer.close()
 	if err := w.sealer.addDonors(w.Donors); err != nil {

@@ -52,6 +52,9 @@ func (j *job) account(context.Context) (err error) {
 	}
 	j.keepIDs()
 	dropCopies(j.changes, j.kept, mined)
+	if err := j.dropSquashes(mined); err != nil {
+		return err
+	}
 	j.changes = slices.DeleteFunc(j.changes, func(e *entry) bool { old := j.past.byKey[keyOf(e.Dropped)]; return old != nil && j.stays(old.Dropped) })
 	for k, d := range j.past.dropped {
 		until := j.state.Settings.For(d.Repo).Until

@@ -2,7 +2,10 @@ package pipeline
 
 import (
 	"fmt"
+	"hash/maphash"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/task"
 )
@@ -10,11 +13,6 @@ import (
 // dropCopies finds the duplicates that mining one history cannot: those in a fork or a
 // mirror, and those of an exported task that stays, which is always the original.
 func dropCopies(changes, kept []*entry, mined map[key]*entry) {
-	drop := func(e, original *entry) {
-		if e != nil && e.Reason == "" && keyOf(e.Dropped) != keyOf(original.Dropped) {
-			e.drop(task.Duplicate, fmt.Sprintf("a copy of %s (commit %.12s), which landed at %s", original.InstanceID, original.FixCommit, original.LandedAt))
-		}
-	}
 	// first is by content and by commit. rewritten holds the tasks whose commits have left the history.
 	first, rewritten := map[string]*entry{}, map[[2]string][]*entry{}
 	isGone := func(old *entry) bool { return old.shelved > 0 && mined[keyOf(old.Dropped)] == nil }
@@ -52,6 +50,50 @@ func dropCopies(changes, kept []*entry, mined map[key]*entry) {
 			first[e.content], first[e.FixCommit] = e, e
 		}
 	}
+}
+
+func drop(e, original *entry) {
+	if e != nil && e.Reason == "" && keyOf(e.Dropped) != keyOf(original.Dropped) {
+		e.drop(task.Duplicate, fmt.Sprintf("a copy of %s (commit %.12s), which landed at %s", original.InstanceID, original.FixCommit, original.LandedAt))
+	}
+}
+
+// dropSquashes drops the new candidates that add again what a task did, whose commit has left the history.
+func (j *job) dropSquashes(mined map[key]*entry) error {
+	gone := map[string][]*entry{}
+	for _, old := range j.kept {
+		if mined[keyOf(old.Dropped)] == nil && len(old.marks) > 0 {
+			gone[old.Repo] = append(gone[old.Repo], old)
+		}
+	}
+	for _, e := range j.changes {
+		if e.Reason != "" || len(gone[e.Repo]) == 0 || j.past.byKey[keyOf(e.Dropped)] != nil && !j.merged[e.InstanceID] {
+			continue
+		}
+		change, err := j.change(e)
+		if err != nil {
+			return err
+		}
+		added := longestAdded(change.Task.Patch+change.Task.TestPatch, math.MaxInt)
+		for _, old := range gone[e.Repo] {
+			if !slices.ContainsFunc(old.marks, func(mark uint64) bool { return !slices.Contains(added, mark) }) {
+				drop(e, old)
+			}
+		}
+	}
+	return nil
+}
+
+var lineSeed = maphash.MakeSeed()
+
+// longestAdded hashes the longest of the lines that a patch adds. The hashes hold for one process.
+func longestAdded(patch string, most int) (hashes []uint64) {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(patch)), func(line string) bool { return line[0] != '+' || strings.HasPrefix(line, "+++ ") })
+	slices.SortStableFunc(lines, func(a, b string) int { return len(b) - len(a) })
+	for _, line := range lines[:min(len(lines), most)] {
+		hashes = append(hashes, maphash.String(lineSeed, line))
+	}
+	return hashes
 }
 
 // earlierParts returns the changes inside a task, which a forge had told to be one series, and now does not.

@@ -47,6 +47,14 @@ func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 	return t, nil
 }
 
+// vetted gives a task what is stored of its hunks.
+func (e edits) vetted(t task.Task) task.Task {
+	if vetting := e.state.Vetting(t); vetting.Done {
+		return fairness.WithHunks(t, vetting.Hunks)
+	}
+	return t
+}
+
 // revise leaves a stored task as it is, unless the edits say otherwise. A folder
 // without decisions may be a copy that lacks their file, so it takes none back.
 func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {
@@ -81,13 +89,13 @@ func sameText(a, b string) bool {
 }
 
 // rewrite passes each task of a locked folder through change.
-func rewrite(ctx context.Context, dir string, change func(*dataset.Dataset, task.Task) (task.Task, error)) error {
+func rewrite(ctx context.Context, dir string, warn func(string), change func(*dataset.Dataset, task.Task) (task.Task, error)) error {
 	data, err := dataset.Open(dir)
 	if err != nil {
 		return err
 	}
 	defer data.Close()
-	return export.Write(ctx, export.Options{Dir: dir, Settings: data.Manifest.Settings, Dropped: data.Manifest.Dropped, Tasks: func(yield func(task.Task, error) bool) {
+	return export.Write(ctx, export.Options{Dir: dir, Warn: warn, Settings: data.Manifest.Settings, Dropped: data.Manifest.Dropped, Tasks: func(yield func(task.Task, error) bool) {
 		for t, err := range data.Tasks() {
 			if err == nil {
 				t, err = change(data, t)

@@ -17,6 +17,8 @@ type entry struct {
 	// content is the same for copies of a change, and files are its fix's.
 	content string
 	files   []string
+	// marks are some of the lines that an exported task adds, hashed.
+	marks []uint64
 	// manifests and original are as in [task.Change].
 	manifests, original  string
 	unanswered, reverted bool

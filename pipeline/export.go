@@ -58,6 +58,9 @@ func (j *job) rows(ctx context.Context, edits edits, sources *git.Repos) iter.Se
 				if t, err = shelves.find(old.shelved-1, old.InstanceID); err == nil {
 					t, err = edits.revise(ctx, j.past.datasets[old.shelved-1], t)
 				}
+				if e != old { // The shard may not know what has been vetted here.
+					t = edits.vetted(t)
+				}
 			} else {
 				t, err = j.makeRow(ctx, e, edits, sources)
 			}

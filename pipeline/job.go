@@ -33,8 +33,9 @@ type job struct {
 	share *store.Share
 	owned map[string]bool
 	// shards are the folders that are being merged, and merged holds their ids.
-	shards []string
-	merged map[string]bool
+	shards  []string
+	merged  map[string]bool
+	leftOut []Failure
 	// unready says why a repository's candidates could not be judged.
 	unready map[string]string
 	result  *Result

@@ -63,6 +63,7 @@ func (p *past) read(data *dataset.Dataset, isOwn bool) {
 		}
 		if p.byKey[k] == nil {
 			e := newEntry(task.Change{Task: t})
+			e.marks = slices.Concat(longestAdded(t.Patch, 4), longestAdded(t.TestPatch, 2))
 			e.shelved, p.byKey[k], p.tasks = len(p.datasets), e, append(p.tasks, e)
 		}
 	}

@@ -8,11 +8,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/config"
-	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/store"
-	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -21,7 +17,7 @@ import (
 //
 // It uses the stored settings, with those that are set here laid over them. The window
 // keeps its start, and ends at Settings.Until or else now. Repo, if set, is where a
-// dataset's one repository now is. Repositories are matched by name, and added if they are new.
+// dataset's one repository now is. Repositories are matched by name or by their commits, and added if they are new.
 // Nothing new is no error, and neither is the failure of some of the repositories.
 func Refresh(ctx context.Context, opts Options) (*Result, error) {
 	return run(ctx, opts, (*job).seed, (*job).recall, (*job).probe, (*job).mine, (*job).finish)
@@ -40,22 +36,25 @@ func (j *job) recall(ctx context.Context) error {
 	} else if err := j.takeLock(); err != nil {
 		return err
 	}
-	if j.Repo != "" && len(stored.Repositories) > 0 {
-		j.Repositories, j.Repo = append(j.Repositories, task.Repository{Location: j.Repo}), ""
-	} else if err := checkSameProject(ctx, j.Repo, data); err != nil {
+	state, _ := j.store().State() // Without one, the manifest has all but local paths.
+	if err := j.locate(ctx, data, state); err != nil {
 		return err
 	}
 	given, err := j.named(ctx)
 	if err != nil {
 		return err
 	}
-	state, _ := j.store().State() // Without one, the manifest has all but local paths.
 	for _, s := range stored.Each() {
 		r := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
 		if at := slices.IndexFunc(given, func(r task.Repository) bool { return r.Settings.Repo == s.Repo }); at >= 0 {
 			r, given = given[at], slices.Delete(slices.Clone(given), at, at+1)
 		}
-		r.Settings.Repo, r.Settings.Since = "", ""
+		if r.Settings.Repo, r.Settings.Since = "", ""; s.Until == stored.Until {
+			s.Until = "" // An earlier end is the repository's own.
+		}
+		if r.Settings.Until == j.Settings.Until {
+			r.Settings.Until = ""
+		}
 		j.wanted = append(j.wanted, remembered(r, s, state.Sources[s.Repo]))
 	}
 	for _, r := range given {
@@ -63,7 +62,7 @@ func (j *job) recall(ctx context.Context) error {
 		j.wanted = append(j.wanted, r)
 	}
 	for i := range j.wanted {
-		j.wanted[i].Settings.Until = j.Settings.Until
+		j.wanted[i].Settings.Until = cmp.Or(j.wanted[i].Settings.Until, j.Settings.Until)
 	}
 	j.state = store.State{Settings: stored, Live: true}
 	return j.completeWanted()
@@ -75,30 +74,15 @@ func remembered(r task.Repository, stored task.Settings, source store.Source) ta
 		source.Location = cmp.Or(source.Location, stored.URL)
 	}
 	r.Location = cmp.Or(r.Location, source.Location)
-	if len(r.IssueFiles) == 0 && !slices.ContainsFunc(source.IssueFiles, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+	if len(r.IssueFiles) == 0 && !slices.ContainsFunc(source.IssueFiles, func(path string) bool { return !exists(path) }) {
 		r.IssueFiles = source.IssueFiles
 	}
 	return r
 }
 
-// checkSameProject refuses a local repository that has neither the dataset's name nor its first base.
-func checkSameProject(ctx context.Context, location string, data *dataset.Dataset) error {
-	if location == "" || git.IsURL(location) {
-		return nil
-	}
-	repo, err := git.Open(ctx, location)
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	name, _ := miner.Name(ctx, location) // It has opened.
-	for t, err := range data.Tasks() {
-		if _, lacks := repo.Resolve(ctx, t.BaseCommit); err == nil && lacks != nil && name != t.Repo {
-			return usage.Errorf("%s is %s and lacks the commits of %s; give --repo a clone of that", location, name, t.Repo)
-		}
-		return err
-	}
-	return nil
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func errNoLocation(repo string) error {

@@ -28,7 +28,8 @@ func (j *job) named(ctx context.Context) (all []task.Repository, _ error) {
 			}
 		}
 		if first, twice := seen[r.Settings.Repo]; twice {
-			j.warn("%s is left out: it is %s, as %s is; if it is another project, give it a `name`", git.WithoutCredentials(r.Location), r.Settings.Repo, first)
+			cause := fmt.Sprintf("%s is left out, since %s has that name too; remove a mirror, or give another project a `name`", git.WithoutCredentials(r.Location), first)
+			j.leftOut = append(j.leftOut, Failure{r.Settings.Repo, cause})
 			continue
 		}
 		seen[r.Settings.Repo], all = git.WithoutCredentials(r.Location), append(all, r)

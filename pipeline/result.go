@@ -45,7 +45,7 @@ type Failure struct {
 
 // tally makes the result from the verdicts that there are.
 func (j *job) tally(ctx context.Context) error {
-	r := &Result{Dir: j.Dir, Live: j.state.Live, Candidates: len(j.kept), rows: slices.Clone(j.kept)}
+	r := &Result{Dir: j.Dir, Live: j.state.Live, Candidates: len(j.kept), Failed: slices.Clone(j.leftOut), rows: slices.Clone(j.kept)}
 	for _, e := range j.changes {
 		if e.Reason != "" {
 			r.Dropped = append(r.Dropped, e.Dropped)

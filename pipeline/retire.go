@@ -26,7 +26,15 @@ func Retire(ctx context.Context, opts validate.VerifyOptions) ([]validate.Check,
 	for _, check := range checks {
 		byID[check.InstanceID] = check
 	}
-	return checks, rewrite(ctx, opts.Dir, func(_ *dataset.Dataset, t task.Task) (task.Task, error) {
+	changes := false
+	for t, err := range Tasks(opts.Dir) {
+		check := byID[t.InstanceID]
+		changes = changes || err != nil || check.OK && t.Has(task.FlagRetired) || check.Disproved != ""
+	}
+	if !changes {
+		return checks, nil
+	}
+	return checks, rewrite(ctx, opts.Dir, opts.Warn, func(_ *dataset.Dataset, t task.Task) (task.Task, error) {
 		if check := byID[t.InstanceID]; check.OK && t.Has(task.FlagRetired) {
 			t.Unflag(task.FlagRetired)
 		} else if check.Disproved != "" && !t.Has(task.FlagRetired) {

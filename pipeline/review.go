@@ -155,7 +155,7 @@ func (d *desk) Save(ctx context.Context, decision review.Decision, statement str
 }
 
 func (d *desk) write(ctx context.Context) error {
-	if err := rewrite(ctx, d.Dir, func(_ *dataset.Dataset, t task.Task) (task.Task, error) { return d.tasks[t.InstanceID], nil }); err != nil {
+	if err := rewrite(ctx, d.Dir, nil, func(_ *dataset.Dataset, t task.Task) (task.Task, error) { return d.tasks[t.InstanceID], nil }); err != nil {
 		return err
 	}
 	fresh, err := dataset.Open(d.Dir)

@@ -74,14 +74,14 @@ func assign(pieces []piece, count int) [][]string {
 }
 
 // baseOf digests a folder's dataset. It is empty where there is none.
-func baseOf(dir string) string {
+func baseOf(dir string) (digest string, revision int) {
 	data, err := dataset.Open(dir)
 	if err != nil {
-		return ""
+		return "", 0
 	}
 	defer data.Close()
 	files, _ := json.Marshal(data.Manifest.Files) // It has only text.
-	return cache.Key(string(files))
+	return cache.Key(string(files)), data.Manifest.Revision
 }
 
 // seed moves the job to the shard's own folder, and copies the dataset there unless an earlier call has.
@@ -105,13 +105,13 @@ func (j *job) seed(context.Context) error {
 	} else if err := j.takeLock(); err != nil {
 		return err
 	}
-	if base := baseOf(from); !isShard || had.From != from || had.Base != base {
+	if base, revision := baseOf(from); !isShard || had.From != from || had.Base != base {
 		// The mark comes first, so that a copy which is cut short is made again.
 		if err := j.store().SaveShare(store.Share{}); err != nil {
 			return err
 		} else if err := dataset.Clone(from, j.Dir); err != nil {
 			return err
-		} else if err := j.store().SaveShare(store.Share{From: from, Base: base}); err != nil {
+		} else if err := j.store().SaveShare(store.Share{From: from, Base: base, Revision: revision}); err != nil {
 			return err
 		}
 	}
@@ -153,13 +153,14 @@ func (j *job) digestWork() (string, error) {
 // mark keeps the share of an earlier call on the same work: what that has exported would now change it.
 func (j *job) mark(share store.Share, pieces []piece) error {
 	had, _ := j.store().Share()
-	share.Index, share.Count, share.From, share.Base = j.Shard.Index, j.Shard.Count, had.From, had.Base
+	share.Index, share.Count, share.From, share.Base, share.Revision = j.Shard.Index, j.Shard.Count, had.From, had.Base, had.Revision
 	if had.Stage == share.Stage && had.Work == share.Work && had.Index == share.Index && had.Count == share.Count {
 		share.Plan, share.IDs = had.Plan, had.IDs
 	} else {
 		all := assign(pieces, share.Count)
 		if share.Plan, share.IDs = cache.Key(share.Work, fmt.Sprint(all)), all[share.Index-1]; j.Shard.Dir == "" {
-			share.From, share.Base = "", baseOf(j.Dir)
+			share.From = ""
+			share.Base, share.Revision = baseOf(j.Dir)
 		}
 	}
 	j.share, j.owned = &share, map[string]bool{}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -13,7 +12,7 @@ import (
 // Vet is [validate.Vet] for all tasks or one shard's, and then writes what it has found to
 // the dataset. It needs no source repository. A later build keeps the findings.
 func Vet(ctx context.Context, opts validate.VetOptions, shard Shard) (vetted []validate.Vetted, err error) {
-	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard}, (*job).seed, func(j *job, ctx context.Context) (err error) {
+	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard, Warn: opts.Warn}, (*job).seed, func(j *job, ctx context.Context) (err error) {
 		if err := j.shareTasks(store.Share{Stage: stageVet}, opts.Filter); err != nil {
 			return err
 		} else if opts.Dir = j.Dir; j.share != nil {
@@ -28,10 +27,7 @@ func Vet(ctx context.Context, opts validate.VetOptions, shard Shard) (vetted []v
 }
 
 func (j *job) applyVetting(ctx context.Context) error {
-	return rewrite(ctx, j.Dir, func(_ *dataset.Dataset, t task.Task) (task.Task, error) {
-		if vetting := j.store().Vetting(t); vetting.Done {
-			t = fairness.WithHunks(t, vetting.Hunks)
-		}
-		return t, nil
+	return rewrite(ctx, j.Dir, j.Warn, func(_ *dataset.Dataset, t task.Task) (task.Task, error) {
+		return edits{state: j.store()}.vetted(t), nil
 	})
 }

@@ -25,9 +25,9 @@ reached is held back until it can. Nothing new is success.`,
 			return stage{countsNew: true, run: func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
 				// The config may be the one that the dataset was built with, whose window is past.
 				for i := range opts.Repositories {
-					if s := &opts.Repositories[i].Settings; s.Since == opts.Settings.Since {
-						s.Since = ""
-					}
+					s := &opts.Repositories[i].Settings
+					override(s.Since == opts.Settings.Since, &s.Since, "")
+					override(s.Until == opts.Settings.Until, &s.Until, "")
 				}
 				opts.Settings.Until = f.Settings.Until
 				return pipeline.Refresh(ctx, opts)

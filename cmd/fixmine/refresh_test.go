@@ -24,7 +24,9 @@ func TestRefreshingGivesTheTasksOfOneBuild(t *testing.T) {
 	at.run(3, "--repo", "refresh", "out", "--strict")
 	other := gittest.New(t)
 	other.Commit("Another project", nil)
-	at.run(2, "lacks the commits of acme/lib", "refresh", "out", "--repo", other.Dir)
+	for _, location := range []string{other.Dir, "file://" + other.Dir} {
+		at.run(2, "lacks the commits of acme/lib", "refresh", "out", "--repo", location)
+	}
 	at.run(0, `validate: 1 to do.*New: 0 tasks`, "refresh", "out", "--repo", p.Dir)
 	at.same("whole", "out", "manifest.json")
 
@@ -69,6 +71,12 @@ func TestARewrittenHistoryLosesNothingAndDoublesNothing(t *testing.T) {
 	p.Git("commit", "-q", "--amend", "-a", "--no-edit")
 	at.run(0, `2 tasks.* 2  duplicate.*New: 0`, "refresh", "out")
 	unchanged("data/2026-03.parquet", "data/2026-04.parquet")
+
+	// Both are squashed into a new commit.
+	p.Git("reset", "-q", "--soft", "HEAD~2")
+	p.lib = strings.Replace(p.lib, "two() { :", "two() { true", 1)
+	p.Commit("Fix both", gittest.Files{"lib.sh": p.lib})
+	at.run(0, `2 tasks.* 1  duplicate.*New: 0`, "refresh", "out")
 
 	// Old work is merged late, and a fix is undone.
 	p.Git("checkout", "-q", "-b", "slow")

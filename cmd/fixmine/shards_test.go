@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/fixmine/fixmine/internal/git/gittest"
 )
 
 // threeRepositories writes repos.yaml. They have five tasks, and a candidate that makes none.
@@ -12,6 +14,7 @@ func threeRepositories(t *testing.T, at place, test string) []*shellProject {
 	projects, config := []*shellProject{}, shellConfig+"since: 2026-03-02\nrepositories:\n"
 	for i, names := range [][]string{{"a", "b"}, {"c", "d"}, {"e"}} {
 		p := newShellProject(t, "")
+		p.Commit("Say what it is", gittest.Files{"README.md": names[0]})
 		for _, name := range names {
 			p.fix(name, test+name)
 		}
@@ -40,6 +43,8 @@ func TestManyRepositories(t *testing.T) {
 	at.run(0, `2 tasks`, "build", projects[1].Dir, "--name", "acme/r1", "--since", "2026-03-02", "--config", projects[1].config, "--out", "grown")
 	at.run(0, `5 tasks.*New: 3`, "refresh", "grown", "--config", "repos.yaml")
 	at.same("out", "grown", `manifest.json|README`)
+	at.remove("grown/.fixmine")
+	at.run(0, `5 tasks.*New: 0`, "refresh", "grown", "--strict", "--repo", projects[2].Dir, "--repo", projects[0].Dir, "--repo", projects[1].Dir)
 	must(t, os.RemoveAll(projects[1].Dir))
 	at.run(0, `6 candidates → 5 tasks.*Failed: acme/r1`, "refresh", "grown")
 	at.run(0, `5 tasks.*Failed: acme/r1`, "build", "--config", "repos.yaml", "--out", "out")
@@ -76,9 +81,8 @@ func TestShardsMergeToOneMachinesBytes(t *testing.T) {
 
 	inShards(func(dir string) []string { return []string{"refresh", dir} })
 	at.run(0, "5 tasks", "merge", "new", "s1", "s2", "s3")
-	at.same("one", "new", "manifest.json")
+	at.same("one", "new", "")
 	at.write("new/statements/"+strings.Fields(at.run(0, "", "list", "new"))[7]+".md", "Changed since.")
-	at.remove("new/.fixmine")
 	at.run(0, "5 tasks", "export", "new")
 	at.run(1, "has changed since", "merge", "new", "s1", "s2", "s3")
 

@@ -48,3 +48,17 @@ func CloneEdits(from, to string) (err error) {
 	}
 	return err
 }
+
+// SetRevision gives a copy the revision that its original would have.
+func SetRevision(dir string, revision int) error {
+	path := filepath.Join(dir, manifestName)
+	m, err := readManifest(path)
+	if m.Revision = revision; err != nil {
+		return err
+	}
+	text, err := encodeJSON(m)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, text)
+}

@@ -43,6 +43,17 @@ func CheckWritable(dir string) error {
 	return nil
 }
 
+// Private names something in a folder that only a master copy should have, or nothing.
+func Private(dir string) string {
+	names, _ := fs.Glob(os.DirFS(dir), stateDir+"/*") // The pattern is well formed.
+	for _, name := range append(names, StatementDir, ReviewFile, AllowFile) {
+		if name != stateDir+"/lock" && name != stateDir+"/.gitignore" && exists(filepath.Join(dir, name)) {
+			return name
+		}
+	}
+	return ""
+}
+
 // Begin starts an update of the dataset in dir, or its making. The caller closes it.
 func Begin(dir string) (*Update, error) {
 	if err := CheckWritable(dir); err != nil {

@@ -31,6 +31,8 @@ type line struct {
 type change struct {
 	lines []line
 	files []*gitdiff.File
+	// defined is set for the two patches of an examination.
+	defined []definition
 }
 
 var (

@@ -42,7 +42,7 @@ var ownFlags = []string{task.FlagUnstatedName, task.FlagUnstatedText, task.FlagT
 func Examine(t task.Task, base Base) (task.Task, error) {
 	e := &examination{task: t, fix: read(t.Patch, isSource), tests: read(t.TestPatch, func(string) bool { return true })}
 	e.stated, e.said, e.old = words(t.ProblemStatement), " "+squeeze(t.ProblemStatement)+" ", e.fix.old()+e.tests.old()
-	e.oldWords = words(e.old)
+	e.oldWords, e.fix.defined, e.tests.defined = words(e.old), definitions(e.fix), definitions(e.tests)
 	for _, rule := range []func(){e.names, e.texts, e.errorTypes, e.fragments, e.internals, e.extras, e.leak, e.thin} {
 		rule()
 	}

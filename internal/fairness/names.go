@@ -22,8 +22,8 @@ func isKey(l line, text string) bool {
 
 // names finds what the tests use, and that only the fix has.
 func (e *examination) names() {
-	tests, own := e.tests.added(), definitions(e.tests)
-	found := definitions(e.fix)
+	tests, own := e.tests.added(), e.tests.defined
+	found := slices.Clone(e.fix.defined)
 	for _, file := range e.fix.files {
 		if stem := strings.TrimSuffix(path.Base(file.NewName), path.Ext(file.NewName)); file.IsNew && isSource(file.NewName) && !keyword.MatchString(stem) {
 			found = append(found, definition{name: stem, isText: true, signature: file.NewName + ": a new module", use: regexp.MustCompile(`\b(?:import|from|require|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`)})

@@ -69,8 +69,8 @@ func stems(text string) (found []string) {
 func (e *examination) extras() {
 	stated, tested := stems(e.task.ProblemStatement), stems(e.tests.new())
 	var unasked []definition
-	asked, ofTests := 0, definitions(e.tests)
-	for _, d := range definitions(e.fix) {
+	asked, ofTests := 0, e.tests.defined
+	for _, d := range e.fix.defined {
 		own := slices.DeleteFunc(stems(d.name), func(stem string) bool { return slices.Contains(stated, stem) })
 		if !d.isFunction || e.oldWords[d.name] || slices.ContainsFunc(ofTests, func(other definition) bool { return other.name == d.name }) {
 			continue

@@ -22,6 +22,8 @@ type Share struct {
 	// Base digests the dataset that the work began from, and From is its folder where that is another.
 	Base string `json:"base"`
 	From string `json:"from,omitempty"`
+	// Revision is that dataset's.
+	Revision int `json:"revision,omitempty"`
 	// IDs are this shard's candidates or tasks.
 	IDs  []string `json:"ids"`
 	Done bool     `json:"done"`
@@ -42,14 +44,14 @@ func (s Store) ForgetShare() error { return os.RemoveAll(s.path("shard.json")) }
 // What names the work.
 func (s Share) What() string { return strings.TrimSpace("`" + s.Stage + "` " + s.Run) }
 
-// Merged returns the plan of the shards that were last merged into the folder.
+// Merged identifies the shards that were last merged into the folder, and the dataset that they gave.
 func (s Store) Merged() string {
-	plan, _ := checked.Read[string](s.path("merged.json"))
-	return plan
+	digest, _ := checked.Read[string](s.path("merged.json"))
+	return digest
 }
 
 // SaveMerged stores it.
-func (s Store) SaveMerged(plan string) error { return checked.Write(s.path("merged.json"), plan) }
+func (s Store) SaveMerged(digest string) error { return checked.Write(s.path("merged.json"), digest) }
 
 // ShardsDir holds the folders of shards that a scheduler runs.
 func (s Store) ShardsDir() string { return s.path("shards") }

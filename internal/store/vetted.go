@@ -1,6 +1,7 @@
 package store
 
 import (
+	"os"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -22,6 +23,9 @@ func (s Store) vettingPath(t task.Task) string {
 
 // Vetting is empty for a task that has not been vetted with these tests.
 func (s Store) Vetting(t task.Task) Vetting {
+	if _, err := os.Stat(s.path("vetted")); err != nil {
+		return Vetting{} // That spares working out the key.
+	}
 	v, _ := checked.Read[Vetting](s.vettingPath(t))
 	return v
 }

@@ -68,8 +68,8 @@ func (s *Scrubber) Task(t task.Task) task.Task {
 }
 
 var (
-	registryVariable = regexp.MustCompile(`(?i)proxy|registry|index|mirror|find_links|trusted_host|^GO(?:PRIVATE|NOSUMDB|SUMDB|INSECURE)$|_CA_|CERT`)
-	secretVariable   = regexp.MustCompile(`(?i)token|secret|passw|credential|auth|(?:api|access|private)_?key`)
+	registryVariable = regexp.MustCompile(`(?i)proxy|registry|index|mirror|find_links|trusted_host|^GO(?:PRIVATE|NOSUMDB|SUMDB|INSECURE)$`)
+	secretVariable   = regexp.MustCompile(`(?i)token|secret|passw|credential|(?:^|_)(?:auth|pass|pwd|(?:api)?key)$`)
 	fromLine         = regexp.MustCompile(`(?im)^\s*FROM\s.*$`)
 	imageHost        = regexp.MustCompile(`(?:^|\s)([\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+))/`)
 )
@@ -77,10 +77,10 @@ var (
 func (s *Scrubber) recipe(r task.Recipe) task.Recipe {
 	r.Env = maps.Clone(r.Env)
 	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
-		switch value, clean := r.Env[name], s.text(r.Env[name]); {
+		switch value, clean := r.Env[name], withoutHosts(s.text(r.Env[name])); {
 		case secretVariable.MatchString(name) && value != "":
 			r.Env[name], s.removed[name] = withheld, true
-		case registryVariable.MatchString(name) && (clean != value || strings.ContainsAny(value, "./") && !isPublicURL(value)):
+		case registryVariable.MatchString(name) && (clean != value || loopbackURL.MatchString(value) || strings.HasPrefix(name, "GO") && strings.Contains(value, ".")):
 			delete(r.Env, name) // Without it, the public registry is used.
 			s.removed[name] = true
 		case clean != value:
@@ -105,7 +105,7 @@ func (s *Scrubber) image(name string) string {
 }
 
 func (s *Scrubber) command(text string) string {
-	clean := givenSecret.ReplaceAllString(s.text(text), "${1}"+withheld)
+	clean := givenSecret.ReplaceAllString(withoutHosts(s.text(text)), "${1}"+withheld)
 	if clean != text {
 		s.removed["an address, a path or a token in a command"] = true
 	}

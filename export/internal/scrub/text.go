@@ -27,8 +27,10 @@ var (
 	// A version in Go's spelling is no host.
 	email       = regexp.MustCompile(`[\w.+-]+@(?:[A-Za-uw-z]|v[^\d\s]|\d+[A-Za-z]|\d+\.[A-Za-z])[\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b:?|[\w.+-]+@\d+\.[A-Za-z]{2,}\b`)
 	homePath    = regexp.MustCompile(`(^|[^\w./-])/(?:home|Users|root|mnt|media|Volumes)/[^\s'"` + "`" + `:;,)]*`)
+	bareHost    = regexp.MustCompile(`(^|==|[\s=,'"@*.])((?:[\w-]+\.){2,}(?:com|net|org|io|dev|cloud|edu|gov|de|uk|fr|cn|jp)|(?:[\w-]+\.)+(?:local|internal|intranet|corp|lan)|(?:\d{1,3}\.){3}\d{1,3})($|[\s:/,'"])`)
+	loopbackURL = regexp.MustCompile(`://(?:localhost|127\.)`)
 	npmTarball  = regexp.MustCompile(`(?:/@[\w.-]+)?/[\w.-]+/-/[^?#]+\.tgz$`)
-	givenSecret = regexp.MustCompile(`(?i)((?:(?:token|secret|passw(?:or)?d|api_?key|_auth)\w*["']?=|--(?:token|password) +|\b(?:Bearer|Basic) +|_authToken +)["']?)[^\s"'$&;|]+`)
+	givenSecret = regexp.MustCompile(`(?i)((?:(?:(?:token|secret|passw(?:or)?d|api[_-]?key|_auth)\w*|_pass|_key)["']?(?:=|: +)|--(?:token|password) +|\b(?:Bearer|Basic) +|_authToken +)["']?)[^\s"'$&;|]+`)
 )
 
 func isPublic(host string) bool {
@@ -37,9 +39,15 @@ func isPublic(host string) bool {
 	})
 }
 
-func isPublicURL(text string) bool {
-	parsed, err := url.Parse(text)
-	return err == nil && isPublic(parsed.Hostname())
+// withoutHosts is for a recipe, where a host may stand without a scheme. Elsewhere that would be a module's name.
+func withoutHosts(text string) string {
+	return bareHost.ReplaceAllStringFunc(text, func(found string) string {
+		parts := bareHost.FindStringSubmatch(found)
+		if isPublic(parts[2]) || strings.HasPrefix(parts[2], "127.") || parts[2] == "0.0.0.0" || strings.HasSuffix(parts[1], "==") {
+			return found
+		}
+		return parts[1] + privateHost + parts[3]
+	})
 }
 
 func (s *Scrubber) text(text string) string {

@@ -60,7 +60,13 @@ func Scan(ctx context.Context, dir, master, temp string) ([]string, error) {
 	}
 	found := map[string][]string{}
 	for _, leak := range leaks {
-		sum := sha256.Sum256([]byte(leak.Secret))
+		secret := []byte(leak.Secret)
+		if len(secret) == 0 { // The rule goes by the file's name, as for a key store.
+			if secret, err = os.ReadFile(filepath.Join(files, leak.File)); err != nil {
+				return nil, err
+			}
+		}
+		sum := sha256.Sum256(secret)
 		folder, name, _ := strings.Cut(filepath.ToSlash(leak.File), "/")
 		if id := fmt.Sprintf("%.8x", sum); !allowed[id] {
 			found[id] = append(found[id], fmt.Sprintf("%s in %s: %s:%d", leak.RuleID, places[folder], name, leak.StartLine))

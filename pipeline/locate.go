@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/miner"
+	"github.com/fixmine/fixmine/task"
+)
+
+// locate tells by their commits which of the dataset's repositories the unnamed locations are.
+// A name alone proves little: many folders are called api.
+func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.State) error {
+	stored := data.Manifest.Settings
+	if j.Repo != "" && stored.Repo == "" {
+		j.Repositories, j.Repo = append(j.Repositories, task.Repository{Location: j.Repo, Settings: j.Settings, Credentials: j.Credentials}), ""
+	}
+	if j.Repo == "" && !slices.ContainsFunc(j.Repositories, func(r task.Repository) bool { return r.Settings.Repo == "" }) {
+		return nil
+	}
+	bases, err := firstBases(data)
+	if err != nil {
+		return err
+	}
+	check := func(location, repo string, has map[string]bool) error {
+		// A forge's name outlives a history that is rewritten from its start.
+		if name, _ := miner.Name(ctx, location); has == nil || has[repo] || len(bases[repo]) == 0 || name == repo && !strings.HasPrefix(name, "local/") {
+			return nil
+		}
+		return usage.Errorf("%s lacks the commits of %s; give a clone of that, or list another project with its own `name` under `repositories` in a --config", git.WithoutCredentials(location), repo)
+	}
+	if j.Repo != "" {
+		return check(j.Repo, stored.Repo, j.holders(ctx, j.Repo, bases))
+	}
+	j.Repositories = slices.Clone(j.Repositories)
+	for i, r := range j.Repositories {
+		if r.Settings.Repo != "" {
+			continue
+		}
+		has := j.holders(ctx, r.Location, bases)
+		if name, _ := miner.Name(ctx, r.Location); name != "" && stored.For(name).Repo == name {
+			if err := check(r.Location, name, has); err != nil {
+				return err
+			}
+			continue
+		}
+		for _, s := range stored.Each() { // Where the repository is at hand, another with its commits is a fork.
+			taken := slices.ContainsFunc(j.Repositories, func(other task.Repository) bool { return other.Settings.Repo == s.Repo })
+			if known := state.Sources[s.Repo]; has[s.Repo] && !taken && (s.URL == "" && !exists(known.Path) || sameFolder(known.Path, r.Location)) {
+				j.Repositories[i].Settings.Repo = s.Repo
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// firstBases gives each repository's oldest bases, which a force-push is the least likely to take away.
+func firstBases(data *dataset.Dataset) (map[string][]string, error) {
+	bases, seen := map[string][]string{}, map[string]bool{}
+	for _, d := range data.Manifest.Dropped {
+		if len(bases[d.Repo]) == 0 && d.Reason != task.NoSource {
+			bases[d.Repo] = []string{d.BaseCommit}
+		}
+	}
+	for t, err := range data.Tasks() {
+		if err != nil {
+			return nil, err
+		} else if !seen[t.Repo] {
+			bases[t.Repo], seen[t.Repo] = append(bases[t.Repo], t.BaseCommit), true
+		}
+	}
+	return bases, nil
+}
+
+// holders are the repositories of which a location has a base. It is nil for one that does not open, as mining will say.
+func (j *job) holders(ctx context.Context, location string, bases map[string][]string) map[string]bool {
+	path, _, err := openSource(ctx, location, j.Progress)
+	if err != nil {
+		return nil
+	}
+	repo, err := git.Open(ctx, path)
+	if err != nil {
+		return nil
+	}
+	defer repo.Close()
+	objects, err := repo.Objects(ctx)
+	if err != nil {
+		return nil
+	}
+	defer objects.Close()
+	has := map[string]bool{}
+	for name, commits := range bases {
+		has[name] = slices.ContainsFunc(commits, func(id string) bool { kind, _, _ := objects.Read(id); return kind == "commit" })
+	}
+	return has
+}

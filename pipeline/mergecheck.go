@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/task"
+)
+
+// readShares puts the folders in j.shards by their numbers, or names each fault.
+func (j *job) readShares(dirs []string) ([]store.Share, error) {
+	var shares []store.Share
+	var faults []string
+	model := ""
+	for _, dir := range dirs {
+		share, ok := store.At(dir).Share()
+		if ok && share.Count > 0 && share.Count <= maxShards && shares == nil {
+			shares, j.shards, model = make([]store.Share, share.Count), make([]string, share.Count), dir
+		}
+		like, _ := store.At(model).Share()
+		switch {
+		case !ok || share.Index < 1 || share.Index > min(share.Count, maxShards):
+			faults = append(faults, dir+" is no shard: it was not made with --shard, or was copied without its .fixmine folder")
+		case share.Format > store.Format:
+			faults = append(faults, dir+" was made by a later release; upgrade fixmine")
+		case share.Stage != like.Stage || share.Run != like.Run || share.Count != like.Count:
+			faults = append(faults, fmt.Sprintf("%s is shard %d/%d of %s, and %s is shard %d/%d of %s", dir, share.Index, share.Count, share.What(), model, like.Index, like.Count, like.What()))
+		case share.Plan != like.Plan:
+			faults = append(faults, fmt.Sprintf("%s (shard %d/%d) had other settings, commits, issues or tasks than %s; make them from the same, with a fixed --until", dir, share.Index, share.Count, model))
+			j.shards[share.Index-1] = cmp.Or(j.shards[share.Index-1], dir)
+		case j.shards[share.Index-1] != "":
+			faults = append(faults, fmt.Sprintf("%s and %s are both shard %d/%d", j.shards[share.Index-1], dir, share.Index, share.Count))
+		default:
+			if shares[share.Index-1], j.shards[share.Index-1] = share, dir; !share.Done {
+				faults = append(faults, fmt.Sprintf("%s (shard %d/%d) is not finished; run its command again", dir, share.Index, share.Count))
+			} else if err := checkFiles(dir); err != nil {
+				faults = append(faults, err.Error())
+			}
+		}
+	}
+	var missing []string
+	for i, dir := range j.shards {
+		if dir == "" {
+			missing = append(missing, strconv.Itoa(i+1)+"/"+strconv.Itoa(len(shares)))
+		}
+	}
+	if len(missing) > 0 {
+		faults = append(faults, "missing: shard "+strings.Join(missing, ", "))
+	} else if len(dirs) == 0 {
+		faults = append(faults, "no shard is given")
+	}
+	if len(faults) > 0 {
+		return nil, errors.New("nothing is merged:\n  " + strings.Join(faults, "\n  "))
+	}
+	return shares, nil
+}
+
+func checkFiles(dir string) error {
+	data, err := dataset.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	return cmp.Or(data.CheckFiles()...)
+}
+
+// checkTarget refuses a folder that would lose something.
+func (j *job) checkTarget(share store.Share) error {
+	_, err := readEdits(j.Dir, func(string) bool { return true }, func(string, ...any) {})
+	if err = cmp.Or(dataset.CheckWritable(j.Dir), err); err != nil || !dataset.Is(j.Dir) {
+		return err
+	} else if slices.ContainsFunc(j.shards, func(shard string) bool { return sameFolder(shard, j.Dir) }) {
+		return fmt.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", j.Dir)
+	}
+	var settings [2]task.Settings
+	for i, dir := range []string{j.Dir, j.shards[0]} {
+		data, err := dataset.Open(dir)
+		if err != nil {
+			return err
+		}
+		settings[i] = data.Manifest.Settings
+		data.Close()
+	}
+	if err := checkRelated(j.Dir, settings[0], settings[1]); err != nil {
+		return err
+	}
+	// A build replaces one that it could make again, and a run's trials fit any revision.
+	state, err := j.store().State()
+	rebuilds := share.Base == "" && err == nil && !state.Live
+	if now, _ := baseOf(j.Dir); share.Stage != stageRun && !rebuilds && now != share.Base && j.store().Merged() != share.Plan+now {
+		return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; run their commands on it again, which keeps their results, or merge into a new folder", j.Dir)
+	}
+	return nil
+}
