@@ -141,7 +141,7 @@ func scan(ctx context.Context, draft, master, temp string) error {
 	if err != nil || len(findings) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w: gitleaks has found what may be secrets:\n  %s\nRevoke a real one. For one that may be shared, such as a test key, add --allow ID, which %s keeps",
+	return fmt.Errorf("%w: gitleaks has found what may be secrets:\n  %s\nRevoke a real one. For one that may be shared, such as a test key, add --allow ID, or copy its line to %s",
 		ErrStopped, strings.Join(findings, "\n  "), filepath.Join(master, dataset.AllowFile))
 }
 
