@@ -7,10 +7,10 @@ import (
 	"iter"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/export/internal/harness"
 	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -21,11 +21,15 @@ import (
 type ConvertOptions struct {
 	// Dir is the dataset's folder.
 	Dir string
-	// Format is "parquet" or "jsonl".
+	// Format is "parquet" or "jsonl", for a file, or "swebench" or "harbor", for a folder.
 	Format string
 	// To is the path to write.
 	To string
 	task.Filter
+	Images ImageOptions
+	// Progress and Warn may be nil.
+	Progress func(task.Progress)
+	Warn     func(string)
 }
 
 // format is a form that a dataset can be converted to.
@@ -39,6 +43,9 @@ type format interface {
 var formats = map[string]format{
 	"jsonl":   singleFile{encode: encodeJSONL, recognise: isJSONL},
 	"parquet": singleFile{encode: encodeParquet, recognise: isParquet},
+
+	harness.SWEBench: forHarness(harness.SWEBench),
+	harness.Harbor:   forHarness(harness.Harbor),
 }
 
 // Convert writes the tasks of a dataset in another format, and returns their
@@ -47,6 +54,11 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	f, known := formats[opts.Format]
 	if !known {
 		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+	}
+	if _, hasImages := f.(forHarness); !hasImages && opts.Images != (ImageOptions{}) {
+		return 0, usage.Errorf("the format %s has no images; leave their flags out, or choose swebench or harbor", opts.Format)
+	} else if opts.Images.ComposeOffline && opts.Format != harness.Harbor {
+		return 0, usage.Errorf("--compose-offline is for the format harbor; leave it out")
 	}
 	chosen, err := choice.New(opts.Dir, opts.Filter)
 	if err != nil {
@@ -59,38 +71,11 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 		return 0, err
 	}
 	defer d.Close()
-	if partOfDataset(opts.To) {
+	if dataset.Holds(opts.To) {
 		return 0, usage.Errorf("cannot export to %s: that place belongs to a dataset; give another path", opts.To)
 	}
 	if _, err := os.Lstat(opts.To); !errors.Is(err, fs.ErrNotExist) && !f.wrote(opts.To) {
-		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export; give a new path, or remove it", opts.To, opts.Format)
+		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export, or one that has been changed; give a new path, or remove it", opts.To, opts.Format)
 	}
 	return f.write(ctx, d, chosen.Of(d.Tasks()), opts)
-}
-
-// partOfDataset reports whether path, which need not exist, is a dataset's
-// folder or a reserved place in one, as it is spelled or through links.
-func partOfDataset(path string) bool {
-	path, _ = filepath.Abs(path)
-	if dataset.Is(path) {
-		return true
-	}
-	for _, place := range []string{path, resolve(path)} {
-		for ; place != filepath.Dir(place); place = filepath.Dir(place) {
-			if dataset.Reserved(filepath.Base(place)) && dataset.Is(filepath.Dir(place)) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -6,19 +6,31 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
+const predictionsFormat = "predictions"
+
+// conversion is what export's --to writes.
+type conversion struct {
+	export.ConvertOptions
+	run   string
+	trial int
+}
+
 func newExport() *cobra.Command {
 	var f flags
-	var convert export.ConvertOptions
+	var convert conversion
 	cmd := &cobra.Command{
 		Use:   "export DIR [--format FORMAT --to PATH]",
-		Short: "Write the dataset from its verdicts, or its tasks as one file",
+		Short: "Write the dataset from its verdicts, or its tasks in another format",
 		Example: `  fixmine export bench
-  fixmine export bench --format jsonl --to tasks.jsonl`,
+  fixmine export bench --format jsonl --to tasks.jsonl
+  fixmine export bench --format swebench --to swe --build-images
+  fixmine export bench --format predictions --run my-agent --to preds.jsonl`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -26,31 +38,45 @@ func newExport() *cobra.Command {
 			if convert.To != "" && f.Writer != "" {
 				return usage.Errorf("--writer changes the dataset itself; export with it first, and then with --to")
 			} else if convert.To != "" {
-				return convertDataset(cmd, convert, f.json)
+				return convert.execute(cmd, f.json)
 			}
 			if convert.Format != "" || convert.Narrows() {
 				return usage.Errorf("--ids, --subset, --after or --format needs a file to write; add --to PATH")
+			} else if convert.Images != (export.ImageOptions{}) || convert.run != "" || convert.trial != 0 {
+				return usage.Errorf("the flags for images and runs need something to write; add --format FORMAT --to PATH")
 			}
 			return stage{run: pipeline.Export, found: tasksFound, next: useDataset}.execute(cmd, &f)
 		},
 	}
-	cmd.Flags().StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet or jsonl (default from its extension)")
-	cmd.Flags().StringVar(&convert.To, "to", "", "the `PATH` of the file to write")
-	choices(cmd, "format", "parquet", "jsonl")
+	set, images := cmd.Flags(), &convert.Images
+	set.StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet, jsonl, swebench, harbor or predictions (default from its extension)")
+	set.StringVar(&convert.To, "to", "", "the `PATH` of the file or folder to write")
+	choices(cmd, "format", "parquet", "jsonl", "swebench", "harbor", predictionsFormat)
+	set.BoolVar(&images.Build, "build-images", false, "build the images of a swebench or harbor export")
+	set.StringVar(&images.Base, "base-image", "", "the `IMAGE` that they start from (default by the task's toolchain)")
+	set.StringVar(&images.Prefix, "image-prefix", "", "name them `REGISTRY/PATH`/..., to push them")
+	set.StringVar(&images.Program, "program", "", "the `FILE` of the fixmine for Linux that goes into them (default this one)")
+	set.BoolVar(&images.ComposeOffline, "compose-offline", false, "cut the network of harbor's tasks with Docker Compose, and not with Harbor's sidecar")
+	set.StringVar(&convert.run, "run", "", "the `NAME` of the run whose patches are the predictions")
+	set.IntVar(&convert.trial, "trial", 0, "take each task's trial `N` of that run (default 1)")
 	f.addFilter(cmd)
 	f.addWriter(cmd)
 	f.addJSON(cmd)
 	return cmd
 }
 
-func convertDataset(cmd *cobra.Command, opts export.ConvertOptions, asJSON bool) error {
-	if opts.Format == "" {
-		if opts.Format = map[string]string{".parquet": "parquet", ".jsonl": "jsonl"}[filepath.Ext(opts.To)]; opts.Format == "" {
-			return usage.Errorf("the name %s does not tell the format; add --format parquet or --format jsonl", opts.To)
+func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
+	if c.Format == "" && c.run != "" {
+		c.Format = predictionsFormat
+	} else if c.Format == "" {
+		if c.Format = map[string]string{".parquet": "parquet", ".jsonl": "jsonl"}[filepath.Ext(c.To)]; c.Format == "" {
+			return usage.Errorf("the name %s does not tell the format; add --format parquet, jsonl, swebench or harbor", c.To)
 		}
 	}
-	n, err := export.Convert(cmd.Context(), opts)
-	if err != nil {
+	screen := newDisplay(cmd.ErrOrStderr())
+	c.Progress, c.Warn = screen.progress, screen.warn
+	n, noun, err := c.write(cmd)
+	if screen.close(); err != nil {
 		return err
 	}
 	if asJSON {
@@ -58,8 +84,22 @@ func convertDataset(cmd *cobra.Command, opts export.ConvertOptions, asJSON bool)
 			Path   string `json:"path"`
 			Format string `json:"format"`
 			Tasks  int    `json:"tasks"`
-		}{opts.To, opts.Format, n})
+		}{c.To, c.Format, n})
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", count(n, "task"), opts.To)
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", count(n, noun), c.To)
 	return err
+}
+
+func (c conversion) write(cmd *cobra.Command) (n int, noun string, err error) {
+	switch ofRun := c.Format == predictionsFormat; {
+	case ofRun && c.Images != (export.ImageOptions{}):
+		return 0, "", usage.Errorf("predictions have no images; leave their flags out")
+	case ofRun:
+		n, err = evaluate.WritePredictions(evaluate.PredictionOptions{Dir: c.Dir, Run: c.run, Trial: c.trial, To: c.To, Filter: c.Filter, Warn: c.Warn})
+		return n, "prediction", err
+	case c.run != "" || c.trial != 0:
+		return 0, "", usage.Errorf("--run and --trial are for --format predictions; leave them out")
+	}
+	n, err = export.Convert(cmd.Context(), c.ConvertOptions)
+	return n, "task", err
 }

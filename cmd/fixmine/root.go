@@ -45,6 +45,7 @@ func newRoot(stdout io.Writer) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	root.AddCommand(newInImage())
 	// Left alone, these two answer an unknown word with help and exit code 0.
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

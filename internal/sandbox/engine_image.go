@@ -36,21 +36,33 @@ RUN set -- %s; if command -v apt-get; then apt-get update && DEBIAN_FRONTEND=non
  elif command -v apk; then apk add --no-cache "$@"; else dnf install -y "$@"; fi
 `
 
-func (c *containers) Prepare(ctx context.Context, image Image) (string, error) {
+// AddPackages is the lines of a Dockerfile that install packages, whose names have been checked.
+func AddPackages(names []string) string { return fmt.Sprintf(addPackages, strings.Join(names, " ")) }
+
+// Resolve returns the name that an engine has the image under, and its Dockerfile if it must be built.
+func (image Image) Resolve() (name, dockerfile string, _ error) {
 	if image.Dockerfile == "" && !imageName.MatchString(image.Name) {
-		return "", fmt.Errorf("%q is not an image's name", image.Name)
+		return "", "", fmt.Errorf("%q is not an image's name", image.Name)
 	}
 	for _, name := range image.Packages {
 		if err := CheckPackage(name); err != nil {
-			return "", err
+			return "", "", err
 		}
 	}
-	name, text := image.Name, image.Dockerfile
+	name, dockerfile = image.Name, image.Dockerfile
 	if len(image.Packages) > 0 {
-		text = cmp.Or(text, "FROM "+name) + fmt.Sprintf(addPackages, strings.Join(image.Packages, " "))
+		dockerfile = cmp.Or(dockerfile, "FROM "+name) + AddPackages(image.Packages)
 	}
-	if text != "" {
-		name = "localhost/fixmine:" + cache.Key(text)
+	if dockerfile != "" {
+		name = "localhost/fixmine:" + cache.Key(dockerfile)
+	}
+	return name, dockerfile, nil
+}
+
+func (c *containers) Prepare(ctx context.Context, image Image) (string, error) {
+	name, text, err := image.Resolve()
+	if err != nil {
+		return "", err
 	}
 	find := func() (string, error) { return c.call(ctx, "", "image", "inspect", "--format", "{{.Id}}", name) }
 	if id, err := find(); err == nil {

@@ -28,11 +28,16 @@ type environment struct {
 	// Listing is that of the folder, when it was new.
 	Listing  string `json:"listing"`
 	key, dir string
+	// compiled is the build cache that it has come with, if any.
+	compiled string
 }
 
 // environment installs once for each distinct set of manifests. A failure is
 // remembered until the lab closes, and no longer.
 func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
+	if l.adopted != nil {
+		return l.adopted, nil
+	}
 	defer phase.Begin(ctx, "installing")()
 	facts, recipe, described := b.facts(), b.subject.Recipe, b.Environment()
 	key := cache.Key(slices.Concat(

@@ -60,6 +60,8 @@ type Lab struct {
 	host        toolchain.Machine
 	// These hold, for each key, a function that makes the thing once.
 	environments, machines sync.Map
+	// adopted is the one environment of an exported image.
+	adopted *environment
 	// stalls counts the runs that stalled, and may well have waited as long when they were started again.
 	stalls atomic.Int32
 	// family is set where a dataset has several repositories.
@@ -75,6 +77,11 @@ func Open(ctx context.Context, opts Options) (*Lab, error) {
 	if err != nil {
 		return nil, err
 	}
+	return OpenWith(ctx, box, opts)
+}
+
+// OpenWith is [Open] for a sandbox of the caller's. Warn must be set.
+func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Lab, error) {
 	dir, err := cache.Open()
 	if err != nil {
 		return nil, err

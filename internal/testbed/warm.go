@@ -27,6 +27,8 @@ const pool = "pool"
 func (b *Bed) warmCache(ctx context.Context) (string, error) {
 	if !slices.ContainsFunc(b.parts, func(p part) bool { _, ok := p.plan.(toolchain.Warmer); return ok }) {
 		return b.lab.empty, nil
+	} else if b.env.compiled != "" {
+		return b.env.compiled, nil
 	}
 	defer phase.Begin(ctx, "compiling dependencies")()
 	compiled := filepath.Join(b.lab.work, cache.Compiled)

@@ -92,6 +92,6 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 		_, err := io.Copy(job.Transcript, io.LimitReader(r, b.lab.limits.ReportBytes))
 		return err
 	})
-	work.Patch, work.LeftOut, err = b.capture(ctx, before)
+	work.Patch, work.LeftOut, err = b.capture(ctx, base, before)
 	return work, err
 }

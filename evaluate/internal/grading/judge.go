@@ -30,6 +30,9 @@ const Version = 1
 
 // Judge grades the patches for one task, one at a time. It is safe for concurrent use.
 type Judge struct {
+	// Thorough has the pass-to-pass tests run even after a fail-to-pass test has failed.
+	Thorough bool
+
 	lab     *testbed.Lab
 	subject testbed.Subject
 	layout  layout.Layout
@@ -43,17 +46,24 @@ type Judge struct {
 }
 
 // New reads the task's manifests, and runs nothing.
-func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) (j *Judge, err error) {
-	if lab, err = lab.For(ctx, t.Repo); err != nil {
+func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) (*Judge, error) {
+	lab, err := lab.For(ctx, t.Repo)
+	if err != nil {
 		return nil, err
 	}
-	j = &Judge{lab: lab}
-	if j.subject, err = testbed.Stored(ctx, data, t); err != nil {
+	subject, err := testbed.Stored(ctx, data, t)
+	if err != nil {
 		return nil, err
-	} else if len(t.FailToPass) == 0 {
+	}
+	return For(ctx, lab, subject, data.Manifest.Settings.For(t.Repo))
+}
+
+// For is [New] for a task that is in no dataset. The settings say which files are tests.
+func For(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
+	j, t := &Judge{lab: lab, subject: subject}, subject.Task
+	if len(t.FailToPass) == 0 {
 		return nil, errors.New("the task has no fail-to-pass test")
 	}
-	settings := data.Manifest.Settings.For(t.Repo)
 	if j.layout, err = layout.New(settings.TestGlobs, settings.SourceGlobs); err != nil {
 		return nil, err
 	}
@@ -102,7 +112,7 @@ func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Gra
 	if patch != "" && !strings.HasSuffix(patch, "\n") {
 		patch += "\n"
 	}
-	file := j.lab.GradeFile(cache.Key(j.key, patch))
+	file := j.lab.GradeFile(cache.Key(j.key, patch, strconv.FormatBool(j.Thorough)))
 	grade, cached := checked.Read[task.Grade](file)
 	if !cached {
 		var err error
@@ -148,6 +158,10 @@ func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Gr
 				return grade, err
 			}
 		}
+	} else if err == nil && j.Thorough {
+		var rest outcome
+		rest, err = a.passToPass(ctx)
+		got.failed = append(got.failed, rest.failed...)
 	}
 	grade.Status, grade.Failed = task.Unresolved, got.failed
 	switch reason := testbed.ReasonOf(err); {

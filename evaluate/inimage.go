@@ -1,0 +1,28 @@
+package evaluate
+
+import (
+	"context"
+	"io"
+
+	"github.com/fixmine/fixmine/evaluate/internal/image"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+// InImage runs a step of the Dockerfiles and scripts that an export for another harness
+// holds, and refuses to run outside such an image. args are theirs alone, and change
+// with them. ok is false for a graded tree that does not resolve its task.
+func InImage(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (ok bool, err error) {
+	switch n := len(args); {
+	case n == 2 && args[0] == "seed":
+		return true, image.Seed(ctx, args[1], stderr)
+	case n == 2 && args[0] == "set-up":
+		return true, image.SetUp(ctx, args[1], stderr)
+	case n == 1 && args[0] == "finish":
+		return true, image.Finish()
+	case n > 1 && args[0] == "enter":
+		return true, image.Enter(ctx, args[1:], stderr)
+	case n == 2 && args[0] == "grade":
+		return image.Grade(ctx, args[1], stdin, stdout, stderr)
+	}
+	return false, usage.Errorf("%q is no step of an exported image; export again, and use its files as they are", args)
+}

@@ -1,0 +1,126 @@
+// Package inplace runs commands inside an image that fixmine has exported for
+// another harness, where that harness's container is the sandbox. It refuses to
+// open anywhere else.
+//
+// Such a container may not mount or unshare, so folders are moved and copied into
+// place, and commands run one at a time as a user who owns nothing else. They cannot
+// read the grader's files or write to its output. The network, and all limits but
+// time, are the container's.
+package inplace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+)
+
+// The fixed places of an exported image.
+const (
+	// Dir holds what grading needs of the base. Anyone in the container may read it.
+	Dir     = "/opt/fixmine"
+	Program = Dir + "/fixmine"
+	// Marker is made by the Dockerfile, and by nothing else.
+	Marker = Dir + "/exported-image"
+	// Private is for root alone.
+	Private = "/var/lib/fixmine"
+)
+
+// Box implements [sandbox.Sandbox].
+type Box struct{ mu sync.Mutex }
+
+// Check fails unless this process is the program of an exported image.
+func Check() error {
+	self, _ := os.Executable()
+	if _, err := os.Stat(Marker); err != nil || self != Program {
+		return errors.New("this command runs a project's code with no sandbox of its own, so it only works inside an image from `fixmine export`; use `fixmine grade` or `fixmine shell` here")
+	}
+	return nil
+}
+
+// Open ends whatever an agent has left running.
+func Open() (*Box, error) {
+	if err := Check(); err != nil {
+		return nil, err
+	} else if os.Geteuid() != 0 {
+		return nil, errors.New("setting up and grading need root in the container; have the harness run them as root")
+	}
+	syscall.Umask(0o022)
+	if err := errors.Join(addUser(), os.MkdirAll(Private, 0o700)); err != nil {
+		return nil, err
+	}
+	return &Box{}, endAll()
+}
+
+// Run implements [sandbox.Sandbox].
+func (b *Box) Run(ctx context.Context, spec sandbox.Spec) (result sandbox.Result, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var s stage
+	defer func() { err = errors.Join(err, s.undo(), sweep()) }()
+	if err := s.arrange(spec.Mounts); err != nil {
+		return result, fmt.Errorf("putting the folders in place: %w", err)
+	}
+	limited, cancel := ctx, context.CancelFunc(func() {})
+	if spec.Limits.Time > 0 {
+		limited, cancel = context.WithTimeout(ctx, spec.Limits.Time)
+	}
+	defer cancel()
+	if result.ExitCode, err = run(limited, spec); ctx.Err() != nil {
+		return result, ctx.Err()
+	} else if limited.Err() != nil {
+		result.Exceeded = sandbox.TimeLimit
+	}
+	return result, err
+}
+
+// Command is a command of the user's, with a sandbox's variables and no others.
+func Command(ctx context.Context, argv, env []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...) // It looks the program up on the command's own PATH.
+	cmd.Env = append([]string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + sandbox.Home, "USER=" + User, "LANG=C.UTF-8", "TZ=UTC"}, env...)
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if os.Geteuid() != userID {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: userID, Gid: userID}
+	}
+	return cmd
+}
+
+func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
+	cmd := Command(ctx, spec.Argv, spec.Env)
+	cmd.Dir, cmd.Stdin = filepath.Clean(cmp.Or(spec.Dir, sandbox.Home)), spec.Stdin
+	// The pipes are made here, since os/exec would wait for a daemon that holds one.
+	var copying sync.WaitGroup
+	defer copying.Wait()
+	pipes := map[io.Writer]*os.File{}
+	for _, w := range []io.Writer{spec.Stdout, spec.Stderr} {
+		if pipes[w] != nil {
+			continue
+		}
+		from, into, err := os.Pipe()
+		if err != nil {
+			return 0, err
+		}
+		defer into.Close()
+		pipes[w], _ = into, into.Chown(userID, userID) // Only the reopening of /dev/stdout needs that.
+		copying.Go(func() {
+			defer from.Close()
+			_, _ = io.Copy(cmp.Or(w, io.Discard), from)
+		})
+	}
+	cmd.Stdout, cmd.Stderr = pipes[spec.Stdout], pipes[spec.Stderr]
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return 0, err
+	}
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal()), endAll()
+	}
+	return cmd.ProcessState.ExitCode(), endAll()
+}

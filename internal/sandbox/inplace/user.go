@@ -1,0 +1,86 @@
+package inplace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+)
+
+// User runs every command. Its id is one that no image's own user is likely to have.
+const (
+	User   = "sandbox"
+	userID = 52917
+)
+
+func addUser() error {
+	for name, entry := range map[string]string{
+		"/etc/passwd": fmt.Sprintf("%s:x:%d:%[2]d::%s:/bin/bash\n", User, userID, sandbox.Home),
+		"/etc/group":  fmt.Sprintf("%s:x:%d:\n", User, userID),
+	} {
+		text, _ := os.ReadFile(name) // A bare image has none.
+		if strings.Contains(string(text), entry) {
+			continue
+		} else if strings.Contains("\n"+string(text), "\n"+User+":") {
+			return fmt.Errorf("%s of the base image has a %q already; use an image without one", name, User)
+		}
+		if err := os.WriteFile(name, append(text, entry...), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endAll ends every process of the user's. The kernel lets none fork its way past that signal.
+func endAll() error {
+	err := Command(context.Background(), []string{"/bin/sh", "-c", "kill -9 -1"}, nil).Run()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran { // There was none.
+		return nil
+	}
+	return err
+}
+
+// sweep removes what the user has left in the folders that all may write to.
+func sweep() (err error) {
+	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if info, gone := entry.Info(); gone == nil && ownerOf(info) == userID {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+			}
+		}
+	}
+	return err
+}
+
+func ownerOf(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
+// hand gives a tree to the user, or else to root with everyone allowed to read it.
+// It leaves alone what is right already, since a change copies a file into the top layer.
+func hand(tree string, toUser bool) error {
+	owner := map[bool]int{true: userID}[toUser]
+	return filepath.WalkDir(tree, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil && ownerOf(info) != owner {
+			err = os.Lchown(name, owner, owner)
+		}
+		if err != nil || toUser || entry.Type() == fs.ModeSymlink {
+			return err
+		}
+		mode := info.Mode().Perm()
+		if wanted := mode&^0o022 | 0o444 | mode&0o100>>3 | mode&0o100>>6; wanted != mode {
+			return os.Chmod(name, wanted)
+		}
+		return nil
+	})
+}
