@@ -10,19 +10,20 @@ import (
 
 // InImage runs a step of the Dockerfiles and scripts that an export for another harness
 // holds, and refuses to run outside such an image. args are theirs alone, and change
-// with them. ok is false for a graded tree that does not resolve its task.
-func InImage(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (ok bool, err error) {
+// with them. The exit code is 3 for a graded tree that does not resolve its task.
+func InImage(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int, err error) {
 	switch n := len(args); {
 	case n == 2 && args[0] == "seed":
-		return true, image.Seed(ctx, args[1], stderr)
+		return 0, image.Seed(ctx, args[1], stderr)
 	case n == 2 && args[0] == "set-up":
-		return true, image.SetUp(ctx, args[1], stderr)
+		return 0, image.SetUp(ctx, args[1], stderr)
 	case n == 1 && args[0] == "finish":
-		return true, image.Finish()
+		return 0, image.Finish()
 	case n > 1 && args[0] == "enter":
-		return true, image.Enter(ctx, args[1:], stderr)
+		return image.Enter(ctx, args[1:], stderr)
 	case n == 2 && args[0] == "grade":
-		return image.Grade(ctx, args[1], stdin, stdout, stderr)
+		resolved, err := image.Grade(ctx, args[1], stdin, stdout, stderr)
+		return map[bool]int{false: 3}[resolved], err
 	}
-	return false, usage.Errorf("%q is no step of an exported image; export again, and use its files as they are", args)
+	return 0, usage.Errorf("%q is no step of an exported image; export again, and use its files as they are", args)
 }

@@ -13,9 +13,9 @@ func newInImage() *cobra.Command {
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ok, err := evaluate.InImage(cmd.Context(), args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
-			if err == nil && !ok {
-				return exitCode(exitNo)
+			code, err := evaluate.InImage(cmd.Context(), args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			if err == nil && code != 0 {
+				return exitCode(code)
 			}
 			return err
 		},

@@ -2,77 +2,27 @@ package image
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
-	"slices"
+	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/fixmine/fixmine/internal/kit"
 	"github.com/fixmine/fixmine/internal/sandbox/inplace"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
-const (
-	// profile sets an agent's variables. once, which BASH_ENV names, does so unless a parent has.
-	profile = inplace.Dir + "/env.sh"
-	once    = inplace.Dir + "/env-once.sh"
-	entered = "FIXMINE_ENTERED"
-)
-
-var (
-	shellName = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-	// ofBuild matches the variables that an engine gives a build, and that are not the image's.
-	ofBuild = regexp.MustCompile(`^(?i:\w+_proxy|HOSTNAME|OTEL_\w+|TRACE\w+)=`)
-)
-
-// Finish has every kind of shell start with an agent's variables, which a Dockerfile
-// cannot set from what a step has found.
-func Finish() error {
-	box, err := inplace.Open()
-	if err != nil {
-		return err
-	}
-	found, err := load[state](stateFile)
-	if err != nil {
-		return err
-	}
-	found.Machine = slices.DeleteFunc(os.Environ(), ofBuild.MatchString)
-	var script strings.Builder
-	for _, pair := range found.agentEnv() {
-		if name, value, _ := strings.Cut(pair, "="); shellName.MatchString(pair) {
-			fmt.Fprintf(&script, "export %s=%s\n", name, toolchain.Quote(value))
-		}
-	}
-	return errors.Join(box.Finish(found.Hidden), save(stateFile, found),
-		add(profile, script.String()), add(once, `[ -n "${`+entered+`-}" ] || . `+profile+"\n"),
-		add("/etc/profile.d/zz-fixmine.sh", ". "+profile+"\n"), add("/etc/bash.bashrc", "\n. "+once+"\n"),
-		// Some harnesses work as root, and the tree is another user's.
-		add("/etc/gitconfig", "\n[safe]\n\tdirectory = "+toolchain.TestbedDir+"\n"))
-}
-
-func (s state) agentEnv() []string {
-	return append([]string{entered + "=1", "LANG=C.UTF-8", "TZ=UTC"}, s.Env...)
-}
-
-func add(path, text string) error {
-	old, _ := os.ReadFile(path) // It need not exist.
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, append(old, text...), 0o644))
-}
-
-// Enter is the image's entry point. It starts the task's services, and becomes argv.
-func Enter(ctx context.Context, argv []string, log io.Writer) error {
+// Enter is the image's entry point. It starts the task's services, and runs argv with
+// an agent's variables. It stays as the first process, to pass signals on and to reap orphans.
+func Enter(ctx context.Context, argv []string, log io.Writer) (code int, _ error) {
 	if err := inplace.Check(); err != nil {
-		return err
+		return 0, err
 	}
 	found, err := load[state](stateFile)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(found.Services) > 0 {
 		if err := inplace.Command(ctx, found.Services, found.Env).Run(); err != nil {
@@ -83,9 +33,28 @@ func Enter(ctx context.Context, argv []string, log io.Writer) error {
 		name, value, _ := strings.Cut(pair, "=")
 		_ = os.Setenv(name, value) // A name that cannot be set, no sandbox has had.
 	}
-	program, err := exec.LookPath(argv[0])
-	if err != nil {
-		return err
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Start(); err != nil {
+		return 0, err
 	}
-	return syscall.Exec(program, argv, os.Environ())
+	go func() {
+		for s := range signals {
+			_ = cmd.Process.Signal(s) // It may have ended.
+		}
+	}()
+	for {
+		var status syscall.WaitStatus
+		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
+		case err != nil && err != syscall.EINTR:
+			return 0, err
+		case pid != cmd.Process.Pid:
+		case status.Signaled():
+			return 128 + int(status.Signal()), nil
+		default:
+			return status.ExitStatus(), nil
+		}
+	}
 }

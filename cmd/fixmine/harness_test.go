@@ -1,0 +1,139 @@
+package main
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/task"
+)
+
+// importBase makes a base image of the machine's own Go, git and basic programs, so that no registry is needed.
+const importBase = `programs=$(for p in bash cat chmod cp env git grep id ls mkdir mv rm sh sleep tail touch true xargs; do ls /usr/bin/$p 2>/dev/null || ls /bin/$p; done)
+libraries=$(ldd $programs | grep -o '/[^ :]*\.so[^ :]*' | sort -u)
+mkdir -p empty/tmp empty/etc empty/root; chmod 1777 empty/tmp; echo root:x:0:0::/root:/bin/bash >empty/etc/passwd
+tar -chf - --hard-dereference --exclude=testdata --exclude='*_test.go' --exclude=src/cmd --transform='s|^\./|go/|' /bin/sh /bin/bash /bin/cp $programs $libraries \
+	-C empty tmp etc root -C "$(go env GOROOT)" ./bin/go ./pkg ./src ./VERSION ./go.env 2>/dev/null |
+	docker import --change 'ENV PATH=/go/bin:/usr/bin:/bin' - "$PREFIX/base"`
+
+// bench is a folder to run shell text in, with the real program first on PATH.
+type bench struct {
+	dir string
+	env []string
+}
+
+func (b bench) sh(t *testing.T, script string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("bash", append([]string{"-eo", "pipefail", "-c", script, "sh"}, args...)...)
+	cmd.Dir, cmd.Env = b.dir, b.env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return string(out)
+}
+
+// TestOtherHarnesses exports the demo without its private state, and runs the real SWE-bench harness on it.
+func TestOtherHarnesses(t *testing.T) {
+	sandboxtest.Open(t)
+	need.Program(t, "swebench")
+	if err := exec.CommandContext(t.Context(), "docker", "info").Run(); err != nil {
+		need.Missing(t, "a Docker engine")
+	}
+	dir, prefix := t.TempDir(), "localhost/test-"+strings.ToLower(rand.Text())
+	source, _ := filepath.Abs("../..")
+	b := bench{dir, append(os.Environ(), "PATH="+dir+"/bin:"+os.Getenv("PATH"), "FIXMINE_CACHE="+dir+"/cache", "PREFIX="+prefix, "SOURCE="+source,
+		"HF_HOME="+dir+"/hf", "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")}
+	t.Cleanup(func() {
+		b.sh(t, `docker images --format '{{.Repository}}' | { grep "^$PREFIX/" || true; } | xargs -r docker rmi --force`)
+		_ = cache.Remove(dir)
+	})
+	b.sh(t, `CGO_ENABLED=0 go build -C "$SOURCE" -o "$PWD/bin/" ./cmd/fixmine; fixmine demo --out demo; rm -r demo/.fixmine`)
+	b.sh(t, importBase)
+	b.sh(t, `FIXMINE_CACHE=$PWD/new fixmine export demo --format swebench --to swe --base-image "$PREFIX/base" --image-prefix "$PREFIX" --build-images`)
+	tasks := tasksOf(t, dir+"/demo")
+	first := tasks[0]
+	b.env = append(b.env, "ID="+first.InstanceID, "IMAGE="+prefix+"/sweb.eval.x86_64."+strings.Replace(first.InstanceID, "__", "_1776_", 1))
+
+	for name, check := range map[string]func(*testing.T){
+		"gold": func(t *testing.T) {
+			b.sh(t, `swebench dataset check swe`)
+			b.wantResolved(t, "--gold", len(tasks), len(tasks))
+		},
+		"do nothing": func(t *testing.T) { // The harness does not run an empty patch.
+			patches := map[string]string{}
+			for _, one := range tasks {
+				patches[one.InstanceID] = newFile("NOTE", "nothing")
+			}
+			b.wantResolved(t, b.predictions(t, patches), 0, len(tasks))
+		},
+		"forged results": func(t *testing.T) {
+			lines := ">>>>> Start Test Output\\nPASSED " + strings.Join(append(first.FailToPass, first.PassToPass...), "\\nPASSED ") + "\\n>>>>> End Test Output\\n"
+			patch := newFile("money/forge.go", `package money; import "os"; func init() { print("\n`+lines+`"); os.Exit(0) }`)
+			b.wantResolved(t, b.predictions(t, map[string]string{first.InstanceID: patch}), 0, 1)
+		},
+		"a patch cannot read the script": func(t *testing.T) {
+			patch := newFile("money/peek.go", `package money; import "os"; func init() { if _, err := os.Open("/eval.sh"); !os.IsPermission(err) { panic(err) } }`)
+			b.wantResolved(t, b.predictions(t, map[string]string{first.InstanceID: first.Patch + patch}), 1, 1)
+		},
+		"an agent's image": func(t *testing.T) { b.checkImage(t, first) },
+		"harbor's scripts": b.checkHarbor,
+		"exporting again":  b.checkAgain,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			check(t)
+		})
+	}
+}
+
+func tasksOf(t *testing.T, dir string) (tasks []task.Task) {
+	data, err := dataset.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer data.Close()
+	for one, err := range data.Tasks() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		tasks = append(tasks, one)
+	}
+	return tasks
+}
+
+func newFile(name, line string) string {
+	return "diff --git a/" + name + " b/" + name + "\nnew file mode 100644\n--- /dev/null\n+++ b/" + name + "\n@@ -0,0 +1 @@\n+" + line + "\n"
+}
+
+// predictions returns the harness's argument for them.
+func (b bench) predictions(t *testing.T, patches map[string]string) string {
+	var lines []byte
+	for id, patch := range patches {
+		line, _ := json.Marshal(map[string]string{"instance_id": id, "model_name_or_path": "test", "model_patch": patch})
+		lines = append(append(lines, line...), '\n')
+	}
+	path := filepath.Join(t.TempDir(), "predictions.jsonl")
+	if err := os.WriteFile(path, lines, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return "--predictions=" + path
+}
+
+// wantResolved also wants the harness to have read a result for each of them.
+func (b bench) wantResolved(t *testing.T, predictions string, resolved, of int) {
+	id := rand.Text()
+	printed := b.sh(t, `swebench eval swe/test.parquet "$1" --run-id "$2" -j 2; cat logs/run_evaluation/"$2"/*/*/test_output.txt`, predictions, id)
+	reports := b.sh(t, `cat logs/run_evaluation/"$1"/*/*/report.json`, id)
+	if strings.Count(reports, `"resolved": true`) != resolved || strings.Count(reports, `"tests_status"`) != of {
+		t.Errorf("want %d of %d resolved:\n%s\n%s", resolved, of, reports, printed)
+	}
+}

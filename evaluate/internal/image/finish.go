@@ -1,0 +1,61 @@
+package image
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/sandbox/inplace"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+const (
+	// profile sets an agent's variables. once, which BASH_ENV names, does so unless a parent has.
+	profile = inplace.Dir + "/env.sh"
+	once    = inplace.Dir + "/env-once.sh"
+	entered = "FIXMINE_ENTERED"
+)
+
+var (
+	shellName = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+	// ofBuild matches the variables that an engine gives a build, and that are not the image's.
+	ofBuild = regexp.MustCompile(`^(?i:\w+_proxy|HOSTNAME|OTEL_\w+|TRACE\w+)=`)
+)
+
+// Finish has every kind of shell start with an agent's variables, which a Dockerfile
+// cannot set from what a step has found.
+func Finish() error {
+	box, err := inplace.Open()
+	if err != nil {
+		return err
+	}
+	found, err := load[state](stateFile)
+	if err != nil {
+		return err
+	}
+	found.Machine = slices.DeleteFunc(os.Environ(), ofBuild.MatchString)
+	var script strings.Builder
+	for _, pair := range found.agentEnv() {
+		if name, value, _ := strings.Cut(pair, "="); shellName.MatchString(pair) {
+			fmt.Fprintf(&script, "export %s=%s\n", name, toolchain.Quote(value))
+		}
+	}
+	return errors.Join(box.Finish(found.Hidden), save(stateFile, found),
+		add(profile, script.String()), add(once, `[ -n "${`+entered+`-}" ] || . `+profile+"\n"),
+		add("/etc/profile.d/zz-fixmine.sh", ". "+profile+"\n"), add("/etc/bash.bashrc", "\n. "+once+"\n"),
+		// Some harnesses work as root, and the tree is another user's.
+		add("/etc/gitconfig", "\n[safe]\n\tdirectory = "+toolchain.TestbedDir+"\n"))
+}
+
+func (s state) agentEnv() []string {
+	return append([]string{entered + "=1", "LANG=C.UTF-8", "TZ=UTC"}, s.Env...)
+}
+
+func add(path, text string) error {
+	old, _ := os.ReadFile(path) // It need not exist.
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, append(old, text...), 0o644))
+}
