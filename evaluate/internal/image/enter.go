@@ -33,6 +33,9 @@ func Enter(ctx context.Context, argv []string, log io.Writer) (code int, _ error
 		name, value, _ := strings.Cut(pair, "=")
 		_ = os.Setenv(name, value) // A name that cannot be set, no sandbox has had.
 	}
+	if os.Geteuid() == 0 {
+		_ = os.Setenv("PATH", found.rootPath())
+	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	cmd := exec.Command(argv[0], argv[1:]...)

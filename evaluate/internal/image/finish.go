@@ -44,6 +44,7 @@ func Finish() error {
 			fmt.Fprintf(&script, "export %s=%s\n", name, toolchain.Quote(value))
 		}
 	}
+	fmt.Fprintf(&script, "[ ! -O %s ] || PATH=%s\n", inplace.Dir, toolchain.Quote(found.rootPath()))
 	return errors.Join(box.Finish(found.Hidden), save(stateFile, found),
 		add(profile, script.String()), add(once, `[ -n "${`+entered+`-}" ] || . `+profile+"\n"),
 		add("/etc/profile.d/zz-fixmine.sh", ". "+profile+"\n"), add("/etc/bash.bashrc", "\n. "+once+"\n"),
@@ -53,6 +54,25 @@ func Finish() error {
 
 func (s state) agentEnv() []string {
 	return append([]string{entered + "=1", "LANG=C.UTF-8", "TZ=UTC"}, s.Env...)
+}
+
+// rootPath has the folders that an agent can write to last, so that it cannot replace
+// the programs that a harness runs as root.
+func (s state) rootPath() string {
+	var first, last []string
+	for _, pair := range s.Env {
+		if path, ok := strings.CutPrefix(pair, "PATH="); ok {
+			last = filepath.SplitList(path)
+		}
+	}
+	last = slices.DeleteFunc(last, func(dir string) bool {
+		safe := filepath.IsAbs(dir) && !toolchain.Paths(inplace.Work).Hold(dir)
+		if safe {
+			first = append(first, dir)
+		}
+		return safe
+	})
+	return strings.Join(append(first, last...), ":")
 }
 
 func add(path, text string) error {
