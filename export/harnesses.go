@@ -28,7 +28,9 @@ type ImageOptions struct {
 type forHarness string
 
 func (f forHarness) write(ctx context.Context, d *dataset.Dataset, tasks iter.Seq2[task.Task, error], opts ConvertOptions) (int, error) {
-	if opts.Warn == nil {
+	if err := d.CheckAnswers(); err != nil {
+		return 0, err
+	} else if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
 	im := opts.Images

@@ -117,7 +117,7 @@ func (opts PublishOptions) check(name string, toHub bool) error {
 }
 
 func checkTarget(to, master string) error {
-	absolute := func(path string) string { path, _ = filepath.Abs(path); return resolve(path) + "/" }
+	absolute := func(path string) string { path, _ = filepath.Abs(path); return dataset.ThroughLinks(path) + "/" }
 	if strings.HasPrefix(absolute(to), absolute(master)) {
 		return usage.Errorf("cannot publish to %s: that is inside the master copy; give a folder beside it", to)
 	} else if private := dataset.Private(to); private != "" {

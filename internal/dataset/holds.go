@@ -9,7 +9,7 @@ func Holds(path string) bool {
 	if Is(path) {
 		return true
 	}
-	for _, place := range []string{path, throughLinks(path)} {
+	for _, place := range []string{path, ThroughLinks(path)} {
 		for ; place != filepath.Dir(place); place = filepath.Dir(place) {
 			if Reserved(filepath.Base(place)) && Is(filepath.Dir(place)) {
 				return true
@@ -19,12 +19,12 @@ func Holds(path string) bool {
 	return false
 }
 
-// throughLinks follows the links in as much of path as exists.
-func throughLinks(path string) string {
+// ThroughLinks follows the links in as much of path as exists.
+func ThroughLinks(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(throughLinks(parent), filepath.Base(path))
+		return filepath.Join(ThroughLinks(parent), filepath.Base(path))
 	}
 	return path
 }
