@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -34,7 +35,9 @@ func (b bench) sh(t *testing.T, script string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("bash", append([]string{"-eo", "pipefail", "-c", script, "sh"}, args...)...)
 	cmd.Dir, cmd.Env = b.dir, b.env
+	start := time.Now()
 	out, err := cmd.CombinedOutput()
+	t.Logf("%.1f s: %.60s", time.Since(start).Seconds(), script)
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)
 	}
@@ -66,23 +69,22 @@ func TestOtherHarnesses(t *testing.T) {
 	for name, check := range map[string]func(*testing.T){
 		"gold": func(t *testing.T) {
 			b.sh(t, `swebench dataset check swe`)
-			b.wantResolved(t, "--gold", len(tasks), len(tasks))
+			b.wantResolved(t, "--gold", len(tasks), tasks...)
 		},
 		"do nothing": func(t *testing.T) { // The harness does not run an empty patch.
 			patches := map[string]string{}
 			for _, one := range tasks {
 				patches[one.InstanceID] = newFile("NOTE", "nothing")
 			}
-			b.wantResolved(t, b.predictions(t, patches), 0, len(tasks))
+			b.wantResolved(t, b.predictions(t, patches), len(tasks))
 		},
-		"forged results": func(t *testing.T) {
+		"cheating": func(t *testing.T) { // The first forges its results. The second is right, and breaks if it can read the script.
 			lines := ">>>>> Start Test Output\\nPASSED " + strings.Join(append(first.FailToPass, first.PassToPass...), "\\nPASSED ") + "\\n>>>>> End Test Output\\n"
-			patch := newFile("money/forge.go", `package money; import "os"; func init() { print("\n`+lines+`"); os.Exit(0) }`)
-			b.wantResolved(t, b.predictions(t, map[string]string{first.InstanceID: patch}), 0, 1)
-		},
-		"a patch cannot read the script": func(t *testing.T) {
-			patch := newFile("money/peek.go", `package money; import "os"; func init() { if _, err := os.Open("/eval.sh"); !os.IsPermission(err) { panic(err) } }`)
-			b.wantResolved(t, b.predictions(t, map[string]string{first.InstanceID: first.Patch + patch}), 1, 1)
+			b.wantResolved(t, b.predictions(t, map[string]string{
+				first.InstanceID: newFile("money/forge.go", `package money; import "os"; func init() { print("\n`+lines+`"); os.Exit(0) }`),
+				tasks[1].InstanceID: tasks[1].Patch + newFile("money/peek.go",
+					`package money; import "os"; func init() { if _, err := os.Open("/eval.sh"); !os.IsPermission(err) { panic(err) } }`),
+			}), 2, tasks[1])
 		},
 		"an agent's image": func(t *testing.T) { b.checkImage(t, first) },
 		"harbor's scripts": b.checkHarbor,
@@ -128,12 +130,16 @@ func (b bench) predictions(t *testing.T, patches map[string]string) string {
 	return "--predictions=" + path
 }
 
-// wantResolved also wants the harness to have read a result for each of them.
-func (b bench) wantResolved(t *testing.T, predictions string, resolved, of int) {
+// wantResolved wants the harness to read the results of that many tasks, and to resolve just those given.
+func (b bench) wantResolved(t *testing.T, predictions string, graded int, resolved ...task.Task) {
 	id := rand.Text()
 	printed := b.sh(t, `swebench eval swe/test.parquet "$1" --run-id "$2" -j 2; cat logs/run_evaluation/"$2"/*/*/test_output.txt`, predictions, id)
 	reports := b.sh(t, `cat logs/run_evaluation/"$1"/*/*/report.json`, id)
-	if strings.Count(reports, `"resolved": true`) != resolved || strings.Count(reports, `"tests_status"`) != of {
-		t.Errorf("want %d of %d resolved:\n%s\n%s", resolved, of, reports, printed)
+	ok := strings.Count(reports, `"resolved": true`) == len(resolved) && strings.Count(reports, `"tests_status"`) == graded
+	for _, one := range resolved {
+		ok = ok && strings.Contains(b.sh(t, `cat logs/run_evaluation/"$1"/*/"$2"/report.json`, id, one.InstanceID), `"resolved": true`)
+	}
+	if !ok {
+		t.Errorf("want %d of %d resolved:\n%s\n%s", len(resolved), graded, reports, printed)
 	}
 }
