@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -35,9 +34,7 @@ func (b bench) sh(t *testing.T, script string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("bash", append([]string{"-eo", "pipefail", "-c", script, "sh"}, args...)...)
 	cmd.Dir, cmd.Env = b.dir, b.env
-	start := time.Now()
 	out, err := cmd.CombinedOutput()
-	t.Logf("%.1f s: %.60s", time.Since(start).Seconds(), script)
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)
 	}

@@ -57,14 +57,24 @@ func anonymous(file *elf.File, data []byte) ([]byte, error) {
 	}
 	loaded := slices.Clone(data[:end])
 	names := loaded[lines.Offset:][:lines.Size]
+	places := map[string][]byte{}
+	for text := range bytes.SplitSeq(names, []byte{0}) {
+		if table.Files[string(text)] != nil {
+			places[string(text)] = text
+		}
+	}
 	for name := range table.Files {
 		if !path.IsAbs(name) {
 			continue
 		}
-		at := bytes.Index(names, []byte(name+"\x00"))
-		if kept := path.Base(path.Dir(name)) + "/" + path.Base(name); at >= 0 && len(kept) < len(name) {
-			copy(names[at:], strings.Repeat(".", len(name)-len(kept)-1))
+		place := places[name]
+		if place == nil { // The table's first name need not follow a zero.
+			if at := bytes.Index(names, []byte(name+"\x00")); at >= 0 {
+				place = names[at:]
+			}
 		}
+		kept := path.Base(path.Dir(name)) + "/" + path.Base(name)
+		copy(place, strings.Repeat(".", max(0, len(name)-len(kept)-1)))
 		// The runtime also has the folder of the Go that built it, for programs that ask.
 		if root, ok := strings.CutSuffix(name, "/src/runtime/proc.go"); ok && !strings.HasPrefix(root, "/usr/") && len(root) >= 10 {
 			copy(loaded, bytes.ReplaceAll(loaded, []byte(root), []byte(strings.Repeat(".", len(root)))))
