@@ -28,7 +28,7 @@ command -v mvn >/dev/null || debian maven default-jdk-headless
 
 python3 -m venv "$tools/python"
 "$tools/python/bin/pip" install --quiet --disable-pip-version-check uv pyarrow duckdb datasets
-"$tools/python/bin/uv" pip install --quiet --native-tls --python "$tools/python" swebench==5.0.2
+"$tools/python/bin/uv" pip install --quiet --compile-bytecode --native-tls --python "$tools/python" swebench==5.0.2
 
 lint="$tools/golangci-lint-$lint_version"
 if [ ! -x "$lint/bin/golangci-lint" ]; then
