@@ -41,7 +41,7 @@ func (b bench) sh(t *testing.T, script string, args ...string) string {
 	return string(out)
 }
 
-// TestOtherHarnesses exports the demo without its private state, and runs the real SWE-bench harness on it.
+// TestOtherHarnesses exports a publication of the demo, and runs the real SWE-bench harness on it.
 func TestOtherHarnesses(t *testing.T) {
 	sandboxtest.Open(t)
 	need.Program(t, "swebench")
@@ -56,7 +56,7 @@ func TestOtherHarnesses(t *testing.T) {
 		b.sh(t, `docker images --format '{{.Repository}}' | { grep "^$PREFIX/" || true; } | xargs -r docker rmi --force`)
 		_ = cache.Remove(dir)
 	})
-	b.sh(t, `CGO_ENABLED=0 go build -C "$SOURCE" -o "$PWD/bin/" ./cmd/fixmine; fixmine demo --out demo; rm -r demo/.fixmine`)
+	b.sh(t, `CGO_ENABLED=0 go build -C "$SOURCE" -o "$PWD/bin/" ./cmd/fixmine; fixmine demo --out master; fixmine publish master --to demo --no-scan`)
 	b.sh(t, importBase)
 	b.sh(t, `FIXMINE_CACHE=$PWD/new fixmine export demo --format swebench --to swe --base-image "$PREFIX/base" --image-prefix "$PREFIX" --build-images`)
 	tasks := tasksOf(t, dir+"/demo")
