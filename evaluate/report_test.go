@@ -40,7 +40,7 @@ func TestVerdicts(t *testing.T) {
 		"gold better idle, clean false, 2 false",
 		"gold cannot_tell peeks, clean false, 2 true", "gold better peeks, clean true, 2 false",
 		"idle worse peeks, clean false, 1 false", "idle cannot_tell peeks, clean true, 1 true",
-		"cutoff after 6", "cutoff before 2", "kind fix 8", "language other 8", "statement_source commit 8",
+		"cutoff after 6", "cutoff before 2", "repo acme/widget 8", "kind fix 8", "language other 8", "statement_source commit 8",
 	}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,6 +39,34 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 	},
 }
 
+// goldPatches has, for each format that is a folder, where a task's fix is. The real harnesses read the rest.
+var goldPatches = map[string]string{"swebench": "tasks/ID/gold.patch", "harbor": "ID/solution/gold.patch"}
+
+func wantExported(t *testing.T, format, path string, tasks []task.Task) {
+	place, isFolder := goldPatches[format]
+	if !isFolder {
+		wantEqual(t, "tasks", tasks, readers[format](t, path))
+		return
+	}
+	files := contents(t, path)
+	for _, one := range tasks {
+		wantEqual(t, "patch", one.Patch, files[strings.Replace(place, "ID", one.InstanceID, 1)])
+	}
+}
+
+// smallProgram passes for fixmine in an image that is never built, and takes far less time to link.
+func smallProgram(t *testing.T) string {
+	dir := t.TempDir()
+	put(t, dir, "go.mod", "module github.com/fixmine/fixmine/cmd/fixmine\n")
+	put(t, dir, "main.go", "package main\n\nfunc main() {}\n")
+	cmd := exec.CommandContext(t.Context(), "go", "build", "-C", dir, "-o", "program", ".")
+	cmd.Env = append(os.Environ(), "GOOS=linux")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return filepath.Join(dir, "program")
+}
+
 // TestFormats is the conformance suite that every format passes.
 func TestFormats(t *testing.T) {
 	_, opts := history(t)
@@ -48,21 +77,32 @@ func TestFormats(t *testing.T) {
 		t.Fatalf("got %v, want a usage error", err)
 	}
 	_, list, _ := strings.Cut(err.Error(), "one of ")
-	formats := strings.Split(list, ", ")
+	formats, program := strings.Split(list, ", "), smallProgram(t)
+	as := func(format string, d *dataset.Dataset, to string) export.ConvertOptions {
+		opts := export.ConvertOptions{Dir: d.Dir, Format: format, To: to}
+		if goldPatches[format] != "" {
+			opts.Images.Program = program
+		}
+		return opts
+	}
 
 	for _, format := range formats {
 		t.Run(format, func(t *testing.T) {
 			convert := func(ctx context.Context, d *dataset.Dataset, to string) (int, error) {
-				return export.Convert(ctx, export.ConvertOptions{Dir: d.Dir, Format: format, To: to})
+				return export.Convert(ctx, as(format, d, to))
 			}
 			out := t.TempDir()
 			to := filepath.Join(out, "new", "tasks")
 			var results []map[string]string
 			for _, d := range []*dataset.Dataset{full, empty, full} {
 				count, err := convert(t.Context(), d, to)
+				if d == empty && goldPatches[format] != "" {
+					wantError(t, err, "no task to export")
+					err = nil
+				}
 				check(t, err)
 				wantEqual(t, "count", d.Manifest.Counts.Tasks, count)
-				wantEqual(t, "tasks", tasksOf(t, d), readers[format](t, to))
+				wantExported(t, format, to, tasksOf(t, d))
 				results = append(results, contents(t, out))
 			}
 			wantEqual(t, "a second export", results[0], results[2])
@@ -81,7 +121,7 @@ func TestFormats(t *testing.T) {
 			for _, other := range formats {
 				if other != format {
 					taken = append(taken, filepath.Join(out, other))
-					_, err := export.Convert(t.Context(), export.ConvertOptions{Dir: full.Dir, Format: other, To: filepath.Join(out, other)})
+					_, err := export.Convert(t.Context(), as(other, full, filepath.Join(out, other)))
 					check(t, err)
 				}
 			}

@@ -162,6 +162,10 @@ func TestASecretStopsAPublication(t *testing.T) {
 	}
 	opts.Allow = regexp.MustCompile(`\b[0-9a-f]{16}\b`).FindAllString(err.Error(), -1)
 	publish(t, opts)
+	// Users keep these ids, so they never change.
+	if list := contents(t, master.Dir)["allowed-secrets.txt"]; !strings.Contains(list, "\n7692c3ad3540bb80\n") {
+		t.Errorf("the id of test.p12 is not in:\n%s", list)
+	}
 
 	master.Tasks[0].ProblemStatement, opts.Allow = "It has moved:\n\n"+key(1), nil
 	write(t, master)

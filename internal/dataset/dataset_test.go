@@ -191,3 +191,10 @@ func TestDamagedFilesAreNamed(t *testing.T) {
 	_, err = d.Snapshot(t.Context(), tasks[2])
 	wantError(t, err, "2026-04.json is damaged")
 }
+
+// Predictions for a publication name its tasks this way, for as long as it is used.
+func TestAnAliasNeverChanges(t *testing.T) {
+	if got := Alias(task.Task{InstanceID: "acme__ruler-1", FixCommit: "abc", Patch: "patch"}); got != "acme__ruler-xe43cc17e831a" {
+		t.Error(got)
+	}
+}
