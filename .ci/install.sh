@@ -1,5 +1,5 @@
-# Installs what the checks need and puts it on PATH. Source it from bash, as root
-# or with sudo at hand. Programs that Debian lacks go to a cache folder.
+# Functions that install what the checks need, and a PATH that finds it. Source it from bash,
+# as root or with sudo at hand. Programs that Debian lacks go to a cache folder.
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/fixmine-ci"
 lint_version=2.12.2
 mkdir -p "$tools"
@@ -20,31 +20,29 @@ debian() {
   fi
 }
 
-debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv \
-  php-cli php-xml php-mbstring composer phpunit redis-server curl chromium docker.io podman runc
-command -v npm >/dev/null || debian npm
-command -v cargo >/dev/null || debian cargo
-command -v mvn >/dev/null || debian maven default-jdk-headless
-
-python3 -m venv "$tools/python"
-"$tools/python/bin/pip" install --quiet --disable-pip-version-check uv pyarrow duckdb datasets
-"$tools/python/bin/uv" pip install --quiet --compile-bytecode --native-tls --python "$tools/python" swebench==5.0.2
-
 lint="$tools/golangci-lint-$lint_version"
-if [ ! -x "$lint/bin/golangci-lint" ]; then
+export PATH="$tools/python/bin:$tools/bin:$lint/bin:$PATH:$tools/gradle/bin"
+
+install_linter() {
+  [ ! -x "$lint/bin/golangci-lint" ] || return 0
   # Building it takes minutes, so a ready-made one is tried first.
   if ! { command -v micromamba >/dev/null && micromamba create -q -y -p "$lint" -c conda-forge "golangci-lint=$lint_version"; }; then
     GOBIN="$lint/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$lint_version"
   fi
-fi
+}
 
-if [ ! -x "$tools/bin/gitleaks" ]; then
-  GOBIN="$tools/bin" go install github.com/zricethezav/gitleaks/v8@v8.30.1
-fi
+install_for_tests() {
+  debian git git-lfs gcc libc6-dev python3 python3-dev python3-venv php-cli php-xml php-mbstring composer phpunit \
+    redis-server curl chromium docker.io podman runc slurmctld slurmd slurm-client munge
+  command -v npm >/dev/null || debian npm
+  command -v cargo >/dev/null || debian cargo
+  command -v mvn >/dev/null || debian maven default-jdk-headless
 
-# Debian's Gradle is too old for today's JDKs.
-if ! command -v gradle >/dev/null && [ ! -x "$tools/gradle/bin/gradle" ]; then
-  micromamba create -q -y -p "$tools/gradle" -c conda-forge --no-deps gradle
-fi
+  python3 -m venv "$tools/python"
+  "$tools/python/bin/pip" install --quiet --disable-pip-version-check uv
+  uv pip install --quiet --native-tls --python "$tools/python" pyarrow duckdb datasets swebench==5.0.2
 
-export PATH="$tools/python/bin:$tools/bin:$PATH:$tools/gradle/bin"
+  [ -x "$tools/bin/gitleaks" ] || GOBIN="$tools/bin" go install github.com/zricethezav/gitleaks/v8@v8.30.1
+  # Debian's Gradle is too old for today's JDKs.
+  command -v gradle >/dev/null || micromamba create -q -y -p "$tools/gradle" -c conda-forge --no-deps gradle
+}

@@ -1,6 +1,5 @@
 # Starts a Slurm of one node on the loopback, from Debian's packages, until the calling script
 # ends. It has its own folder, key and ports, and touches no other cluster. Source it after install.sh.
-debian slurmctld slurmd slurm-client munge
 cluster=$(mktemp -d /var/tmp/slurm.XXXXXX)
 chmod 755 "$cluster"
 node=$(hostname -s)

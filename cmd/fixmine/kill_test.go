@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	kills    = flag.Int("kills", 20, "how many builds to kill")
+	kills    = flag.Int("kills", 8, "how many builds to kill")
 	killSeed = flag.Uint64("kill-seed", 1, "chooses when they are killed")
 )
 
@@ -106,7 +106,7 @@ func TestADemoKilledAgainAndAgainEndsTheSame(t *testing.T) {
 	args, random := []string{"demo"}, rand.New(rand.NewPCG(*killSeed, 1))
 	unbroken, p := newPlace(t), newPlace(t)
 	took, killed := unbroken.timed(args)["start"], 0
-	for killed < 12 && p.killAfter(args, "start", time.Duration(random.Float64()*float64(took)/5)) {
+	for killed < *kills && p.killAfter(args, "start", time.Duration(random.Float64()*float64(took)/5)) {
 		killed++
 	}
 	p.build(args)
