@@ -33,12 +33,12 @@ func checkGuides(t *testing.T, repo string) {
 			t.Fatalf("%s: %v, want %s\n%s", page.name, err, page.printed, out)
 		}
 	}
-	alias := regexp.MustCompile(`demo__invoice-x\w+`).FindString(at.run(0, "", "list", "hidden"))
+	alias := regexp.MustCompile(`\S+-x[0-9a-f]{12}`).FindString(at.run(0, "", "list", "hidden"))
 	at.write("guess.jsonl", `{"instance_id":"`+alias+`","model_patch":""}`)
 	at.run(1, "answers withheld", "grade", "hidden", "--predictions", "guess.jsonl")
 	cmd := at.command("fixmine", "grade", "bench", "--predictions", "guess.jsonl", "--json")
 	cmd.Env = append(cmd.Env, "FIXMINE_CACHE="+sharedCache)
-	if out, err := cmd.Output(); !regexp.MustCompile(`"demo__invoice-[0-9a-f]+","status":"unresolved"`).Match(out) {
+	if out, err := cmd.CombinedOutput(); !regexp.MustCompile(`"instance_id":"[^"]+-[0-9a-f]+","status":"unresolved"`).Match(out) {
 		t.Errorf("grading by an alias: %v\n%s", err, out)
 	}
 }
