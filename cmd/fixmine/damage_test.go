@@ -15,9 +15,10 @@ import (
 )
 
 // smallDisk mounts $1 KiB at the folder $2, builds, and builds again with room.
+// The listed options name the owner by an id of the host, which the namespace would refuse.
 const smallDisk = `mkdir -p "$2"; mount -t tmpfs -o size="$1k" small "$2"; folder=$2; shift 2
 fixmine "$@" --out out 2>said; echo $? >code
-mount -o remount,size=200m "$folder" && fixmine "$@" --out out && cp -R out kept`
+mount --options-mode ignore -o remount,size=200m "$folder" && fixmine "$@" --out out && cp -R out kept`
 
 func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
 	need.Program(t, "unshare")
