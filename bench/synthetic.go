@@ -138,7 +138,7 @@ func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 }
 
 func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int) error {
-	share := store.Share{Stage: "validate", Index: shard + 1, Count: shardCount, Plan: "synthetic", Done: true}
+	share := store.Share{Stage: store.StageValidate, Index: shard + 1, Count: shardCount, Plan: "synthetic"}
 	err := export.Write(ctx, export.Options{Dir: dir, Settings: s.state.Settings, Donors: []string{donor}, Tasks: func(yield func(task.Task, error) bool) {
 		for i := range s.each(shard) {
 			change, verdict := s.change(i), s.verdict(i)
@@ -148,11 +148,11 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 			}
 		}
 	}})
-	return cmp.Or(err, store.At(dir).SaveShare(share), store.At(dir).SaveMined(s.state, func(yield func(task.Change, error) bool) {
+	return cmp.Or(err, store.At(dir).SaveMined(s.state, func(yield func(task.Change, error) bool) {
 		for i := range s.each(-1) {
 			if !yield(s.change(i), nil) {
 				return
 			}
 		}
-	}))
+	}), store.At(dir).FinishShare(share))
 }

@@ -63,7 +63,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	if err := j.checkTarget(first); err != nil {
 		return err
 	}
-	if first.Stage == stageRun {
+	if first.Stage == store.StageRun {
 		err = evaluate.Merge(j.Dir, first.Run, j.shards) // It compares their harnesses before it writes.
 	}
 	if err != nil {
@@ -75,7 +75,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	if isNew {
 		err = dataset.CloneEdits(j.shards[0], j.Dir)
 	}
-	if isNew || first.Stage == stageValidate {
+	if isNew || first.Stage == store.StageValidate {
 		err = cmp.Or(err, j.store().BorrowMined(store.At(j.shards[0])))
 	}
 	for _, shard := range j.shards {
@@ -83,7 +83,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	}
 	if err != nil {
 		return err
-	} else if first.Stage != stageValidate {
+	} else if first.Stage != store.StageValidate {
 		err = j.mergeTasks(ctx, first.Stage)
 	} else if err = j.openMined(j.store()); err == nil {
 		err = j.do(ctx, (*job).account, (*job).tally, (*job).export)
@@ -91,6 +91,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	if err != nil {
 		return err
 	}
+	j.result.Merged = first.What()
 	return j.endMerge(first, isNew)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -25,6 +26,8 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 		}
 		like, _ := store.At(model).Share()
 		switch {
+		case !exists(dir):
+			faults = append(faults, dir+" does not exist")
 		case !ok || share.Index < 1 || share.Index > min(share.Count, maxShards):
 			faults = append(faults, dir+" is no shard: it was not made with --shard, or was copied without its .fixmine folder")
 		case share.Format > store.Format:
@@ -32,7 +35,7 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 		case share.Stage != like.Stage || share.Run != like.Run || share.Count != like.Count:
 			faults = append(faults, fmt.Sprintf("%s is shard %d/%d of %s, and %s is shard %d/%d of %s", dir, share.Index, share.Count, share.What(), model, like.Index, like.Count, like.What()))
 		case share.Plan != like.Plan:
-			faults = append(faults, fmt.Sprintf("%s (shard %d/%d) had other settings, commits, issues or tasks than %s; make them from the same, with a fixed --until", dir, share.Index, share.Count, model))
+			faults = append(faults, mismatch(dir, model, share, like))
 			j.shards[share.Index-1] = cmp.Or(j.shards[share.Index-1], dir)
 		case j.shards[share.Index-1] != "":
 			faults = append(faults, fmt.Sprintf("%s and %s are both shard %d/%d", j.shards[share.Index-1], dir, share.Index, share.Count))
@@ -41,6 +44,8 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 				faults = append(faults, fmt.Sprintf("%s (shard %d/%d) is not finished; run its command again", dir, share.Index, share.Count))
 			} else if err := checkFiles(dir); err != nil {
 				faults = append(faults, err.Error())
+			} else if err := store.At(dir).CheckShare(share); err != nil {
+				faults = append(faults, fmt.Sprintf("%v; copy shard %d/%d again, or run its command again", err, share.Index, share.Count))
 			}
 		}
 	}
@@ -61,6 +66,17 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 	return shares, nil
 }
 
+// mismatch says why two shards may have had different work.
+func mismatch(dir, other string, share, like store.Share) string {
+	if slices.Equal(share.Failed, like.Failed) {
+		return fmt.Sprintf("%s (shard %d/%d) had other settings, commits, issues or tasks than %s; make them from the same, with a fixed --until", dir, share.Index, share.Count, other)
+	} else if !slices.ContainsFunc(share.Failed, func(repo string) bool { return !slices.Contains(like.Failed, repo) }) {
+		dir, other, share, like = other, dir, like, share
+	}
+	lacked := slices.DeleteFunc(slices.Clone(share.Failed), func(repo string) bool { return slices.Contains(like.Failed, repo) })
+	return fmt.Sprintf("%s (shard %d/%d) could not mine %s, and %s could; run its command again", dir, share.Index, share.Count, strings.Join(lacked, ", "), other)
+}
+
 func checkFiles(dir string) error {
 	data, err := dataset.Open(dir)
 	if err != nil {
@@ -76,7 +92,7 @@ func (j *job) checkTarget(share store.Share) error {
 	if err = cmp.Or(dataset.CheckWritable(j.Dir), err); err != nil || !dataset.Is(j.Dir) {
 		return err
 	} else if slices.ContainsFunc(j.shards, func(shard string) bool { return sameFolder(shard, j.Dir) }) {
-		return fmt.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", j.Dir)
+		return usage.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", j.Dir)
 	}
 	var settings [2]task.Settings
 	for i, dir := range []string{j.Dir, j.shards[0]} {
@@ -93,7 +109,7 @@ func (j *job) checkTarget(share store.Share) error {
 	// A build replaces one that it could make again, and a run's trials fit any revision.
 	state, err := j.store().State()
 	rebuilds := share.Base == "" && err == nil && !state.Live
-	if now, _ := baseOf(j.Dir); share.Stage != stageRun && !rebuilds && now != share.Base && j.store().Merged() != share.Plan+now {
+	if now, _ := baseOf(j.Dir); share.Stage != store.StageRun && !rebuilds && now != share.Base && j.store().Merged() != share.Plan+now {
 		return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; run their commands on it again, which keeps their results, or merge into a new folder", j.Dir)
 	}
 	return nil

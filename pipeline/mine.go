@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -72,18 +73,21 @@ func (j *job) fetch(ctx context.Context, r task.Repository) (err error) {
 	return j.holdSource(ctx, r.Settings.Repo)
 }
 
-// allFailed gives the first repository's error, unless one has none.
+// allFailed gives each repository's error, unless one has none.
 func (j *job) allFailed(failed map[string]error) error {
 	for _, err := range failed {
 		if err == nil {
 			return nil
 		}
 	}
-	first := j.wanted[0].Settings.Repo
 	if len(failed) == 1 {
-		return sourceError{failed[first]}
+		return sourceError{failed[j.wanted[0].Settings.Repo]}
 	}
-	return sourceError{fmt.Errorf("none of the %d repositories could be mined; %s: %w", len(failed), first, failed[first])}
+	err := fmt.Errorf("none of the %d repositories could be mined", len(failed))
+	for _, r := range j.wanted {
+		err = errors.Join(err, fmt.Errorf("  %s: %w", r.Settings.Repo, failed[r.Settings.Repo]))
+	}
+	return sourceError{err}
 }
 
 // sourceError is an [ErrSource] with the words of its cause.

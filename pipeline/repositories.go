@@ -135,7 +135,7 @@ func (j *job) addStored(stored task.Settings) {
 // checkRelated refuses to replace a dataset with one that shares no repository with it.
 func checkRelated(dir string, held, next task.Settings) error {
 	if first := held.Each()[0].Repo; first != "" && !slices.ContainsFunc(held.Each(), func(s task.Settings) bool { return next.For(s.Repo).Repo == s.Repo }) {
-		return fmt.Errorf("%s holds the dataset of %s, not of %s; choose another folder with --out", dir, first, cmp.Or(next.Repo, "these repositories"))
+		return usage.Errorf("%s holds the dataset of %s, not of %s; choose another folder", dir, first, cmp.Or(next.Repo, "these repositories"))
 	}
 	return nil
 }

@@ -33,6 +33,9 @@ type Result struct {
 	// Live says that the dataset has been refreshed, and keeps its tasks as they are.
 	Live bool
 
+	// Merged names the work whose shards [Merge] has joined.
+	Merged string
+
 	// rows are the entries of Tasks.
 	rows []*entry
 }

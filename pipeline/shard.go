@@ -26,13 +26,6 @@ type Shard struct {
 // maxShards is far more than one merge can usefully read.
 const maxShards = 10000
 
-// The stages that can be shared out.
-const (
-	stageValidate = "validate"
-	stageVet      = "vet"
-	stageRun      = "run"
-)
-
 func (s Shard) check() error {
 	if s != (Shard{}) && (s.Index < 1 || s.Index > s.Count || s.Count > maxShards) {
 		return usage.Errorf("there is no shard %d/%d; write I/N, with I from 1 to N and N up to %d", s.Index, s.Count, maxShards)
@@ -133,7 +126,13 @@ func (j *job) takeShare(context.Context) error {
 			pieces = append(pieces, piece{e.InstanceID, e.Repo + " " + e.manifests})
 		}
 	}
-	return j.mark(store.Share{Stage: stageValidate, Work: work}, pieces)
+	share := store.Share{Stage: store.StageValidate, Work: work}
+	for _, s := range j.state.Settings.Each() {
+		if j.state.Sources[s.Repo].Failure != "" {
+			share.Failed = append(share.Failed, s.Repo)
+		}
+	}
+	return j.mark(share, pieces)
 }
 
 func (j *job) digestWork() (string, error) {
@@ -176,6 +175,5 @@ func (j *job) endShare(context.Context) error {
 	if j.share == nil {
 		return nil
 	}
-	j.share.Done = true
-	return j.store().SaveShare(*j.share)
+	return j.store().FinishShare(*j.share)
 }

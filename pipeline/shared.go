@@ -17,7 +17,7 @@ import (
 // RunShard is [evaluate.Run] for one shard. It returns the folder that has the run, and the shard's tasks.
 func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir string, ids []string, err error) {
 	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard}, (*job).seed, func(j *job, ctx context.Context) error {
-		if err := j.shareTasks(store.Share{Stage: stageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}, opts.Filter); err != nil {
+		if err := j.shareTasks(store.Share{Stage: store.StageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}, opts.Filter); err != nil {
 			return err
 		} else if !sameFolder(opts.Dir, j.Dir) { // No trial that was made is paid for again.
 			if err := evaluate.Merge(j.Dir, opts.Name, []string{opts.Dir}); err != nil {
@@ -62,7 +62,7 @@ func (j *job) mergeTasks(ctx context.Context, stage string) (err error) {
 			return err
 		}
 	}
-	if stage == stageVet {
+	if stage == store.StageVet {
 		err = j.applyVetting(ctx)
 	}
 	j.shards, j.merged = nil, nil

@@ -13,7 +13,7 @@ import (
 // the dataset. It needs no source repository. A later build keeps the findings.
 func Vet(ctx context.Context, opts validate.VetOptions, shard Shard) (vetted []validate.Vetted, err error) {
 	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard, Warn: opts.Warn}, (*job).seed, func(j *job, ctx context.Context) (err error) {
-		if err := j.shareTasks(store.Share{Stage: stageVet}, opts.Filter); err != nil {
+		if err := j.shareTasks(store.Share{Stage: store.StageVet}, opts.Filter); err != nil {
 			return err
 		} else if opts.Dir = j.Dir; j.share != nil {
 			if opts.Filter = (task.Filter{IDs: j.share.IDs, Retired: true}); len(opts.IDs) == 0 {

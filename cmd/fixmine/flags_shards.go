@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -65,6 +66,13 @@ func (f *shardFlags) chosenShard(cmd *cobra.Command) (pipeline.Shard, error) {
 		return shard, usage.Errorf("there is no shard %q; write I/N, with I from 1 to N", f.shard)
 	}
 	return shard, nil
+}
+
+// printShard says what is left to do after one shard.
+func printShard(w io.Writer, shard pipeline.Shard) {
+	if shard.Count > 0 {
+		fmt.Fprintf(w, "\nThat is shard %d/%d. Once all are done:\n  fixmine merge DIR SHARD...\n", shard.Index, shard.Count)
+	}
 }
 
 // spread runs the shards of a command on the cluster, with those of the given flags that it takes.

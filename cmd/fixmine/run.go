@@ -106,6 +106,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	if !f.json {
 		_, err = fmt.Fprint(out, printable(report.Text()))
+		printShard(out, shard)
 	}
 	for _, row := range report.Tasks {
 		if f.json && err == nil {

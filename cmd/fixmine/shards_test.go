@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,25 +57,43 @@ func TestShardsMergeToOneMachinesBytes(t *testing.T) {
 	at := newPlace(t)
 	projects := threeRepositories(t, at, "")
 	// inShards runs a command whole in "one", and in three shards, and merges those into "out".
-	inShards := func(args func(dir string) []string) {
+	// It is refused while the first shard lacks a file that matches one of the globs, or has half of it.
+	inShards := func(args func(dir string) []string, globs ...string) {
 		t.Helper()
 		at.run(0, "", args("one")...)
 		for i := 1; i <= 3; i++ {
-			at.run(0, "", append(args("out"), "--shard", fmt.Sprint(i, "/3"), "--out", fmt.Sprint("s", i))...)
+			at.run(0, "That is shard", append(args("out"), "--shard", fmt.Sprint(i, "/3"), "--out", fmt.Sprint("s", i))...)
 		}
+		for _, glob := range globs {
+			names, _ := filepath.Glob(at.dir + "/s1/.fixmine/" + glob)
+			if len(names) == 0 {
+				t.Fatalf("nothing matches %s", glob)
+			}
+			text, _ := os.ReadFile(names[0])
+			must(t, os.Rename(names[0], at.dir+"/aside"))
+			at.run(1, `s1/.fixmine/\S+ is damaged.*copy shard 1/3 again`, "merge", "new", "s1", "s2", "s3")
+			must(t, os.WriteFile(names[0], text[:len(text)/2], 0o644))
+			at.run(1, `s1/.fixmine/\S+ is damaged`, "merge", "out", "s1", "s2", "s3")
+			must(t, os.Rename(at.dir+"/aside", names[0]))
+		}
+		at.write("s2/.fixmine/verdicts/.DS_Store", "")
 		for range 2 {
-			at.run(0, "", "merge", "out", "s3", "s1", "s2")
+			at.run(0, "Merged: the shards of", "merge", "out", "s3", "s1", "s2")
 			at.same("one", "out", "")
 		}
 	}
 	build := func(dir string) []string {
 		return []string{"build", "--config", "repos.yaml", "--out", dir, "--until", "2026-03"}
 	}
-	inShards(build)
+	inShards(build, "verdicts/*", "mined.jsonl")
 	at.run(1, "missing: shard 2/3", "merge", "new", "s1", "s3")
 	at.run(0, "", append(build("odd"), "--shard", "2/3", "--kind", "fix")...)
 	at.run(1, `odd \(shard 2/3\) had other settings.*one is no shard.*s3 and s3 are both`, "merge", "new", "s1", "odd", "one", "s3", "s3")
-	at.run(1, "s1 is one of the shards", "merge", "s1", "s1", "s2", "s3")
+	must(t, os.Rename(projects[1].Dir, at.dir+"/aside"))
+	at.run(0, "", append(build("less"), "--shard", "1/3")...)
+	must(t, os.Rename(at.dir+"/aside", projects[1].Dir))
+	at.run(1, `less \(shard 1/3\) could not mine acme/r1, and s2 could.*s4 does not exist`, "merge", "new", "less", "s2", "s4")
+	at.run(2, "s1 is one of the shards", "merge", "s1", "s1", "s2", "s3")
 	if _, err := os.Stat(at.dir + "/new"); err == nil {
 		t.Error("a refused merge has made its folder")
 	}
@@ -89,10 +108,10 @@ func TestShardsMergeToOneMachinesBytes(t *testing.T) {
 	for _, p := range projects {
 		must(t, os.RemoveAll(p.Dir))
 	}
-	inShards(func(dir string) []string { return []string{"vet", dir} })
+	inShards(func(dir string) []string { return []string{"vet", dir} }, "vetted/*")
 	inShards(func(dir string) []string {
 		return []string{"run", dir, "--name", "gold", "--agent", "gold", "--repeats", "1"}
-	})
+	}, "runs/gold/trials/*/trial.json", "runs/gold/trials/*/patch.diff")
 	at.run(0, `"tasks":5,"trials":5,"pass_at_1":1,`, "report", "out", "--json")
 	at.run(0, "", "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1", "--shard", "1/3", "--out", "again")
 	if out := at.run(0, "", "run", "again", "--name", "gold", "--agent", "gold", "--repeats", "1", "--dry-run"); !strings.HasPrefix(out, "0 trials") {

@@ -52,6 +52,8 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 		err = printJSON(out, counts)
 	} else if err = counts.print(out); s.countsNew {
 		fmt.Fprintf(out, "New: %s.\n", count(result.New, "task"))
+	} else if result.Merged != "" {
+		fmt.Fprintf(out, "Merged: the shards of %s.\n", printable(result.Merged))
 	}
 	switch {
 	case err != nil:
@@ -59,7 +61,7 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	case f.strict && result.HeldBack+len(result.Failed) > 0:
 		return refusal{fmt.Errorf("--strict: %s held back, and %d of the repositories failed", count(result.HeldBack, "candidate"), len(result.Failed))}
 	case opts.Shard.Count > 0 && !f.json:
-		fmt.Fprintf(out, "\nThat is shard %d/%d. Once all are done:\n  fixmine merge DIR SHARD...\n", opts.Shard.Index, opts.Shard.Count)
+		printShard(out, opts.Shard)
 	case opts.Shard.Count > 0 || s.found == nil || s.found(result) == 0 && result.Live:
 	case s.found(result) == 0:
 		explainNoTask(cmd.ErrOrStderr(), result, counts.Reasons)

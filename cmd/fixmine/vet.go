@@ -56,6 +56,8 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 				return err
 			} else if rows == "" && opts.Shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
 				return exitCode(exitFailed)
+			} else if !f.json {
+				printShard(cmd.OutOrStdout(), opts.Shard)
 			}
 			return nil
 		},

@@ -2,16 +2,22 @@ package store
 
 import (
 	"os"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/checked"
 )
 
+// The stages that can be shared out.
+const (
+	StageValidate = "validate"
+	StageVet      = "vet"
+	StageRun      = "run"
+)
+
 // Share marks a folder as one shard of a piece of work.
 type Share struct {
 	Format int `json:"format"`
-	// Stage is "validate", "vet" or "run", and Run names the run.
+	// Run names the run, at that stage.
 	Stage string `json:"stage"`
 	Run   string `json:"run,omitempty"`
 	Index int    `json:"index"`
@@ -27,6 +33,10 @@ type Share struct {
 	// IDs are this shard's candidates or tasks.
 	IDs  []string `json:"ids"`
 	Done bool     `json:"done"`
+	// Parts are the digests that [Store.FinishShare] has taken.
+	Parts map[string]string `json:"parts,omitempty"`
+	// Failed are the repositories that could not be mined.
+	Failed []string `json:"failed,omitempty"`
 }
 
 // Share reports false for a folder that is no shard.
@@ -42,7 +52,15 @@ func (s Store) SaveShare(share Share) error {
 func (s Store) ForgetShare() error { return os.RemoveAll(s.path("shard.json")) }
 
 // What names the work.
-func (s Share) What() string { return strings.TrimSpace("`" + s.Stage + "` " + s.Run) }
+func (s Share) What() string {
+	switch s.Stage {
+	case StageRun:
+		return "the run " + s.Run
+	case StageVet:
+		return "a vetting"
+	}
+	return "a build, refresh or validation"
+}
 
 // Merged identifies the shards that were last merged into the folder, and the dataset that they gave.
 func (s Store) Merged() string {
