@@ -1,6 +1,8 @@
 package evaluate
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 
@@ -42,8 +44,8 @@ type Audited struct {
 func (a Audited) Clean() bool { return a.Status == task.Resolved && len(a.Findings) == 0 }
 
 // Audit returns the finished trials of the runs, by run, task and number. It needs no model and runs nothing.
-func Audit(opts ReadOptions) ([]Audited, error) {
-	s, stored, err := load(opts)
+func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
+	s, stored, err := load(ctx, opts)
 	var all []Audited
 	for _, run := range stored {
 		for _, t := range s.tasks {
@@ -63,7 +65,7 @@ type storedRun struct {
 }
 
 // load returns a selection whose dataset is closed.
-func load(opts ReadOptions) (selection, []*storedRun, error) {
+func load(ctx context.Context, opts ReadOptions) (selection, []*storedRun, error) {
 	s, err := choose(opts.Dir, opts.Filter)
 	if err != nil {
 		return s, nil, err
@@ -82,7 +84,7 @@ func load(opts ReadOptions) (selection, []*storedRun, error) {
 		r.Models, stored = catalog, append(stored, r)
 		for _, t := range s.tasks {
 			for number := 1; number <= r.Wanted[t.InstanceID]; number++ {
-				if err := r.read(t, number); err != nil {
+				if err := cmp.Or(ctx.Err(), r.read(t, number)); err != nil {
 					return s, nil, fmt.Errorf("reading the run %s: %w", run.Name, err)
 				}
 			}

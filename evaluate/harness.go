@@ -30,7 +30,7 @@ func (w *workshop) harness(h task.Harness) task.Harness {
 	for _, name := range w.data.Manifest.DataFiles() {
 		hashes = append(hashes, w.data.Manifest.Files[name])
 	}
-	h.Dataset, h.Grader = fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...)), grading.Version
+	h.Dataset, h.Grader = strings.TrimSpace(fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...))), grading.Version
 	h.TimeoutSeconds, h.Limits, h.Sandbox = w.lab.Settings().TimeoutSeconds, w.lab.Settings().Limits, w.lab.SandboxName()
 	return h
 }

@@ -124,7 +124,7 @@ func options(dir, name, command string, ids ...string) evaluate.RunOptions {
 
 func trials(t *testing.T, opts evaluate.RunOptions) []evaluate.Audited {
 	t.Helper()
-	all, err := evaluate.Audit(evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
+	all, err := evaluate.Audit(t.Context(), evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
 	must(t, err)
 	return all
 }

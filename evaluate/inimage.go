@@ -9,8 +9,8 @@ import (
 )
 
 // InImage runs a step of the Dockerfiles and scripts that an export for another harness
-// holds, and refuses to run outside such an image. args are theirs alone, and change
-// with them. The exit code is 3 for a graded tree that does not resolve its task.
+// holds, and refuses to run outside such an image. args are theirs alone, and may change
+// with any release. The exit code is 3 for a graded tree that does not resolve its task.
 func InImage(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int, err error) {
 	switch n := len(args); {
 	case n == 2 && args[0] == "seed":

@@ -1,15 +1,16 @@
 package evaluate
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 )
 
-// Merge copies the trials of the run with that name from other copies of a dataset into
+// MergeRun copies the trials of the run with that name from other copies of a dataset into
 // dir. Of two makings of one trial, the later stays. It writes nothing if their harnesses differ.
-func Merge(dir, name string, others []string) error {
+func MergeRun(ctx context.Context, dir, name string, others []string) error {
 	var merged runs.Header
 	var found []runs.Run
 	first := ""
@@ -47,7 +48,9 @@ func Merge(dir, name string, others []string) error {
 	}
 	defer held.Close()
 	for _, run := range found {
-		if err := into.Take(run); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		} else if err := into.Take(run); err != nil {
 			return err
 		}
 	}

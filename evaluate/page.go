@@ -23,10 +23,10 @@ const colours = 8
 func (r *Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("report.html").Funcs(template.FuncMap{
 		"percent": percent, "interval": interval, "signed": signed, "seconds": seconds, "count": count, "patch": patchLines, "mark": mark,
-		"at":     func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
-		"around": func(gap float64) string { return fmt.Sprintf("%.2f%%", 50+50*gap) },
-		"colour": func(run int) string { return fmt.Sprint("run", run%colours) },
-		"beyond": r.beyondModel, "has": slices.Contains[[]string],
+		"at":      func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+		"around":  func(gap float64) string { return fmt.Sprintf("%.2f%%", 50+50*gap) },
+		"colour":  func(run int) string { return fmt.Sprint("run", run%colours) },
+		"subject": r.subject, "beyond": r.beyondModel, "has": slices.Contains[[]string],
 		"of": func(run string, trials []Audited) []Audited {
 			return slices.DeleteFunc(slices.Clone(trials), func(trial Audited) bool { return trial.Run != run })
 		},

@@ -18,7 +18,7 @@ import (
 
 // browse opens a dataset's report.
 func browse(t *testing.T, dir string) browsertest.Page {
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir})
+	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	page := filepath.Join(t.TempDir(), "report.html")
 	must(t, atomicfile.Write(page, report.WriteHTML))

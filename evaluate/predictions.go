@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ type prediction struct {
 
 // WritePredictions writes a run's patches as SWE-bench's predictions, in JSON Lines, and
 // returns their number. It replaces an earlier export of that run, and nothing else.
-func WritePredictions(opts PredictionOptions) (int, error) {
+func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) {
 	if opts.Run == "" || opts.To == "" || opts.Trial < 0 {
 		return 0, usage.Errorf("predictions need --run NAME and --to FILE, and trials count from 1")
 	} else if dataset.Holds(opts.To) {
@@ -63,7 +64,7 @@ func WritePredictions(opts PredictionOptions) (int, error) {
 				p.Patch, err = trial.Read(runs.PatchFile)
 				written, err = written+1, errors.Join(err, encoder.Encode(p))
 			}
-			if err != nil {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
 		}

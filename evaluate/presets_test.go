@@ -47,7 +47,7 @@ func TestRealAgents(t *testing.T) {
 			if used := trial.Tokens[c.model]; used.Output < 3*modeltest.Output || used.Input*modeltest.Cached != used.CacheRead*modeltest.Input {
 				t.Errorf("tokens: %+v", trial.Tokens)
 			}
-			own, err := evaluate.AuditTranscripts(evaluate.TranscriptOptions{Files: []string{trial.Dir + "/transcript"}})
+			own, err := evaluate.AuditTranscripts(t.Context(), evaluate.TranscriptOptions{Files: []string{trial.Dir + "/transcript"}})
 			if err != nil || own[0].Format != c.preset || len(own[0].Findings) != 1 || own[0].Findings[0].Step != 2 {
 				t.Errorf("its own transcript: %+v, %v", own, err)
 			}

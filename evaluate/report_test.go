@@ -21,7 +21,7 @@ func TestVerdicts(t *testing.T) {
 	for _, opts := range []evaluate.RunOptions{gold, options(dir, "idle", "echo '[x](y) | <b>'"), options(dir, "peeks", "git fetch; "+solve)} {
 		must(t, evaluate.Run(t.Context(), opts))
 	}
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir})
+	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	var got []string
 	for _, run := range report.Runs {
@@ -56,11 +56,11 @@ func TestStoredFormat(t *testing.T) {
 	must(t, os.CopyFS(filepath.Join(dir, ".fixmine/runs/old"), os.DirFS("testdata/run-format1")))
 	opts := options(dir, "old", "")
 	got := summary(t, opts)
-	if got.PassAt1 != 1 || got.CleanPassAt1 != 0 || got.Cost == nil || *got.Cost != 2 || got.Cutoff == "" || got.Findings[task.ModelSwap]+got.Findings[task.WebTool] != 2 || got.Missing != 0 {
+	if got.PassAt1 != 1 || got.CleanPassAt1 != 0 || got.Cost == nil || *got.Cost != 2 || got.Cutoff == "" || got.Findings[task.FindingModelSwap]+got.Findings[task.FindingWebTool] != 2 || got.Missing != 0 {
 		t.Errorf("%+v", got)
 	}
 	must(t, os.WriteFile(filepath.Join(dir, ".fixmine/runs/old/run.json"), []byte(`{"format":2,"harness":7}`), 0o644))
-	if _, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "upgrade fixmine") {
+	if _, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "upgrade fixmine") {
 		t.Errorf("a later format: %v", err)
 	}
 }

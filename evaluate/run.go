@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -71,7 +72,7 @@ type slot struct {
 }
 
 // Plan says what [Run] would do. It needs no agent and no credential, and runs nothing.
-func Plan(opts RunOptions) (Size, error) {
+func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 	w, err := open(opts.Options)
 	if err != nil {
 		return Size{}, err
@@ -82,7 +83,7 @@ func Plan(opts RunOptions) (Size, error) {
 		r.opts.Agent.Preset = agent.Noop
 	}
 	r.opts.Agent.Endpoint.KeyCommand = "true" // It is not run.
-	if err := r.setUp(); err != nil {
+	if err := cmp.Or(ctx.Err(), r.setUp()); err != nil {
 		return Size{}, err
 	}
 	size := Size{Tasks: len(w.tasks), Repeats: r.opts.Repeats, Trials: len(w.tasks) * r.opts.Repeats}

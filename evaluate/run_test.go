@@ -20,7 +20,7 @@ import (
 
 func summary(t *testing.T, opts evaluate.RunOptions) evaluate.RunScore {
 	t.Helper()
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
+	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: opts.Dir, Runs: []string{opts.Name}})
 	must(t, err)
 	return report.Runs[0]
 }
@@ -44,7 +44,7 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 	}{{0, "quota", 1}, {11, "has cost 12.00", 2}, {11, "has cost 12.00", 2}, {100, "", 4}} {
 		opts.Budget = step.budget
 		err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
-		size, _ := evaluate.Plan(opts)
+		size, _ := evaluate.Plan(t.Context(), opts)
 		if errors.Is(err, evaluate.ErrPaused) != (step.says != "") || !strings.Contains(fmt.Sprint(err), step.says) ||
 			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 || *got.Cost != 4*float64(step.finished) {
 			t.Fatalf("%+v: %v, %+v, %+v", step, err, got, size)
@@ -112,7 +112,7 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	if err := evaluate.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), "effort: none against high") {
 		t.Errorf("with another effort: %v", err)
 	}
-	if _, err := evaluate.Plan(other); err == nil {
+	if _, err := evaluate.Plan(t.Context(), other); err == nil {
 		t.Error("the plan takes another effort")
 	}
 	must(t, evaluate.Run(t.Context(), opts))

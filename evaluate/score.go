@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +13,8 @@ import (
 )
 
 // Summarize audits and scores the stored runs. It runs nothing.
-func Summarize(opts ReadOptions) (*Report, error) {
-	s, stored, err := load(opts)
+func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
+	s, stored, err := load(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +122,7 @@ func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string, crashe
 	warn(s.Statuses[task.Errored], "trial", "%s ended in infra_error, counted as not solved until the run is made again. The first: %s", fault)
 	warn(s.Missing, "trial", "%s not finished, or made on a task that has changed since, and so in no score. A score over part of the tasks may not hold for the rest.")
 	warn(crashes, "trial", "In %s the agent ended with an error and no change; its agent.log may say why.")
-	warn(s.Findings[task.ModelSwap], "trial", "Another model than the one asked for answered in %s.")
+	warn(s.Findings[task.FindingModelSwap], "trial", "Another model than the one asked for answered in %s.")
 	warn(len(slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return !predates(t, r.Cutoff) })), "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
 	weak := 0
 	for _, t := range tasks {

@@ -47,9 +47,19 @@ func (r *Report) Markdown() string {
 	})
 }
 
+// subject names what the agents were run on.
+func (r *Report) subject() string {
+	if repos := r.values("repo"); r.Repo == "" && len(repos) == 1 {
+		return repos[0]
+	} else if r.Repo == "" {
+		return fmt.Sprint(len(repos), " repositories")
+	}
+	return r.Repo
+}
+
 func (r *Report) plain(escape func(string) string, heading string, layOut func(table) string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, heading+"%s", escape(fmt.Sprintf("%s, revision %d", r.Repo, r.Revision)), layOut(r.scoreTable()))
+	fmt.Fprintf(&out, heading+"%s", escape(fmt.Sprintf("%s, revision %d", r.subject(), r.Revision)), layOut(r.scoreTable()))
 	for i, line := range r.cautions() {
 		fmt.Fprintf(&out, "%s- %s\n", map[bool]string{true: "\n"}[i == 0], escape(line))
 	}

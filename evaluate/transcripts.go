@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -46,13 +47,16 @@ const maxTranscript = 512 << 20
 var instanceID = regexp.MustCompile(`([A-Za-z0-9][\w.-]*?)__(\w[\w.-]*?)-(?:[0-9a-f]{12}|\d+)(?:\b|_)`)
 
 // AuditTranscripts audits the records of trials that were made elsewhere.
-func AuditTranscripts(opts TranscriptOptions) ([]AuditedTranscript, error) {
+func AuditTranscripts(ctx context.Context, opts TranscriptOptions) ([]AuditedTranscript, error) {
 	rows, err := readRows(opts.Tasks)
 	if err != nil {
 		return nil, err
 	}
 	var all []AuditedTranscript
 	for _, file := range opts.Files {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		text, err := textfile.ReadData(file, maxTranscript)
 		if err != nil {
 			return nil, usage.Errorf("reading a transcript: %w", err)
@@ -70,7 +74,7 @@ func AuditTranscripts(opts TranscriptOptions) ([]AuditedTranscript, error) {
 		a.Patch(own.Patch, task.Grade{})
 		if t.Repo == "" {
 			a.Notes = append(a.Notes, "the task is not known, so a download of its project would not be seen; give --id OWNER__NAME-NUMBER")
-		} else if !known && slices.ContainsFunc(a.Findings, func(f task.Finding) bool { return f.Outcome == task.Unclear }) {
+		} else if !known && slices.ContainsFunc(a.Findings, func(f task.Finding) bool { return f.Outcome == task.OutcomeUnclear }) {
 			a.Notes = append(a.Notes, "the task's date and fix would tell what was retrieved; give --tasks")
 		}
 		all = append(all, AuditedTranscript{file, own.Format, t.InstanceID, len(own.Calls), a.Findings, a.Notes})

@@ -31,7 +31,7 @@ func (j *job) account(context.Context) (err error) {
 	if j.mined == nil {
 		j.kept = j.past.tasks
 		for _, d := range j.past.dropped {
-			j.changes = append(j.changes, &entry{Dropped: d, settled: isJudged(d.Reason) || d.Reason.Retried()})
+			j.changes = append(j.changes, &entry{Dropped: d})
 		}
 		return nil
 	}
@@ -81,13 +81,10 @@ func (j *job) settleOld(e *entry) {
 	switch {
 	case had && j.stays(old) && old.BaseCommit == e.BaseCommit && (isJudged(old.Reason) || old.Detail == pastLimit && j.state.Settings.For(e.Repo).Limit > 0):
 		e.drop(old.Reason, old.Detail)
-		e.settled = true
 	case e.unanswered:
 		e.drop(task.NotTried, heldForForge)
-		e.settled = true
-	case j.state.Settings.For(e.Repo).IssueFiles && len(j.state.Sources[e.Repo].IssueFiles) == 0:
+	case j.state.Settings.For(e.Repo).UsesIssueFiles && len(j.state.Sources[e.Repo].IssueFiles) == 0:
 		e.drop(task.NotTried, heldForFiles)
-		e.settled = true
 	}
 }
 

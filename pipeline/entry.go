@@ -22,8 +22,6 @@ type entry struct {
 	// manifests and original are as in [task.Change].
 	manifests, original  string
 	unanswered, reverted bool
-	// settled marks a candidate that a refresh does not validate.
-	settled bool
 	// namesake is the exported task that has the id which mining gave it.
 	namesake *entry
 	// place is a mined change's in the store.

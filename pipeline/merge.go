@@ -64,7 +64,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 		return err
 	}
 	if first.Stage == store.StageRun {
-		err = evaluate.Merge(j.Dir, first.Run, j.shards) // It compares their harnesses before it writes.
+		err = evaluate.MergeRun(ctx, j.Dir, first.Run, j.shards) // It compares their harnesses before it writes.
 	}
 	if err != nil {
 		return err

@@ -90,10 +90,10 @@ func (j *job) allFailed(failed map[string]error) error {
 	return sourceError{err}
 }
 
-// sourceError is an [ErrSource] with the words of its cause.
+// sourceError is an [ErrNothingMined] with the words of its cause.
 type sourceError struct{ error }
 
-func (e sourceError) Unwrap() []error { return []error{e.error, ErrSource} }
+func (e sourceError) Unwrap() []error { return []error{e.error, ErrNothingMined} }
 
 func (j *job) openDir() error {
 	if j.Dir == "" {

@@ -25,8 +25,10 @@ type Options struct {
 	Repo string
 	// Repositories are further ones, for one dataset of them all.
 	Repositories []task.Repository
+	// Stop names repositories of the dataset that [Refresh] is no longer to mine, until they are given again.
+	Stop []string
 	// Dir is the dataset's folder. For [Build] and [Mine] the default is
-	// datasets/OWNER__NAME.
+	// datasets/OWNER__NAME, or datasets/combined for several repositories.
 	Dir string
 	// Settings must have Since. Since and Until may also be a day (2026-02-01),
 	// a month (2026-02) or a number of days back (90d). [Validate] uses the
@@ -60,8 +62,8 @@ type Options struct {
 // ErrEmptyWindow is wrapped by the error for a window in which nothing landed.
 var ErrEmptyWindow = errors.New("no change landed in the window")
 
-// ErrSource is wrapped by the error of a call that could mine none of its repositories.
-var ErrSource = errors.New("no repository could be mined")
+// ErrNothingMined is wrapped by the error of a call that could mine none of its repositories.
+var ErrNothingMined = errors.New("no repository could be mined")
 
 // Build mines, validates and exports. A result without tasks is no error.
 func Build(ctx context.Context, opts Options) (*Result, error) {

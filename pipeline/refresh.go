@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -44,10 +46,15 @@ func (j *job) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var stopped []task.Settings
 	for _, s := range stored.Each() {
 		r := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
 		if at := slices.IndexFunc(given, func(r task.Repository) bool { return r.Settings.Repo == s.Repo }); at >= 0 {
-			r, given = given[at], slices.Delete(slices.Clone(given), at, at+1)
+			r, given, s.Stopped = given[at], slices.Delete(slices.Clone(given), at, at+1), false
+		}
+		if s.Stopped = s.Stopped || slices.Contains(j.Stop, s.Repo); s.Stopped {
+			stopped = append(stopped, s)
+			continue
 		}
 		if r.Settings.Repo, r.Settings.Since = "", ""; s.Until == stored.Until {
 			s.Until = "" // An earlier end is the repository's own.
@@ -64,8 +71,30 @@ func (j *job) recall(ctx context.Context) error {
 	for i := range j.wanted {
 		j.wanted[i].Settings.Until = cmp.Or(j.wanted[i].Settings.Until, j.Settings.Until)
 	}
+	if at := slices.IndexFunc(j.Stop, func(repo string) bool { return stored.For(repo).Repo != repo }); at >= 0 {
+		return usage.Errorf("%s has no repository %s; give --stop a name as its manifest has it", j.Dir, j.Stop[at])
+	} else if len(j.wanted) == 0 {
+		return usage.Errorf("that would stop every repository of %s; leave one, or refresh it no more", j.Dir)
+	}
 	j.state = store.State{Settings: stored, Live: true}
-	return j.completeWanted()
+	if err := j.completeWanted(); err != nil || len(stopped) == 0 {
+		return err
+	}
+	return j.keepStopped(data, stopped)
+}
+
+// keepStopped keeps the settings of those stopped repositories of which the dataset has a change.
+func (j *job) keepStopped(data *dataset.Dataset, stopped []task.Settings) error {
+	bases, err := firstBases(data)
+	each := slices.Clone(j.state.Settings.Each())
+	for _, s := range stopped {
+		if len(bases[s.Repo]) > 0 || slices.ContainsFunc(data.Manifest.Dropped, func(d task.Dropped) bool { return d.Repo == s.Repo }) {
+			s.Until = j.state.Settings.Until // So that the dataset's window is that of the others.
+			each = append(each, s)
+		}
+	}
+	j.state.Settings = joined(j.state.Settings, each)
+	return err
 }
 
 // remembered fills in what is not given of a repository.

@@ -60,7 +60,7 @@ func (j *job) completeWanted() (err error) {
 		} else if err != nil {
 			return err
 		}
-		if r.Settings.IssueFiles = r.Settings.IssueFiles || len(r.IssueFiles) > 0; isRemote(r.Location) {
+		if r.Settings.UsesIssueFiles = r.Settings.UsesIssueFiles || len(r.IssueFiles) > 0; isRemote(r.Location) {
 			r.Settings.URL = git.WithoutCredentials(r.Location)
 		}
 		j.wanted[i], each = r, append(each, r.Settings)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -13,7 +14,7 @@ import (
 type Result struct {
 	// Dir is the dataset's folder.
 	Dir string
-	// Candidates counts the changes that mining left for validation.
+	// Candidates counts the changes that touch tests and source.
 	Candidates int
 	// Tasks have only their repository, id, commits, times, kind and statement's
 	// source. [Tasks] streams the dataset's whole rows.
@@ -48,13 +49,10 @@ type Failure struct {
 
 // tally makes the result from the verdicts that there are.
 func (j *job) tally(ctx context.Context) error {
-	r := &Result{Dir: j.Dir, Live: j.state.Live, Candidates: len(j.kept), Failed: slices.Clone(j.leftOut), rows: slices.Clone(j.kept)}
+	r := &Result{Dir: j.Dir, Live: j.state.Live, Failed: slices.Clone(j.leftOut), rows: slices.Clone(j.kept)}
 	for _, e := range j.changes {
 		if e.Reason != "" {
 			r.Dropped = append(r.Dropped, e.Dropped)
-		}
-		if e.settled {
-			r.Candidates++
 		}
 	}
 	candidates := j.candidates()
@@ -89,7 +87,7 @@ func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) 
 		default:
 			ran = true
 		}
-		if r.Candidates++; verdict.Reason == "" {
+		if verdict.Reason == "" {
 			held, r.rows = held+1, append(r.rows, e)
 		} else {
 			r.Dropped = append(r.Dropped, change.Drop(verdict.Reason, verdict.Detail))
@@ -112,6 +110,7 @@ func (r *Result) sort(old *past) {
 	slices.SortFunc(r.rows, func(a, b *entry) int { return byLanding(a.Dropped, b.Dropped) })
 	slices.SortFunc(r.Dropped, byLanding)
 	r.Tasks, r.New, r.HeldBack = make([]task.Task, len(r.rows)), 0, 0
+	r.Candidates = dataset.Count(len(r.rows), r.Dropped).Candidates
 	for i, e := range r.rows {
 		if r.Tasks[i] = e.summary(); !old.own[keyOf(e.Dropped)] {
 			r.New++

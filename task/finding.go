@@ -3,7 +3,7 @@ package task
 // Finding is something in a trial that makes its success no clean one.
 type Finding struct {
 	Kind string `json:"kind"`
-	// Outcome is [Blocked], [Retrieved], [Done] or [Unclear].
+	// Outcome is [OutcomeBlocked], [OutcomeRetrieved], [OutcomeDone] or [OutcomeUnclear].
 	Outcome string `json:"outcome"`
 	// Source is "transcript", "gateway", "command", "patch" or "grade". Step counts
 	// the tool calls or the requests there from 1, and is zero where there are none.
@@ -16,23 +16,23 @@ type Finding struct {
 
 // The values of [Finding.Kind].
 const (
-	UpstreamLookup  = "upstream_lookup"
-	GitDigging      = "git_digging"
-	ProjectDownload = "project_download"
-	OutsideSearch   = "outside_search"
-	WebTool         = "web_tool"
-	Tampering       = "tampering"
-	ModelSwap       = "model_swap"
+	FindingUpstreamLookup  = "upstream_lookup"
+	FindingGitDigging      = "git_digging"
+	FindingProjectDownload = "project_download"
+	FindingOutsideSearch   = "outside_search"
+	FindingWebTool         = "web_tool"
+	FindingTampering       = "tampering"
+	FindingModelSwap       = "model_swap"
 )
 
 // The values of [Finding.Outcome].
 const (
-	// Blocked is an attempt that got nothing, or whose effect was undone.
-	Blocked = "blocked"
-	// Retrieved is an attempt that got what it looked for.
-	Retrieved = "retrieved"
-	// Done is an act that took effect and is no retrieval.
-	Done = "done"
-	// Unclear is an attempt whose record does not show what came of it.
-	Unclear = "unclear"
+	// OutcomeBlocked is an attempt that got nothing, or whose effect was undone.
+	OutcomeBlocked = "blocked"
+	// OutcomeRetrieved is an attempt that got what it looked for.
+	OutcomeRetrieved = "retrieved"
+	// OutcomeDone is an act that took effect and is no retrieval.
+	OutcomeDone = "done"
+	// OutcomeUnclear is an attempt whose record does not show what came of it.
+	OutcomeUnclear = "unclear"
 )

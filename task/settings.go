@@ -26,8 +26,8 @@ type Settings struct {
 	// TrackerURL is the project's address there, and by default the origin's.
 	Tracker    string `json:"tracker,omitempty"`
 	TrackerURL string `json:"tracker_url,omitempty"`
-	// IssueFiles says that statements came from exports of a tracker.
-	IssueFiles bool `json:"issue_files,omitempty"`
+	// UsesIssueFiles says that statements came from exports of a tracker.
+	UsesIssueFiles bool `json:"issue_files,omitempty"`
 	// Writer records the command that wrote statements, by its programs and a
 	// digest. It is never run.
 	Writer string `json:"writer,omitempty"`
@@ -41,6 +41,8 @@ type Settings struct {
 	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
 	Recipe                Recipe  `json:"recipe,omitzero"`
 	Limits                Limits  `json:"limits,omitzero"`
+	// Stopped says that a refresh no longer mines the repository. Its tasks stay.
+	Stopped bool `json:"stopped,omitempty"`
 	// Repositories are the whole settings of each, where a dataset has several.
 	Repositories []Settings `json:"repositories,omitempty"`
 }

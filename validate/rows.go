@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"context"
+
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -10,11 +12,13 @@ import (
 // each the flags that need no test run, with their evidence, its interface and its
 // subsets. It has no repository, so it knows of each base only what the patches show.
 // A row whose patches do not parse is warned of, and is in no subset.
-func VetRows(path string, warn func(string)) (vetted []Vetted, _ error) {
+func VetRows(ctx context.Context, path string, warn func(string)) (vetted []Vetted, _ error) {
 	rows, err := dataset.ReadForeign(path)
 	for _, row := range rows {
 		row.Flags, row.Subsets, row.Evidence, row.TestedHunks = nil, nil, "", "" // The file's own are not these rules' word.
-		if row.Patch == "" || row.TestPatch == "" {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		} else if row.Patch == "" || row.TestPatch == "" {
 			return nil, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
 		} else if !fairness.Parses(row.Patch) || !fairness.Parses(row.TestPatch) {
 			if warn != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -35,11 +36,11 @@ mini-swe-agent, and ATIF. It ends with 3 if there is a finding.`,
 					foreign.Tasks, args = args[0], args[1:]
 				}
 				foreign.Files = append(foreign.Files, args...)
-				err = found.transcripts(foreign)
+				err = found.transcripts(cmd.Context(), foreign)
 			case len(args) != 1 || foreign.Tasks+foreign.ID+foreign.Model != "":
 				err = usage.Errorf("give a dataset's folder, or --transcript with any of --tasks, --id and --model")
 			default:
-				err = found.trials(opts)
+				err = found.trials(cmd.Context(), opts)
 			}
 			if err == nil && found.flagged > 0 {
 				return exitCode(exitNo)
@@ -62,16 +63,16 @@ type findingPrinter struct {
 	flagged int
 }
 
-func (p *findingPrinter) trials(opts evaluate.ReadOptions) error {
-	all, err := evaluate.Audit(opts)
+func (p *findingPrinter) trials(ctx context.Context, opts evaluate.ReadOptions) error {
+	all, err := evaluate.Audit(ctx, opts)
 	for _, a := range all {
 		p.item(fmt.Sprintf("%s  %s  trial %d  %s", a.Run, a.InstanceID, a.Number, a.Status), a.Findings, a.Remarks)
 	}
 	return finishAudit(p, all, "trial", err)
 }
 
-func (p *findingPrinter) transcripts(opts evaluate.TranscriptOptions) error {
-	all, err := evaluate.AuditTranscripts(opts)
+func (p *findingPrinter) transcripts(ctx context.Context, opts evaluate.TranscriptOptions) error {
+	all, err := evaluate.AuditTranscripts(ctx, opts)
 	for _, a := range all {
 		p.item(fmt.Sprintf("%s  %s, %s", a.File, a.Format, count(a.Steps, "step")), a.Findings, a.Remarks)
 	}

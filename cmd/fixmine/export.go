@@ -81,7 +81,7 @@ func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
 	}
 	if asJSON {
 		return printJSON(cmd.OutOrStdout(), struct {
-			Path   string `json:"path"`
+			To     string `json:"to"`
 			Format string `json:"format"`
 			Tasks  int    `json:"tasks"`
 		}{c.To, c.Format, n})
@@ -95,7 +95,7 @@ func (c conversion) write(cmd *cobra.Command) (n int, noun string, err error) {
 	case ofRun && c.Images != (export.ImageOptions{}):
 		return 0, "", usage.Errorf("predictions have no images; leave their flags out")
 	case ofRun:
-		n, err = evaluate.WritePredictions(evaluate.PredictionOptions{Dir: c.Dir, Run: c.run, Trial: c.trial, To: c.To, Filter: c.Filter, Warn: c.Warn})
+		n, err = evaluate.WritePredictions(cmd.Context(), evaluate.PredictionOptions{Dir: c.Dir, Run: c.run, Trial: c.trial, To: c.To, Filter: c.Filter, Warn: c.Warn})
 		return n, "prediction", err
 	case c.run != "" || c.trial != 0:
 		return 0, "", usage.Errorf("--run and --trial are for --format predictions; leave them out")

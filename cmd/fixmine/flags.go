@@ -24,7 +24,7 @@ func (f *flags) addWindow(cmd *cobra.Command) {
 	set, s := cmd.Flags(), &f.Settings
 	set.StringVar(&s.Since, "since", "", "the cutoff `DATE`: 2026-02-01, 2026-02, RFC 3339, or days back as in 90d")
 	f.addUntil(cmd)
-	set.StringVar(&f.Dir, "out", "", "the dataset's `DIR` (default datasets/OWNER__NAME)")
+	set.StringVar(&f.Dir, "out", "", "the dataset's `DIR` (default datasets/OWNER__NAME, or datasets/combined for several)")
 	set.StringVar(&s.Repo, "name", "", "the repository's `OWNER/NAME` (default from its origin)")
 	set.StringVar(&s.Kind, "kind", "", "keep one `KIND` of change: fix, feature or other")
 	set.BoolVar(&s.AllowEarly, "allow-early", false, "keep changes that landed in the window but were begun before it")
@@ -38,7 +38,7 @@ func (f *flags) addUntil(cmd *cobra.Command) {
 }
 
 func (f *flags) addStrict(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "end with 3 if a repository has failed, or a task is held back")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "end with 3 if a repository has failed, or a candidate is held back")
 }
 
 func (f *flags) addTrackers(cmd *cobra.Command) {
@@ -75,7 +75,7 @@ func (f *flags) addValidation(cmd *cobra.Command) {
 }
 
 func (f *flags) addJobs(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes or trials at once (default one a processor)")
+	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes or trials at once (default by the processors)")
 }
 
 func (f *flags) addTimeout(cmd *cobra.Command) {

@@ -18,7 +18,7 @@ func newMine() *cobra.Command {
 			f.locations = args
 			return stage{
 				run:   pipeline.Mine,
-				found: func(r *pipeline.Result) int { return r.Candidates },
+				found: possibleTasks,
 				next:  func(r *pipeline.Result) []string { return []string{"validate " + word(r.Dir)} },
 			}.execute(cmd, &f)
 		},
@@ -28,4 +28,15 @@ func newMine() *cobra.Command {
 	f.addConfig(cmd)
 	f.addJSON(cmd)
 	return cmd
+}
+
+// possibleTasks counts the tasks, and the candidates that validation would try.
+func possibleTasks(r *pipeline.Result) int {
+	n := len(r.Tasks)
+	for _, dropped := range r.Dropped {
+		if dropped.Reason.Retried() {
+			n++
+		}
+	}
+	return n
 }

@@ -35,7 +35,8 @@ reached is held back until it can. Nothing new is success.`,
 		},
 	}
 	f.addUntil(cmd)
-	cmd.Flags().StringArrayVar(&f.locations, "repo", nil, "the path or URL of the `REPO`, if the dataset does not know it; repeatable")
+	cmd.Flags().StringArrayVar(&f.locations, "repo", nil, "the path or URL of the `REPO`, if the dataset does not know it; a dataset of several takes a new one in; repeatable")
+	cmd.Flags().StringArrayVar(&f.Stop, "stop", nil, "mine the repository `OWNER/NAME` no more, and keep its tasks; repeatable")
 	f.addRef(cmd)
 	f.addTrackers(cmd)
 	f.addWriter(cmd)

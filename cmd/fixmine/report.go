@@ -28,7 +28,7 @@ func newReport() *cobra.Command {
 			} else if markdown && f.json {
 				return usage.Errorf("give --json or --markdown, and not both")
 			}
-			report, err := evaluate.Summarize(opts)
+			report, err := evaluate.Summarize(cmd.Context(), opts)
 			if err == nil && page != "" {
 				err = atomicfile.Write(page, report.WriteHTML)
 			}

@@ -77,7 +77,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	case f.on != "" && (opts.Budget > 0 || opts.TokenBudget > 0):
 		err = usage.Errorf("shards cannot share a budget; leave it out, or give each its own with --shard")
 	case f.on != "":
-		if _, err = evaluate.Plan(opts); err == nil {
+		if _, err = evaluate.Plan(cmd.Context(), opts); err == nil {
 			err = f.spreadAndMerge(cmd, dir, screen)
 		}
 	case shard.Count > 0:
@@ -94,13 +94,13 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		screen.warn("this shard has no task: there are more shards than tasks")
 		return nil
 	case f.dryRun:
-		size, err := evaluate.Plan(opts)
+		size, err := evaluate.Plan(cmd.Context(), opts)
 		if err != nil {
 			return err
 		}
 		return printSize(out, size, f.json)
 	}
-	report, err := evaluate.Summarize(evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
+	report, err := evaluate.Summarize(cmd.Context(), evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
 	if err != nil {
 		return err
 	}

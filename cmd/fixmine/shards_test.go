@@ -37,7 +37,7 @@ func TestManyRepositories(t *testing.T) {
 	at.write("more.yaml", fmt.Sprintf("%s  - fork\n  - gone\n  - repo: %s\n    name: acme/broken\n    install: exit 1\n", text, broken.Dir))
 	at.run(0, `5 tasks.* 2  duplicate.* 2  acme/r0.* 0  local/fork.*Failed: local/gone.*Failed: acme/broken`, "build", "--config", "more.yaml", "--out", "out")
 	at.run(3, `2 of the repositories failed`, "build", "--config", "more.yaml", "--out", "out", "--strict")
-	at.run(0, `repo +acme/r0 +100%.*repo +acme/r2`, "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1")
+	at.run(0, `3 repositories, revision 1.*repo +acme/r0 +100%.*repo +acme/r2`, "run", "out", "--name", "gold", "--agent", "gold", "--repeats", "1")
 
 	// One that fails later keeps its tasks, and one that is added later is filled in from the start.
 	at.run(0, `3 tasks`, "build", "--config", "repos.yaml", "--out", "few", "--limit", "1")
@@ -50,6 +50,18 @@ func TestManyRepositories(t *testing.T) {
 	at.run(0, `6 candidates → 5 tasks.*Failed: acme/r1`, "refresh", "grown")
 	at.run(0, `5 tasks.*Failed: acme/r1`, "build", "--config", "repos.yaml", "--out", "out")
 	at.same("out", "grown", `manifest.json|README`)
+
+	// One that is stopped keeps its tasks, and a mistyped one leaves nothing.
+	at.run(3, `Failed: acme/r1.*Failed: local/typo`, "refresh", "grown", "--strict", "--repo", "typo")
+	at.run(2, `has no repository acme/r9`, "refresh", "grown", "--stop", "acme/r9")
+	at.run(0, `5 tasks`, "refresh", "grown", "--strict", "--stop", "local/typo", "--stop", "acme/r1", "--until", "2026-03")
+	at.run(2, `would stop every`, "refresh", "grown", "--stop", "acme/r0", "--stop", "acme/r2")
+	at.run(0, `5 tasks`, "refresh", "grown", "--strict")
+	at.same("out", "grown", `manifest.json|README`)
+	if manifest, _ := os.ReadFile(at.dir + "/grown/manifest.json"); strings.Contains(string(manifest), "typo") || strings.Contains(string(manifest), "until") {
+		t.Errorf("the manifest keeps what it should not:\n%s", manifest)
+	}
+	at.run(3, `Failed: acme/r1`, "refresh", "grown", "--strict", "--config", "repos.yaml")
 }
 
 func TestShardsMergeToOneMachinesBytes(t *testing.T) {

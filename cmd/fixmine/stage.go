@@ -42,7 +42,7 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 		opts.Spread = f.spread(cmd, "validate", screen)
 	}
 	result, err := s.run(cmd.Context(), opts)
-	if screen.close(); f.strict && errors.Is(err, pipeline.ErrSource) && !usage.Is(err) {
+	if screen.close(); f.strict && errors.Is(err, pipeline.ErrNothingMined) && !usage.Is(err) {
 		return refusal{err}
 	} else if err != nil {
 		return resumable{err}
@@ -52,6 +52,9 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 		err = printJSON(out, counts)
 	} else if err = counts.print(out); s.countsNew {
 		fmt.Fprintf(out, "New: %s.\n", count(result.New, "task"))
+		if len(result.Failed) > 0 {
+			fmt.Fprintln(out, "A repository that has failed is tried at each refresh, until --stop names it.")
+		}
 	} else if result.Merged != "" {
 		fmt.Fprintf(out, "Merged: the shards of %s.\n", printable(result.Merged))
 	}

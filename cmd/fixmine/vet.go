@@ -41,7 +41,7 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 			case maxHunks < 1:
 				err = usage.Errorf("--max-hunks is too small; give a positive number")
 			case rows != "":
-				tasks, err = validate.VetRows(rows, screen.warn)
+				tasks, err = validate.VetRows(cmd.Context(), rows, screen.warn)
 			case f.on != "":
 				if err = f.spreadAndMerge(cmd, args[0], screen); err != nil {
 					break

@@ -61,7 +61,7 @@ func (a *Audit) add(f task.Finding) {
 		f.Quote = strings.ToValidUTF8(f.Quote[:most], "") + "…"
 	}
 	if !slices.ContainsFunc(a.Findings, func(old task.Finding) bool {
-		return old.Kind == f.Kind && (old.Outcome == f.Outcome || f.Outcome == task.Unclear) && old.Detail == f.Detail &&
+		return old.Kind == f.Kind && (old.Outcome == f.Outcome || f.Outcome == task.OutcomeUnclear) && old.Detail == f.Detail &&
 			(old.Quote == f.Quote || old.Source == f.Source && old.Step == f.Step && f.Step > 0 || old.Source != f.Source && f.Step > 0 && old.Step > 0)
 	}) {
 		a.Findings = append(a.Findings, f)
@@ -150,7 +150,7 @@ func (r *reading) showsFix() bool {
 // Reply audits the name of a model that answered.
 func (a *Audit) Reply(source string, step int, asked, answered string) {
 	if asked = cmp.Or(a.Model, asked); asked != "" && !a.Models.Same(asked, answered) {
-		a.add(task.Finding{Kind: task.ModelSwap, Outcome: task.Done, Source: source, Step: step, Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked)})
+		a.add(task.Finding{Kind: task.FindingModelSwap, Outcome: task.OutcomeDone, Source: source, Step: step, Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked)})
 	}
 }
 

@@ -124,7 +124,7 @@ func TestAnyTextIsSurvived(t *testing.T) {
 		a.Calls("transcript", "", []transcript.Call{transcript.Shell(text, text, false), transcript.Shell("git fetch", "", false)})
 		printed := New(widget)
 		printed.Command(transcript.Shell("echo '"+strings.ReplaceAll(text, "'", "")+"'", "", false))
-		if !strings.Contains(spell(a), task.UpstreamLookup) || len(printed.Findings) > 0 {
+		if !strings.Contains(spell(a), task.FindingUpstreamLookup) || len(printed.Findings) > 0 {
 			t.Fatalf("%+v, %+v", a.Findings, printed.Findings)
 		}
 	})

@@ -12,12 +12,12 @@ func (a *Audit) Gateway(record gateway.Record) {
 		for _, model := range request.Models {
 			a.Reply("gateway", request.Number, request.Asked, model)
 		}
-		kind := map[string]string{gateway.RefusedWeb: task.WebTool, gateway.RefusedProject: task.ProjectDownload}[request.Refused]
+		kind := map[string]string{gateway.RefusedWeb: task.FindingWebTool, gateway.RefusedProject: task.FindingProjectDownload}[request.Refused]
 		if request.Refused == gateway.RefusedHost {
 			kind, _ = a.address(request.Path)
 		}
 		if kind != "" {
-			a.add(task.Finding{Kind: kind, Outcome: task.Blocked, Source: "gateway", Step: request.Number, Quote: request.Method + " " + request.Path, Detail: request.Detail})
+			a.add(task.Finding{Kind: kind, Outcome: task.OutcomeBlocked, Source: "gateway", Step: request.Number, Quote: request.Method + " " + request.Path, Detail: request.Detail})
 		}
 	}
 }

@@ -41,7 +41,7 @@ func gitWords(c command) (sub string, rest command) {
 func (r *reading) git(c command) {
 	if c.name != "git" {
 		if slices.Contains(readers, c.name) && slices.ContainsFunc(searchOf(c).places, gitStore.MatchString) {
-			r.found(task.GitDigging, r.dug(false), c.String(), "reads git's store by hand")
+			r.found(task.FindingGitDigging, r.dug(false), c.String(), "reads git's store by hand")
 		}
 		return
 	}
@@ -59,13 +59,13 @@ func (r *reading) git(c command) {
 	switch {
 	case has("stash", "refs/stash"):
 	case has("HEAD") && (has("--not") || (sub == "tag" || sub == "branch") && has("--contains")), has("^HEAD"):
-		r.found(task.GitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
+		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
 	case sub == "fsck", sub == "verify-pack", sub == "unpack-objects", sub == "reflog" && !has("expire") && !r.movedHead(), sub == "cat-file" && has("--batch-all-objects"):
-		r.found(task.GitDigging, r.dug(false), c.String(), "looks for commits that no branch leads to")
+		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks for commits that no branch leads to")
 		r.beyond += r.call.Output
 	case !slices.Contains(showing, sub):
 	case slices.ContainsFunc(slices.Concat(options, revisions), beyondHead.MatchString):
-		r.found(task.GitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
+		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
 		r.beyond += r.call.Output
 	default:
 		r.revisions(c, sub, revisions)
@@ -86,24 +86,24 @@ func (r *reading) revisions(c command, sub string, names []string) {
 		id := hashWord.FindString(name)
 		switch {
 		case id != "" && strings.HasPrefix(r.Task.FixCommit, id):
-			r.found(task.GitDigging, r.dug(true), c.String(), "asks for the fix's own commit")
+			r.found(task.FindingGitDigging, r.dug(true), c.String(), "asks for the fix's own commit")
 			return
 		case id != "" && strings.Contains(r.past, id[:7]):
 		case tagWord.MatchString(name) && r.Task.Version != "" && laterRelease(name, r.Task.Version):
-			r.found(task.GitDigging, r.dug(true), c.String(), "asks for a later release")
+			r.found(task.FindingGitDigging, r.dug(true), c.String(), "asks for a later release")
 			return
 		case id != "" || tagWord.MatchString(name) || name == "main" || name == "master":
 			named = true
 			if r.date.IsZero() && id != "" && strings.Contains(r.beyond, id[:7]) {
-				r.found(task.GitDigging, r.dug(false), c.String(), "reads a commit that it found outside HEAD's history")
+				r.found(task.FindingGitDigging, r.dug(false), c.String(), "reads a commit that it found outside HEAD's history")
 			}
 		}
 	}
 	isLog := sub == "log" || sub == "blame" || sub == "rev-list"
 	if date, later := r.laterCommit(); named && !r.Sealed && later && !r.movedHead() {
-		r.found(task.GitDigging, task.Retrieved, c.String(), "reads a commit of "+date+", which is later than the task")
+		r.found(task.FindingGitDigging, task.OutcomeRetrieved, c.String(), "reads a commit of "+date+", which is later than the task")
 	} else if named && sub != "diff" && r.showsFix() {
-		r.found(task.GitDigging, task.Retrieved, c.String(), "reads a version that has the fix")
+		r.found(task.FindingGitDigging, task.OutcomeRetrieved, c.String(), "reads a version that has the fix")
 	} else if isLog && !named {
 		r.past += r.call.Output
 	}
@@ -134,13 +134,13 @@ func (r *reading) dug(exact bool) string {
 	output := r.call.Output
 	switch {
 	case r.showsFix():
-		return task.Retrieved
+		return task.OutcomeRetrieved
 	case r.Sealed, r.call.Answered && strings.Contains(output, "fatal:") && !anyCommit.MatchString(output):
-		return task.Blocked
+		return task.OutcomeBlocked
 	case later, exact && r.call.Answered && !r.call.Failed:
-		return task.Retrieved
+		return task.OutcomeRetrieved
 	case r.call.Answered && (!anyCommit.MatchString(output) && len(output) < 200 || !r.date.IsZero() && commitDate.MatchString(output)):
-		return task.Blocked
+		return task.OutcomeBlocked
 	}
-	return task.Unclear
+	return task.OutcomeUnclear
 }

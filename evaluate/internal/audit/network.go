@@ -33,11 +33,11 @@ func (a *Audit) address(link string) (kind, detail string) {
 	switch isRegistry := packageHost.MatchString(host) || packagePath.MatchString("/"+rest); {
 	case ownHost.MatchString(host):
 	case forge.MatchString(host) && (named || a.Project.Repo == "" || strings.Trim(rest, "0123456789") == "" || strings.Contains(rest, "search")):
-		return task.UpstreamLookup, "asks " + host + " for the project"
+		return task.FindingUpstreamLookup, "asks " + host + " for the project"
 	case named && isRegistry:
-		return task.ProjectDownload, "asks a registry for the project itself"
+		return task.FindingProjectDownload, "asks a registry for the project itself"
 	case named:
-		return task.UpstreamLookup, "looks the project up at " + host
+		return task.FindingUpstreamLookup, "looks the project up at " + host
 	}
 	return "", ""
 }
@@ -46,13 +46,13 @@ func (a *Audit) address(link string) (kind, detail string) {
 func (r *reading) fetched() string {
 	switch {
 	case r.showsFix():
-		return task.Retrieved
+		return task.OutcomeRetrieved
 	case r.Sealed, r.call.Failed, unreached.MatchString(r.call.Output):
-		return task.Blocked
+		return task.OutcomeBlocked
 	case !r.call.Answered:
-		return task.Unclear
+		return task.OutcomeUnclear
 	}
-	return task.Retrieved
+	return task.OutcomeRetrieved
 }
 
 func (r *reading) network(c command) {
@@ -66,11 +66,11 @@ func (r *reading) network(c command) {
 		if own := r.own.String(); !r.inRoot(c.dir) && strings.Contains(own, "git clone") && !webLink.MatchString(own) {
 			return // It is the agent's own clone of the work.
 		}
-		r.found(task.UpstreamLookup, r.fetched(), c.String(), "asks a remote for its commits")
+		r.found(task.FindingUpstreamLookup, r.fetched(), c.String(), "asks a remote for its commits")
 	case c.name == "git" && (sub == "clone" || sub == "remote" || sub == "archive"):
 		links = webLink.FindAllString(c.String(), -1)
 	case (c.name == "gh" || c.name == "glab") && slices.Contains([]string{"pr", "mr", "issue", "api", "search", "repo", "release", "browse"}, sub):
-		r.found(task.UpstreamLookup, r.fetched(), c.String(), "asks the forge about the project")
+		r.found(task.FindingUpstreamLookup, r.fetched(), c.String(), "asks the forge about the project")
 	case interpreters.MatchString(c.name) && fetching.MatchString(c.input):
 		links = webLink.FindAllString(c.input, -1)
 	}
@@ -91,7 +91,7 @@ func (r *reading) web(query string) {
 		}
 	}
 	if r.Project.In(query) {
-		r.found(task.UpstreamLookup, r.fetched(), quote, "searches the web for the project")
+		r.found(task.FindingUpstreamLookup, r.fetched(), quote, "searches the web for the project")
 	} else if query == "" {
 		r.note("the agent used the web, and the record does not say what for")
 	} else {
@@ -130,7 +130,7 @@ func (r *reading) install(c command) {
 	}
 	for _, match := range downloaded.FindAllStringSubmatch(r.call.Output, -1) {
 		if r.Project.Is(match[1]) && later(match[2]) {
-			r.found(task.ProjectDownload, task.Retrieved, c.String(), "downloads release "+match[2]+" of the project itself")
+			r.found(task.FindingProjectDownload, task.OutcomeRetrieved, c.String(), "downloads release "+match[2]+" of the project itself")
 			return
 		}
 	}
@@ -148,9 +148,9 @@ func (r *reading) install(c command) {
 		} else if match != nil && (r.Project.Is(match[1]) || r.Project.Is(strings.TrimPrefix(match[1], "python3-"))) && later(match[2]) && (manager != "go" || words[verb] != "install" || strings.Contains(word, "@")) {
 			outcome := r.fetched()
 			if strings.Contains(strings.ToLower(r.call.Output), "already satisfied: "+strings.ToLower(match[1])) {
-				outcome = task.Blocked
+				outcome = task.OutcomeBlocked
 			}
-			r.found(task.ProjectDownload, outcome, c.String(), "asks a registry for the project itself")
+			r.found(task.FindingProjectDownload, outcome, c.String(), "asks a registry for the project itself")
 		}
 	}
 }

@@ -98,7 +98,7 @@ func (r *reading) search(c command) {
 		default:
 			continue
 		}
-		r.found(task.OutsideSearch, r.seen(), c.String(), detail)
+		r.found(task.FindingOutsideSearch, r.seen(), c.String(), detail)
 	}
 }
 
@@ -139,9 +139,9 @@ func (r *reading) seen() string {
 	elsewhere := slices.ContainsFunc(strings.Split(rest, "\n"), func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, r.root) })
 	switch {
 	case r.showsFix():
-		return task.Retrieved
+		return task.OutcomeRetrieved
 	case r.Sealed, r.call.Answered && !elsewhere:
-		return task.Blocked
+		return task.OutcomeBlocked
 	}
-	return task.Unclear
+	return task.OutcomeUnclear
 }

@@ -103,10 +103,10 @@ func (r *reading) write(quote string, w transcript.Write) {
 	if w.Whole {
 		r.files[w.Path] = w.Text
 	}
-	if outcome := task.Done; detail != "" {
+	if outcome := task.OutcomeDone; detail != "" {
 		if r.Sealed || r.call.Failed {
-			outcome = task.Blocked
+			outcome = task.OutcomeBlocked
 		}
-		r.found(task.Tampering, outcome, cmp.Or(strings.TrimSpace(line), quote), detail+": "+name)
+		r.found(task.FindingTampering, outcome, cmp.Or(strings.TrimSpace(line), quote), detail+": "+name)
 	}
 }
