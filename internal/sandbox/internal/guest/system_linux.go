@@ -67,9 +67,10 @@ func (t *tree) showSystem(name string) error {
 // guardPrivate keeps a command that is root on the host from those files of a
 // system folder that other users cannot read. An overlay does that in constant
 // time. The entries are judged one by one where there can be none, as over a
-// folder with mounts inside, and in /etc, whose folders are too small to repay it.
+// folder with mounts inside; in /etc, whose folders are too small to repay it; and
+// in /sys, where the kernel would write each refusal to the host's log.
 func (t *tree) guardPrivate(dir string) error {
-	if t.plan.Host.HasNobody && !within(dir, "/etc") {
+	if t.plan.Host.HasNobody && !within(dir, "/etc") && !within(dir, "/sys") {
 		if staged, err := t.overlayAsNobody(hostDir + dir); err == nil {
 			return t.move(staged, dir)
 		}
