@@ -20,7 +20,7 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 		return installed, fmt.Errorf("making a virtual environment, which needs uv or Python's venv module (python3-venv on Debian): %w", err)
 	}
 	if p.base.backend != nil || p.fix.backend != nil {
-		if err := first.Run(ctx, p.installer.create(p.python, builderDir, false)); err != nil {
+		if err := p.createBuilder(ctx, first); err != nil {
 			return installed, err
 		}
 	}
@@ -51,6 +51,15 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	}
 	installed.Commands = slices.Compact(installed.Commands)
 	return installed, p.finish(ctx, site, own, &installed)
+}
+
+// createBuilder makes the backend's environment. Before Python 3.12, venv puts an old
+// setuptools in it, which pip would keep where a build of its own takes the latest.
+func (p *plan) createBuilder(ctx context.Context, shell toolchain.Shell) error {
+	if err := shell.Run(ctx, p.installer.create(p.python, builderDir, false)); err != nil || p.installer.uv != "" {
+		return err
+	}
+	return shell.Run(ctx, p.installer.pip(builderDir, "uninstall", "setuptools"))
 }
 
 // prepareBackend installs what the project needs to build offline, and returns
