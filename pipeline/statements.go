@@ -46,7 +46,7 @@ func readStatement(path string, entry fs.DirEntry) (string, error) {
 		return "", fmt.Errorf("a statement is a plain file of at most %d MiB; replace it", maxStatement>>20)
 	}
 	data, err := textfile.Read(path)
-	text := strings.TrimSpace(string(textfile.FromWindows(data)))
+	text := strings.TrimSpace(string(data))
 	if err == nil && (text == "" || strings.ContainsRune(text, 0)) {
 		err = errors.New("it holds no text; write the statement in it, or remove it")
 	}

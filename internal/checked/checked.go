@@ -5,8 +5,11 @@ package checked
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 )
@@ -30,12 +33,24 @@ func Write[T any](path string, value T) error {
 	return atomicfile.WriteBytes(path, data)
 }
 
-// Read reports false for a file that is missing or damaged.
-func Read[T any](path string) (value T, ok bool) {
-	var e envelope
+// Load reports false for a file that is missing or damaged. One that is there and cannot be read is an error.
+func Load[T any](path string) (value T, found bool, err error) {
 	data, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(data, &e) != nil || e.SHA256 != sum(e.Value) || json.Unmarshal(e.Value, &value) != nil {
-		return *new(T), false
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return value, false, nil
 	}
-	return value, true
+	if err != nil {
+		return value, false, err
+	}
+	var e envelope
+	if json.Unmarshal(data, &e) != nil || e.SHA256 != sum(e.Value) || json.Unmarshal(e.Value, &value) != nil {
+		return *new(T), false, nil
+	}
+	return value, true, nil
+}
+
+// Read is [Load] for a value that is cheap to make again, so that a file which cannot be read counts as none.
+func Read[T any](path string) (value T, ok bool) {
+	value, ok, _ = Load[T](path)
+	return value, ok
 }

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/task"
@@ -65,10 +64,19 @@ func (s Store) State() (State, error) {
 	return m.State, m.Close()
 }
 
+// KnownState is the zero State where none was stored, or it is damaged. State that cannot be read is an error.
+func (s Store) KnownState() (State, error) {
+	state, err := s.State()
+	if errors.Is(err, ErrNone) || errors.Is(err, ErrDamaged) {
+		return State{}, nil
+	}
+	return state, err
+}
+
 // Mined checks the whole file, and keeps none of its changes in memory. The caller closes it.
 func (s Store) Mined() (*Mined, error) {
 	file, err := os.Open(s.path("mined.jsonl"))
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if isAbsent(err) {
 		return nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
 	} else if err != nil {
 		return nil, err
@@ -95,6 +103,9 @@ func (m *Mined) scan() error {
 	for offset := int64(0); err == nil; line, err = lines.next() {
 		offset += int64(len(line))
 		m.starts = append(m.starts, offset)
+	}
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return err
 	}
 	if !errors.Is(err, io.EOF) || m.Format < 1 {
 		return fmt.Errorf("%s %w: %w; run `fixmine build` or `fixmine mine` again, which keeps the verdicts", m.file.Name(), ErrDamaged, err)

@@ -39,6 +39,9 @@ type Share struct {
 	Failed []string `json:"failed,omitempty"`
 }
 
+// ReadShare reports false for a folder that is no shard.
+func (s Store) ReadShare() (Share, bool, error) { return checked.Load[Share](s.path("shard.json")) }
+
 // Share reports false for a folder that is no shard.
 func (s Store) Share() (Share, bool) { return checked.Read[Share](s.path("shard.json")) }
 

@@ -16,9 +16,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/lock"
@@ -77,10 +79,14 @@ func (s Store) path(parts ...string) string {
 	return filepath.Join(append([]string{s.dataset, ".fixmine"}, parts...)...)
 }
 
-// Exists reports whether the folder has private state.
+// Exists reports whether the folder has private state, or may have some that cannot be seen.
 func (s Store) Exists() bool {
 	_, err := os.Stat(s.path())
-	return err == nil
+	return !isAbsent(err)
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Lock keeps other processes from writing to the folder until the result is closed.

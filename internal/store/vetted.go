@@ -21,12 +21,18 @@ func (s Store) vettingPath(t task.Task) string {
 	return s.path("vetted", cache.Key(slices.Concat([]string{t.BaseCommit, t.Patch, t.TestPatch, t.Environment}, t.FailToPass, []string{""}, t.PassToPass)...)+".json")
 }
 
-// Vetting is empty for a task that has not been vetted with these tests.
-func (s Store) Vetting(t task.Task) Vetting {
-	if _, err := os.Stat(s.path("vetted")); err != nil {
-		return Vetting{} // That spares working out the key.
+// ReadVetting is empty for a task that has not been vetted with these tests.
+func (s Store) ReadVetting(t task.Task) (Vetting, error) {
+	if _, err := os.Stat(s.path("vetted")); isAbsent(err) {
+		return Vetting{}, nil // That spares working out the key.
 	}
-	v, _ := checked.Read[Vetting](s.vettingPath(t))
+	v, _, err := checked.Load[Vetting](s.vettingPath(t))
+	return v, err
+}
+
+// Vetting is [Store.ReadVetting] without its error.
+func (s Store) Vetting(t task.Task) Vetting {
+	v, _ := s.ReadVetting(t)
 	return v
 }
 
