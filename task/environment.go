@@ -1,5 +1,7 @@
 package task
 
+import "strings"
+
 // Environment records where and how a task's tests ran. Where several toolchains
 // did, Language and ToolchainVersion join theirs with "+".
 type Environment struct {
@@ -21,6 +23,18 @@ type Environment struct {
 	Test    string   `json:"test"`
 	// Overrides is the part that came from the user's config.
 	Overrides Recipe `json:"overrides,omitzero"`
+}
+
+// Versions gives the toolchain version of each language.
+func (e Environment) Versions() map[string]string {
+	byLanguage := map[string]string{}
+	versions := strings.Split(e.ToolchainVersion, "+")
+	for i, language := range strings.Split(e.Language, "+") {
+		if i < len(versions) && versions[i] != "" {
+			byLanguage[language] = versions[i]
+		}
+	}
+	return byLanguage
 }
 
 // Recipe overrides what fixmine detects about setting a project up. Each empty

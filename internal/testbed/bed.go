@@ -1,7 +1,6 @@
 package testbed
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,6 +29,9 @@ type Subject struct {
 	Recipe task.Recipe
 	// Frozen is the record of a task that was validated before.
 	Frozen task.Environment
+	// Preferred gives a toolchain version for each language, as [task.Environment.Versions]
+	// does. It is taken where the machine has it and the project allows it.
+	Preferred map[string]string
 	// Log takes the output of every command.
 	Log io.Writer
 	// Cold leaves the dependencies for the tests to compile, as the benchmark's baseline does.
@@ -88,7 +90,7 @@ func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
 		subject.Log = io.Discard
 	}
 	b := &Bed{lab: l, subject: subject, dir: dir, trees: map[Side]*tree{}}
-	if err := cmp.Or(os.Mkdir(b.trial(), 0o755), b.makePlan(ctx)); err != nil {
+	if err := b.makePlan(ctx); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
@@ -107,6 +109,9 @@ func (l *Lab) Prepare(ctx context.Context, subject Subject) (*Bed, error) {
 }
 
 func (b *Bed) makePlan(ctx context.Context) error {
+	if err := os.Mkdir(b.trial(), 0o755); err != nil {
+		return err
+	}
 	base, err := b.checkout(ctx, Base)
 	if err != nil {
 		return err

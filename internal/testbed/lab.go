@@ -109,7 +109,7 @@ func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Lab, err
 	}
 	lab.empty = filepath.Join(lab.temp, "empty")
 	if err := os.Mkdir(lab.empty, 0o755); err != nil {
-		return nil, cmp.Or(err, lab.Close())
+		return nil, errors.Join(err, lab.Close())
 	}
 	return lab, nil
 }

@@ -53,6 +53,7 @@ func (b *Bed) makeParts(ctx context.Context, base, fix *tree) error {
 		p.plan, err = p.Plan(ctx, toolchain.Project{
 			Base: p.tree(base), Fix: p.tree(fix), Dir: path.Join(toolchain.TestbedDir, p.dir), Paths: p.paths(subject.Recipe.Paths),
 			Machine: b.machine, Version: subject.Task.Version, Date: date, Recipe: subject.Recipe, Frozen: frozen, ReportDepth: b.lab.limits.ReportDepth,
+			Preferred: subject.Preferred[p.Language()],
 		})
 		if err == nil {
 			b.parts = append(b.parts, p)

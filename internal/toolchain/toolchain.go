@@ -75,6 +75,9 @@ type Project struct {
 	Recipe task.Recipe
 	// Frozen is the record of an earlier install, to be repeated. It is zero for a new one.
 	Frozen task.Environment
+	// Preferred is a version of the toolchain to take if the machine has it and the
+	// project allows it. The version that Frozen records comes first.
+	Preferred string
 	// ReportDepth is how deep a test report may be nested.
 	ReportDepth int
 }

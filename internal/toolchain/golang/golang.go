@@ -49,9 +49,12 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if err != nil {
 		return nil, err
 	}
-	base, baseErr := readSide(project.Base)
-	fix, fixErr := readSide(project.Fix)
-	if err := cmp.Or(baseErr, fixErr); err != nil {
+	base, err := readSide(project.Base)
+	if err != nil {
+		return nil, err
+	}
+	fix, err := readSide(project.Fix)
+	if err != nil {
 		return nil, err
 	}
 	fix.modules = slices.DeleteFunc(fix.modules, func(m module) bool { return !project.Paths.Meet(m.dir) })
@@ -59,6 +62,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if len(fix.modules) == 0 {
 		return nil, fmt.Errorf("%w: no go.mod covers a test", toolchain.ErrNoTests)
 	}
+	host = host.orInstalled(ctx, project.Machine, cmp.Or(project.Frozen.ToolchainVersion, project.Preferred), fix.modules)
 	host.fetch = host.needed(fix.modules)
 	p := &plan{recipe: project.Recipe, paths: project.Paths, fetch: host.fetch, base: base, fix: fix}
 	p.facts = toolchain.Facts{

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/version"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -32,6 +33,24 @@ func findGo(ctx context.Context, machine *toolchain.Machine) (program, error) {
 	root, name, _ := strings.Cut(out, "\n")
 	name, _, _ = strings.Cut(name, " ") // It can end with experiments.
 	return program{root: root, version: name}, nil
+}
+
+// orInstalled takes another installed Go in place of p, if that one is of the wanted
+// version's series and is new enough for every module.
+func (p program) orInstalled(ctx context.Context, machine *toolchain.Machine, wanted string, modules []module) program {
+	series := version.Lang(wanted)
+	if series == "" || series == version.Lang(p.version) {
+		return p
+	}
+	for _, file := range machine.Find(ctx, `"$HOME"/sdk/go*/VERSION`, "/usr/lib/go-*/VERSION", "/usr/local/go/VERSION",
+		`"$HOME"/.local/share/mise/installs/go/*/VERSION`, `"$HOME"/.asdf/installs/golang/*/go/VERSION`) {
+		name, _ := machine.Ask(ctx, "head", "-n", "1", file) // One that cannot be read is of no series.
+		needsNewer := func(m module) bool { return version.Compare(m.goVersion(), name) > 0 }
+		if version.Lang(name) == series && !slices.ContainsFunc(modules, needsNewer) {
+			return program{root: path.Dir(file), version: name}
+		}
+	}
+	return p
 }
 
 // needed is empty unless this Go is too old for every one of the modules.

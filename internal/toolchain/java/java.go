@@ -67,7 +67,11 @@ type plan struct {
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
 	p := &plan{recipe: project.Recipe, reportDepth: project.ReportDepth, paths: project.Paths, base: readSide(project.Base), fix: readSide(project.Fix)}
-	jdk, err := chooseJDK(ctx, project.Machine, p.fix, project.Frozen.ToolchainVersion)
+	version := project.Frozen.ToolchainVersion
+	if version == "" && p.fix.buildsWith(jdk{version: project.Preferred}.feature()) {
+		version = project.Preferred
+	}
+	jdk, err := chooseJDK(ctx, project.Machine, p.fix, version)
 	if err != nil {
 		return nil, err
 	}

@@ -85,8 +85,11 @@ func (m maven) install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 		}
 		return share(site.Root, name, path.Join(toolchain.SiteCache, repositoryName, inside))
 	})
+	if len(installed.Dependencies) == 0 && failure != nil {
+		return installed, failure
+	}
 	if len(installed.Dependencies) == 0 {
-		return installed, cmp.Or(failure, err)
+		return installed, err
 	}
 	// A module that does not compile shows in the tests. A failed download must not be kept.
 	if tail, _, _ := toolchain.Ended(failure); strings.Contains(tail, "Could not transfer") || strings.Contains(tail, "could not be resolved") {

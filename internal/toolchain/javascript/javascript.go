@@ -3,7 +3,6 @@
 package javascript
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -66,16 +65,22 @@ type plan struct {
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
 	p := &plan{recipe: project.Recipe, root: project.Dir, reportDepth: project.ReportDepth, paths: project.Paths, date: project.Date, frozen: project.Frozen}
-	var baseErr, fixErr error
-	p.base, baseErr = readSide(project.Base)
-	p.fix, fixErr = readSide(project.Fix)
-	if err := cmp.Or(fixErr, baseErr); err != nil {
+	var err error
+	if p.fix, err = readSide(project.Fix); err != nil {
+		return nil, err
+	}
+	if p.base, err = readSide(project.Base); err != nil {
 		return nil, err
 	}
 	if p.suites, p.builds = p.fix.findSuites(project.Fix, project.Recipe.Test, project.Paths); len(p.suites) == 0 {
 		return nil, fmt.Errorf("%w: fixmine knows node:test, Jest, Vitest, Mocha and AVA; for another, set `test` and `report` in the config", toolchain.ErrNoTests)
 	}
-	node, err := chooseNode(ctx, project.Machine, p.fix.packages[0].engine(), project.Frozen.ToolchainVersion)
+	engine := p.fix.packages[0].engine()
+	version := project.Frozen.ToolchainVersion
+	if version == "" && allows(engine, project.Preferred) {
+		version = project.Preferred
+	}
+	node, err := chooseNode(ctx, project.Machine, engine, version)
 	if err != nil {
 		return nil, err
 	}

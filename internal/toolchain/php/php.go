@@ -87,10 +87,16 @@ type plan struct {
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	base, baseErr := readSide(project.Base)
-	fix, fixErr := readSide(project.Fix)
+	fix, err := readSide(project.Fix)
+	if err != nil {
+		return nil, err
+	}
+	base, err := readSide(project.Base)
+	if err != nil {
+		return nil, err
+	}
 	version, access, err := findPHP(ctx, project.Machine)
-	if err := cmp.Or(fixErr, baseErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	access.Path, access.Env = []string{project.Dir + "/vendor/bin"}, []string{

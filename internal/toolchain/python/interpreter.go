@@ -1,7 +1,6 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,8 +50,11 @@ func chooseInterpreter(ctx context.Context, machine *toolchain.Machine, recorded
 			seen = append(seen, found)
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return interpreter{}, err
+	}
 	if len(seen) == 0 {
-		return interpreter{}, cmp.Or(ctx.Err(), errors.New("found no Python; install Python 3.8 or later and put python3 on PATH"))
+		return interpreter{}, errors.New("found no Python; install Python 3.8 or later and put python3 on PATH")
 	}
 	slices.SortStableFunc(seen, func(a, b interpreter) int { return toolchain.CompareVersions(a.Version, b.Version) })
 	if i := slices.IndexFunc(seen, allowed); i >= 0 {

@@ -93,7 +93,11 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if p.fix, err = readSide(project.Fix); err != nil {
 		return nil, err
 	}
-	if p.python, err = chooseInterpreter(ctx, project.Machine, project.Frozen.ToolchainVersion, p.base.requiresPython, p.fix.requiresPython); err != nil {
+	version := project.Frozen.ToolchainVersion
+	if version == "" && satisfies(project.Preferred, p.base.requiresPython) && satisfies(project.Preferred, p.fix.requiresPython) {
+		version = project.Preferred
+	}
+	if p.python, err = chooseInterpreter(ctx, project.Machine, version, p.base.requiresPython, p.fix.requiresPython); err != nil {
 		return nil, err
 	}
 	chosen := p.fix.choose(cmp.Or(p.fix.metadata, &metadata{}))

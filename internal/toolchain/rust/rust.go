@@ -53,7 +53,11 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	if _, ok := p.fix.crates["."]; !ok {
 		return nil, fmt.Errorf("%s is missing, or is not TOML", manifestName)
 	}
-	compiler, err := chooseCompiler(ctx, project.Machine, cmp.Or(project.Frozen.ToolchainVersion, pinned(project.Fix)), p.fix.oldestRust())
+	wanted := cmp.Or(project.Frozen.ToolchainVersion, pinned(project.Fix))
+	if wanted == "" && !strings.Contains(project.Preferred, "nightly") { // A project that needs nightly pins it.
+		wanted = project.Preferred
+	}
+	compiler, err := chooseCompiler(ctx, project.Machine, wanted, p.fix.oldestRust())
 	p.Known = toolchain.Facts{
 		ProcessPerUnit:   true,
 		ToolchainVersion: compiler.version, Manifests: toolchain.Digests(p.base.manifests, p.fix.manifests),
