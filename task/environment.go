@@ -81,4 +81,20 @@ type Credentials struct {
 	Env []string
 	// Files are paths. One under the user's home shows under the sandbox's.
 	Files []string
+	// Hosts may be reached by installs although they are not public: NAME,
+	// NAME:PORT, *.DOMAIN, an address or a network.
+	Hosts []string
+	// Trusted says that the caller has supplied the recipe's commands and image
+	// itself, so that they may be given credentials.
+	Trusted bool
+	// Repositories holds, by name, those of repositories that have their own.
+	Repositories map[string]Credentials
+}
+
+// For returns those of one repository.
+func (c Credentials) For(repo string) Credentials {
+	if own, ok := c.Repositories[repo]; ok {
+		return own
+	}
+	return c
 }

@@ -122,12 +122,11 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, 
 		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
 			sh := b.bareShell(b.trees[side], sandbox.Scratch)
 			sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
-			sh.spec.Network, sh.spec.Limits.Time = true, b.lab.installTimeout
+			sh.spec.Limits.Time = b.lab.installTimeout
 			sh.spec.Mounts = append(sh.spec.Mounts,
 				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
 				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
-			sh.grant(facts.InstallAccess)
-			sh.grant(b.lab.credentials)
+			sh.connect(facts.InstallAccess)
 			site.Sides = append(site.Sides, p.shell(sh))
 		}
 		installed, err := p.plan.Install(ctx, site)

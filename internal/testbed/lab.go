@@ -56,6 +56,7 @@ type Lab struct {
 	warn                    func(string)
 	// credentials go to installs alone, and secrets to no log.
 	credentials toolchain.Access
+	named       task.Credentials
 	secrets     []string
 	host        toolchain.Machine
 	// These hold, for each key, a function that makes the thing once.
@@ -98,7 +99,8 @@ func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Lab, err
 		warn:           opts.Warn,
 		installTimeout: cmp.Or(seconds(opts.Settings.InstallTimeoutSeconds), DefaultInstallTimeout),
 	}
-	if lab.credentials, lab.secrets, err = readCredentials(opts.Credentials); err != nil {
+	lab.named = opts.Credentials.For(opts.Settings.Repo)
+	if lab.credentials, lab.secrets, err = readCredentials(lab.named); err != nil {
 		return nil, err
 	}
 	if lab.use, err = lab.joinScope(ctx, dir, opts.Settings.Repo); err != nil {

@@ -35,6 +35,9 @@ func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) 
 }
 
 func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*toolchain.Machine, error) {
+	if err := l.mayBuild(image); err != nil {
+		return nil, err
+	}
 	engine := l.sandbox.(sandbox.Engine)
 	once, _ := l.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
 		id, err := engine.Prepare(ctx, image)
