@@ -25,7 +25,11 @@ func (c *change) links(home link.Project) (links []link.Link) {
 		links = link.InText(c.request.Title+"\n\n"+c.request.Body, home)
 	}
 	for _, m := range c.Messages() {
-		links = append(links, link.InText(m.Text, home)...)
+		for _, l := range link.InText(m.Text, home) {
+			// A pull request that was made in a fork may mean the fork's issue of that number.
+			l.Weak = l.Weak || c.FromFork && l.Numbered() && m.PullRequest != 0 && m.PullRequest != c.PullRequest
+			links = append(links, l)
+		}
 	}
 	if c.request != nil {
 		for _, ref := range c.request.Closes {

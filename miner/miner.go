@@ -61,6 +61,9 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 		return nil, err
 	}
 	defer objects.Close()
+	if err := past.joinParts(ctx, repo, objects, rules); err != nil {
+		return nil, err
+	}
 	if err := past.findRequests(ctx, repo, objects, rules, trackers); err != nil {
 		return nil, err
 	}
@@ -122,7 +125,8 @@ func readPast(ctx context.Context, repo *git.Repo, rules rules, warn func(string
 	if err != nil {
 		return nil, err
 	}
-	branches := history.Branches{Names: names, Globs: rules.Branches, Owner: owner(repo, rules.Repo)}
+	branches := history.Branches{Names: names, Globs: rules.Branches}
+	branches.Owner, branches.Name = ownerAndName(repo, rules.Repo)
 	p := &past{graph: graph, versions: graph.Versions(refs)}
 	for _, landing := range graph.Landings(branches.WithRefs(graph, refs)) {
 		p.changes = append(p.changes, &change{Landing: landing})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -32,10 +31,14 @@ func nameOf(repo *git.Repo) string {
 	return cmp.Or(forgeName(repo.Origin), localName(filepath.ToSlash(repo.GitDir)))
 }
 
-// owner is whose branches are the repository's own, even if the user has
-// named the dataset otherwise.
-func owner(repo *git.Repo, name string) string {
-	return path.Dir(cmp.Or(forgeName(repo.Origin), name))
+// ownerAndName are the repository's on its forge, even if the user has named
+// the dataset otherwise. owner is empty where nothing shows it.
+func ownerAndName(repo *git.Repo, dataset string) (owner, name string) {
+	owner, name, _ = strings.Cut(cmp.Or(forgeName(repo.Origin), dataset), "/")
+	if owner == "local" {
+		return "", name
+	}
+	return owner, name
 }
 
 var (

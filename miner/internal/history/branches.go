@@ -15,8 +15,11 @@ type Branches struct {
 	Names []string
 	// Globs are valid doublestar patterns for more names.
 	Globs []string
-	// Owner owns the repository. A pull request from another owner is from a fork.
+	// Owner owns the repository, and is empty if that is not known. A pull request
+	// from another owner is from a fork.
 	Owner string
+	// Name is the repository's, which its forks share.
+	Name string
 	// holds marks the commits that a long-lived branch points at.
 	holds map[*Commit]bool
 }

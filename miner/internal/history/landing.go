@@ -19,6 +19,11 @@ type Landing struct {
 	PullRequest int
 	// Branch is the name of the topic branch, where a merge gives it.
 	Branch string
+	// FromFork says that Commits hold a fork's own pull requests, with the fork's numbers.
+	FromFork bool
+	// Within is the merge that brought the change in, as one landing, where the
+	// graph cannot tell whether that merged a long-lived branch or a topic.
+	Within *Landing
 }
 
 // Landed is when the change landed.
@@ -55,16 +60,24 @@ func (l *Landing) Title() string {
 	return l.Fix.Message.Subject
 }
 
-// Squashed reports whether the change is one commit that stands for others,
-// whose dates are lost.
+// Squashed reports whether the change is one commit that stands for others, or
+// holds a fork's squashes. The dates of what was squashed are lost.
 func (l *Landing) Squashed() bool {
+	if l.FromFork {
+		return slices.ContainsFunc(l.Commits, func(c *Commit) bool { return c.Message.PullRequest != 0 })
+	}
 	return len(l.Commits) == 1 && (l.Fix.Message.Squashed() || !l.Fix.isMerge() && l.PullRequest != 0)
 }
 
 // Landings returns every change in the graph, by landing time. Changes of the
 // same instant are in the order in which they reached the tip's branch.
 func (g *Graph) Landings(branches Branches) []*Landing {
-	w := walker{branches: branches, onLine: make([]bool, len(g.commits)), inTopic: make([]bool, len(g.commits))}
+	w := walker{
+		branches: branches,
+		onLine:   make([]bool, len(g.commits)),
+		inTopic:  make([]bool, len(g.commits)),
+		titles:   map[int]string{},
+	}
 	w.line(g.commits[len(g.commits)-1])
 	slices.SortStableFunc(w.landings, func(a, b *Landing) int { return a.Landed().Compare(b.Landed()) })
 	return w.landings
@@ -76,6 +89,8 @@ type walker struct {
 	// a topic merge landed.
 	onLine, inTopic []bool
 	landings        []*Landing
+	// titles are those of the pull requests among the landings, by number.
+	titles map[int]string
 }
 
 // line records what landed on the long-lived branch that ends at tip, back to
@@ -97,24 +112,39 @@ func (w *walker) line(tip *Commit) {
 			last.PullRequest = max(last.PullRequest, c.Message.PullRequest)
 		default:
 			last = &Landing{Fix: c, Base: c.firstParent(), Commits: []*Commit{c}, PullRequest: c.Message.PullRequest}
-			w.landings = append(w.landings, last)
+			w.add(last)
 		}
 	}
 }
 
 func (w *walker) merge(m *Commit) {
-	if topic := w.topic(m); topic != nil {
-		for _, c := range topic {
+	shape, side := w.shapeOf(m)
+	whole := &Landing{
+		Fix: m, Base: m.Parents[0], Commits: slices.DeleteFunc(slices.Clone(side), (*Commit).isMerge),
+		PullRequest: m.Message.PullRequest, Branch: m.Message.Merge.From, FromFork: shape == forkBranch,
+	}
+	if shape == topicBranch || shape == forkBranch {
+		for _, c := range side {
 			w.inTopic[c.order] = true
 		}
-		w.landings = append(w.landings, &Landing{
-			Fix: m, Base: m.Parents[0], Commits: slices.DeleteFunc(topic, (*Commit).isMerge),
-			PullRequest: m.Message.PullRequest, Branch: m.Message.Merge.From,
-		})
+		w.add(whole)
 		return
 	}
+	first := len(w.landings)
 	for _, parent := range m.Parents[1:] {
 		w.line(parent)
+	}
+	if shape == unclearBranch {
+		for _, part := range w.landings[first:] {
+			part.Within = whole
+		}
+	}
+}
+
+func (w *walker) add(l *Landing) {
+	w.landings = append(w.landings, l)
+	if l.PullRequest != 0 {
+		w.titles[l.PullRequest] = l.Fix.Message.Title()
 	}
 }
 

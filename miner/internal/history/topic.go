@@ -1,58 +1,118 @@
 package history
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/fixmine/fixmine/miner/internal/message"
 )
 
-// topic returns the commits that m brings in if they are one topic branch, and
-// nil if they are, or hold, changes that landed on their own.
-func (w *walker) topic(m *Commit) []*Commit {
-	if len(m.Parents) > 2 || w.onLine[m.Parents[1].order] || w.namesLongLived(m) {
-		return nil
+// shape is what a merge brings in.
+type shape int
+
+const (
+	// longLivedBranch is, or holds, changes that landed on their own.
+	longLivedBranch shape = iota
+	// topicBranch is one change.
+	topicBranch
+	// forkBranch is one change, in which numbers are those of another repository.
+	forkBranch
+	// unclearBranch holds what looks like landings, and nothing says whether it is long-lived.
+	unclearBranch
+)
+
+// shapeOf also returns the commits that m brings in, unless they are a long-lived branch.
+func (w *walker) shapeOf(m *Commit) (shape, []*Commit) {
+	named := w.namesLongLived(m)
+	if len(m.Parents) > 2 || w.onLine[m.Parents[1].order] || named && m.Message.PullRequest == 0 {
+		return longLivedBranch, nil
 	}
 	side := beyond(m.Parents[0], m.Parents[1])
+	if slices.ContainsFunc(side, func(c *Commit) bool { return w.onLine[c.order] || w.branches.holds[c] }) {
+		return longLivedBranch, nil
+	}
+	inner := innerLandings(m, side)
+	requests := requestsAmong(inner, m)
+	fork := w.forkOf(m, requests)
+	switch {
+	case w.titleNamesLongLived(m):
+		return longLivedBranch, nil
+	case fork != noFork && len(requests) > 0 && !w.numberedHere(m, requests, fork):
+		return forkBranch, side
+	case named && fork != certainFork, w.holdsLongLived(side, inner):
+		return longLivedBranch, nil
+	case len(inner) == 0:
+		return topicBranch, side
+	case len(requests) == 0 && (fork >= likelyFork || w.holdsSubBranches(m, inner)):
+		return topicBranch, side
+	}
+	return unclearBranch, side
+}
+
+// namesLongLived reports whether the subject of m says that a long-lived branch was merged.
+func (w *walker) namesLongLived(m *Commit) bool {
+	merge := m.Message.Merge
+	return merge.Pull || w.branches.longLivedIn(merge.Owner, merge.From)
+}
+
+// titleNamesLongLived is namesLongLived for a title that a person gave the pull request.
+func (w *walker) titleNamesLongLived(m *Commit) bool {
+	title := m.Message.Title()
+	titled := message.ParseMerge(title)
+	return title != m.Message.Subject && titled.Into != "" && w.branches.longLived(titled.From)
+}
+
+// innerLandings returns the merges and squashes that put work on the branch which m merges.
+func innerLandings(m *Commit, side []*Commit) []*Commit {
 	inside := make(map[*Commit]bool, len(side))
 	for _, c := range side {
 		inside[c] = true
 	}
-	landed := func(c *Commit) bool {
-		if w.onLine[c.order] || w.branches.holds[c] {
-			return true
-		}
+	squashes := mostlySquashes(side)
+	return slices.DeleteFunc(slices.Clone(side), func(c *Commit) bool {
 		if c.isMerge() {
-			return w.landsInside(c, inside)
+			// A topic catches up with its target, which brings in nothing new, and with its own remote copy.
+			return c.Message.Merge.Pull || !slices.ContainsFunc(c.Parents[1:], func(parent *Commit) bool { return inside[parent] })
 		}
-		// A squash by the forge. A copy that a person picked has another committer.
-		request := c.Message.PullRequest
-		return c.Committer == "noreply@github.com" && request != 0 && request != m.Message.PullRequest
-	}
-	if slices.ContainsFunc(side, landed) || mostlySquashes(side) {
-		return nil
-	}
-	return side
+		// The forge commits its squashes. A copy that a person picked has another committer.
+		return !namesOtherRequest(c, m) || !squashes && c.Committer != "noreply@github.com"
+	})
 }
 
-// namesLongLived reports whether the message of m says that a long-lived branch
-// was merged, in its subject or in the title of its pull request.
-func (w *walker) namesLongLived(m *Commit) bool {
-	merge := m.Message.Merge
-	titled := message.ParseMerge(m.Message.Title())
-	return merge.Pull || w.branches.longLivedIn(merge.Owner, merge.From) ||
-		titled.Into != "" && w.branches.longLived(titled.From)
+func namesOtherRequest(c, m *Commit) bool {
+	request := c.Message.PullRequest
+	return request != 0 && request != m.Message.PullRequest
 }
 
-// landsInside reports whether the merge c shows that the branch with the
-// commits inside is no topic.
-func (w *walker) landsInside(c *Commit, inside map[*Commit]bool) bool {
-	merge := c.Message.Merge
-	if merge.From != merge.Into && w.branches.longLived(merge.From) && w.branches.longLived(merge.Into) && !isForkDefault(merge.Into) {
-		return true
+func requestsAmong(inner []*Commit, m *Commit) []*Commit {
+	return slices.DeleteFunc(slices.Clone(inner), func(c *Commit) bool { return !namesOtherRequest(c, m) })
+}
+
+// holdsLongLived reports whether a merge among side is one between long-lived
+// branches, or brings in new commits of one. A fork's own main is none.
+func (w *walker) holdsLongLived(side, inner []*Commit) bool {
+	shared := func(name string) bool { return w.branches.longLived(name) && !isForkDefault(name) }
+	between := func(c *Commit) bool {
+		merge := c.Message.Merge
+		return c.isMerge() && merge.From != merge.Into && w.branches.longLived(merge.From) && shared(merge.Into)
 	}
-	// A topic catches up with its target, which brings in nothing new, and
-	// with its own remote copy. Any other merge landed something on it.
-	return !merge.Pull && slices.ContainsFunc(c.Parents[1:], func(parent *Commit) bool { return inside[parent] })
+	brings := func(c *Commit) bool { return c.isMerge() && shared(c.Message.Merge.From) }
+	return slices.ContainsFunc(side, between) || slices.ContainsFunc(inner, brings)
+}
+
+var topicName = regexp.MustCompile(`(?i)(?:^|/)(?:(?:bug|hot)?fix(?:es)?|bugs?|feat(?:ure)?s?|topic|issues?)(?:$|[/_-])`)
+
+// holdsSubBranches reports whether inner, none of which is a pull request, are the
+// parts of a topic. Where m is a pull request, a change of its own would be one too.
+func (w *walker) holdsSubBranches(m *Commit, inner []*Commit) bool {
+	if m.Message.PullRequest == 0 && !topicName.MatchString(m.Message.Merge.From) {
+		return false
+	}
+	return !slices.ContainsFunc(inner, func(c *Commit) bool {
+		// git leaves "into" out on main and master.
+		merge := c.Message.Merge
+		return merge.Into == "" || w.branches.longLived(merge.Into) || w.branches.longLived(merge.From)
+	})
 }
 
 // mostlySquashes reports whether most commits name a pull request of their own.

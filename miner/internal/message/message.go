@@ -3,7 +3,6 @@
 package message
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,12 +28,20 @@ type Merge struct {
 	Owner string
 	// Pull marks a branch that was merged with its own remote copy.
 	Pull bool
+	// Fork says that the forge wrote From as a branch of another repository.
+	Fork bool
+	// Project is the path, in lower case, of the repository that numbered the pull request.
+	Project string
 }
 
 const branchName = "['\"`]?([^\\s'\"`]+?)['\"`]?"
 
 var (
-	githubMerge    = regexp.MustCompile(`^Merge pull request #(\d+) (?:from ([^/\s]+)(?:[/:](\S+))?|in \S+ from (\S+) to (\S+))`)
+	githubMerge = regexp.MustCompile(`^Merge pull request #(\d+) from ([^/\s]+)(?:[/:](\S+))?`)
+	// Bitbucket Data Center has written two forms.
+	serverMerge    = regexp.MustCompile(`^Merge pull request #(\d+) in (\S+) from (\S+) to (\S+)`)
+	serverTitle    = regexp.MustCompile(`^Pull request #(\d+): (.*)\n+Merge in (\S+) from (\S+) to (\S+)((?s).*)`)
+	azureMerge     = regexp.MustCompile(`^Merge pull request (\d+) from (\S+) into (\S+)`)
 	bitbucketMerge = regexp.MustCompile(`^Merged in (\S+) \(pull request #(\d+)\)`)
 	titledMerge    = regexp.MustCompile(`^Merged? (?:PR #?|pull request #|#)(\d+)\b[-:, ]*(.*)`)
 	giteaMerge     = regexp.MustCompile(`^Merge pull request '(.*)' \(#(\d+)\) from (\S+) into (\S+)`)
@@ -43,6 +50,8 @@ var (
 		`(?: branch)?( of \S+)?(?:(?: back)? (?:into|to) (?:branch )?` + branchName + `[.,:]?(?:\s|$)|\.?\s*(?:\(#\d+\))?$)`)
 	numbered = regexp.MustCompile(`\((?:#|!|GH-)(\d+)\)\.?$`)
 	request  = regexp.MustCompile(`(?m)^(?:See merge request \S*!|(?:PR-URL|Pull-Request|Pull Request resolved): \S+/pull/|GitHub-Pull-Request: \S+#)(\d+)`)
+	// project is where GitLab and Gitea say that a request was made.
+	project = regexp.MustCompile(`(?m)^(?:See merge request ([^\s!]+)!|Reviewed-on: https?://[^/\s]+/(\S+)/pulls/)\d+`)
 )
 
 // Parse reads a message, which may hold any bytes.
@@ -53,30 +62,58 @@ func Parse(raw string) Message {
 	if len(subject) > 4 && strings.EqualFold(subject[:4], "merg") {
 		m.parseMerge(strings.TrimSpace(body))
 	}
+	if g := serverTitle.FindStringSubmatch(text); g != nil {
+		m.setMerge(g[1], g[2]+"\n\n"+strings.TrimSpace(g[6]), between(g[3], g[4], g[5]))
+	}
 	if m.PullRequest == 0 && strings.Contains(subject, "(") {
 		m.PullRequest = number(numbered, m.Subject)
 	}
 	if m.PullRequest == 0 && (strings.Contains(body, "equest") || strings.Contains(body, "PR-URL")) {
 		m.PullRequest = number(request, body)
 	}
+	if m.PullRequest != 0 {
+		if g := project.FindStringSubmatch(body); g != nil {
+			m.Merge.Project = strings.ToLower(g[1] + g[2])
+		}
+	}
 	return m
 }
 
 func (m *Message) parseMerge(body string) {
 	if g := githubMerge.FindStringSubmatch(m.Subject); g != nil {
-		m.Text, m.PullRequest, m.Merge = body, atoi(g[1]), Merge{Owner: g[2], From: cmp.Or(g[3], g[4]), Into: g[5]}
+		m.setMerge(g[1], body, Merge{Owner: g[2], From: g[3]})
+	} else if g := serverMerge.FindStringSubmatch(m.Subject); g != nil {
+		m.setMerge(g[1], body, between(g[2], g[3], g[4]))
 	} else if g := giteaMerge.FindStringSubmatch(m.Subject); g != nil {
-		m.Text, m.PullRequest, m.Merge = strings.TrimSpace(g[1]+"\n\n"+body), atoi(g[2]), Merge{From: g[3], Into: g[4]}
+		m.setMerge(g[2], g[1]+"\n\n"+body, between("", g[3], g[4]))
+	} else if g := azureMerge.FindStringSubmatch(m.Subject); g != nil {
+		m.setMerge(g[1], body, between("", g[2], g[3]))
 	} else if g := bitbucketMerge.FindStringSubmatch(m.Subject); g != nil {
-		m.Text, m.PullRequest, m.Merge = body, atoi(g[2]), Merge{From: g[1]}
+		m.setMerge(g[2], body, between("", g[1], ""))
 	} else if g := titledMerge.FindStringSubmatch(m.Subject); g != nil {
-		m.Text, m.PullRequest = strings.TrimSpace(g[2]+"\n\n"+body), atoi(g[1])
+		m.setMerge(g[1], g[2]+"\n\n"+body, Merge{})
 	} else {
 		m.Merge = ParseMerge(m.Subject)
 		if gitMerge.MatchString(m.Subject) {
 			m.Text = body
 		}
 	}
+}
+
+func (m *Message) setMerge(request, text string, merge Merge) {
+	m.PullRequest = atoi(request)
+	m.Text = strings.TrimSpace(text)
+	m.Merge = merge
+}
+
+// between reads the sides of a pull request. A fork's branch is OWNER/NAME:BRANCH.
+func between(project, from, into string) Merge {
+	merge := Merge{Project: strings.ToLower(project), From: from, Into: into}
+	if _, branch, ok := strings.Cut(from, ":"); ok {
+		merge.From = branch
+		merge.Fork = true
+	}
+	return merge
 }
 
 // ParseMerge reads a line such as "Merge stable into main", as git writes it or

@@ -1,0 +1,71 @@
+package history
+
+import (
+	"slices"
+	"strings"
+)
+
+// forkSign is how well messages show that a pull request came from a fork.
+type forkSign int
+
+const (
+	noFork forkSign = iota
+	// possibleFork names its owner, where the repository's is not known.
+	possibleFork
+	// likelyFork names another owner or project, as a repository that has moved does too.
+	likelyFork
+	certainFork
+)
+
+// forkOf judges the merge m, whose branch holds the pull requests given.
+func (w *walker) forkOf(m *Commit, requests []*Commit) forkSign {
+	merge := m.Message.Merge
+	elsewhere := func(c *Commit) bool {
+		project := c.Message.Merge.Project
+		return project != "" && merge.Project != "" && project != merge.Project
+	}
+	// Bitbucket writes a fork's branch as OWNER/NAME/BRANCH.
+	segments := strings.Split(merge.From, "/")
+	switch {
+	case m.Message.PullRequest == 0:
+		return noFork
+	case merge.Fork, merge.From != "" && merge.From == merge.Into:
+		return certainFork
+	case slices.ContainsFunc(requests, elsewhere):
+		return likelyFork
+	case merge.Owner == "" && len(segments) > 1 && strings.EqualFold(segments[1], w.branches.Name):
+		return likelyFork
+	case merge.Owner == "", strings.EqualFold(merge.Owner, w.branches.Owner):
+		return noFork
+	case w.branches.Owner == "":
+		return possibleFork
+	}
+	return likelyFork
+}
+
+// numberedHere reports whether the pull requests inside a fork's branch are this
+// repository's, as when a maintainer carries one long-lived branch to another. Those
+// have numbers near that of m, which nothing else has. A fork counts its own from 1.
+func (w *walker) numberedHere(m *Commit, requests []*Commit, fork forkSign) bool {
+	factor := 2
+	if fork == possibleFork {
+		factor = 10
+	}
+	taken := func(c *Commit) bool {
+		title, landed := w.titles[c.Message.PullRequest]
+		return landed && c.isMerge() && title != c.Message.Title()
+	}
+	here := func(c *Commit) bool {
+		inner, outer := c.Message, m.Message
+		if inner.Merge.Project != "" && outer.Merge.Project != "" {
+			if inner.Merge.Project == outer.Merge.Project {
+				return true
+			}
+			if fork == certainFork {
+				return false
+			}
+		}
+		return inner.PullRequest*factor > outer.PullRequest && inner.PullRequest < outer.PullRequest*factor
+	}
+	return slices.ContainsFunc(requests, here) && !slices.ContainsFunc(requests, taken)
+}
