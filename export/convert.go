@@ -63,7 +63,9 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	chosen, err := choice.New(opts.Dir, opts.Filter)
 	if err != nil {
 		return 0, err
-	} else if opts.To == "" {
+	}
+	chosen.Warn = opts.Warn
+	if opts.To == "" {
 		return 0, usage.Errorf("no path is given to export to; name one with --to")
 	}
 	d, err := dataset.Open(opts.Dir)
@@ -71,11 +73,14 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 		return 0, err
 	}
 	defer d.Close()
-	if dataset.Holds(opts.To) {
-		return 0, usage.Errorf("cannot export to %s: that place belongs to a dataset; give another path", opts.To)
+	if err := dataset.CheckOutput(opts.To); err != nil {
+		return 0, err
 	}
-	if _, err := os.Lstat(opts.To); !errors.Is(err, fs.ErrNotExist) && !f.wrote(opts.To) {
-		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export, or one that has been changed; give a new path, or remove it", opts.To, opts.Format)
+	to := dataset.Resolve(opts.To)
+	if _, err := os.Lstat(to); !errors.Is(err, fs.ErrNotExist) && !f.wrote(to) {
+		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export, "+
+			"or one that has been changed; give a new path, or remove it", opts.To, opts.Format)
 	}
+	opts.To = to
 	return f.write(ctx, d, chosen.Of(d.Tasks()), opts)
 }

@@ -1,11 +1,13 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,16 +62,22 @@ func Publish(ctx context.Context, opts PublishOptions) (Publication, error) {
 		opts.Warn = func(string) {}
 	}
 	name, toHub := strings.CutPrefix(opts.To, "hf://")
-	if err := opts.check(name, toHub); err != nil {
-		return Publication{}, err
+	if !toHub {
+		name = ""
 	}
 	master, err := dataset.Open(opts.Dir)
 	if err != nil {
 		return Publication{}, err
 	}
 	defer master.Close()
+	if err := opts.check(master, name, toHub); err != nil {
+		return Publication{}, err
+	}
 	shared, err := cache.Open()
-	if err = cmp.Or(err, master.CheckAnswers(), secrets.Allow(opts.Dir, opts.Allow)); err != nil {
+	if err != nil {
+		return Publication{}, err
+	}
+	if err := secrets.Allow(opts.Dir, opts.Allow); err != nil {
 		return Publication{}, err
 	}
 	temp, remove, err := shared.Temp()
@@ -79,23 +87,25 @@ func Publish(ctx context.Context, opts PublishOptions) (Publication, error) {
 	defer func() { _ = remove() }() // The next process sweeps what is left.
 	draft := filepath.Join(temp, "draft")
 	task.Progress{Stage: "export"}.Send(opts.Progress)
-	result, err := opts.draft(ctx, master, draft, map[bool]string{true: name}[toHub], shared.Path())
-	if err == nil && !opts.NoScan {
-		task.Progress{Stage: "scan"}.Send(opts.Progress)
-		err = scan(ctx, draft, opts.Dir, filepath.Join(temp, "scan"))
-	}
+	result, err := opts.draft(ctx, master, draft, name, shared.Path())
 	if err != nil {
 		return result, err
+	}
+	if !opts.NoScan {
+		task.Progress{Stage: "scan"}.Send(opts.Progress)
+		if err := scan(ctx, draft, opts.Dir, filepath.Join(temp, "scan")); err != nil {
+			return result, err
+		}
 	}
 	task.Progress{Stage: "publish"}.Send(opts.Progress)
 	if toHub {
 		return result, hub.Upload(ctx, name, draft, opts.Public, opts.Warn)
 	}
-	return result, replace(opts.To, draft)
+	return result, replace(dataset.Resolve(opts.To), draft)
 }
 
 // check comes before any work.
-func (opts PublishOptions) check(name string, toHub bool) error {
+func (opts PublishOptions) check(master *dataset.Dataset, name string, toHub bool) error {
 	switch {
 	case opts.To == "":
 		return usage.Errorf("no place is given to publish to; name a folder or hf://OWNER/NAME with --to")
@@ -108,32 +118,60 @@ func (opts PublishOptions) check(name string, toHub bool) error {
 	if toHub {
 		err = hub.Check(name)
 	} else {
-		err = checkTarget(opts.To, opts.Dir)
+		err = checkTarget(dataset.Resolve(opts.To), master)
 	}
-	if err == nil && !opts.NoScan {
-		err = secrets.CheckScanner()
+	if err != nil {
+		return err
 	}
-	return err
+	if !opts.NoScan {
+		if err := secrets.CheckScanner(); err != nil {
+			return err
+		}
+	}
+	return master.CheckAnswers()
 }
 
-func checkTarget(to, master string) error {
-	absolute := func(path string) string { path, _ = filepath.Abs(path); return dataset.ThroughLinks(path) + "/" }
-	if strings.HasPrefix(absolute(to), absolute(master)) {
+// checkTarget refuses a folder in which anything but an earlier publication of the master would be replaced.
+func checkTarget(to string, master *dataset.Dataset) error {
+	inside := func(path string) string { return dataset.ThroughLinks(dataset.Resolve(path)) + "/" }
+	if strings.HasPrefix(inside(to), inside(master.Dir)) {
 		return usage.Errorf("cannot publish to %s: that is inside the master copy; give a folder beside it", to)
-	} else if private := dataset.Private(to); private != "" {
-		return usage.Errorf("cannot publish to %s: it holds %s, which may have answers and must not be shared; move that away, or give a new folder", to, private)
-	} else if !dataset.Is(to) {
-		return dataset.CheckWritable(to)
+	}
+	if private := dataset.Private(to); private != "" {
+		return usage.Errorf("cannot publish to %s: it holds %s, which may have answers and must not be shared; "+
+			"move that away, or give a new folder", to, private)
+	}
+	if err := dataset.CheckWritable(to); err != nil || !dataset.Is(to) {
+		return err
 	}
 	old, err := dataset.Open(to)
 	if err != nil {
 		return err
 	}
 	defer old.Close()
-	if old.Manifest.Published == nil {
+	switch {
+	case old.Manifest.Published == nil:
 		return usage.Errorf("cannot publish to %s: it holds a dataset that is no earlier publication; give a new folder", to)
+	case !shareRepository(old.Manifest.Settings, master.Manifest.Settings):
+		return usage.Errorf("cannot publish to %s: it holds a publication of other repositories; give a new folder", to)
+	case old.Resaved():
+		return usage.Errorf("cannot publish to %s: another program has saved its tasks again; give a new folder", to)
+	case hasEditedCard(old):
+		return usage.Errorf("cannot publish to %s: its %s has been edited; move that away, or give a new folder",
+			to, dataset.CardName)
 	}
 	return nil
+}
+
+func shareRepository(a, b task.Settings) bool {
+	return slices.ContainsFunc(a.Each(), func(one task.Settings) bool {
+		return slices.ContainsFunc(b.Each(), func(other task.Settings) bool { return one.Repo == other.Repo })
+	})
+}
+
+func hasEditedCard(d *dataset.Dataset) bool {
+	_, err := os.Stat(filepath.Join(d.Dir, dataset.CardName))
+	return !errors.Is(err, fs.ErrNotExist) && d.CheckFile(dataset.CardName) != nil
 }
 
 func scan(ctx context.Context, draft, master, temp string) error {

@@ -1,7 +1,8 @@
 package export
 
 import (
-	"cmp"
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -33,7 +34,10 @@ func (f singleFile) write(ctx context.Context, _ *dataset.Dataset, tasks iter.Se
 func until(ctx context.Context, tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		for t, err := range tasks {
-			if !yield(t, cmp.Or(err, ctx.Err())) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if !yield(t, err) {
 				return
 			}
 		}
@@ -69,22 +73,28 @@ func encodeJSONL(w io.Writer, tasks iter.Seq2[task.Task, error]) (count int, err
 	return count, nil
 }
 
-// isJSONL reports whether each record is a sealed task with no other column.
-// One that the user has added a column or a line to is theirs.
+// isJSONL reports whether each line is a sealed task, to the byte as it is exported. A file that
+// the user has added a column or a line to, or has saved again with another program, is theirs.
 func isJSONL(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	decoder := json.NewDecoder(file)
-	decoder.DisallowUnknownFields()
-	for {
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, dataset.MaxRow)
+	var exported bytes.Buffer
+	encoder := json.NewEncoder(&exported)
+	encoder.SetEscapeHTML(false)
+	for lines.Scan() {
 		var t task.Task
-		if err := decoder.Decode(&t); err == io.EOF {
-			return true
-		} else if err != nil || t.InstanceID == "" || t.SealedCommit == "" {
+		if json.Unmarshal(lines.Bytes(), &t) != nil || t.InstanceID == "" || t.SealedCommit == "" {
+			return false
+		}
+		exported.Reset()
+		if encoder.Encode(t) != nil || !bytes.Equal(bytes.TrimSpace(exported.Bytes()), lines.Bytes()) {
 			return false
 		}
 	}
+	return lines.Err() == nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/review"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 )
@@ -39,13 +40,7 @@ func lockDataset(dir string) (io.Closer, error) {
 func Tasks(dir string) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		if info, err := os.Stat(dir); err == nil && info.Mode().IsRegular() {
-			rows, err := dataset.ReadForeign(dir)
-			if err != nil {
-				yield(task.Task{}, err)
-			}
-			for i := 0; i < len(rows) && yield(rows[i], nil); {
-				i++
-			}
+			dataset.Foreign(dir)(yield)
 			return
 		}
 		data, err := openDataset(dir)
@@ -84,32 +79,43 @@ type Entry struct {
 	// One of Task and Dropped is set.
 	Task    *task.Task
 	Dropped *task.Dropped
+	// Review is "accepted", "rejected" or "undecided" for a task.
+	Review string
 	// Log is what its validation printed, where that happened in this folder.
 	Log string
 }
 
 // Find looks a change up by its id, the part of the id after the last dash, or
-// at least seven digits of its fix's commit.
+// at least seven digits of its fix's commit. It also finds a retired or rejected task.
 func Find(dir, id string) (Entry, error) {
-	var found []Entry
+	decisions, err := review.Read(dir)
+	if err != nil {
+		return Entry{}, err
+	}
+	var found Entry
 	var tasksErr error
+	matches := 0
 	for t, err := range Tasks(dir) {
-		if tasksErr = err; err == nil && slices.Contains(dataset.NamesOf(t.InstanceID, t.FixCommit), id) {
-			found = append(found, Entry{Task: &t, Log: store.At(dir).Log(t.FixCommit)})
+		tasksErr = err
+		if err == nil && slices.Contains(dataset.NamesOf(t.InstanceID, t.FixCommit), id) {
+			t = decisions.Update(t)
+			found = Entry{Task: &t, Review: decisions.Standing(t), Log: store.At(dir).Log(t.FixCommit)}
+			matches++
 		}
 	}
 	dropped, err := Dropped(dir)
 	for _, d := range dropped {
-		exported := slices.ContainsFunc(found, func(e Entry) bool { return e.Task != nil && e.Task.FixCommit == d.FixCommit })
+		exported := found.Task != nil && found.Task.FixCommit == d.FixCommit
 		if slices.Contains(dataset.NamesOf(d.InstanceID, d.FixCommit), id) && !exported {
-			found = append(found, Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)})
+			found = Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)}
+			matches++
 		}
 	}
 	switch {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) > 1:
-		return Entry{}, fmt.Errorf("%q names %d changes in %s; give the whole id", id, len(found), dir)
+	case matches == 1:
+		return found, nil
+	case matches > 1:
+		return Entry{}, fmt.Errorf("%q names %d changes in %s; give the whole id", id, matches, dir)
 	case tasksErr != nil:
 		return Entry{}, tasksErr
 	default:

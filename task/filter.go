@@ -15,7 +15,7 @@ const (
 // Subsets lists their names.
 func Subsets() []string { return []string{SubsetFair, SubsetLite, SubsetMultimodal, SubsetVerified} }
 
-// Filter chooses tasks. Its zero value chooses all but the retired ones.
+// Filter chooses tasks. Its zero value chooses all but the retired and the rejected ones.
 type Filter struct {
 	// IDs keeps those tasks, each named by its id, the part after the last dash, or at
 	// least seven digits of its fix's commit.
@@ -26,7 +26,9 @@ type Filter struct {
 	After string
 	// Retired keeps the retired tasks too.
 	Retired bool
+	// Rejected keeps the tasks that a reviewer has rejected too.
+	Rejected bool
 }
 
-// Narrows reports whether the filter can leave out a task that is not retired.
+// Narrows reports whether the filter can leave out a task that is neither retired nor rejected.
 func (f Filter) Narrows() bool { return len(f.IDs) > 0 || f.Subset != "" || f.After != "" }

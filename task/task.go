@@ -79,6 +79,8 @@ const (
 	FlagReverted = "reverted"
 	// FlagRetired marks a task that no longer holds. It is not run, graded, converted or published.
 	FlagRetired = "retired"
+	// FlagRejected marks a task that a reviewer has rejected. It is left out as a retired one is.
+	FlagRejected = "rejected"
 
 	// FlagUnstatedName marks tests that use a name which only the fix has.
 	FlagUnstatedName = "unstated_name"

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
@@ -16,7 +17,10 @@ func newCheckout() *cobra.Command {
 		Args:              arguments(3, 3),
 		ValidArgsFunction: completeDirAndID,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			warnings, err := pipeline.Checkout(cmd.Context(), args[0], args[1], args[2])
+			if err := dataset.CheckOutput(args[2]); err != nil {
+				return err
+			}
+			warnings, err := pipeline.Checkout(cmd.Context(), args[0], args[1], dataset.Resolve(args[2]))
 			if err != nil {
 				return err
 			}

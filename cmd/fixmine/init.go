@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/pipeline"
 )
@@ -59,6 +60,9 @@ func starterConfig(cmd *cobra.Command, opts pipeline.Options) (string, error) {
 }
 
 func writeNew(path, text string) error {
+	if err := dataset.CheckOutput(path); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already; remove it, or give --out another name", path)

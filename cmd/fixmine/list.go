@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/choice"
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
@@ -44,6 +45,17 @@ func newList() *cobra.Command {
 
 const dateWidth = len("2026-01-31")
 
+type listedTask struct {
+	task.Task
+	Review string `json:"review"`
+}
+
+func taskLine(t task.Task) string {
+	return fmt.Sprintf("%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n",
+		cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20), len(t.FailToPass), len(t.PassToPass),
+		cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))
+}
+
 // listTasks keeps only its table's lines in memory. JSON is streamed, in the dataset's order.
 func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) error {
 	type row struct {
@@ -52,16 +64,21 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 	}
 	var rows []row
 	filter.Retired = filter.Subset+filter.After == "" // A split has none.
+	filter.Rejected = filter.Retired
 	chosen, err := choice.New(dir, filter)
 	if err != nil {
 		return err
 	}
+	chosen.Warn = func(text string) { fmt.Fprintln(notes, "warning:", text) }
 	for t, err := range chosen.Of(pipeline.Tasks(dir)) {
-		if err == nil && asJSON {
-			err = printJSON(w, t)
-		} else if err == nil {
-			rows = append(rows, row{fairness.Fitness(t), fmt.Sprintf("%s\t%.*s\t%s\t%d\t%d\t%s\t%s\n", cell(t.InstanceID, 200), dateWidth, cell(t.LandedAt, 40), cell(t.Kind, 20),
-				len(t.FailToPass), len(t.PassToPass), cell(strings.Join(t.Flags, ","), 200), cell(t.ProblemStatement, 60))})
+		switch {
+		case err != nil:
+		case asJSON:
+			err = printJSON(w, listedTask{t, chosen.Decisions.Standing(t)})
+		case len(rows) == dataset.MaxRows:
+			err = usage.Errorf("%s has more than %d tasks, the limit for a table; add --json", dir, dataset.MaxRows)
+		default:
+			rows = append(rows, row{fairness.Fitness(t), taskLine(t)})
 		}
 		if err != nil {
 			return err

@@ -39,15 +39,16 @@ func show(w io.Writer, entry pipeline.Entry, asJSON bool) error {
 	case asJSON && entry.Task != nil:
 		return printJSON(w, struct {
 			*task.Task
-			Log string `json:"log"`
-		}{entry.Task, entry.Log})
+			Review string `json:"review"`
+			Log    string `json:"log"`
+		}{entry.Task, entry.Review, entry.Log})
 	case asJSON:
 		return printJSON(w, struct {
 			*task.Dropped
 			Log string `json:"log"`
 		}{entry.Dropped, entry.Log})
 	case entry.Task != nil:
-		showTask(w, *entry.Task)
+		showTask(w, *entry.Task, entry.Review)
 	default:
 		d := entry.Dropped
 		fields(w, "id", d.InstanceID, "subject", d.Subject, "landed", d.LandedAt, "fix", d.FixCommit, "base", d.BaseCommit,
@@ -58,11 +59,12 @@ func show(w io.Writer, entry pipeline.Entry, asJSON bool) error {
 	return nil
 }
 
-func showTask(w io.Writer, t task.Task) {
+func showTask(w io.Writer, t task.Task, review string) {
 	var env task.Environment
 	_ = json.Unmarshal([]byte(t.Environment), &env) // The rest is worth showing without it.
 	fields(w, "id", t.InstanceID, "kind", t.Kind, "difficulty", t.Difficulty, "flags", strings.Join(t.Flags, ", "),
-		"subsets", strings.Join(t.Subsets, ", "), "created", t.CreatedAt, "landed", t.LandedAt, "fix", t.FixCommit, "base", t.BaseCommit, "sealed", t.SealedCommit,
+		"subsets", strings.Join(t.Subsets, ", "), "review", review,
+		"created", t.CreatedAt, "landed", t.LandedAt, "fix", t.FixCommit, "base", t.BaseCommit, "sealed", t.SealedCommit,
 		"version", t.Version, "license", t.License,
 		"toolchain", fmt.Sprintf("%s %s, %s", env.Language, env.ToolchainVersion, count(len(env.Dependencies), "third-party package")),
 		"test", env.Test, "pass-to-pass", count(len(t.PassToPass), "test"), "tested hunks", t.TestedHunks)

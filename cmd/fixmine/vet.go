@@ -30,36 +30,19 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			opts, err := f.options(cmd)
-			var tasks []validate.Vetted
-			screen := newDisplay(cmd.ErrOrStderr())
 			switch {
 			case err != nil:
-			case (rows == "") == (len(args) == 0):
-				err = usage.Errorf("give either a dataset's folder or --rows FILE")
-			case rows != "" && (f.filter.Narrows() || f.shard+f.on != ""):
-				err = usage.Errorf("--rows reads all of its file here; leave out the flags that choose or share out tasks")
-			case maxHunks < 1:
-				err = usage.Errorf("--max-hunks is too small; give a positive number")
-			case rows != "":
-				tasks, err = validate.VetRows(cmd.Context(), rows, screen.warn)
-			case f.on != "":
-				if err = f.spreadAndMerge(cmd, args[0], screen); err != nil {
-					break
-				}
-				fallthrough // It finds all done, and says what was found.
-			default:
-				tasks, err = pipeline.Vet(cmd.Context(), validate.VetOptions{VerifyOptions: verifyOptions(args[0], f.filter, opts, screen), MaxHunks: maxHunks}, opts.Shard)
-			}
-			if screen.close(); err != nil {
-				return resumable{err}
-			} else if err := printVetted(cmd.OutOrStdout(), tasks, f.json); err != nil {
 				return err
-			} else if rows == "" && opts.Shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
-				return exitCode(exitFailed)
-			} else if !f.json {
-				printShard(cmd.OutOrStdout(), opts.Shard)
+			case (rows == "") == (len(args) == 0):
+				return usage.Errorf("give either a dataset's folder or --rows FILE")
+			case rows != "" && (f.filter.Narrows() || f.shard+f.on != ""):
+				return usage.Errorf("--rows reads all of its file here; leave out the flags that choose or share out tasks")
+			case maxHunks < 1:
+				return usage.Errorf("--max-hunks is too small; give a positive number")
+			case rows != "":
+				return vetRows(cmd, rows, f.json)
 			}
-			return nil
+			return vetDataset(cmd, &f, args[0], opts, maxHunks)
 		},
 	}
 	cmd.Flags().StringVar(&rows, "rows", "", "a Parquet or JSON Lines `FILE` with SWE-bench's columns")
@@ -74,25 +57,80 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 	return cmd
 }
 
-func printVetted(w io.Writer, tasks []validate.Vetted, asJSON bool) error {
-	counts := map[string]int{}
-	for _, t := range tasks {
-		for _, flag := range t.Flags {
-			counts[flag]++
+func vetRows(cmd *cobra.Command, path string, asJSON bool) error {
+	screen := newDisplay(cmd.ErrOrStderr())
+	defer screen.close()
+	printer := vettedPrinter{w: cmd.OutOrStdout(), asJSON: asJSON, flags: map[string]int{}}
+	for t, err := range validate.VettedRows(cmd.Context(), path, screen.warn) {
+		if err != nil {
+			return err
 		}
-		if !asJSON {
-			section(w, printable(t.InstanceID), describeEvidence(t.Evidence))
-		} else if err := printJSON(w, t); err != nil {
+		if err := printer.print(t); err != nil {
 			return err
 		}
 	}
-	if !asJSON {
-		fmt.Fprintf(w, "\nFlags of %s:\n", count(len(tasks), "task"))
-		for _, flag := range slices.Sorted(maps.Keys(counts)) {
-			fmt.Fprintf(w, "%6d  %s\n", counts[flag], printable(flag))
+	printer.printCounts()
+	return nil
+}
+
+func vetDataset(cmd *cobra.Command, f *flags, dir string, opts pipeline.Options, maxHunks int) (err error) {
+	screen := newDisplay(cmd.ErrOrStderr())
+	if f.on != "" {
+		err = f.spreadAndMerge(cmd, dir, screen)
+	}
+	var tasks []validate.Vetted
+	if err == nil { // After a merge it finds all done, and says what was found.
+		vet := validate.VetOptions{VerifyOptions: verifyOptions(dir, f.filter, opts, screen), MaxHunks: maxHunks}
+		tasks, err = pipeline.Vet(cmd.Context(), vet, opts.Shard)
+	}
+	screen.close()
+	if err != nil {
+		return resumable{err}
+	}
+	printer := vettedPrinter{w: cmd.OutOrStdout(), asJSON: f.json, flags: map[string]int{}}
+	for _, t := range tasks {
+		if err := printer.print(t); err != nil {
+			return err
 		}
 	}
+	printer.printCounts()
+	if opts.Shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
+		return exitCode(exitFailed)
+	}
+	if !f.json {
+		printShard(cmd.OutOrStdout(), opts.Shard)
+	}
 	return nil
+}
+
+// vettedPrinter prints tasks as they come, and counts their flags.
+type vettedPrinter struct {
+	w      io.Writer
+	asJSON bool
+	tasks  int
+	flags  map[string]int
+}
+
+func (p *vettedPrinter) print(t validate.Vetted) error {
+	p.tasks++
+	for _, flag := range t.Flags {
+		p.flags[flag]++
+	}
+	if p.asJSON {
+		return printJSON(p.w, t)
+	}
+	section(p.w, printable(t.InstanceID), describeEvidence(t.Evidence))
+	return nil
+}
+
+func (p *vettedPrinter) printCounts() {
+	if p.asJSON {
+		return
+	}
+	fmt.Fprintf(p.w, "\nFlags of %s:\n", count(p.tasks, "task"))
+	for _, flag := range slices.Sorted(maps.Keys(p.flags)) {
+		fmt.Fprintf(p.w, "%6d  %s\n", p.flags[flag], printable(flag))
+	}
 }
 
 func describeEvidence(all []task.Evidence) string {

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -24,7 +23,7 @@ func Clone(from, to string) (err error) {
 	}
 	defer d.Close()
 	if d.Resaved() {
-		return cmp.Or(d.CheckFiles()...)
+		return errors.Join(d.CheckFiles()...)
 	}
 	for name := range d.Manifest.Files {
 		source, err := filepath.EvalSymlinks(d.path(name))
@@ -42,11 +41,15 @@ func Clone(from, to string) (err error) {
 }
 
 // CloneEdits copies people's statements and decisions, where they are newer than those in to.
-func CloneEdits(from, to string) (err error) {
+func CloneEdits(from, to string) error {
 	for _, name := range []string{StatementDir, ReviewFile, AllowFile} {
-		err = cmp.Or(err, atomicfile.Share(filepath.Join(from, name), filepath.Join(to, name), false))
+		// They are read through a link, as to a team's own repository, and so they are copied through it.
+		source := ThroughLinks(filepath.Join(from, name))
+		if err := atomicfile.Share(source, filepath.Join(to, name), false); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // SetRevision gives a copy the revision that its original would have.

@@ -71,12 +71,7 @@ func exists(path string) bool {
 
 // Is reports whether dir has a fixmine manifest, even one that [Open] refuses.
 func Is(dir string) bool {
-	for _, name := range []string{manifestName, filepath.Join(stagingDir, manifestName)} {
-		if _, err := manifestText(filepath.Join(dir, name)); err == nil {
-			return true
-		}
-	}
-	return false
+	return isManifest(filepath.Join(dir, manifestName)) || isManifest(filepath.Join(dir, stagingDir, manifestName))
 }
 
 // path returns where the file with that name is.
@@ -92,12 +87,8 @@ func (d *Dataset) path(name string) string {
 func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		if names := d.resaved(); names != nil {
-			tasks, err := d.readResaved(names)
-			if err != nil {
+			if err := d.eachResaved(names, yield); err != nil {
 				yield(task.Task{}, err)
-			}
-			for i := 0; i < len(tasks) && yield(tasks[i], nil); {
-				i++
 			}
 			return
 		}

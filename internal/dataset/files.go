@@ -15,6 +15,13 @@ import (
 	"github.com/fixmine/fixmine/internal/textfile"
 )
 
+const (
+	// maxText bounds the manifest, the card and each index. A manifest has room for about 500,000 dropped changes.
+	maxText = 192 << 20
+	// maxImage bounds a file that is read whole.
+	maxImage = 64 << 20
+)
+
 // CheckFiles returns an error for each file that is missing or does not have
 // its hash, and for each file in the dataset's folders that the manifest does not list.
 func (d *Dataset) CheckFiles() []error {
@@ -66,6 +73,9 @@ func (d *Dataset) CheckFile(name string) error {
 
 // ReadFile returns a file that the manifest lists, having checked it.
 func (d *Dataset) ReadFile(name string) ([]byte, error) {
+	if info, err := os.Stat(d.path(name)); err == nil && info.Size() > maxImage {
+		return nil, damaged(d.path(name), &textfile.TooLargeError{Limit: maxImage})
+	}
 	if err := d.CheckFile(name); err != nil {
 		return nil, err
 	}
@@ -82,22 +92,39 @@ func hashFile(path string) (string, error) {
 		return "", damaged(path, "it is not a regular file")
 	}
 	if ext := filepath.Ext(path); ext == ".md" || ext == ".json" {
-		text, err := textfile.Read(path)
-		return fmt.Sprintf("%x", sha256.Sum256(text)), err
+		return hashText(path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
+	return hashOf(file)
+}
+
+func hashText(path string) (string, error) {
+	text, err := textfile.Open(path, maxText)
+	if err != nil {
+		return "", err
+	}
+	defer text.Close()
+	sum, err := hashOf(text)
+	if err != nil {
+		return "", damaged(path, err)
+	}
+	return sum, nil
+}
+
+func hashOf(contents io.Reader) (string, error) {
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
+	_, err := io.Copy(hash, contents)
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // isPointer recognises what cloning a published dataset without Git LFS leaves.
-func isPointer(path string) bool {
-	const start = "version https://git-lfs."
+func isPointer(path string) bool { return startsWith(path, "version https://git-lfs.") }
+
+func startsWith(path, start string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,5 +44,72 @@ func TestReadForeign(t *testing.T) {
 		if _, err := ReadForeign(dir + "/bad"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
 		}
+	}
+}
+
+func TestForeignRowsComeOneAtATime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "rows")
+	const first = `{"instance_id":"first"}`
+	long := `{"instance_id":"long","patch":"` + strings.Repeat("x", MaxRow) + `"}`
+	for text, want := range map[string]string{
+		first + "\n" + long:            "line 2: it is larger than 32 MiB",
+		"[" + first + "," + long + "]": "item 2: it is larger than 32 MiB",
+		"[" + first + ",{":             "item 2",
+		"[" + first:                    "does not end",
+		"[" + first + "][]":            "more follows",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for row, err := range Foreign(path) {
+			if err != nil {
+				row.InstanceID = err.Error()
+			}
+			got = append(got, row.InstanceID)
+		}
+		if len(got) != 2 || got[0] != "first" || !strings.Contains(got[1], want) {
+			t.Errorf("%.60s: got %.200q, want the first row and then %q", text, got, want)
+		}
+	}
+}
+
+func TestFilesPastTheirLimitsAreRefusedUnread(t *testing.T) {
+	dir := t.TempDir()
+	sparse := func(name, start string, size int64) string {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.WriteFile(path, []byte(start), 0o644), os.Truncate(path, size)); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	_, lines := ReadForeign(sparse("lines", "{", maxForeign+1))
+	_, table := ReadForeign(sparse("table", "PAR1", maxForeign+1))
+	sparse(manifestName, `{"generator": "fixmine"`, maxText+1)
+	_, manifest := Open(dir)
+	for _, err := range []error{lines, table, manifest} {
+		if err == nil || !strings.Contains(err.Error(), "MiB, the limit") {
+			t.Errorf("got %v, want the limit", err)
+		}
+	}
+}
+
+func TestPagesAreMeasuredUnpacked(t *testing.T) {
+	type row struct {
+		Patch string `parquet:"patch,zstd"`
+	}
+	path := filepath.Join(t.TempDir(), "rows")
+	if err := parquet.WriteFile(path, []row{{strings.Repeat("x", 1<<20)}}); err != nil {
+		t.Fatal(err)
+	}
+	err := withParquet(path, func(table *parquet.File) error {
+		size, err := largestPages(table, table.Metadata().RowGroups[0].Columns[0].MetaData)
+		if size>>20 != 1 {
+			t.Errorf("a page of 1 MiB counts as %d bytes", size)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

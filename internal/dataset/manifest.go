@@ -1,14 +1,18 @@
 package dataset
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"github.com/fixmine/fixmine/internal/textfile"
 	"github.com/fixmine/fixmine/task"
@@ -83,16 +87,34 @@ var (
 
 // manifestText reads the file at path, if it is a manifest of fixmine's.
 func manifestText(path string) ([]byte, error) {
-	if info, err := os.Stat(path); os.IsPermission(err) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return nil, errNoManifest
+	case err != nil:
 		return nil, err
-	} else if err != nil || !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return nil, errNoManifest
 	}
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadData(path, maxText)
 	if err == nil && !signature.Match(text) {
 		return nil, errNoManifest
 	}
 	return text, err
+}
+
+// isManifest reads no further than the signature. A file that cannot be read counts, so that [Open] names the cause.
+func isManifest(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return errors.Is(err, fs.ErrPermission)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	text, err := textfile.NewReader(io.LimitReader(file, maxText))
+	return err != nil || signature.MatchReader(bufio.NewReader(text))
 }
 
 func readManifest(path string) (m Manifest, err error) {

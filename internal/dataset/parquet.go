@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -126,10 +127,16 @@ func yieldRows(path string, file *parquet.File, yield func(task.Task, error) boo
 func ParquetRole(path string) Role {
 	var role string
 	_ = withParquet(path, func(file *parquet.File) error {
-		role, _ = file.Lookup(roleKey)
+		if isOwn(file) { // Other programs carry the metadata over to a file that they save again.
+			role, _ = file.Lookup(roleKey)
+		}
 		return nil
 	})
 	return Role(role)
+}
+
+func isOwn(file *parquet.File) bool {
+	return strings.HasPrefix(file.Metadata().CreatedBy, generator+" ")
 }
 
 func withParquet(path string, use func(*parquet.File) error) error {

@@ -2,14 +2,15 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -17,8 +18,8 @@ import (
 func savedBy(path string) (program string) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		_ = withParquet(path, func(file *parquet.File) error {
-			if by := file.Metadata().CreatedBy; !strings.HasPrefix(by, generator+" ") {
-				program = cmp.Or(by, "another program")
+			if !isOwn(file) {
+				program = cmp.Or(file.Metadata().CreatedBy, "another program")
 			}
 			return nil
 		})
@@ -37,29 +38,58 @@ func (d *Dataset) resaved() []string {
 	return names
 }
 
-// readResaved holds all tasks in memory, since they may have been put in any order.
-func (d *Dataset) readResaved(names []string) (all []task.Task, err error) {
-	for _, name := range names {
-		if path := d.path(name); savedBy(path) == "" && d.Manifest.Files[name] != "" {
-			if err := d.CheckFile(name); err != nil {
-				return nil, err
+// eachResaved puts the tasks in order first, since they may have been saved in any.
+func (d *Dataset) eachResaved(names []string, yield func(task.Task, error) bool) error {
+	spool, err := NewSpool(func(add func(task.Task, error) bool) {
+		for _, name := range names {
+			err := d.readResaved(name, add)
+			if err != nil && !errors.Is(err, errStopped) {
+				add(task.Task{}, usage.Errorf("reading %s: %w", d.path(name), err))
+			}
+			if err != nil {
+				return
 			}
 		}
-		rows, err := readForeign(d.path(name))
-		if err = cmp.Or(err, withParquet(d.path(name), hasColumns)); err != nil {
-			return nil, fmt.Errorf("reading %s: %w", d.path(name), err)
-		}
-		all = append(all, rows...)
+	})
+	if err != nil {
+		return err
 	}
+	defer spool.Close()
 	seen := map[string]bool{}
-	for _, t := range all {
-		if seen[t.InstanceID] {
-			return nil, fmt.Errorf("%s has the task %q twice in %s; keep one", d.Dir, t.InstanceID, dataDir)
+	for _, head := range spool.Heads {
+		if seen[head.InstanceID] {
+			return fmt.Errorf("%s has the task %q twice in %s; keep one", d.Dir, head.InstanceID, dataDir)
 		}
-		seen[t.InstanceID] = true
+		seen[head.InstanceID] = true
 	}
-	slices.SortFunc(all, task.Compare)
-	return all, nil
+	slices.SortFunc(spool.Heads, func(a, b Head) int {
+		return cmp.Or(cmp.Compare(a.LandedAt, b.LandedAt), cmp.Compare(a.InstanceID, b.InstanceID))
+	})
+	for _, head := range spool.Heads {
+		t, err := spool.Task(head)
+		if err != nil || !yield(t, nil) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dataset) readResaved(name string, add func(task.Task, error) bool) error {
+	path := d.path(name)
+	if savedBy(path) == "" && d.Manifest.Files[name] != "" {
+		if err := d.CheckFile(name); err != nil {
+			return err
+		}
+	}
+	if err := withParquet(path, hasColumns); err != nil {
+		return err
+	}
+	return eachForeign(path, func(t task.Task) error {
+		if !add(t, nil) {
+			return errStopped
+		}
+		return nil
+	})
 }
 
 func hasColumns(file *parquet.File) error {

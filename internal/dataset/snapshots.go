@@ -40,7 +40,7 @@ func (d *Dataset) Index(shelf Shelf) (index Index, err error) {
 		return index, err
 	}
 	path := d.path(shelf.IndexName())
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadData(path, maxText)
 	if err == nil {
 		err = decodeVersioned(path, text, &index)
 	}

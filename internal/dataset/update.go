@@ -27,8 +27,19 @@ type Update struct {
 // bystanders may be in a folder before its dataset is: it may be kept in git, for one.
 var bystanders = []string{stateDir, stagingDir, StatementDir, ReviewFile, AllowFile, finderLitter, ".git", ".gitattributes"}
 
-// CheckWritable refuses a folder that holds anything but a dataset or fixmine's state.
+// CheckWritable refuses a folder that holds anything but a dataset or fixmine's
+// state, and one that lies among another dataset's files or git's.
 func CheckWritable(dir string) error {
+	if place := reservedPlace(dir); place != "" && place != stateDir { // Shards are kept in the state.
+		return usage.Errorf("cannot write a dataset to %s: that place belongs to another; give a new or empty folder", dir)
+	}
+	if err := checkOutsideGit(dir); err != nil {
+		return err
+	}
+	if ThroughLinks(Resolve(dir)) != ThroughLinks(Resolve(filepath.Clean(dir))) {
+		return usage.Errorf("cannot write a dataset to %s: with \"..\" after a link, it names two folders; give its real path", dir)
+	}
+	dir = filepath.Clean(dir)
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || Is(dir) {
 		return nil
@@ -148,6 +159,10 @@ func (u *Update) Commit(m Manifest) error {
 	}
 	if err != nil {
 		return err
+	}
+	if len(text) > maxText {
+		return fmt.Errorf("the manifest would be larger than %d MiB, the limit, with its %d dropped changes; "+
+			"share the repositories out among several datasets", maxText>>20, len(m.Dropped))
 	}
 	if err := atomicfile.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
 		return err

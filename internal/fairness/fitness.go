@@ -6,11 +6,18 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Fitness is greater for a task that makes a better measure: a verified one first, then a fair one, then one whose
-// statement is not the fix's own words, then one with fewer doubts, then a fix before other changes. A retired one is last.
+// Fitness is greater for a task that makes a better measure: a verified one first, then a fair one, then
+// one whose statement is not the fix's own words, then one with fewer doubts, then a fix before other
+// changes. A retired or rejected one is last.
 func Fitness(t task.Task) int {
 	fitness := 0
-	for weight, holds := range map[int]bool{-1000000: t.Has(task.FlagRetired), 100000: t.In(task.SubsetVerified), 10000: t.In(task.SubsetFair), 1000: !isOwnWords(t), 1: t.Kind == task.KindFix} {
+	for weight, holds := range map[int]bool{
+		-1000000: t.Has(task.FlagRetired) || t.Has(task.FlagRejected),
+		100000:   t.In(task.SubsetVerified),
+		10000:    t.In(task.SubsetFair),
+		1000:     !isOwnWords(t),
+		1:        t.Kind == task.KindFix,
+	} {
 		if holds {
 			fitness += weight
 		}

@@ -11,32 +11,105 @@ import (
 // badRating is the least that keeps a task out, as in SWE-bench Verified.
 const badRating = 2
 
+func isBad(rating *int) bool { return rating != nil && *rating >= badRating }
+
 // Seen digests what a reviewer judges.
 func Seen(t task.Task) string { return cache.Key(t.ProblemStatement, t.Patch, t.TestPatch)[:12] }
 
+// Current returns the decision without what has lapsed: an acceptance, or a rating
+// of the statement, counts only for the text that was read.
+func (d Decision) Current(t task.Task) Decision {
+	if d.Seen == "" || d.Seen == Seen(t) {
+		return d
+	}
+	d.Statement = nil
+	if d.Verdict == Accept {
+		d.Verdict = ""
+	}
+	return d
+}
+
+// Rejects reports whether a reviewer has rejected the task. A folder without the file
+// of decisions may be a copy that lacks it, so the task's own flag counts there.
+func (all Decisions) Rejects(t task.Task) bool {
+	if !all.Exist() {
+		return t.Has(task.FlagRejected)
+	}
+	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.Verdict == Reject })
+}
+
+func (all Decisions) accepts(t task.Task) bool {
+	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.Current(t).Verdict == Accept })
+}
+
+// Standing is "rejected", "accepted" or "undecided".
+func (all Decisions) Standing(t task.Task) string {
+	switch {
+	case all.Rejects(t):
+		return "rejected"
+	case all.accepts(t), !all.Exist() && t.In(task.SubsetVerified):
+		return "accepted"
+	default:
+		return "undecided"
+	}
+}
+
 // Apply returns an examined task as its reviewers leave it. The worst rating counts.
-// An acceptance, or a rating of the statement, counts only for the text that was read.
 func (all Decisions) Apply(t task.Task) task.Task {
-	accepted, refused, longest := false, false, -1
-	kept := slices.Clone(t.FailToPass)
+	refused := false
+	longest := -1
 	for _, d := range all.On(t.InstanceID) {
-		current := d.Seen == "" || d.Seen == Seen(t)
-		accepted = accepted || d.Verdict == Accept && current
-		refused = refused || d.Verdict == Reject || d.Tests != nil && *d.Tests >= badRating || current && d.Statement != nil && *d.Statement >= badRating
+		refused = refused || isBad(d.Tests) || isBad(d.Current(t).Statement)
 		longest = max(longest, slices.Index(Times, d.Difficulty))
-		kept = slices.DeleteFunc(kept, func(id string) bool { return slices.Contains(d.Dropped, id) })
 	}
 	if longest >= 0 {
 		t.Difficulty = Times[longest]
 	}
-	if t.DroppedTests = nil; len(kept) > 0 {
-		t.FailToPass, t.DroppedTests = kept, slices.DeleteFunc(slices.Clone(t.FailToPass), func(id string) bool { return slices.Contains(kept, id) })
-	} else { // Between them they have dropped all, and with none any patch would pass.
-		refused = true
-	}
+	t, hasTests := all.dropTests(t)
+	refused = refused || !hasTests
+	accepted := all.accepts(t)
 	t.SetSubset(task.SubsetVerified, accepted && !refused)
 	t.SetSubset(task.SubsetFair, !refused && fairness.IsFair(t, accepted))
+	return all.flag(t)
+}
+
+// dropTests drops none where the reviewers between them have dropped all, since any patch would then pass.
+func (all Decisions) dropTests(t task.Task) (_ task.Task, anyLeft bool) {
+	var kept, dropped []string
+	for _, test := range t.FailToPass {
+		if slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return slices.Contains(d.Dropped, test) }) {
+			dropped = append(dropped, test)
+		} else {
+			kept = append(kept, test)
+		}
+	}
+	t.DroppedTests = []string{}
+	if len(kept) == 0 {
+		return t, false
+	}
+	t.FailToPass = kept
+	t.DroppedTests = append(t.DroppedTests, dropped...)
+	return t, true
+}
+
+func (all Decisions) flag(t task.Task) task.Task {
+	if all.Rejects(t) {
+		t.AddFlag(task.FlagRejected)
+		t.SetSubset(task.SubsetVerified, false)
+		t.SetSubset(task.SubsetFair, false)
+	} else if t.Has(task.FlagRejected) {
+		t.Unflag(task.FlagRejected)
+	}
 	return t
+}
+
+// Update returns a stored task with the decisions that have been made since it was stored.
+func (all Decisions) Update(t task.Task) task.Task {
+	if len(all.On(t.InstanceID)) == 0 || all.Applied(t) {
+		return all.flag(t)
+	}
+	t.FailToPass = t.AllFailToPass()
+	return all.Apply(t)
 }
 
 // Applied reports whether a stored task is as its reviewers leave it.
@@ -44,5 +117,6 @@ func (all Decisions) Applied(t task.Task) bool {
 	whole := t
 	whole.FailToPass = t.AllFailToPass()
 	now := all.Apply(whole)
-	return slices.Equal(now.FailToPass, t.FailToPass) && slices.Equal(now.Subsets, t.Subsets) && now.Difficulty == t.Difficulty
+	return slices.Equal(now.FailToPass, t.FailToPass) && slices.Equal(now.Subsets, t.Subsets) &&
+		now.Difficulty == t.Difficulty && now.Has(task.FlagRejected) == t.Has(task.FlagRejected)
 }

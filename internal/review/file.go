@@ -9,11 +9,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -70,44 +70,71 @@ func (d Decision) Check() error {
 	return nil
 }
 
+// maxFile bounds the file, which is held in memory. It has room for about 300,000 decisions.
+const maxFile = 64 << 20
+
 // Decisions are sorted by task and reviewer.
 type Decisions []Decision
 
-// Read gives none for a folder without the file. Of two lines for one task and reviewer, as a merge can leave, the later counts.
-func Read(dir string) (all Decisions, _ error) {
+// Exist reports whether the folder has the file, even an empty one.
+func (all Decisions) Exist() bool { return all != nil }
+
+// Read gives none for a folder without the file.
+func Read(dir string) (Decisions, error) {
 	path := filepath.Join(dir, dataset.ReviewFile)
-	text, err := textfile.ReadData(path, 256<<20)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	text, err := textfile.ReadData(path, maxFile)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	for i, line := range bytes.Split(textfile.FromWindows(text), []byte("\n")) {
-		var d Decision
+	all := Decisions{}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		decoder := json.NewDecoder(bytes.NewReader(line))
-		decoder.DisallowUnknownFields() // Saving would lose them.
-		if err = decoder.Decode(&d); err == nil && decoder.More() {
-			err = errors.New("more follows the object")
-		}
-		if err != nil && d.Format <= Format {
-			err = fmt.Errorf("%w; each line is one decision in JSON, and a merge's marks must go", err)
-		} else {
-			err = d.Check()
-		}
+		d, err := parse(line)
 		if err != nil {
-			return nil, usage.Errorf("%s: line %d: %w", path, i+1, err)
+			return nil, usage.Errorf("%s: line %d: %w", path, number, err)
 		}
 		all = append(all, d)
 	}
 	return all.sorted(), nil
 }
 
+func parse(line []byte) (d Decision, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields() // Saving would lose them.
+	err = decoder.Decode(&d)
+	if err == nil && decoder.More() {
+		err = errors.New("more follows the object")
+	}
+	if err != nil && d.Format <= Format {
+		return d, fmt.Errorf("%w; each line is one decision in JSON, and a merge's marks must go", err)
+	}
+	return d, d.Check()
+}
+
+// sorted keeps the later of two decisions of one reviewer on one task, as a merge can
+// leave. Where their times do not tell, that is the one further down.
 func (all Decisions) sorted() Decisions {
-	slices.SortStableFunc(all, func(a, b Decision) int {
-		return cmp.Or(strings.Compare(a.InstanceID, b.InstanceID), strings.Compare(a.Reviewer, b.Reviewer), strings.Compare(b.Time, a.Time))
-	})
-	return slices.CompactFunc(all, func(a, b Decision) bool { return a.InstanceID == b.InstanceID && a.Reviewer == b.Reviewer })
+	slices.SortStableFunc(all, compare)
+	kept := all[:0]
+	for _, d := range all {
+		last := len(kept) - 1
+		if last < 0 || compare(kept[last], d) != 0 {
+			kept = append(kept, d)
+		} else if d.Time == "" || d.Time >= kept[last].Time {
+			kept[last] = d
+		}
+	}
+	return kept
+}
+
+func compare(a, b Decision) int {
+	return cmp.Or(strings.Compare(a.InstanceID, b.InstanceID), strings.Compare(a.Reviewer, b.Reviewer))
 }
 
 // On returns the decisions on one task.
@@ -123,17 +150,23 @@ func (all Decisions) On(id string) Decisions {
 // With returns the decisions with d in place of its reviewer's earlier one.
 func (all Decisions) With(d Decision) Decisions {
 	d.Format = Format
-	return append(slices.DeleteFunc(slices.Clone(all), func(old Decision) bool { return old.InstanceID == d.InstanceID && old.Reviewer == d.Reviewer }), d).sorted()
+	others := slices.DeleteFunc(slices.Clone(all), func(old Decision) bool { return compare(old, d) == 0 })
+	return append(others, d).sorted()
 }
 
 // Write replaces the file as one step.
 func (all Decisions) Write(dir string) error {
-	return atomicfile.Write(filepath.Join(dir, dataset.ReviewFile), func(w io.Writer) (err error) {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		for _, d := range all {
-			err = cmp.Or(err, encoder.Encode(d))
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, d := range all {
+		if err := encoder.Encode(d); err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	path := filepath.Join(dir, dataset.ReviewFile)
+	if text.Len() > maxFile {
+		return fmt.Errorf("%s would be larger than %d MiB, the limit; shorten its notes", path, maxFile>>20)
+	}
+	return atomicfile.WriteBytes(path, text.Bytes())
 }

@@ -35,6 +35,7 @@ func TestTheWorstDecisionCounts(t *testing.T) {
 		accepts + line("two", `"verdict":"reject","seen":"another"`):              "[] 1-4 hours [x y]",
 		accepts + line("two", `"statement":3,"seen":"another"`):                   "[fair verified] 1-4 hours [x y]",
 		accepts + line("two", `"dropped":["x","y"]`):                              "[] 1-4 hours [x y]",
+		accepts + line("one", `"verdict":"reject"`):                               "[] small [x y]",
 		line("one", `"verdict":"accept","seen":"another"`):                        "[] small [x y]",
 		line("one", `"time":"2026-04-01T10:00:00Z","verdict":"reject"`) + accepts: "[fair verified] 1-4 hours [x y]",
 	} {

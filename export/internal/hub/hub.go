@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,7 +36,10 @@ type sibling struct {
 // Upload makes the dataset of that name hold what dir does. The Hub keeps the visibility of
 // one that exists, so that is asked before anything is sent.
 func Upload(ctx context.Context, name, dir string, public bool, warn func(string)) error {
-	visibility := map[bool]string{true: "--no-private", false: "--private"}[public]
+	visibility := "--private"
+	if public {
+		visibility = "--no-private"
+	}
 	if _, err := hf(ctx, "repos", "create", name, "--repo-type", "dataset", visibility, "--exist-ok"); err != nil {
 		return err
 	}
@@ -49,14 +53,10 @@ func Upload(ctx context.Context, name, dir string, public bool, warn func(string
 	} else if err := json.Unmarshal(text, &info); err != nil {
 		return fmt.Errorf("reading what hf says of %s: %w; upgrade it with `pip install -U huggingface_hub`", name, err)
 	}
-	isOurs := func(file sibling) bool {
-		return slices.Contains([]string{"data", "snapshots", "images", "subsets"}, strings.Split(file.Name, "/")[0])
-	}
 	switch {
 	case !info.Private && !public:
 		return fmt.Errorf("%s is public on the Hub, and nothing was sent; add --public, or make it private there", name)
-	case slices.ContainsFunc(info.Siblings, isOurs) && !slices.Contains(info.Siblings, sibling{"manifest.json"}) &&
-		!slices.ContainsFunc(info.Siblings, func(file sibling) bool { return strings.HasPrefix(file.Name, "snapshots/") }):
+	case holdsAnother(info.Siblings):
 		return fmt.Errorf("%s holds another dataset on the Hub, and nothing was sent; choose a new name", name)
 	case info.Private && public:
 		warn(name + " exists as a private dataset, and stays so until you change that on the Hub")
@@ -64,6 +64,18 @@ func Upload(ctx context.Context, name, dir string, public bool, warn func(string
 	_, err = hf(ctx, "upload", name, dir, ".", "--repo-type", "dataset", visibility, "--commit-message", "Publish with fixmine",
 		"--delete", "data/*", "--delete", "snapshots/*", "--delete", "images/*", "--delete", "subsets/*")
 	return err
+}
+
+// holdsAnother reports whether the files are more than those of a new repository, and are no publication's.
+func holdsAnother(files []sibling) bool {
+	hasContent := false
+	for _, file := range files {
+		if strings.HasPrefix(file.Name, "snapshots/") && path.Ext(file.Name) == ".pack" {
+			return false
+		}
+		hasContent = hasContent || !slices.Contains([]string{".gitattributes", "README.md", "LICENSE"}, file.Name)
+	}
+	return hasContent
 }
 
 func hf(ctx context.Context, args ...string) ([]byte, error) {

@@ -18,13 +18,16 @@ var idShape = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
 const heading = "# Findings that `fixmine publish` lets through, in format 1: an id a line, and then any words.\n"
 
+// maxAllowed bounds the allow-list, at about 60,000 findings.
+const maxAllowed = 1 << 20
+
 func readText(master string) (path, text string, err error) {
 	path = filepath.Join(master, dataset.AllowFile)
-	data, err := textfile.Read(path)
+	data, err := textfile.ReadData(path, maxAllowed)
 	if errors.Is(err, fs.ErrNotExist) {
 		return path, heading, nil
 	}
-	return path, string(textfile.FromWindows(data)), err
+	return path, string(data), err
 }
 
 func readAllowed(master string) (map[string]bool, error) {
@@ -58,6 +61,9 @@ func Allow(master string, ids []string) error {
 		} else if !allowed[id] {
 			allowed[id], text = true, text+id+"\n"
 		}
+	}
+	if len(text) > maxAllowed {
+		return usage.Errorf("%s would be larger than %d MiB, the limit; remove lines from it", path, maxAllowed>>20)
 	}
 	return atomicfile.WriteBytes(path, []byte(text))
 }

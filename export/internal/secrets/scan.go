@@ -3,7 +3,6 @@ package secrets
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -50,12 +49,14 @@ func Scan(ctx context.Context, dir, master, temp string) ([]string, error) {
 		cmd.Env = append(os.Environ(), "GITLEAKS_CONFIG="+path)
 	}
 	said, err := cmd.CombinedOutput()
-	text, readErr := os.ReadFile(report)
-	var leaks []struct {
-		RuleID, Secret, File string
-		StartLine            int
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if err = cmp.Or(ctx.Err(), err, readErr, json.Unmarshal(text, &leaks)); err != nil {
+	var leaks []leak
+	if err == nil {
+		leaks, err = readReport(report)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("gitleaks did not finish: %w: %.300s; it must be release 8.19 or later", err, bytes.TrimSpace(said))
 	}
 	found := map[string][]string{}
@@ -81,6 +82,21 @@ func Scan(ctx context.Context, dir, master, temp string) ([]string, error) {
 	return lines, nil
 }
 
+// leak is one finding in the report of gitleaks.
+type leak struct {
+	RuleID, Secret, File string
+	StartLine            int
+}
+
+func readReport(path string) (leaks []leak, err error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(text, &leaks)
+	return leaks, err
+}
+
 // layOut writes all of a dataset's text as files, each version of a snapshot's file once.
 // It returns what each of the folders in to stands for.
 func layOut(ctx context.Context, dir, to string) (places map[string]string, err error) {
@@ -100,7 +116,10 @@ func layOut(ctx context.Context, dir, to string) (places map[string]string, err 
 		places[folder] = place
 		return func(name string, data []byte) error {
 			path := filepath.Join(folder, name)
-			return cmp.Or(root.MkdirAll(filepath.Dir(path), 0o700), root.WriteFile(path, data, 0o600))
+			if err := root.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+				return err
+			}
+			return root.WriteFile(path, data, 0o600)
 		}
 	}
 	manifest := d.Manifest
@@ -122,15 +141,20 @@ func layOut(ctx context.Context, dir, to string) (places map[string]string, err 
 			columns[column.Name] = append(append(columns[column.Name], text...), '\n')
 		}
 		for _, name := range []string{"problem_statement", "hints_text", "patch", "test_patch", "environment", "interface", "evidence", "issue_urls", "FAIL_TO_PASS", "PASS_TO_PASS"} {
-			if key := string(name[0]) + fmt.Sprint(sha256.Sum256(columns[name])); !seen[key] {
-				seen[key], err = true, cmp.Or(err, write(name, columns[name]))
+			key := string(name[0]) + fmt.Sprint(sha256.Sum256(columns[name]))
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			if err := write(name, columns[name]); err != nil {
+				return nil, err
 			}
 		}
-		snapshot, openErr := d.Snapshot(ctx, t)
-		if err = cmp.Or(err, openErr); err == nil {
-			err = snapshot.EachFile(ctx, seen, writerFor("the snapshot of "+t.InstanceID))
-		}
+		snapshot, err := d.Snapshot(ctx, t)
 		if err != nil {
+			return nil, err
+		}
+		if err := snapshot.EachFile(ctx, seen, writerFor("the snapshot of "+t.InstanceID)); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,117 @@
+package dataset
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+// maxPages bounds what is unpacked at once: a page of each column, and each column's dictionary.
+const maxPages = 192 << 20
+
+func eachParquet(path string, use func(task.Task) error) error {
+	return withParquet(path, func(table *parquet.File) error {
+		if err := guard(func() error { return checkPages(table) }); err != nil {
+			return err
+		}
+		var reader *parquet.Reader
+		if err := guard(func() error { reader = parquet.NewReader(table); return nil }); err != nil {
+			return damaged(path, err)
+		}
+		defer reader.Close()
+		names := table.Schema().Columns()
+		batch := make([]parquet.Row, 1)
+		for number := 1; ; number++ {
+			var n int
+			err := guard(func() (err error) { n, err = reader.ReadRows(batch); return err })
+			if n == 0 && errors.Is(err, io.EOF) {
+				return nil
+			} else if n == 0 {
+				return damaged(path, err)
+			}
+			t, err := parquetRow(batch[0], names)
+			if err != nil {
+				return fmt.Errorf("row %d: %w", number, err)
+			}
+			if err := use(t); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+func parquetRow(values parquet.Row, names [][]string) (task.Task, error) {
+	texts := map[string][]string{}
+	size := 0
+	for _, value := range values {
+		if value.IsNull() || value.Kind() != parquet.ByteArray {
+			continue
+		}
+		size += len(value.ByteArray())
+		if size > MaxRow {
+			return task.Task{}, errLongRow
+		}
+		name := names[value.Column()][0]
+		texts[name] = append(texts[name], string(value.ByteArray()))
+	}
+	return foreignRow(texts)
+}
+
+// checkPages reads only the pages' headers. Writers size a page by its number of rows, so
+// that of a small, compressed file can be larger than the memory.
+func checkPages(table *parquet.File) error {
+	for _, group := range table.Metadata().RowGroups {
+		var total int64
+		for _, chunk := range group.Columns {
+			size, err := largestPages(table, chunk.MetaData)
+			if err != nil {
+				return fmt.Errorf("it is damaged: %w", err)
+			}
+			total += size
+		}
+		if total > maxPages {
+			return fmt.Errorf("its pages unpack to more than %d MiB at once, the limit; "+
+				"save it with smaller row groups, as with row_group_size=100 in pyarrow", maxPages>>20)
+		}
+	}
+	return nil
+}
+
+// largestPages adds up the unpacked sizes of a column's dictionary and of its largest other page.
+func largestPages(file io.ReaderAt, column format.ColumnMetaData) (int64, error) {
+	if column.NumValues == 0 {
+		return 0, nil
+	}
+	start := column.DataPageOffset
+	if column.DictionaryPageOffset > 0 {
+		start = min(start, column.DictionaryPageOffset)
+	}
+	pages := bufio.NewReader(io.NewSectionReader(file, start, column.TotalCompressedSize))
+	headers := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(pages))
+	var dictionary, largest int64
+	for {
+		if _, err := pages.Peek(1); errors.Is(err, io.EOF) {
+			return dictionary + largest, nil
+		}
+		var header format.PageHeader
+		if err := headers.Decode(&header); err != nil {
+			return 0, err
+		}
+		size := int64(max(header.UncompressedPageSize, header.CompressedPageSize))
+		if header.Type == format.DictionaryPage {
+			dictionary += size
+		} else {
+			largest = max(largest, size)
+		}
+		if _, err := pages.Discard(int(header.CompressedPageSize)); err != nil {
+			return 0, err
+		}
+	}
+}

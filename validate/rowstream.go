@@ -1,0 +1,46 @@
+package validate
+
+import (
+	"context"
+	"iter"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// VettedRows is [VetRows] with one row in memory at a time. An error ends the sequence.
+func VettedRows(ctx context.Context, path string, warn func(string)) iter.Seq2[Vetted, error] {
+	return func(yield func(Vetted, error) bool) {
+		for row, err := range dataset.Foreign(path) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err == nil {
+				row, err = examineRow(path, row, warn)
+			}
+			if !yield(newVetted(row), err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func examineRow(path string, row task.Task, warn func(string)) (task.Task, error) {
+	// The file's own findings are not these rules' word.
+	row.Flags = nil
+	row.Subsets = nil
+	row.Evidence = ""
+	row.TestedHunks = ""
+	if row.Patch == "" || row.TestPatch == "" {
+		return row, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
+	}
+	if fairness.Parses(row.Patch) && fairness.Parses(row.TestPatch) {
+		return fairness.Examine(row, nil)
+	}
+	if warn != nil {
+		warn(row.InstanceID + " is not examined: its patch or test_patch is no whole diff")
+	}
+	return row, nil
+}
