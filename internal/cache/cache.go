@@ -126,7 +126,14 @@ func (d Dir) sweepTemp() {
 		path := d.Path("tmp", other.Name())
 		// A new folder may not be locked yet. Once it holds more than its lock, it has been.
 		inside, _ := os.ReadDir(path)
-		if info, err := other.Info(); err == nil && tempShape.MatchString(other.Name()) && (len(inside) > 1 || time.Since(info.ModTime()) > time.Minute) {
+		info, err := other.Info()
+		if err != nil || !info.IsDir() || !tempShape.MatchString(other.Name()) {
+			continue
+		}
+		if len(inside) > 0 && !exists(filepath.Join(path, "lock")) { // It is someone else's.
+			continue
+		}
+		if len(inside) > 1 || time.Since(info.ModTime()) > time.Minute {
 			if held, err := lock.Try(filepath.Join(path, "lock")); err == nil {
 				_ = errors.Join(Remove(path), held.Close())
 			}

@@ -16,6 +16,7 @@ func TestTempClearsOnlyWhatTheDeadLeft(t *testing.T) {
 	dead, long := d.Path("tmp", "DEADDEADDEADDEADDEADDEADDE"), time.Now().Add(-time.Hour)
 	for _, err := range []error{
 		os.MkdirAll(filepath.Join(dead, "closed", "inner"), 0o755), os.Chmod(filepath.Join(dead, "closed"), 0),
+		os.WriteFile(filepath.Join(dead, "lock"), nil, 0o600),
 		os.Chtimes(dead, long, long), os.Chtimes(live, long, long), d.CheckWritable(),
 	} {
 		if err != nil {

@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -29,9 +28,11 @@ func Touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 
 // Clean removes the items that were used longest ago until at most maxBytes are
 // left, but none that is in use. It returns them all, oldest first. It touches
-// only names that fixmine makes, whatever else the folder holds.
+// only what fixmine has made, whatever else the folder holds.
 func (d Dir) Clean(ctx context.Context, maxBytes int64, dryRun bool) ([]Item, error) {
-	d.sweepTemp()
+	if !dryRun {
+		d.sweepTemp()
+	}
 	items := d.items()
 	var total int64
 	for i := range items {
@@ -51,9 +52,13 @@ func (d Dir) Clean(ctx context.Context, maxBytes int64, dryRun bool) ([]Item, er
 			}
 			return discard(item.paths)
 		})
-		if item.InUse = !unused; cmp.Or(err, ctx.Err()) != nil {
-			return nil, cmp.Or(err, ctx.Err())
+		if err != nil {
+			return nil, err
 		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		item.InUse = !unused
 	}
 	return items, nil
 }
@@ -74,6 +79,9 @@ const trashSuffix = ".trash"
 
 func (d Dir) items() (items []Item) {
 	add := func(kind, entry, usedFile string, paths ...string) {
+		if !isOurs(entry) {
+			return
+		}
 		if !slices.ContainsFunc(paths, func(path string) bool { return exists(path) || exists(path+trashSuffix) }) {
 			return
 		}
@@ -102,6 +110,10 @@ func (d Dir) items() (items []Item) {
 	}
 	return items
 }
+
+// isOurs goes by the locks that are taken before an entry is made. Its name is no
+// proof: the cache may be a folder of the user's, and other programs have such ids too.
+func isOurs(entry string) bool { return exists(entry+useSuffix) || exists(entry+".lock") }
 
 // keysIn lists the paths in dir that are named by a key, without any suffix.
 func keysIn(dir string) (paths []string) {

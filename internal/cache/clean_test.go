@@ -20,6 +20,16 @@ func TestCleanTakesTheOldestThatIsFreeAndOurs(t *testing.T) {
 	}
 	busy, old := put(9, "work", Key("busy"), Environments, Key("a")), put(8, "mirrors", Key("old"))
 	fresh, foreign, notes := put(1, "work", Key("free"), Builds), put(9, "work", "thesis", Builds), put(9, "tmp", "notes")
+	// These are named as fixmine's are, and it has never used them.
+	alike := put(9, "agents", "507f1f77bcf86cd799439011")
+	shouted := put(9, "tmp", "DONOTDELETETHESEIMPORTANTFILES")
+	for _, entry := range []string{old, filepath.Dir(fresh)} {
+		use, err := d.Use(t.Context(), entry, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = use.Close()
+	}
 	use, err := d.Use(t.Context(), d.Path("work", Key("busy")), "acme/app")
 	if err != nil {
 		t.Fatal(err)
@@ -39,5 +49,5 @@ func TestCleanTakesTheOldestThatIsFreeAndOurs(t *testing.T) {
 	clean(5<<19, false, map[string]bool{busy: true, old: false, fresh: true})
 	clean(0, false, map[string]bool{busy: true, fresh: false})
 	_ = use.Close()
-	clean(0, false, map[string]bool{busy: false, foreign: true, notes: true})
+	clean(0, false, map[string]bool{busy: false, foreign: true, notes: true, alike: true, shouted: true})
 }
