@@ -25,6 +25,8 @@ type Options struct {
 	IssueFiles []string
 	// Offline asks no forge. Its answers to earlier calls are still used.
 	Offline bool
+	// Anonymous asks the forge without the user's token, and uses no answer that was given to one.
+	Anonymous bool
 	// Progress, if set, is told how far reading changes, or asking a forge, has come.
 	Progress func(task.Progress)
 	// Warn, if set, gets a line for each thing that may surprise the user.

@@ -184,3 +184,11 @@ func TestTwoHundredCandidatesTakeFewRequests(t *testing.T) {
 	}
 	check(1 + 8 + 4)
 }
+
+func TestAnAnonymousRunHasNothingOfTheToken(t *testing.T) {
+	f := newForge(t, "graphql")
+	p := oneFix(t, f)
+	equal(t, "with the token", f.mine(p, miner.Options{})[0].Task.StatementSource, task.SourceIssue)
+	// The forge refuses all who come without it.
+	equal(t, "without", f.mine(p, miner.Options{Anonymous: true})[0].Task.StatementSource, task.SourceCommit)
+}

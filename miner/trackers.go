@@ -91,14 +91,18 @@ func (t *trackers) openForge(ctx context.Context, opts Options) (*tracker.Cached
 	if err != nil {
 		return nil, err
 	}
-	cached := &tracker.Cached{Dir: dir.Path("trackers", cache.Key(t.site.Root(), strings.ToLower(t.site.Repo))), Progress: opts.Progress}
+	key := cache.Key(t.site.Root(), strings.ToLower(t.site.Repo))
+	if opts.Anonymous {
+		key = cache.Key(key, "anonymous")
+	}
+	cached := &tracker.Cached{Dir: dir.Path("trackers", key), Progress: opts.Progress}
 	if use, err := dir.Use(ctx, cached.Dir, t.site.Repo); err == nil {
 		_ = use.Close() // Answers may be removed at any time: they are only asked again.
 	}
 	if opts.Offline {
 		return cached, nil
 	}
-	if t.site.CanCarryToken() {
+	if t.site.CanCarryToken() && !opts.Anonymous {
 		t.site.Token = t.kind.token(ctx, t.site.Host)
 	}
 	t.site.Transport = &web.Transport{Dir: cached.Dir, Waiting: opts.Warn}

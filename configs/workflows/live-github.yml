@@ -1,5 +1,6 @@
 # A live split on GitHub Actions. It goes in .github/workflows/ of a PRIVATE repository,
 # whose folder bench/ is the master copy: a dataset that was built from a git URL.
+# For another private repository, the secret SOURCE_TOKEN must read its contents, issues and pull requests.
 # It has been checked with actionlint, and has not been run.
 name: live split
 on:
@@ -9,6 +10,8 @@ on:
 concurrency: live-split
 permissions:
   contents: write
+  issues: read
+  pull-requests: read
 jobs:
   refresh:
     runs-on: ubuntu-24.04
@@ -28,13 +31,14 @@ jobs:
           go install github.com/fixmine/fixmine/cmd/fixmine@latest
           go install github.com/zricethezav/gitleaks/v8@latest
           pipx install huggingface_hub
-      # With 3, a repository has failed or a task is held back. The rest is still kept and published.
+      # With 3, a repository has failed, or a candidate is held back or could not be judged.
+      # The rest is still kept and published.
       - name: Refresh
         id: refresh
         env:
           GITHUB_TOKEN: ${{ secrets.SOURCE_TOKEN || github.token }}
         run: |
-          fixmine refresh bench --strict || echo "code=$?" >>"$GITHUB_OUTPUT"
+          fixmine refresh bench --strict --trust || echo "code=$?" >>"$GITHUB_OUTPUT"
       - name: Keep the master copy
         run: |
           git add bench

@@ -1,5 +1,6 @@
 # A build in four shards on GitHub Actions. It goes in .github/workflows/ of a PRIVATE
 # repository that has repositories.yaml: its artifacts hold source code and answers.
+# For another private repository, the secret SOURCE_TOKEN must read its contents, issues and pull requests.
 # It has been checked with actionlint, and has not been run.
 name: build in shards
 on:
@@ -10,6 +11,8 @@ on:
         required: true
 permissions:
   contents: read
+  issues: read
+  pull-requests: read
 jobs:
   shard:
     runs-on: ubuntu-24.04

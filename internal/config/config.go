@@ -5,7 +5,6 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fixmine/fixmine/internal/egress"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/textfile"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -27,6 +27,8 @@ const (
 	// Version is the newest config format that this release reads.
 	Version = 1
 	maxSize = 1 << 20
+	// maxExpanded bounds what aliases can make of a file within maxSize.
+	maxExpanded = 8 << 20
 )
 
 // Config is what a file sets.
@@ -41,14 +43,17 @@ type Config struct {
 
 // Load reads a config file. Its errors are usage errors that name the line.
 func Load(path string) (Config, error) {
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
 		return Config{}, usage.Errorf("there is no config at %s; `fixmine init REPO` prints one to start from", path)
-	} else if err == nil && info.Size() > maxSize {
-		return Config{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
-	} else if err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 && path != os.DevNull {
+	}
+	if err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 && path != os.DevNull {
 		return Config{}, usage.Errorf("%s is not a file; give --config the path of a YAML file", path)
 	}
-	text, err := textfile.Read(path)
+	text, err := textfile.ReadData(path, maxSize)
+	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
+		return Config{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
+	}
 	if err != nil {
 		return Config{}, usage.Errorf("reading the config: %w", err)
 	}
@@ -66,13 +71,23 @@ func parse(text []byte, dir string) (Config, error) {
 	if err != nil || root == nil {
 		return settings, err
 	}
+	if expandedSize(root, map[*yaml.Node]int{}) > maxExpanded {
+		return settings, fmt.Errorf("with its aliases written out it is larger than %d MiB, the limit; "+
+			"set what repositories share once, at the top of the file", maxExpanded>>20)
+	}
 	// The version goes first: it explains the keys that this release does not know.
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
 	readers, listed := keys(&settings, dir), (*yaml.Node)(nil)
 	readers["repositories"] = func(node *yaml.Node) error { listed = node; return nil }
-	if err = cmp.Or(table(readers)(root), checkRecipe(settings.Recipe)); err == nil && listed != nil {
+	if err := table(readers)(root); err != nil {
+		return settings, err
+	}
+	if err := checkRecipe(settings.Recipe); err != nil {
+		return settings, err
+	}
+	if listed != nil {
 		err = repositories(&settings, listed, dir)
 	}
 	return settings, err
@@ -138,6 +153,7 @@ func keys(s *Config, dir string) map[string]reader {
 		"packages":        list(&s.Recipe.Packages, sandbox.CheckPackage),
 		"install_env":     list(&s.Credentials.Env, checkVariable),
 		"install_files":   files(&s.Credentials.Files, dir),
+		"install_hosts":   list(&s.Credentials.Hosts, egress.CheckHost),
 		"limits":          table(limitKeys(&s.Limits)),
 		"endpoint":        table(endpointKeys(&s.Endpoint)),
 		"models":          models(&s.Models),

@@ -29,7 +29,10 @@ func headers(into *map[string]string) reader {
 		return eachPair(node, func(name string, value *yaml.Node) error {
 			return word(new(string), func(text string) error {
 				(*into)[name] = os.Expand(text, func(variable string) string {
-					return map[bool]string{true: "$KEY", false: os.Getenv(variable)}[variable == "KEY"]
+					if variable == "KEY" {
+						return "$KEY"
+					}
+					return os.Getenv(variable)
 				})
 				if !headerName.MatchString(name) || strings.ContainsAny((*into)[name], "\r\n") {
 					return errors.New("a header has a name of letters, digits and dashes, and a value of one line")

@@ -46,3 +46,23 @@ func resolve(node *yaml.Node) *yaml.Node {
 	}
 	return node
 }
+
+// expandedSize is about the size of node with its aliases written out, or anything
+// above maxExpanded once it is past that. sizes holds the anchors that were measured.
+func expandedSize(node *yaml.Node, sizes map[*yaml.Node]int) int {
+	node = resolve(node)
+	if size, known := sizes[node]; known {
+		return size
+	}
+	if node.Anchor != "" {
+		sizes[node] = maxExpanded + 1 // An alias inside its own anchor has no end.
+	}
+	size := len(node.Value) + 1
+	for _, child := range node.Content {
+		size = min(size+expandedSize(child, sizes), maxExpanded+1)
+	}
+	if node.Anchor != "" {
+		sizes[node] = size
+	}
+	return size
+}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -32,7 +31,10 @@ func repositories(top *Config, node *yaml.Node, dir string) error {
 		if item = resolve(item); item.Kind == yaml.ScalarNode {
 			read = readers["repo"]
 		}
-		err := cmp.Or(read(item), checkRecipe(own.Recipe))
+		err := read(item)
+		if err == nil {
+			err = checkRecipe(own.Recipe)
+		}
 		if err == nil && entry.Location == "" {
 			err = errors.New("give the repository's path or URL as `repo`")
 		}

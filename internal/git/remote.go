@@ -33,8 +33,32 @@ func WithoutCredentials(text string) string {
 // remote, cloning or fetching as needed. Credentials in remote are not stored.
 // Calls for one dir must take turns.
 func Mirror(ctx context.Context, remote, dir string) error {
+	// The user's config and environment hold their credentials, proxy and certificates.
+	env := slices.DeleteFunc(os.Environ(), named("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"))
+	return mirror(ctx, env, remote, dir)
+}
+
+// MirrorPublic is [Mirror] for an address that the user has not chosen. git gets
+// none of their config, credential helpers, netrc or keys.
+func MirrorPublic(ctx context.Context, remote, dir string) error {
+	kept := named("PATH", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO")
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return !kept(strings.ToUpper(pair)) })
+	env = append(env, "HOME="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=http:https:git")
+	return mirror(ctx, env, remote, dir)
+}
+
+// named returns a test for the entries of an environment that have one of the names.
+func named(names ...string) func(pair string) bool {
+	return func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(names, name)
+	}
+}
+
+func mirror(ctx context.Context, env []string, remote, dir string) error {
 	if _, err := os.Stat(dir); err == nil {
-		return reach(ctx, remote, dir, "fetch", "--quiet", "--prune", "--force", "--no-write-fetch-head", "--",
+		return reach(ctx, env, remote, dir, "fetch", "--quiet", "--prune", "--force", "--no-write-fetch-head", "--",
 			remote, "refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*")
 	}
 	fresh := dir + ".new"
@@ -42,7 +66,7 @@ func Mirror(ctx context.Context, remote, dir string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(fresh) }()
-	if err := reach(ctx, remote, fresh, "clone", "--quiet", "--bare", "--template=", "--", remote, "."); err != nil {
+	if err := reach(ctx, env, remote, fresh, "clone", "--quiet", "--bare", "--template=", "--", remote, "."); err != nil {
 		return err
 	}
 	if _, err := Output(ctx, fresh, nil, "config", "remote.origin.url", WithoutCredentials(remote)); err != nil {
@@ -66,15 +90,11 @@ func Mend(ctx context.Context, dir string) bool {
 	return err == nil
 }
 
-// reach runs a git command that talks to remote. It alone keeps the user's
-// config and environment, which hold their credentials, proxy and certificates.
-func reach(ctx context.Context, remote, dir string, args ...string) error {
+// reach runs a git command that talks to remote.
+func reach(ctx context.Context, env []string, remote, dir string, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.autoDetach=false"}, args)...)
 	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}, name)
-	})
+	cmd.Env = env
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	err := cmd.Run()
