@@ -11,7 +11,11 @@ type Environment struct {
 	Image            string `json:"image"`
 	Language         string `json:"language"`
 	ToolchainVersion string `json:"toolchain_version"`
-	// Folders gives the folder of each language's project, unless that is the root.
+	// Projects lists them all, where a language has several or the config's commands
+	// are not for every one. The dependencies and locks of a language's further
+	// projects have the project's folder and ": " before them.
+	Projects []Project `json:"projects,omitempty"`
+	// Folders gives the folder of each language's first project, unless that is the root.
 	Folders map[string]string `json:"folders,omitempty"`
 	// Dependencies are the third-party packages that were installed, sorted,
 	// each with its version in the package manager's own spelling.
@@ -23,6 +27,15 @@ type Environment struct {
 	Test    string   `json:"test"`
 	// Overrides is the part that came from the user's config.
 	Overrides Recipe `json:"overrides,omitzero"`
+}
+
+// Project is one of several that a task's tests run in.
+type Project struct {
+	Language         string `json:"language"`
+	Folder           string `json:"folder"`
+	ToolchainVersion string `json:"toolchain_version"`
+	// Detected says that the config's install and test commands are not for it.
+	Detected bool `json:"detected,omitempty"`
 }
 
 // Versions gives the toolchain version of each language.

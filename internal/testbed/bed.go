@@ -153,12 +153,25 @@ func (b *Bed) Environment() task.Environment {
 		Dependencies: []string{}, Install: []string{},
 		Test: facts.TestCommand, Overrides: b.subject.Recipe,
 	}
+	var languages []string
 	for _, p := range b.parts {
-		if described.Language = strings.TrimPrefix(described.Language+"+"+p.Language(), "+"); p.dir != "." {
+		if p.place != "" {
+			continue
+		}
+		languages = append(languages, p.Language())
+		if p.dir != "." {
 			if described.Folders == nil {
 				described.Folders = map[string]string{}
 			}
 			described.Folders[p.Language()] = p.dir
+		}
+	}
+	described.Language = strings.Join(languages, "+")
+	if b.repeatsLanguage() || slices.ContainsFunc(b.parts, func(p part) bool { return p.detected }) {
+		for _, p := range b.parts {
+			described.Projects = append(described.Projects, task.Project{
+				Language: p.Language(), Folder: p.dir, ToolchainVersion: p.plan.Facts().ToolchainVersion, Detected: p.detected,
+			})
 		}
 	}
 	if b.env != nil {

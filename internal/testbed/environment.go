@@ -44,6 +44,9 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
 		[]string{fmt.Sprintf("%q %q %q %q %v", described.Folders, recipe.Paths, recipe.Install, recipe.Env, facts.Access)},
 		facts.Manifests, b.namedManifests())...)
+	if len(described.Projects) > 0 {
+		key = cache.Key(key, fmt.Sprintf("%#v", described.Projects))
+	}
 	if facts.Dated {
 		day, _, _ := strings.Cut(b.subject.Task.LandedAt, "T")
 		key = cache.Key(key, day)
@@ -118,28 +121,49 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, 
 	defer b.flushLog()
 	all := toolchain.Installed{Locks: map[string]string{}}
 	for _, p := range b.parts {
+		if err := root.MkdirAll(p.place.InSite("."), 0o755); err != nil {
+			return all, err
+		}
 		site, facts := toolchain.Site{Root: root}, p.plan.Facts()
 		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
-			sh := b.bareShell(b.trees[side], sandbox.Scratch)
+			sh := p.shell(b.bareShell(b.trees[side], sandbox.Scratch))
 			sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
 			sh.spec.Limits.Time = b.lab.installTimeout
 			sh.spec.Mounts = append(sh.spec.Mounts,
 				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
 				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
 			sh.connect(facts.InstallAccess)
-			site.Sides = append(site.Sides, p.shell(sh))
+			site.Sides = append(site.Sides, sh)
 		}
 		installed, err := p.plan.Install(ctx, site)
 		if err != nil {
+			return all, p.blame(err, len(b.parts))
+		}
+		if err := b.addInstalled(&all, p, installed); err != nil {
 			return all, err
 		}
-		all.Dependencies, all.Commands = append(all.Dependencies, installed.Dependencies...), append(all.Commands, installed.Commands...)
-		all.Grafts, all.Private, all.Missing = append(all.Grafts, installed.Grafts...), append(all.Private, installed.Private...), all.Missing+installed.Missing
-		for name, text := range installed.Locks {
-			all.Locks[name] = b.redact(text)
-		}
 	}
-	return all, nil
+	return all, b.writeSwitches(root)
+}
+
+// addInstalled adds a part's record to that of them all.
+func (b *Bed) addInstalled(all *toolchain.Installed, p part, own toolchain.Installed) error {
+	for _, dependency := range own.Dependencies {
+		all.Dependencies = append(all.Dependencies, p.label()+dependency)
+	}
+	for name, text := range own.Locks {
+		all.Locks[p.label()+name] = b.redact(text)
+	}
+	all.Commands = append(all.Commands, own.Commands...)
+	all.Private = append(all.Private, own.Private...)
+	all.Missing += own.Missing
+	for _, graft := range notIn(all.Grafts, own.Grafts) {
+		if slices.ContainsFunc(all.Grafts, func(other toolchain.Graft) bool { return other.To == graft.To }) {
+			return fmt.Errorf("two projects need different dependencies in %s", graft.To)
+		}
+		all.Grafts = append(all.Grafts, graft)
+	}
+	return nil
 }
 
 // namedManifests digests the files that the config says decide its install.

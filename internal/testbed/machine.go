@@ -22,8 +22,8 @@ func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) 
 	image := sandbox.Image{Dockerfile: recipe.Dockerfile, Packages: recipe.Packages}
 	if image.Dockerfile == "" {
 		image.Name = cmp.Or(recipe.Image, b.subject.Frozen.Image)
-		if image.Name == "" && len(projects) == 1 {
-			image.Name = projects[0].Image(part{project: projects[0]}.tree(fix))
+		if image.Name == "" {
+			image.Name = defaultImage(projects, fix)
 		}
 		if image.Name == "" {
 			return errors.New("no default image has all that this change needs; set `image` or `dockerfile` in the config")
@@ -32,6 +32,17 @@ func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) 
 	b.image, b.imageSpec = cmp.Or(image.Name, "Dockerfile"), image
 	b.machine, err = b.lab.imageMachine(ctx, image)
 	return err
+}
+
+// defaultImage is empty unless all the projects have the same one.
+func defaultImage(projects []project, fix *tree) string {
+	name := projects[0].Image(projects[0].tree(fix))
+	for _, p := range projects[1:] {
+		if p.Image(p.tree(fix)) != name {
+			return ""
+		}
+	}
+	return name
 }
 
 func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*toolchain.Machine, error) {

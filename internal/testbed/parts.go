@@ -11,57 +11,148 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
 )
 
 // part is one project of a bed. Its plan knows nothing of the folders above it,
 // so paths and test ids gain and lose its prefix here.
 type part struct {
 	project
-	plan toolchain.Plan
+	plan  toolchain.Plan
+	place toolchain.Place
 }
 
 func (p part) prefix() string { return strings.TrimPrefix(p.dir+"/", "./") }
 
-func (p part) tree(t *tree) fs.FS {
+func (p project) tree(t *tree) fs.FS {
 	sub, _ := fs.Sub(t.root.FS(), p.dir) // The path is valid.
 	return sub
 }
 
+// shell works in the part's folder. Among several parts, its own variables and programs come first.
 func (p part) shell(sh *shell) *shell {
 	inside := *sh
 	inside.dir = path.Join(toolchain.TestbedDir, p.dir)
+	if len(sh.bed.parts) > 1 {
+		access := p.plan.Facts().Access
+		inside.spec.Env = slices.Concat(sh.spec.Env, access.Env)
+		inside.path = slices.Concat(access.Path, sh.path)
+		inside.latePath = slices.Concat(access.LatePath, sh.latePath)
+	}
 	return &inside
 }
 
+// placeAfter is where the project keeps its own, given those that come before it.
+func (p project) placeAfter(earlier []project) toolchain.Place {
+	count := 1
+	for _, other := range earlier {
+		if p.sameLanguage(other) {
+			count++
+		}
+	}
+	if count == 1 {
+		return ""
+	}
+	return toolchain.Place(fmt.Sprint("projects/", count))
+}
+
+// makeParts passes over the projects that have no test runner, unless all are such.
 func (b *Bed) makeParts(ctx context.Context, base, fix *tree) error {
-	subject := b.subject
-	projects, err := subject.projects(fix.root.FS())
+	projects, err := b.subject.projects(fix.root.FS())
 	if err != nil {
 		return setupFailure("detecting the toolchain", err)
 	}
 	if err := b.chooseMachine(ctx, projects, fix); err != nil {
 		return setupFailure("preparing the image", err)
 	}
-	var date time.Time
-	if landed, err := time.Parse(time.RFC3339, subject.Task.LandedAt); err == nil {
-		date = landed.UTC().Truncate(24 * time.Hour).Add(24*time.Hour - time.Second)
-	}
-	versions := strings.Split(subject.Frozen.ToolchainVersion+strings.Repeat("+", len(projects)), "+")
+	var planned []project
 	for i, project := range projects {
-		p, frozen := part{project: project}, subject.Frozen
-		frozen.ToolchainVersion = versions[i]
-		p.plan, err = p.Plan(ctx, toolchain.Project{
-			Base: p.tree(base), Fix: p.tree(fix), Dir: path.Join(toolchain.TestbedDir, p.dir), Paths: p.paths(subject.Recipe.Paths),
-			Machine: b.machine, Version: subject.Task.Version, Date: date, Recipe: subject.Recipe, Frozen: frozen, ReportDepth: b.lab.limits.ReportDepth,
-			Preferred: subject.Preferred[p.Language()],
-		})
-		if err == nil {
-			b.parts = append(b.parts, p)
-		} else if !errors.Is(err, toolchain.ErrNoTests) || len(b.parts) == 0 && i == len(projects)-1 {
-			return setupFailure(fmt.Sprintf("setting %s up", p.Language()), err)
+		p := part{project: project, place: project.placeAfter(planned)}
+		described := b.describe(p, projects)
+		for j, other := range projects {
+			if j != i && p.sameLanguage(other) {
+				described.Others = append(described.Others, toolchain.Project{
+					Base: other.tree(base), Fix: other.tree(fix),
+					Dir: path.Join(toolchain.TestbedDir, other.dir), Place: other.placeAfter(projects[:j]),
+				})
+			}
 		}
+		p.plan, err = p.Plan(ctx, described)
+		isLastHope := len(planned) == 0 && i == len(projects)-1
+		if errors.Is(err, toolchain.ErrNoTests) && !isLastHope {
+			continue
+		}
+		if err != nil {
+			return setupFailure(fmt.Sprintf("setting %s up", p.Language()), p.blame(err, len(projects)))
+		}
+		planned = append(planned, project)
+		b.parts = append(b.parts, p)
 	}
 	return nil
+}
+
+// blame names the project in an error, where there are several.
+func (p project) blame(err error, projects int) error {
+	if projects == 1 {
+		return err
+	}
+	return fmt.Errorf("in %s: %w", p.dir, err)
+}
+
+func (b *Bed) describe(p part, all []project) toolchain.Project {
+	subject := b.subject
+	described := toolchain.Project{
+		Base:        p.tree(b.trees[Base]),
+		Fix:         p.tree(b.trees[After]),
+		Dir:         path.Join(toolchain.TestbedDir, p.dir),
+		Place:       p.place,
+		Paths:       p.paths(subject.Recipe.Paths),
+		Machine:     b.machine,
+		Version:     subject.Task.Version,
+		Recipe:      subject.Recipe,
+		Frozen:      p.ownRecord(subject.Frozen, all),
+		Preferred:   subject.Preferred[p.Language()],
+		ReportDepth: b.lab.limits.ReportDepth,
+	}
+	if landed, err := time.Parse(time.RFC3339, subject.Task.LandedAt); err == nil {
+		described.Date = landed.UTC().Truncate(24 * time.Hour).Add(24*time.Hour - time.Second)
+	}
+	if p.detected {
+		described.Recipe.Install = nil
+		described.Recipe.Build = nil
+		described.Recipe.Test = ""
+	}
+	return described
+}
+
+// label goes before the part's dependencies and locks in a task's record.
+func (p part) label() string {
+	if p.place == "" {
+		return ""
+	}
+	return p.dir + ": "
+}
+
+// ownRecord picks what is the part's from a task's record.
+func (p part) ownRecord(env task.Environment, all []project) task.Environment {
+	own := func(entry string) (string, bool) {
+		if p.place != "" {
+			return strings.CutPrefix(entry, p.label())
+		}
+		return entry, !slices.ContainsFunc(all, func(other project) bool { return strings.HasPrefix(entry, other.dir+": ") })
+	}
+	record := task.Environment{ToolchainVersion: p.version, Locks: map[string]string{}}
+	for _, entry := range env.Dependencies {
+		if dependency, ok := own(entry); ok {
+			record.Dependencies = append(record.Dependencies, dependency)
+		}
+	}
+	for entry, text := range env.Locks {
+		if name, ok := own(entry); ok {
+			record.Locks[name] = text
+		}
+	}
+	return record
 }
 
 func (p part) paths(all toolchain.Paths) (own toolchain.Paths) {
@@ -73,42 +164,84 @@ func (p part) paths(all toolchain.Paths) (own toolchain.Paths) {
 	return own
 }
 
-// facts joins those of the parts.
+// repeatsLanguage reports whether a language has several parts.
+func (b *Bed) repeatsLanguage() bool {
+	return slices.ContainsFunc(b.parts, func(p part) bool { return p.place != "" })
+}
+
+// facts joins those of the parts. Variables, programs and the version are those of each language's first.
 func (b *Bed) facts() toolchain.Facts {
 	all := b.parts[0].plan.Facts()
 	for _, p := range b.parts[1:] {
 		f := p.plan.Facts()
-		all.ToolchainVersion += "+" + f.ToolchainVersion
 		all.TestCommand += "; " + f.TestCommand
 		all.Manifests = slices.Concat(all.Manifests, []string{p.Language()}, f.Manifests)
-		all.Dated, all.ChangesDependencies = all.Dated || f.Dated, all.ChangesDependencies || f.ChangesDependencies
+		all.Dated = all.Dated || f.Dated
+		all.ChangesDependencies = all.ChangesDependencies || f.ChangesDependencies
 		all.ProcessPerUnit = all.ProcessPerUnit || f.ProcessPerUnit
-		all.Access.Add(f.Access)
 		all.InstallAccess.Add(f.InstallAccess)
+		if p.place == "" {
+			all.ToolchainVersion += "+" + f.ToolchainVersion
+			all.Access.Add(f.Access)
+			continue
+		}
+		all.Access.Add(toolchain.Access{
+			LatePath: slices.Concat(f.Access.Path, f.Access.LatePath),
+			Mounts:   notIn(all.Access.Mounts, f.Access.Mounts),
+			Blank:    notIn(all.Access.Blank, f.Access.Blank),
+		})
+	}
+	if b.repeatsLanguage() {
+		all.Access.Path = slices.Concat([]string{switchDir}, all.Access.Path)
 	}
 	return all
+}
+
+func notIn[T comparable](known, more []T) []T {
+	return slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(known, item) })
+}
+
+// cedes reports whether a path or an id lies in a project that is nested in the part, and of its language.
+func (b *Bed) cedes(p part, name string) bool {
+	return slices.ContainsFunc(b.parts, func(inner part) bool {
+		return inner.sameLanguage(p.project) && len(inner.prefix()) > len(p.prefix()) && strings.HasPrefix(name, inner.prefix())
+	})
+}
+
+// share picks the part's units or ids. What no part claims goes to each that may hold it.
+func (b *Bed) share(p part, names []string) (own []string) {
+	for _, name := range names {
+		claims := func(other part) bool {
+			inside, ok := strings.CutPrefix(name, other.prefix())
+			return ok && other.plan.Owns(toolchain.UnitOf(inside))
+		}
+		inside, ok := strings.CutPrefix(name, p.prefix())
+		if ok && !b.cedes(p, name) && (claims(p) || !slices.ContainsFunc(b.parts, claims)) {
+			own = append(own, inside)
+		}
+	}
+	return own
 }
 
 // testParts runs each part's share of the selection.
 func (b *Bed) testParts(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
 	report := toolchain.NewReport()
-	for _, p := range b.parts {
-		own := func(names []string) (kept []string) {
-			for _, name := range names {
-				if inside, ok := strings.CutPrefix(name, p.prefix()); ok && (len(b.parts) == 1 || p.plan.Owns(toolchain.UnitOf(inside))) {
-					kept = append(kept, inside)
-				}
-			}
-			return kept
-		}
-		share := toolchain.Selection{Units: own(selection.Units), Tests: own(selection.Tests)}
+	for i, p := range b.parts {
+		share := toolchain.Selection{Units: b.share(p, selection.Units), Tests: b.share(p, selection.Tests)}
 		if len(selection.Wanted()) > 0 && len(share.Wanted()) == 0 || len(selection.Tests) > 0 && len(share.Tests) == 0 {
+			continue
+		}
+		ran := toolchain.NewReport()
+		if cause, failed := sh.tree.unbuilt[i]; failed {
+			ran.Broken[toolchain.WholeSuite] = cause
+			report.Add(ran, p.prefix())
 			continue
 		}
 		ran, err := p.plan.Test(ctx, p.shell(sh), share)
 		if err != nil {
 			return nil, err
 		}
+		ran.Drop(func(name string) bool { return b.cedes(p, p.prefix()+name) })
 		report.Add(ran, p.prefix())
 	}
 	return report, nil
@@ -117,7 +250,7 @@ func (b *Bed) testParts(ctx context.Context, sh *shell, selection toolchain.Sele
 // unitOfFile asks the parts that hold the file.
 func (b *Bed) unitOfFile(file string) (string, bool) {
 	for _, p := range b.parts {
-		if inside, ok := strings.CutPrefix(file, p.prefix()); ok {
+		if inside, ok := strings.CutPrefix(file, p.prefix()); ok && !b.cedes(p, file) {
 			if unit, ok := p.plan.UnitOfFile(inside); ok {
 				return p.prefix() + unit, true
 			}

@@ -21,6 +21,8 @@ type tree struct {
 	root         *os.Root
 	built        bool
 	buildErr     error
+	// unbuilt holds, by index, the output of those of several parts that failed to build.
+	unbuilt map[int]string
 }
 
 func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
@@ -74,14 +76,23 @@ func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 			return setupFailure("adding the fix's dependencies", err)
 		}
 	}
+	for _, p := range b.parts { // No sandbox has written to the folder yet.
+		if err := os.MkdirAll(filepath.Join(t.build, string(p.place)), 0o755); err != nil {
+			return err
+		}
+	}
 	defer b.flushLog()
 	sh := b.shell(t, sandbox.Writable, cache)
 	sh.spec.Limits.Time, sh.timeSetting = b.lab.installTimeout, "install_timeout"
 	if err := toolchain.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
 		return setupFailure("building the project", err)
 	}
-	for _, p := range b.parts {
-		if err := p.plan.Build(ctx, p.shell(sh), p.tree(t)); err != nil {
+	t.unbuilt = map[int]string{}
+	for i, p := range b.parts {
+		err := p.plan.Build(ctx, p.shell(sh), p.tree(t))
+		if tail, failed, _ := toolchain.Ended(err); failed && len(b.parts) > 1 {
+			t.unbuilt[i] = tail // The others can still be tested.
+		} else if err != nil {
 			return setupFailure("building the project", err)
 		}
 	}

@@ -137,6 +137,14 @@ func (r *Report) Add(other *Report, prefix string) {
 	}
 }
 
+// Drop forgets the ids and the units that match.
+func (r *Report) Drop(match func(name string) bool) {
+	maps.DeleteFunc(r.Results, func(id string, _ Result) bool { return match(id) })
+	maps.DeleteFunc(r.Broken, func(unit, _ string) bool { return match(unit) })
+	maps.DeleteFunc(r.Crashed, func(unit string, _ bool) bool { return match(unit) })
+	r.Unreached = slices.DeleteFunc(r.Unreached, match)
+}
+
 // Keep drops the results that were not asked for, where a runner cannot choose exactly.
 func (r *Report) Keep(selection Selection) *Report {
 	wanted := map[string]bool{}

@@ -45,6 +45,10 @@ type Toolchain interface {
 	Language() string
 	// Claims reports whether the file is code in this language.
 	Claims(file string) bool
+	// ManifestNames are the files that make a folder a package or a module.
+	ManifestNames() []string
+	// Programs are those that people run to build and test a project.
+	Programs() []string
 	// Root returns the folder of the project that holds a folder of tree.
 	Root(tree fs.FS, dir string) (root string, ok bool)
 	// Image names the default container image for the project at the root of tree.
@@ -64,7 +68,11 @@ var ErrNoTests = errors.New("found no test runner")
 type Project struct {
 	Base, Fix fs.FS
 	// Dir is that root in the sandbox.
-	Dir string
+	Dir   string
+	Place Place
+	// Others are the further projects of this language that the change touches.
+	// Only their trees, Dir and Place are set.
+	Others []Project
 	// Paths are the folders that the suite is limited to, if any.
 	Paths   Paths
 	Machine *Machine
@@ -80,6 +88,16 @@ type Project struct {
 	Preferred string
 	// ReportDepth is how deep a test report may be nested.
 	ReportDepth int
+}
+
+// Nested returns the folders of those other projects that lie inside this one.
+func (p Project) Nested() (dirs []string) {
+	for _, other := range p.Others {
+		if inside, ok := strings.CutPrefix(other.Dir, p.Dir+"/"); ok {
+			dirs = append(dirs, inside)
+		}
+	}
+	return dirs
 }
 
 // Paths are folders. None means everything.

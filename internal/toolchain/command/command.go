@@ -24,6 +24,8 @@ type Toolchain struct{}
 
 func (Toolchain) Language() string                  { return "other" }
 func (Toolchain) Claims(string) bool                { return false }
+func (Toolchain) ManifestNames() []string           { return nil }
+func (Toolchain) Programs() []string                { return nil }
 func (Toolchain) Root(fs.FS, string) (string, bool) { return ".", false }
 func (Toolchain) Image(fs.FS) string                { return "" }
 

@@ -21,6 +21,9 @@ type Toolchain struct{}
 func (Toolchain) Language() string        { return "go" }
 func (Toolchain) Claims(file string) bool { return path.Ext(file) == ".go" }
 
+func (Toolchain) ManifestNames() []string { return []string{"go.mod"} }
+func (Toolchain) Programs() []string      { return []string{"go"} }
+
 // Root is always the repository's: the plan knows all of its modules.
 func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
 	return ".", len(toolchain.Above(tree, dir, "go.mod", "go.work")) > 0

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -21,8 +22,6 @@ var initScript string
 const (
 	// gradleName holds the read-only cache of dependencies, and the wrapper's Gradle.
 	gradleName = "gradle"
-	gradleDir  = toolchain.DepsDir + "/" + gradleName
-	gradleHome = toolchain.BuildDir + "/gradle"
 	modulesDir = gradleName + "/modules-2/files-2.1"
 )
 
@@ -34,41 +33,43 @@ var gradleFlags = []string{
 type gradle struct{ *plan }
 
 func newGradle(ctx context.Context, p *plan, machine *toolchain.Machine) (builder, error) {
+	gradleDir := p.place.Deps(gradleName)
 	p.Known.Access.Path = append(p.Known.Access.Path, gradleDir+"/wrapper/bin")
 	if _, wrapped := p.fix.manifests.Files["gradle/wrapper/gradle-wrapper.properties"]; !p.findTool(ctx, machine, "gradle") && !wrapped {
 		return nil, errors.New("found no Gradle, and the project has no wrapper; install it and put gradle on PATH")
 	}
 	p.Known.TestCommand = cmp.Or(strings.TrimSpace(p.recipe.Test), "gradle test")
-	p.Known.Access.Env = append(p.Known.Access.Env, "GRADLE_USER_HOME="+gradleHome, "GRADLE_RO_DEP_CACHE="+gradleDir, "JAVA_TOOL_OPTIONS="+quickStart)
+	p.Known.Access.Env = append(p.Known.Access.Env, "GRADLE_USER_HOME="+p.place.Build(gradleName), "GRADLE_RO_DEP_CACHE="+gradleDir, "JAVA_TOOL_OPTIONS="+quickStart)
 	p.Known.InstallAccess.Env = append(p.Known.InstallAccess.Env, "GRADLE_USER_HOME="+gradleDir+"/home", "GRADLE_RO_DEP_CACHE=")
 	return gradle{p}, nil
 }
 
 // unwrap prefers the Gradle that the project names, and else leaves the machine's on PATH.
 const unwrap = `[ -f gradlew ] && sh gradlew --version || exit 0
-for found in ` + gradleDir + `/home/wrapper/dists/*/*/*/; do [ -d ` + gradleDir + `/wrapper ] || mv "$found" ` + gradleDir + `/wrapper; done`
+for found in %[1]s/home/wrapper/dists/*/*/*/; do [ -d %[1]s/wrapper ] || mv "$found" %[1]s/wrapper; done`
 
 // keepModules drops all else, since Gradle also caches what it made of the project's build logic.
-const keepModules = `cd ` + gradleDir + `; mkdir -p home/caches/modules-2; mv home/caches/modules-2 .; rm -rf home modules-2/*.lock modules-2/gc.properties`
+const keepModules = `cd %s; mkdir -p home/caches/modules-2; mv home/caches/modules-2 .; rm -rf home modules-2/*.lock modules-2/gc.properties`
 
 func (g gradle) install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
 	installed := toolchain.Installed{Commands: []string{"gradle fixmineResolve"}}
+	gradleDir := g.place.Deps(gradleName)
 	titled := func(title string, command toolchain.Command) toolchain.Command {
 		command.Title, command.Inputs = title, map[string]string{"init.gradle": initScript}
 		return command
 	}
-	err := site.Last().Run(ctx, titled("gradlew --version", toolchain.Script(unwrap)))
+	err := site.Last().Run(ctx, titled("gradlew --version", toolchain.Script(fmt.Sprintf(unwrap, gradleDir))))
 	for _, shell := range site.Sides {
 		if err == nil {
 			err = shell.Run(ctx, titled(installed.Commands[0], toolchain.Script("unset GRADLE_RO_DEP_CACHE; "+installed.Commands[0], gradleFlags...)))
 		}
 	}
 	if err == nil {
-		err = site.Last().Run(ctx, titled("keeping the dependencies", toolchain.Script(keepModules)))
+		err = site.Last().Run(ctx, titled("keeping the dependencies", toolchain.Script(fmt.Sprintf(keepModules, gradleDir))))
 	}
-	found, _ := fs.Glob(site.Root.FS(), path.Join(toolchain.SiteDeps, modulesDir, "*/*/*"))
+	found, _ := fs.Glob(site.Root.FS(), g.place.InSite(modulesDir)+"/*/*/*")
 	for _, dir := range found {
-		installed.Dependencies = append(installed.Dependencies, strings.ReplaceAll(strings.TrimPrefix(dir, path.Join(toolchain.SiteDeps, modulesDir)+"/"), "/", ":"))
+		installed.Dependencies = append(installed.Dependencies, strings.ReplaceAll(strings.TrimPrefix(dir, g.place.InSite(modulesDir)+"/"), "/", ":"))
 	}
 	return installed, err
 }
@@ -111,7 +112,7 @@ func (g gradle) copies(deps fs.FS) (folders []string) {
 	first := func(pattern *regexp.Regexp) string { return append(pattern.FindStringSubmatch(all), "", "")[1] }
 	for _, artifact := range append(artifacts, first(projectName)) {
 		if group := first(groupText); group != "" && artifact != "." && artifact != "" {
-			folders = append(folders, laterReleases(deps, path.Join(modulesDir, group, artifact), first(versionText))...)
+			folders = append(folders, laterReleases(deps, path.Join(g.place.InDeps(modulesDir), group, artifact), first(versionText))...)
 		}
 	}
 	return folders

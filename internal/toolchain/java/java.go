@@ -25,14 +25,11 @@ func (Toolchain) Claims(file string) bool {
 	return slices.Contains([]string{".java", ".kt", ".groovy"}, path.Ext(file))
 }
 
-// Root is the outermost build.
-func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
-	roots := toolchain.Above(tree, dir, "pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
-	return append([]string{"."}, roots...)[len(roots)], len(roots) > 0
-}
+func (Toolchain) ManifestNames() []string { return buildNames }
+func (Toolchain) Programs() []string      { return []string{"mvn", "gradle"} }
 
 func (Toolchain) Image(tree fs.FS) string {
-	s := readSide(tree)
+	s := readSide(tree, nil)
 	release := cmp.Or(append(slices.DeleteFunc([]int{8, 17, 21, 25}, func(n int) bool { return !s.buildsWith(n) || n == 8 && s.buildsWith(17) }), 25)...)
 	if s.maven {
 		return fmt.Sprint("docker.io/library/maven:3-eclipse-temurin-", release)
@@ -63,10 +60,13 @@ type plan struct {
 	recipe    task.Recipe
 	paths     toolchain.Paths
 	base, fix *side
+	place     toolchain.Place
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
-	p := &plan{recipe: project.Recipe, reportDepth: project.ReportDepth, paths: project.Paths, base: readSide(project.Base), fix: readSide(project.Fix)}
+	nested := project.Nested()
+	p := &plan{recipe: project.Recipe, reportDepth: project.ReportDepth, paths: project.Paths, base: readSide(project.Base, nested), fix: readSide(project.Fix, nested)}
+	p.place = project.Place
 	version := project.Frozen.ToolchainVersion
 	if version == "" && p.fix.buildsWith(jdk{version: project.Preferred}.feature()) {
 		version = project.Preferred
@@ -112,6 +112,9 @@ func (p *plan) Copies(deps fs.FS) []string { return p.copies(deps) }
 func (p *plan) Align(tree *os.Root) error {
 	for name, old := range p.base.manifests.Files {
 		fixed, ok := p.fix.manifests.Files[name]
+		if toolchain.Text(tree.FS(), name) != old {
+			continue // A patch has changed it.
+		}
 		had, has := names(old), names(fixed)
 		if ok && old != "" && len(has) > len(had) && !slices.ContainsFunc(had, func(name string) bool { return !slices.Contains(has, name) }) {
 			if err := tree.WriteFile(name, []byte(fixed), 0o644); err != nil {

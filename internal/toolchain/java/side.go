@@ -29,9 +29,13 @@ var (
 	modules    = regexp.MustCompile(`<module>.*?</module>|(?m)^\s*include\b.*`)
 )
 
-func readSide(tree fs.FS) *side {
+// readSide passes over the nested folders, which hold other projects.
+func readSide(tree fs.FS, nested toolchain.Paths) *side {
 	s := &side{manifests: toolchain.NewManifests(tree), maven: toolchain.HasAny(tree, "pom.xml"), tests: map[string]string{}}
 	toolchain.Walk(tree, func(name string) {
+		if len(nested) > 0 && nested.Hold(name) {
+			return
+		}
 		if class := classOf(name); class != "" {
 			// A module's first test changes what is installed, though no build file changes.
 			module, _, _ := strings.Cut(name, "src/")

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	toolsDir = toolchain.DepsDir + "/node-tools"
+	toolsName = "node-tools"
 	// modulesName holds the node_modules of each package, by its folder. olderName
 	// holds the base's, where the fix drops a dependency.
 	modulesName, olderName = "node", "node-base"
@@ -65,15 +65,15 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	}
 	for _, dir := range found.Folders {
 		modules := path.Join(dir, "node_modules")
-		installed.Grafts = append(installed.Grafts, toolchain.Graft{From: path.Join(modulesName, modules), To: path.Join(p.root, modules)})
+		installed.Grafts = append(installed.Grafts, toolchain.Graft{From: path.Join(p.place.InDeps(modulesName), modules), To: path.Join(p.root, modules)})
 		// Vite writes its config here, and loads it with the packages around it.
-		if toolchain.HasAny(site.Root.FS(), path.Join(toolchain.SiteDeps, modulesName, modules, ".vite-temp")) {
+		if toolchain.HasAny(site.Root.FS(), path.Join(p.place.InSite(modulesName), modules, ".vite-temp")) {
 			installed.Grafts = append(installed.Grafts, toolchain.Graft{To: path.Join(p.root, modules, ".vite-temp")})
 		}
 	}
 	if slices.ContainsFunc(p.base.declared(), func(line string) bool { return !p.fix.declares(line) }) {
 		if found, err = p.installSide(ctx, site.Sides[0], p.base, olderName, &installed); slices.Contains(found.Folders, ".") {
-			installed.Grafts = append(installed.Grafts, toolchain.Graft{From: olderName + "/node_modules", To: "/node_modules"})
+			installed.Grafts = append(installed.Grafts, toolchain.Graft{From: p.place.InDeps(olderName) + "/node_modules", To: "/node_modules"})
 		}
 	}
 	slices.Sort(installed.Dependencies)
@@ -89,7 +89,7 @@ func (s *side) declares(line string) bool {
 // installSide is one command, since the tree in which it installs is gone after it.
 func (p *plan) installSide(ctx context.Context, shell toolchain.Shell, s *side, name string, installed *toolchain.Installed) (found gathered, err error) {
 	if s.tool != "" {
-		if err := shell.Run(ctx, toolchain.Script("cd; npm install --global --force --prefix "+toolsDir+" "+toolchain.Quote(s.tool))); err != nil {
+		if err := shell.Run(ctx, toolchain.Script("cd; npm install --global --force --prefix "+p.place.Deps(toolsName)+" "+toolchain.Quote(s.tool))); err != nil {
 			return found, err
 		}
 	}
@@ -97,7 +97,7 @@ func (p *plan) installSide(ctx context.Context, shell toolchain.Shell, s *side, 
 	job := struct {
 		Into string
 		Own  []own
-	}{Into: path.Join(toolchain.DepsDir, name)}
+	}{Into: p.place.Deps(name)}
 	for _, m := range slices.Concat(p.base.packages, p.fix.packages) {
 		job.Own = append(job.Own, own{m.Name, m.Version, path.Join(p.root, m.dir)})
 	}
@@ -133,7 +133,7 @@ func (p *plan) installSide(ctx context.Context, shell toolchain.Shell, s *side, 
 func (p *plan) Copies(deps fs.FS) (folders []string) {
 	for _, own := range p.base.packages {
 		for _, pattern := range []string{"node*/node_modules/", "node*/node_modules/*/node_modules/", "node*/node_modules/.pnpm/*/node_modules/"} {
-			found, _ := fs.Glob(deps, pattern+own.Name)
+			found, _ := fs.Glob(deps, p.place.InDeps(pattern+own.Name))
 			for _, folder := range found {
 				var copied installing
 				if info, err := fs.Lstat(deps, folder); own.Name != "" && err == nil && info.IsDir() &&

@@ -24,6 +24,12 @@ func (Toolchain) Claims(file string) bool {
 	return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"}, path.Ext(file))
 }
 
+func (Toolchain) ManifestNames() []string { return []string{"package.json"} }
+
+func (Toolchain) Programs() []string {
+	return []string{"node", "npm", "npx", "pnpm", "yarn", "jest", "vitest", "mocha", "ava"}
+}
+
 // Root is the nearest package with scripts, or the workspace that it is in.
 func (Toolchain) Root(tree fs.FS, dir string) (root string, ok bool) {
 	for _, above := range toolchain.Above(tree, dir, "package.json") {
@@ -53,6 +59,7 @@ type plan struct {
 	toolchain.Plain
 	recipe      task.Recipe
 	root        string
+	place       toolchain.Place
 	reportDepth int
 	paths       toolchain.Paths
 	date        time.Time
@@ -65,6 +72,7 @@ type plan struct {
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
 	p := &plan{recipe: project.Recipe, root: project.Dir, reportDepth: project.ReportDepth, paths: project.Paths, date: project.Date, frozen: project.Frozen}
+	p.place = project.Place
 	var err error
 	if p.fix, err = readSide(project.Fix); err != nil {
 		return nil, err
@@ -88,7 +96,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		ToolchainVersion: node.version, Manifests: toolchain.Digests(p.base.manifests, p.fix.manifests),
 		Dated: p.fix.lock == "" && p.fix.manager == "npm", ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
 		TestCommand: p.suites[0].text, Detected: task.Recipe{Install: []string{p.fix.installCommand()}, Test: p.suites[0].text},
-		Access: node.access(project.Machine, project.Dir), InstallAccess: installAccess(node),
+		Access: node.access(project.Machine, project.Dir, p.place), InstallAccess: installAccess(node),
 	}
 	return p, nil
 }

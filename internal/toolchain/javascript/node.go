@@ -54,8 +54,8 @@ func chooseNode(ctx context.Context, machine *toolchain.Machine, wanted, recorde
 
 func (n node) prefix() string { return path.Dir(path.Dir(n.path)) }
 
-func (n node) access(machine *toolchain.Machine, dir string) toolchain.Access {
-	access := toolchain.Access{Path: []string{dir + "/node_modules/.bin", toolsDir + "/bin", path.Dir(n.path)}, Env: []string{
+func (n node) access(machine *toolchain.Machine, dir string, place toolchain.Place) toolchain.Access {
+	access := toolchain.Access{Path: []string{dir + "/node_modules/.bin", place.Deps(toolsName) + "/bin", path.Dir(n.path)}, Env: []string{
 		"CI=true", "NO_UPDATE_NOTIFIER=1", "npm_config_update_notifier=false", "npm_config_fund=false", "npm_config_audit=false",
 		// A test that installs something then fails at once, and not after its retries.
 		"npm_config_offline=true",

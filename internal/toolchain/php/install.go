@@ -38,7 +38,7 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	} else if len(dropped) > 0 {
 		script += "\ncomposer require --dev --no-install" + flags + " " + strings.Join(dropped, " ") + "\n" + installCommand
 	}
-	command := toolchain.Script(script + "\nmkdir -p vendor; cp -pPR vendor " + toolchain.DepsDir + "/" + vendorName + "\n[ ! -f composer.lock ] || cp composer.lock " + toolchain.OutputFile)
+	command := toolchain.Script(script + "\nmkdir -p vendor; cp -pPR vendor " + p.place.Deps(vendorName) + "\n[ ! -f composer.lock ] || cp composer.lock " + toolchain.OutputFile)
 	command.Title, command.Inputs = installed.Commands[0], inputs
 	command.Output = func(r io.Reader) error {
 		text, err := io.ReadAll(r)
@@ -63,7 +63,7 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 
 // Copies is rarely needed: Composer takes the root package for any version of itself.
 func (p *plan) Copies(deps fs.FS) []string {
-	if folder := path.Join(vendorName, p.base.Name); p.base.Name != "" && toolchain.HasAny(deps, folder) {
+	if folder := path.Join(p.place.InDeps(vendorName), p.base.Name); p.base.Name != "" && toolchain.HasAny(deps, folder) {
 		return []string{folder}
 	}
 	return nil
@@ -71,7 +71,7 @@ func (p *plan) Copies(deps fs.FS) []string {
 
 // Build copies the packages into the tree, since the autoloader goes by where they are.
 func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
-	command := toolchain.Script("mkdir -p vendor; cp -pPR " + toolchain.DepsDir + "/" + vendorName + "/. vendor; composer dump-autoload --dev --no-scripts --no-plugins")
+	command := toolchain.Script("mkdir -p vendor; cp -pPR " + p.place.Deps(vendorName) + "/. vendor; composer dump-autoload --dev --no-scripts --no-plugins")
 	command.Title = "composer dump-autoload"
 	return shell.Run(ctx, command)
 }

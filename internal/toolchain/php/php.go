@@ -23,6 +23,9 @@ func (Toolchain) Language() string        { return "php" }
 func (Toolchain) Claims(file string) bool { return path.Ext(file) == ".php" }
 func (Toolchain) Image(fs.FS) string      { return "docker.io/library/composer:2" }
 
+func (Toolchain) ManifestNames() []string { return []string{"composer.json"} }
+func (Toolchain) Programs() []string      { return []string{"phpunit", "composer"} }
+
 // Root is the nearest package with settings for PHPUnit, and else the outermost.
 func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
 	roots := toolchain.Above(tree, dir, "composer.json")
@@ -84,6 +87,7 @@ type plan struct {
 	frozen      task.Environment
 	base, fix   *side
 	reportDepth int
+	place       toolchain.Place
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -112,7 +116,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	return &plan{toolchain.Plain{Known: toolchain.Facts{
 		ToolchainVersion: version, Manifests: toolchain.Digests(base.manifests, fix.manifests), ChangesDependencies: !maps.Equal(base.needs, fix.needs),
 		TestCommand: test, Detected: task.Recipe{Install: []string{installCommand}, Test: test}, Access: access, InstallAccess: installAccess,
-	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix, project.ReportDepth}, nil
+	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix, project.ReportDepth, project.Place}, nil
 }
 
 func (*plan) UnitOfFile(file string) (string, bool) { return file, strings.HasSuffix(file, "Test.php") }

@@ -61,9 +61,9 @@ func (p *plan) call(ctx context.Context, shell toolchain.Shell, b *backend, step
 	version := pretendVersion(p.version)
 	command := toolchain.Command{
 		Title:  b.Name + " " + step,
-		Argv:   []string{builderDir + "/bin/python", toolchain.ExchangeDir + "/fixmine_backend.py", step, string(description)},
+		Argv:   []string{p.builderDir() + "/bin/python", toolchain.ExchangeDir + "/fixmine_backend.py", step, string(description), p.place.Build("."), p.venvDir()},
 		Inputs: map[string]string{"fixmine_backend.py": backendScript},
-		Env:    []string{"PATH=" + builderDir + "/bin:" + p.machine.Path(ctx), "VIRTUAL_ENV=" + builderDir},
+		Env:    []string{"PATH=" + p.builderDir() + "/bin:" + p.machine.Path(ctx), "VIRTUAL_ENV=" + p.builderDir()},
 		Output: func(r io.Reader) error { return json.NewDecoder(r).Decode(&lines) },
 	}
 	// A sealed repository has no tags for these plug-ins to take a version from.
@@ -106,7 +106,7 @@ func (p *plan) Build(ctx context.Context, shell toolchain.Shell, tree fs.FS) err
 		return err
 	}
 	if s.backend == nil {
-		return shell.Run(ctx, toolchain.Script(fmt.Sprintf(`mkdir -p %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`, siteDir, toolchain.Quote(p.dir))))
+		return shell.Run(ctx, toolchain.Script(fmt.Sprintf(`mkdir -p %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`, p.place.Build(siteName), toolchain.Quote(p.dir))))
 	}
 	_, err = p.call(ctx, shell, s.backend, "editable")
 	return err

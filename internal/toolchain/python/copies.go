@@ -33,7 +33,7 @@ func fromTestbed(site fs.FS, packages string) (names []string) {
 
 // Copies finds the environments that have the project installed.
 func (p *plan) Copies(deps fs.FS) (folders []string) {
-	for _, name := range []string{venvName, builderName} {
+	for _, name := range []string{p.place.InDeps(venvName), p.place.InDeps(builderName)} {
 		if p.base.metadata != nil && distributions(deps, p.python.sitePackages(name))[p.base.metadata.name] != "" {
 			folders = append(folders, name)
 		}
@@ -46,7 +46,8 @@ func (p *plan) Copies(deps fs.FS) (folders []string) {
 func (i interpreter) vendored(site fs.FS, name string, onHost bool) (folders []string) {
 	module := strings.ReplaceAll(name, "-", "_")
 	vendors, _ := fs.Glob(site, i.sitePackages(toolchain.SiteDeps+"/*")+"/*/_vendor")
-	for _, vendor := range vendors {
+	placed, _ := fs.Glob(site, i.sitePackages(toolchain.SiteDeps+"/projects/*/*")+"/*/_vendor")
+	for _, vendor := range append(vendors, placed...) {
 		inside := toolchain.DepsDir + strings.TrimPrefix(vendor, toolchain.SiteDeps)
 		if toolchain.HasAny(site, vendor+"/"+module+".py") {
 			folders = append(folders, inside) // Only a folder can be hidden.

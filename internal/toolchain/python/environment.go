@@ -16,17 +16,23 @@ import (
 
 // pathFile lets the environment, which is shared and read-only, find the
 // project of whichever tree it is used with, and the reporting plug-in.
-const pathFile = "import site; site.addsitedir('" + siteDir + "')\n" + toolchain.ExchangeDir + "\n"
+func (p *plan) pathFile() string {
+	text := "import site"
+	for _, place := range append([]toolchain.Place{p.place}, p.used...) {
+		text += "; site.addsitedir('" + place.Build(siteName) + "')"
+	}
+	return text + "\n" + toolchain.ExchangeDir + "\n"
+}
 
 // finish takes the project's own packages out of the environment, where a
 // dependency has brought a release of them, and records what is left.
 func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, installed *toolchain.Installed) error {
 	tree := site.Root.FS()
-	packages := p.python.sitePackages(path.Join(toolchain.SiteDeps, venvName))
+	packages := p.python.sitePackages(p.place.InSite(venvName))
 	own = slices.DeleteFunc(append(own, fromTestbed(tree, packages)...), func(name string) bool { return name == "" })
 	for _, name := range own {
 		if _, found := distributions(tree, packages)[name]; found {
-			if err := site.Sides[0].Run(ctx, p.installer.pip(venvDir, "uninstall", name)); err != nil {
+			if err := site.Sides[0].Run(ctx, p.installer.pip(p.venvDir(), "uninstall", name)); err != nil {
 				return err
 			}
 			if err := removeStrayBytecode(site.Root, packages); err != nil {
@@ -35,13 +41,13 @@ func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, in
 		}
 	}
 	versions := distributions(tree, packages)
-	builder := distributions(tree, p.python.sitePackages(path.Join(toolchain.SiteDeps, builderName)))
+	builder := distributions(tree, p.python.sitePackages(p.place.InSite(builderName)))
 	for _, name := range own {
 		if _, found := versions[name]; found {
 			return fmt.Errorf("a copy of %s stays among its own dependencies; do not install the project in the config's install commands", name)
 		}
 		if _, found := builder[name]; found {
-			installed.Private = append(installed.Private, builderDir)
+			installed.Private = append(installed.Private, p.builderDir())
 		}
 		installed.Private = append(installed.Private, p.python.vendored(tree, name, p.machine.Image == "")...)
 	}
@@ -49,7 +55,7 @@ func (p *plan) finish(ctx context.Context, site toolchain.Site, own []string, in
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		installed.Dependencies = append(installed.Dependencies, name+"=="+versions[name])
 	}
-	return site.Root.WriteFile(path.Join(packages, "fixmine.pth"), []byte(pathFile), 0o644)
+	return site.Root.WriteFile(path.Join(packages, "fixmine.pth"), []byte(p.pathFile()), 0o644)
 }
 
 // removeStrayBytecode finishes an uninstall, which can leave a module's compiled form.

@@ -2,7 +2,6 @@ package python
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -18,18 +17,18 @@ func (p *plan) repeat(ctx context.Context, site toolchain.Site, urls []string) e
 		return nil
 	}
 	if len(p.recipe.Install) == 0 {
-		if err := p.install(ctx, shell, venvDir, needs{requirements: urls}, "--no-deps"); err != nil {
+		if err := p.install(ctx, shell, p.venvDir(), needs{requirements: urls}, "--no-deps"); err != nil {
 			return err
 		}
 	}
-	have := distributions(site.Root.FS(), p.python.sitePackages(path.Join(toolchain.SiteDeps, venvName)))
+	have := distributions(site.Root.FS(), p.python.sitePackages(p.place.InSite(venvName)))
 	var missing []string
 	for _, pin := range p.frozen {
 		if name, version, _ := strings.Cut(pin, "=="); have[name] != version {
 			missing = append(missing, oneLine(pin))
 		}
 	}
-	return p.install(ctx, shell, venvDir, needs{requirements: missing}, "--no-deps")
+	return p.install(ctx, shell, p.venvDir(), needs{requirements: missing}, "--no-deps")
 }
 
 // mergeURLs adds those of lines that name a URL. Each replaces an earlier one

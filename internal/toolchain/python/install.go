@@ -16,7 +16,7 @@ import (
 func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
 	var installed toolchain.Installed
 	first := site.Sides[0]
-	if err := first.Run(ctx, p.installer.create(p.python, venvDir, len(p.recipe.Install) > 0)); err != nil {
+	if err := first.Run(ctx, p.installer.create(p.python, p.venvDir(), len(p.recipe.Install) > 0)); err != nil {
 		return installed, fmt.Errorf("making a virtual environment, which needs uv or Python's venv module (python3-venv on Debian): %w", err)
 	}
 	if p.base.backend != nil || p.fix.backend != nil {
@@ -56,10 +56,10 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 // createBuilder makes the backend's environment. Before Python 3.12, venv puts an old
 // setuptools in it, which pip would keep where a build of its own takes the latest.
 func (p *plan) createBuilder(ctx context.Context, shell toolchain.Shell) error {
-	if err := shell.Run(ctx, p.installer.create(p.python, builderDir, false)); err != nil || p.installer.uv != "" {
+	if err := shell.Run(ctx, p.installer.create(p.python, p.builderDir(), false)); err != nil || p.installer.uv != "" {
 		return err
 	}
-	return shell.Run(ctx, p.installer.pip(builderDir, "uninstall", "setuptools"))
+	return shell.Run(ctx, p.installer.pip(p.builderDir(), "uninstall", "setuptools"))
 }
 
 // prepareBackend installs what the project needs to build offline, and returns
@@ -68,14 +68,14 @@ func (p *plan) prepareBackend(ctx context.Context, shell toolchain.Shell, s *sid
 	if s.backend == nil {
 		return s.metadata, nil
 	}
-	if err := p.install(ctx, shell, builderDir, needs{requirements: s.backend.requires}); err != nil {
+	if err := p.install(ctx, shell, p.builderDir(), needs{requirements: s.backend.requires}); err != nil {
 		return nil, err
 	}
 	more, err := p.call(ctx, shell, s.backend, "requires")
 	if err != nil {
 		return nil, err
 	}
-	if err := p.install(ctx, shell, builderDir, needs{requirements: more}); err != nil || s.metadata != nil {
+	if err := p.install(ctx, shell, p.builderDir(), needs{requirements: more}); err != nil || s.metadata != nil {
 		return s.metadata, err
 	}
 	headers, err := p.call(ctx, shell, s.backend, "metadata")
@@ -91,10 +91,10 @@ func (p *plan) installFor(ctx context.Context, shell toolchain.Shell, chosen nee
 	if len(p.frozen) > 0 {
 		return []string{record}, nil
 	}
-	err := p.install(ctx, shell, venvDir, chosen)
+	err := p.install(ctx, shell, p.venvDir(), chosen)
 	if exit := new(toolchain.ExitError); errors.As(err, &exit) && len(chosen.constraints) > 0 && conflicts(exit.Tail) {
 		fmt.Fprintln(shell.Log(), "The locked versions do not fit; installing without them.")
-		err = p.install(ctx, shell, venvDir, needs{requirements: chosen.requirements})
+		err = p.install(ctx, shell, p.venvDir(), needs{requirements: chosen.requirements})
 	}
 	return []string{record}, err
 }

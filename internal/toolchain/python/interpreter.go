@@ -77,8 +77,9 @@ func interpreterPaths(ctx context.Context, machine *toolchain.Machine) []string 
 	return slices.DeleteFunc(found, func(program string) bool { return !interpreterName.MatchString(path.Base(program)) })
 }
 
-func (i interpreter) access(ctx context.Context, machine *toolchain.Machine) toolchain.Access {
-	access := toolchain.Access{Path: []string{toolchain.BuildDir + "/bin", venvDir + "/bin"}, LatePath: []string{builderDir + "/bin"}, Env: []string{
+func (i interpreter) access(ctx context.Context, machine *toolchain.Machine, place toolchain.Place) toolchain.Access {
+	venvDir := place.Deps(venvName)
+	access := toolchain.Access{Path: []string{place.Build("bin"), venvDir + "/bin"}, LatePath: []string{place.Deps(builderName) + "/bin"}, Env: []string{
 		"VIRTUAL_ENV=" + venvDir,
 		// Sets then iterate in one order, and so do test ids made from them.
 		"PYTHONHASHSEED=0",

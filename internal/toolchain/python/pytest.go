@@ -33,6 +33,9 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 	selection.Units = selection.Wanted()
 	report := toolchain.NewReport()
 	var ignored []string
+	for _, dir := range p.nested {
+		ignored = append(ignored, "--ignore="+dir)
+	}
 	for {
 		session, tail, err := p.pytest(ctx, shell, selection, ignored, report)
 		switch {

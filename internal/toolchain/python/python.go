@@ -23,11 +23,12 @@ import (
 const (
 	venvName    = "venv"
 	builderName = "builder"
-	venvDir     = toolchain.DepsDir + "/" + venvName
-	builderDir  = toolchain.DepsDir + "/" + builderName
-	// siteDir takes the project's own editable install.
-	siteDir = toolchain.BuildDir + "/site"
+	// siteName takes the project's own editable install.
+	siteName = "site"
 )
+
+func (p *plan) venvDir() string    { return p.place.Deps(venvName) }
+func (p *plan) builderDir() string { return p.place.Deps(builderName) }
 
 // Toolchain implements [toolchain.Toolchain].
 type Toolchain struct{}
@@ -37,6 +38,9 @@ func (Toolchain) Language() string { return "python" }
 func (Toolchain) Claims(file string) bool {
 	return slices.Contains([]string{".py", ".pyi", ".pyx"}, path.Ext(file))
 }
+
+func (Toolchain) ManifestNames() []string { return []string{"pyproject.toml", "setup.py"} }
+func (Toolchain) Programs() []string      { return []string{"python", "python3", "pytest", "pip"} }
 
 // Root is the nearest package that has tests of its own, and else the outermost project.
 func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
@@ -81,6 +85,11 @@ type plan struct {
 	python    interpreter
 	installer installer
 	base, fix *side
+	place     toolchain.Place
+	// used holds the places of the other projects that this one depends on.
+	used []toolchain.Place
+	// nested holds the folders of those that lie inside it.
+	nested []string
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -91,6 +100,11 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		return nil, err
 	}
 	if p.fix, err = readSide(project.Fix); err != nil {
+		return nil, err
+	}
+	p.place = project.Place
+	p.nested = project.Nested()
+	if err := p.useOthers(project.Others); err != nil {
 		return nil, err
 	}
 	version := project.Frozen.ToolchainVersion
@@ -111,7 +125,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
 		TestCommand:         p.testCommand() + " " + strings.Join(p.testFlags(), " "),
 		Detected:            task.Recipe{Install: []string{chosen.command()}, Test: p.testCommand()},
-		Access:              p.python.access(ctx, project.Machine),
+		Access:              p.python.access(ctx, project.Machine, p.place),
 		InstallAccess:       p.installer.access(),
 	}
 	return p, nil

@@ -12,7 +12,7 @@ func Tool(ctx context.Context, machine *toolchain.Machine, specifier, dir, requi
 	if err != nil {
 		return toolchain.Tool{}, err
 	}
-	shown, installer := python.access(ctx, machine), findInstaller(ctx, machine)
+	shown, installer := python.access(ctx, machine, ""), findInstaller(ctx, machine)
 	return toolchain.Tool{
 		Runtime: python.Executable, Version: python.Version,
 		Access: toolchain.Access{Mounts: shown.Mounts, Blank: shown.Blank}, InstallAccess: installer.access(),

@@ -49,7 +49,7 @@ func chooseCompiler(ctx context.Context, machine *toolchain.Machine, wanted, old
 	return usable[max(0, slices.IndexFunc(usable, func(c compiler) bool { return strings.HasPrefix(c.version+".", wanted+".") }))], nil
 }
 
-func (c compiler) access(machine *toolchain.Machine) toolchain.Access {
+func (c compiler) access(machine *toolchain.Machine, targetDir string) toolchain.Access {
 	access := toolchain.Access{Path: []string{c.root + "/bin", toolchain.DepsDir + "/bin"}, Env: []string{
 		"CARGO_HOME=" + sandbox.Home + "/.cargo", "CARGO_TARGET_DIR=" + targetDir, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never",
 		// Each tree gets a copy of the built dependencies, so they are kept small.

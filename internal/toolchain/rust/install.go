@@ -2,6 +2,7 @@ package rust
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -12,10 +13,10 @@ import (
 )
 
 const (
-	// cargoName holds the vendored crates, the config that points to them, and what is built of them.
+	// cargoName holds the vendored crates, and the config that points to them. All projects share
+	// those, since cargo reads one config. What is built of them is each project's own.
 	cargoName     = "cargo"
 	cargoDir      = toolchain.DepsDir + "/" + cargoName
-	targetDir     = toolchain.BuildDir + "/target"
 	vendorCommand = "cargo vendor --no-delete --versioned-dirs --respect-source-config " + cargoDir + "/vendor"
 )
 
@@ -70,7 +71,8 @@ func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Inst
 	if len(crates) == 0 {
 		return installed, nil
 	}
-	prebuild := toolchain.Script(prebuildScript + p.buildCommand() + " >/dev/null 2>&1 || true\n[ ! -d " + targetDir + " ] || cp -pPR " + targetDir + " " + cargoDir)
+	keep := fmt.Sprintf("mkdir -p %[2]s; [ ! -d %[1]s ] || cp -pPR %[1]s %[2]s", p.targetDir(), p.place.Deps(cargoName))
+	prebuild := toolchain.Script(prebuildScript + p.buildCommand() + " >/dev/null 2>&1 || true\n" + keep)
 	prebuild.Title = "building the dependencies"
 	return installed, site.Last().Run(ctx, prebuild)
 }

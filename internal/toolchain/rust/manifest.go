@@ -31,6 +31,7 @@ type manifest struct {
 	Workspace *struct {
 		Package      packageKeys
 		Dependencies table
+		Exclude      []string
 	}
 	Dependencies table
 	Dev          table `toml:"dev-dependencies"`

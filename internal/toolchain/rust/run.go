@@ -15,8 +15,10 @@ import (
 	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
+func (p *plan) targetDir() string { return p.place.Build("target") }
+
 // messagesFile holds what cargo said of a tree, and of its build.
-const messagesFile = toolchain.BuildDir + "/cargo.json"
+func (p *plan) messagesFile() string { return p.place.Build("cargo.json") }
 
 // buildCommand builds the test programs. Cargo's own test command stops at the first that fails to.
 func (p *plan) buildCommand() string {
@@ -29,7 +31,9 @@ func (p *plan) buildCommand() string {
 // Build gives the tree a target folder of its own. Cargo goes by the times of
 // files, so in a shared one it could take another tree's program for this one's.
 func (p *plan) Build(ctx context.Context, shell toolchain.Shell, _ fs.FS) error {
-	command := toolchain.Script(`[ ! -d ` + cargoDir + `/target ] || cp -pPR ` + cargoDir + `/target ` + targetDir + `
+	prebuilt := p.place.Deps(cargoName) + "/target"
+	messagesFile := p.messagesFile()
+	command := toolchain.Script(`[ ! -d ` + prebuilt + ` ] || cp -pPR ` + prebuilt + ` ` + p.targetDir() + `
 find . -name '*.rs' -type f -exec touch {} +
 cargo metadata --no-deps --format-version 1 >` + messagesFile + `
 ` + p.buildCommand() + ` --message-format=json >>` + messagesFile + ` || grep -q '"level":"error"' ` + messagesFile)
@@ -61,11 +65,12 @@ type message struct {
 type program struct {
 	unit, dir, executable string
 	env                   []string
+	targetDir             string
 }
 
 func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []program, failure string, err error) {
 	var out bytes.Buffer
-	if err := shell.Run(ctx, toolchain.Command{Title: "cargo's messages", Argv: []string{"cat", messagesFile}, Stdout: &out}); err != nil {
+	if err := shell.Run(ctx, toolchain.Command{Title: "cargo's messages", Argv: []string{"cat", p.messagesFile()}, Stdout: &out}); err != nil {
 		return nil, "", err
 	}
 	var metadata message
@@ -89,7 +94,7 @@ func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []
 		env := append([]string{"CARGO_MANIFEST_DIR=" + dir, "CARGO_PKG_NAME=" + pkg.Name, "CARGO_PKG_VERSION=" + pkg.Version}, binaries...)
 		for _, t := range pkg.Targets {
 			if unit := strings.TrimPrefix(path.Clean(t.SrcPath), p.dir+"/"); t.Test && p.paths.Meet(path.Dir(unit)) {
-				programs = append(programs, program{unit, dir, executables[t.SrcPath], env})
+				programs = append(programs, program{unit, dir, executables[t.SrcPath], env, p.targetDir()})
 			}
 		}
 	}
@@ -114,8 +119,8 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 
 // harness gives a test program the variables that cargo would, and the one that
 // unlocks libtest's JSON.
-const harness = `export CARGO="$(command -v cargo)" LD_LIBRARY_PATH="` + targetDir + `/debug/deps:$(rustc --print target-libdir)" RUSTC_BOOTSTRAP=1
-program=$1; shift; "$program" --list --format terse "$@" >` + toolchain.OutputFile + ` || true
+const harness = `export CARGO="$(command -v cargo)" LD_LIBRARY_PATH="$1/debug/deps:$(rustc --print target-libdir)" RUSTC_BOOTSTRAP=1
+program=$2; shift 2; "$program" --list --format terse "$@" >` + toolchain.OutputFile + ` || true
 exec "$program" -Z unstable-options --format json "$@"`
 
 func (p program) run(ctx context.Context, shell toolchain.Shell, names []string, report *toolchain.Report) error {
@@ -127,7 +132,7 @@ func (p program) run(ctx context.Context, shell toolchain.Shell, names []string,
 	events := &eventReader{unit: p.unit, report: report, log: shell.Log()}
 	var listed []string
 	_, failed, err := toolchain.Ended(shell.Run(ctx, toolchain.Command{
-		Title: p.unit, Argv: slices.Concat([]string{"sh", "-c", harness, "sh", p.executable}, names), Dir: p.dir, Env: p.env, Stdout: events,
+		Title: p.unit, Argv: slices.Concat([]string{"sh", "-c", harness, "sh", p.targetDir, p.executable}, names), Dir: p.dir, Env: p.env, Stdout: events,
 		Output: func(r io.Reader) error {
 			for lines := bufio.NewScanner(r); lines.Scan(); {
 				if name, ok := strings.CutSuffix(lines.Text(), ": test"); ok {

@@ -23,11 +23,19 @@ func (Toolchain) Language() string        { return "rust" }
 func (Toolchain) Claims(file string) bool { return path.Ext(file) == ".rs" }
 func (Toolchain) Image(fs.FS) string      { return "docker.io/library/rust:1" }
 
-// Root is the nearest workspace, and else the nearest package.
+func (Toolchain) ManifestNames() []string { return []string{manifestName} }
+func (Toolchain) Programs() []string      { return []string{"cargo"} }
+
+// Root is the nearest workspace, unless that excludes the package, and else the nearest package.
 func (Toolchain) Root(tree fs.FS, dir string) (string, bool) {
 	roots := toolchain.Above(tree, dir, manifestName)
 	for _, root := range roots {
 		if m, err := parseManifest(toolchain.Text(tree, path.Join(root, manifestName))); err == nil && m.Workspace != nil {
+			for _, excluded := range m.Workspace.Exclude {
+				if (toolchain.Paths{path.Join(root, excluded)}).Hold(roots[0]) {
+					return roots[0], true
+				}
+			}
 			return root, true
 		}
 	}
@@ -46,10 +54,12 @@ type plan struct {
 	paths     toolchain.Paths
 	frozen    task.Environment
 	base, fix *side
+	place     toolchain.Place
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
 	p := &plan{recipe: project.Recipe, dir: project.Dir, paths: project.Paths, frozen: project.Frozen, base: readSide(project.Base), fix: readSide(project.Fix)}
+	p.place = project.Place
 	if _, ok := p.fix.crates["."]; !ok {
 		return nil, fmt.Errorf("%s is missing, or is not TOML", manifestName)
 	}
@@ -63,7 +73,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 		ToolchainVersion: compiler.version, Manifests: toolchain.Digests(p.base.manifests, p.fix.manifests),
 		ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
 		TestCommand:         p.testCommand(), Detected: task.Recipe{Install: []string{vendorCommand}, Test: p.testCommand()},
-		Access: compiler.access(project.Machine), InstallAccess: installAccess(),
+		Access: compiler.access(project.Machine, p.targetDir()), InstallAccess: installAccess(),
 	}
 	return p, err
 }

@@ -1,7 +1,7 @@
 """Calls one hook of a project's build back end (PEP 517 and PEP 660).
 
 An installer does the same, but takes a second to start, and this runs for every
-tree. Usage: fixmine_backend.py requires|metadata|editable BACKEND_AS_JSON
+tree. Usage: fixmine_backend.py requires|metadata|editable BACKEND_AS_JSON BUILD_FOLDER VENV
 """
 
 from __future__ import annotations
@@ -18,8 +18,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-BUILD = Path("/build")
-PYTHON = "/deps/venv/bin/python"
+BUILD = Path(sys.argv[3])
+PYTHON = sys.argv[4] + "/bin/python"
 OUTPUT = Path("/exchange/output")
 
 

@@ -1,0 +1,99 @@
+package testbed
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// One sandbox has one PATH, and each project of a language has programs and variables
+// of its own. So the folder switchDir comes first on PATH, with a script for each of
+// the language's programs that starts it as the project at hand needs.
+const (
+	switchName = "switch"
+	switchDir  = toolchain.DepsDir + "/" + switchName
+)
+
+// switchScript takes the cases, the switch folder and the program. Root must not be
+// led to a program in a folder that an agent can write to, so those come last for it.
+const switchScript = `#!/bin/sh
+# Starts the program for the project that holds the first file it is given, or else this folder.
+enter() {
+	case $1/ in
+%[1]s	*) return 1 ;;
+	esac
+}
+fixed= writable= entered=
+for word; do
+	word=${word%%%%::*}
+	if [ -e "$word" ] && enter "$(readlink -f -- "$word")"; then
+		entered=1
+		break
+	fi
+done
+[ -n "$entered" ] || enter "$(pwd -P)"
+PATH=$(printf %%s "$PATH" | sed 's|%[2]s:||g')
+if [ "$(id -u)" = 0 ]; then PATH=$fixed$PATH:${writable:-/bin}; else PATH=$writable$fixed$PATH; fi
+PATH=${PATH%%:}
+exec %[3]s "$@"
+`
+
+// writeSwitches adds the scripts to the dependencies of a site.
+func (b *Bed) writeSwitches(site *os.Root) error {
+	dir := path.Join(toolchain.SiteDeps, switchName)
+	for _, p := range b.parts {
+		if p.place == "" {
+			continue
+		}
+		if err := site.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		for _, program := range p.Programs() {
+			script := fmt.Sprintf(switchScript, b.switchCases(p.project), switchDir, program)
+			if err := site.WriteFile(path.Join(dir, program), []byte(script), 0o755); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// switchCases has a case for each part of a language, a nested one before the one around it.
+func (b *Bed) switchCases(language project) string {
+	parts := slices.DeleteFunc(slices.Clone(b.parts), func(p part) bool { return !p.sameLanguage(language) })
+	slices.SortStableFunc(parts, func(x, y part) int { return len(y.prefix()) - len(x.prefix()) })
+	var cases strings.Builder
+	for _, p := range parts {
+		access := p.plan.Facts().Access
+		var fixed, writable string
+		for _, dir := range access.Path {
+			if (toolchain.Paths{toolchain.TestbedDir, toolchain.BuildDir}).Hold(dir) {
+				writable += dir + ":"
+			} else {
+				fixed += dir + ":"
+			}
+		}
+		fmt.Fprintf(&cases, "\t%s*)\n", toolchain.Quote(toolchain.TestbedDir+"/"+p.prefix()))
+		fmt.Fprintf(&cases, "\t\tfixed=%s writable=%s\n", toolchain.Quote(fixed), toolchain.Quote(writable))
+		for _, pair := range access.Env {
+			if b.differsAmong(parts, pair) {
+				fmt.Fprintf(&cases, "\t\texport %s\n", toolchain.Quote(pair))
+			}
+		}
+		cases.WriteString("\t\t;;\n")
+	}
+	return cases.String()
+}
+
+// differsAmong reports whether a variable's value depends on the part. One that the config sets does not.
+func (b *Bed) differsAmong(parts []part, pair string) bool {
+	name, _, _ := strings.Cut(pair, "=")
+	if _, configured := b.subject.Recipe.Env[name]; configured {
+		return false
+	}
+	return slices.ContainsFunc(parts, func(p part) bool { return !slices.Contains(p.plan.Facts().Access.Env, pair) })
+}
