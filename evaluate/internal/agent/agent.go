@@ -17,6 +17,7 @@ import (
 	"github.com/fixmine/fixmine/internal/toolchain/javascript"
 	"github.com/fixmine/fixmine/internal/toolchain/python"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
 )
 
 //go:embed presets
@@ -39,6 +40,10 @@ type Agent struct {
 	// Dir is the user's folder for a command.
 	Dir string
 
+	// variables keep the program on the model that it is given, and waiting while the gateway waits.
+	variables []string
+	// liteLLM says that the script reads a model's name as LiteLLM does, with the protocol before a slash.
+	liteLLM bool
 	// packages gives the system packages for each program that an image must have.
 	packages map[string][]string
 	// source is nil for an agent with no install.
@@ -56,6 +61,9 @@ var npmPlatform = "linux-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GO
 var presets = []Agent{
 	{
 		Name: "claude-code", Version: "2.1.358", Protocol: gateway.Anthropic, packages: map[string][]string{"bash": {"bash"}},
+		variables: []string{
+			"CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1", "CLAUDE_CODE_NO_MODEL_FALLBACK=1", "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1",
+		},
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
 			name := "@anthropic-ai/claude-code-" + npmPlatform
 			if len(machine.Find(ctx, "/lib*/ld-linux-*")) == 0 {
@@ -72,13 +80,14 @@ var presets = []Agent{
 	},
 	{
 		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
+		variables: []string{"GEMINI_API_HEADERS_TIMEOUT_MS=600000"},
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
 			tool, err := javascript.Tool(ctx, machine, 20)
 			return source{tool, "@google/gemini-cli", version}, err
 		},
 	},
 	{
-		Name: "mini-swe-agent", Version: "2.4.6", packages: map[string][]string{"pip3": {"python3-venv"}},
+		Name: "mini-swe-agent", Version: "2.4.6", packages: map[string][]string{"pip3": {"python3-venv"}}, liteLLM: true,
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
 			tool, err := python.Tool(ctx, machine, ">=3.10", testbed.ProgramDir, "mini-swe-agent=="+version)
 			return source{Tool: tool}, err
@@ -115,6 +124,21 @@ func Preset(name, version string) (Agent, error) {
 
 // IsProgram reports whether it is a preset that needs a model.
 func (a Agent) IsProgram() bool { return a.source != nil }
+
+// Env tells the agent's script which model to use, and how.
+func (a Agent) Env(model, effort string, endpoint task.Endpoint) []string {
+	// A router's name such as openai/gpt-5 must reach the router whole, so LiteLLM gets a prefix
+	// of its own to take off. The providers know no such names, and nor can Gemini's paths hold one.
+	if a.liteLLM && endpoint.Protocol != gateway.Gemini && !gateway.IsProviders(endpoint) {
+		model = endpoint.Protocol + "/" + model
+	}
+	return append([]string{
+		"FIXMINE_MODEL=" + model,
+		"FIXMINE_EFFORT=" + effort,
+		"FIXMINE_PROTOCOL=" + endpoint.Protocol,
+		"FIXMINE_AUTH=" + endpoint.Auth,
+	}, a.variables...)
+}
 
 var instructions = regexp.MustCompile(`(?i)(?:^|/)(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules|\.mcp\.json|\.aider[^/]*|` +
 	`\.(?:claude|codex|gemini|cursor|agents|windsurf|clinerules)(?:/.*)?|\.github/(?:copilot-instructions\.md|(?:instructions|prompts|agents|skills)/.*))$`)

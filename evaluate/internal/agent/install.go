@@ -84,7 +84,11 @@ func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *toolcha
 		return err
 	}
 	defer turn.Close()
-	if listing, ok := checked.Read[string](dir + ".json"); ok && listing == cache.Listing(dir) {
+	listing, found, err := checked.Load[string](dir + ".json")
+	if err != nil {
+		return err
+	}
+	if found && listing == cache.Listing(dir) {
 		return nil
 	}
 	i.Notify("installing " + i.Name + " " + i.Version)

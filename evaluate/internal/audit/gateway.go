@@ -12,6 +12,9 @@ func (a *Audit) Gateway(record gateway.Record) {
 		for _, model := range request.Models {
 			a.Reply("gateway", request.Number, request.Asked, model)
 		}
+		if request.Refused == gateway.RefusedModel {
+			a.note("the agent asked for " + request.Asked + ", which the gateway refused")
+		}
 		kind := map[string]string{gateway.RefusedWeb: task.FindingWebTool, gateway.RefusedProject: task.FindingProjectDownload}[request.Refused]
 		if request.Refused == gateway.RefusedHost {
 			kind, _ = a.address(request.Path)

@@ -91,6 +91,13 @@ func Complete(e task.Endpoint) (task.Endpoint, error) {
 	return e, nil
 }
 
+// IsProviders reports whether an endpoint is the provider's own, and no router or server of the user's.
+func IsProviders(e task.Endpoint) bool {
+	own, _ := url.Parse(protocols[e.Protocol].url) // It is a constant.
+	given, err := url.Parse(e.URL)
+	return err == nil && given.Host == own.Host
+}
+
 // webURL never quotes the address, which may hold a password.
 func webURL(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)

@@ -11,7 +11,9 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"time"
 
+	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -31,6 +33,9 @@ var ErrPaused = errors.New("paused")
 type Options struct {
 	// Endpoint is from [Complete]. Without a protocol, no model can be reached.
 	Endpoint task.Endpoint
+	// Model, if set, is the one model that may be asked for a reply. Models gives its other names.
+	Model  string
+	Models models.Catalog
 	// Registries gives the address of each that is allowed, from [Registries].
 	Registries map[string]string
 	// Admit, if set, is asked before each request to the model. Its error halts the gateway.
@@ -44,6 +49,8 @@ type Gateway struct {
 	opts       Options
 	credential *credential
 	client     *http.Client
+	// now is the clock by which waits are measured.
+	now func() time.Time
 
 	mu     sync.Mutex
 	halted error
@@ -51,7 +58,7 @@ type Gateway struct {
 
 // New gets the credential, so that a missing one is found before any trial.
 func New(ctx context.Context, opts Options) (*Gateway, error) {
-	g := &Gateway{opts: opts, credential: &credential{Endpoint: opts.Endpoint}, client: &http.Client{
+	g := &Gateway{opts: opts, now: time.Now, credential: &credential{Endpoint: opts.Endpoint}, client: &http.Client{
 		// The default transport follows the host's proxy settings. A redirect would take the key elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}

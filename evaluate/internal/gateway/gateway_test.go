@@ -103,7 +103,6 @@ func TestAReplyIsPassedOnAsItComes(t *testing.T) {
 }
 
 func TestWhatIsRefused(t *testing.T) {
-	const messages, responses, generate = "/v1/messages", "/v1/responses", "/v1beta/models/m:generateContent"
 	for _, c := range []struct{ protocol, path, body, refused string }{
 		{Anthropic, messages, `{"tools":[{"name":"WebSearch","input_schema":{"tools":{"type":"web_search"}}},{"type":"bash_20250124"}],"container":null}`, ""},
 		{Anthropic, messages, `{"messages":[{"content":[{"type":"tool_use","input":{"file_url":"https://x.test"}},{"text":"https://x.test"}]}]}`, ""},

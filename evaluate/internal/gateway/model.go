@@ -25,58 +25,88 @@ const (
 )
 
 var (
-	quota = regexp.MustCompile(`(?i)insufficient_quota|credit balance|billing_(?:error|hard_limit|not_active)|insufficient balance|usage_limit_reached|(?:usage|spend|spending) (?:limit|cap)|budget_exceeded|PerDayPer`)
-	// passed are the request's headers that go on, and returned the reply's that come back.
-	passed   = regexp.MustCompile(`^(?:Content-Type|Accept|User-Agent|Anthropic-(?:Version|Beta)|Openai-Beta|Originator|Version|Session.[Ii]d|X-(?:App|Goog-Api-Client|Stainless-.*|Codex-.*|Claude-Code-.*))$`)
-	returned = regexp.MustCompile(`^(?:Content-Type|Retry-After|(?:X-)?Request-Id|X-Should-Retry|X-Codex-Turn-State)$`)
+	// passed are the request's headers that go on. None of them chooses an account or holds a credential.
+	passed = regexp.MustCompile(`(?i)^(?:content-type|accept|user-agent|x-app|x-client-request-id|x-stainless-.*` +
+		`|anthropic-(?:version|beta|dangerous-direct-browser-access)|x-claude-code-.*|x-goog-api-client` +
+		`|openai-beta|originator|version|(?:session|thread|conversation).id|x-codex-.*|x-responses.*` +
+		`|x-openai-(?:internal-codex-.*|subagent|memgen-request))$`)
+	// returned are the reply's headers that come back.
+	returned = regexp.MustCompile(`(?i)^(?:content-type|retry-after(?:-ms)?|(?:x-)?request-id|x-should-retry` +
+		`|x-codex-turn-state|x-reasoning-included|openai-model)$`)
 	// asksReply tells a request for a reply from one that counts tokens or lists models.
 	asksReply = regexp.MustCompile(`(?:/messages|/responses|/compact|/completions|[gG]enerateContent)$`)
 )
 
+// model passes a request on to the endpoint, unless it is refused.
 func (x *exchange) model() {
 	body, err := x.body()
-	var reach string
-	if err == nil {
-		x.entry.Asked, reach, err = inspect(x.opts.Endpoint.Protocol, x.r.URL.Path, body)
-	}
-	if x.entry.Asked = toolchain.Summary(x.entry.Asked); err != nil {
+	if err != nil {
 		x.refuse(RefusedOther, err.Error())
 		return
 	}
+	asked, reach, err := inspect(x.opts.Endpoint.Protocol, x.r.URL.Path, body)
+	if err != nil {
+		x.refuse(RefusedOther, err.Error())
+		return
+	}
+	if len(asked) > 0 {
+		x.entry.Asked = toolchain.Summary(asked[0])
+	}
 	x.mu.Lock()
-	x.conversation.AddRequest(body)
+	shape := x.conversation.AddRequest(body)
 	x.mu.Unlock()
 	if reach != "" {
 		x.refuse(RefusedWeb, reach+" would have the provider reach the web")
 		return
 	}
-	fault, halt := "", x.Halted()
+	if other := x.otherModel(asked); other != "" {
+		x.entry.Asked = toolchain.Summary(other)
+		x.refuse(RefusedModel, fmt.Sprintf("the agent asked for %s, and not %s; give that as --model, or list it under `aliases`",
+			other, x.opts.Model))
+		return
+	}
+
+	start := x.now()
+	var result outcome
+	halt := x.Halted()
 	if halt == nil {
-		fault, halt = x.forward(body)
+		result, halt = x.forward(body)
 	}
 	if halt != nil {
-		if x.abort(x.halt(halt)); x.entry.Status == 0 {
+		x.abort(x.halt(halt))
+		if x.entry.Status == 0 {
 			x.fail(http.StatusServiceUnavailable, "the run has stopped")
 		}
+		return
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	switch {
-	case !asksReply.MatchString(x.r.URL.Path), x.r.Context().Err() != nil && x.entry.Status != http.StatusOK:
-	case fault == "" && x.entry.Status == http.StatusOK:
-		x.record.Answered, x.record.Fault = x.record.Answered+1, ""
-	case fault != "" || x.record.Answered == 0:
-		x.record.Fault = cmp.Or(fault, fmt.Sprintf("the endpoint answered %d: %s", x.entry.Status, x.entry.Detail))
+	if x.asksReply() {
+		x.settle(shape, start, result)
 	}
+}
+
+func (x *exchange) asksReply() bool { return asksReply.MatchString(x.r.URL.Path) }
+
+// otherModel returns a model that would be paid for and is not the run's, if there is one.
+func (x *exchange) otherModel(asked []string) string {
+	if x.opts.Model == "" || !x.asksReply() {
+		return ""
+	}
+	for _, model := range asked {
+		if !x.opts.Models.Allows(x.opts.Model, model) {
+			return model
+		}
+	}
+	return ""
 }
 
 func (x *exchange) body() ([]byte, error) {
 	source := io.Reader(x.r.Body)
 	if encoding := x.r.Header.Get("Content-Encoding"); encoding == "gzip" {
 		unzipped, err := gzip.NewReader(source)
-		if source = unzipped; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		source = unzipped
 	} else if encoding != "" {
 		return nil, fmt.Errorf("the gateway cannot read a request in %s; turn compression off", encoding)
 	}
@@ -87,19 +117,26 @@ func (x *exchange) body() ([]byte, error) {
 	return body, err
 }
 
-// forward returns a fault that is the endpoint's and not the agent's, or an error that halts the run.
-func (x *exchange) forward(body []byte) (fault string, halt error) {
-	var refused string
-	var waited time.Duration
+// forward returns how the request ended, or an error that halts the run.
+func (x *exchange) forward(body []byte) (outcome, error) {
+	var refusedKey string
+	// limited is the outcome if the agent leaves while a rate limit is waited out.
+	var limited outcome
 	for try := 1; ; try++ {
-		key, err := x.credential.get(x.r.Context(), refused)
+		key, err := x.credential.get(x.r.Context(), refusedKey)
 		if err != nil {
-			return "", err
+			return outcome{}, err
 		}
+		sent := x.now()
 		reply, err := x.send(body, key)
+		if err != nil && x.r.Context().Err() != nil {
+			x.entry.Detail = "the agent left before the endpoint answered"
+			return outcome{fault: limited.fault, left: true, silence: x.now().Sub(sent)}, nil
+		}
 		if err != nil {
-			x.fail(http.StatusBadGateway, "reaching the endpoint: "+string(x.credential.redact([]byte(withoutURL(err).Error()))))
-			return x.entry.Detail, nil
+			cause := x.credential.redact([]byte(withoutURL(err).Error()))
+			x.fail(http.StatusBadGateway, "reaching the endpoint: "+string(cause))
+			return outcome{fault: x.entry.Detail}, nil
 		}
 		status := reply.StatusCode
 		if status < 300 {
@@ -109,30 +146,35 @@ func (x *exchange) forward(body []byte) (fault string, halt error) {
 		text, _ := io.ReadAll(io.LimitReader(reply.Body, 1<<20)) // A part of an error will do.
 		reply.Body.Close()
 		text = x.credential.redact(text)
-		said, wait := oneLine(text), retryAfter(reply.Header, try)
-		denied := status == http.StatusUnauthorized || status == http.StatusForbidden || bytes.Contains(text, []byte("API_KEY_INVALID"))
+		said := oneLine(text)
+		failure := fmt.Sprintf("the endpoint answered %d: %s", status, said)
+		badKey := status == http.StatusUnauthorized || bytes.Contains(text, []byte("API_KEY_INVALID"))
 		switch {
 		case status == http.StatusPaymentRequired, status < 500 && quota.Match(text):
-			return "", fmt.Errorf("%w: the endpoint's quota has run out: %s", ErrPaused, said)
-		case denied && refused == "" && x.opts.Endpoint.KeyCommand != "":
-			refused = key
+			return outcome{}, fmt.Errorf("%w: the endpoint's quota has run out: %s", ErrPaused, said)
+		case (badKey || status == http.StatusForbidden) && refusedKey == "" && x.opts.Endpoint.KeyCommand != "":
+			refusedKey = key
 			continue
-		case denied && status != http.StatusForbidden: // Its words may quote a part of the key.
-			return "", fmt.Errorf("%s refuses the credential with status %d; `fixmine doctor --agent` tries it", Public(x.opts.Endpoint.URL), status)
-		case status == http.StatusTooManyRequests && (try == maxTries || waited+wait > maxWait):
-			return "", fmt.Errorf("%w: the endpoint's rate limit does not lift: %s", ErrPaused, said)
+		case badKey: // Its words may quote a part of the key.
+			return outcome{}, fmt.Errorf("%s refuses the credential with status %d; `fixmine doctor --agent` tries it",
+				Public(x.opts.Endpoint.URL), status)
 		case status == http.StatusTooManyRequests:
-			waited += wait
-			if x.wait(wait) {
+			pause := retryAfter(reply.Header, try)
+			if try >= maxTries || x.limitedFor()+pause > maxWait {
+				return outcome{}, fmt.Errorf("%w: the endpoint's rate limit does not lift: %s", ErrPaused, said)
+			}
+			limited = outcome{fault: failure}
+			if x.wait(pause) {
 				continue
 			}
 		}
 		x.begin(reply)
 		_, _ = x.w.Write(text) // The agent may be gone.
-		if x.entry.Detail = said; status >= 500 || status < 400 || denied || status == http.StatusRequestTimeout || status == http.StatusNotFound {
-			fault = fmt.Sprintf("the endpoint answered %d: %s", status, said)
+		x.entry.Detail = said
+		if x.isAgentsStatus(status, text) {
+			return outcome{rejection: failure}, nil
 		}
-		return fault, nil
+		return outcome{fault: failure}, nil
 	}
 }
 
@@ -153,16 +195,28 @@ func (x *exchange) send(body []byte, key string) (*http.Response, error) {
 	return x.client.Do(request)
 }
 
-func (x *exchange) wait(pause time.Duration) bool {
+// limitedFor is how long the rate limit has held. It goes by the trial and not by
+// the request, since a client that tires of waiting sends a new one.
+func (x *exchange) limitedFor() time.Duration {
 	x.mu.Lock()
-	x.record.Waited += pause
-	x.mu.Unlock()
+	defer x.mu.Unlock()
+	if x.limitedSince.IsZero() {
+		x.limitedSince = x.now()
+	}
+	return x.now().Sub(x.limitedSince)
+}
+
+// wait reports whether the agent is still there after the pause.
+func (x *exchange) wait(pause time.Duration) bool {
+	start := x.now()
 	select {
 	case <-time.After(pause):
-		return true
 	case <-x.r.Context().Done():
-		return false
 	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.lose(start, x.now())
+	return x.r.Context().Err() == nil
 }
 
 func retryAfter(header http.Header, try int) time.Duration {
@@ -196,37 +250,69 @@ func (x *exchange) begin(reply *http.Response) {
 }
 
 // stream passes each line on as it comes.
-func (x *exchange) stream(reply *http.Response) (fault string, halt error) {
+func (x *exchange) stream(reply *http.Response) (outcome, error) {
 	x.begin(reply)
-	var m meter
-	lines, out := bufio.NewReader(io.LimitReader(reply.Body, 4*maxBody)), http.NewResponseController(x.w)
+	m := meter{chat: strings.HasSuffix(x.r.URL.Path, "/completions")}
+	lines := bufio.NewReader(io.LimitReader(reply.Body, 4*maxBody))
+	out := http.NewResponseController(x.w)
+	heard := x.now()
 	var err error
 	for err == nil {
 		var line []byte
 		line, err = lines.ReadBytes('\n')
 		line = x.credential.redact(line)
+		if !keepAlive.Match(line) {
+			heard = x.now()
+		}
 		m.line(line)
-		if _, _ = x.w.Write(line); lines.Buffered() == 0 { // If the agent is gone, the context ends the reading.
+		_, _ = x.w.Write(line) // If the agent is gone, the context ends the reading.
+		if lines.Buffered() == 0 {
 			_ = out.Flush()
 		}
 	}
 	m.end()
-	if asksReply.MatchString(x.r.URL.Path) {
-		x.entry.Models, x.entry.Tokens = m.models, m.tokens
-		if x.opts.Spent != nil {
-			x.opts.Spent(x.entry.Model(), m.tokens)
-		}
+	if !x.asksReply() {
+		return outcome{}, nil
 	}
-	switch x.entry.Detail = oneLine(m.failure); {
-	case m.failure != nil && quota.Match(m.failure):
-		return "", fmt.Errorf("%w: the endpoint's quota has run out: %s", ErrPaused, x.entry.Detail)
-	case m.failure != nil && !bytes.Contains(m.failure, []byte("context_length")) && !bytes.Contains(m.failure, []byte("invalid_")):
-		return "the endpoint failed in its reply: " + x.entry.Detail, nil
-	case !errors.Is(err, io.EOF) && x.r.Context().Err() == nil:
-		x.entry.Detail = "the reply broke off: " + err.Error()
-		return x.entry.Detail, nil
+	x.count(&m, reply.Header)
+
+	x.entry.Detail = oneLine(m.failure)
+	switch {
+	case quota.Match(m.failure):
+		return outcome{}, fmt.Errorf("%w: the endpoint's quota has run out: %s", ErrPaused, x.entry.Detail)
+	case tooLong.Match(m.failure):
+		return outcome{answered: true}, nil
+	case m.failure != nil && isAgentsError(m.failure):
+		return outcome{rejection: "the endpoint rejected the request: " + x.entry.Detail}, nil
+	case m.failure != nil:
+		return outcome{fault: "the endpoint failed in its reply: " + x.entry.Detail}, nil
+	case m.whole:
+		return outcome{answered: true}, nil
+	case errors.Is(err, io.EOF):
+		x.entry.Detail = strings.TrimSpace("the reply ended before it was whole " + oneLine(m.plain))
+		return outcome{fault: x.entry.Detail}, nil
+	case x.r.Context().Err() != nil:
+		x.entry.Detail = "the agent left during the reply"
+		return outcome{left: true, answered: m.begun, silence: x.now().Sub(heard)}, nil
 	}
-	return "", nil
+	// The agent's connection breaks too, so that it does not take a part for the whole.
+	_ = out.SetWriteDeadline(time.Unix(0, 1))
+	x.entry.Detail = "the reply broke off: " + err.Error()
+	return outcome{fault: x.entry.Detail}, nil
+}
+
+// count records a reply's models and tokens.
+func (x *exchange) count(m *meter, header http.Header) {
+	x.entry.Models = m.models
+	x.entry.Tokens = m.tokens
+	// When OpenAI reroutes a request, only a header names the model that served it.
+	served := cmp.Or(m.served, header.Get("Openai-Model"))
+	if served != "" && (len(m.models) == 0 || !x.opts.Models.Same(x.entry.Model(), served)) {
+		x.entry.Models = append(x.entry.Models, served)
+	}
+	if x.opts.Spent != nil && (m.whole || m.tokens.Total() > 0) {
+		x.opts.Spent(x.entry.Model(), m.tokens)
+	}
 }
 
 // Model is the one that a request's tokens are counted for.

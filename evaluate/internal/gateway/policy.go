@@ -26,17 +26,18 @@ var (
 	ownData = regexp.MustCompile(`(?:\.(?:inputschema|inputexamples|parameters|parametersjsonschema|schema|responseschema|responsejsonschema)|content\.input|functioncall\.args|functionresponse\.response)$`)
 )
 
-// inspect returns the model that a request asks for, and what in it would have the
+// inspect returns the models that a request asks for, and what in it would have the
 // provider reach the web. It goes by tokens: a struct would see one of two keys of
 // one name, and the provider might see the other.
-func inspect(protocol, path string, body []byte) (model, reach string, err error) {
+func inspect(protocol, path string, body []byte) (asked []string, reach string, err error) {
 	if _, rest, found := strings.Cut(path, "/models/"); found {
-		model, _, _ = strings.Cut(rest, ":")
+		model, _, _ := strings.Cut(rest, ":")
+		asked = append(asked, model)
 	}
 	if len(body) == 0 {
-		return model, "", nil
+		return asked, "", nil
 	} else if !json.Valid(body) {
-		return "", "", errors.New("the request is not JSON")
+		return nil, "", errors.New("the request is not JSON")
 	}
 	note := func(format string, value string) {
 		if reach == "" {
@@ -67,11 +68,11 @@ func inspect(protocol, path string, body []byte) (model, reach string, err error
 			note("a shell in the provider's %s", text)
 		case fetched.MatchString(at) && strings.Contains(text[:min(len(text), 12)], "://"):
 			note("the address %s", text)
-		case at == "model" && searchModel.MatchString(text):
-			model = text
-			note("the model %s", text)
-		case at == "model":
-			model = text
+		case (at == "model" || at == "models") && text != "": // A router falls back on those of the list.
+			asked = append(asked, text)
+			if searchModel.MatchString(text) {
+				note("the model %s", text)
+			}
 		}
 		if _, opens := token.(json.Delim); !opens {
 			return nil
@@ -91,5 +92,5 @@ func inspect(protocol, path string, body []byte) (model, reach string, err error
 		return err
 	}
 	err = walk("", 0)
-	return model, reach, err
+	return asked, reach, err
 }

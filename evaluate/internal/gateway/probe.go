@@ -34,8 +34,15 @@ func (g *Gateway) Probe(ctx context.Context, model string, chat bool) (Request, 
 	s := g.Session(Project{}, func(error) {})
 	s.ServeHTTP(httptest.NewRecorder(), request)
 	record := s.Record()
-	if err = cmp.Or(g.Halted(), ctx.Err()); err == nil && record.Fault != "" {
-		err = errors.New(record.Fault)
+	if err := g.Halted(); err != nil {
+		return Request{}, err
 	}
-	return record.Requests[0], err
+	if err := ctx.Err(); err != nil {
+		return Request{}, err
+	}
+	reply := record.Requests[0]
+	if record.Answered == 0 || reply.Detail != "" {
+		return reply, errors.New(cmp.Or(record.Fault, reply.Detail))
+	}
+	return reply, nil
 }

@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -47,6 +48,7 @@ const (
 	RefusedWeb     = "web_tool"
 	RefusedProject = "project"
 	RefusedHost    = "other_host"
+	RefusedModel   = "other_model"
 	RefusedOther   = "not_allowed"
 )
 
@@ -55,13 +57,18 @@ type Record struct {
 	Requests []Request `json:"requests"`
 	// Calls are the tool calls in the conversations that were sent to the model.
 	Calls []transcript.Call `json:"calls,omitempty"`
-	// Answered counts the model's replies, and Waited is the time lost to its rate limits.
+	// Answered counts the model's replies, and Waited is the time lost to the endpoint's rate limits and failures.
 	Answered int           `json:"-"`
 	Waited   time.Duration `json:"-"`
-	// Fault is the endpoint's failure in the last request to it. Misdirected is the
-	// first post that the gateway could not place.
+	// Fault is a failure of the endpoint that the agent did not get past. Misdirected
+	// is the first post that the gateway could not place.
 	Fault       string `json:"-"`
 	Misdirected string `json:"-"`
+
+	// unanswered is a request that the agent gave up on, and did not get past.
+	unanswered *setback
+	// otherModel is why the last request for a reply was refused, if it was for its model.
+	otherModel string
 }
 
 // Tokens adds them up by model.
@@ -95,6 +102,12 @@ type Session struct {
 	mu           sync.Mutex
 	record       Record
 	conversation transcript.Transcript
+	// setbacks are the requests that failed, and that no later one has made good.
+	setbacks []setback
+	// limitedSince is when the endpoint's rate limit began to hold, or zero.
+	limitedSince time.Time
+	// lostUntil is the end of the last span that was added to the record's Waited.
+	lostUntil time.Time
 }
 
 // Session begins a trial.
@@ -110,7 +123,11 @@ func (s *Session) Serve(listener net.Listener) {
 		Handler: s, MaxHeaderBytes: 64 << 10, ErrorLog: log.New(io.Discard, "", 0),
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			open.Add(map[http.ConnState]int{http.StateNew: 1, http.StateClosed: -1}[state])
+			if state == http.StateNew {
+				open.Add(1)
+			} else if state == http.StateClosed {
+				open.Done()
+			}
 		},
 	}
 	_ = server.Serve(listener) // It ends with the sandbox.
@@ -124,7 +141,15 @@ func (s *Session) Record() Record {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	record := s.record
+	record.Requests = slices.Clone(record.Requests)
 	record.Calls = s.conversation.Calls
+	for _, open := range s.setbacks {
+		if open.fault != "" {
+			record.Fault = open.fault
+		} else {
+			record.unanswered = &open
+		}
+	}
 	return record
 }
 
@@ -177,7 +202,10 @@ func (x *exchange) refuse(reason, detail string) {
 	x.fail(http.StatusForbidden, detail)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.r.Method == http.MethodPost && reason == RefusedOther {
+	if reason == RefusedModel {
+		x.record.otherModel = x.entry.Detail
+	}
+	if x.r.Method == http.MethodPost && (reason == RefusedOther || reason == RefusedModel) {
 		x.record.Misdirected = cmp.Or(x.record.Misdirected, x.entry.Path+": "+x.entry.Detail)
 	}
 }

@@ -4,7 +4,6 @@ package models
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,39 +13,47 @@ import (
 // Catalog is what a config says of models, by name.
 type Catalog map[string]task.Model
 
-var (
-	// route is how a gateway or a cloud writes where the model is, and which variant of its service.
-	route = regexp.MustCompile(`^.*/|^(?:\w+\.)?(?:anthropic|openai|google)\.|\[\w+\]$|-v\d+:\d+$|:[a-z]+$`)
-	// snapshot ends the id of one release of a model.
-	snapshot = regexp.MustCompile(`[-@](\d{4}-?\d\d-?\d\d|\d\d-\d{4}|\d\d-\d\d|\d{4}|0\d\d)$`)
-	stage    = regexp.MustCompile(`(?:-(?:latest|preview|exp|0))+$`)
-	version  = regexp.MustCompile(`^(?:claude|gemini|\d+)$`)
-)
-
-func parse(name string) (family, release string) {
-	family = strings.ReplaceAll(route.ReplaceAllString(route.ReplaceAllString(strings.ToLower(name), ""), ""), ".", "-")
-	if match := snapshot.FindStringSubmatch(family); match != nil {
-		family, release = strings.TrimSuffix(family, match[0]), strings.ReplaceAll(match[1], "-", "")
-	}
-	return stage.ReplaceAllString(family, ""), release
+// choices are the names with which an agent is told to choose among models itself.
+var choices = Catalog{
+	"opusplan": {Aliases: []string{"opus", "sonnet"}},
+	"best":     {Aliases: []string{"fable", "opus"}},
+	"default":  {Aliases: []string{"fable", "opus", "sonnet"}},
+	"auto":     {Aliases: []string{"gemini-pro", "gemini-flash", "gemini-flash-lite"}},
 }
 
 // Same reports whether a reply that names answered comes from the model asked for:
 // the name itself, a dated id of it, or what an alias such as "sonnet" stands for.
 func (c Catalog) Same(asked, answered string) bool {
-	return same(asked, answered) || slices.ContainsFunc(c[asked].Aliases, func(alias string) bool { return same(alias, answered) })
+	other := parse(answered)
+	for _, own := range slices.Concat([]name{parse(asked)}, c.aliases(asked), choices.aliases(asked)) {
+		if own.covers(other) {
+			return true
+		}
+	}
+	return false
 }
 
-func same(asked, answered string) bool {
-	a, askedRelease := parse(asked)
-	b, release := parse(answered)
-	if !strings.ContainsAny(a, "0123456789") {
-		words := func(name string) string {
-			return strings.Join(slices.DeleteFunc(strings.Split(name, "-"), version.MatchString), "-")
+// Allows reports whether an agent that is to use model may ask for requested: that
+// model under any of its names, or a deployment that has it among its aliases.
+func (c Catalog) Allows(model, requested string) bool {
+	return c.Same(model, requested) || c.Same(requested, model)
+}
+
+// aliases finds a model's entry however its name is spelled.
+func (c Catalog) aliases(model string) []name {
+	wanted := parse(model)
+	var names []name
+	for key, entry := range c {
+		if len(entry.Aliases) == 0 {
+			continue
 		}
-		a, b = words(a), words(b)
+		if own := parse(key); own.covers(wanted) && wanted.covers(own) {
+			for _, alias := range entry.Aliases {
+				names = append(names, parse(alias))
+			}
+		}
 	}
-	return a == b && (askedRelease == "" || release == "" || askedRelease == release)
+	return names
 }
 
 // Cost prices each model's tokens. known is false if one of them has no price.

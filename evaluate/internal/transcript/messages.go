@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -39,15 +40,25 @@ func decode[T any](raw []byte) (value T) {
 	return value
 }
 
+// Shape tells a request that carries an agent's work on from one that asks for a title or a summary.
+type Shape struct {
+	HasTools bool
+	Messages int
+}
+
 // AddRequest takes in the conversation that a request to a model holds.
-func (t *Transcript) AddRequest(body []byte) {
+func (t *Transcript) AddRequest(body []byte) Shape {
 	request := decode[struct {
 		Messages, Input, Contents []message
 		Tools                     []struct{}
 	}](body)
-	for _, messages := range [][]message{request.Messages, request.Input, request.Contents} {
-		t.conversation(messages, len(request.Tools) == 0)
-	}
+	messages := slices.Concat(request.Messages, request.Input, request.Contents)
+	// Codex gives some models their tools as an item of the conversation.
+	hasTools := len(request.Tools) > 0 || slices.ContainsFunc(messages, func(m message) bool {
+		return m.Type == "additional_tools"
+	})
+	t.conversation(messages, !hasTools)
+	return Shape{HasTools: hasTools, Messages: len(messages)}
 }
 
 // fence is how an agent without tools asks for a command.
