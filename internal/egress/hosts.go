@@ -1,9 +1,12 @@
 package egress
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"path"
 	"regexp"
 	"strconv"
@@ -79,10 +82,34 @@ type target struct {
 
 func (t target) String() string { return net.JoinHostPort(t.name, strconv.Itoa(t.port)) }
 
+var usualPorts = map[string]string{"http": "80", "https": "443", "ssh": "22", "git": "9418"}
+
+func targetOf(address *url.URL) (target, error) {
+	if address.Hostname() == "" {
+		return target{}, errors.New("the address names no host")
+	}
+	port, err := parsePort(cmp.Or(address.Port(), usualPorts[address.Scheme]))
+	return target{canonical(address.Hostname()), port}, err
+}
+
+// inURL leaves the scheme's usual port out, as the signature of a download's link may expect.
+func (t target) inURL(scheme string) string {
+	return strings.TrimSuffix(t.String(), ":"+usualPorts[scheme])
+}
+
+// HostOf is the host and port that a URL leads to.
+func HostOf(address *url.URL) (Host, error) {
+	t, err := targetOf(address)
+	return Host{name: t.name, port: t.port}, err
+}
+
 // names reports whether h is the target by its name.
 func (h Host) names(t target) bool {
 	if h.port != 0 && h.port != t.port {
 		return false
+	}
+	if h.name == "localhost" && isLocalhost(t.name) {
+		return t.name == "localhost" || t.name == "127.0.0.1" || t.name == "::1"
 	}
 	// A * stands for names. With addresses it would match far more than it seems to.
 	if _, err := netip.ParseAddr(t.name); err == nil {

@@ -84,15 +84,11 @@ func (b *builtin) describe() []string {
 	} else if !b.host.Kernel.AtLeast(5, 14) || b.host.Root && !b.host.Kernel.AtLeast(6, 14) {
 		backstop = "no cgroups, so a watcher alone"
 	}
-	sockets := "but not its abstract Unix sockets"
-	if !guest.CanScopeSockets() {
-		sockets = "and its abstract Unix sockets (Landlock in Linux 6.12 shuts those out)"
-	}
 	return []string{
 		fmt.Sprintf("back end: builtin, with the namespaces of Linux %d.%d", b.host.Kernel.Major, b.host.Kernel.Minor),
 		"scratch mounts: " + scratch[b.scratch],
 		fmt.Sprintf("limits: %s; by default %d MiB and %d processes", backstop, b.defaults.Memory>>20, b.defaults.Processes),
-		"installs reach: the host's network, " + sockets,
+		installsReach,
 	}
 }
 

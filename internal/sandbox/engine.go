@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -104,8 +103,11 @@ func (c *containers) inspect(ctx context.Context) error {
 		format = "{{.Version.Version}} {{.Host.MemTotal}} {{if .Host.Security.Rootless}}rootless{{end}}"
 	}
 	info, err := c.call(ctx, "", "info", "--format", format)
-	if _, badInfo := fmt.Sscan(info, &c.version, &c.memory); err != nil || badInfo != nil {
-		return cmp.Or(err, errors.New("its engine does not answer"))
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Sscan(info, &c.version, &c.memory); err != nil {
+		return errors.New("its engine does not answer")
 	}
 	c.uid, c.gid, c.memory = 1000, 1000, max(c.memory/2, 2<<30)
 	switch rootless := strings.Contains(info, "rootless"); {
@@ -120,7 +122,21 @@ func (c *containers) inspect(ctx context.Context) error {
 		c.uid, c.gid = os.Geteuid(), os.Getegid()
 	}
 	c.commonFlags = append(c.commonFlags, fmt.Sprintf("--user=%d:%d", c.uid, c.gid))
+	c.commonFlags = append(c.commonFlags, withoutProxies(c.program)...)
 	return nil
+}
+
+// withoutProxies keeps an engine from handing every container the user's proxy,
+// password and all: Podman takes it from its variables, and Docker from its config.json.
+func withoutProxies(program string) []string {
+	if program == "podman" {
+		return []string{"--http-proxy=false"}
+	}
+	var flags []string
+	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"} {
+		flags = append(flags, "--env="+name+"=", "--env="+strings.ToLower(name)+"=")
+	}
+	return flags
 }
 
 // call runs the engine's program, where Ctrl-C does not reach it.
@@ -180,6 +196,6 @@ func (c *containers) describe() []string {
 		fmt.Sprintf("back end: %s %s, as the user %d", c.program, c.version, c.uid),
 		"scratch mounts: copies in the cache folder, which the engine must be able to mount",
 		fmt.Sprintf("limits: the engine's cgroups, by default at %d MiB and %d processes", c.memory>>20, defaultProcesses),
-		"installs reach: the network of the engine's host",
+		installsReach,
 	}
 }

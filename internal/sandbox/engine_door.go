@@ -18,28 +18,31 @@ import (
 var doorScript string
 
 const (
-	// doorReady is the file that the relay makes once it listens.
-	doorReady = controlDir + "/door"
 	// These bound the host's memory: a frame's bytes, the connections, and the frames not yet delivered.
 	maxFrame, maxLinks, maxQueued = 32 << 10, 1024, 8192
 )
 
+// doorReady is the file that a port's relay makes once it listens.
+func doorReady(port int) string { return controlDir + "/door-" + strconv.Itoa(port) }
+
 // awaitDoor goes before the command.
-const awaitDoor = `command -v perl >/dev/null || { : >` + controlDir + `/no-perl; exit 1; }
-tries=0; until [ -e ` + doorReady + ` ]; do [ $((tries += 1)) -le 1200 ] || exit 1; sleep 0.05; done
+func awaitDoor(port int) string {
+	return `command -v perl >/dev/null || { : >` + controlDir + `/no-perl; exit 1; }
+tries=0; until [ -e ` + doorReady(port) + ` ]; do [ $((tries += 1)) -le 1200 ] || exit 1; sleep 0.05; done
 `
+}
 
 // openDoor relays connections through the standard streams of the engine's exec
 // command, which also reach into a virtual machine, as a socket would not. The
 // relay is started until the container is up, and again if the command kills it.
-func (c *containers) openDoor(ctx context.Context, name string, door *Door) (closeDoor func()) {
+func (c *containers) openDoor(ctx context.Context, name string, port int, serve func(net.Listener)) (closeDoor func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	listener := &relayListener{conns: make(chan net.Conn), done: ctx.Done(), close: cancel}
+	listener := &relayListener{port: port, conns: make(chan net.Conn), done: ctx.Done(), close: cancel}
 	var group sync.WaitGroup
-	group.Go(func() { door.Serve(listener) })
+	group.Go(func() { serve(listener) })
 	group.Go(func() {
 		for ctx.Err() == nil {
-			cmd := exec.CommandContext(ctx, c.program, "exec", "--interactive", name, "perl", "-e", doorScript, strconv.Itoa(door.Port), doorReady)
+			cmd := exec.CommandContext(ctx, c.program, "exec", "--interactive", name, "perl", "-e", doorScript, strconv.Itoa(port), doorReady(port))
 			cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = c.dir, &syscall.SysProcAttr{Setsid: true}, time.Second
 			in, _ := cmd.StdinPipe() // A failure shows at the start.
 			if out, err := cmd.StdoutPipe(); err == nil && in != nil && cmd.Start() == nil {
@@ -57,13 +60,16 @@ func (c *containers) openDoor(ctx context.Context, name string, door *Door) (clo
 }
 
 type relayListener struct {
+	port  int
 	conns chan net.Conn
 	done  <-chan struct{}
 	close func()
 }
 
-func (l *relayListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)} }
-func (l *relayListener) Close() error   { l.close(); return nil }
+func (l *relayListener) Addr() net.Addr {
+	return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: l.port}
+}
+func (l *relayListener) Close() error { l.close(); return nil }
 
 func (l *relayListener) Accept() (net.Conn, error) {
 	select {

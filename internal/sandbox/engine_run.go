@@ -65,13 +65,17 @@ func (c *containers) run(ctx context.Context, spec Spec) (Result, error) {
 	if spec.Limits.Time > 0 {
 		defer time.AfterFunc(spec.Limits.Time, func() { end(limitError(TimeLimit)) }).Stop()
 	}
-	if spec.Door != nil {
-		defer c.openDoor(ctx, name, spec.Door)()
+	for _, port := range spec.Door.ports() {
+		defer c.openDoor(ctx, name, port, spec.Door.Serve)()
 	}
 	code, err := c.attach(ctx, name, spec, end, remove)
 	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
 		return Result{ExitCode: exitKilled, Exceeded: Limit(limit)}, nil
-	} else if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		return Result{}, cause
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	return s.result(ctx, name, code)
@@ -183,8 +187,11 @@ func (s *stage) prepare(spec Spec) error {
 	for _, pair := range append([]string{"HOME=" + Home, "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC"}, spec.Env...) {
 		setup += "export " + quote(pair) + "\n"
 	}
-	if spec.Door != nil {
-		setup += awaitDoor
+	for _, port := range spec.Door.ports() {
+		setup += awaitDoor(port)
+	}
+	if slices.ContainsFunc(spec.Door.ports(), func(port int) bool { return port < 1024 }) {
+		s.flags = append(s.flags, "--sysctl=net.ipv4.ip_unprivileged_port_start=0")
 	}
 	script := setup + "cd " + quote(cmp.Or(spec.Dir, Home)) + " || exit 1\n: >" + controlDir + "/started\nexec"
 	for _, word := range spec.Argv {
@@ -204,7 +211,10 @@ func (s *stage) prepare(spec Spec) error {
 	if !spec.Network {
 		own = append(own, Mount{s.dir + "/hosts", "/etc/hosts", ReadOnly})
 	}
-	return cmp.Or(errors.Join(errs...), s.mountAll(append(own, spec.Mounts...)))
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return s.mountAll(append(own, spec.Mounts...))
 }
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

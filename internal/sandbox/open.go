@@ -45,6 +45,8 @@ func OpenEngine(ctx context.Context) (Engine, error) {
 	return nil, errors.Join(errs...)
 }
 
+const installsReach = "installs reach: public addresses, your registries and `install_hosts`, through a proxy of fixmine's"
+
 // Describe says in a few "topic: fact" lines how s works on this machine.
 func Describe(s Sandbox) []string {
 	if d, ok := s.(interface{ describe() []string }); ok {

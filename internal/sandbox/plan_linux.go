@@ -31,14 +31,12 @@ func (b *builtin) plan(spec Spec) (guest.Plan, error) {
 		System:  b.system,
 		Files:   etcFiles(spec.Network),
 		Network: spec.Network,
+		Ports:   spec.Door.ports(),
 		Host:    b.host,
 		// The kernel's caps lie above the limits, so that the watcher sees a
 		// limit passed and the command does not just meet an error.
 		StoreBytes: spec.Limits.Memory + 64<<20,
 		Tasks:      2*spec.Limits.Processes + 64,
-	}
-	if spec.Door != nil {
-		plan.Port = spec.Door.Port
 	}
 	env := slices.Clone(defaultEnv)
 	if spec.Terminal {

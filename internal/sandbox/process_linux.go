@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -50,7 +49,10 @@ func startProcess(spec Spec, host guest.Host) (*process, error) {
 	if err := cmd.Start(); err != nil {
 		control.Close()
 		input.Close()
-		return nil, fmt.Errorf("making namespaces: %w", cmp.Or(errors.Unwrap(err), err))
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return nil, fmt.Errorf("making namespaces: %w", err)
 	}
 	source := spec.Stdin
 	if spec.Terminal {
@@ -98,8 +100,10 @@ func (p *process) finish() error {
 	_ = p.cmd.Wait()
 	p.stopInput()
 	p.control.Close()
-	if err := cmp.Or(p.outputs[0].err, p.outputs[1].err); err != nil {
-		return fmt.Errorf("passing on the command's output: %w", err)
+	for _, output := range p.outputs {
+		if output.err != nil {
+			return fmt.Errorf("passing on the command's output: %w", output.err)
+		}
 	}
 	return nil
 }

@@ -85,14 +85,14 @@ func supervise(ctx context.Context, first *process, group cgroup, plan guest.Pla
 		return Result{}, err
 	}
 	defer handles.Close()
-	if spec.Door != nil {
-		listener, err := net.FileListener(handles.Listener)
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	for _, socket := range handles.Listeners {
+		listener, err := net.FileListener(socket)
 		if err != nil {
 			return Result{}, err
 		}
-		var serving sync.WaitGroup
 		serving.Go(func() { spec.Door.Serve(listener) })
-		defer serving.Wait()
 		defer listener.Close()
 	}
 	if spec.Terminal {

@@ -64,8 +64,18 @@ type Spec struct {
 // accepts. The command speaks first on each. An [Engine]'s image must have perl.
 type Door struct {
 	Port int
-	// Serve is called once, and returns when the listener is closed.
+	// MorePorts are opened likewise. A listener's address tells them apart.
+	MorePorts []int
+	// Serve is called once for each port, and returns when the listener is closed.
 	Serve func(net.Listener)
+}
+
+// ports is empty for a nil door.
+func (d *Door) ports() []int {
+	if d == nil {
+		return nil
+	}
+	return append([]int{d.Port}, d.MorePorts...)
 }
 
 // Mount shows the host's file or folder Source at the absolute path Target.

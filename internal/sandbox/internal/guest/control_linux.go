@@ -16,6 +16,8 @@ import (
 // tagFailed.
 const (
 	controlFD = 3 // in the guest
+	// maxHandles is as many descriptors as the kernel passes at once.
+	maxHandles = 253
 
 	tagReady  = 'R' // carries the descriptors of Handles
 	tagExit   = 'X' // one byte follows: the exit code
@@ -33,15 +35,15 @@ type Handles struct {
 	// Proc is the sandbox's /proc, and Store the file system that holds its
 	// files in memory.
 	Proc, Store *os.File
-	// Listener is the socket of the plan's port, or nil.
-	Listener *os.File
+	// Listeners are the sockets of the plan's ports.
+	Listeners []*os.File
 	// Terminal is the master side of the pseudo-terminal, or nil.
 	Terminal *os.File
 }
 
 // Close releases the handles, and with them the sandbox's files in memory.
 func (h Handles) Close() {
-	for _, file := range []*os.File{h.Proc, h.Store, h.Listener, h.Terminal} {
+	for _, file := range append([]*os.File{h.Proc, h.Store, h.Terminal}, h.Listeners...) {
 		file.Close()
 	}
 }
@@ -68,10 +70,10 @@ func (c Control) Start(plan Plan) (Handles, error) {
 	if err != nil {
 		return Handles{}, err
 	}
-	var handles Handles
+	handles := Handles{Listeners: make([]*os.File, len(plan.Ports))}
 	wanted := []**os.File{&handles.Proc, &handles.Store}
-	if plan.Port != 0 {
-		wanted = append(wanted, &handles.Listener)
+	for i := range handles.Listeners {
+		wanted = append(wanted, &handles.Listeners[i])
 	}
 	if plan.Terminal != nil {
 		wanted = append(wanted, &handles.Terminal)
@@ -101,7 +103,7 @@ func (c Control) Wait() (int, error) {
 // receive reads one tag and returns the descriptors that came with it.
 func (c Control) receive() ([]int, error) {
 	var tag [1]byte
-	rights := make([]byte, unix.CmsgSpace(4*4))
+	rights := make([]byte, unix.CmsgSpace(4*maxHandles))
 	for {
 		n, size, _, _, err := unix.Recvmsg(int(c.socket.Fd()), tag[:], rights, unix.MSG_CMSG_CLOEXEC)
 		switch {

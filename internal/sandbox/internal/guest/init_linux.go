@@ -69,8 +69,8 @@ func serve(control *os.File) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if plan.Port != 0 {
-		listener, err := listen(plan.Port)
+	for _, port := range plan.Ports {
+		listener, err := listen(port)
 		if err != nil {
 			return 0, err
 		}

@@ -36,8 +36,8 @@ type Plan struct {
 	Files   map[string]string
 	Mounts  []Mount
 	Network bool
-	// Port, if set, is opened on the loopback for the caller to accept on.
-	Port int
+	// Ports are opened on the loopback for the caller to accept on.
+	Ports []int
 	// Terminal is the size of the pseudo-terminal, or nil for none.
 	Terminal *Window
 	// Spill is a host folder for the writes to overlays. Without one they stay
