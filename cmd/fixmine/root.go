@@ -35,7 +35,7 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	}{
 		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport(), newMerge()}},
 		{"Keep it up and share it:", []*cobra.Command{newRefresh(), newPublish()}},
-		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview()}},
+		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview(), newTrust()}},
 		{"Measure agents:", []*cobra.Command{newRun(), newGrade(), newAudit(), newReport()}},
 		{"Set up:", []*cobra.Command{newDoctor(), newInit(), newClean()}},
 	} {

@@ -7,7 +7,9 @@
 package registries
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -80,22 +82,24 @@ func (i *Install) Close() { i.proxy.Close() }
 func (i *Install) Connect(spec *sandbox.Spec) {
 	ports := i.proxy.Ports()
 	spec.Door = &sandbox.Door{Port: ports[0], MorePorts: ports[1:], Serve: i.proxy.Serve}
-	var env []string
-	var javaOptions string
+	env := map[string]string{}
 	for _, pair := range spec.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		if slices.Contains(javaVariables, name) {
 			value = javaProxyOption.ReplaceAllString(value, "")
 		}
-		if name == "JAVA_TOOL_OPTIONS" {
-			javaOptions = value
-		}
 		if proxyRole(name) == "" {
-			env = append(env, name+"="+value)
+			env[name] = value
 		}
 	}
-	javaOptions = strings.TrimSpace(javaOptions + " " + javaProxyOptions(ports[0]))
-	spec.Env = slices.Concat(env, i.fixed, []string{"JAVA_TOOL_OPTIONS=" + javaOptions})
+	env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace(env["JAVA_TOOL_OPTIONS"] + " " + javaProxyOptions(ports[0]))
+	sshOption := fmt.Sprintf(" -o 'ProxyCommand=bash %s %d %%h %%p'", connectPath, ports[0])
+	env["GIT_SSH_COMMAND"] = cmp.Or(env["GIT_SSH_COMMAND"], "ssh") + sshOption
+	spec.Env = nil
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		spec.Env = append(spec.Env, name+"="+env[name])
+	}
+	spec.Env = append(spec.Env, i.fixed...)
 }
 
 // Problems describes the connections that were refused or failed.

@@ -2,10 +2,8 @@ package registries
 
 import (
 	_ "embed"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
@@ -35,15 +33,6 @@ func (i *Install) addFiles(r *reader) error {
 	if err := i.show(r, connectPath, connectScript); err != nil {
 		return err
 	}
-	ssh := "ssh"
-	for _, pair := range i.Access.Env {
-		if own, ok := strings.CutPrefix(pair, "GIT_SSH_COMMAND="); ok {
-			ssh = own
-		}
-	}
-	ssh += fmt.Sprintf(" -o 'ProxyCommand=bash %s %d %%h %%p'", connectPath, i.proxy.Ports()[0])
-	i.Access.Env = append(i.Access.Env, "GIT_SSH_COMMAND="+ssh)
-
 	certificate := i.proxy.Certificate()
 	if certificate == nil {
 		return nil

@@ -27,6 +27,12 @@ type Sandbox interface {
 	Run(ctx context.Context, spec Spec) (Result, error)
 }
 
+// Shared is a sandbox whose commands have the network of the container around it, and so no [Door].
+type Shared interface {
+	Sandbox
+	SharesNetwork()
+}
+
 // Spec describes a command and all that it may see.
 type Spec struct {
 	// Image is what an [Engine] has prepared. Other sandboxes show the host's system.

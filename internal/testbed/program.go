@@ -43,25 +43,38 @@ func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*t
 
 // InstallTool runs a tool's install, with network and none of any project, into dir.
 func (l *Lab) InstallTool(ctx context.Context, machine *toolchain.Machine, tool toolchain.Tool, dir string) error {
-	sh := &shell{bed: &Bed{lab: l, path: machine.Path(ctx)}}
-	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Network: true, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
+	sh := &shell{bed: &Bed{lab: l, machine: machine, path: machine.Path(ctx)}}
+	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
 	}}
-	for _, access := range []toolchain.Access{tool.Access, tool.InstallAccess, l.credentials} {
-		sh.grant(access)
-	}
+	sh.spec.Limits.Time = l.installTimeout
+	sh.grant(tool.Access)
+	sh.connect(tool.InstallAccess)
 	for _, command := range tool.Install {
-		var output Excerpt
-		spec := sh.spec
-		spec.Argv, spec.Env, spec.Stdout, spec.Stderr, spec.Limits.Time = command.Argv, sh.env(command.Env), &output, &output, l.installTimeout
-		if result, err := l.sandbox.Run(ctx, spec); err != nil {
+		if err := sh.runForTool(ctx, command); err != nil {
 			return err
-		} else if result.ExitCode != 0 {
-			tail := LastLines(redact(output.String(), append(secrets(tool.InstallAccess.Env), l.secrets...)))
-			return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
 		}
 	}
 	return nil
+}
+
+func (s *shell) runForTool(ctx context.Context, command toolchain.Command) error {
+	spec, way, err := s.specFor(ctx, command.Env)
+	if err != nil {
+		return err
+	}
+	defer way.close()
+	var output Excerpt
+	spec.Argv = command.Argv
+	spec.Stdout = &output
+	spec.Stderr = &output
+	result, err := s.bed.lab.sandbox.Run(ctx, spec)
+	if err != nil || result.ExitCode == 0 {
+		return err
+	}
+	way.explain(&output, result)
+	hidden := append(secrets(s.online.found.Env), s.bed.lab.secrets...)
+	return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(redact(output.String(), hidden))}
 }
 
 // programAccess shows the program. It may depend on a later release of the very

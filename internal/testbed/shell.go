@@ -35,6 +35,10 @@ type shell struct {
 	// path is what goes before and after the machine's PATH.
 	path, latePath []string
 	services       []task.Service
+	// online is set for an install.
+	online *online
+	// ended, if set, may restate how a command has ended.
+	ended func(sandbox.Result, error) (sandbox.Result, error)
 }
 
 // bareShell shows the toolchain and the tree.
@@ -93,8 +97,13 @@ func (s *shell) Log() io.Writer { return &s.bed.output }
 func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 	s.bed.flushLog()
 	fmt.Fprintf(s.bed.subject.Log, "\n==> %s: %s\n", s.label, command.Title)
-	spec := s.spec
-	spec.Argv, spec.Dir, spec.Env = withServices(s.services, command.Argv), command.Dir, s.env(command.Env)
+	spec, way, err := s.specFor(ctx, command.Env)
+	if err != nil {
+		return &Failure{Reason: task.InfraError, Err: err}
+	}
+	defer way.close()
+	spec.Argv = withServices(s.services, command.Argv)
+	spec.Dir = command.Dir
 	if !path.IsAbs(spec.Dir) {
 		spec.Dir = path.Join(s.dir, spec.Dir)
 	}
@@ -115,6 +124,10 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if s.ended != nil {
+		result, err = s.ended(result, err)
+	}
+	way.explain(&s.bed.output, result)
 	fmt.Fprintf(s.bed.subject.Log, "    took %v\n", time.Since(start).Round(10*time.Millisecond))
 	printed := s.bed.printed()
 	tail := LastLines(printed)
@@ -153,8 +166,12 @@ func readOutput(exchange string, read func(io.Reader) error) error {
 	info, err := os.Lstat(name)
 	if read == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil || !info.Mode().IsRegular() {
-		return cmp.Or(err, errors.New("it is not a regular file"))
+	}
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
 	}
 	file, err := os.Open(name)
 	if err != nil {

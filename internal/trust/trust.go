@@ -19,9 +19,11 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Remedy ends an error about something that the user has not supplied.
-const Remedy = "read them with `fixmine trust DIR` and accept them with `fixmine trust DIR --yes`, " +
-	"or give the --config that they came from"
+// These end an error about something that the user has not supplied. Remedy is for a command that takes a config.
+const (
+	Accept = "read them with `fixmine trust DIR` and accept them with `fixmine trust DIR --yes`"
+	Remedy = Accept + ", or give the --config that they came from"
+)
 
 // Remember records a recipe as the user's own. It must never be given one that
 // was read from a dataset, unless the user has asked for just that.

@@ -13,8 +13,24 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/trust"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
+
+// mayBuild refuses to run a dataset's own commands or image in a build. That has the
+// host's network and the user's registry settings, and nothing can stand between.
+func mayBuild(env task.Environment, base sandbox.Image, opts Options) error {
+	if opts.BuildImages && trust.Steers(env) {
+		return usage.Errorf("its record of dependencies has been changed to hold an address or a variable; get the dataset again from its maker")
+	}
+	ownsImage := opts.BaseImage != "" || trust.Image(base.Name, base.Dockerfile)
+	if !opts.BuildImages || ownsImage && trust.Commands(env.Overrides) {
+		return nil
+	}
+	return usage.Errorf("its commands or its image came with the dataset, and --build-images would give them "+
+		"this machine's network and your registry settings; %s", trust.Accept)
+}
 
 // build makes the images one after another, so that each finds the layers of the last. A failure stops no other.
 func build(ctx context.Context, images []image, opts Options) error {

@@ -118,6 +118,9 @@ func prepare(ctx context.Context, d *dataset.Dataset, t task.Task, opts Options)
 		return it, fmt.Errorf("reading its environment: %w", err)
 	}
 	it = item{Task: t, image: image{id: t.InstanceID, name: imageName(opts.ImagePrefix, t.InstanceID), base: baseOf(env, opts.BaseImage)}}
+	if err := mayBuild(env, it.image.base, opts); err != nil {
+		return it, err
+	}
 	snapshot, err := d.Snapshot(ctx, t)
 	if err != nil {
 		return it, err

@@ -37,6 +37,9 @@ const (
 // Box implements [sandbox.Sandbox].
 type Box struct{ mu sync.Mutex }
 
+// SharesNetwork implements [sandbox.Shared].
+func (b *Box) SharesNetwork() {}
+
 // Check fails unless this process is the program of an exported image.
 func Check() error {
 	self, _ := os.Executable()
