@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,19 +15,19 @@ import (
 )
 
 func door(s subject) {
-	spec := s.helped(`helper echo 127.0.0.1:8123; helper dial "$1"`, s.listen())
-	served := false
-	spec.Door = &sandbox.Door{Port: 8123, Serve: func(listener net.Listener) {
+	spec := s.helped(`helper echo 127.0.0.1:8123; helper echo 127.0.0.1:80; helper dial "$1"`, s.listen())
+	var served atomic.Int64
+	spec.Door = &sandbox.Door{Port: 8123, MorePorts: []int{80}, Serve: func(listener net.Listener) {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			go func() {
 				defer conn.Close()
 				_, _ = io.CopyN(conn, conn, echoSize) // The helper checks what comes back.
 			}()
 		}
-		served = true
+		served.Add(int64(listener.Addr().(*net.TCPAddr).Port))
 	}}
-	s.must(expect("the door, and then the host", s.output(spec), "yes\nno"))
-	s.must(expect("serving has ended", served, true))
+	s.must(expect("both ports, and then the host", s.output(spec), "yes\nyes\nno"))
+	s.must(expect("the sum of the ports whose serving has ended", served.Load(), 8123+80))
 }
 
 const echoSize = 3 << 20
