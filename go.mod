@@ -18,6 +18,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/vbauerster/mpb/v8 v8.17.0
 	github.com/wlynxg/chardet v1.0.5
 	gitlab.com/gitlab-org/api/client-go/v3 v3.40.0
