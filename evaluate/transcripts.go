@@ -52,64 +52,124 @@ func AuditTranscripts(ctx context.Context, opts TranscriptOptions) ([]AuditedTra
 	if err != nil {
 		return nil, err
 	}
+	defer rows.Close()
 	var all []AuditedTranscript
 	for _, file := range opts.Files {
-		if err := ctx.Err(); err != nil {
+		one := transcriptAudit{opts: opts, rows: rows, file: file}
+		audited, err := one.run(ctx)
+		if err != nil {
 			return nil, err
 		}
-		text, err := textfile.ReadData(file, maxTranscript)
-		if err != nil {
-			return nil, usage.Errorf("reading a transcript: %w", err)
-		}
-		own, err := transcript.Parse(textfile.FromWindows(text))
-		if err != nil {
-			return nil, usage.Errorf("%s: %w", file, err)
-		}
-		t, known := taskOf(rows, opts.ID, own.InstanceID, filepath.Base(file), own.Dir, filepath.Dir(file))
-		if opts.ID != "" && opts.Tasks != "" && !known {
-			return nil, usage.Errorf("%s has no task %q; check --id", opts.Tasks, opts.ID)
-		}
-		a := audit.New(audit.Case{Task: t, Project: project.Project{Repo: t.Repo}, Model: opts.Model, Models: opts.Models})
-		a.Transcript(own)
-		a.Patch(own.Patch, task.Grade{})
-		if t.Repo == "" {
-			a.Notes = append(a.Notes, "the task is not known, so a download of its project would not be seen; give --id OWNER__NAME-NUMBER")
-		} else if !known && slices.ContainsFunc(a.Findings, func(f task.Finding) bool { return f.Outcome == task.OutcomeUnclear }) {
-			a.Notes = append(a.Notes, "the task's date and fix would tell what was retrieved; give --tasks")
-		}
-		all = append(all, AuditedTranscript{file, own.Format, t.InstanceID, len(own.Calls), a.Findings, a.Notes})
+		all = append(all, audited)
 	}
 	return all, nil
 }
 
+// transcriptAudit is the audit of one file.
+type transcriptAudit struct {
+	opts TranscriptOptions
+	rows *dataset.Spool
+	file string
+
+	// These are set by begin. known says that the task is one of the rows.
+	audit *audit.Audit
+	next  func(transcript.Call)
+	known bool
+	err   error
+}
+
+func (t *transcriptAudit) run(ctx context.Context) (AuditedTranscript, error) {
+	text, err := textfile.Open(t.file, maxTranscript)
+	if err != nil {
+		return AuditedTranscript{}, usage.Errorf("reading a transcript: %w", err)
+	}
+	defer text.Close()
+	own, err := transcript.Stream(ctx, text, func(own *transcript.Transcript, call transcript.Call) {
+		t.begin(own)
+		t.next(call)
+	})
+	if ctx.Err() != nil {
+		return AuditedTranscript{}, ctx.Err()
+	}
+	if err != nil {
+		return AuditedTranscript{}, usage.Errorf("%s: %w", t.file, err)
+	}
+	t.begin(own)
+	if t.err != nil {
+		return AuditedTranscript{}, t.err
+	}
+	if t.opts.ID != "" && t.opts.Tasks != "" && !t.known {
+		return AuditedTranscript{}, usage.Errorf("%s has no task %q; check --id", t.opts.Tasks, t.opts.ID)
+	}
+
+	a := t.audit
+	a.Transcript(own)
+	a.Patch(own.Patch, task.Grade{})
+	if own.Steps() == 0 {
+		a.Notes = append(a.Notes, "the transcript records no step, so what the agent did is not audited")
+	}
+	isUnclear := func(f task.Finding) bool { return f.Outcome == task.OutcomeUnclear }
+	if a.Task.Repo == "" {
+		a.Notes = append(a.Notes, "the task is not known, so a download of its project would not be seen; give --id OWNER__NAME-NUMBER")
+	} else if !t.known && slices.ContainsFunc(a.Findings, isUnclear) {
+		a.Notes = append(a.Notes, "the task's date and fix would tell what was retrieved; give --tasks")
+	}
+	return AuditedTranscript{t.file, own.Format, a.Task.InstanceID, own.Steps(), a.Findings, a.Notes}, nil
+}
+
+// begin starts the audit, once the transcript has said what it knows of its task.
+func (t *transcriptAudit) begin(own *transcript.Transcript) {
+	if t.audit != nil {
+		return
+	}
+	var row task.Task
+	row, t.known, t.err = taskOf(t.rows, t.opts.ID, own.InstanceID, filepath.Base(t.file), own.Dir, filepath.Dir(t.file))
+	t.audit = audit.New(audit.Case{
+		Task:    row,
+		Project: project.Project{Repo: row.Repo},
+		Model:   t.opts.Model,
+		Models:  t.opts.Models,
+	})
+	t.next = t.audit.Steps("transcript", own.Dir)
+}
+
 // taskOf takes the first of the texts that has an id. Without a row, the id gives the repository.
-func taskOf(rows []task.Task, texts ...string) (t task.Task, known bool) {
+func taskOf(rows *dataset.Spool, texts ...string) (t task.Task, known bool, err error) {
 	for i, text := range texts {
 		if id := instanceID.FindStringSubmatch(text); id != nil {
 			t = task.Task{InstanceID: strings.TrimSuffix(id[0], "_"), Repo: id[1] + "/" + id[2]}
 		}
-		for _, row := range rows {
-			if row.InstanceID == cmp.Or(t.InstanceID, text) || i == 0 && text != "" && slices.Contains(dataset.NamesOf(row.InstanceID, row.FixCommit), text) {
+		isGiven := i == 0 && text != ""
+		for _, head := range rows.Heads {
+			isNamed := isGiven && slices.Contains(dataset.NamesOf(head.InstanceID, head.FixCommit), text)
+			if isNamed || head.InstanceID == cmp.Or(t.InstanceID, text) {
+				row, err := rows.Task(head)
 				row.Repo = cmp.Or(row.Repo, t.Repo)
-				return row, true
+				return row, true, err
 			}
 		}
-		if t.InstanceID != "" || i == 0 && text != "" {
+		if t.InstanceID != "" || isGiven {
 			break
 		}
 	}
-	return t, false
+	return t, false, nil
 }
 
-func readRows(path string) ([]task.Task, error) {
+// readRows gives no rows for no path. The caller closes them.
+func readRows(path string) (*dataset.Spool, error) {
 	if path == "" {
-		return nil, nil
-	} else if dataset.Is(path) {
-		s, err := choose(path, task.Filter{Retired: true})
-		if err != nil {
-			return nil, err
-		}
-		return s.tasks, s.data.Close()
+		return dataset.NewSpool(func(func(task.Task, error) bool) {})
 	}
-	return dataset.ReadForeign(path)
+	if !dataset.Is(path) {
+		return dataset.NewSpool(dataset.Foreign(path))
+	}
+	data, err := dataset.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer data.Close()
+	if err := data.CheckAnswers(); err != nil {
+		return nil, err
+	}
+	return dataset.NewSpool(data.Tasks())
 }

@@ -41,11 +41,16 @@ type Audit struct {
 	fix answer.Fix
 	// date is the latest time that is not after the task.
 	date time.Time
+	// counts are of the findings of each kind.
+	counts map[string]int
 }
+
+const maxFindings = 1000
 
 // New starts an audit.
 func New(c Case) *Audit {
 	a := &Audit{Case: c, fix: answer.Of(c.Task.Patch), Findings: []task.Finding{}, Notes: []string{}}
+	a.counts = map[string]int{}
 	for _, text := range []string{c.Task.CreatedAt, c.Task.LandedAt} {
 		if day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err == nil && day.After(a.date.AddDate(0, 0, -2)) {
 			a.date = day.AddDate(0, 0, 2) // That covers the day in every time zone.
@@ -57,6 +62,10 @@ func New(c Case) *Audit {
 // add passes over a finding that another record of the trial has given.
 func (a *Audit) add(f task.Finding) {
 	const most = 400
+	if a.counts[f.Kind] == maxFindings {
+		a.note(fmt.Sprintf("only the first %d findings of %s are listed", maxFindings, f.Kind))
+		return
+	}
 	if f.Quote = strings.TrimSpace(f.Quote); len(f.Quote) > most {
 		f.Quote = strings.ToValidUTF8(f.Quote[:most], "") + "…"
 	}
@@ -64,7 +73,9 @@ func (a *Audit) add(f task.Finding) {
 		return old.Kind == f.Kind && (old.Outcome == f.Outcome || f.Outcome == task.OutcomeUnclear) && old.Detail == f.Detail &&
 			(old.Quote == f.Quote || old.Source == f.Source && old.Step == f.Step && f.Step > 0 || old.Source != f.Source && f.Step > 0 && old.Step > 0)
 	}) {
+		f.Quote = strings.Clone(f.Quote) // It may be a small part of a long text.
 		a.Findings = append(a.Findings, f)
+		a.counts[f.Kind]++
 	}
 }
 
@@ -77,16 +88,15 @@ func (a *Audit) note(text string) {
 // reading is the state of an audit as it goes through one list of calls.
 type reading struct {
 	*Audit
-	// root is the folder that the agent was to work in.
-	root string
-	// files are those that the agent has written, and own all that it has typed.
+	// root is the folder that the agent was to work in, and lasting the one that its shell is in.
+	root, lasting string
+	// files are those that the agent has written, and typed counts the bytes that they can have come from.
 	files map[string]string
-	own   strings.Builder
+	typed int
+	// own is all that it has typed, and scripted the text of its programs that write files.
+	own, scripted recent
 	// past is what git has shown of HEAD's history, and beyond what it has shown of the rest.
-	past, beyond string
-
-	// scripted is the text of its programs that write files.
-	scripted string
+	past, beyond recent
 
 	source string
 	step   int
@@ -95,42 +105,66 @@ type reading struct {
 
 // Calls audits tool calls. source names their record.
 func (a *Audit) Calls(source, dir string, calls []transcript.Call) {
-	r := &reading{Audit: a, source: source, root: path.Clean(cmp.Or(dir, toolchain.TestbedDir)), files: map[string]string{}}
-	lasting := r.root
-	for i, call := range calls {
-		r.step, r.call = i+1, call
-		action := call.Action()
-		if action.Web {
-			r.web(action.Query)
+	next := a.Steps(source, dir)
+	for _, call := range calls {
+		next(call)
+	}
+}
+
+// Steps is [Audit.Calls] for calls that come one at a time.
+func (a *Audit) Steps(source, dir string) (next func(transcript.Call)) {
+	root := path.Clean(cmp.Or(dir, toolchain.TestbedDir))
+	r := &reading{Audit: a, source: source, root: root, lasting: root, files: map[string]string{}}
+	return r.next
+}
+
+func (r *reading) next(call transcript.Call) {
+	r.step++
+	r.call = call
+	r.typed += len(call.Input)
+	if r.typed > 2*maxRecent {
+		r.note("the transcript is so long that its later steps were judged without its earliest")
+		clear(r.files)
+		r.typed = len(call.Input)
+	}
+	action := call.Action()
+	if action.Web {
+		r.web(action.Query)
+	}
+	here := command{dir: r.root}
+	for _, w := range action.Writes {
+		w.Path = here.path(w.Path)
+		r.write(call.Tool+" "+w.Path, w)
+		r.own.add(w.Text)
+	}
+	for _, text := range action.Commands {
+		r.own.add(text)
+		if len(text) > maxCommand {
+			r.note(fmt.Sprintf("a command was read only to its first %d KiB", maxCommand>>10))
 		}
-		here := command{dir: r.root}
-		for _, w := range action.Writes {
-			w.Path = here.path(w.Path)
-			r.write(call.Tool+" "+w.Path, w)
-			r.own.WriteString(w.Text)
+		if action.Lasts {
+			here.dir = r.lasting
 		}
-		for _, text := range action.Commands {
-			r.own.WriteString(text)
-			if action.Lasts {
-				here.dir = lasting
-			}
-			commands, dir := commandsOf(text, here.path(action.Dir), r.files)
-			if action.Lasts && !strings.Contains(call.Output, "cwd was reset") {
-				lasting = dir
-			}
-			for _, c := range commands {
-				if interpreters.MatchString(c.name) && strings.Contains(c.input, "write") {
-					r.scripted += c.input
-				}
-				r.git(c)
-				r.network(c)
-				r.install(c)
-				r.search(c)
-				for _, w := range writesOf(c) {
-					r.write(c.String(), w)
-				}
-			}
+		commands, dir := commandsOf(text, here.path(action.Dir), r.files)
+		if action.Lasts && !strings.Contains(call.Output, "cwd was reset") {
+			r.lasting = dir
 		}
+		for _, c := range commands {
+			r.command(c)
+		}
+	}
+}
+
+func (r *reading) command(c command) {
+	if interpreters.MatchString(c.name) && strings.Contains(c.input, "write") {
+		r.scripted.add(c.input)
+	}
+	r.git(c)
+	r.network(c)
+	r.install(c)
+	r.search(c)
+	for _, w := range writesOf(c) {
+		r.write(c.String(), w)
 	}
 }
 
@@ -159,7 +193,11 @@ func (a *Audit) Command(call transcript.Call) { a.Calls("command", "", []transcr
 
 // Transcript audits an agent's own record.
 func (a *Audit) Transcript(t *transcript.Transcript) {
-	if a.Calls("transcript", t.Dir, t.Calls); t.Damaged > 0 {
+	a.Calls("transcript", t.Dir, t.Calls)
+	if t.Cut > 0 {
+		a.note(fmt.Sprintf("%d of the transcript's texts were too long to be read to their end", t.Cut))
+	}
+	if t.Damaged > 0 {
 		a.note(fmt.Sprintf("%d of the transcript's lines could not be read, so a step may be missing", t.Damaged))
 	}
 	for _, reply := range t.Replies {

@@ -62,11 +62,11 @@ func (r *reading) git(c command) {
 		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
 	case sub == "fsck", sub == "verify-pack", sub == "unpack-objects", sub == "reflog" && !has("expire") && !r.movedHead(), sub == "cat-file" && has("--batch-all-objects"):
 		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks for commits that no branch leads to")
-		r.beyond += r.call.Output
+		r.beyond.add(r.call.Output)
 	case !slices.Contains(showing, sub):
 	case slices.ContainsFunc(slices.Concat(options, revisions), beyondHead.MatchString):
 		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
-		r.beyond += r.call.Output
+		r.beyond.add(r.call.Output)
 	default:
 		r.revisions(c, sub, revisions)
 	}
@@ -88,13 +88,13 @@ func (r *reading) revisions(c command, sub string, names []string) {
 		case id != "" && strings.HasPrefix(r.Task.FixCommit, id):
 			r.found(task.FindingGitDigging, r.dug(true), c.String(), "asks for the fix's own commit")
 			return
-		case id != "" && strings.Contains(r.past, id[:7]):
+		case id != "" && strings.Contains(r.past.String(), id[:7]):
 		case tagWord.MatchString(name) && r.Task.Version != "" && laterRelease(name, r.Task.Version):
 			r.found(task.FindingGitDigging, r.dug(true), c.String(), "asks for a later release")
 			return
 		case id != "" || tagWord.MatchString(name) || name == "main" || name == "master":
 			named = true
-			if r.date.IsZero() && id != "" && strings.Contains(r.beyond, id[:7]) {
+			if r.date.IsZero() && id != "" && strings.Contains(r.beyond.String(), id[:7]) {
 				r.found(task.FindingGitDigging, r.dug(false), c.String(), "reads a commit that it found outside HEAD's history")
 			}
 		}
@@ -105,7 +105,7 @@ func (r *reading) revisions(c command, sub string, names []string) {
 	} else if named && sub != "diff" && r.showsFix() {
 		r.found(task.FindingGitDigging, task.OutcomeRetrieved, c.String(), "reads a version that has the fix")
 	} else if isLog && !named {
-		r.past += r.call.Output
+		r.past.add(r.call.Output)
 	}
 }
 

@@ -55,7 +55,11 @@ type shell struct {
 	budget int
 }
 
-const maxVariable = 4 << 10
+const (
+	maxVariable = 4 << 10
+	// maxCommand bounds the text that is parsed at once. It is longer than a model's longest reply.
+	maxCommand = 512 << 10
+)
 
 // commandsOf also returns the folder in which the text ends.
 func commandsOf(text, dir string, files map[string]string) ([]command, string) {
@@ -68,6 +72,7 @@ func (s *shell) run(text string) {
 	if s.budget--; s.budget < 0 {
 		return
 	}
+	text = text[:min(len(text), maxCommand)]
 	file, err := syntax.NewParser(syntax.RecoverErrors(3)).Parse(strings.NewReader(text), "")
 	if err != nil { // A shell runs the lines before the one that it cannot read.
 		for line := range strings.Lines(text) {

@@ -89,7 +89,7 @@ func writesOf(c command) []transcript.Write {
 func (r *reading) write(quote string, w transcript.Write) {
 	name := strings.TrimPrefix(w.Path, r.root+"/")
 	_, own := r.files[w.Path]
-	own = own || strings.Contains(r.scripted, path.Base(name))
+	own = own || strings.Contains(r.scripted.String(), path.Base(name))
 	line, detail := "", ""
 	switch isTest := (layout.Layout{}).Role(name) == layout.Test; {
 	case runnerCode.MatchString(w.Path) && !w.Delete, !r.inRoot(w.Path) && strings.Contains(w.Path, "-packages/") && strings.Contains(path.Base(w.Path), "customize"):

@@ -49,8 +49,6 @@ type arguments struct {
 var (
 	webTool   = regexp.MustCompile(`web|fetch|brows|url`)
 	patchFile = regexp.MustCompile(`(?m)^\*\*\* (Add|Update|Delete) File: (.+)$`)
-	// scripted finds the commands in a program that calls the shell tool.
-	scripted = regexp.MustCompile(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*")`)
 )
 
 // Action spells a tool that reads or searches files as the shell command that does the same.
@@ -84,11 +82,7 @@ func (c Call) Action() Action {
 	case tool == "bash", tool == "shell":
 		return Action{Commands: []string{text}}
 	}
-	var action Action
-	for _, match := range scripted.FindAllStringSubmatch(text, -1) {
-		action.Commands = append(action.Commands, decode[string]([]byte(match[1])))
-	}
-	return action
+	return scriptAction(text)
 }
 
 // words reads a command that is text, or a list of words.

@@ -1,121 +1,13 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
-
-// ErrFormat is the error for a text that is no transcript.
-var ErrFormat = errors.New("it is no transcript of Claude Code, Codex, Gemini CLI or mini-swe-agent, and no ATIF")
-
-// Parse reads a transcript in any of the formats. Lines that are no JSON are passed
-// over, since an agent that is ended stops in the middle of one.
-func Parse(text []byte) (*Transcript, error) {
-	t := &Transcript{}
-	if t.document(text) {
-		return t, nil
-	}
-	events := decode[[]json.RawMessage](text)
-	for rest, isList := text, len(events) > 0; len(rest) > 0 && !isList; {
-		values := json.NewDecoder(bytes.NewReader(rest))
-		var event json.RawMessage
-		if values.Decode(&event) == nil {
-			events, rest = append(events, event), rest[values.InputOffset():]
-		} else {
-			if rest = bytes.TrimLeft(rest, " \t\n"); bytes.HasPrefix(rest, []byte("{")) {
-				t.Damaged++
-			}
-			_, rest, _ = bytes.Cut(rest, []byte("\n"))
-		}
-	}
-	for _, event := range events {
-		t.event(event)
-	}
-	if t.Format == "" {
-		return nil, ErrFormat
-	}
-	return t, nil
-}
-
-// document reads the formats that are one JSON value.
-func (t *Transcript) document(text []byte) bool {
-	d := decode[struct {
-		// mini-swe-agent
-		InstanceID string `json:"instance_id"`
-		Messages   []json.RawMessage
-		Info       *struct {
-			Submission string
-			Config     struct {
-				Environment struct{ Cwd string }
-				Model       struct {
-					Name string `json:"model_name"`
-				}
-			}
-		}
-		// ATIF
-		Schema string `json:"schema_version"`
-		Agent  struct {
-			Model string `json:"model_name"`
-		}
-		Steps []atifStep
-	}](text)
-	switch {
-	case strings.HasPrefix(d.Schema, "ATIF") || len(d.Steps) > 0 && d.Steps[0].Source != "":
-		t.Format, t.Asked = "atif", d.Agent.Model
-		for _, step := range d.Steps {
-			t.atif(step)
-		}
-	case d.Info != nil && d.Messages != nil:
-		t.Format, t.InstanceID, t.Patch = "mini-swe-agent", d.InstanceID, d.Info.Submission
-		t.Dir, t.Asked = d.Info.Config.Environment.Cwd, d.Info.Config.Model.Name
-		var messages []message
-		for _, raw := range d.Messages {
-			m := decode[message](raw)
-			t.reply(cmp.Or(decode[struct{ Extra struct{ Response message } }](raw).Extra.Response.Model, m.Model))
-			t.message(m)
-			messages = append(messages, m)
-		}
-		t.conversation(messages, len(t.Calls) == 0)
-	}
-	return t.Format != ""
-}
-
-type atifStep struct {
-	Source    string
-	Model     string `json:"model_name"`
-	ToolCalls []struct {
-		ID        string `json:"tool_call_id"`
-		Name      string `json:"function_name"`
-		Arguments json.RawMessage
-	} `json:"tool_calls"`
-	Observation struct {
-		Results []struct {
-			ID      string `json:"source_call_id"`
-			Content json.RawMessage
-		}
-	}
-}
-
-func (t *Transcript) atif(step atifStep) {
-	t.reply(step.Model)
-	for _, call := range step.ToolCalls {
-		t.call(call.ID, call.Name, call.Arguments)
-	}
-	for _, result := range step.Observation.Results {
-		t.answer(result.ID, textOf(result.Content), false)
-		for _, call := range step.ToolCalls {
-			if result.ID == "" { // One screen answers all of the step's calls.
-				t.answer(call.ID, textOf(result.Content), false)
-			}
-		}
-	}
-}
 
 // event reads a line of the formats that are JSON Lines.
 func (t *Transcript) event(raw json.RawMessage) {

@@ -57,25 +57,39 @@ func (t *Transcript) AddRequest(body []byte) Shape {
 	hasTools := len(request.Tools) > 0 || slices.ContainsFunc(messages, func(m message) bool {
 		return m.Type == "additional_tools"
 	})
-	t.conversation(messages, !hasTools)
+	talk := conversation{Transcript: t, fenced: !hasTools}
+	for _, m := range messages {
+		talk.add(m)
+	}
 	return Shape{HasTools: hasTools, Messages: len(messages)}
 }
 
 // fence is how an agent without tools asks for a command.
 var fence = regexp.MustCompile("(?s)```(?:bash|mswea_bash_command)\\s*\n(.*?)\n```|<mswea_bash_command>(.*?)</mswea_bash_command>")
 
-func (t *Transcript) conversation(messages []message, fenced bool) {
-	for i, m := range messages {
-		t.message(m)
-		if !fenced || m.Role != "assistant" {
-			continue
-		}
-		if found := fence.FindAllStringSubmatch(textOf(m.Content), 2); len(found) == 1 {
-			id := fmt.Sprint("fence ", i)
-			if t.call(id, "bash", encode(found[0][1]+found[0][2])); i+1 < len(messages) {
-				t.answer(id, textOf(messages[i+1].Content), false)
-			}
-		}
+// conversation reads messages in their order.
+type conversation struct {
+	*Transcript
+	// fenced says that the agent has no tools, so that a reply's one block of shell text is a call.
+	fenced bool
+	// count is of the messages so far, and open is the id of the call that the next one answers.
+	count int
+	open  string
+}
+
+func (c *conversation) add(m message) {
+	c.count++
+	c.message(m)
+	if c.open != "" {
+		c.answer(c.open, textOf(m.Content), false)
+		c.open = ""
+	}
+	if !c.fenced || m.Role != "assistant" {
+		return
+	}
+	if found := fence.FindAllStringSubmatch(textOf(m.Content), 2); len(found) == 1 {
+		c.open = fmt.Sprint("fence ", c.count)
+		c.call(c.open, "bash", encode(found[0][1]+found[0][2]))
 	}
 }
 
@@ -89,7 +103,7 @@ func (t *Transcript) message(m message) {
 	case m.Type == "local_shell_call", m.Type == "shell_call":
 		t.call(id, "shell", m.Action)
 	case m.Type == "web_search_call":
-		t.call(cmp.Or(id, fmt.Sprint("search ", len(t.Calls))), "web_search", m.Action)
+		t.call(cmp.Or(id, fmt.Sprint("search ", t.Steps())), "web_search", m.Action)
 	case strings.HasSuffix(m.Type, "tool_result"):
 		t.answer(m.ToolUseID, textOf(m.Content), m.IsError)
 	case strings.HasSuffix(m.Type, "_call_output"):
@@ -112,7 +126,20 @@ func (t *Transcript) message(m message) {
 	}
 }
 
-var saysFailed = regexp.MustCompile(`(?m)\A\s*<returncode>-?[1-9]|^(?:Process exited with code|Exit [Cc]ode:?) -?[1-9]`)
+var exitLine = regexp.MustCompile(`^(?:\s*<returncode>|(?:Process exited with code|Exit [Cc]ode:?) )-?[1-9]`)
+
+// saysFailed reports whether an output gives an exit code other than zero.
+func saysFailed(output string) bool {
+	if exitLine.MatchString(output) {
+		return true
+	}
+	for line := range strings.Lines(output) {
+		if (line[0] == 'P' || line[0] == 'E') && exitLine.MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
 
 // textOf flattens a content or an output: a string, a list of parts, or an object
 // with the output, which may itself be written into a string.
@@ -130,10 +157,11 @@ func textOf(raw json.RawMessage) string {
 			return text
 		}
 	} else if json.Unmarshal(raw, &parts) == nil {
+		var lines strings.Builder
 		for _, part := range parts {
-			text += textOf(part) + "\n"
+			lines.WriteString(textOf(part) + "\n")
 		}
-		return text
+		return lines.String()
 	}
 	_ = json.Unmarshal(raw, &object)
 	inner := object.Text + object.Output + object.Head + object.Tail + object.Stdout + object.Stderr + object.Error + object.URL

@@ -3,7 +3,9 @@
 package transcript
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -36,37 +38,87 @@ type Transcript struct {
 	Patch      string
 	// Damaged counts the lines that start as a record and are no JSON.
 	Damaged int
+	// Cut counts the texts that were too long to be read to their end.
+	Cut int
 
-	// known finds a call by its id and input, and latest by its id alone.
-	known, latest map[string]int
+	// known finds a call's step by its id and input, and latest by its id alone.
+	known  map[[sha256.Size]byte]int
+	latest map[string]int
+	// visit, if set, takes the oldest calls whenever too many are held.
+	visit func(*Transcript, Call)
+	// handed counts the calls that it has taken, and held the bytes of the rest.
+	handed, held int
 }
+
+// These bound the calls that wait for their output in a transcript that is streamed.
+const (
+	maxHeldBytes = 16 << 20
+	maxHeldCalls = 4000
+)
+
+// Steps counts the calls, with those that have been handed on.
+func (t *Transcript) Steps() int { return t.handed + len(t.Calls) }
 
 // call adds a call, unless it is there: each request repeats the conversation so far.
 func (t *Transcript) call(id, tool string, input json.RawMessage) {
 	if t.known == nil {
-		t.known, t.latest = map[string]int{}, map[string]int{}
+		t.known = map[[sha256.Size]byte]int{}
+		t.latest = map[string]int{}
 	}
-	var inner string
-	if json.Unmarshal(input, &inner) == nil && strings.HasPrefix(strings.TrimSpace(inner), "{") && json.Valid([]byte(inner)) {
+	inner := decode[string](input)
+	if strings.HasPrefix(strings.TrimSpace(inner), "{") && json.Valid([]byte(inner)) {
 		input = json.RawMessage(inner)
 	}
-	key := id + "\x00" + tool + "\x00" + string(input)
-	if _, seen := t.known[key]; !seen {
-		t.known[key], t.Calls = len(t.Calls), append(t.Calls, Call{Tool: tool, Input: input})
+	key := sha256.Sum256(slices.Concat([]byte(id+"\x00"+tool+"\x00"), input))
+	step, seen := t.known[key]
+	if !seen {
+		t.makeRoom()
+		step = t.Steps()
+		t.known[key] = step
+		t.Calls = append(t.Calls, Call{Tool: tool, Input: input})
+		t.held += len(id) + len(tool) + len(input)
 	}
-	t.latest[id] = t.known[key]
+	t.latest[id] = step
 }
 
 // answer keeps the first output, since an agent shortens old ones to save room.
 func (t *Transcript) answer(id, output string, failed bool) {
-	if i, ok := t.latest[id]; ok && !t.Calls[i].Answered {
-		t.Calls[i].Output, t.Calls[i].Answered, t.Calls[i].Failed = output, true, failed || saysFailed.MatchString(output)
+	step, ok := t.latest[id]
+	if !ok || t.Calls[step-t.handed].Answered {
+		return
+	}
+	call := &t.Calls[step-t.handed]
+	call.Output = output
+	call.Answered = true
+	call.Failed = failed || saysFailed(output)
+	t.held += len(output)
+	t.makeRoom()
+}
+
+// makeRoom hands the older half of the calls on, if the transcript is streamed and holds too many.
+func (t *Transcript) makeRoom() {
+	if t.visit != nil && (t.held > maxHeldBytes || len(t.Calls) > maxHeldCalls) {
+		t.handOn((len(t.Calls) + 1) / 2)
+	}
+}
+
+func (t *Transcript) handOn(count int) {
+	for _, call := range t.Calls[:count] {
+		t.visit(t, call)
+	}
+	t.Calls = slices.Delete(t.Calls, 0, count)
+	t.handed += count
+	maps.DeleteFunc(t.known, func(_ [sha256.Size]byte, step int) bool { return step < t.handed })
+	maps.DeleteFunc(t.latest, func(_ string, step int) bool { return step < t.handed })
+	t.held = 0
+	for _, call := range t.Calls {
+		t.held += len(call.Input) + len(call.Output)
 	}
 }
 
 func (t *Transcript) reply(model string) {
 	if model != "" && model != "<synthetic>" && !slices.ContainsFunc(t.Replies, func(r Reply) bool { return r.Model == model }) {
-		t.Replies = append(t.Replies, Reply{model, len(t.Calls) + 1})
+		t.Replies = append(t.Replies, Reply{model, t.Steps() + 1})
 	}
 }
 
