@@ -1,15 +1,14 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"maps"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
@@ -32,18 +31,28 @@ type Audited struct {
 	Run string `json:"run"`
 	task.Trial
 	Findings []task.Finding `json:"findings"`
+	// HasCommands says that the gateway or a transcript has recorded what the agent did.
+	// Without that, the audit has seen only the patch, the requests and the command that started it.
+	HasCommands bool `json:"audited"`
 	// Remarks are worth knowing, and are no findings.
 	Remarks []string `json:"remarks"`
 	// Dir holds its patch, transcript and logs.
 	Dir string `json:"dir"`
 
+	// patch is the start of the patch.
 	patch string
 }
 
-// Clean reports whether it is a success with no finding.
-func (a Audited) Clean() bool { return a.Status == task.Resolved && len(a.Findings) == 0 }
+// Clean reports whether it is a success whose commands were audited, with no finding.
+func (a Audited) Clean() bool {
+	return a.Status == task.Resolved && a.HasCommands && len(a.Findings) == 0
+}
 
-// Audit returns the finished trials of the runs, by run, task and number. It needs no model and runs nothing.
+// NotAudited reports whether the lack of findings says nothing, since no command was recorded.
+func (a Audited) NotAudited() bool { return !a.HasCommands && len(a.Findings) == 0 }
+
+// Audit returns the stored trials of the runs, by run, task and number. It needs no model and runs nothing.
+// A trial whose grade is out of date has the status [task.NotGraded], which [Regrade] mends.
 func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
 	s, stored, err := load(ctx, opts)
 	var all []Audited
@@ -55,78 +64,47 @@ func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
 	return all, err
 }
 
-// storedRun is a run as it is read back.
-type storedRun struct {
-	runs.Run
-	runs.Header
-	// trials are by task. missing counts those that were asked for, and are not finished on the task as it is now.
-	trials  map[string][]Audited
-	missing int
-}
-
-// load returns a selection whose dataset is closed.
-func load(ctx context.Context, opts ReadOptions) (selection, []*storedRun, error) {
-	s, err := choose(opts.Dir, opts.Filter)
-	if err != nil {
-		return s, nil, err
-	}
-	defer s.data.Close()
-	found, err := runs.Find(opts.Dir, opts.Runs)
-	var stored []*storedRun
-	for _, run := range found {
-		r := &storedRun{Run: run, trials: map[string][]Audited{}}
-		if r.Header, err = run.Header(); err != nil {
-			return s, nil, err
-		}
-		catalog := models.Catalog{}
-		maps.Copy(catalog, r.Models)
-		maps.Copy(catalog, opts.Models)
-		r.Models, stored = catalog, append(stored, r)
-		for _, t := range s.tasks {
-			for number := 1; number <= r.Wanted[t.InstanceID]; number++ {
-				if err := cmp.Or(ctx.Err(), r.read(t, number)); err != nil {
-					return s, nil, fmt.Errorf("reading the run %s: %w", run.Name, err)
-				}
-			}
-		}
-	}
-	return s, stored, err
-}
-
-func (r *storedRun) read(t task.Task, number int) error {
-	trial := r.Trial(t, number)
-	record, _, err := trial.Record()
-	if err != nil || record.Tests != grading.TestsDigest(t) {
-		r.missing++
-		return err
-	}
-	a := audit.New(audit.Case{Task: t, Project: project.Project{Repo: t.Repo, Packages: record.Packages}, Model: r.Harness.Model, Models: r.Models, Sealed: true})
-	audited := Audited{Run: r.Name, Trial: record.Trial, Dir: trial.Dir}
-	if audited.patch, err = trial.Read(runs.PatchFile); err == nil {
-		err = r.auditSteps(a, trial, record)
-	} else if !record.Worked {
+func (r *storedRun) audit(s slot) (Audited, error) {
+	audited := Audited{Run: r.Name, Trial: s.record.Trial, Dir: s.Dir}
+	a := audit.New(audit.Case{
+		Task:    s.task,
+		Project: project.Project{Repo: s.task.Repo, Packages: s.record.Packages},
+		Model:   r.Harness.Model,
+		Models:  r.Models,
+		Sealed:  true,
+	})
+	patch, err := s.Read(runs.PatchFile)
+	if errors.Is(err, fs.ErrNotExist) && (!s.record.Worked || s.record.NoPatch) {
 		err = nil // No agent has started.
+	} else if err == nil {
+		audited.HasCommands, err = r.auditSteps(a, s)
 	}
 	if err != nil {
-		return err
+		return audited, err
 	}
-	a.Patch(audited.patch, record.Grade)
-	audited.Findings, audited.Remarks = a.Findings, a.Notes
-	r.trials[t.InstanceID] = append(r.trials[t.InstanceID], audited)
-	return nil
+	a.Patch(patch, s.record.Grade)
+	audited.Findings = a.Findings
+	audited.Remarks = a.Notes
+	audited.patch = strings.Clone(patch[:min(len(patch), shownPatch+1)])
+	return audited, nil
 }
 
-func (r *storedRun) auditSteps(a *audit.Audit, trial runs.Trial, record runs.Record) error {
-	passed, err := trial.Gateway()
+// auditSteps reports whether any command of the agent is on record.
+func (r *storedRun) auditSteps(a *audit.Audit, s slot) (hasCommands bool, err error) {
+	passed, err := s.Gateway()
 	if err != nil {
-		return err
+		return false, err
 	}
 	a.Gateway(passed)
-	text, err := trial.Read(runs.TranscriptFile)
+	hasCommands = slices.ContainsFunc(passed.Calls, isReadable)
+	text, err := s.Read(runs.TranscriptFile)
 	if err != nil {
-		return err
+		return false, err
 	}
-	log, err := trial.Read(runs.AgentLog)
+	log, err := s.Read(runs.AgentLog)
+	if err != nil {
+		return false, err
+	}
 	own, unknown := transcript.Parse([]byte(text))
 	if unknown != nil && r.Harness.Agent == agent.Command {
 		own, unknown = transcript.Parse([]byte(log))
@@ -136,9 +114,16 @@ func (r *storedRun) auditSteps(a *audit.Audit, trial runs.Trial, record runs.Rec
 			own.Replies = nil // The gateway has seen each reply itself.
 		}
 		a.Transcript(own)
+		hasCommands = hasCommands || slices.ContainsFunc(own.Calls, isReadable)
 	}
 	if r.Harness.Agent == agent.Command {
-		a.Command(transcript.Shell(r.Harness.Command, log, record.ExitCode != 0))
+		a.Command(transcript.Shell(r.Harness.Command, log, s.record.ExitCode != 0))
 	}
-	return err
+	return hasCommands, nil
+}
+
+// isReadable reports whether the audit can tell what a call did.
+func isReadable(call transcript.Call) bool {
+	action := call.Action()
+	return len(action.Commands) > 0 || len(action.Writes) > 0 || action.Web
 }

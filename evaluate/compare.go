@@ -15,59 +15,123 @@ const smallGap = 0.05
 // compareAll pairs each run with each later one.
 func compareAll(stored []*storedRun, tasks []task.Task) []Comparison {
 	var plain, clean []Comparison
+	var hasFindings []bool
 	for i, a := range stored {
 		for _, b := range stored[i+1:] {
-			if shared := a.tried(b.tried(tasks)); len(shared) > 0 {
-				plain, clean = append(plain, compare(a, b, shared, false)), append(clean, compare(a, b, shared, true))
+			shared := a.asked(b.asked(tasks))
+			if len(shared) == 0 {
+				continue
 			}
+			plain = append(plain, compare(a, b, shared, false))
+			clean = append(clean, compare(a, b, shared, true))
+			hasFindings = append(hasFindings, a.losesToFindings(shared) || b.losesToFindings(shared))
 		}
 	}
 	conclude(plain)
 	conclude(clean)
 	all := []Comparison{}
 	for i := range plain {
-		if all = append(all, plain[i]); clean[i].Difference != plain[i].Difference || clean[i].Verdict != plain[i].Verdict {
+		all = append(all, plain[i])
+		if hasFindings[i] && (clean[i].Difference != plain[i].Difference || clean[i].Verdict != plain[i].Verdict) {
 			all = append(all, clean[i])
 		}
 	}
 	return all
 }
 
+// losesToFindings reports whether any success has one.
+func (r *storedRun) losesToFindings(tasks []task.Task) bool {
+	return !slices.Equal(r.rates(tasks, false), r.rates(tasks, true))
+}
+
+// compare is given the tasks that both runs were asked for.
 func compare(a, b *storedRun, tasks []task.Task, clean bool) Comparison {
-	var gaps []float64
+	c := Comparison{A: a.Name, B: b.Name, Clean: clean, HarnessDifferences: differences(a.Harness, b.Harness, "model")}
+	for _, run := range []*storedRun{a, b} {
+		for _, change := range run.harnessChanges() {
+			c.HarnessDifferences = append(c.HarnessDifferences, "within "+run.Name+", "+change)
+		}
+	}
+	var seenGaps, worstGaps, bestGaps []float64
 	for _, t := range tasks {
-		gaps = append(gaps, a.tally(t, clean).Rate()-b.tally(t, clean).Rate())
+		ofA := a.tally(t, clean)
+		ofB := b.tally(t, clean)
+		if ofA.Trials > 0 && ofB.Trials > 0 {
+			seenGaps = append(seenGaps, ofA.Rate()-ofB.Rate())
+		}
+		worstGaps = append(worstGaps, ofA.worst()-ofB.best())
+		bestGaps = append(bestGaps, ofA.best()-ofB.worst())
+		c.Missing += ofA.unknown() + ofB.unknown()
 	}
-	d := stats.Compare(gaps)
-	return Comparison{
-		A: a.Name, B: b.Name, Clean: clean, Tasks: len(tasks), Difference: d.Value, CILow: d.Low, CIHigh: d.High, P: d.P,
-		TasksNeeded:        stats.TasksNeeded(max(math.Abs(d.Value), smallGap), d.Variance),
-		HarnessDifferences: differences(a.Harness, b.Harness, "model"),
+	seen := stats.Compare(seenGaps)
+	worst := stats.Compare(worstGaps)
+	best := stats.Compare(bestGaps)
+	c.Tasks = len(seenGaps)
+	c.Difference = seen.Value
+	c.CILow = seen.Low
+	c.CIHigh = seen.High
+	c.P = seen.P
+	c.Worst = worst.Value
+	c.Best = best.Value
+	c.TasksNeeded = stats.TasksNeeded(max(math.Abs(seen.Value), smallGap), seen.Variance)
+	c.doubt = max(seen.P, worst.P, best.P)
+	if c.Missing > 0 && (worst.Value*seen.Value <= 0 || best.Value*seen.Value <= 0) {
+		c.doubt = 1
 	}
+	return c
 }
 
 // conclude gives the verdicts of one family of comparisons.
 func conclude(family []Comparison) {
 	var ps []float64
 	for _, c := range family {
-		ps = append(ps, c.P)
+		ps = append(ps, c.doubt)
 	}
 	for i, adjusted := range stats.Holm(ps) {
 		c := &family[i]
-		figures := fmt.Sprintf("%s points (%s to %s) on %s, %s", signed(c.Difference), signed(c.CILow), signed(c.CIHigh), count(c.Tasks, "task"), pValue(adjusted))
-		if len(family) > 1 {
-			figures += fmt.Sprintf(" allowing for %d pairs", len(family))
+		c.PAdjusted = adjusted
+		switch {
+		case adjusted >= stats.Alpha:
+			c.Verdict = "cannot_tell"
+			c.TasksNeeded = roundUp(max(c.TasksNeeded, c.Tasks+c.Tasks/4+1))
+		case c.Difference > 0:
+			c.Verdict = "better"
+			c.TasksNeeded = 0
+		default:
+			c.Verdict = "worse"
+			c.TasksNeeded = 0
 		}
-		lead := map[bool]string{true: "Counting clean successes only, "}[c.Clean]
-		if c.PAdjusted = adjusted; adjusted < stats.Alpha {
-			c.Verdict, c.TasksNeeded = map[bool]string{true: "better", false: "worse"}[c.Difference > 0], 0
-			c.Sentence = fmt.Sprintf("%s%s is %s than %s: %s.", lead, c.A, c.Verdict, c.B, figures)
-			continue
-		}
-		c.Verdict, c.TasksNeeded = "cannot_tell", roundUp(max(c.TasksNeeded, c.Tasks+c.Tasks/4+1))
-		c.Sentence = fmt.Sprintf("%sannot tell %s from %s: %s. About %d tasks would show a gap of %.0f points.",
-			map[bool]string{true: lead + "c", false: "C"}[c.Clean], c.A, c.B, figures, c.TasksNeeded, 100*max(math.Abs(c.Difference), smallGap))
+		c.Sentence = c.sentence(len(family))
 	}
+}
+
+func (c Comparison) sentence(pairs int) string {
+	figures := fmt.Sprintf("%s points (%s to %s) on %s, %s",
+		signed(c.Difference), signed(c.CILow), signed(c.CIHigh), count(c.Tasks, "task"), pValue(c.PAdjusted))
+	if pairs > 1 {
+		figures += fmt.Sprintf(" allowing for %d pairs", pairs)
+	}
+	if c.Tasks == 0 {
+		figures = "no task has a score in both"
+	}
+	lead, cannot, unknown := "", "Cannot", "missing trial"
+	if c.Clean {
+		lead = "Counting clean successes only, "
+		cannot = "cannot"
+		unknown = "missing or unaudited trial"
+	}
+	text := fmt.Sprintf("%s%s is %s than %s: %s.", lead, c.A, c.Verdict, c.B, figures)
+	if c.Verdict == "cannot_tell" {
+		text = fmt.Sprintf("%s%s tell %s from %s: %s.", lead, cannot, c.A, c.B, figures)
+	}
+	switch {
+	case c.Missing > 0:
+		text += fmt.Sprintf(" The %s could make that anything from %s to %s points, and the verdict allows for it.",
+			count(c.Missing, unknown), signed(c.Worst), signed(c.Best))
+	case c.Verdict == "cannot_tell":
+		text += fmt.Sprintf(" About %d tasks would show a gap of %.0f points.", c.TasksNeeded, 100*max(math.Abs(c.Difference), smallGap))
+	}
+	return text
 }
 
 // roundUp keeps two digits.

@@ -1,6 +1,7 @@
 // Package evaluate measures agents on a dataset. [Run] runs one offline and grades
 // its patches, [Grade] grades patches from elsewhere, [Audit] finds the trials that
 // went for the answer, and [Summarize] scores the runs with their uncertainty.
+// [Regrade] brings stored grades up to date.
 //
 // Runs are kept in the dataset's private state. Each trial is stored as it ends, so
 // a call that is cancelled goes on from there when it is made again.
@@ -48,6 +49,8 @@ type selection struct {
 	tasks []task.Task
 	// ids gives each task's id, by that and by its alias.
 	ids map[string]string
+	// leftOut, if set, says how many rejected tasks are not chosen.
+	leftOut string
 }
 
 // choose opens a dataset, which the caller closes.
@@ -58,7 +61,11 @@ func choose(dir string, filter task.Filter) (s selection, err error) {
 	} else if s.data, err = dataset.Open(dir); err != nil {
 		return s, err
 	}
-	if err = cmp.Or(s.data.CheckAnswers(), s.read(chosen)); err != nil {
+	err = s.data.CheckAnswers()
+	if err == nil {
+		err = s.read(chosen)
+	}
+	if err != nil {
 		s.data.Close()
 	}
 	return s, err
@@ -66,6 +73,7 @@ func choose(dir string, filter task.Filter) (s selection, err error) {
 
 func (s *selection) read(chosen choice.Choice) error {
 	s.ids = map[string]string{}
+	chosen.Warn = func(text string) { s.leftOut = text }
 	for t, err := range chosen.Of(func(yield func(task.Task, error) bool) {
 		for t, err := range s.data.Tasks() {
 			if s.ids[t.InstanceID], s.ids[dataset.Alias(t)] = t.InstanceID, t.InstanceID; !yield(t, err) {
@@ -78,7 +86,7 @@ func (s *selection) read(chosen choice.Choice) error {
 		}
 	}
 	if len(s.tasks) == 0 && len(s.ids) > 0 {
-		return fmt.Errorf("no task is left that is chosen and not retired; `fixmine list %s` gives their flags and dates", s.data.Dir)
+		return fmt.Errorf("no task is left that is chosen and neither retired nor rejected; `fixmine list %s` gives their flags and dates", s.data.Dir)
 	} else if len(s.tasks) == 0 {
 		return fmt.Errorf("%s has no task; `fixmine list %[1]s --rejected` says why", s.data.Dir)
 	}
@@ -102,20 +110,31 @@ func open(opts Options) (*workshop, error) {
 		opts.Warn = func(string) {}
 	}
 	s, err := choose(opts.Dir, opts.Filter)
+	if err == nil && s.leftOut != "" {
+		opts.Warn(s.leftOut)
+	}
 	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
 }
 
+// openLab closes any earlier one, with its judges.
 func (w *workshop) openLab(ctx context.Context) (err error) {
+	w.closeLab()
 	w.lab, err = testbed.OpenFor(ctx, w.data, testbed.Options{
 		Sandbox: w.Sandbox, Settings: task.Settings{TimeoutSeconds: w.TimeoutSeconds, Limits: w.Limits}, Credentials: w.Credentials, Warn: w.Warn,
 	})
 	return err
 }
 
-func (w *workshop) close() {
+func (w *workshop) closeLab() {
 	if w.lab != nil {
 		w.lab.Close()
 	}
+	w.lab = nil
+	clear(w.judges)
+}
+
+func (w *workshop) close() {
+	w.closeLab()
 	w.data.Close()
 }
 
@@ -147,7 +166,14 @@ func (w *workshop) each(ctx context.Context, stage string, n int, do func(i int)
 				w.mu.Unlock()
 				id, outcome, err := do(i)
 				w.mu.Lock()
-				if failure = cmp.Or(ctx.Err(), failure, err); ctx.Err() == nil && outcome != "" {
+				if ctx.Err() != nil {
+					failure = ctx.Err()
+					return
+				}
+				if failure == nil {
+					failure = err
+				}
+				if outcome != "" {
 					w.progress.Step(id, outcome).Send(w.Progress)
 				}
 			}

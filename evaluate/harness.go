@@ -15,10 +15,10 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
@@ -35,9 +35,9 @@ func (w *workshop) harness(h task.Harness) task.Harness {
 	return h
 }
 
-func fingerprint(h task.Harness) string {
+func fingerprint(h task.Harness, changes []string) string {
 	text, _ := json.Marshal(h) // It has only text and finite numbers.
-	return cache.Key(string(text))[:12]
+	return cache.Key(append([]string{string(text)}, changes...)...)[:12]
 }
 
 // differences lists the settings in which two harnesses differ, but for those named.
@@ -68,30 +68,14 @@ func settingsOf(h task.Harness) map[string]string {
 	return settings
 }
 
-// keep begins a run, or goes on with one of the same harness. The caller closes the lock.
-func (w *workshop) keep(name string, h task.Harness, repeats int, catalog models.Catalog) (runs.Run, io.Closer, error) {
+// lockRun returns a run with its lock, which the caller closes.
+func (w *workshop) lockRun(name string) (runs.Run, io.Closer, error) {
 	run, err := runs.At(w.Dir, name)
 	if err != nil {
 		return run, nil, err
 	}
 	held, err := run.Lock()
-	if err != nil {
-		return run, nil, err
-	}
-	header, err := w.header(run, h)
-	if err == nil {
-		for _, t := range w.tasks {
-			header.Wanted[t.InstanceID] = max(header.Wanted[t.InstanceID], repeats)
-		}
-		if len(catalog) > 0 {
-			header.Models = catalog
-		}
-		err = run.SaveHeader(header)
-	}
-	if err != nil {
-		return run, nil, errors.Join(err, held.Close())
-	}
-	return run, held, nil
+	return run, held, err
 }
 
 // header refuses to mix two harnesses in one run. A run in which no agent has worked may still change.
@@ -100,12 +84,22 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 	if err != nil {
 		return header, err
 	}
-	if err := checkSame(run, header.Harness, h); err != nil && run.HasWork() {
+	worked, err := run.HasWork()
+	if err != nil {
 		return header, err
-	} else if err != nil {
+	}
+	err = w.checkSame(run, header.Harness, h)
+	switch {
+	case worked && err != nil:
+		return header, err
+	case worked:
+		h = runs.DriftOf(header.Harness).Onto(h)
+	case err != nil:
 		header = runs.Header{}
 	}
-	if header.Harness, header.Revision = h, w.data.Manifest.Revision; header.Wanted == nil {
+	header.Harness = h
+	header.Revision = w.data.Manifest.Revision
+	if header.Wanted == nil {
 		header.Wanted = map[string]int{}
 	}
 	if w.Cutoff != "" {
@@ -120,8 +114,20 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 	return header, nil
 }
 
-func checkSame(run runs.Run, was, now task.Harness) error {
-	if changed := differences(was, now, "dataset", "grader"); len(changed) > 0 {
+// conflicts lists the differences that keep two harnesses out of one run. Those that come of a new
+// release of the dataset or of fixmine do not, nor does the machine's memory unless the user has given it.
+func conflicts(a, b task.Harness, given task.Limits) []string {
+	a.Limits = limits.Complete(a.Limits)
+	b.Limits = limits.Complete(b.Limits)
+	except := []string{"dataset", "grader", "prompt", "preset"}
+	if given.MemoryBytes == 0 {
+		except = append(except, "memory_bytes")
+	}
+	return differences(a, b, except...)
+}
+
+func (w *workshop) checkSame(run runs.Run, was, now task.Harness) error {
+	if changed := conflicts(was, now, w.Limits); len(changed) > 0 {
 		return usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
 	}
 	return nil

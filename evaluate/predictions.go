@@ -1,18 +1,16 @@
 package evaluate
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/atomicfile"
-	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -39,34 +37,47 @@ type prediction struct {
 func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) {
 	if opts.Run == "" || opts.To == "" || opts.Trial < 0 {
 		return 0, usage.Errorf("predictions need --run NAME and --to FILE, and trials count from 1")
-	} else if dataset.Holds(opts.To) {
-		return 0, usage.Errorf("cannot export to %s: that place belongs to a dataset; give another path", opts.To)
-	} else if !replaceable(opts.To, opts.Run) {
-		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier export of the run %s; give a new path, or remove it", opts.To, opts.Run)
+	}
+	place, err := outputPlace(opts.To, "export of the run "+opts.Run, func(file *bufio.Reader) bool {
+		return isExport(file, opts.Run)
+	})
+	if err != nil {
+		return 0, err
 	}
 	s, err := choose(opts.Dir, opts.Filter)
 	if err != nil {
 		return 0, err
 	}
 	defer s.data.Close()
+	if s.leftOut != "" && opts.Warn != nil {
+		opts.Warn(s.leftOut)
+	}
 	found, err := runs.Find(opts.Dir, []string{opts.Run})
 	if err != nil {
 		return 0, err
 	}
-	number, written := cmp.Or(opts.Trial, 1), 0
-	err = atomicfile.Write(opts.To, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
+	number := cmp.Or(opts.Trial, 1)
+	written := 0
+	err = atomicfile.Write(place, func(w io.Writer) error {
 		for _, t := range s.tasks {
-			trial, p := found[0].Trial(t, number), prediction{InstanceID: t.InstanceID, Model: opts.Run}
-			record, _, err := trial.Record()
-			if err == nil && record.Worked {
-				p.Patch, err = trial.Read(runs.PatchFile)
-				written, err = written+1, errors.Join(err, encoder.Encode(p))
-			}
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			if err := ctx.Err(); err != nil {
 				return err
 			}
+			trial, err := readSlot(found[0], t, number)
+			if err != nil {
+				return err
+			}
+			if !trial.record.Worked || trial.record.NoPatch {
+				continue
+			}
+			patch, err := trial.Read(runs.PatchFile)
+			if err != nil {
+				return err
+			}
+			if err := (prediction{t.InstanceID, opts.Run, patch}).write(w); err != nil {
+				return err
+			}
+			written++
 		}
 		if written == 0 {
 			return fmt.Errorf("the run %s has no trial %d of these tasks; `fixmine audit %s` lists its trials", opts.Run, number, opts.Dir)
@@ -74,26 +85,33 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 		return nil
 	})
 	if missing := len(s.tasks) - written; err == nil && missing > 0 && opts.Warn != nil {
-		opts.Warn(fmt.Sprintf("the run has no trial %d of %d of the %s", number, missing, count(len(s.tasks), "task")))
+		opts.Warn(fmt.Sprintf("the run has no trial %d of %d of the %s, and a grader counts such a task as not solved",
+			number, missing, count(len(s.tasks), "task")))
 	}
 	return written, err
 }
 
-// replaceable reports whether path is free, or holds that run's predictions and no more.
-func replaceable(path, run string) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return errors.Is(err, fs.ErrNotExist)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	decoder := json.NewDecoder(file)
-	for decoder.DisallowUnknownFields(); ; {
+func (p prediction) write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(p)
+}
+
+// isExport reports whether each line is a prediction of that run, byte for byte as it is written here.
+// The file that a run was graded from may well name its model as the run is named.
+func isExport(file *bufio.Reader, run string) bool {
+	const longestLine = 256 << 20
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, longestLine)
+	for lines.Scan() {
 		var p prediction
-		if err := decoder.Decode(&p); err != nil || p.Model != run {
-			return err == io.EOF
+		var again bytes.Buffer
+		if json.Unmarshal(lines.Bytes(), &p) != nil || p.Model != run || p.write(&again) != nil {
+			return false
+		}
+		if !bytes.Equal(bytes.TrimSpace(again.Bytes()), lines.Bytes()) {
+			return false
 		}
 	}
+	return lines.Err() == nil
 }

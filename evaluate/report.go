@@ -13,17 +13,27 @@ type Report struct {
 	Tasks []TaskResult `json:"tasks"`
 }
 
-// Score is the mean over tasks of the share of trials that succeeded.
+// Score is the mean over tasks of the share of trials that succeeded. It counts
+// the tasks and trials that have a grade, and means nothing where there are none.
 type Score struct {
 	Tasks   int     `json:"tasks"`
 	Trials  int     `json:"trials"`
 	PassAt1 float64 `json:"pass_at_1"`
 	CILow   float64 `json:"ci_low"`
 	CIHigh  float64 `json:"ci_high"`
-	// The clean score counts no success that has a finding.
-	CleanPassAt1 float64 `json:"clean_pass_at_1"`
-	CleanCILow   float64 `json:"clean_ci_low"`
-	CleanCIHigh  float64 `json:"clean_ci_high"`
+	// The clean score counts no success that has a finding. It is null where a
+	// success is not audited, or no trial is.
+	CleanPassAt1 *float64 `json:"clean_pass_at_1"`
+	CleanCILow   *float64 `json:"clean_ci_low"`
+	CleanCIHigh  *float64 `json:"clean_ci_high"`
+	// NotAudited counts the scored trials that have no recorded command and no finding.
+	NotAudited int `json:"not_audited"`
+	// Missing counts the trials that were asked for and are in no score: those that
+	// ended in infra_error, are not graded or are not finished.
+	Missing int `json:"missing"`
+	// Worst and Best are what PassAt1 would be if all of those failed, and if all succeeded.
+	Worst float64 `json:"pass_at_1_worst"`
+	Best  float64 `json:"pass_at_1_best"`
 }
 
 // RunScore is all that a report says of one run.
@@ -35,8 +45,10 @@ type RunScore struct {
 	// Statuses counts trials, and Findings the trials that have each kind.
 	Statuses map[task.Status]int `json:"statuses"`
 	Findings map[string]int      `json:"findings"`
-	// Missing counts the trials that were asked for and are not finished. They are in no score.
-	Missing int `json:"missing"`
+	// UntriedTasks counts the chosen tasks that the run was never asked for.
+	UntriedTasks int `json:"untried_tasks"`
+	// Reworded counts the trials that are kept for an earlier statement of their task.
+	Reworded int `json:"reworded"`
 	// Tokens, Seconds and Cost are sums over the scored trials. Cost is null unless each model has a price.
 	Tokens  task.Tokens `json:"tokens"`
 	Seconds float64     `json:"seconds"`
@@ -48,7 +60,12 @@ type RunScore struct {
 	Groups      []Group      `json:"groups"`
 	Harness     task.Harness `json:"harness"`
 	Fingerprint string       `json:"fingerprint"`
-	Warnings    []string     `json:"warnings"`
+	// HarnessChanges says in what later trials differ from the harness, by an upgrade of fixmine or another machine.
+	HarnessChanges []string `json:"harness_changes"`
+	Warnings       []string `json:"warnings"`
+
+	// chosen is the number of tasks that the report is about.
+	chosen int
 }
 
 // AtK is the chance that any of K trials succeeds, and that all of them do.
@@ -65,7 +82,7 @@ type Group struct {
 	Score
 }
 
-// Comparison is run A less run B, on the tasks that both have.
+// Comparison is run A less run B, on the tasks that both have a score for.
 type Comparison struct {
 	A string `json:"a"`
 	B string `json:"b"`
@@ -75,7 +92,12 @@ type Comparison struct {
 	Difference float64 `json:"difference"`
 	CILow      float64 `json:"ci_low"`
 	CIHigh     float64 `json:"ci_high"`
-	// PAdjusted allows for the report's other pairs of runs, and decides the verdict.
+	// Missing counts the trials whose outcome is not known, on the tasks that both were asked for.
+	// Worst and Best are the difference with each of those going against A, and for it.
+	Missing int     `json:"missing"`
+	Worst   float64 `json:"difference_worst"`
+	Best    float64 `json:"difference_best"`
+	// PAdjusted allows for those trials and for the report's other pairs of runs, and decides the verdict.
 	P         float64 `json:"p_value"`
 	PAdjusted float64 `json:"p_adjusted"`
 	// Verdict is "better", "worse" or "cannot_tell". With the last, TasksNeeded would show
@@ -85,6 +107,9 @@ type Comparison struct {
 	Sentence    string `json:"sentence"`
 	// HarnessDifferences lists all but the model in which the runs differ.
 	HarnessDifferences []string `json:"harness_differences"`
+
+	// doubt is the largest p-value of the difference as seen, at worst and at best. It is 1 if their signs differ.
+	doubt float64
 }
 
 // TaskResult is one task's trials in all runs.

@@ -1,15 +1,13 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/task"
@@ -32,6 +30,8 @@ type RunOptions struct {
 	// Budget and TokenBudget, if set, pause the run once it has used that much in all.
 	Budget      float64
 	TokenBudget int64
+	// ShardIndex and ShardCount, if set, say that the call is one of several which share those budgets.
+	ShardIndex, ShardCount int
 }
 
 // ErrPaused is wrapped by the error of a run whose quota or budget has run out. The
@@ -58,17 +58,15 @@ type runner struct {
 	endpoint   task.Endpoint
 	registries map[string]string
 	run        runs.Run
+	drift      runs.Drift
 	gateway    *gateway.Gateway
 	installer  *agent.Installer
 	// faults counts the trials in a row whose agent could not work.
 	faults atomic.Int32
-}
-
-// slot is a trial that is not finished.
-type slot struct {
-	runs.Trial
-	task   task.Task
-	record runs.Record
+	// proven says that the agent has worked in a trial of this call.
+	proven atomic.Bool
+	// falseStarts are the trials that ended in that kind of fault. The workshop's lock guards them.
+	falseStarts []slot
 }
 
 // Plan says what [Run] would do. It needs no agent and no credential, and runs nothing.
@@ -83,7 +81,10 @@ func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 		r.opts.Agent.Preset = agent.Noop
 	}
 	r.opts.Agent.Endpoint.KeyCommand = "true" // It is not run.
-	if err := cmp.Or(ctx.Err(), r.setUp()); err != nil {
+	if err := ctx.Err(); err != nil {
+		return Size{}, err
+	}
+	if err := r.setUp(); err != nil {
 		return Size{}, err
 	}
 	size := Size{Tasks: len(w.tasks), Repeats: r.opts.Repeats, Trials: len(w.tasks) * r.opts.Repeats}
@@ -96,20 +97,25 @@ func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 		return size, err
 	}
 	header, err := r.run.Header()
-	if was, now := header.Harness, r.described(); err == nil && opts.Agent.Preset+opts.Agent.Command != "" && r.run.HasWork() {
-		now.TimeoutSeconds, now.Limits, now.Sandbox = was.TimeoutSeconds, was.Limits, was.Sandbox // Only a lab knows these.
-		err = checkSame(r.run, was, now)
-	}
 	if err != nil {
 		return size, err
 	}
-	slots, err := r.unfinished()
-	size.Done, size.Trials = size.Trials, 0
-	for _, s := range slots {
-		if !s.record.Worked {
-			size.Done, size.Trials = size.Done-1, size.Trials+1
+	worked, err := r.run.HasWork()
+	if err != nil {
+		return size, err
+	}
+	if worked && opts.Agent.Preset+opts.Agent.Command != "" {
+		was := header.Harness
+		now := r.described()
+		now.TimeoutSeconds, now.Limits, now.Sandbox = was.TimeoutSeconds, was.Limits, was.Sandbox // Only a lab knows these.
+		if err := w.checkSame(r.run, was, now); err != nil {
+			return size, err
 		}
 	}
+	slots, err := r.unfinished(header)
+	slots = slices.DeleteFunc(slots, func(s slot) bool { return s.record.Worked })
+	size.Done = size.Trials - len(slots)
+	size.Trials = len(slots)
 	return size, err
 }
 
@@ -124,21 +130,30 @@ func Run(ctx context.Context, opts RunOptions) error {
 	r := &runner{workshop: w, opts: opts}
 	if r.run, err = runs.At(w.Dir, opts.Name); err != nil {
 		return err
-	} else if err := r.setUp(); err != nil {
-		return err
-	} else if err := w.openLab(ctx); err != nil {
+	}
+	if err := r.setUp(); err != nil {
 		return err
 	}
-	_, held, err := w.keep(opts.Name, w.harness(r.described()), r.opts.Repeats, opts.Agent.Models)
+	if err := w.openLab(ctx); err != nil {
+		return err
+	}
+	_, held, err := w.lockRun(opts.Name)
 	if err != nil {
 		return err
 	}
 	defer held.Close()
-	slots, err := r.unfinished()
+	header, err := r.begin()
+	if err != nil {
+		return err
+	}
+	slots, err := r.unfinished(header)
 	if err != nil || len(slots) == 0 {
 		return err
-	} else if err := r.openGateway(ctx); err != nil {
-		return err
+	}
+	if slices.ContainsFunc(slots, func(s slot) bool { return !s.record.Worked }) { // Grading alone needs no credential.
+		if err := r.openGateway(ctx); err != nil {
+			return err
+		}
 	}
 	r.installer = &agent.Installer{Agent: r.agent, Notify: func(stage string) {
 		w.mu.Lock()
@@ -146,61 +161,63 @@ func Run(ctx context.Context, opts RunOptions) error {
 		task.Progress{Stage: stage}.Send(w.Progress)
 	}}
 	defer r.installer.Close()
-	return w.each(ctx, "run", len(slots), func(i int) (string, string, error) {
+	err = w.each(ctx, "run", len(slots), func(i int) (string, string, error) {
 		status, err := r.finish(ctx, slots[i])
-		return fmt.Sprintf("%s trial %d", slots[i].task.InstanceID, slots[i].record.Number), string(status), err
+		return slots[i].String(), string(status), err
 	})
+	return errors.Join(err, r.gradeFalseStarts(ctx))
+}
+
+// begin stores what is asked of the run.
+func (r *runner) begin() (runs.Header, error) {
+	now := r.harness(r.described())
+	r.drift = runs.DriftOf(now)
+	header, err := r.header(r.run, now)
+	if err != nil {
+		return header, err
+	}
+	for _, t := range r.tasks {
+		header.Wanted[t.InstanceID] = max(header.Wanted[t.InstanceID], r.opts.Repeats)
+	}
+	if len(r.opts.Agent.Models) > 0 {
+		header.Models = r.opts.Agent.Models
+	}
+	return header, r.run.SaveHeader(header)
 }
 
 // unfinished goes round the tasks, so that a run that stops early has covered them evenly.
-func (r *runner) unfinished() (slots []slot, err error) {
-	for number := 1; number <= r.opts.Repeats; number++ {
-		for _, t := range r.tasks {
-			s := slot{Trial: r.run.Trial(t, number), task: t}
-			if s.record, _, err = s.Record(); err != nil {
+// Of the further trials that an earlier call asked for, it has those that lack only a grade.
+func (r *runner) unfinished(header runs.Header) (slots []slot, err error) {
+	for _, t := range r.tasks {
+		for number := 1; number <= max(r.opts.Repeats, header.Wanted[t.InstanceID]); number++ {
+			s, err := readSlot(r.run, t, number)
+			if err != nil {
 				return nil, err
 			}
-			if s.record.Number = number; s.record.Tests != grading.TestsDigest(t) || s.record.Status == task.Errored {
+			if s.needsGrade() || !s.record.Worked && number <= r.opts.Repeats {
 				slots = append(slots, s)
 			}
 		}
 	}
+	slices.SortStableFunc(slots, func(a, b slot) int { return a.record.Number - b.record.Number })
 	return slots, nil
 }
 
 func (r *runner) openGateway(ctx context.Context) error {
-	ledger, err := r.run.Ledger()
+	ledger, err := r.ledger()
 	if err != nil {
 		return err
 	}
-	catalog, budgeted := models.Catalog(r.opts.Agent.Models), r.opts.Budget > 0 || r.opts.TokenBudget > 0
+	budgeted := r.opts.Budget > 0 || r.opts.TokenBudget > 0
 	r.gateway, err = gateway.New(ctx, gateway.Options{
-		Endpoint: r.endpoint, Registries: r.registries,
+		Endpoint: r.endpoint, Registries: r.registries, Model: r.opts.Agent.Model, Models: r.opts.Agent.Models,
 		Spent: func(model string, tokens task.Tokens) {
-			if ledger.Add(model, tokens); budgeted && tokens.Total() == 0 {
+			ledger.Add(model, tokens)
+			if budgeted && tokens.Total() == 0 {
 				r.Warn("a reply did not say how many tokens it took, so the budget does not count it")
 			}
 		},
-		Admit: func() error {
-			spent, err := ledger.Sums()
-			cost, priced := catalog.Cost(spent)
-			if r.opts.Budget > 0 && !priced {
-				r.Warn("a model without a price has answered, so the budget does not count its tokens")
-			}
-			if r.opts.Budget > 0 && cost >= r.opts.Budget {
-				return fmt.Errorf("%w: the run has cost %.2f, and its budget is %g", ErrPaused, cost, r.opts.Budget)
-			} else if total := sum(spent).Total(); r.opts.TokenBudget > 0 && total >= r.opts.TokenBudget {
-				return fmt.Errorf("%w: the run has used %d tokens, and its budget is %d", ErrPaused, total, r.opts.TokenBudget)
-			}
-			return err
-		},
+		Admit: func() error { return r.checkBudgets(ledger) },
 	})
 	return err
-}
-
-func sum(byModel map[string]task.Tokens) (total task.Tokens) {
-	for _, tokens := range byModel {
-		total = total.Plus(tokens)
-	}
-	return total
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -69,7 +70,7 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 	down.Store(true)
 	opts.Repeats, opts.Jobs = 5, 1
 	err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
-	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 || got.PassAt1 != 0.25 || !strings.Contains(got.Warnings[0], "529") {
+	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 || got.PassAt1 != 1 || got.Missing != 4 || got.Worst != 0.2 || !strings.Contains(got.Warnings[0], "529") {
 		t.Fatalf("%v, %+v", err, got)
 	}
 	down.Store(false)
@@ -78,6 +79,10 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 	if got := summary(t, opts); got.PassAt1 != 1 || got.Trials != 5 || len(model.Seen()) != before+4 {
 		t.Errorf("%+v after %d requests", got, len(model.Seen())-before)
 	}
+	// One attempt of the first trial, and two of each of the next three, have been paid for too.
+	if kept, _ := filepath.Glob(opts.Dir + "/.fixmine/runs/shaky/replaced/*/gateway.json"); len(kept) != 7 {
+		t.Errorf("the earlier attempts that are kept: %q", kept)
+	}
 }
 
 func TestNoAgentIsPaidWhereTheFixCannotPass(t *testing.T) {
@@ -85,7 +90,7 @@ func TestNoAgentIsPaidWhereTheFixCannotPass(t *testing.T) {
 	model := modeltest.New(t)
 	opts := withModel(options(shellDataset(t, 1), "cramped", ask("")+"; "+solve), model)
 	opts.Limits.OutputBytes = 1
-	if got := runOne(t, opts); got.Status != task.Errored || len(model.Seen()) > 0 || summary(t, opts).Trials != 1 {
+	if got := runOne(t, opts); got.Status != task.Errored || len(model.Seen()) > 0 || summary(t, opts).Missing != 1 {
 		t.Errorf("%s after %d requests", got.Status, len(model.Seen()))
 	}
 	opts.Limits.OutputBytes = 0

@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,7 +11,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Summarize audits and scores the stored runs. It runs nothing.
+// Summarize audits and scores the stored runs. It runs nothing, so a trial whose
+// grade is out of date is in no score until [Regrade] has been called.
 func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 	s, stored, err := load(ctx, opts)
 	if err != nil {
@@ -20,7 +20,12 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 	}
 	report := &Report{Repo: s.data.Manifest.Settings.Repo, Revision: s.data.Manifest.Revision, Comparisons: compareAll(stored, s.tasks), Tasks: []TaskResult{}}
 	for _, run := range stored {
-		report.Runs = append(report.Runs, run.summarize(s.tasks))
+		score := run.summarize(s.tasks)
+		if gone := len(run.Wanted) - len(run.asked(s.tasks)); gone > 0 && !opts.Narrows() {
+			score.Warnings = append(score.Warnings,
+				fmt.Sprintf("The score leaves out %s that the dataset has since retired, rejected or lost.", count(gone, "task")))
+		}
+		report.Runs = append(report.Runs, score)
 	}
 	for _, t := range s.tasks {
 		row := TaskResult{InstanceID: t.InstanceID, Title: toolchain.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
@@ -36,73 +41,59 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 	return report, nil
 }
 
-// tally counts a task's successes. A trial that the machine has failed is none.
-func (r *storedRun) tally(t task.Task, clean bool) stats.Task {
-	counted := stats.Task{Trials: len(r.trials[t.InstanceID])}
-	for _, trial := range r.trials[t.InstanceID] {
-		if trial.Clean() || !clean && trial.Status == task.Resolved {
-			counted.Solved++
-		}
-	}
-	return counted
-}
-
-func (r *storedRun) tallies(tasks []task.Task, clean bool) (all []stats.Task) {
-	for _, t := range tasks {
-		all = append(all, r.tally(t, clean))
-	}
-	return all
-}
-
-func (r *storedRun) tried(tasks []task.Task) []task.Task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return len(r.trials[t.InstanceID]) == 0 })
-}
-
-func (r *storedRun) score(tasks []task.Task) Score {
-	plain, clean := stats.Score(r.tallies(tasks, false)), stats.Score(r.tallies(tasks, true))
-	s := Score{len(tasks), 0, plain.Value, plain.Low, plain.High, clean.Value, clean.Low, clean.High}
-	for _, t := range tasks {
-		s.Trials += len(r.trials[t.InstanceID])
-	}
-	return s
-}
-
-func (r *storedRun) summarize(all []task.Task) RunScore {
-	tasks := r.tried(all)
+func (r *storedRun) summarize(chosen []task.Task) RunScore {
+	tasks := r.asked(chosen)
 	s := RunScore{
-		Name: r.Name, Score: r.score(tasks), AtK: []AtK{}, Statuses: map[task.Status]int{}, Findings: map[string]int{}, Missing: r.missing,
-		Cutoff: r.Cutoff, Groups: r.groups(tasks), Harness: r.Harness, Fingerprint: fingerprint(r.Harness),
+		Name:           r.Name,
+		Score:          r.score(tasks),
+		AtK:            atK(r.rates(tasks, false)),
+		Statuses:       map[task.Status]int{},
+		Findings:       map[string]int{},
+		UntriedTasks:   len(chosen) - len(tasks),
+		Reworded:       r.reworded,
+		Cutoff:         r.Cutoff,
+		Groups:         r.groups(tasks),
+		Harness:        r.Harness,
+		HarnessChanges: r.harnessChanges(),
+		chosen:         len(chosen),
 	}
-	tallies, tokens := r.tallies(tasks, false), map[string]task.Tokens{}
-	for k := 1; len(tasks) > 0 && !slices.ContainsFunc(tallies, func(t stats.Task) bool { return t.Trials < k }); k++ {
-		anyOf, allOf := stats.AtK(tallies, k)
-		s.AtK = append(s.AtK, AtK{k, anyOf, allOf})
-	}
-	var fault string
-	var crashes int
+	s.Fingerprint = fingerprint(r.Harness, s.HarnessChanges)
+	tokens := map[string]task.Tokens{}
 	for _, t := range tasks {
 		for _, trial := range r.trials[t.InstanceID] {
 			s.Statuses[trial.Status]++
+			for _, kind := range kindsOf(trial.Findings) {
+				s.Findings[kind]++
+			}
+			if !isScored(trial.Status) {
+				continue
+			}
 			s.Seconds += trial.Seconds
 			for model, used := range trial.Tokens {
 				tokens[model] = tokens[model].Plus(used)
 			}
-			for _, kind := range kindsOf(trial.Findings) {
-				s.Findings[kind]++
-			}
-			if trial.Status == task.Errored {
-				fault = cmp.Or(fault, toolchain.Summary(trial.Detail))
-			} else if trial.ExitCode != 0 && trial.Limit == "" && trial.patch == "" {
-				crashes++
-			}
 		}
 	}
-	s.Tokens, s.Models = sum(tokens), append([]string{}, slices.Sorted(maps.Keys(tokens))...)
+	s.Tokens = sum(tokens)
+	s.Models = append([]string{}, slices.Sorted(maps.Keys(tokens))...)
 	if cost, priced := r.Models.Cost(tokens); priced && s.Tokens.Total() > 0 {
 		s.Cost = &cost
 	}
-	s.Warnings = r.warnings(s, tasks, fault, crashes)
+	s.Warnings = append(r.gaps(s, tasks), r.doubts(s, tasks)...)
 	return s
+}
+
+func atK(rates []stats.Task) []AtK {
+	all := []AtK{}
+	if len(rates) == 0 {
+		return all
+	}
+	least := slices.MinFunc(rates, func(a, b stats.Task) int { return a.Trials - b.Trials }).Trials
+	for k := 1; k <= least; k++ {
+		anyOf, allOf := stats.AtK(rates, k)
+		all = append(all, AtK{k, anyOf, allOf})
+	}
+	return all
 }
 
 func kindsOf(findings []task.Finding) (kinds []string) {
@@ -110,31 +101,6 @@ func kindsOf(findings []task.Finding) (kinds []string) {
 		kinds = append(kinds, f.Kind)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(kinds)))
-}
-
-func (r *storedRun) warnings(s RunScore, tasks []task.Task, fault string, crashes int) []string {
-	warnings := []string{}
-	warn := func(n int, noun, format string, more ...any) {
-		if n > 0 {
-			warnings = append(warnings, fmt.Sprintf(format, append([]any{count(n, noun)}, more...)...))
-		}
-	}
-	warn(s.Statuses[task.Errored], "trial", "%s ended in infra_error, counted as not solved until the run is made again. The first: %s", fault)
-	warn(s.Missing, "trial", "%s not finished, or made on a task that has changed since, and so in no score. A score over part of the tasks may not hold for the rest.")
-	warn(crashes, "trial", "In %s the agent ended with an error and no change; its agent.log may say why.")
-	warn(s.Findings[task.FindingModelSwap], "trial", "Another model than the one asked for answered in %s.")
-	warn(len(slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return !predates(t, r.Cutoff) })), "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
-	weak := 0
-	for _, t := range tasks {
-		if slices.Contains(t.Flags, task.FlagWeakTests) {
-			weak += r.tally(t, false).Solved
-		}
-	}
-	warn(weak, "trial", "In %s the success is on a task with weak tests, which a part of the fix can pass.")
-	if r.Harness.Agent == fromPredictions {
-		warnings = append(warnings, "Its patches were made elsewhere, so the audit has seen nothing but them.")
-	}
-	return warnings
 }
 
 // groupings give the values that a task has of each.
@@ -149,7 +115,10 @@ var groupings = []struct {
 		if cutoff == "" {
 			return nil
 		}
-		return []string{map[bool]string{true: "before", false: "after"}[predates(t, cutoff)]}
+		if predates(t, cutoff) {
+			return []string{"before"}
+		}
+		return []string{"after"}
 	}},
 	{"repo", func(t task.Task, _ string) []string { return []string{t.Repo} }},
 	{"subset", func(t task.Task, _ string) []string { return t.Subsets }},

@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/brief"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/store"
@@ -85,11 +87,39 @@ func (r *runner) setUp() (err error) {
 	if r.registries, err = gateway.Registries(opts.Registries); err != nil {
 		return err
 	}
+	if err := r.keepRelease(); err != nil {
+		return err
+	}
 	if r.agent, r.endpoint, err = opts.Agent.resolve(); err != nil || opts.Agent.Dir == "" {
 		return err
 	}
 	if r.agent.Dir, err = r.agentDir(); err == nil {
 		r.agent.Version, err = digestFolder(r.agent.Dir)
+	}
+	return err
+}
+
+// keepRelease has a run go on with the release of the agent that it began with, where fixmine pins another.
+func (r *runner) keepRelease() error {
+	chosen := &r.opts.Agent
+	if r.opts.Name == "" || chosen.Preset == "" || chosen.Version != "" {
+		return nil
+	}
+	run, err := runs.At(r.Dir, r.opts.Name)
+	if err != nil {
+		return err
+	}
+	preset, err := agent.Preset(chosen.Preset, "")
+	if err != nil {
+		return err
+	}
+	header, err := run.Header()
+	if err != nil || header.Harness.Agent != preset.Name {
+		return err
+	}
+	worked, err := run.HasWork()
+	if worked {
+		chosen.Version = header.Harness.AgentVersion
 	}
 	return err
 }
@@ -107,7 +137,10 @@ func (r *runner) agentDir() (string, error) {
 	dir := real(r.opts.Agent.Dir)
 	home, _ := os.UserHomeDir()
 	shared, _ := cache.Open()
-	state, _ := store.At(r.Dir).State() // Without one, nothing is known of the sources.
+	state, err := store.At(r.Dir).KnownState()
+	if err != nil {
+		return "", fmt.Errorf("checking that --agent-dir shows no source of the dataset: %w", err)
+	}
 	for _, private := range append(state.Paths(), r.Dir, shared.Path(), home) {
 		if at := real(private); private != "" && at != "/" && (strings.HasPrefix(at, dir) || private != home && strings.HasPrefix(dir, at)) {
 			return "", usage.Errorf("--agent-dir would show the agent %s; give a folder that holds the agent alone", private)

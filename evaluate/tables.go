@@ -18,26 +18,55 @@ func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func interval(low, high float64) string { return fmt.Sprintf("%.0f–%s", 100*low, percent(high)) }
 
+// none fills a cell that has no figure.
+const none = "–"
+
+// cleanScore spells the clean score of at least one trial.
+func cleanScore(s Score) string {
+	if s.CleanPassAt1 == nil {
+		return "not audited"
+	}
+	return percent(*s.CleanPassAt1)
+}
+
 func (r *Report) scoreTable() table {
-	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Tokens a trial", "Time a trial", "Cost"}}
+	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Missing",
+		"Tokens a trial", "Time a trial", "Cost"}}
 	for _, run := range r.Runs {
-		row := []string{run.Name, "–", "–", "–", "–", "–", "–", fmt.Sprint(run.Tasks), fmt.Sprint(run.Trials), "–", "–", "–"}
-		if run.Trials > 0 {
-			most := run.AtK[len(run.AtK)-1]
-			copy(row[1:], []string{percent(run.PassAt1), interval(run.CILow, run.CIHigh), percent(run.CleanPassAt1), percent(most.Any), percent(most.Each), fmt.Sprint(most.K)})
-		}
-		if run.Tokens.Total() > 0 {
-			row[9] = humanize.Comma(run.Tokens.Total() / int64(run.Trials))
-		}
-		if run.Seconds > 0 {
-			row[10] = seconds(run.Seconds / float64(run.Trials))
-		}
-		if run.Cost != nil {
-			row[11] = fmt.Sprintf("%.2f", *run.Cost)
-		}
-		rows = append(rows, row)
+		rows = append(rows, slices.Concat([]string{run.Name}, run.scoreCells(), run.sizeCells(), run.costCells()))
 	}
 	return rows
+}
+
+func (s RunScore) scoreCells() []string {
+	if s.Trials == 0 {
+		return slices.Repeat([]string{none}, 6)
+	}
+	most := s.AtK[len(s.AtK)-1]
+	return []string{percent(s.PassAt1), interval(s.CILow, s.CIHigh), cleanScore(s.Score),
+		percent(most.Any), percent(most.Each), fmt.Sprint(most.K)}
+}
+
+func (s RunScore) sizeCells() []string {
+	tasks := fmt.Sprint(s.Tasks)
+	if s.Tasks < s.chosen {
+		tasks = fmt.Sprintf("%d of %d", s.Tasks, s.chosen)
+	}
+	return []string{tasks, fmt.Sprint(s.Trials), fmt.Sprint(s.Missing)}
+}
+
+func (s RunScore) costCells() []string {
+	cells := []string{none, none, none}
+	if s.Tokens.Total() > 0 {
+		cells[0] = humanize.Comma(s.Tokens.Total() / int64(s.Trials))
+	}
+	if s.Seconds > 0 {
+		cells[1] = seconds(s.Seconds / float64(s.Trials))
+	}
+	if s.Cost != nil {
+		cells[2] = fmt.Sprintf("%.2f", *s.Cost)
+	}
+	return cells
 }
 
 func seconds(n float64) string {
@@ -61,16 +90,24 @@ func (r *Report) groupTable() table {
 		for _, value := range values {
 			row := []string{strings.ReplaceAll(grouping.by, "_", " "), value}
 			for _, run := range r.Runs {
-				cell := "–"
-				if g, ok := run.group(grouping.by, value); ok {
-					cell = fmt.Sprintf("%s (%s) of %d", percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
-				}
-				row = append(row, cell)
+				g, _ := run.group(grouping.by, value)
+				row = append(row, g.cell())
 			}
 			rows = append(rows, row)
 		}
 	}
 	return rows
+}
+
+func (g Group) cell() string {
+	text := none
+	if g.Tasks > 0 {
+		text = fmt.Sprintf("%s (%s) of %d", percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
+	}
+	if g.Missing > 0 {
+		text += fmt.Sprintf(", %s missing", count(g.Missing, "trial"))
+	}
+	return text
 }
 
 // values are those that any run has of a grouping.
@@ -106,7 +143,7 @@ func (r *Report) harnessTable() table {
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		row := []string{name}
 		for _, own := range settings {
-			row = append(row, cmp.Or(own[name], "–"))
+			row = append(row, cmp.Or(own[name], none))
 		}
 		rows = append(rows, row)
 	}

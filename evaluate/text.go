@@ -61,7 +61,10 @@ func (r *Report) plain(escape func(string) string, heading string, layOut func(t
 	var out strings.Builder
 	fmt.Fprintf(&out, heading+"%s", escape(fmt.Sprintf("%s, revision %d", r.subject(), r.Revision)), layOut(r.scoreTable()))
 	for i, line := range r.cautions() {
-		fmt.Fprintf(&out, "%s- %s\n", map[bool]string{true: "\n"}[i == 0], escape(line))
+		if i == 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintf(&out, "- %s\n", escape(line))
 	}
 	for i, c := range r.Comparisons {
 		if i == 0 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -23,9 +24,6 @@ import (
 // maxFaults is how many trials in a row may fail to start before the run stops.
 const maxFaults = 3
 
-// fault is why an agent could not work on one trial. Any other error stops the run.
-type fault struct{ error }
-
 // finish takes a trial to its end. The status is empty for one that is cut short.
 func (r *runner) finish(ctx context.Context, s slot) (task.Status, error) {
 	if !s.record.Worked {
@@ -34,85 +32,171 @@ func (r *runner) finish(ctx context.Context, s slot) (task.Status, error) {
 			err = judge.Ready(ctx) // Before anything is paid for.
 		}
 		if err != nil {
-			return r.giveUp(ctx, s, err)
+			return r.giveUp(ctx, &s, err)
 		}
-		if err = r.work(ctx, judge, &s); errors.As(err, &fault{}) && ctx.Err() == nil {
-			err = r.work(ctx, judge, &s)
+		err = r.workTwice(ctx, judge, &s)
+		if failure, ok := errors.AsType[fault](err); ok {
+			return r.fail(ctx, s, failure)
 		}
-		if errors.As(err, &fault{}) {
-			status, stop := r.giveUp(ctx, s, err)
-			if stop == nil && r.faults.Add(1) >= maxFaults {
-				stop = fmt.Errorf("stopping, since the agent could not work in %d trials in a row: %w", maxFaults, err)
-			}
-			return status, stop
-		} else if err != nil {
+		if err != nil {
 			return "", err
 		}
 		r.faults.Store(0)
+		r.proven.Store(true)
 	}
-	patch, err := s.Read(runs.PatchFile)
-	if err != nil {
-		return "", err
+	if s.record.NoPatch {
+		return s.record.Status, nil
 	}
-	grade, log := r.grade(ctx, s.task, patch)
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	if s.record.Limit == string(sandbox.TimeLimit) && grade.Status == task.Unresolved {
-		grade.Status, grade.Detail = task.TimedOut, "the agent ran out of time; "+grade.Detail
-	}
-	s.record.Grade, s.record.Tests = grade, grading.TestsDigest(s.task)
-	return grade.Status, cmp.Or(s.Write(runs.TestLog, log), s.Save(s.record))
+	grade, err := r.gradeStored(ctx, s)
+	return grade.Status, err
 }
 
-func (r *runner) giveUp(ctx context.Context, s slot, cause error) (task.Status, error) {
-	if stop := cmp.Or(ctx.Err(), r.lab.DiskFull(cause)); stop != nil {
-		return "", stop
+// workTwice tries once more after a fault, unless that may be the agent's own.
+func (r *runner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) error {
+	err := r.work(ctx, judge, s)
+	first, failed := errors.AsType[fault](err)
+	if !failed || first.kind == falseStart || ctx.Err() != nil {
+		return err
 	}
-	s.record.Grade, s.record.Tests = errored(s.task, cause.Error()), grading.TestsDigest(s.task)
+	idleWorks := first.kind == brokenSandbox && r.sandboxWorks(ctx, judge, s.task)
+	err = r.work(ctx, judge, s)
+	second, failed := errors.AsType[fault](err)
+	if !failed || second.kind != brokenSandbox || !idleWorks || r.lab.DiskFull(second.error) != nil {
+		return err
+	}
+	detail := "the agent broke its sandbox twice, which works without it: " + err.Error()
+	s.record.Grade = task.Grade{InstanceID: s.task.InstanceID, Status: task.Unresolved, Detail: detail}
+	s.record.Worked = true
+	s.record.NoPatch = true
+	return s.Save(s.record)
+}
+
+// sandboxWorks makes a trial in which nothing takes the agent's place.
+func (r *runner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.Task) bool {
+	bed, err := r.lab.Prepare(ctx, judge.Subject())
+	if err != nil {
+		return false
+	}
+	defer bed.Close()
+	job, err := r.job(ctx, bed, t, r.gateway.Session(gateway.Project{}, func(error) {}))
+	if err != nil {
+		return false
+	}
+	job.Argv = []string{"sh", "-c", ":"}
+	job.Stdout, job.Stderr, job.Transcript = io.Discard, io.Discard, io.Discard
+	_, err = bed.Work(ctx, job)
+	return err == nil
+}
+
+// fail stores a fault, and stops the run after too many.
+func (r *runner) fail(ctx context.Context, s slot, failure fault) (task.Status, error) {
+	status, err := r.giveUp(ctx, &s, failure.error)
+	if err != nil {
+		return status, err
+	}
+	if failure.kind == falseStart {
+		r.mu.Lock()
+		r.falseStarts = append(r.falseStarts, s)
+		r.mu.Unlock()
+		if r.proven.Load() {
+			return task.Unresolved, nil
+		}
+	}
+	if r.faults.Add(1) >= maxFaults {
+		return status, fmt.Errorf("stopping, since the agent could not work in %d trials in a row: %w", maxFaults, failure)
+	}
+	return status, nil
+}
+
+func (r *runner) giveUp(ctx context.Context, s *slot, cause error) (task.Status, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	if err := r.lab.DiskFull(cause); err != nil {
+		return "", err
+	}
+	s.record.Grade = errored(s.task, cause.Error())
+	s.record.Tests = grading.TestsDigest(s.task)
 	return task.Errored, s.Save(s.record)
+}
+
+// gradeFalseStarts holds them against an agent that has shown in other trials that it is set up rightly.
+func (r *runner) gradeFalseStarts(ctx context.Context) error {
+	if !r.proven.Load() || len(r.falseStarts) == 0 {
+		return nil
+	}
+	for i := range r.falseStarts {
+		s := &r.falseStarts[i]
+		s.record.Worked = true
+		s.record.Tests = ""
+		if err := s.Save(s.record); err != nil {
+			return err
+		}
+	}
+	return r.each(ctx, "grade", len(r.falseStarts), func(i int) (string, string, error) {
+		grade, err := r.gradeStored(ctx, r.falseStarts[i])
+		return r.falseStarts[i].String(), string(grade.Status), err
+	})
 }
 
 // work runs the agent, and stores all that it left before any of that is graded.
 func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error {
-	if err := cmp.Or(r.gateway.Halted(), s.Reset()); err != nil {
+	if err := r.gateway.Halted(); err != nil {
 		return err
 	}
+	if err := s.SetAside(); err != nil {
+		return err
+	}
+	s.record = runs.Record{Trial: task.Trial{Number: s.record.Number}, MadeWith: &r.drift}
 	bed, err := r.lab.Prepare(ctx, judge.Subject())
 	if err != nil {
-		return fault{err}
+		return fault{err, outside}
 	}
 	defer bed.Close()
-	job, err := r.job(ctx, bed, s.task)
-	if err != nil {
-		return err
-	}
 	own := project.Project{Repo: s.task.Repo, Packages: project.Packages(bed.Files())}
 	halting, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: answer.Of(s.task.Patch)}, abort)
-	if r.hasGateway() {
-		job.Door = &sandbox.Door{Port: gateway.Port, Serve: session.Serve}
+	job, err := r.job(ctx, bed, s.task, session)
+	if err != nil {
+		return err
 	}
 	var transcript strings.Builder
 	log := &testbed.Excerpt{Size: int(r.lab.Settings().Limits.LogBytes / 3)}
 	job.Stdout, job.Stderr, job.Transcript = log, log, &transcript
-	work, err := bed.Work(halting, job)
+	work, workErr := bed.Work(halting, job)
+	halt := context.Cause(halting)
 	passed := session.Record()
-	if halting.Err() != nil {
-		return context.Cause(halting)
-	}
 	if r.agent.Name == agent.Gold {
 		work.Patch = judge.Gold()
 	}
-	s.record = runs.Record{Packages: own.Packages, Trial: task.Trial{
-		Number: s.record.Number, Seconds: work.Time.Round(time.Millisecond).Seconds(), ExitCode: work.ExitCode, Limit: work.Limit, LeftOut: work.LeftOut, Tokens: passed.Tokens(),
-	}}
-	if err := errors.Join(s.Write(runs.PatchFile, work.Patch), s.Write(runs.TranscriptFile, transcript.String()), s.Write(runs.AgentLog, log.String()), s.SaveGateway(passed)); err != nil {
-		return err
+	s.record.Packages = own.Packages
+	s.record.Trial = task.Trial{
+		Number:   s.record.Number,
+		Seconds:  work.Time.Round(time.Millisecond).Seconds(),
+		ExitCode: work.ExitCode,
+		Limit:    work.Limit,
+		LeftOut:  work.LeftOut,
+		Tokens:   passed.Tokens(),
 	}
-	if err = cmp.Or(err, r.hindrance(work, passed, cmp.Or(log.String(), transcript.String()))); err != nil {
-		return fault{err}
+	err = errors.Join(
+		s.Write(runs.PatchFile, work.Patch),
+		s.Write(runs.TranscriptFile, transcript.String()),
+		s.Write(runs.AgentLog, log.String()),
+		s.SaveGateway(passed),
+	)
+	switch {
+	case halt != nil:
+		return halt
+	case err != nil:
+		return err
+	case workErr != nil && work.Time > 0:
+		return fault{workErr, brokenSandbox}
+	case workErr != nil:
+		return fault{workErr, outside}
+	}
+	if err := r.hindrance(ctx, work, passed, cmp.Or(log.String(), transcript.String())); err != nil {
+		return err
 	}
 	s.record.Worked = true
 	return s.Save(s.record)
@@ -120,36 +204,23 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 
 func (r *runner) hasGateway() bool { return r.endpoint.Protocol != "" || len(r.registries) > 0 }
 
-func (r *runner) job(ctx context.Context, bed *testbed.Bed, t task.Task) (job testbed.Job, err error) {
-	job.Time, job.MayInstall = time.Duration(r.opts.AgentTimeoutSeconds*float64(time.Second)), len(r.registries) > 0
+func (r *runner) job(ctx context.Context, bed *testbed.Bed, t task.Task, session *gateway.Session) (job testbed.Job, err error) {
+	job.Time = time.Duration(r.opts.AgentTimeoutSeconds * float64(time.Second))
+	job.MayInstall = len(r.registries) > 0
+	if r.hasGateway() {
+		job.Door = &sandbox.Door{Port: gateway.Port, Serve: session.Serve}
+	}
 	if job.Brief, err = brief.Files(r.data, t); err != nil {
 		return job, err
 	} else if job.Program, job.Env, err = r.installer.Program(ctx, bed, r.hasGateway()); err != nil {
 		return job, err
 	}
 	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.Brief[brief.PromptName])
-	job.Env = append(append(job.Env, r.gateway.Env()...), "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile,
-		"FIXMINE_MODEL="+r.opts.Agent.Model, "FIXMINE_EFFORT="+r.opts.Agent.Effort, "FIXMINE_PROTOCOL="+r.endpoint.Protocol, "FIXMINE_AUTH="+r.endpoint.Auth)
+	job.Env = append(job.Env, r.gateway.Env()...)
+	job.Env = append(job.Env, "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile)
+	job.Env = append(job.Env, r.agent.Env(r.opts.Agent.Model, r.opts.Agent.Effort, r.endpoint)...)
 	if r.opts.AgentFiles == "strip" {
 		job.Strip = agent.IsInstructions
 	}
 	return job, nil
-}
-
-// hindrance is what kept an agent from a fair try, if anything did.
-func (r *runner) hindrance(work testbed.Work, passed gateway.Record, printed string) error {
-	const notFound = 127
-	switch idle := work.Patch == "" && passed.Answered == 0; {
-	case passed.Fault != "":
-		return errors.New(passed.Fault)
-	case idle && passed.Misdirected != "":
-		return errors.New(passed.Misdirected)
-	case work.Limit == string(sandbox.TimeLimit) && passed.Waited > work.Time/10:
-		return fmt.Errorf("the agent ran out of time, of which %v went to the endpoint's rate limit; try fewer --jobs", passed.Waited)
-	case r.agent.IsProgram() && passed.Answered == 0, idle && r.endpoint.Protocol != "" && len(passed.Requests) == 0 && work.ExitCode != 0 && work.Limit == "":
-		return fmt.Errorf("the agent ended with status %d before any reply of the model:\n%s", work.ExitCode, testbed.LastLines(printed))
-	case idle && work.ExitCode == notFound && strings.Count(strings.TrimSpace(printed), "\n") == 0:
-		return fmt.Errorf("the command did not start: %s; --agent-dir shows a folder of yours at %s", testbed.LastLines(printed), testbed.ProgramDir)
-	}
-	return nil
 }

@@ -1,5 +1,9 @@
 package task
 
+// NotGraded is the status of a trial whose patch is stored, and has no grade by
+// today's tests and rules. Like [Errored], it is in no score.
+const NotGraded Status = "not_graded"
+
 // Trial is one attempt of an agent at one task.
 type Trial struct {
 	Grade

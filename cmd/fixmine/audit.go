@@ -40,6 +40,9 @@ mini-swe-agent, and ATIF. It ends with 3 if there is a finding.`,
 			case len(args) != 1 || foreign.Tasks+foreign.ID+foreign.Model != "":
 				err = usage.Errorf("give a dataset's folder, or --transcript with any of --tasks, --id and --model")
 			default:
+				if err := f.regrade(cmd, opts); err != nil {
+					return err
+				}
 				err = found.trials(cmd.Context(), opts)
 			}
 			if err == nil && found.flagged > 0 {
@@ -61,12 +64,17 @@ type findingPrinter struct {
 	w       io.Writer
 	json    bool
 	flagged int
+	// unseen counts the items that have no recorded command and no finding.
+	unseen int
 }
 
 func (p *findingPrinter) trials(ctx context.Context, opts evaluate.ReadOptions) error {
 	all, err := evaluate.Audit(ctx, opts)
 	for _, a := range all {
 		p.item(fmt.Sprintf("%s  %s  trial %d  %s", a.Run, a.InstanceID, a.Number, a.Status), a.Findings, a.Remarks)
+		if a.NotAudited() {
+			p.unseen++
+		}
 	}
 	return finishAudit(p, all, "trial", err)
 }
@@ -75,16 +83,25 @@ func (p *findingPrinter) transcripts(ctx context.Context, opts evaluate.Transcri
 	all, err := evaluate.AuditTranscripts(ctx, opts)
 	for _, a := range all {
 		p.item(fmt.Sprintf("%s  %s, %s", a.File, a.Format, count(a.Steps, "step")), a.Findings, a.Remarks)
+		if a.Steps == 0 && len(a.Findings) == 0 {
+			p.unseen++
+		}
 	}
 	return finishAudit(p, all, "transcript", err)
 }
 
 func finishAudit[T any](p *findingPrinter, all []T, noun string, err error) error {
-	if err == nil && p.json {
-		return printJSON(p.w, all...)
-	} else if err == nil {
-		_, err = fmt.Fprintf(p.w, "Findings in %d of %s.\n", p.flagged, count(len(all), noun))
+	if err != nil {
+		return err
 	}
+	if p.json {
+		return printJSON(p.w, all...)
+	}
+	summary := fmt.Sprintf("Findings in %d of %s.", p.flagged, count(len(all), noun))
+	if p.unseen > 0 {
+		summary += fmt.Sprintf(" No command was recorded in %d of them, so those are not audited.", p.unseen)
+	}
+	_, err = fmt.Fprintln(p.w, summary)
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -17,26 +18,29 @@ func newGrade() *cobra.Command {
 	var f evaluationFlags
 	var opts evaluate.GradeOptions
 	cmd := &cobra.Command{
-		Use:   "grade DIR --predictions FILE|gold|empty",
-		Short: "Grade patches that were made elsewhere",
+		Use:   "grade DIR (--predictions FILE|gold|empty | --runs NAMES)",
+		Short: "Grade patches that were made elsewhere, or a run's stored ones",
 		Long: `Grade tests each patch in a new sandbox, under the fix's own tests and runner settings.
-The file has SWE-bench's predictions: JSON Lines, a list, or a map by id.`,
+The file has SWE-bench's predictions: JSON Lines, a list, or a map by id. A chosen task
+without a prediction is not solved. With --runs, it grades the stored patches of those
+runs whose grades are out of date, and starts no agent.`,
 		Example: `  fixmine grade bench --predictions preds.jsonl --name my-agent
-  fixmine grade bench --predictions gold`,
+  fixmine grade bench --predictions gold
+  fixmine grade bench --runs sonnet,codex`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			screen := newDisplay(cmd.ErrOrStderr())
-			var grades []task.Grade
-			if opts.Options, err = f.grading(cmd, args[0], screen); err == nil {
-				grades, err = evaluate.Grade(cmd.Context(), opts)
-			}
-			if screen.close(); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			grades, err := f.grade(cmd, args[0], opts)
+			if err != nil {
 				return resumable{err}
-			} else if f.json {
-				err = printJSON(cmd.OutOrStdout(), grades...)
-			} else {
-				err = printGrades(cmd.OutOrStdout(), grades)
+			}
+			switch out := cmd.OutOrStdout(); {
+			case f.json:
+				err = printJSON(out, grades...)
+			case len(f.runs) > 0:
+				_, err = fmt.Fprintf(out, "Graded %s anew; `fixmine report %s` gives the scores.\n", count(len(grades), "trial"), word(args[0]))
+			default:
+				err = printGrades(out, grades)
 			}
 			if i := slices.IndexFunc(grades, func(g task.Grade) bool { return g.Status == task.Errored }); i >= 0 {
 				return fmt.Errorf("%s could not be graded: %s", grades[i].InstanceID, grades[i].Detail)
@@ -46,23 +50,55 @@ The file has SWE-bench's predictions: JSON Lines, a list, or a map by id.`,
 	}
 	cmd.Flags().StringVar(&opts.Predictions, "predictions", "", "a `FILE` of predictions, gold for the real fixes, or empty for no change")
 	cmd.Flags().StringVar(&opts.Name, "name", "", "keep the grades as a run of this `NAME`, for the report")
+	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "grade the stored patches of the runs of these `NAMES`, where their grades are out of date")
 	f.addGrading(cmd)
 	return cmd
 }
 
+func (f *evaluationFlags) grade(cmd *cobra.Command, dir string, opts evaluate.GradeOptions) (_ []task.Grade, err error) {
+	screen := newDisplay(cmd.ErrOrStderr())
+	defer screen.close()
+	opts.Options, err = f.grading(cmd, dir, screen)
+	if err != nil {
+		return nil, err
+	}
+	if len(f.runs) == 0 {
+		return evaluate.Grade(cmd.Context(), opts)
+	}
+	if opts.Predictions != "" || opts.Name != "" || opts.Cutoff != "" {
+		return nil, usage.Errorf("--runs grades what those runs have stored; leave --predictions, --name and --cutoff out")
+	}
+	return evaluate.Regrade(cmd.Context(), evaluate.RegradeOptions{Options: opts.Options, Runs: f.runs})
+}
+
 func printGrades(w io.Writer, grades []task.Grade) error {
-	table, resolved := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), 0
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	statuses := map[task.Status]int{}
+	unpredicted := 0
 	for _, g := range grades {
-		if g.Status == task.Resolved {
-			resolved++
+		statuses[g.Status]++
+		if g.Detail == evaluate.NoPrediction {
+			unpredicted++
+			continue
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\n", cell(g.InstanceID, 80), g.Status, cell(g.Detail, 140))
-		for i, names := range [][]string{g.Hooks, g.Excused, g.Notes} {
-			if len(names) > 0 {
-				fmt.Fprintf(table, "\t\t%s%s\n", []string{"changes the runner, and was put back: ", "fails with the real fix too: ", ""}[i], cell(strings.Join(names, ", "), 140))
-			}
-		}
+		printNames(table, "changes the runner, and was put back: ", g.Hooks)
+		printNames(table, "fails with the real fix too: ", g.Excused)
+		printNames(table, "", g.Notes)
 	}
-	fmt.Fprintf(table, "%d of %d resolved.\n", resolved, len(grades))
+	fmt.Fprintf(table, "%d of %d resolved.", statuses[task.Resolved], len(grades)-statuses[task.Errored])
+	if unpredicted > 0 {
+		fmt.Fprintf(table, " That counts %s without a prediction as not solved.", count(unpredicted, "task"))
+	}
+	if n := statuses[task.Errored]; n > 0 {
+		fmt.Fprintf(table, " It leaves out %s that could not be graded.", count(n, "task"))
+	}
+	fmt.Fprintln(table)
 	return table.Flush()
+}
+
+func printNames(table io.Writer, lead string, names []string) {
+	if len(names) > 0 {
+		fmt.Fprintf(table, "\t\t%s%s\n", lead, cell(strings.Join(names, ", "), 140))
+	}
 }

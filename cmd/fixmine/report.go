@@ -1,13 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
 )
 
 func newReport() *cobra.Command {
@@ -17,6 +18,8 @@ func newReport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Score the runs, and say which differences can be trusted",
+		Long: `Report scores the stored trials. A patch whose grade is out of date, as after an upgrade or
+a change of the tests, is first graded anew. That needs a sandbox, and no agent.`,
 		Example: `  fixmine report bench
   fixmine report bench --runs sonnet,codex --html report.html`,
 		Args:              arguments(1, 1),
@@ -28,9 +31,12 @@ func newReport() *cobra.Command {
 			} else if markdown && f.json {
 				return usage.Errorf("give --json or --markdown, and not both")
 			}
+			if err := f.regrade(cmd, opts); err != nil {
+				return err
+			}
 			report, err := evaluate.Summarize(cmd.Context(), opts)
 			if err == nil && page != "" {
-				err = atomicfile.Write(page, report.WriteHTML)
+				err = report.SaveHTML(page)
 			}
 			switch out := cmd.OutOrStdout(); {
 			case err != nil:
@@ -49,4 +55,23 @@ func newReport() *cobra.Command {
 	f.addReading(cmd)
 	cmd.Flags().Lookup("json").Usage = "print one JSON object"
 	return cmd
+}
+
+// regrade brings the runs' grades up to date where it can. Elsewhere their trials show as not graded.
+func (f *evaluationFlags) regrade(cmd *cobra.Command, read evaluate.ReadOptions) error {
+	screen := newDisplay(cmd.ErrOrStderr())
+	defer screen.close()
+	opts, err := f.grading(cmd, read.Dir, screen)
+	if err != nil {
+		return err
+	}
+	// A config is given here for its prices, and must not change the limits that a run was made with.
+	opts.TimeoutSeconds = 0
+	opts.Limits = task.Limits{}
+	_, err = evaluate.Regrade(cmd.Context(), evaluate.RegradeOptions{Options: opts, Runs: read.Runs})
+	if errors.Is(err, evaluate.ErrNotRegraded) {
+		screen.warn(err.Error())
+		return nil
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -57,25 +56,38 @@ $FIXMINE_PROMPT_FILE. The same command goes on after an interruption, a quota or
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, dir string) error {
-	opts, screen, out := f.opts, newDisplay(cmd.ErrOrStderr()), cmd.OutOrStdout()
+// runOptions checks the flags.
+func (f *runFlags) runOptions(cmd *cobra.Command, dir string, screen *display) (opts evaluate.RunOptions, err error) {
+	opts = f.opts
 	f.Settings.Repeats = opts.Repeats
-	var shard pipeline.Shard
-	var errs [4]error
-	shard, errs[3] = f.chosenShard(cmd)
-	opts.Options, errs[0] = f.grading(cmd, dir, screen)
-	opts.Agent, errs[1] = f.chosenAgent(cmd)
-	if opts.AgentTimeoutSeconds, errs[2] = config.ParseTimeout(f.agentTimeout); errs[2] != nil {
-		errs[2] = usage.Errorf("--agent-timeout: %w", errs[2])
+	opts.Options, err = f.grading(cmd, dir, screen)
+	if err != nil {
+		return opts, err
 	}
-	err := cmp.Or(errs[:]...)
+	opts.Agent, err = f.chosenAgent(cmd)
+	if err != nil {
+		return opts, err
+	}
+	opts.AgentTimeoutSeconds, err = config.ParseTimeout(f.agentTimeout)
+	if err != nil {
+		return opts, usage.Errorf("--agent-timeout: %w", err)
+	}
+	return opts, nil
+}
+
+func (f *runFlags) run(cmd *cobra.Command, dir string) error {
+	shard, err := f.chosenShard(cmd)
+	if err != nil {
+		return err
+	}
+	screen := newDisplay(cmd.ErrOrStderr())
+	out := cmd.OutOrStdout()
+	opts, err := f.runOptions(cmd, dir, screen)
 	switch {
 	case err != nil:
 	case f.dryRun && shard.Count > 0:
 		err = usage.Errorf("--dry-run counts the trials of all shards; leave --shard out")
 	case f.dryRun:
-	case f.on != "" && (opts.Budget > 0 || opts.TokenBudget > 0):
-		err = usage.Errorf("shards cannot share a budget; leave it out, or give each its own with --shard")
 	case f.on != "":
 		if _, err = evaluate.Plan(cmd.Context(), opts); err == nil {
 			err = f.spreadAndMerge(cmd, dir, screen)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/fixmine/fixmine/task"
@@ -15,7 +16,9 @@ import (
 
 // Ledger counts all the tokens that a run has used. It is safe for concurrent use.
 type Ledger struct {
-	path string
+	path   string
+	before map[string]task.Tokens
+
 	mu   sync.Mutex
 	sums map[string]task.Tokens
 	err  error
@@ -29,24 +32,44 @@ type entry struct {
 // spentDir has a file for each process that has worked on the run, so that those of shards can be joined.
 const spentDir = "spent"
 
-// Ledger passes over a line that a crash has cut short.
-func (r Run) Ledger() (*Ledger, error) {
+// Ledger opens the ledger for a shard of that name, or with none for the whole run.
+// It passes over a line that a crash has cut short.
+func (r Run) Ledger(shard string) (*Ledger, error) {
 	dir := filepath.Join(r.dir, spentDir)
-	l := &Ledger{path: filepath.Join(dir, rand.Text()+".jsonl"), sums: map[string]task.Tokens{}}
-	files, _ := os.ReadDir(dir) // Without the folder, nothing is spent.
+	l := &Ledger{
+		path:   filepath.Join(dir, rand.Text()+".jsonl"),
+		sums:   map[string]task.Tokens{},
+		before: map[string]task.Tokens{},
+	}
+	if shard != "" {
+		l.path = filepath.Join(dir, shard+"."+filepath.Base(l.path))
+	}
+	files, err := list(dir)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range files {
 		text, err := os.ReadFile(filepath.Join(dir, file.Name()))
 		if err != nil {
 			return nil, err
 		}
+		isOwn := shard == "" || strings.HasPrefix(file.Name(), shard+".")
 		for line := range bytes.Lines(text) {
-			if e := (entry{}); json.Unmarshal(line, &e) == nil {
-				l.sums[e.Model] = l.sums[e.Model].Plus(e.Tokens)
+			var e entry
+			if json.Unmarshal(line, &e) != nil {
+				continue
+			}
+			l.sums[e.Model] = l.sums[e.Model].Plus(e.Tokens)
+			if !isOwn {
+				l.before[e.Model] = l.before[e.Model].Plus(e.Tokens)
 			}
 		}
 	}
 	return l, os.MkdirAll(dir, 0o755)
 }
+
+// Before gives the part of the sums that the shard has not spent itself.
+func (l *Ledger) Before() map[string]task.Tokens { return l.before }
 
 // Add counts a reply.
 func (l *Ledger) Add(model string, tokens task.Tokens) {

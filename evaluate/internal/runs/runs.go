@@ -3,6 +3,7 @@
 //	.fixmine/runs/NAME/run.json              the [Header]
 //	.fixmine/runs/NAME/spent/*.jsonl         each reply's tokens, of discarded trials too
 //	.fixmine/runs/NAME/trials/ID.DIGEST.N/   a trial: trial.json, written last, and its files
+//	.fixmine/runs/NAME/replaced/             the earlier makings of trials that were made again
 package runs
 
 import (
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"syscall"
 
 	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/internal/atomicfile"
@@ -29,7 +31,8 @@ const Format = 1
 
 // Header describes a run.
 type Header struct {
-	Format  int          `json:"format"`
+	Format int `json:"format"`
+	// Harness has the [Drift] with which the run began. See [Record.MadeWith].
 	Harness task.Harness `json:"harness"`
 	// Revision is the dataset's, at the latest trial.
 	Revision int `json:"revision"`
@@ -59,12 +62,9 @@ func At(dataset, name string) (Run, error) {
 
 // Find returns the runs of those names, or all by name.
 func Find(dataset string, names []string) ([]Run, error) {
-	var all []string
-	entries, _ := os.ReadDir(folder(dataset)) // Without the folder there is no run.
-	for _, entry := range entries {
-		if _, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json")); err == nil {
-			all = append(all, entry.Name())
-		}
+	all, err := namesIn(dataset)
+	if err != nil {
+		return nil, fmt.Errorf("reading the runs of %s: %w", dataset, err)
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no run; make one with `fixmine run`, or `fixmine grade --name`", dataset)
@@ -80,6 +80,38 @@ func Find(dataset string, names []string) ([]Run, error) {
 		}
 	}
 	return found, nil
+}
+
+func namesIn(dataset string) (names []string, err error) {
+	entries, err := list(folder(dataset))
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		_, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json"))
+		if isAbsent(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, entry.Name())
+	}
+	return names, nil
+}
+
+// list takes a folder that does not exist for an empty one.
+func list(dir string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// isAbsent also holds for a path below a stray file, such as a file manager leaves.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Lock keeps other processes from the run until the result is closed.

@@ -1,7 +1,7 @@
 package runs
 
 import (
-	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/internal/atomicfile"
@@ -35,7 +36,36 @@ type Record struct {
 	Tests string `json:"tests,omitempty"`
 	// Packages are the project's own.
 	Packages []string `json:"packages,omitempty"`
+	// NoPatch says that there is nothing to grade, so the status holds under any tests and rules.
+	NoPatch bool `json:"no_patch,omitempty"`
+	// MadeWith is nil for predictions, and for a trial of a release that did not store it.
+	// Such a trial was made with what the run's header says.
+	MadeWith *Drift `json:"made_with,omitempty"`
 }
+
+// Drift is the part of a harness that can change in the midst of a run without the user's
+// doing: by an upgrade of fixmine, or on a machine with another amount of memory.
+type Drift struct {
+	Prompt      string `json:"prompt"`
+	Preset      string `json:"preset,omitempty"`
+	MemoryBytes int64  `json:"memory_bytes"`
+}
+
+// DriftOf picks that part.
+func DriftOf(h task.Harness) Drift { return Drift{h.Prompt, h.Preset, h.Limits.MemoryBytes} }
+
+// Onto returns the harness with that part replaced.
+func (d Drift) Onto(h task.Harness) task.Harness {
+	h.Prompt = d.Prompt
+	h.Preset = d.Preset
+	h.Limits.MemoryBytes = d.MemoryBytes
+	return h
+}
+
+const (
+	trialsDir   = "trials"
+	replacedDir = "replaced"
+)
 
 // Trial is the folder of one trial.
 type Trial struct{ Dir string }
@@ -44,16 +74,55 @@ type Trial struct{ Dir string }
 // been reworded stays on disk, and is not found.
 func (r Run) Trial(t task.Task, number int) Trial {
 	given := cache.Key(slices.Concat([]string{t.SealedCommit, t.ProblemStatement, t.Interface}, t.ImageAssets)...)
-	return Trial{filepath.Join(r.dir, "trials", fmt.Sprintf("%s.%.8s.%d", url.PathEscape(t.InstanceID), given, number))}
+	return Trial{filepath.Join(r.dir, trialsDir, fmt.Sprintf("%s.%.8s.%d", url.PathEscape(t.InstanceID), given, number))}
+}
+
+// Trials lists all that are stored, on whichever statement.
+func (r Run) Trials() (trials []Trial, err error) {
+	entries, err := list(filepath.Join(r.dir, trialsDir))
+	for _, entry := range entries {
+		if entry.IsDir() {
+			trials = append(trials, Trial{filepath.Join(r.dir, trialsDir, entry.Name())})
+		}
+	}
+	return trials, err
+}
+
+// Slot names the trial's task and number. It is the same on each statement of the task.
+func (t Trial) Slot() string {
+	name := filepath.Base(t.Dir)
+	number := filepath.Ext(name)
+	name = strings.TrimSuffix(name, number)
+	return strings.TrimSuffix(name, filepath.Ext(name)) + number
+}
+
+// Has reports whether any trial's record is of a kind.
+func (r Run) Has(is func(Record) bool) (bool, error) {
+	trials, err := r.Trials()
+	if err != nil {
+		return false, err
+	}
+	for _, trial := range trials {
+		record, _, err := trial.Record()
+		if err != nil {
+			return false, err
+		}
+		if is(record) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // HasWork reports whether an agent has finished any trial.
-func (r Run) HasWork() bool {
-	entries, _ := os.ReadDir(filepath.Join(r.dir, "trials")) // Without the folder there is none.
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		record, _, err := Trial{filepath.Join(r.dir, "trials", entry.Name())}.Record()
-		return record.Worked || err != nil
-	})
+func (r Run) HasWork() (bool, error) {
+	return r.Has(func(record Record) bool { return record.Worked })
+}
+
+// Replaced counts the makings of trials that were set aside.
+func (r Run) Replaced() (int, error) {
+	entries, err := list(filepath.Join(r.dir, replacedDir))
+	return len(entries), err
 }
 
 // Record reports false for a trial that has not been made.
@@ -65,12 +134,21 @@ func (t Trial) Record() (record Record, found bool, err error) {
 // Save stores the record, after the trial's files.
 func (t Trial) Save(record Record) error { return writeJSON(t.Path(recordFile), record) }
 
-// Reset empties the folder, the record first.
-func (t Trial) Reset() error {
-	if err := os.Remove(t.Path(recordFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// SetAside frees the trial's place. What was there may have been paid for, so it is
+// moved to the run's folder of replaced trials, unless no agent had started on it.
+func (t Trial) SetAside() error {
+	_, err := os.Lstat(t.Path(PatchFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.RemoveAll(t.Dir)
+	}
+	if err != nil {
 		return err
 	}
-	return os.RemoveAll(t.Dir)
+	replaced := filepath.Join(filepath.Dir(filepath.Dir(t.Dir)), replacedDir)
+	if err := os.MkdirAll(replaced, 0o755); err != nil {
+		return err
+	}
+	return os.Rename(t.Dir, filepath.Join(replaced, filepath.Base(t.Dir)+"."+rand.Text()[:8]))
 }
 
 // Path is that of one of the trial's files.
@@ -78,10 +156,13 @@ func (t Trial) Path(name string) string { return filepath.Join(t.Dir, name) }
 
 // Write stores a file. Only a patch is stored when it is empty.
 func (t Trial) Write(name, text string) error {
-	if text == "" && name != PatchFile {
-		return nil
+	if text != "" || name == PatchFile {
+		return atomicfile.WriteBytes(t.Path(name), []byte(text))
 	}
-	return atomicfile.WriteBytes(t.Path(name), []byte(text))
+	if err := os.Remove(t.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // Read gives no text for a file that was not stored.
@@ -105,24 +186,4 @@ func (t Trial) SaveGateway(record gateway.Record) error {
 		return nil
 	}
 	return writeJSON(t.Path(gatewayFile), record)
-}
-
-// Take copies another run's tokens, and each of its trials that is later than r's.
-func (r Run) Take(from Run) error {
-	entries, _ := os.ReadDir(filepath.Join(from.dir, "trials")) // Without the folder there is none.
-	for _, entry := range entries {
-		source, target := Trial{filepath.Join(from.dir, "trials", entry.Name())}, Trial{filepath.Join(r.dir, "trials", entry.Name())}
-		made, err := os.Stat(source.Path(recordFile))
-		if had, missing := os.Stat(target.Path(recordFile)); err != nil || missing == nil && !had.ModTime().Before(made.ModTime()) {
-			continue
-		}
-		// The folder goes into place whole.
-		staged := filepath.Join(r.dir, "merging")
-		if err := cmp.Or(os.RemoveAll(staged), atomicfile.Share(source.Dir, staged, true), target.Reset(), os.MkdirAll(filepath.Dir(target.Dir), 0o755)); err != nil {
-			return err
-		} else if err := os.Rename(staged, target.Dir); err != nil {
-			return err
-		}
-	}
-	return atomicfile.Share(filepath.Join(from.dir, spentDir), filepath.Join(r.dir, spentDir), false)
 }

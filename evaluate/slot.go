@@ -1,0 +1,98 @@
+package evaluate
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/fixmine/fixmine/evaluate/internal/gateway"
+	"github.com/fixmine/fixmine/evaluate/internal/grading"
+	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/task"
+)
+
+// slot is the place of one trial, with what is stored there.
+type slot struct {
+	runs.Trial
+	task   task.Task
+	record runs.Record
+}
+
+// readSlot gives the record as it stands today: a grade by other tests or rules is none,
+// and a failure of the endpoint is no work of the agent. The status is empty where nothing is stored.
+func readSlot(run runs.Run, t task.Task, number int) (s slot, err error) {
+	s = slot{Trial: run.Trial(t, number), task: t}
+	s.record, _, err = s.Record()
+	if err != nil {
+		return s, err
+	}
+	s.record.Number = number
+	if !s.record.Worked || s.record.NoPatch {
+		return s, nil
+	}
+	if s.record.Tests != grading.TestsDigest(t) {
+		s.record.Grade = task.Grade{InstanceID: t.InstanceID, Status: task.NotGraded}
+	}
+	failure, err := s.overlookedFailure()
+	if failure != "" {
+		s.record.Grade = errored(t, failure)
+		s.record.Worked = false
+	}
+	return s, err
+}
+
+func (s slot) String() string { return fmt.Sprintf("%s trial %d", s.task.InstanceID, s.record.Number) }
+
+// needsGrade reports whether the agent's part is done, and the grading is not.
+func (s slot) needsGrade() bool { return s.record.Worked && !isScored(s.record.Status) }
+
+// isScored reports whether a status says something of the agent.
+func isScored(status task.Status) bool {
+	return status != "" && status != task.Errored && status != task.NotGraded
+}
+
+func ranOutOfTime(limit string) bool { return limit == string(sandbox.TimeLimit) }
+
+// overlookedFailure finds a failure of the endpoint in a trial from a release that took some
+// of them for the agent's. Where a limit ended the agent, it also cut its last request short.
+func (s slot) overlookedFailure() (string, error) {
+	if s.record.MadeWith != nil || s.record.Limit != "" {
+		return "", nil
+	}
+	passed, err := s.Gateway()
+	asked := requestsForReplies(passed)
+	if err != nil || len(asked) == 0 {
+		return "", err
+	}
+	last := asked[len(asked)-1]
+	if last.Status == http.StatusTooManyRequests || last.Status >= http.StatusInternalServerError {
+		return fmt.Sprintf("the endpoint answered %d: %s", last.Status, last.Detail), nil
+	}
+	if last.Status != http.StatusOK || last.Detail != "" || last.Tokens.Total() > 0 {
+		return "", nil
+	}
+	// A whole reply ends with its tokens, if the endpoint counts them at all.
+	const brokeOff = "the endpoint's last reply broke off before its end"
+	for _, earlier := range asked {
+		if earlier.Path == last.Path && earlier.Tokens.Total() > 0 {
+			return brokeOff, nil
+		}
+	}
+	patch, err := s.Read(runs.PatchFile)
+	if err == nil && patch == "" && strings.HasSuffix(last.Path, "/responses") {
+		return brokeOff, nil
+	}
+	return "", err
+}
+
+// requestsForReplies are those that went to the model, but for counting tokens.
+func requestsForReplies(passed gateway.Record) (asked []gateway.Request) {
+	for _, request := range passed.Requests {
+		counts := strings.HasSuffix(strings.ToLower(request.Path), "tokens")
+		if request.Refused == "" && request.Method == http.MethodPost && request.Asked != "" && !counts {
+			asked = append(asked, request)
+		}
+	}
+	return asked
+}

@@ -1,0 +1,117 @@
+package evaluate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/fixmine/fixmine/evaluate/internal/grading"
+	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/task"
+)
+
+// storedRun is a run as it is read back.
+type storedRun struct {
+	runs.Run
+	runs.Header
+	// trials are by task, and have those that are in no score too.
+	trials map[string][]Audited
+	// reworded counts the trials that were made on another statement of their task, and
+	// replaced the makings of trials that were set aside.
+	reworded, replaced int
+	// drifts counts the scored trials by what they were made with.
+	drifts map[runs.Drift]int
+}
+
+// load returns a selection whose dataset is closed.
+func load(ctx context.Context, opts ReadOptions) (selection, []*storedRun, error) {
+	s, err := choose(opts.Dir, opts.Filter)
+	if err != nil {
+		return s, nil, err
+	}
+	defer s.data.Close()
+	found, err := runs.Find(opts.Dir, opts.Runs)
+	if err != nil {
+		return s, nil, err
+	}
+	var stored []*storedRun
+	for _, run := range found {
+		r := &storedRun{Run: run, trials: map[string][]Audited{}, drifts: map[runs.Drift]int{}}
+		if err := r.read(ctx, s.tasks, opts.Models); err != nil {
+			return s, nil, fmt.Errorf("reading the run %s: %w", run.Name, err)
+		}
+		stored = append(stored, r)
+	}
+	return s, stored, nil
+}
+
+func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices models.Catalog) (err error) {
+	r.Header, err = r.Run.Header()
+	if err != nil {
+		return err
+	}
+	r.Harness.Grader = grading.Version // No grade of another is shown.
+	catalog := models.Catalog{}
+	maps.Copy(catalog, r.Models)
+	maps.Copy(catalog, prices)
+	r.Models = catalog
+	r.replaced, err = r.Replaced()
+	if err != nil {
+		return err
+	}
+	all, err := r.Trials()
+	if err != nil {
+		return err
+	}
+	bySlot := map[string][]runs.Trial{}
+	for _, trial := range all {
+		bySlot[trial.Slot()] = append(bySlot[trial.Slot()], trial)
+	}
+	for _, t := range tasks {
+		for number := 1; number <= r.Wanted[t.InstanceID]; number++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			s, err := readSlot(r.Run, t, number)
+			if err != nil {
+				return err
+			}
+			if err := r.add(s, bySlot[s.Slot()]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add takes a slot. makings are the trials of that task and number, on any statement.
+func (r *storedRun) add(s slot, makings []runs.Trial) error {
+	for _, other := range makings {
+		if other == s.Trial {
+			continue
+		}
+		record, _, err := other.Record()
+		if err != nil {
+			return err
+		}
+		if record.Worked && !record.NoPatch {
+			r.reworded++
+		}
+	}
+	if len(makings) == 0 && r.Harness.Agent == fromPredictions {
+		s.record = withoutPatch(s.task, task.Unresolved, NoPrediction)
+	}
+	if s.record.Status == "" {
+		return nil
+	}
+	audited, err := r.audit(s)
+	if err != nil {
+		return err
+	}
+	r.trials[s.task.InstanceID] = append(r.trials[s.task.InstanceID], audited)
+	if s.record.MadeWith != nil && isScored(s.record.Status) {
+		r.drifts[*s.record.MadeWith]++
+	}
+	return nil
+}
