@@ -77,7 +77,7 @@ func (c *change) patch(roles ...layout.Role) (paths []string, patch string) {
 
 func (c *change) flags() []string {
 	var flags []string
-	if c.Squashed() && c.request == nil {
+	if c.Squashed() && (c.request == nil || c.request.Undated || c.FromFork) {
 		flags = append(flags, task.FlagDateUnverified)
 	}
 	if len(c.revertedBy) > 0 {

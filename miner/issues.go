@@ -57,7 +57,11 @@ func (c *change) changelog() (entries []link.Entry) {
 		}
 		var added, removed strings.Builder
 		for line := range f.Edits() {
-			map[byte]*strings.Builder{'+': &added, '-': &removed}[line[0]].WriteString(line[1:])
+			if line[0] == '+' {
+				added.WriteString(line[1:])
+			} else {
+				removed.WriteString(line[1:])
+			}
 		}
 		entries = append(entries, link.Entry{Path: f.Path, New: !f.Old.Exists(), Added: added.String(), Removed: removed.String()})
 	}
@@ -91,6 +95,10 @@ func (p *past) findIssues(ctx context.Context, changes []*change, trackers *trac
 		if c.issues = p.resolve(c, links[c], false, answers, trackers); len(c.issues) == 0 {
 			c.issues = p.resolve(c, links[c], true, answers, trackers)
 		}
+		// The link to its issue may be in the part that was refused.
+		if c.request != nil && c.request.Partial && len(c.issues) == 0 {
+			c.unanswered = true
+		}
 	}
 	return fromFiles, nil
 }
@@ -105,8 +113,9 @@ func (p *past) resolve(c *change, links []link.Link, weak bool, answers map[link
 		switch address := trackers.address(l.Ref); {
 		case issue != nil && weak && !issue.Closed.IsZero() && issue.Closed.Before(c.began()):
 		case issue != nil:
-			// A transferred issue can be named in both of its places.
-			if issue.URL == "" || !slices.ContainsFunc(found, func(other linked) bool { return other.url == issue.URL }) {
+			// An issue can be named in two ways, or in both of the places that it has been in.
+			same := func(other linked) bool { return other.issue == issue || issue.URL != "" && other.url == issue.URL }
+			if !slices.ContainsFunc(found, same) {
 				found = append(found, linked{l.Ref, cmp.Or(issue.URL, address), issue})
 			}
 		case !answered && !weak && !isRequest && address != "":

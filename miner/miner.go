@@ -71,7 +71,8 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 	}
 	window := past.window(rules)
 	if len(window) == 0 {
-		return []task.Change{}, nil
+		// A file that cannot be read is still reported.
+		return []task.Change{}, trackers.all[0].Issues(ctx, nil, nil)
 	}
 	progress := func(done, total int) { task.Progress{Stage: "mine", Done: done, Total: total}.Send(opts.Progress) }
 	if err := past.readDiffs(ctx, repo, objects, rules, window, progress); err != nil {

@@ -49,7 +49,7 @@ func (s statement) write(ctx context.Context) (err error) {
 	}
 	if text == "" && s.request != nil && err == nil {
 		text, source = titled(s.request.Title, s.request.Body, template, s.clues(true)), task.SourcePullRequest
-		text, err = s.storeImages(ctx, text, s.trackers.site.Project)
+		text, err = s.storeImages(ctx, text, link.Ref{Project: s.trackers.site.Project, Key: strconv.Itoa(s.request.Number)})
 	}
 	if text == "" {
 		text, source = prose.Without(message.Statement(s.Messages()), s.clues(false)), task.SourceCommit
@@ -67,13 +67,16 @@ func (s statement) fromIssues(ctx context.Context, issues []linked, template pro
 		if !sameTitle || !sameBody {
 			t.AddFlag(task.FlagIssueEdited)
 		}
+		if l.issue.Unseen.After(began) {
+			t.AddFlag(task.FlagIssueUnverified)
+		}
 		if l.issue.Opened.After(began) {
 			t.AddFlag(task.FlagIssueAfterFix)
 		}
 		if moved, ok := link.FromURL(l.url); ok {
 			l.Ref = moved
 		}
-		text, err := s.storeImages(ctx, titled(title, body, template, clues), l.Project)
+		text, err := s.storeImages(ctx, titled(title, body, template, clues), l.Ref)
 		if err != nil {
 			return "", err
 		}
@@ -113,7 +116,7 @@ func (s statement) clues(all bool) prose.Clues {
 }
 
 // storeImages points text at the dataset's copies of its images.
-func (s statement) storeImages(ctx context.Context, text string, project link.Project) (string, error) {
+func (s statement) storeImages(ctx context.Context, text string, shownIn link.Ref) (string, error) {
 	t := &s.record.Task
 	var failure error
 	text = prose.MoveImages(text, func(address string) string {
@@ -121,7 +124,7 @@ func (s statement) storeImages(ctx context.Context, text string, project link.Pr
 			if len(t.ImageAssets) == maxImages || failure != nil {
 				break
 			}
-			data, err := source.Image(ctx, project, address)
+			data, err := source.Image(ctx, shownIn, address)
 			if errors.Is(err, tracker.ErrNoImage) {
 				continue
 			} else if failure = err; err != nil {

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,11 @@ func (f *forge) squash(p *project, number int, body string) *pull {
 	return request
 }
 
+// seenFlags leaves out the one that depends on what a forge shows of edits.
+func seenFlags(c task.Change) []string {
+	return slices.DeleteFunc(slices.Clone(c.Task.Flags), func(flag string) bool { return flag == task.FlagIssueUnverified })
+}
+
 func TestTheIssueAsItStoodWhenWorkBegan(t *testing.T) {
 	eachForge(t, func(t *testing.T, f *forge) {
 		p := newProject(t, gittest.Files{".github/ISSUE_TEMPLATE/bug.md": "Say what went wrong.\n"})
@@ -40,7 +46,7 @@ func TestTheIssueAsItStoodWhenWorkBegan(t *testing.T) {
 		}
 		got := f.mine(p, miner.Options{})[0].Task
 		// GitLab knows only that the body was edited, and GitHub's REST not even that.
-		body, flags := "Guard the index", map[string][]string{"gitlab": {task.FlagIssueEdited}}[f.kind]
+		body, flags := "Guard the index", map[string][]string{"gitlab": {task.FlagIssueEdited}, "rest": {task.FlagIssueUnverified}}[f.kind]
 		if f.kind == "graphql" {
 			body = "It panics."
 		}
@@ -82,7 +88,7 @@ func TestWhereTheStatementComesFrom(t *testing.T) {
 		p.fix("Guard another", "bare")
 		var got []string
 		for _, c := range f.mine(p, miner.Options{}) {
-			got = append(got, strings.TrimSpace(fmt.Sprintf("%s: %s %s", c.Task.StatementSource, c.Task.ProblemStatement, strings.Join(c.Task.Flags, " "))))
+			got = append(got, strings.TrimSpace(fmt.Sprintf("%s: %s %s", c.Task.StatementSource, c.Task.ProblemStatement, strings.Join(seenFlags(c), " "))))
 		}
 		equal(t, "statements", got, append(want, "issue: Five", "commit: Guard another"))
 		equal(t, "warnings", f.warnings, nil)
@@ -172,7 +178,7 @@ func TestImagesComeFromTheForgeAlone(t *testing.T) {
 		f.issues["acme/lib#7"] = newIssue("2026-03-01", "Ugly", `![wide](`+place+`ok) <img width=9 alt="narrow" src="`+place+`ok">`+left)
 		got := f.mine(p, miner.Options{})[0]
 		name := fmt.Sprintf("images/%x.png", sha256.Sum256([]byte(png)))
-		equal(t, "the task", []any{got.Task.ProblemStatement, got.Task.ImageAssets, got.Images, got.Task.Subsets, got.Task.Flags},
+		equal(t, "the task", []any{got.Task.ProblemStatement, got.Task.ImageAssets, got.Images, got.Task.Subsets, seenFlags(got)},
 			[]any{"Ugly\n\n![wide](" + name + ") ![narrow](" + name + ")" + left, []string{name}, [][]byte{[]byte(png)}, []string{"multimodal"}, []string{"image_missing"}})
 	})
 }
@@ -204,5 +210,5 @@ func TestIssuesFromFiles(t *testing.T) {
 	for _, c := range changes {
 		got = append(got, fmt.Sprint(c.Task.Kind, c.Task.Flags, c.Task.ProblemStatement))
 	}
-	equal(t, "tasks", got, []string{"feature[]Crash\n\nCall `f()`", "other[date_unverified]Seven", "other[]PROJ-13 Guard another"})
+	equal(t, "tasks", got, []string{"feature[issue_unverified]Crash\n\nCall `f()`", "other[date_unverified]Seven", "other[]PROJ-13 Guard another"})
 }

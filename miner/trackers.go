@@ -3,6 +3,7 @@ package miner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -74,7 +75,7 @@ func openTrackers(ctx context.Context, repo *git.Repo, opts Options) (*trackers,
 	case settings.TrackerURL != "" && !known:
 		return nil, usage.Errorf("cannot tell what runs at %s; add --tracker github or --tracker gitlab", t.site.Host)
 	}
-	files, err := issuefile.Read(opts.IssueFiles, t.site.Project)
+	files, err := issuefile.Open(opts.IssueFiles, t.site.Project, known)
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +111,9 @@ func (t *trackers) openForge(ctx context.Context, opts Options) (*tracker.Cached
 	cached.Failed = func(err error) {
 		t.failed = true
 		cause, remedy := describeFailure(err), "check the network and your token"
+		if errors.Is(err, tracker.ErrDenied) {
+			remedy = "let the token read the issues and pull requests"
+		}
 		if cached.Token {
 			cause = strings.ReplaceAll(cause, t.site.Token, "***")
 		} else {

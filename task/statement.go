@@ -25,6 +25,10 @@ func (t *Task) SetSubset(name string, in bool) {
 	}
 }
 
+// FlagIssueUnverified marks an issue that was updated after work on the fix began,
+// in a tracker that does not show whether its text was.
+const FlagIssueUnverified = "issue_unverified"
+
 // SetStatement replaces the statement. The task keeps those of its images that
 // the new one shows.
 func (t *Task) SetStatement(text, source string) {
@@ -32,7 +36,7 @@ func (t *Task) SetStatement(text, source string) {
 	t.ImageAssets = slices.DeleteFunc(slices.Clone(t.ImageAssets), func(name string) bool { return !strings.Contains(text, name) })
 	t.SetSubset(SubsetMultimodal, len(t.ImageAssets) > 0)
 	if source == SourceManual {
-		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagImageMissing)
+		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagIssueUnverified, FlagImageMissing)
 	}
 }
 

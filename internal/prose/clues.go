@@ -34,7 +34,7 @@ const (
 var (
 	link       = regexp.MustCompile(`(?i)\[([^\]]*)\]\(` + forgeURL + `\)`)
 	references = regexp.MustCompile(`(?i)` + several)
-	trackerKey = regexp.MustCompile(`\b[A-Z][A-Z0-9_]+-\d+\b`)
+	trackerKey = regexp.MustCompile(`\b(?:[A-Z][A-Z0-9_]+|sc)-\d+\b`)
 	hash       = regexp.MustCompile("(?:(?i:commit) |[\\w./-]+@)?`*\\b[0-9a-f]{7,40}\\b`*")
 	// inCode is all that can be taken out of code, where #1 is data.
 	inCode  = regexp.MustCompile(`(?i)` + forgeURL + `|\b[0-9a-f]{7,40}\b`)

@@ -13,6 +13,13 @@ type Project struct {
 	Host, Repo string
 }
 
+// Outside stands for a tracker that numbers its issues and is no forge, such as
+// Azure Boards or Bugzilla. Its number 12 is not the repository's #12.
+var Outside = Project{Host: "(outside)"}
+
+// StoryPrefix starts a key by which commits name a story of Shortcut, whose exports have only the number.
+const StoryPrefix = "SC-"
+
 // Is reports whether both name one repository.
 func (p Project) Is(other Project) bool {
 	return p.Host == other.Host && strings.EqualFold(p.Repo, other.Repo)
@@ -39,6 +46,8 @@ type Link struct {
 var (
 	issuePath = regexp.MustCompile(`^/([\w.-]+(?:/[\w.-]+)+?)(?:/-)?/(?:issues|work_items)/([1-9]\d{0,8})/?$`)
 	keyPath   = regexp.MustCompile(`/(?:browse|issues?)/(` + keyPattern + `)(?:/|$)`)
+	// outsidePath is that of a work item in Azure Boards, a story in Shortcut, or a bug in Bugzilla.
+	outsidePath = regexp.MustCompile(`(?:/_workitems/edit/|^/[\w-]+/story/|/show_bug\.cgi\?id=)([1-9]\d{0,8})(?:[/?&]|$)`)
 )
 
 // FromURL reads the address of an issue.
@@ -46,6 +55,9 @@ func FromURL(address string) (Ref, bool) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" {
 		return Ref{}, false
+	}
+	if parts := outsidePath.FindStringSubmatch(parsed.RequestURI()); parts != nil {
+		return Ref{Outside, parts[1]}, true
 	}
 	if parts := keyPath.FindStringSubmatch(parsed.Path); parts != nil {
 		return Ref{Key: parts[1]}, true

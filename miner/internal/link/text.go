@@ -11,7 +11,10 @@ import (
 const keyPattern = `[A-Z][A-Z0-9_]+-[1-9]\d{0,8}`
 
 var (
-	reference = regexp.MustCompile(`https?://[^\s<>()\[\]"'` + "`" + `]*[\w/]|(?:\b([\w.-]+(?:/[\w.-]+)+)#|\B#|\b(?i:gh)-|\b(?i:issue) ?#?)([1-9]\d{0,8})\b|\b(` + keyPattern + `)\b`)
+	reference = regexp.MustCompile(`https?://[^\s<>()\[\]"'` + "`" + `]*[\w/]|(?:\b([\w.-]+(?:/[\w.-]+)+)#|\B#|\b(?i:gh)-|\b(?i:issue) ?#?)([1-9]\d{0,8})\b|\b(` + keyPattern + `|sc-[1-9]\d{0,8})\b|` +
+		`\b(?i:AB#|bug )([1-9]\d{0,8})\b`)
+	// workItems is the line that Azure Repos adds to a merge. Its numbers are those of Azure Boards.
+	workItems = regexp.MustCompile(`(?m)^Related work items?: .*`)
 	inline    = regexp.MustCompile(`\[[^\]]*\]\((https?://[^\s)]+)\)`)
 	reverted  = regexp.MustCompile(`(?i)^revert\b`)
 
@@ -27,6 +30,10 @@ var (
 // pull request. home is the project in which it was written.
 func InText(text string, home Project) (links []Link) {
 	text = inline.ReplaceAllString(prose.Said(text), "$1")
+	text = workItems.ReplaceAllStringFunc(text, func(line string) string {
+		_, numbers, _ := strings.Cut(line, ":")
+		return "Fixes" + strings.ReplaceAll(numbers, " #", " AB#")
+	})
 	if reverted.MatchString(text) { // Its title is that of the change which it undoes.
 		_, text, _ = strings.Cut(text, "\n")
 		text = "\n" + text
@@ -39,12 +46,14 @@ func InText(text string, home Project) (links []Link) {
 		keyword := closing.FindStringIndex(before)
 		closes = keyword != nil && !denied.MatchString(before[:keyword[0]]) || closes && listed.MatchString(text[end:at[0]])
 		end = at[1]
+		// Nothing but an issue is written so, whereas a bare number may be a pull request's.
+		distinct := !ref.Numbered() || ref.Is(Outside)
 		switch {
 		case !ok:
-		case closes, !ref.Numbered() && at[0] < titleEnd && !aside.MatchString(before):
+		case closes, distinct && at[0] < titleEnd && !aside.MatchString(before):
 			links = append(links, Link{Ref: ref})
 		case keyword != nil || aside.MatchString(before):
-		case !ref.Numbered(), ref.Is(home) && !strings.HasPrefix(match, "#"):
+		case distinct, ref.Is(home) && !strings.HasPrefix(match, "#"):
 			links = append(links, Link{Ref: ref, Weak: true})
 		}
 	}
@@ -59,7 +68,9 @@ func parse(match string, home Project) (Ref, bool) {
 	case parts == nil || strings.Contains(parts[1], ".."):
 		return Ref{}, false
 	case parts[3] != "":
-		return Ref{Key: parts[3]}, true
+		return Ref{Key: strings.ToUpper(parts[3])}, true
+	case parts[4] != "":
+		return Ref{Outside, parts[4]}, true
 	default:
 		return Ref{Project{home.Host, cmp.Or(parts[1], home.Repo)}, parts[2]}, true
 	}

@@ -10,7 +10,7 @@ import (
 var (
 	trailer = regexp.MustCompile(`(?i)^\s*(?:[a-z]+(?:-[a-z]+)*-by|change-id|reviewed-on|pr-url|(?:github-)?pull[- ]request(?: resolved)?|` +
 		`github-last-rev|cc|gitorigin-revid|piperorigin-revid|git-svn-id|differential revision|auto-submit|run-trybot|[a-z-]*trybot-result|` +
-		`made-with|(?:claude|agent)-[a-z-]+):\s`)
+		`related work items?|made-with|(?:claude|agent)-[a-z-]+):\s`)
 	generated = regexp.MustCompile(`^\s*(?:\(cherry picked from commit .*|See merge request \S+|This reverts commit .*|changes made to [0-9a-f]{40}\.|-{5,}|` +
 		squashHeading + `|commit [0-9a-f]{40}|Author: .*<.*>|Date: +\w{3} \w{3} .*|#\s*Conflicts:|#\t.*|` +
 		`(?:\* )?(?:(?:fixup|squash)! .*|(?:\[[^\]]*\] )?Merge pull request #\d+ from \S+|Merge (?:remote-tracking )?branch '.*|\[pre-commit\.ci\] auto fixes .*)|` +

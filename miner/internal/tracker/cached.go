@@ -1,9 +1,9 @@
 package tracker
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -19,7 +19,7 @@ import (
 const noneLasts = 24 * time.Hour
 
 // Cached asks a forge only what the disk cannot answer. After the forge's first
-// failure it asks no more, and its only errors are the context's.
+// failure it asks no more, and its only errors are the context's and the disk's.
 type Cached struct {
 	// Forge is nil to use the disk alone.
 	Forge Tracker
@@ -28,8 +28,10 @@ type Cached struct {
 	// Token says that the forge is asked with one, and so tells more than without.
 	Token    bool
 	Progress func(task.Progress)
-	// Failed is told of the failure.
+	// Failed is told of the failure, and of the first refusal, which wraps [ErrDenied].
 	Failed func(error)
+
+	denied bool
 }
 
 // stored is an answer on disk. A damaged one, or one of another format, is asked again.
@@ -40,7 +42,19 @@ type stored[T any] struct {
 	Answer *T
 }
 
-const storedFormat = 1
+// storedFormat is 2 since answers say what they lack. One of format 1 serves until it can be asked again.
+const storedFormat = 2
+
+// isPartial reports whether the forge refused a part of the answer, which is then asked again.
+func isPartial(answer any) bool {
+	switch a := answer.(type) {
+	case *Issue:
+		return a != nil && a.Partial
+	case *Request:
+		return a != nil && a.Partial
+	}
+	return false
+}
 
 // ask is the life of every kind of question. key gives its name on disk, and the
 // time before which an answer is too old.
@@ -50,12 +64,17 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	var open []Q
 	for _, q := range questions {
 		name, asOf := key(q)
-		old, known := checked.Read[stored[A]](path(name))
-		if known = known && old.Format == storedFormat; known { // Even one that is due to be asked again is better than none.
+		old, known, err := checked.Load[stored[A]](path(name))
+		if err != nil {
+			return fmt.Errorf("reading the forge's stored answers: %w; mend the file's permissions, or remove it", err)
+		}
+		known = known && old.Format >= 1 && old.Format <= storedFormat
+		if known { // Even one that is due to be asked again is better than none.
 			found(q, old.Answer)
 		}
 		early := old.Asked.Before(asOf) && asOf.Before(time.Now())
-		if !known || early || c.Token && !old.Token || old.Answer == nil && time.Since(old.Asked) > noneLasts {
+		lacking := isPartial(old.Answer) || !old.Token && (c.Token || old.Format < storedFormat)
+		if !known || early || lacking || old.Answer == nil && time.Since(old.Asked) > noneLasts {
 			open = append(open, q)
 		}
 	}
@@ -67,14 +86,22 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	var saveErr error
 	err := fetch(open, func(q Q, answer *A) {
 		name, _ := key(q)
-		saveErr = cmp.Or(saveErr, checked.Write(path(name), stored[A]{storedFormat, time.Now(), c.Token, answer}))
+		if saveErr == nil {
+			saveErr = checked.Write(path(name), stored[A]{storedFormat, time.Now(), c.Token, answer})
+		}
 		found(q, answer)
 		progress.Step("", "").Send(c.Progress)
 	})
 	if cache.IsFull(saveErr) {
 		return saveErr
-	} else if err = errors.Join(err, saveErr); err != nil && ctx.Err() == nil {
+	}
+	switch {
+	case ctx.Err() != nil:
+	case saveErr != nil || err != nil && !errors.Is(err, ErrDenied):
 		c.Forge = nil
+		c.Failed(errors.Join(saveErr, err))
+	case err != nil && !c.denied:
+		c.denied = true
 		c.Failed(err)
 	}
 	return ctx.Err()
@@ -95,9 +122,9 @@ func (c *Cached) Issues(ctx context.Context, questions []Question, found func(Qu
 }
 
 // Image gives [ErrNoImage] also for one that could not be fetched this time.
-func (c *Cached) Image(ctx context.Context, project link.Project, address string) (image []byte, err error) {
+func (c *Cached) Image(ctx context.Context, shownIn link.Ref, address string) (image []byte, err error) {
 	fetch := func(_ []string, found func(string, *[]byte)) error {
-		data, err := c.Forge.Image(ctx, project, address)
+		data, err := c.Forge.Image(ctx, shownIn, address)
 		if err == nil {
 			found(address, &data)
 		} else if errors.Is(err, ErrNoImage) {
@@ -106,7 +133,7 @@ func (c *Cached) Image(ctx context.Context, project link.Project, address string
 		}
 		return err
 	}
-	err = ask(ctx, c, "images", []string{address}, func(string) (string, time.Time) { return project.Repo + " " + address, time.Time{} }, fetch,
+	err = ask(ctx, c, "images", []string{address}, func(string) (string, time.Time) { return shownIn.Repo + " " + address, time.Time{} }, fetch,
 		func(_ string, data *[]byte) {
 			if data != nil {
 				image = *data

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,13 +21,30 @@ type Tracker interface {
 	Requests(ctx context.Context, commits []Commit, found func(Commit, *Request)) error
 	// Issues fetches issues. The number of a pull request is no issue.
 	Issues(ctx context.Context, questions []Question, found func(Question, *Issue)) error
-	// Image fetches an attachment of the project's. For an address that it will
-	// never serve, the error is [ErrNoImage].
-	Image(ctx context.Context, project link.Project, address string) ([]byte, error)
+	// Image fetches an attachment of an issue or a pull request. For an address that
+	// it will never serve, the error is [ErrNoImage].
+	Image(ctx context.Context, shownIn link.Ref, address string) ([]byte, error)
 }
 
 // ErrNoImage is the error for an image that is elsewhere, gone or too large.
 var ErrNoImage = errors.New("the tracker has no such image")
+
+// ErrDenied is wrapped by the error of a call that has asked all of its questions,
+// and was refused some answers or parts of them. Further calls may succeed.
+var ErrDenied = errors.New("it denies access to a part of what was asked")
+
+// Denials keeps the first refusal among the questions of one call.
+type Denials struct{ first error }
+
+// Add notes a refusal.
+func (d *Denials) Add(cause error) {
+	if d.first == nil {
+		d.first = fmt.Errorf("%w: %w", ErrDenied, cause)
+	}
+}
+
+// Err is nil if nothing was refused.
+func (d *Denials) Err() error { return d.first }
 
 // Commit is a commit that landed, with the pull request's number if its message has one.
 type Commit struct {
@@ -53,8 +71,12 @@ type Request struct {
 	// that there are others.
 	Commits []Written
 	More    bool
+	// Undated says that the forge refused some of Commits, which may be the oldest.
+	Undated bool
 	// Closes holds the issues that the forge links to it.
 	Closes []link.Ref
+	// Partial says that the forge refused a part of the answer, so Closes may lack some.
+	Partial bool
 }
 
 // Written is a commit of a pull request. A rebase keeps its author and time.
@@ -84,6 +106,11 @@ type Issue struct {
 	Title, Body    History
 	Labels         []string
 	Comments       []Comment
+	// Unseen is the last moment at which the text may have had an edit that the
+	// tracker does not show. It is zero where the tracker shows them all.
+	Unseen time.Time
+	// Partial says that the forge refused a part of the answer.
+	Partial bool
 }
 
 // Comment is a person's comment. Changed is when it was written or last edited.

@@ -12,14 +12,12 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
 
-	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
 	"github.com/fixmine/fixmine/miner/internal/tracker/web"
 )
@@ -80,50 +78,63 @@ func New(site web.Site) (tracker.Tracker, error) {
 }
 
 func (f *forge) Requests(ctx context.Context, commits []tracker.Commit, found func(tracker.Commit, *tracker.Request)) error {
+	var denials tracker.Denials
 	if f.site.Token != "" {
-		return explain(inBatches(commits, func(batch []tracker.Commit) error { return f.graphRequests(ctx, batch, found) }))
-	}
-	for _, commit := range commits {
-		request, err := f.restRequest(ctx, commit)
+		err := inBatches(commits, func(batch []tracker.Commit) error { return f.graphRequests(ctx, batch, &denials, found) })
 		if err != nil {
 			return explain(err)
 		}
-		found(commit, request)
+		return denials.Err()
 	}
-	return nil
+	for _, commit := range commits {
+		request, err := f.restRequest(ctx, commit)
+		switch {
+		case err == nil:
+			found(commit, request)
+		case !isRefusal(err):
+			return explain(err)
+		default:
+			denials.Add(explain(err))
+			if request != nil {
+				found(commit, request)
+			}
+		}
+	}
+	return denials.Err()
 }
 
 func (f *forge) Issues(ctx context.Context, questions []tracker.Question, found func(tracker.Question, *tracker.Issue)) error {
 	questions = slices.DeleteFunc(slices.Clone(questions), func(q tracker.Question) bool {
 		return q.Host != f.site.Host || !q.Numbered() || strings.Count(q.Repo, "/") != 1
 	})
+	var denials tracker.Denials
 	if f.site.Token != "" {
-		return explain(inBatches(questions, func(batch []tracker.Question) error { return f.graphIssues(ctx, batch, found) }))
-	}
-	for _, q := range questions {
-		issue, err := f.restIssue(ctx, q.Ref)
+		err := inBatches(questions, func(batch []tracker.Question) error { return f.graphIssues(ctx, batch, &denials, found) })
 		if err != nil {
 			return explain(err)
 		}
-		found(q, issue)
+		return denials.Err()
 	}
-	return nil
+	for _, q := range questions {
+		issue, err := f.restIssue(ctx, q.Ref)
+		switch {
+		case err == nil:
+			found(q, issue)
+		case !isRefusal(err):
+			return explain(err)
+		default:
+			denials.Add(explain(err))
+			if issue != nil {
+				found(q, issue)
+			}
+		}
+	}
+	return denials.Err()
 }
 
-var (
-	attachment = regexp.MustCompile(`^/(?:user-attachments/assets|storage/user|user/\d+/files|[^/]+/[^/]+/assets)/`)
-	// publicStorage holds what is attached on github.com, which redirects to it.
-	publicStorage = regexp.MustCompile(`^(?:(?:private-)?user-images\.githubusercontent\.com|github-production-user-asset-6210df\.s3\.amazonaws\.com)$`)
-)
-
-func (f *forge) Image(ctx context.Context, _ link.Project, address string) ([]byte, error) {
-	return f.site.Image(ctx, address, f.ownsImage)
-}
-
-func (f *forge) ownsImage(u *url.URL) bool {
-	host := strings.ToLower(u.Host)
-	return u.Scheme == f.site.Scheme && ((host == f.site.Host || host == "media."+f.site.Host) && attachment.MatchString(u.Path) ||
-		f.site.Host == public && publicStorage.MatchString(host))
+// isRefusal reports whether err is about one thing that was asked for, and not about the forge.
+func isRefusal(err error) bool {
+	return status(err) == http.StatusForbidden || status(err) == http.StatusUnavailableForLegalReasons
 }
 
 // status is zero for an error that is no answer of the server's.

@@ -37,28 +37,53 @@ type graphError struct {
 	Path          []any
 }
 
-// query runs a query. An error of one of the tolerated types leaves a null in the
-// data. Any other fails the query, since a null would pass for "none".
-func query[T any](ctx context.Context, f *forge, text string, tolerated ...string) (T, error) {
+func (e graphError) Error() string { return fmt.Sprintf("%s: %.200s", e.Type, e.Message) }
+
+// gaps are the errors of an answer that has data too. Each has left a null in it,
+// which must not pass for "none".
+type gaps []graphError
+
+// under returns those at or below a path, with their paths going on from there.
+// A step is a field's name or an index.
+func (g gaps) under(steps ...any) (found gaps) {
+	same := func(a, b any) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
+	for _, e := range g {
+		if len(e.Path) >= len(steps) && slices.EqualFunc(e.Path[:len(steps)], steps, same) {
+			e.Path = e.Path[len(steps):]
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func (g gaps) has(steps ...any) bool { return len(g.under(steps...)) > 0 }
+
+// query runs a query whose questions lie two fields deep. That one of those is not
+// found is an answer, and no gap.
+func query[T any](ctx context.Context, f *forge, text string) (T, gaps, error) {
 	var answer struct {
 		Data   T
 		Errors []graphError
 	}
-	request, err := f.api.NewRequest(http.MethodPost, f.graphPath, struct {
-		Query string `json:"query"`
-	}{text})
-	if err == nil {
-		_, err = f.api.Do(ctx, request, &answer)
+	request, err := f.api.NewRequest(http.MethodPost, f.graphPath, map[string]string{"query": text})
+	if err != nil {
+		return answer.Data, nil, err
 	}
+	if _, err := f.api.Do(ctx, request, &answer); err != nil {
+		return answer.Data, nil, err
+	}
+	var missing gaps
 	for _, e := range answer.Errors {
 		switch {
 		case slices.Contains([]string{"", "RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED"}, e.Type):
-			return answer.Data, fmt.Errorf("%w, or it is not understood: %.200s", errHeavy, e.Message)
-		case !slices.Contains(tolerated, e.Type) || len(e.Path) > 2:
-			return answer.Data, fmt.Errorf("it answers %s: %.200s", e.Type, e.Message)
+			return answer.Data, nil, fmt.Errorf("%w, or it is not understood: %.200s", errHeavy, e.Message)
+		case len(e.Path) == 0:
+			return answer.Data, nil, fmt.Errorf("it answers %w", e)
+		case e.Type != "NOT_FOUND" || len(e.Path) > 2:
+			missing = append(missing, e)
 		}
 	}
-	return answer.Data, err
+	return answer.Data, missing, nil
 }
 
 // connection is a page of a GraphQL list.
@@ -76,7 +101,9 @@ type label struct{ Name string }
 
 func names(labels connection[label]) (all []string) {
 	for _, l := range labels.Nodes {
-		all = append(all, l.Name)
+		if l.Name != "" {
+			all = append(all, l.Name)
+		}
 	}
 	return all
 }

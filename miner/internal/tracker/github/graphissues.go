@@ -40,6 +40,8 @@ type graphIssue struct {
 		CreatedAt     time.Time
 		PreviousTitle *string
 	}]
+	// missing are the gaps in it, on any of its pages.
+	missing gaps
 }
 
 // graphEdit is a revision. Diff is, despite its name, the whole body from then on.
@@ -48,17 +50,24 @@ type graphEdit struct {
 	Diff                *string
 }
 
-// fetchIssues gives nil for each issue that GraphQL does not find.
+// fetchIssues gives nil for each issue that GraphQL does not find, and one with only gaps for each that it refuses.
 func (f *forge) fetchIssues(ctx context.Context, refs []link.Ref, after *graphIssue) ([]*graphIssue, error) {
 	var text strings.Builder
 	for i, ref := range refs {
 		fmt.Fprintf(&text, "  i%d: %s { issueOrPullRequest(number: %s) { ...issue } }\n", i, repository(ref.Repo), ref.Key)
 	}
 	fields := fmt.Sprintf(issueFields, after.UserContentEdits.cursor(), after.Comments.cursor(), after.TimelineItems.cursor())
-	data, err := query[map[string]struct{ IssueOrPullRequest *graphIssue }](ctx, f, "query {\n"+text.String()+"}"+fields, "NOT_FOUND", "FORBIDDEN")
+	data, missing, err := query[map[string]struct{ IssueOrPullRequest *graphIssue }](ctx, f, "query {\n"+text.String()+"}"+fields)
 	issues := make([]*graphIssue, len(refs))
 	for i := range refs {
-		issues[i] = data[fmt.Sprint("i", i)].IssueOrPullRequest
+		alias := fmt.Sprint("i", i)
+		issues[i] = data[alias].IssueOrPullRequest
+		switch {
+		case issues[i] != nil:
+			issues[i].missing = missing.under(alias, "issueOrPullRequest")
+		case missing.has(alias):
+			issues[i] = &graphIssue{missing: missing.under(alias)}
+		}
 	}
 	return issues, err
 }
@@ -76,57 +85,95 @@ func (c *connection[T]) extend(next connection[T]) {
 	}
 }
 
-func (f *forge) graphIssues(ctx context.Context, questions []tracker.Question, found func(tracker.Question, *tracker.Issue)) error {
+func (f *forge) graphIssues(ctx context.Context, questions []tracker.Question, denials *tracker.Denials,
+	found func(tracker.Question, *tracker.Issue)) error {
 	var refs []link.Ref
 	for _, q := range questions {
 		refs = append(refs, q.Ref)
 	}
 	issues, err := f.fetchIssues(ctx, refs, &graphIssue{})
-	for i := 0; i < len(issues) && err == nil; i++ {
-		var issue *tracker.Issue
-		if issue, err = f.complete(ctx, refs[i], issues[i]); err == nil {
-			found(questions[i], issue)
+	if err != nil {
+		return err
+	}
+	for i, first := range issues {
+		g, err := f.complete(ctx, refs[i], first)
+		if isRefusal(err) {
+			denials.Add(explain(err))
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		switch {
+		case g == nil, g.URL == "" && len(g.missing) == 0:
+			found(questions[i], nil)
+		case len(g.missing) == 0:
+			found(questions[i], g.issue())
+		default:
+			denials.Add(g.missing[0])
+			if g.URL != "" && !g.missing.has("title") && !g.missing.has("body") {
+				found(questions[i], g.issue())
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // complete follows a transfer, which only REST does, and fetches further pages.
-func (f *forge) complete(ctx context.Context, ref link.Ref, g *graphIssue) (*tracker.Issue, error) {
+func (f *forge) complete(ctx context.Context, ref link.Ref, g *graphIssue) (*graphIssue, error) {
 	if g == nil {
 		moved, place, err := f.locate(ctx, ref)
 		if moved == nil {
 			return nil, err
 		}
 		again, err := f.fetchIssues(ctx, []link.Ref{place}, &graphIssue{})
-		if ref, g = place, again[0]; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		ref = place
+		g = again[0]
 	}
-	if g == nil || g.URL == "" {
-		return nil, nil
-	}
-	for page := 1; page < maxPages && (g.UserContentEdits.PageInfo.HasNextPage || g.Comments.PageInfo.HasNextPage || g.TimelineItems.PageInfo.HasNextPage); page++ {
+	for page := 1; page < maxPages && g != nil && g.hasMore(); page++ {
 		next, err := f.fetchIssues(ctx, []link.Ref{ref}, g)
 		if err != nil || next[0] == nil {
 			return nil, err
+		}
+		g.missing = append(g.missing, next[0].missing...)
+		if next[0].URL == "" {
+			break
 		}
 		g.UserContentEdits.extend(next[0].UserContentEdits)
 		g.Comments.extend(next[0].Comments)
 		g.TimelineItems.extend(next[0].TimelineItems)
 	}
-	return g.issue(), nil
+	return g, nil
+}
+
+func (g *graphIssue) hasMore() bool {
+	return g.UserContentEdits.PageInfo.HasNextPage || g.Comments.PageInfo.HasNextPage || g.TimelineItems.PageInfo.HasNextPage
 }
 
 func (g *graphIssue) issue() *tracker.Issue {
-	issue := &tracker.Issue{URL: g.URL, Opened: g.CreatedAt, Closed: g.ClosedAt, Labels: names(g.Labels), Body: tracker.Undo(g.Body, g.edits()...)}
+	issue := &tracker.Issue{URL: g.URL, Opened: g.CreatedAt, Closed: g.ClosedAt, Labels: names(g.Labels), Partial: len(g.missing) > 0}
+	lacksEdits := g.missing.has("userContentEdits") || g.UserContentEdits.PageInfo.HasNextPage
+	if lacksEdits {
+		g.UserContentEdits.Nodes = nil // The date of the last edit is what is left to go by.
+	}
+	issue.Body = tracker.Undo(g.Body, g.edits()...)
+	if lacksEdits && g.missing.has("lastEditedAt") || g.missing.has("timelineItems") || g.TimelineItems.PageInfo.HasNextPage {
+		issue.Unseen = time.Now()
+	}
 	var renames []tracker.Edit
 	for _, node := range g.TimelineItems.Nodes {
-		renames = append(renames, tracker.Edit{Time: node.CreatedAt, Old: node.PreviousTitle})
+		if !node.CreatedAt.IsZero() {
+			renames = append(renames, tracker.Edit{Time: node.CreatedAt, Old: node.PreviousTitle})
+		}
 	}
 	issue.Title = tracker.Undo(g.Title, renames...)
+	// A comment's gap may be the date of an edit that gives the fix away.
+	undated := slices.ContainsFunc(g.missing.under("comments"), func(e graphError) bool { return slices.Contains(e.Path, "lastEditedAt") })
 	for _, c := range g.Comments.Nodes {
-		if !c.IsMinimized && c.Author.Type != "Bot" {
+		if !undated && !c.CreatedAt.IsZero() && !c.IsMinimized && c.Author.Type != "Bot" {
 			issue.Comments = append(issue.Comments, tracker.Comment{Body: c.Body, Changed: cmp.Or(c.LastEditedAt, c.CreatedAt)})
 		}
 	}

@@ -23,6 +23,11 @@ fragment requests on Commit {
   } }
 }`
 
+type graphCommit struct {
+	Repository             struct{ ID string }
+	AssociatedPullRequests connection[graphRequest]
+}
+
 type graphRequest struct {
 	Repository               struct{ ID string }
 	Number                   int
@@ -45,33 +50,59 @@ func repository(repo string) string {
 	return fmt.Sprintf("repository(owner: %+q, name: %+q)", owner, name)
 }
 
-func (f *forge) graphRequests(ctx context.Context, commits []tracker.Commit, found func(tracker.Commit, *tracker.Request)) error {
+func (f *forge) graphRequests(ctx context.Context, commits []tracker.Commit, denials *tracker.Denials,
+	found func(tracker.Commit, *tracker.Request)) error {
 	var text strings.Builder
 	for i, commit := range commits {
 		fmt.Fprintf(&text, "  c%d: object(oid: %q) { ...requests }\n", i, commit.ID)
 	}
-	data, err := query[struct {
-		Repository map[string]struct {
-			Repository             struct{ ID string }
-			AssociatedPullRequests connection[graphRequest]
-		}
-	}](ctx, f, "query { "+repository(f.site.Repo)+" {\n"+text.String()+"} }"+requestFields, "NOT_FOUND")
-	if err != nil {
+	type answer struct{ Repository map[string]graphCommit }
+	data, missing, err := query[answer](ctx, f, "query { "+repository(f.site.Repo)+" {\n"+text.String()+"} }"+requestFields)
+	switch {
+	case err != nil:
 		return err
-	} else if data.Repository == nil {
+	case data.Repository == nil && len(missing) > 0:
+		return fmt.Errorf("it answers %w", missing[0])
+	case data.Repository == nil:
 		return errNoRepository
 	}
 	for i, commit := range commits {
-		var requests []tracker.Request
-		object := data.Repository[fmt.Sprint("c", i)]
-		for _, node := range object.AssociatedPullRequests.Nodes {
-			if node.Repository == object.Repository { // A fork's commits are in its upstream's requests too.
-				requests = append(requests, node.request())
+		alias := fmt.Sprint("c", i)
+		own := missing.under("repository", alias)
+		request := data.Repository[alias].choose(commit, own)
+		switch {
+		case len(own) == 0:
+			found(commit, request)
+		case request == nil:
+			denials.Add(own[0])
+		default:
+			if request.Partial {
+				denials.Add(own[0])
 			}
+			found(commit, request)
 		}
-		found(commit, tracker.Choose(commit, requests))
 	}
 	return nil
+}
+
+// choose picks among the requests that could be seen.
+func (g graphCommit) choose(commit tracker.Commit, missing gaps) *tracker.Request {
+	var requests []tracker.Request
+	for i, node := range g.AssociatedPullRequests.Nodes {
+		if node.Number == 0 || node.Repository != g.Repository { // A fork's commits are in its upstream's requests too.
+			continue
+		}
+		request := node.request()
+		own := missing.under("associatedPullRequests", "nodes", i)
+		// A request that cannot be seen may be the one that landed the commit, unless this one did.
+		request.Partial = len(own) > 0 || len(missing) > 0 && request.Landed != commit.ID
+		if own.has("commits") {
+			request.More = true
+			request.Undated = true
+		}
+		requests = append(requests, request)
+	}
+	return tracker.Choose(commit, requests)
 }
 
 func (g graphRequest) request() tracker.Request {
@@ -80,6 +111,9 @@ func (g graphRequest) request() tracker.Request {
 		Labels: names(g.Labels), Landed: g.MergeCommit.OID, More: g.Commits.PageInfo.HasNextPage,
 	}
 	for _, node := range g.Commits.Nodes {
+		if node.Commit.OID == "" {
+			continue
+		}
 		r.Commits = append(r.Commits, tracker.Written{ID: node.Commit.OID, Author: node.Commit.Author.Email, Time: node.Commit.AuthoredDate})
 	}
 	for _, node := range g.ClosingIssuesReferences.Nodes {

@@ -74,18 +74,20 @@ func (f *forge) restRequest(ctx context.Context, commit tracker.Commit) (*tracke
 		author := c.GetCommit().GetAuthor()
 		request.Commits = append(request.Commits, tracker.Written{ID: c.GetSHA(), Author: author.GetEmail(), Time: author.GetDate().Time})
 	}
-	request.More = len(commits) >= 250 // GitHub lists no more.
+	request.Partial = err != nil
+	request.Undated = err != nil
+	request.More = err != nil || len(commits) >= 250 // GitHub lists no more.
 	return request, err
 }
 
 // locate fetches an issue, from its new place if it was transferred. It is nil
-// if that was deleted, cannot be seen, or is a pull request.
+// if that was deleted, is not found, or is a pull request.
 func (f *forge) locate(ctx context.Context, ref link.Ref) (*gh.Issue, link.Ref, error) {
 	owner, name, _ := strings.Cut(ref.Repo, "/")
 	number, _ := strconv.Atoi(ref.Key)
 	issue, _, err := f.api.Issues.Get(ctx, owner, name, number)
 	code := status(err)
-	if code == http.StatusNotFound || code == http.StatusGone || code == http.StatusForbidden && !ref.Is(f.site.Project) || err == nil && issue.IsPullRequest() {
+	if code == http.StatusNotFound || code == http.StatusGone || err == nil && issue.IsPullRequest() {
 		return nil, ref, nil
 	}
 	if moved, ok := link.FromURL(issue.GetHTMLURL()); ok {
@@ -119,6 +121,9 @@ func (f *forge) restIssue(ctx context.Context, ref link.Ref) (*tracker.Issue, er
 	issue := &tracker.Issue{
 		URL: found.GetHTMLURL(), Opened: found.GetCreatedAt().Time, Closed: found.GetClosedAt().Time,
 		Body: tracker.Undo(found.GetBody()), Labels: labelNames(found.Labels),
+		// An edit of the body leaves no trace but this date, which whatever happens later moves on.
+		Unseen:  cmp.Or(found.GetUpdatedAt().Time, time.Now()),
+		Partial: err != nil,
 	}
 	var renames []tracker.Edit
 	for _, e := range events {

@@ -83,15 +83,27 @@ func when(t *time.Time) time.Time {
 }
 
 func (f *forge) Requests(ctx context.Context, commits []tracker.Commit, found func(tracker.Commit, *tracker.Request)) error {
+	var denials tracker.Denials
 	for _, commit := range commits {
 		request, err := f.request(ctx, commit)
-		if err != nil {
+		switch {
+		case err == nil:
+			found(commit, request)
+		case !isRefusal(err):
 			return explain(err)
+		default:
+			denials.Add(explain(err))
+			if request != nil {
+				request.Partial = true
+				found(commit, request)
+			}
 		}
-		found(commit, request)
 	}
-	return nil
+	return denials.Err()
 }
+
+// isRefusal reports whether err is about one thing that was asked for, and not about the forge.
+func isRefusal(err error) bool { return gl.HasStatusCode(err, http.StatusForbidden) }
 
 func (f *forge) request(ctx context.Context, commit tracker.Commit) (*tracker.Request, error) {
 	merges, _, err := f.api.Commits.ListMergeRequestsByCommit(f.site.Repo, commit.ID, gl.WithContext(ctx))
@@ -122,13 +134,15 @@ func (f *forge) fill(ctx context.Context, request *tracker.Request) error {
 	commits, err := pages(func(options gl.ListOptions) ([]*gl.Commit, *gl.Response, error) {
 		return f.api.MergeRequests.GetMergeRequestCommits(f.site.Repo, number, &gl.GetMergeRequestCommitsOptions{ListOptions: options}, gl.WithContext(ctx))
 	})
-	if err != nil {
+	if err != nil && !isRefusal(err) {
 		return err
 	}
+	refusal := err
 	for _, c := range slices.Backward(commits) {
 		request.Commits = append(request.Commits, tracker.Written{ID: c.ID, Author: c.AuthorEmail, Time: when(c.AuthoredDate)})
 	}
-	request.More = len(commits) >= 100*maxPages
+	request.Undated = refusal != nil
+	request.More = refusal != nil || len(commits) >= 100*maxPages
 	issues, _, err := f.api.MergeRequests.GetIssuesClosedOnMerge(f.site.Repo, number, nil, gl.WithContext(ctx))
 	for _, issue := range issues {
 		if ref, ok := link.FromURL(issue.WebURL); ok {
@@ -137,18 +151,21 @@ func (f *forge) fill(ctx context.Context, request *tracker.Request) error {
 			request.Closes = append(request.Closes, link.Ref{Key: issue.ExternalID})
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return refusal
 }
 
 var upload = regexp.MustCompile(`/uploads/([0-9a-f]{32}/[^/]+)$`)
 
 // Image asks the API, since the address that an issue shows takes no token.
-func (f *forge) Image(ctx context.Context, project link.Project, address string) ([]byte, error) {
+func (f *forge) Image(ctx context.Context, shownIn link.Ref, address string) ([]byte, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host != "" && !strings.EqualFold(parsed.Host, f.site.Host) || !upload.MatchString(parsed.EscapedPath()) {
 		return nil, tracker.ErrNoImage
 	}
-	address = f.site.Root() + "/api/v4/projects/" + url.PathEscape(project.Repo) + upload.FindString(parsed.EscapedPath())
+	address = f.site.Root() + "/api/v4/projects/" + url.PathEscape(shownIn.Repo) + upload.FindString(parsed.EscapedPath())
 	return f.site.Image(ctx, address, func(u *url.URL) bool { return u.Scheme == f.site.Scheme && strings.EqualFold(u.Host, f.site.Host) })
 }
 

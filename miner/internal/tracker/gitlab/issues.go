@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -17,24 +18,32 @@ import (
 )
 
 func (f *forge) Issues(ctx context.Context, questions []tracker.Question, found func(tracker.Question, *tracker.Issue)) error {
+	var denials tracker.Denials
 	for _, q := range questions {
 		number, err := strconv.ParseInt(q.Key, 10, 64)
 		if err != nil || q.Host != f.site.Host {
 			continue
 		}
 		issue, err := f.issue(ctx, q.Repo, number)
-		if err != nil {
+		switch {
+		case err == nil:
+			found(q, issue)
+		case !isRefusal(err):
 			return explain(err)
+		default:
+			denials.Add(explain(err))
+			if issue != nil {
+				found(q, issue)
+			}
 		}
-		found(q, issue)
 	}
-	return nil
+	return denials.Err()
 }
 
 // issue does not follow a move: the closed original keeps its text and its past.
 func (f *forge) issue(ctx context.Context, repo string, number int64) (*tracker.Issue, error) {
 	found, _, err := f.api.Issues.GetIssue(repo, number, gl.WithContext(ctx))
-	if errors.Is(err, gl.ErrNotFound) || gl.HasStatusCode(err, http.StatusForbidden) && !strings.EqualFold(repo, f.site.Repo) {
+	if errors.Is(err, gl.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -42,12 +51,20 @@ func (f *forge) issue(ctx context.Context, repo string, number int64) (*tracker.
 	notes, err := pages(func(options gl.ListOptions) ([]*gl.Note, *gl.Response, error) {
 		return f.api.Notes.ListIssueNotes(repo, number, &gl.ListIssueNotesOptions{ListOptions: options}, gl.WithContext(ctx))
 	})
+	lacksNotes := err != nil || len(notes) >= 100*maxPages
 	// Even a public project shows its notes only to a token.
-	if err != nil && (f.site.Token != "" || !gl.HasStatusCode(err, http.StatusUnauthorized)) {
+	if f.site.Token == "" && gl.HasStatusCode(err, http.StatusUnauthorized) {
+		err = nil
+	}
+	if err != nil && !isRefusal(err) {
 		return nil, err
 	}
 	slices.SortStableFunc(notes, func(a, b *gl.Note) int { return when(a.CreatedAt).Compare(when(b.CreatedAt)) })
 	issue := &tracker.Issue{URL: found.WebURL, Opened: when(found.CreatedAt), Closed: when(found.ClosedAt), Labels: found.Labels}
+	issue.Partial = err != nil
+	if lacksNotes {
+		issue.Unseen = cmp.Or(when(found.UpdatedAt), time.Now())
+	}
 	var renames, edits []tracker.Edit
 	for _, note := range notes {
 		// Edits that follow each other closely share one note, which is then updated.
@@ -62,7 +79,7 @@ func (f *forge) issue(ctx context.Context, repo string, number int64) (*tracker.
 		}
 	}
 	issue.Title, issue.Body = tracker.Undo(found.Title, renames...), tracker.Undo(found.Description, edits...)
-	return issue, nil
+	return issue, err
 }
 
 var (

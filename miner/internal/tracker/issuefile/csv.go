@@ -1,124 +1,144 @@
 package issuefile
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/fixmine/fixmine/miner/internal/jira"
 )
 
-// The names that a column can have, the likeliest meant first.
-var (
-	idNames     = []string{"issuekey", "key", "number", "issuenumber", "iid", "id", "issueid", "ticket", "ticketid", "issue", "#"}
-	titleNames  = []string{"title", "summary", "subject"}
-	bodyNames   = []string{"body", "description"}
-	openedNames = []string{"created", "createdat", "createdatutc", "createddate", "opened"}
-	closedNames = []string{"closedat", "closedatutc", "resolved"}
-	labelNames  = []string{"labels", "label", "issuetype", "type", "tracker"}
-)
-
-// header holds the columns' names, in lower case and without spaces or signs.
-type header []string
-
-func newHeader(cells []string) (h header) {
-	for _, cell := range cells {
-		h = append(h, strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || r == '#' {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, cell))
-	}
-	return h
+// header is the row of column names.
+type header struct {
+	*columns
+	cells     []string
+	separator rune
+	// end is its offset in the file.
+	end int64
 }
 
-func (h header) find(names ...string) int {
-	for _, name := range names {
-		if i := slices.Index(h, name); i >= 0 {
-			return i
-		}
-	}
-	return -1
+func newCSV(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
 }
 
 // findHeader tries each separator, and passes over a few lines of titles.
-func findHeader(text string) (*csv.Reader, header, error) {
+func findHeader(head []byte) (header, error) {
 	const maxTitles = 20
+	var bodiless []string
 	for _, separator := range ",;\t|" {
-		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		reader := newCSV(bytes.NewReader(head), separator)
 		for range maxTitles {
 			cells, _ := reader.Read() // A line that does not parse is no header.
-			if h := newHeader(cells); h.find(idNames...) >= 0 && h.find(slices.Concat(titleNames, bodyNames)...) >= 0 {
-				return reader, h, nil
+			c := newColumns(cells)
+			if len(c.id) > 0 && c.hasBody() && bodiless == nil {
+				return header{c, cells, separator, reader.InputOffset()}, nil
+			}
+			if len(c.id) > 0 && len(c.title) > 0 && bodiless == nil {
+				bodiless = cells
 			}
 		}
 	}
-	return nil, nil, errors.New("it is not JSON, and has no row of column names; a CSV needs the columns id, title and body, or Jira's in English")
+	if bodiless != nil {
+		return header{}, fmt.Errorf("none of its columns (%.300s) is the issues' body; "+
+			"export the description too, in a column named body or description", strings.Join(bodiless, ", "))
+	}
+	return header{}, errors.New("it is not JSON, and has no row of column names; a CSV needs the columns id, title and body")
 }
 
-func parseCSV(text string) ([]entry, error) {
-	reader, h, err := findHeader(text)
+func readCSV(text io.Reader, head []byte, kept *collection) error {
+	h, err := findHeader(head)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var drafts []draft
-	for line := 1 + strings.Count(text[:reader.InputOffset()], "\n"); ; {
-		start := reader.InputOffset()
-		cells, err := reader.Read()
-		if errors.Is(err, csv.ErrBareQuote) { // People do not quote a cell just because it has a quote inside.
-			again := csv.NewReader(strings.NewReader(text[start:reader.InputOffset()]))
-			again.Comma, again.LazyQuotes, again.TrimLeadingSpace = reader.Comma, true, reader.TrimLeadingSpace
-			cells, err = again.Read()
-		}
+	linesAbove := bytes.Count(head[:h.end], []byte("\n"))
+	if _, err := io.CopyN(io.Discard, text, h.end); err != nil {
+		return err
+	}
+	rows := newRows(text, h.separator)
+	for {
+		cells, line, err := rows.next()
 		if errors.Is(err, io.EOF) {
-			return finish(drafts)
-		} else if err != nil {
-			return nil, fmt.Errorf("%w; close the quote, and double those inside a cell", err)
+			return nil
 		}
-		filled := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return strings.TrimSpace(cell) == "" })
-		row := text[start:reader.InputOffset()]
-		place := fmt.Sprintf("line %d", line+len(row)-len(strings.TrimLeft(row, "\n")))
-		line += strings.Count(row, "\n")
-		d := h.draft(cells, place)
-		switch {
-		case len(filled) == 0, keyOf(d.id) == "" && len(filled) == 1, slices.Equal(newHeader(cells), h):
-			// An empty row, a footer, or the head of an export that was appended.
-		case len(cells) > len(h) && strings.TrimSpace(strings.Join(cells[len(h):], "")) != "":
-			return nil, fmt.Errorf("%s has more cells than there are columns; put quotes around a cell that holds %q", place, reader.Comma)
-		default:
-			drafts = append(drafts, d)
+		if err == nil {
+			err = h.add(cells, linesAbove+line, kept)
+		}
+		if err != nil && line > 0 {
+			return fmt.Errorf("line %d: %w", linesAbove+line, err)
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
 
-func (h header) draft(cells []string, place string) draft {
-	cell := func(names ...string) string {
-		if i := h.find(names...); i >= 0 && i < len(cells) {
-			return cells[i]
+func (h header) add(cells []string, line int, kept *collection) error {
+	r := row{h.columns, func(column int) string {
+		if column >= len(cells) {
+			return ""
 		}
-		return ""
-	}
-	markdown := func(text string) string { return text }
-	if h.find("issuekey") >= 0 {
-		markdown = jira.FromWiki
-	}
-	d := draft{
-		place: place, id: cell(idNames...), url: cell("url", "link"), title: cell(titleNames...), body: markdown(cell(bodyNames...)),
-		opened: cell(openedNames...), closed: cell(closedNames...),
-	}
-	// Jira repeats a column for each label and comment. A comment is DATE;AUTHOR;TEXT.
-	for i, name := range h[:min(len(h), len(cells))] {
-		if slices.Contains(labelNames, name) {
-			d.labels = append(d.labels, strings.FieldsFunc(cells[i], func(r rune) bool { return r == ',' || r == ';' })...)
-		} else if parts := strings.SplitN(cells[i], ";", 3); name == "comment" && len(parts) == 3 && clock.MatchString(spaces.Replace(parts[0])) {
-			d.comments = append(d.comments, note{parts[0], new(markdown(parts[2]))})
+		return withoutGuard(cells[column])
+	}}
+	filled := 0
+	for _, cell := range cells {
+		if !isBlank(cell) {
+			filled++
 		}
 	}
-	return d
+	// An empty row, a footer, or the head of an export that was appended.
+	if keyOf(r.first(r.id)) == "" && (filled <= 1 || slices.Equal(newColumns(cells).names, h.names)) {
+		return nil
+	}
+	if len(cells) > len(h.cells) && !isBlank(strings.Join(cells[len(h.cells):], "")) {
+		return fmt.Errorf("it has more cells than there are columns; put quotes around a cell that holds %q", h.separator)
+	}
+	return kept.add(r, func() (draft, error) { return h.draft(r, fmt.Sprintf("line %d", line)) })
+}
+
+func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
+
+// guard is the apostrophe by which an export keeps a spreadsheet from taking a cell for a formula.
+var guard = regexp.MustCompile(`^'[-+=@<>]`)
+
+func withoutGuard(cell string) string {
+	// A text can also start with a quotation, such as '-v'.
+	if strings.HasPrefix(cell, "'") && guard.MatchString(cell) && !strings.Contains(strings.Fields(cell)[0][1:], "'") {
+		return cell[1:]
+	}
+	return cell
+}
+
+func (h header) draft(r row, place string) (draft, error) {
+	markdown := func(text string) (string, error) {
+		if h.has("issuekey") && !richText.MatchString(text) {
+			return jira.FromWiki(text), nil
+		}
+		return h.fromHTML(text)
+	}
+	d, err := r.draft(place, func(column int) (string, error) { return markdown(r.cell(column)) })
+	if err != nil {
+		return d, err
+	}
+	// Jira repeats a column for each comment, which is DATE;AUTHOR;TEXT.
+	for _, column := range h.find("comment") {
+		parts := strings.SplitN(r.cell(column), ";", 3)
+		if len(parts) < 3 || !clock.MatchString(spaces.Replace(parts[0])) {
+			continue
+		}
+		text, err := markdown(parts[2])
+		if err != nil {
+			return d, err
+		}
+		d.comments = append(d.comments, note{parts[0], &text})
+	}
+	return d, r.checkAzureBug(d)
 }

@@ -16,8 +16,13 @@ type calendar struct {
 }
 
 var (
-	clock = regexp.MustCompile(`(?i)[t\s,]+(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?\s*(?:([+-]\d\d):?(\d\d)?)?$`)
-	part  = regexp.MustCompile(`\d+|\pL+`)
+	clock = regexp.MustCompile(`(?i)[t\s,]+(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?\s*(?:(z|utc|gmt)|[a-z]{2,4}t)?\s*(?:([+-]\d\d?):?(\d\d)?)?$`)
+	// zoneName is how JavaScript ends a date, and yearLast how Java and date(1) do.
+	zoneName = regexp.MustCompile(`\s*\([^()]*\)$`)
+	yearLast = regexp.MustCompile(`^(.*) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$`)
+	// twoFirst finds the dates that can show the order of day and month.
+	twoFirst = regexp.MustCompile(`^\D*(\d\d?)\D+(\d\d?)\D`)
+	part     = regexp.MustCompile(`\d+|\pL+`)
 	// serial is a spreadsheet's count of days, and epoch seconds or milliseconds.
 	serial = regexp.MustCompile(`^[3-6]\d{4}(?:[.,]\d+)?$`)
 	epoch  = regexp.MustCompile(`^(\d{10})(?:\d{3})?$`)
@@ -55,17 +60,34 @@ func fields(date string) (numbers []int, month int) {
 	return numbers, month
 }
 
+// tidy puts the time of day last, where clock looks for it.
+func tidy(text string) string {
+	text = zoneName.ReplaceAllString(strings.TrimSpace(spaces.Replace(text)), "")
+	return yearLast.ReplaceAllString(text, "$1 $3 $2")
+}
+
 func (c *calendar) learn(text string) {
-	if n, month := fields(clock.ReplaceAllString(strings.TrimSpace(spaces.Replace(text)), "")); len(n) == 3 && month == 0 && n[0] < 100 {
-		c.dayFirst, c.monthFirst = c.dayFirst || n[0] > 12, c.monthFirst || n[1] > 12
+	first := twoFirst.FindStringSubmatch(text)
+	if first == nil {
+		return
+	}
+	dayFirst := c.dayFirst || number(first[1]) > 12
+	monthFirst := c.monthFirst || number(first[2]) > 12
+	if dayFirst == c.dayFirst && monthFirst == c.monthFirst {
+		return
+	}
+	if n, month := fields(clock.ReplaceAllString(tidy(text), "")); len(n) == 3 && month == 0 {
+		c.dayFirst = dayFirst
+		c.monthFirst = monthFirst
 	}
 }
 
-// parse reads a time without a zone as UTC. latest allows for any zone, and for
+// parse reads a time without a zone, or with only a name such as CST, as UTC.
+// latest allows for any zone, and for
 // any time of a day that has none. Both are zero for empty text.
 func (c calendar) parse(text string) (written, latest time.Time, err error) {
 	const anyZone = 12 * time.Hour
-	text = strings.TrimSpace(spaces.Replace(text))
+	text = tidy(text)
 	if text == "" {
 		return written, latest, nil
 	} else if parts := epoch.FindStringSubmatch(text); parts != nil {

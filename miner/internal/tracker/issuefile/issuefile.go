@@ -1,12 +1,15 @@
-// Package issuefile is the tracker for issues that were exported to files: JSON
-// and JSON Lines from GitHub's CLI, Jira or a script, and CSV from Jira or a
-// spreadsheet.
+// Package issuefile is the tracker for issues that were exported to files, as
+// JSON, JSON Lines or CSV. Files are streamed, and only the issues that were asked
+// for are kept.
 package issuefile
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"regexp"
@@ -19,9 +22,20 @@ import (
 	"github.com/fixmine/fixmine/miner/internal/tracker"
 )
 
-const maxSize = 256 << 20
+const (
+	maxSize = 256 << 20
+	// maxIssue bounds one row or object, which is held whole.
+	maxIssue = 16 << 20
+	// headSize is how much of a file is looked at to tell its format and find its header.
+	headSize = 256 << 10
+)
 
-// entry is an issue under its key. Its Project is known only from a URL.
+var (
+	errTooLarge      = fmt.Errorf("it is larger than %d MiB; export fewer issues, or several files", maxSize>>20)
+	errIssueTooLarge = fmt.Errorf("an issue is larger than %d MiB, the limit", maxIssue>>20)
+)
+
+// entry is an issue under its key. Its Project is known only from a URL, or from its tracker's columns.
 type entry struct {
 	link.Ref
 	issue *tracker.Issue
@@ -29,95 +43,126 @@ type entry struct {
 
 // Files implements [tracker.Tracker].
 type Files struct {
+	paths []string
 	home  link.Project
-	byKey map[string][]entry
+	// onForge says that home has issues of its own, which a bare number means.
+	onForge bool
 }
 
-// Read reads the files. Of two copies of an issue, the later counts. Its errors
-// are usage errors.
-func Read(paths []string, home link.Project) (*Files, error) {
-	files := &Files{home: home, byKey: map[string][]entry{}}
+// Open checks that the files are there and within the limit. [Files.Issues] reads
+// them. The errors of both are usage errors.
+func Open(paths []string, home link.Project, onForge bool) (*Files, error) {
 	for _, name := range paths {
-		entries, err := readFile(name)
+		info, err := os.Stat(name)
+		if err != nil || info.IsDir() {
+			return nil, failure(name, errors.New("there is no such file; give --issues a JSON or CSV export"))
+		}
+		if info.Size() > maxSize {
+			return nil, failure(name, errTooLarge)
+		}
+	}
+	return &Files{paths: paths, home: home, onForge: onForge}, nil
+}
+
+func failure(name string, err error) error {
+	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
+		err = errTooLarge
+	}
+	return usage.Errorf("reading the issues in %s: %w", name, err)
+}
+
+// Issues answers for those that the files have, and says nothing of the others.
+// Of two copies of an issue, the later counts.
+func (f *Files) Issues(ctx context.Context, questions []tracker.Question, found func(tracker.Question, *tracker.Issue)) error {
+	wanted := map[string]bool{}
+	for _, q := range questions {
+		wanted[q.Key] = true
+		wanted[strings.TrimPrefix(q.Key, link.StoryPrefix)] = true
+	}
+	byKey := map[string][]entry{}
+	for _, name := range f.paths {
+		entries, err := readFile(ctx, name, wanted)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
-			return nil, usage.Errorf("reading the issues in %s: %w", name, err)
+			return failure(name, err)
 		}
 		for _, e := range entries {
-			others := slices.DeleteFunc(files.byKey[e.Key], func(other entry) bool { return other.Is(e.Project) })
-			files.byKey[e.Key] = append(others, e)
+			others := slices.DeleteFunc(byKey[e.Key], func(other entry) bool { return other.Is(e.Project) })
+			byKey[e.Key] = append(others, e)
 		}
 	}
-	return files, nil
+	for _, q := range questions {
+		if issue := f.choose(q.Ref, byKey); issue != nil {
+			found(q, issue)
+		}
+	}
+	return nil
 }
 
-func readFile(name string) ([]entry, error) {
-	if info, err := os.Stat(name); err == nil && info.Size() > maxSize {
-		return nil, fmt.Errorf("it is larger than %d MiB; export fewer issues, or several files", maxSize>>20)
-	} else if err != nil || info.IsDir() {
-		return nil, fmt.Errorf("there is no such file; give --issues a JSON or CSV export")
+// choose returns nil if no entry is the issue that ref means.
+func (f *Files) choose(ref link.Ref, byKey map[string][]entry) *tracker.Issue {
+	first := func(key string, fits func(entry) bool) *tracker.Issue {
+		if i := slices.IndexFunc(byKey[key], fits); i >= 0 {
+			return byKey[key][i].issue
+		}
+		return nil
 	}
-	text, err := textfile.Read(name)
+	if issue := first(ref.Key, func(e entry) bool { return e.Is(ref.Project) }); issue != nil {
+		return issue
+	}
+	if number, isStory := strings.CutPrefix(ref.Key, link.StoryPrefix); isStory {
+		return first(number, func(e entry) bool { return e.Is(link.Outside) })
+	}
+	if ref.Is(link.Outside) {
+		return first(ref.Key, func(e entry) bool { return e.Host == "" })
+	}
+	if !ref.Is(f.home) {
+		return nil
+	}
+	// The clone may be of a fork or a mirror, or of nothing.
+	return first(ref.Key, func(e entry) bool {
+		if e.Is(link.Outside) {
+			return !f.onForge
+		}
+		sameName := strings.EqualFold(path.Base(e.Repo), path.Base(f.home.Repo))
+		return e.Repo == "" || sameName || f.home.Host == "" && len(byKey[ref.Key]) == 1
+	})
+}
+
+func readFile(ctx context.Context, name string, wanted map[string]bool) ([]entry, error) {
+	text, err := textfile.Open(name, maxSize)
 	if err != nil {
 		return nil, err
 	}
-	return parse(textfile.FromWindows(text))
+	defer text.Close()
+	stop := context.AfterFunc(ctx, func() { text.Close() })
+	defer stop()
+	return parse(text, wanted)
 }
 
 var jsonStart = regexp.MustCompile(`^\s*(?:\{|\[\s*[{\]])`)
 
-func parse(text []byte) ([]entry, error) {
-	switch {
-	case bytes.HasPrefix(text, []byte("PK\x03\x04")), bytes.IndexByte(text, 0) >= 0:
-		return nil, fmt.Errorf("it is not text; save a spreadsheet as CSV")
-	case jsonStart.Match(text):
-		return parseJSON(text)
-	default:
-		return parseCSV(string(text))
+func parse(text io.Reader, wanted map[string]bool) ([]entry, error) {
+	buffered := bufio.NewReaderSize(text, headSize)
+	head, err := buffered.Peek(headSize)
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.IndexByte(head, 0) >= 0 {
+		return nil, errors.New("it is not text; save a spreadsheet as CSV in UTF-8")
 	}
-}
-
-var (
-	keyForm = regexp.MustCompile(`^(?:#?0*([1-9]\d{0,8})(?:[.,]0+)?|([A-Z][A-Z0-9_]+-\d+))$`)
-	grouped = regexp.MustCompile(`^[1-9]\d{0,2}(?:[,. '\x{a0}\x{202f}]\d{3})+$`)
-)
-
-// keyOf takes a number as a spreadsheet may have rewritten it. It is empty for what is no id.
-func keyOf(id string) string {
-	id = strings.ToUpper(strings.Trim(id, " \t\u00a0'=\""))
-	if grouped.MatchString(id) {
-		return strings.Join(part.FindAllString(id, -1), "")
-	} else if parts := keyForm.FindStringSubmatch(id); parts != nil {
-		return parts[1] + parts[2]
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	return ""
-}
-
-func newEntry(id string, issue *tracker.Issue) (entry, error) {
-	e := entry{Ref: link.Ref{Key: keyOf(id)}, issue: issue}
-	if e.Key == "" {
-		return e, fmt.Errorf("%.40q is not an issue's id; write a number, or a key such as PROJ-12", id)
+	kept := &collection{wanted: wanted}
+	if jsonStart.Match(head) {
+		err = readJSON(buffered, kept)
+	} else {
+		err = readCSV(buffered, head, kept)
 	}
-	if ref, ok := link.FromURL(issue.URL); ok && ref.Key == e.Key {
-		e.Ref = ref
+	if err != nil {
+		return nil, err
 	}
-	return e, nil
-}
-
-// Issues answers for those that the files have, and says nothing of the others.
-func (f *Files) Issues(_ context.Context, questions []tracker.Question, found func(tracker.Question, *tracker.Issue)) error {
-	for _, q := range questions {
-		entries := f.byKey[q.Key]
-		i := slices.IndexFunc(entries, func(e entry) bool { return e.Is(q.Project) })
-		if i < 0 && q.Is(f.home) { // The clone may be of a fork or a mirror, or of nothing.
-			i = slices.IndexFunc(entries, func(e entry) bool {
-				return e.Repo == "" || strings.EqualFold(path.Base(e.Repo), path.Base(f.home.Repo)) || f.home.Host == "" && len(entries) == 1
-			})
-		}
-		if i >= 0 {
-			found(q, entries[i].issue)
-		}
-	}
-	return nil
+	return kept.entries()
 }
 
 // Requests knows of none.
@@ -126,6 +171,6 @@ func (*Files) Requests(context.Context, []tracker.Commit, func(tracker.Commit, *
 }
 
 // Image has none.
-func (*Files) Image(context.Context, link.Project, string) ([]byte, error) {
+func (*Files) Image(context.Context, link.Ref, string) ([]byte, error) {
 	return nil, tracker.ErrNoImage
 }

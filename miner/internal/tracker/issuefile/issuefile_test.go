@@ -31,14 +31,11 @@ func lookUp(t *testing.T, text string, ref link.Ref) (said string) {
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	files, err := Read([]string{path}, home)
+	files, err := Open([]string{path}, home, false)
 	if err != nil {
-		if !usage.Is(err) {
-			t.Errorf("%v is no usage error", err)
-		}
-		return err.Error()
+		t.Fatal(err)
 	}
-	_ = files.Issues(t.Context(), []tracker.Question{{Ref: ref}}, func(_ tracker.Question, issue *tracker.Issue) {
+	err = files.Issues(t.Context(), []tracker.Question{{Ref: ref}}, func(_ tracker.Question, issue *tracker.Issue) {
 		title, _ := issue.Title.At(moment)
 		body, exact := issue.Body.At(moment)
 		said = fmt.Sprintf("%s|%s|%v|%s|%v|%s", title, body, exact, issue.Opened.Format("01-02 15:04"), issue.Labels, issue.URL)
@@ -46,6 +43,12 @@ func lookUp(t *testing.T, text string, ref link.Ref) (said string) {
 			said += "|" + c.Changed.Format("01-02 15:04 ") + c.Body
 		}
 	})
+	if err != nil {
+		if !usage.Is(err) {
+			t.Errorf("%v is no usage error", err)
+		}
+		return err.Error()
+	}
 	return said
 }
 
@@ -59,13 +62,13 @@ func TestFormats(t *testing.T) {
 		"gh": {`[{"id":"I_x","number":7,"title":"T","body":"B","url":"https://github.com/fork/lib/issues/7","createdAt":"2026-03-01T09:00:00Z","updatedAt":"2026-07-01T00:00:00Z",
 			"closed":true,"labels":[{"name":"bug"}],"comments":[{"body":"C","createdAt":"2026-03-02T00:00:00Z"},{"body":"D","createdAt":"2026-03-02T00:00:00Z","includesCreatedEdit":true}]}]`,
 			seven, "T|B|true|03-01 09:00|[bug]|https://github.com/fork/lib/issues/7|03-02 00:00 C"},
-		"another repository's": {`[{"number":7,"title":"T","url":"https://github.com/other/tool/issues/7"}]`, seven, ""},
+		"another repository's": {`[{"number":7,"title":"T","body":"","url":"https://github.com/other/tool/issues/7"}]`, seven, ""},
 		"lines":                {"{\"id\":6,\"title\":\"S\"}\n\n" + `{"ID":"#7","Title":"T","body":null,"comments":3,"lastEditedAt":"2026-03-11"}`, seven, "T||false|01-01 00:00|[]|"},
 		"Jira's JSON": {`{"total":1,"issues":[{"id":"10001","key":"PROJ-12","self":"https://jira.example.com/rest/api/2/issue/10001",
 			"fields":{"summary":"New","description":"Cure","created":"2026-03-01T10:00:00.000+0100","issuetype":{"id":"1","name":"Bug"},"labels":["ui"],
 				"comment":{"comments":[{"body":{"type":"doc","content":[{"type":"text","text":"*C*"}]},"created":"2026-03-02T00:00:00.000-0330"}]}},
 			"changelog":{"histories":[{"created":"2026-03-11T00:00:00.000+0000","items":[{"field":"description","fromString":"{{B}}"},{"field":"summary","fromString":"T"}]}]}}]}`,
-			key, "T|`B`|true|03-01 09:00|[ui Bug]|https://jira.example.com/browse/PROJ-12|03-02 03:30 *C*"},
+			key, "T|`B`|true|03-01 09:00|[Bug ui]|https://jira.example.com/browse/PROJ-12|03-02 03:30 *C*"},
 		"Jira's CSV": {"Summary,Issue key,Issue id,Issue Type,Created,Labels,Labels,Description,Comment,Comment\n" +
 			`T,PROJ-12,10001,Bug,01/Mar/26 1:05 PM,ui,db,h1. B,"02/Mar/26 12:00 AM;someone;a; b",`, key, "T|# B|true|03-01 13:05|[Bug ui db]||03-02 12:00 a; b"},
 	} {
@@ -92,24 +95,30 @@ func TestASpreadsheetReadsAsACleanFile(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "a CSV needs the columns id, title and body",
-		"PK\x03\x04":                         "save a spreadsheet as CSV",
-		"id,title\n1,\"a\nb\"\nx,y\n":        `line 4: "x" is not an issue's id`,
-		"id,title\n1,a,b\n":                  "line 2 has more cells",
-		"id,title\n1,\"a\n2,b\n":             "close the quote",
-		"id,title,created\n1,a,01/02/2026\n": `line 2: the date "01/02/2026" is ambiguous`,
-		"{\"id\":1,\"title\":\"a\"}\n{\"id\":2,}\n": "line 2: invalid character",
-		`[{"number":1}]`:         "issue 1: it has neither a title nor a body",
-		`{"id":1,"title":"a"} 5`: "an issue is a JSON number",
+		"":                                     "a CSV needs the columns id, title and body",
+		"PK\x03\x04":                           "save a spreadsheet as CSV",
+		"id,body\n1,\"a\nb\"\nx,y\n":           `line 4: "x" is not an issue's id`,
+		"id,body\n1,a,b\n":                     "line 2: it has more cells",
+		"id,body\n1,\"a\n2,b\n":                "line 2: a cell's quotes do not match",
+		"id,title,body\n1,5\" disk,\"a\nb\"\n": "line 2: a cell's quotes do not match",
+		"id,body,created\n1,a,01/02/2026\n":    `line 2: the date "01/02/2026" is ambiguous`,
+		"{\"id\":1,\"body\":\"a\"}\n\n\n{\"id\":2,}\n":    "line 4: invalid character",
+		`[{"id":1,"body":"a"},`:                           "unexpected EOF",
+		`[{"number":1}]`:                                  "issue 1: it has neither a title nor a body",
+		`{"id":1,"body":"a"} 5`:                           "5 is no issue",
+		"bug_id,product,short_desc\n1,a,b\n":              "none of its columns (bug_id, product, short_desc) is the issues' body",
+		`[{"number":1,"title":"a","remarks":"b"}]`:        "no issue has a body among its keys (number, title, remarks)",
+		"ID,Work Item Type,Title,Description\n1,Bug,T,\n": "no column Repro Steps",
 	} {
-		if got := lookUp(t, text, link.Ref{}); !strings.Contains(got, want) {
+		if got := lookUp(t, text, link.Ref{Project: home, Key: "1"}); !strings.Contains(got, want) {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
 }
 
 func TestDates(t *testing.T) {
-	for _, text := range []string{"04/Mär/26 09:30", "4 mars 2026 09:30", "04.03.2026 09:30", "46085.395833", "1772616600000", "Wed, 4 Mar 2026 10:30:00 +0100", "March 4, 2026 at 9:30\u202fAM"} {
+	for _, text := range []string{"04/Mär/26 09:30", "4 mars 2026 09:30", "04.03.2026 09:30", "46085.395833", "1772616600000", "Wed, 4 Mar 2026 10:30:00 +0100", "March 4, 2026 at 9:30\u202fAM",
+		"Wed Mar 04 2026 10:30:00 GMT+0100 (Central European Standard Time)", "Wed Mar 4 09:30:00 UTC 2026", "Wednesday, March 4, 2026 9:30:00 AM CET"} {
 		if got, _, err := (calendar{}).parse(text); err != nil || !got.Equal(time.Date(2026, 3, 4, 9, 30, 0, 0, time.UTC)) {
 			t.Errorf("%s: got %v, %v", text, got, err)
 		}
@@ -133,7 +142,7 @@ func TestAnyCellComesBack(t *testing.T) {
 		writer := csv.NewWriter(&text)
 		writer.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator")
 		_ = writer.WriteAll([][]string{{"id", "title", "body"}, {"7", "T", body}})
-		entries, err := parse([]byte(text.String()))
+		entries, err := parse(strings.NewReader(text.String()), map[string]bool{"7": true})
 		if err != nil || len(entries) != 1 || entries[0].issue.Body[0].Text != body {
 			t.Fatalf("%q gives %v, %v", &text, entries, err)
 		}

@@ -1,167 +1,170 @@
 package issuefile
 
 import (
-	"bytes"
-	"cmp"
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-
-	"github.com/fixmine/fixmine/miner/internal/jira"
 )
 
-// record is an issue in any of the JSON exports. Names match in any case.
-type record struct {
-	dated
-	Key, Number, IID, ID     text
-	Title, Summary           text
-	Body, Description        text
-	URL, Self                string
-	HTMLURL                  string `json:"html_url"`
-	WebURL                   string `json:"web_url"`
-	ClosedAt, Resolutiondate text
-	Closed                   text      `json:"closed_at"`
-	PullRequest              *struct{} `json:"pull_request"`
-	Labels                   loose[text]
-	IssueType                text
-	Comments                 loose[comment]
-	Comment                  struct{ Comments []comment }
-	// Fields is where Jira puts all but the key.
-	Fields    *record
-	Changelog struct {
-		Histories []struct {
-			Created text
-			Items   []struct {
-				Field      string
-				FromString text
-			}
+// The keys under which an API's answer holds its issues: in a list, or further down.
+var (
+	listKeys = strings.Fields(`issues value workitems bugs stories items results data nodes edges`)
+	pageKeys = strings.Fields(`data issues repository team project search`)
+)
+
+// jsonFile walks the lists and pages of a file, and holds one issue at a time.
+type jsonFile struct {
+	decoder *json.Decoder
+	text    *compactLines
+	kept    *collection
+	// count and lists are the issues and the pages' lists so far, and depth the lists that are open.
+	count, lists, depth int
+	// hasBody says that some issue had a key for its body. An empty one is often left out.
+	hasBody bool
+	// keys and columns are those of the last issue, which the next is likely to share.
+	keys    []string
+	columns *columns
+}
+
+// readJSON reads one value or many, each an issue, a list or a page of them.
+func readJSON(text *bufio.Reader, kept *collection) error {
+	f := &jsonFile{text: &compactLines{source: text}, kept: kept}
+	f.decoder = json.NewDecoder(f.text)
+	for {
+		err := f.value()
+		_, malformed := errors.AsType[*json.SyntaxError](err)
+		switch {
+		case err == nil:
+		case malformed, errors.Is(err, io.ErrUnexpectedEOF):
+			return fmt.Errorf("line %d: %w; export the issues again", f.text.line, err)
+		case !errors.Is(err, io.EOF):
+			return err
+		case f.count > 0 && !f.hasBody:
+			return fmt.Errorf("no issue has a body among its keys (%.300s); export it too, under the key body or description",
+				strings.Join(f.keys, ", "))
+		default:
+			return nil
 		}
 	}
-	// Issues makes the record a page of them.
-	Issues []record
 }
 
-type dated struct {
-	Created, CreatedAt, LastEditedAt text
-	Underscored                      text `json:"created_at"`
-}
-
-func (d dated) created() string { return cmp.Or(d.Created, d.CreatedAt, d.Underscored).plain }
-
-type comment struct {
-	dated
-	Body, Updated, UpdatedAt text
-	Changed                  text `json:"updated_at"`
-	// IncludesCreatedEdit is how GitHub's CLI says that it was edited, but not when.
-	IncludesCreatedEdit, IsMinimized bool
-}
-
-// text is a string, a number, an object with a name, or a document of Jira's.
-type text struct {
-	plain      string
-	isMarkdown bool
-}
-
-func (t *text) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '"':
-		return json.Unmarshal(data, &t.plain)
-	case '{':
-		var object struct {
-			jira.Node
-			Name string
-		}
-		err := json.Unmarshal(data, &object)
-		t.plain, t.isMarkdown = cmp.Or(object.Name, object.Markdown()), true
+// value reads an issue, a list or a page. It returns io.EOF only between values.
+func (f *jsonFile) value() error {
+	token, err := f.decoder.Token()
+	if err != nil {
 		return err
-	case 'n', '[':
+	}
+	switch token {
+	case json.Delim('['):
+		err = f.list()
+	case json.Delim('{'):
+		err = f.object(0)
 	default:
-		t.plain = string(data)
+		return fmt.Errorf("line %d: %.40v is no issue; export the issues again", f.text.line, token)
 	}
-	return nil
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
-func (t text) markdown(fromJira bool) string {
-	if fromJira && !t.isMarkdown {
-		return jira.FromWiki(t.plain)
+// list reads up to its closing bracket. `gh api --slurp` writes a list of pages.
+func (f *jsonFile) list() error {
+	const maxDepth = 8
+	f.depth++
+	if f.depth > maxDepth {
+		return fmt.Errorf("line %d: lists are nested as in no export of issues", f.text.line)
 	}
-	return t.plain
+	for f.decoder.More() {
+		if err := f.value(); err != nil {
+			return err
+		}
+	}
+	f.depth--
+	_, err := f.decoder.Token()
+	return err
 }
 
-// loose is a list, where some exports have only a count.
-type loose[T any] []T
-
-func (l *loose[T]) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
+// object reads up to its closing brace. It is an issue unless it holds a list of
+// them, or lies depth objects down on the way to such a list.
+func (f *jsonFile) object(depth int) error {
+	const maxDepth = 4
+	var issue record
+	lists := f.lists
+	if depth == 0 {
+		f.text.size = 0
+	}
+	for f.decoder.More() {
+		token, err := f.decoder.Token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		name := strings.ToLower(key)
+		var opener byte
+		if depth < maxDepth && (slices.Contains(listKeys, name) || slices.Contains(pageKeys, name)) && !issue.hasTitle() {
+			opener = f.nextOpener()
+		}
+		switch {
+		case opener == '[' && slices.Contains(listKeys, name):
+			f.lists++
+			err = f.value()
+		case opener == '{' && slices.Contains(pageKeys, name):
+			_, err = f.decoder.Token()
+			if err == nil {
+				err = f.object(depth + 1)
+			}
+		default:
+			var value json.RawMessage
+			err = f.decoder.Decode(&value)
+			issue.set(key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := f.decoder.Token(); err != nil {
+		return err
+	}
+	if depth > 0 || f.lists > lists && !issue.hasTitle() {
 		return nil
 	}
-	return json.Unmarshal(data, (*[]T)(l))
+	return f.add(issue)
 }
 
-// parseJSON reads one value or many, each an issue, a list or a page of them.
-func parseJSON(data []byte) (entries []entry, err error) {
-	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")) }
-	var drafts []draft
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		var raw json.RawMessage
-		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
-			return finish(drafts)
-		} else if err != nil {
-			offset := int64(len(data))
-			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				offset = syntax.Offset
-			}
-			return nil, fmt.Errorf("line %d: %w; export the issues again", lineAt(offset), err)
-		}
-		start := decoder.InputOffset() - int64(len(raw))
-		records := make([]record, 1)
-		if raw[0] == '[' {
-			err = json.Unmarshal(raw, &records)
-		} else if err = json.Unmarshal(raw, &records[0]); records[0].Issues != nil {
-			records = records[0].Issues
-		}
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, fmt.Errorf("line %d: %s is a JSON %s, which it is in no export of issues", lineAt(start+mismatch.Offset), cmp.Or(mismatch.Field, "an issue"), mismatch.Value)
-		} else if err != nil {
-			return nil, err
-		}
-		for _, r := range records {
-			if r.PullRequest == nil {
-				drafts = append(drafts, r.draft(fmt.Sprintf("issue %d", len(drafts)+1)))
-			}
-		}
+// nextOpener returns the first byte of the value that follows a key.
+func (f *jsonFile) nextOpener() byte {
+	const enough = len(` : [`)
+	ahead, _ := io.ReadAll(io.LimitReader(f.decoder.Buffered(), int64(enough)))
+	more, _ := f.text.source.Peek(256)
+	if rest := strings.TrimLeft(string(ahead)+string(more), " \t\n:"); rest != "" {
+		return rest[0]
 	}
+	return 0
 }
 
-func (r record) draft(place string) draft {
-	d := draft{place: place, id: cmp.Or(r.Key, r.Number, r.IID, r.ID).plain, url: cmp.Or(r.HTMLURL, r.WebURL, r.URL)}
-	if root, _, ok := strings.Cut(r.Self, "/rest/api/"); ok {
-		d.url = root + "/browse/" + d.id
+func (f *jsonFile) add(issue record) error {
+	f.count++
+	place := fmt.Sprintf("issue %d", f.count)
+	if err := issue.flatten(); err != nil {
+		return fmt.Errorf("%s: %w", place, err)
 	}
-	f, fromJira := cmp.Or(r.Fields, &r), r.Fields != nil
-	d.title, d.body = cmp.Or(f.Title, f.Summary).plain, cmp.Or(f.Body, f.Description).markdown(fromJira)
-	d.opened, d.closed = f.created(), cmp.Or(f.ClosedAt, f.Closed, f.Resolutiondate).plain
-	for _, label := range append(f.Labels, f.IssueType) {
-		d.labels = append(d.labels, label.plain)
+	if issue.has("pull_request") {
+		f.count--
+		return nil
 	}
-	for _, c := range append(f.Comments, f.Comment.Comments...) {
-		if edited := cmp.Or(c.LastEditedAt, c.Updated, c.UpdatedAt, c.Changed).plain; !c.IsMinimized && (edited != "" || !c.IncludesCreatedEdit) {
-			d.comments = append(d.comments, note{cmp.Or(edited, c.created()), new(c.Body.markdown(fromJira))})
-		}
+	if f.columns == nil || !slices.Equal(f.keys, issue.keys) {
+		f.keys = issue.keys
+		f.columns = newColumns(issue.keys)
 	}
-	if f.LastEditedAt.plain != "" {
-		d.edits = append(d.edits, note{when: f.LastEditedAt.plain})
+	r := row{f.columns, issue.text}
+	f.hasBody = f.hasBody || r.hasBody() || r.fromBugzilla() && r.has("comments")
+	if err := f.kept.add(r, func() (draft, error) { return issue.draft(r, place) }); err != nil {
+		return fmt.Errorf("%s: %w", place, err)
 	}
-	for _, history := range r.Changelog.Histories {
-		for _, item := range history.Items {
-			if strings.EqualFold(item.Field, "summary") {
-				d.renames = append(d.renames, note{history.Created.plain, new(item.FromString.plain)})
-			} else if strings.EqualFold(item.Field, "description") {
-				d.edits = append(d.edits, note{history.Created.plain, new(item.FromString.markdown(true))})
-			}
-		}
-	}
-	return d
+	return nil
 }

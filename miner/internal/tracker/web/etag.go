@@ -19,10 +19,14 @@ func (t *Transport) pagePath(request *http.Request) string {
 	return filepath.Join(t.Dir, cache.Key(request.URL.String())+".page")
 }
 
+func isKept(request *http.Request) bool {
+	return request.Method == http.MethodGet && request.Header.Get("Cache-Control") != "no-store"
+}
+
 // recall makes request conditional if there is a page for it.
 func (t *Transport) recall(request *http.Request) page {
 	kept, _ := checked.Read[page](t.pagePath(request)) // Most requests are new.
-	if request.Method != http.MethodGet || kept.ETag == "" {
+	if !isKept(request) || kept.ETag == "" {
 		return page{}
 	}
 	request.Header.Set("If-None-Match", kept.ETag)
@@ -39,7 +43,7 @@ func (t *Transport) remember(request *http.Request, response *http.Response, bod
 		header.Set("X-Next-Page", kept.NextPage)
 		return kept.Body
 	}
-	if request.Method == http.MethodGet && response.StatusCode == http.StatusOK && header.Get("Etag") != "" && strings.Contains(header.Get("Content-Type"), "json") {
+	if isKept(request) && response.StatusCode == http.StatusOK && header.Get("Etag") != "" && strings.Contains(header.Get("Content-Type"), "json") {
 		// Without it, the page is only fetched again.
 		_ = checked.Write(t.pagePath(request), page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
 	}

@@ -1,0 +1,95 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/fixmine/fixmine/miner/internal/link"
+	"github.com/fixmine/fixmine/miner/internal/tracker"
+)
+
+var (
+	attachment = regexp.MustCompile(`^/(?:user-attachments/assets|storage/user|user/\d+/files|[^/]+/[^/]+/assets)/`)
+	// publicStorage holds what is attached on github.com, which redirects to it.
+	publicStorage = regexp.MustCompile(
+		`^(?:(?:private-)?user-images\.githubusercontent\.com|github-production-user-asset-6210df\.s3\.amazonaws\.com)$`)
+)
+
+// Image also gets those of a private repository, whose addresses take no fine-grained
+// token and no app's. The rendered text has them under addresses that are signed for some minutes.
+func (f *forge) Image(ctx context.Context, shownIn link.Ref, address string) ([]byte, error) {
+	data, err := f.site.Image(ctx, address, f.ownsImage)
+	if !errors.Is(err, tracker.ErrNoImage) || f.site.Token == "" || shownIn.Host != f.site.Host || !shownIn.Numbered() {
+		return data, err
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || !f.ownsImage(parsed) {
+		return nil, tracker.ErrNoImage
+	}
+	rendered, err := f.rendered(ctx, shownIn)
+	if err != nil {
+		return nil, err
+	}
+	signed := signedAddress(rendered, path.Base(parsed.Path))
+	if signed == "" {
+		return nil, tracker.ErrNoImage
+	}
+	anonymous := f.site
+	anonymous.Token = ""
+	return anonymous.Image(ctx, signed, f.ownsImage)
+}
+
+func (f *forge) ownsImage(u *url.URL) bool {
+	host := strings.ToLower(u.Host)
+	onSite := (host == f.site.Host || host == "media."+f.site.Host) && attachment.MatchString(u.Path)
+	return u.Scheme == f.site.Scheme && (onSite || f.site.Host == public && publicStorage.MatchString(host))
+}
+
+// rendered returns the body of an issue or a pull request as HTML. It is empty for one that cannot be had.
+func (f *forge) rendered(ctx context.Context, ref link.Ref) (string, error) {
+	request, err := f.api.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/issues/%s", ref.Repo, ref.Key), nil)
+	if err != nil {
+		return "", err
+	}
+	request.Header.Set("Accept", "application/vnd.github.full+json")
+	request.Header.Set("Cache-Control", "no-store")
+	var answer struct {
+		BodyHTML string `json:"body_html"`
+	}
+	_, err = f.api.Do(ctx, request, &answer)
+	if isRefusal(err) || status(err) == http.StatusNotFound || status(err) == http.StatusGone {
+		return "", nil
+	}
+	return answer.BodyHTML, explain(err)
+}
+
+// signedAddress finds the image whose file is named after an attachment's id.
+func signedAddress(rendered, id string) string {
+	tokens := html.NewTokenizer(strings.NewReader(rendered))
+	for tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		for _, attribute := range token.Attr {
+			if token.Data != "img" || attribute.Key != "src" {
+				continue
+			}
+			source, err := url.Parse(attribute.Val)
+			if err != nil || source.RawQuery == "" {
+				continue
+			}
+			// The file is ID, or NUMBER-ID.png.
+			name := "-" + path.Base(source.Path)
+			if strings.HasSuffix(name, "-"+id) || strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "-"+id) {
+				return attribute.Val
+			}
+		}
+	}
+	return ""
+}
