@@ -1,21 +1,20 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/review"
 	"github.com/fixmine/fixmine/internal/review/page"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -26,7 +25,7 @@ type ReviewOptions struct {
 	Dir string
 	// Reviewer names the person.
 	Reviewer string
-	// Port is on the loopback. The default is any.
+	// Port is on the loopback. The default is the same for each review of a folder, if it is free.
 	Port int
 	// Ready is told the page's address, which holds a secret.
 	Ready func(address string)
@@ -43,125 +42,176 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 		return err
 	}
 	defer held.Close()
-	d := &desk{ReviewOptions: opts, tasks: map[string]task.Task{}}
-	if d.data, err = dataset.Open(opts.Dir); err != nil {
+	d := &desk{ReviewOptions: opts}
+	defer d.close()
+	if err := d.Refresh(ctx); err != nil {
 		return err
 	}
-	defer func() { d.data.Close() }()
-	if err := d.load(ctx); err != nil {
-		return err
+	if len(d.ids) == 0 {
+		return fmt.Errorf("%s has no task to review", d.Dir)
 	}
-	return page.Serve(ctx, d, opts.Port, opts.Ready)
+	slices.SortStableFunc(d.ids, func(a, b string) int { return fairness.Fitness(d.tasks[b]) - fairness.Fitness(d.tasks[a]) })
+	scope := cache.Key(dataset.ThroughLinks(dataset.Resolve(opts.Dir)), opts.Reviewer)
+	return page.Serve(ctx, d, page.Options{Scope: scope, Port: opts.Port, Ready: opts.Ready})
 }
 
 // desk implements [page.Desk].
 type desk struct {
 	ReviewOptions
+	edits
 	data  *dataset.Dataset
 	ids   []string
 	tasks map[string]task.Task
-	edits
+	// unwritten says that the tasks differ from the dataset's.
+	unwritten bool
 }
 
-func (d *desk) load(ctx context.Context) (err error) {
-	for t, err := range d.data.Tasks() {
+func (d *desk) close() {
+	if d.data != nil {
+		d.data.Close()
+	}
+}
+
+// Refresh reads the folder again. Its lock keeps fixmine out, but neither git nor an editor.
+func (d *desk) Refresh(ctx context.Context) error {
+	if err := d.readTasks(); err != nil {
+		return err
+	}
+	known := func(id string) bool { _, has := d.tasks[id]; return has }
+	read, err := readEdits(d.Dir, known, func(string, ...any) {})
+	if err != nil {
+		return err
+	}
+	d.edits = read
+	for _, id := range d.ids {
+		t, err := d.withEdits(ctx, d.tasks[id])
 		if err != nil {
 			return err
 		}
-		d.ids, d.tasks[t.InstanceID] = append(d.ids, t.InstanceID), t
+		if !reflect.DeepEqual(t, d.tasks[id]) {
+			d.tasks[id] = t
+			d.unwritten = true
+		}
 	}
-	if len(d.ids) == 0 {
-		return fmt.Errorf("%s has no task to review", d.Dir)
-	}
-	if err := d.pull(ctx); err != nil {
-		return err
-	}
-	slices.SortStableFunc(d.ids, func(a, b string) int { return fairness.Fitness(d.tasks[b]) - fairness.Fitness(d.tasks[a]) })
 	return d.write(ctx)
 }
 
-// pull applies what the folder's text files have, and the tasks lack.
-func (d *desk) pull(ctx context.Context) (err error) {
-	d.edits, err = readEdits(d.Dir, func(id string) bool { _, has := d.tasks[id]; return has }, func(string, ...any) {})
-	for i := 0; i < len(d.ids) && err == nil; i++ {
-		var t task.Task
-		if t, err = d.revise(ctx, d.data, d.tasks[d.ids[i]]); err == nil {
-			d.tasks[d.ids[i]] = t
+// readTasks puts a task that is new last, so that the others keep their places.
+func (d *desk) readTasks() error {
+	data, err := dataset.Open(d.Dir)
+	if err != nil {
+		return err
+	}
+	same := d.data != nil && maps.Equal(data.Manifest.Files, d.data.Manifest.Files)
+	if same {
+		return data.Close()
+	}
+	tasks := map[string]task.Task{}
+	ids := slices.Clone(d.ids)
+	for t, err := range data.Tasks() {
+		if err != nil {
+			data.Close()
+			return err
+		}
+		if _, had := d.tasks[t.InstanceID]; !had {
+			ids = append(ids, t.InstanceID)
+		}
+		tasks[t.InstanceID] = t
+	}
+	d.close()
+	d.data = data
+	d.tasks = tasks
+	d.ids = slices.DeleteFunc(ids, func(id string) bool { _, has := tasks[id]; return !has })
+	return nil
+}
+
+// withEdits is [edits.revise] that also takes back a statement whose file has gone, or holds the original.
+func (d *desk) withEdits(ctx context.Context, t task.Task) (task.Task, error) {
+	text, hasFile := d.statements[t.InstanceID]
+	if hasFile && !sameText(text, t.ProblemStatement) {
+		if err := d.keepOriginal(t); err != nil {
+			return t, err
 		}
 	}
-	return err
+	if t.StatementSource == task.SourceManual {
+		if original, kept := d.state.Original(t); kept && (!hasFile || sameText(text, original.Statement)) {
+			return d.restate(ctx, d.data, original.Restore(t), original.Statement)
+		}
+	}
+	return d.revise(ctx, d.data, t)
+}
+
+func (d *desk) write(ctx context.Context) error {
+	if !d.unwritten {
+		return nil
+	}
+	rows := func(yield func(task.Task, error) bool) {
+		for _, t := range slices.SortedFunc(maps.Values(d.tasks), task.Compare) {
+			if !yield(t, nil) {
+				return
+			}
+		}
+	}
+	err := export.Write(ctx, export.Options{
+		Dir: d.Dir, Settings: d.data.Manifest.Settings, Dropped: d.data.Manifest.Dropped, Tasks: rows, Images: d.state.Images(),
+	})
+	if err != nil {
+		return err
+	}
+	d.unwritten = false
+	return d.readTasks()
 }
 
 func (d *desk) IDs() []string                     { return d.ids }
 func (d *desk) Image(name string) ([]byte, error) { return d.data.ReadFile(name) }
 
 func (d *desk) Open(id string) page.Sheet {
-	sheet := page.Sheet{Task: d.tasks[id], Tests: d.tasks[id].AllFailToPass(), Own: review.Decision{Reviewer: d.Reviewer}}
+	sheet := page.Sheet{Form: review.Form{Task: d.tasks[id], Decision: review.Decision{InstanceID: id, Reviewer: d.Reviewer}}}
 	for _, decision := range d.decisions.On(id) {
-		if decision.Reviewer != d.Reviewer {
+		if decision.Reviewer == d.Reviewer {
+			sheet.Decision = decision
+		} else {
 			sheet.Others = append(sheet.Others, decision)
-		} else if sheet.Own = decision; decision.Seen != "" && decision.Seen != review.Seen(sheet.Task) {
-			sheet.Own.Statement = nil // It was of another text, as an acceptance was.
-			if decision.Verdict == review.Accept {
-				sheet.Own.Verdict = ""
-			}
 		}
 	}
-	if _, rest, found := strings.Cut(store.At(d.Dir).Log(sheet.FixCommit), "==> before the fix: "); found {
+	if _, rest, found := strings.Cut(d.state.Log(sheet.Task.FixCommit), "==> before the fix: "); found {
 		sheet.Output, _, _ = strings.Cut(rest, "\n==> after the fix: ")
 	}
 	return sheet
 }
 
 func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, error) {
-	return d.restate(ctx, d.data, d.tasks[id], statement)
+	return d.restate(ctx, d.data, d.withText(d.tasks[id], statement), statement)
 }
 
-// Save reads the decisions and statements again first, since git may have brought others.
-func (d *desk) Save(ctx context.Context, decision review.Decision, statement string) (err error) {
-	id := decision.InstanceID
-	shown := d.tasks[id].ProblemStatement
-	if err := d.pull(ctx); err != nil {
-		return err
-	} else if d.tasks[id].ProblemStatement != shown {
-		return cmp.Or(d.write(ctx), errors.New("the statement's file has changed; reload the page"))
-	}
-	t := reworded(d.tasks[id], statement)
-	decision.Reviewer, decision.Time, decision.Seen = d.Reviewer, time.Now().UTC().Format(time.RFC3339), review.Seen(t)
-	isNew := t.ProblemStatement != d.tasks[id].ProblemStatement
-	switch {
-	case isNew && (t.ProblemStatement == "" || len(statement) > maxStatement || strings.ContainsRune(statement, 0)):
-		return errors.New("a statement is text of at most 1 MiB, and is not empty")
-	case isNew && filepath.Base(id) != id:
-		return fmt.Errorf("%q is no name for a statement's file", id)
-	case !slices.ContainsFunc(t.FailToPass, func(test string) bool { return !slices.Contains(decision.Dropped, test) }):
-		return errors.New("a task needs a fail-to-pass test; keep one, or reject the task")
-	}
-	if err = decision.Check(); err == nil && isNew {
-		err = atomicfile.WriteBytes(filepath.Join(d.Dir, dataset.StatementDir, id+".md"), []byte(t.ProblemStatement+"\n"))
-	}
-	if err == nil {
-		d.decisions = d.decisions.With(decision)
-		err = d.decisions.Write(d.Dir)
-	}
-	if err == nil {
-		t, err = d.Preview(ctx, id, statement)
-	}
+// Save writes the text files, and has the dataset follow them as it follows anyone's changes.
+func (d *desk) Save(ctx context.Context, id string, change review.Change) (map[string]review.Refusal, error) {
+	// Bringing the dataset up to date can take a while, and a `git pull` meanwhile must not be lost.
+	decisions, err := review.Read(d.Dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.tasks[id] = t
-	return d.write(ctx)
-}
-
-func (d *desk) write(ctx context.Context) error {
-	if err := rewrite(ctx, d.Dir, nil, func(_ *dataset.Dataset, t task.Task) (task.Task, error) { return d.tasks[t.InstanceID], nil }); err != nil {
-		return err
+	d.decisions = decisions
+	form := d.Open(id).Form
+	values, refused := form.Sift(change)
+	if len(values) == 0 {
+		return refused, nil
 	}
-	fresh, err := dataset.Open(d.Dir)
-	if err == nil {
-		d.data.Close()
-		d.data = fresh
+	t := form.Task
+	text, rewords := values[review.FieldText]
+	if rewords {
+		if err := d.keepOriginal(t); err != nil {
+			return nil, err
+		}
+		t = d.withText(t, text)
+		if err := d.writeStatement(t); err != nil {
+			return nil, err
+		}
 	}
-	return err
+	decision := form.Decide(values, t)
+	decision.Time = time.Now().UTC().Format(time.RFC3339)
+	if err := d.decisions.With(decision).Write(d.Dir); err != nil {
+		return nil, err
+	}
+	return refused, d.Refresh(ctx)
 }

@@ -29,6 +29,6 @@ once in DIR/reviews.jsonl, which a team can keep in git, and survives a rebuild.
 		},
 	}
 	cmd.Flags().StringVar(&opts.Reviewer, "reviewer", os.Getenv("USER"), "the `NAME` under which decisions are saved")
-	cmd.Flags().IntVar(&opts.Port, "port", 0, "the `PORT` to listen on (default any free one)")
+	cmd.Flags().IntVar(&opts.Port, "port", 0, "the `PORT` to listen on (default the same for each review of DIR, if it is free)")
 	return cmd
 }

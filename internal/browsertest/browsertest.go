@@ -19,7 +19,7 @@ type Page struct {
 
 // Open starts Chromium, which can reach nothing but the loopback, until the test ends.
 func Open(t *testing.T, address string) Page {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 6*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(need.Program(t, "chromium")),
 		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
@@ -29,6 +29,16 @@ func Open(t *testing.T, address string) Page {
 	p := Page{t, ctx}
 	p.Do(chromedp.Navigate(address))
 	return p
+}
+
+// NewTab opens another tab of the same browser, until the test ends.
+func (p Page) NewTab(address string) Page {
+	p.t.Helper()
+	ctx, cancel := chromedp.NewContext(p.ctx)
+	p.t.Cleanup(cancel)
+	tab := Page{p.t, ctx}
+	tab.Do(chromedp.Navigate(address))
+	return tab
 }
 
 // Do acts on the page.

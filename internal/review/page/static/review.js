@@ -1,81 +1,120 @@
 // @ts-check
-'use strict'
+import { element, inputs, takesText, valueOf } from './fields.js'
+import { address, ask, parse, Sheet } from './sheet.js'
 
-const form = /** @type {HTMLFormElement} */ (document.getElementById('sheet'))
-const text = /** @type {HTMLTextAreaElement} */ (document.getElementById('text'))
-const notice = /** @type {HTMLElement} */ (document.getElementById('status'))
+const pauseMilliseconds = 300
 
-/** Requests go out one after another, and this tells whether the last save held. */
-let saved = Promise.resolve(true)
-let previewTimer = 0
+let sheet = new Sheet()
 /** The field that the next digit rates. */
 let rating = ''
+/** While the next task loads, the keys that are meant for it. @type {string[] | null} */
+let waiting = null
 
-/** @param {string} selector @returns {HTMLInputElement[]} */
-const inputs = (selector) => Array.from(form.querySelectorAll(selector))
+document.addEventListener('submit', (event) => event.preventDefault())
+document.addEventListener('input', (event) => {
+	const input = /** @type {HTMLInputElement} */ (event.target)
+	sheet.edit(input.name, valueOf(input))
+	if (input.name === 'text') sheet.later(() => sheet.preview(), pauseMilliseconds)
+	else if (input.name === 'note') sheet.later(() => sheet.save(), pauseMilliseconds)
+	else sheet.save()
+})
+document.addEventListener('focusout', (event) => {
+	if (takesText(event.target) && !waiting && !sheet.draft.isEmpty()) sheet.save()
+})
+addEventListener('pagehide', () => sheet.sendLast())
+addEventListener('popstate', () => location.reload())
 
-/** @param {'save' | 'preview'} action @returns {Promise<boolean>} */
-async function request(action) {
-	const fields = new FormData(form)
-	/** @param {string} name @returns {number | null} */
-	const number = (name) => (fields.has(name) ? Number(fields.get(name)) : null)
-	const decision = {
-		verdict: fields.get('verdict'), statement: number('statement'), tests: number('tests'), difficulty: fields.get('difficulty'),
-		note: fields.get('note'), dropped: inputs('[name=test]:not(:checked)').map((box) => box.value),
+/**
+ * Leaves a task once its changes are saved. The next takes its place in this document,
+ * since a key that is pressed between two documents reaches neither.
+ * @param {string} id The link's.
+ */
+async function follow(id) {
+	const path = element(id)?.getAttribute('href')
+	if (!path || waiting) return
+	const typed = (waiting = /** @type {string[]} */ ([]))
+	element('sheet').inert = true
+	const arrived = (await sheet.save()) && (await load(path))
+	element('sheet').inert = false
+	waiting = null
+	if (!arrived) return
+	for (const key of typed) {
+		// What follows a key that only the browser can act on would land in the wrong place.
+		if (!replay(key)) break
 	}
+}
+
+/** @param {string} path */
+async function load(path) {
 	try {
-		const reply = await fetch(`${location.pathname}/${action}`, { method: 'POST', body: JSON.stringify({ decision, text: text.value, seen: document.body.dataset.seen }) })
-		if (!reply.ok) throw new Error(await reply.text())
-		const page = new DOMParser().parseFromString(await reply.text(), 'text/html')
-		for (const part of page.querySelectorAll('.live')) document.getElementById(part.id)?.replaceWith(part)
-		if (action === 'save') document.body.dataset.seen = page.body.dataset.seen
-		notice.className = ''
-		notice.textContent = action === 'save' ? 'Saved' : 'Esc saves the statement'
+		const page = parse(await (await ask(path)).text())
+		clearTimeout(sheet.timer)
+		document.title = page.title
+		document.body.replaceWith(page.body)
+		history.pushState(null, '', address(path))
+		scrollTo(0, 0)
+		sheet = new Sheet()
 		return true
 	} catch (error) {
-		notice.className = 'failed'
-		notice.textContent = `Not saved: ${error instanceof Error ? error.message : error}`
+		sheet.remark = String(error instanceof Error ? error.message : error)
+		sheet.showState('')
 		return false
 	}
 }
 
-form.addEventListener('submit', (event) => event.preventDefault())
-form.addEventListener('change', () => {
-	clearTimeout(previewTimer)
-	notice.textContent = 'Saving'
-	saved = saved.then(() => request('save'))
+document.addEventListener('click', (event) => {
+	const link = /** @type {Element} */ (event.target).closest('nav a')
+	if (!link || event.ctrlKey || event.metaKey) return
+	event.preventDefault()
+	follow(link.id)
 })
-text.addEventListener('input', () => {
-	clearTimeout(previewTimer)
-	previewTimer = setTimeout(() => { saved = saved.then(async (held) => { await request('preview'); return held }) }, 300)
-})
-
-/** A task is left only once its changes are saved. @param {string} id */
-async function follow(id) {
-	const link = document.getElementById(id)
-	if (link instanceof HTMLAnchorElement && (await saved)) location.href = link.href
-}
 
 /** @type {Record<string, () => unknown>} */
 const keys = {
-	j: () => follow('next'), k: () => follow('previous'),
-	e: () => text.focus(), n: () => inputs('#note')[0].focus(), x: () => inputs('[name=test]')[0].focus(),
-	a: () => inputs('[name=verdict]')[0].click(), r: () => inputs('[name=verdict]')[1].click(), u: () => inputs('[name=verdict]')[2].click(),
-	s: () => (rating = 'statement'), t: () => (rating = 'tests'), d: () => (rating = 'difficulty'),
+	j: () => follow('next'),
+	k: () => follow('previous'),
+	e: () => element('text').focus(),
+	n: () => element('note').focus(),
+	x: () => /** @type {HTMLElement} */ (document.querySelector('.tests input')).focus(),
+	a: () => inputs('verdict')[0].click(),
+	r: () => inputs('verdict')[1].click(),
+	u: () => inputs('verdict')[2].click(),
+	s: () => (rating = 'statement'),
+	t: () => (rating = 'tests'),
+	d: () => (rating = 'difficulty'),
 }
 
-for (const link of document.querySelectorAll('nav a')) {
-	link.addEventListener('click', (event) => { event.preventDefault(); follow(link.id) })
+/** Returns whether the key was one of the page's. @param {string} key */
+function press(key) {
+	if (waiting) {
+		waiting.push(key)
+		return true
+	}
+	if (key === 'Escape') {
+		element('sheet').focus()
+		return true
+	}
+	if (takesText(document.activeElement)) return false
+	const rated = rating
+	rating = ''
+	if (rated && /^[0-3]$/.test(key)) {
+		inputs(rated)[Number(key)].click()
+		return true
+	}
+	if (!Object.hasOwn(keys, key)) return false
+	keys[key]()
+	return true
+}
+
+/** Acts on a key that had to wait, and returns whether it could. @param {string} key */
+function replay(key) {
+	if (press(key)) return true
+	if (!takesText(document.activeElement)) return false
+	if (key === 'Backspace') return document.execCommand('delete')
+	return [...key].length === 1 && document.execCommand('insertText', false, key)
 }
 
 document.addEventListener('keydown', (event) => {
-	const typing = event.target === text || event.target === inputs('#note')[0]
-	if (event.key === 'Escape') form.focus()
-	if (typing || event.ctrlKey || event.metaKey || event.altKey) return
-	if (rating && /^[0-3]$/.test(event.key)) inputs(`[name=${rating}]`)[Number(event.key)].click()
-	rating = ''
-	if (Object.hasOwn(keys, event.key)) {
-		event.preventDefault()
-		keys[event.key]()
-	}
+	if (event.ctrlKey || event.metaKey || event.altKey || event.key === 'Shift' || event.key === 'F5') return
+	if (press(event.key)) event.preventDefault()
 })

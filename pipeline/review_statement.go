@@ -1,0 +1,84 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/task"
+)
+
+// withText is [reworded], but a text that undoes a rewriting gives the task as it was before.
+// It would otherwise pass for a person's words, and a commit's message would make a fair task.
+func (d *desk) withText(t task.Task, text string) task.Task {
+	if t.StatementSource == task.SourceManual {
+		if original, kept := d.state.Original(t); kept && sameText(text, original.Statement) {
+			t = original.Restore(t)
+		}
+	}
+	return reworded(t, text)
+}
+
+// keepOriginal comes before a statement is replaced, so that this can be undone.
+func (d *desk) keepOriginal(t task.Task) error {
+	if t.StatementSource == task.SourceManual {
+		return d.keepMined(t)
+	}
+	for _, name := range t.ImageAssets { // The dataset loses an image that no statement shows.
+		image, err := d.data.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if err := d.state.SaveImage(name, image); err != nil {
+			return err
+		}
+	}
+	return d.state.SaveOriginal(t)
+}
+
+// keepMined is for a statement that was rewritten outside a review.
+func (d *desk) keepMined(t task.Task) error {
+	if _, kept := d.state.Original(t); kept {
+		return nil
+	}
+	mined, err := d.state.Mined()
+	if err != nil {
+		return nil //nolint:nilerr // A review needs no mined changes. The original is then unknown.
+	}
+	defer mined.Close()
+	for change, err := range mined.Changes() {
+		if err != nil {
+			return err
+		}
+		original := change.Task
+		if original.InstanceID != t.InstanceID || original.FixCommit != t.FixCommit {
+			continue
+		}
+		if text, written := d.state.Written(mined.State.Settings.Writer, original); written {
+			original.SetStatement(text, task.SourceWriter)
+		}
+		return d.state.SaveOriginal(original)
+	}
+	return nil
+}
+
+// writeStatement leaves a file only for a statement that is a person's.
+func (d *desk) writeStatement(t task.Task) error {
+	if filepath.Base(t.InstanceID) != t.InstanceID {
+		return fmt.Errorf("%q is no name for a statement's file", t.InstanceID)
+	}
+	path := filepath.Join(d.Dir, dataset.StatementDir, t.InstanceID+".md")
+	if t.StatementSource == task.SourceManual {
+		return atomicfile.WriteBytes(path, []byte(t.ProblemStatement+"\n"))
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	_ = syscall.Rmdir(filepath.Dir(path)) // It fails, rightly, on a folder that holds others.
+	return nil
+}
