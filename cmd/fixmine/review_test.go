@@ -52,7 +52,7 @@ func isTask(number int) string {
 // press sends keys, and waits until all the scripts give true.
 func (b tab) press(keys string, until ...string) {
 	b.t.Helper()
-	b.Do(chromedp.KeyEvent(keys))
+	b.Type(keys)
 	b.Await(strings.Join(until, " && "))
 }
 
@@ -190,7 +190,8 @@ func checkTwoTabs(at place, older tab, address string) {
 
 func checkReloadWhileTyping(at place, page tab) {
 	for _, field := range []struct{ key, id string }{{"n", "note"}, {"e", "text"}} {
-		page.Do(chromedp.KeyEvent(field.key+kb.End+" Just typed."), chromedp.Reload())
+		page.Type(field.key + kb.End + " Just typed.")
+		page.Do(chromedp.Reload())
 		page.Await(field.id + `.value.includes('Just typed.')`)
 		page.Await(`Object.keys(localStorage).every(key => !key.includes('draft'))`)
 	}

@@ -6,7 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/fixmine/fixmine/internal/need"
 )
@@ -46,6 +48,20 @@ func (p Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
 	if err := chromedp.Do(p.ctx, actions...); err != nil {
 		p.t.Fatal(err)
+	}
+}
+
+// Type presses keys as a keyboard does. By default chromedp sends a key's text
+// in an event of its own, which a page cannot prevent by handling the key.
+func (p Page) Type(keys string) {
+	p.t.Helper()
+	for _, key := range keys {
+		p.Do(chromedp.KeyEvent(string(key), func(event *input.DispatchKeyEventParams) {
+			event.Text = ""
+			if event.Type == kb.KeyDown && kb.Keys[key] != nil && kb.Keys[key].Print {
+				event.Text = kb.Keys[key].Text
+			}
+		}))
 	}
 }
 

@@ -47,7 +47,8 @@ export class Sheet {
 		this.draft.set(name, value, this.saved[name])
 		if (!this.draft.edits[name]) delete this.refused[name]
 		this.remark = ''
-		this.showState(name === 'text' ? 'Esc saves the statement' : 'Saving')
+		if (this.draft.isEmpty()) this.showState('Saved')
+		else this.showState(name === 'text' ? 'Esc saves the statement' : 'Saving')
 	}
 
 	/** @param {() => unknown} action @param {number} milliseconds */
@@ -133,7 +134,9 @@ export class Sheet {
 			link.setAttribute('href', address(`1?id=${encodeURIComponent(id)}`))
 			problems.push(make('div', 'This browser keeps changes to ', link, ' that may not be saved. Open it to save them.'))
 		}
-		element('problems').replaceChildren(...problems)
+		// A button that is replaced while it is pressed would lose the click.
+		const unchanged = problems.map((problem) => problem.outerHTML).join('') === element('problems').innerHTML
+		if (!unchanged) element('problems').replaceChildren(...problems)
 	}
 
 	/** @param {string} name */
@@ -151,7 +154,7 @@ export class Sheet {
 		problem.append(button('Discard mine', () => {
 			this.draft.drop(name)
 			this.show('')
-			this.save()
+			this.save().then(() => this.preview())
 		}))
 		return problem
 	}

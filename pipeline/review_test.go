@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/review"
+	"github.com/fixmine/fixmine/task"
+)
+
+// The dataset has no mined changes, and each step is that of a server which has just started.
+func TestAnUndoneEditGivesBackTheSourceTheImagesAndTheFlags(t *testing.T) {
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	repo := gittest.New(t)
+	base := repo.Commit("Start", gittest.Files{"lib.sh": "a=0\n"})
+	fix := repo.Commit("Fix", gittest.Files{"lib.sh": "a=1\n"})
+	image := fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("picture")))
+	row := task.Task{
+		Repo: "a/b", InstanceID: "a__b-1", BaseCommit: base, FixCommit: fix, LandedAt: "2026-03-01T00:00:00Z",
+		Patch: repo.Git("diff", base, fix) + "\n", FailToPass: []string{"x"}, Evidence: "[]",
+		ProblemStatement: "The count is wrong on each page of the shop,\r\nas you can see here: ![](" + image + ")",
+		StatementSource:  task.SourcePullRequest, ImageAssets: []string{image},
+		Flags: []string{task.FlagImageMissing}, Subsets: []string{task.SubsetMultimodal},
+	}
+	dir := t.TempDir()
+	check(export.Write(t.Context(), export.Options{
+		Dir: dir, Repos: map[string]string{"a/b": repo.Dir}, Images: fstest.MapFS{image: {Data: []byte("picture")}},
+		Tasks: func(yield func(task.Task, error) bool) { yield(row, nil) },
+	}))
+	reword := func(text string) task.Task {
+		d := &desk{ReviewOptions: ReviewOptions{Dir: dir, Reviewer: "me"}}
+		defer d.close()
+		check(d.Refresh(t.Context()))
+		if text != "" {
+			edit := review.Edit{Value: text, Over: []string{d.tasks[row.InstanceID].ProblemStatement}}
+			_, err := d.Save(t.Context(), row.InstanceID, review.Change{Edits: map[string]review.Edit{review.FieldText: edit}})
+			check(err)
+		}
+		entry, err := Find(dir, row.InstanceID)
+		check(err)
+		return *entry.Task
+	}
+	before := reword("")
+	for name, undo := range map[string]func() task.Task{
+		"in the page": func() task.Task { return reword(row.ProblemStatement) },
+		"by removing its file": func() task.Task {
+			check(os.Remove(filepath.Join(dir, "statements", row.InstanceID+".md")))
+			return reword("")
+		},
+	} {
+		edited := reword("The count that is shown on each page of the shop must be one, and never zero.")
+		if edited.StatementSource != task.SourceManual || !edited.In(task.SubsetFair) || len(edited.ImageAssets) > 0 {
+			t.Errorf("the edited task is %+v", edited)
+		}
+		if diff := cmp.Diff(before, undo()); diff != "" {
+			t.Errorf("undone %s: %s", name, diff)
+		}
+		_, err := os.Stat(filepath.Join(dir, image))
+		check(err)
+	}
+}
