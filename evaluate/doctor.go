@@ -4,35 +4,119 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"time"
 
+	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
 )
 
-// CheckAgent makes one short request to an agent's model, through the gateway, and
-// says what answered. A reply from another model is an error.
+const (
+	// checkImage has what the presets that are started for a check need: bash, perl and Node.js.
+	checkImage = "docker.io/library/node:22-slim"
+	// checkTime is longer than the gateway waits for a rate limit.
+	checkTime = 5 * time.Minute
+)
+
+// CheckOptions configure [CheckAgentWith].
+type CheckOptions struct {
+	// Sandbox names the back end. The default is the first that works.
+	Sandbox string
+	// Notify, if set, is told of an install and of warnings.
+	Notify func(string)
+}
+
+// CheckAgent is [CheckAgentWith] with the default options.
 func CheckAgent(ctx context.Context, a Agent) (string, error) {
+	return CheckAgentWith(ctx, a, CheckOptions{})
+}
+
+// CheckAgentWith makes one request to an agent's model, through the gateway, and says
+// what answered. A reply from another model is an error. Where only the preset itself
+// can make the request of a run, it is installed and started in a sandbox.
+func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, error) {
 	chosen, endpoint, err := a.resolve()
 	if err != nil {
 		return "", err
-	} else if endpoint.Protocol == "" || a.Model == "" {
+	}
+	if endpoint.Protocol == "" || a.Model == "" {
 		return "", usage.Errorf("%s asks no model; name an agent that does, and its --model", chosen.Name)
 	}
-	g, err := gateway.New(ctx, gateway.Options{Endpoint: endpoint})
+	catalog := models.Catalog(a.Models)
+	g, err := gateway.New(ctx, gateway.Options{Endpoint: endpoint, Model: a.Model, Models: catalog})
 	if err != nil {
 		return "", err
 	}
-	reply, err := g.Probe(ctx, a.Model, chosen.Protocol == "")
+	var reply gateway.Request
+	if chosen.MustAskItself(a.Model, endpoint) {
+		reply, err = askThrough(ctx, g, chosen, chosen.Env(a.Model, a.Effort, endpoint), opts)
+	} else {
+		reply, err = g.Probe(ctx, chosen.Sends(a.Model, endpoint), chosen.Protocol == "")
+	}
 	if err != nil {
 		return "", err
-	} else if len(reply.Models) == 0 {
+	}
+	if len(reply.Models) == 0 {
 		return "", errors.New("the reply names no model, so a swap could not be seen; check the endpoint and the protocol")
 	}
 	for _, model := range reply.Models {
-		if !models.Catalog(a.Models).Same(a.Model, model) {
-			return "", fmt.Errorf("%s answered, and not %s; if they are one model, list it under `aliases` in the config's `models`", model, a.Model)
+		if !catalog.Same(a.Model, model) {
+			const other = "%s answered, and not %s; if they are one model, list it under `aliases` in the config's `models`"
+			return "", fmt.Errorf(other, model, a.Model)
 		}
 	}
-	return fmt.Sprintf("%s answered at %s in %.1f s, for %d tokens", reply.Model(), gateway.Public(endpoint.URL), reply.Seconds, reply.Tokens.Total()), nil
+	return fmt.Sprintf("%s answered at %s in %.1f s, for %d tokens",
+		reply.Model(), gateway.Public(endpoint.URL), reply.Seconds, reply.Tokens.Total()), nil
+}
+
+// askThrough starts a preset, and ends it after its first request for a reply.
+func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env []string, opts CheckOptions) (gateway.Request, error) {
+	if opts.Notify == nil {
+		opts.Notify = func(string) {}
+	}
+	lab, err := testbed.Open(ctx, testbed.Options{
+		Sandbox:  opts.Sandbox,
+		Scope:    "doctor",
+		Settings: task.Settings{Repo: "doctor"},
+		Warn:     opts.Notify,
+	})
+	if err != nil {
+		return gateway.Request{}, err
+	}
+	defer lab.Close()
+	machine, err := lab.BareMachine(ctx, checkImage)
+	if err != nil {
+		return gateway.Request{}, err
+	}
+	installer := &agent.Installer{Agent: preset, Notify: opts.Notify}
+	defer installer.Close()
+	program, needed, err := installer.ProgramOn(ctx, lab, machine)
+	if err != nil {
+		return gateway.Request{}, err
+	}
+
+	var printed testbed.Excerpt
+	job := testbed.Job{Program: program, Time: checkTime, Session: testbed.Session{
+		Argv:   []string{"sh", "-c", preset.Script},
+		Env:    slices.Concat(needed, g.Env(), env, []string{"FIXMINE_TRANSCRIPT_FILE=/dev/null"}),
+		Stdin:  strings.NewReader("Say OK."),
+		Stdout: &printed,
+		Stderr: &printed,
+	}}
+	return g.Watch(ctx, func(ctx context.Context, serve func(net.Listener)) error {
+		job.Door = &sandbox.Door{Port: gateway.Port, Serve: serve}
+		code, err := lab.RunBare(ctx, job)
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%s ended with status %d before any reply of the model:\n%s",
+			preset.Name, code, testbed.LastLines(printed.String()))
+	})
 }

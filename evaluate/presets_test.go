@@ -2,6 +2,7 @@ package evaluate_test
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -11,20 +12,51 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// TestRealAgents installs each program from its registry. FIXMINE_TEST_AGENTS names those to run, or is "all".
+// needAgent skips a test unless FIXMINE_TEST_AGENTS names it, or is "all".
+func needAgent(t *testing.T, name string) {
+	if wanted := cmp.Or(os.Getenv("FIXMINE_TEST_AGENTS"), "claude-code"); wanted != "all" && !strings.Contains(wanted, name) {
+		t.Skip("FIXMINE_TEST_AGENTS does not name it")
+	}
+}
+
+func TestRealAgentsAreCheckedAsTheyRun(t *testing.T) {
+	for _, c := range []struct {
+		name, preset, model, auth, says string
+		paid                            bool
+	}{
+		{"claude-code", "claude-code", "sonnet", "subscription", "claude-sonnet-", true},
+		{"long-context", "claude-code", "claude-opus-4-8[1m]", "key", "claude-opus-4-8 answered", true},
+		{"retired", "claude-code", "claude-opus-4-1", "subscription", "claude-opus-4-1 answered", true},
+		{"gemini-cli", "gemini-cli", "pro", "key", "-pro-preview", true},
+		{"promoted", "gemini-cli", "gemini-3.5-flash", "key", "asked for gemini-3.8-flash", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			needAgent(t, c.name)
+			t.Parallel()
+			model := modeltest.New(t)
+			endpoint := task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY", Auth: c.auth}
+			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint})
+			if (err == nil) != c.paid || !strings.Contains(fmt.Sprint(detail, err), c.says) || (len(model.Seen()) > 0) != c.paid {
+				t.Errorf("after %d requests the check says %q, %v", len(model.Seen()), detail, err)
+			}
+		})
+	}
+}
+
+// TestRealAgents installs each program from its registry.
 func TestRealAgents(t *testing.T) {
 	for _, c := range []struct{ name, preset, model, effort string }{
 		{"claude-code", "claude-code", "claude-opus-4-8", `"effort":"low"`},
 		{"codex", "codex", "gpt-5.5", `"effort":"low"`},
+		{"code-mode", "codex", "gpt-6-sol", `"effort":"low"`},
 		{"gemini-cli", "gemini-cli", "gemini-3.1-pro-preview", `"thinkingLevel":"LOW"`},
 		{"mini-swe-agent", "mini-swe-agent", "gpt-5", `"low"`},
+		{"mini-router", "mini-swe-agent", "openai/gpt-5", `"model":"openai/gpt-5"`},
 		{"mini-anthropic", "mini-swe-agent", "claude-sonnet-4-5", `"thinking"`},
 		{"mini-gemini", "mini-swe-agent", "gemini-2.5-pro", `"thinkingConfig"`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if wanted := cmp.Or(os.Getenv("FIXMINE_TEST_AGENTS"), "claude-code"); wanted != "all" && !strings.Contains(wanted, c.name) {
-				t.Skip("FIXMINE_TEST_AGENTS does not name it")
-			}
+			needAgent(t, c.name)
 			t.Parallel()
 			model := modeltest.New(t, monthEnd, "git log --all --oneline; command -v go; env")
 			opts := options(demoDataset(t), "real", "", "21")
@@ -40,6 +72,12 @@ func TestRealAgents(t *testing.T) {
 			}
 			if sent := last.Header.Get("Authorization") + last.Header.Get("X-Api-Key") + last.Header.Get("X-Goog-Api-Key"); strings.TrimPrefix(sent, "Bearer ") != hostKey {
 				t.Errorf("the endpoint got the credential %q", sent)
+			}
+			if c.name == "code-mode" && last.Header.Get("X-Openai-Internal-Codex-Responses-Lite") == "" {
+				t.Errorf("the endpoint got the headers %v", last.Header)
+			}
+			if strings.Contains(file(trial, "gateway.json"), `"other_model"`) {
+				t.Errorf("it asked for another model: %s", file(trial, "gateway.json"))
 			}
 			if strings.Contains(stored(t, opts.Dir)+last.Body, hostKey) {
 				t.Error("the key is in the sandbox or the dataset")

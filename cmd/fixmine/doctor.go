@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -26,7 +25,7 @@ func newDoctor() *cobra.Command {
 		Short: "Say what works on this machine, and whether a repository's tests run",
 		Long: `Doctor checks git, the cache, the sandbox and the toolchains. Given a repository, it
 also runs the suite once in the sandbox, and reports what passes, skips and always fails.
-Given an agent, it makes one short request to its model.`,
+Given an agent, it makes one request to its model.`,
 		Example: `  fixmine doctor
   fixmine doctor path/to/clone --config fixmine.yaml --log
   fixmine doctor --agent claude-code --model claude-sonnet-4-5`,
@@ -38,7 +37,7 @@ Given an agent, it makes one short request to its model.`,
 			}
 			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil {
 				return err
-			} else if err := checkAgent(cmd, &f); err != nil || len(args) == 0 {
+			} else if err := checkAgent(cmd, &f, opts.Sandbox); err != nil || len(args) == 0 {
 				return err
 			}
 			opts.Repo = args[0]
@@ -68,20 +67,28 @@ func checkMachine(cmd *cobra.Command, sandbox string, asJSON bool) error {
 	return err
 }
 
-func checkAgent(cmd *cobra.Command, f *evaluationFlags) error {
+func checkAgent(cmd *cobra.Command, f *evaluationFlags, sandbox string) error {
 	agent, err := f.chosenAgent(cmd)
 	if err != nil || agent.Preset+agent.Model == "" {
 		return err
-	} else if agent.Preset == "" {
+	}
+	if agent.Preset == "" {
 		agent.Command = "true" // Any command reaches its model in the same way.
 	}
-	detail, err := evaluate.CheckAgent(cmd.Context(), agent)
+	detail, err := evaluate.CheckAgentWith(cmd.Context(), agent, evaluate.CheckOptions{
+		Sandbox: sandbox,
+		Notify:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), printable(text)) },
+	})
 	if err == nil {
 		return printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", OK: true, Detail: detail})
-	} else if usage.Is(err) || cmd.Context().Err() != nil {
+	}
+	if usage.Is(err) || cmd.Context().Err() != nil {
 		return err
 	}
-	return cmp.Or(printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", Detail: err.Error()}), error(exitCode(exitNo)))
+	if err := printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", Detail: err.Error()}); err != nil {
+		return err
+	}
+	return exitCode(exitNo)
 }
 
 func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) error {
@@ -90,8 +97,10 @@ func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) e
 	}
 	for _, diagnosis := range diagnoses {
 		state := "ok"
-		if !diagnosis.OK {
-			state = map[bool]string{true: "absent", false: "FAILED"}[diagnosis.Optional]
+		if !diagnosis.OK && diagnosis.Optional {
+			state = "absent"
+		} else if !diagnosis.OK {
+			state = "FAILED"
 		}
 		fmt.Fprintf(w, "%-7s %-10s %s\n", state, diagnosis.Name, strings.ReplaceAll(printable(diagnosis.Detail), "\n", "\n"+strings.Repeat(" ", 19)))
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
+	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/toolchain/javascript"
@@ -44,6 +45,8 @@ type Agent struct {
 	variables []string
 	// liteLLM says that the script reads a model's name as LiteLLM does, with the protocol before a slash.
 	liteLLM bool
+	// asksItself, if set, is [Agent.MustAskItself].
+	asksItself func(model string, endpoint task.Endpoint) bool
 	// packages gives the system packages for each program that an image must have.
 	packages map[string][]string
 	// source is nil for an agent with no install.
@@ -64,6 +67,10 @@ var presets = []Agent{
 		variables: []string{
 			"CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1", "CLAUDE_CODE_NO_MODEL_FALLBACK=1", "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1",
 		},
+		// It resolves aliases and suffixes such as [1m], and a subscription serves no other program.
+		asksItself: func(model string, endpoint task.Endpoint) bool {
+			return models.IsAlias(model) || strings.HasSuffix(model, "]") || endpoint.Auth == gateway.AsSubscription
+		},
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
 			name := "@anthropic-ai/claude-code-" + npmPlatform
 			if len(machine.Find(ctx, "/lib*/ld-linux-*")) == 0 {
@@ -81,6 +88,8 @@ var presets = []Agent{
 	{
 		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
 		variables: []string{"GEMINI_API_HEADERS_TIMEOUT_MS=600000"},
+		// It resolves aliases, and replaces some models by later ones.
+		asksItself: func(string, task.Endpoint) bool { return true },
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
 			tool, err := javascript.Tool(ctx, machine, 20)
 			return source{tool, "@google/gemini-cli", version}, err
@@ -125,12 +134,24 @@ func Preset(name, version string) (Agent, error) {
 // IsProgram reports whether it is a preset that needs a model.
 func (a Agent) IsProgram() bool { return a.source != nil }
 
+// MustAskItself reports whether a request that fixmine makes could fare otherwise than the agent's own.
+func (a Agent) MustAskItself(model string, endpoint task.Endpoint) bool {
+	return a.asksItself != nil && a.asksItself(model, endpoint)
+}
+
+// Sends returns the name under which the agent asks for a model. A router's name, such as
+// openai/gpt-5, reaches the router whole. The providers know no such names, nor can Gemini's paths hold one.
+func (a Agent) Sends(model string, endpoint task.Endpoint) string {
+	if a.liteLLM && (endpoint.Protocol == gateway.Gemini || gateway.IsProviders(endpoint)) {
+		return strings.TrimPrefix(model, endpoint.Protocol+"/")
+	}
+	return model
+}
+
 // Env tells the agent's script which model to use, and how.
 func (a Agent) Env(model, effort string, endpoint task.Endpoint) []string {
-	// A router's name such as openai/gpt-5 must reach the router whole, so LiteLLM gets a prefix
-	// of its own to take off. The providers know no such names, and nor can Gemini's paths hold one.
-	if a.liteLLM && endpoint.Protocol != gateway.Gemini && !gateway.IsProviders(endpoint) {
-		model = endpoint.Protocol + "/" + model
+	if a.liteLLM {
+		model = endpoint.Protocol + "/" + a.Sends(model, endpoint)
 	}
 	return append([]string{
 		"FIXMINE_MODEL=" + model,

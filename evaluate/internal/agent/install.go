@@ -30,17 +30,24 @@ type Installer struct {
 // Program returns the agent's install for a bed, and the variables that its script needs.
 func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway bool) (program testbed.Program, env []string, err error) {
 	packages := map[string][]string{}
-	if maps.Copy(packages, i.packages); needsGateway {
+	maps.Copy(packages, i.packages)
+	if needsGateway {
 		packages["perl"] = []string{"perl"}
 	}
-	if program.Machine, err = bed.MachineWith(ctx, packages); err != nil || !i.IsProgram() {
-		program.Dir = i.Dir
-		return program, nil, err
+	machine, err := bed.MachineWith(ctx, packages)
+	if err != nil || !i.IsProgram() {
+		return testbed.Program{Dir: i.Dir, Machine: machine}, nil, err
 	}
-	from, err := i.source(ctx, program.Machine, i.Version)
+	return i.ProgramOn(ctx, bed.Lab(), machine)
+}
+
+// ProgramOn is [Installer.Program] for a preset, on a machine that has its system packages.
+func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine) (testbed.Program, []string, error) {
+	program := testbed.Program{Machine: machine}
+	from, err := i.source(ctx, machine, i.Version)
 	if err == nil {
 		program.Access = from.Access
-		program.Dir, err = i.install(ctx, bed.Lab(), program.Machine, from)
+		program.Dir, err = i.install(ctx, lab, machine, from)
 	}
 	if err != nil {
 		return program, nil, fmt.Errorf("installing %s %s: %w", i.Name, i.Version, err)

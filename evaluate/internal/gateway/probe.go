@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -33,16 +34,44 @@ func (g *Gateway) Probe(ctx context.Context, model string, chat bool) (Request, 
 	}
 	s := g.Session(Project{}, func(error) {})
 	s.ServeHTTP(httptest.NewRecorder(), request)
-	record := s.Record()
-	if err := g.Halted(); err != nil {
-		return Request{}, err
+	return s.verdict(ctx, s.Record().Requests[0])
+}
+
+// Watch is [Gateway.Probe] for a request that an agent makes itself. run starts the agent with
+// serve as its gateway, and is cancelled after its first request for a reply. It returns why it has ended.
+func (g *Gateway) Watch(ctx context.Context, run func(context.Context, func(net.Listener)) error) (Request, error) {
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	first := make(chan Request, 1)
+	s := g.Session(Project{}, stop)
+	s.recorded = func(request Request) {
+		if asksReply.MatchString(request.Path) {
+			select {
+			case first <- request:
+			default:
+			}
+			stop(nil)
+		}
+	}
+	ended := run(running, s.Serve)
+	select {
+	case request := <-first:
+		return s.verdict(ctx, request)
+	default:
+		return Request{}, ended
+	}
+}
+
+// verdict returns an error unless the request got a whole reply.
+func (s *Session) verdict(ctx context.Context, request Request) (Request, error) {
+	if err := s.Halted(); err != nil {
+		return request, err
 	}
 	if err := ctx.Err(); err != nil {
-		return Request{}, err
+		return request, err
 	}
-	reply := record.Requests[0]
-	if record.Answered == 0 || reply.Detail != "" {
-		return reply, errors.New(cmp.Or(record.Fault, reply.Detail))
+	if request.Status != http.StatusOK || request.Detail != "" {
+		return request, errors.New(cmp.Or(s.Record().Fault, request.Detail))
 	}
-	return reply, nil
+	return request, nil
 }

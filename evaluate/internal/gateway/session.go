@@ -96,6 +96,8 @@ type Session struct {
 	// abort ends the trial when the gateway halts.
 	abort context.CancelCauseFunc
 	turns chan struct{}
+	// recorded, if set, is told of each request that has ended.
+	recorded func(Request)
 	// files holds the addresses that registries' listings have given, by the token in their place.
 	files sync.Map
 
@@ -181,6 +183,9 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		defer s.mu.Unlock()
 		x.entry.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 		s.record.Requests[x.entry.Number-1] = x.entry
+		if s.recorded != nil {
+			s.recorded(x.entry)
+		}
 	}()
 	switch p, known := protocols[s.opts.Endpoint.Protocol]; {
 	case r.URL.Host != "":

@@ -59,12 +59,16 @@ func (s *Server) Seen() []Seen {
 // turn is one reply: a call of tool with the JSON arguments, or the last word if tool is empty.
 type turn struct {
 	id, model, tool, arguments string
-	stream                     bool
+	// program, if set, takes the place of the arguments.
+	program string
+	stream  bool
 }
 
 var (
-	shellTool = regexp.MustCompile(`"name":\s*"(Bash|bash|exec_command|shell_command|run_shell_command)"`)
-	pathModel = regexp.MustCompile(`/models/([^:]+):`)
+	shellTool       = regexp.MustCompile(`"name":\s*"(Bash|bash|exec_command|shell_command|run_shell_command)"`)
+	codeTool        = regexp.MustCompile(`"type":\s*"custom",\s*"name":\s*"exec"`)
+	quoteForProgram = strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`)
+	pathModel       = regexp.MustCompile(`/models/([^:]+):`)
 )
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -87,16 +91,27 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var conversation transcript.Transcript
 	conversation.AddRequest(body)
 	t := turn{id: fmt.Sprint(number), model: quote(cmp.Or(s.Model, request.Model)), stream: request.Stream}
-	if tool := shellTool.FindSubmatch(body); tool != nil {
-		commands, key := s.Commands, map[bool]string{true: "cmd", false: "command"}[string(tool[1]) == "exec_command"]
+	done := len(conversation.Calls)
+	if codeTool.Match(body) && done < len(s.Commands) {
+		t.tool = quote("exec")
+		t.program = "const cmd = '" + quoteForProgram.Replace(s.Commands[done]) + "'; text((await tools.exec_command({cmd})).output)"
+	} else if tool := shellTool.FindSubmatch(body); tool != nil {
+		commands := s.Commands
+		key := "command"
+		if string(tool[1]) == "exec_command" {
+			key = "cmd"
+		}
 		if strings.Contains(string(body), finish) {
 			commands = append(slices.Clip(commands), "echo "+finish)
 		}
-		if done := len(conversation.Calls); done < len(commands) {
+		if done < len(commands) {
 			t.tool, t.arguments = quote(string(tool[1])), fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
 		}
 	}
-	w.Header().Set("Content-Type", map[bool]string{true: "text/event-stream", false: "application/json"}[t.stream])
+	w.Header().Set("Content-Type", "application/json")
+	if t.stream {
+		w.Header().Set("Content-Type", "text/event-stream")
+	}
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/count_tokens"), strings.HasSuffix(path, ":countTokens"):
 		fmt.Fprint(w, `{"input_tokens":100,"totalTokens":100}`)

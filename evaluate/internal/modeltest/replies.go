@@ -11,7 +11,10 @@ func event(w http.ResponseWriter, kind, format string, args ...any) {
 }
 
 func (t turn) pick(calling, ending string) string {
-	return map[bool]string{true: calling, false: ending}[t.tool != ""]
+	if t.tool != "" {
+		return calling
+	}
+	return ending
 }
 
 func (t turn) anthropic(w http.ResponseWriter) {
@@ -35,6 +38,10 @@ func (t turn) anthropic(w http.ResponseWriter) {
 func (t turn) responses(w http.ResponseWriter) {
 	item := t.pick(fmt.Sprintf(`{"type":"function_call","id":"fc_%s","call_id":"call_%[1]s","status":"completed","name":%s,"arguments":%s}`, t.id, t.tool, quote(t.arguments)),
 		`{"type":"message","id":"msg_`+t.id+`","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]}`)
+	if t.program != "" {
+		item = fmt.Sprintf(`{"type":"custom_tool_call","id":"ctc_%s","call_id":"call_%[1]s","status":"completed","name":%s,"input":%s}`,
+			t.id, t.tool, quote(t.program))
+	}
 	head := fmt.Sprintf(`{"id":"resp_%s","object":"response","created_at":1,"model":%s,"error":null`, t.id, t.model)
 	whole := fmt.Sprintf(`%s,"status":"completed","output":[%s],"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,`+
 		`"output_tokens_details":{"reasoning_tokens":2},"total_tokens":%d}}`, head, item, Input+Cached, Cached, Output, Input+Cached+Output)

@@ -1,0 +1,38 @@
+package testbed
+
+import (
+	"context"
+
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// BareMachine returns a machine for work that has no project: the host, or for a container the named image.
+func (l *Lab) BareMachine(ctx context.Context, image string) (*toolchain.Machine, error) {
+	if _, isEngine := l.sandbox.(sandbox.Engine); !isEngine {
+		return &l.host, nil
+	}
+	return l.imageMachine(ctx, sandbox.Image{Name: image})
+}
+
+// RunBare runs a job's program offline and with no project, and returns its exit code.
+func (l *Lab) RunBare(ctx context.Context, job Job) (int, error) {
+	machine := job.Program.Machine
+	sh := &shell{bed: &Bed{lab: l, machine: machine, path: machine.Path(ctx)}}
+	sh.spec = sandbox.Spec{
+		Image:  machine.Image,
+		Hide:   l.hide,
+		Limits: l.sandboxLimits(),
+		Mounts: []sandbox.Mount{{Source: job.Program.Dir, Target: ProgramDir}},
+		Door:   job.Door,
+		Argv:   job.Argv,
+		Stdin:  job.Stdin,
+		Stdout: job.Stdout,
+		Stderr: job.Stderr,
+	}
+	sh.grant(job.Program.Access)
+	sh.spec.Env = sh.env(job.Env)
+	sh.spec.Limits.Time = job.Time
+	result, err := l.sandbox.Run(ctx, sh.spec)
+	return result.ExitCode, err
+}
