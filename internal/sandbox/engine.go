@@ -126,6 +126,8 @@ func (c *containers) inspect(ctx context.Context) error {
 	return nil
 }
 
+const proxyVariables = "HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy ftp_proxy all_proxy no_proxy"
+
 // withoutProxies keeps an engine from handing every container the user's proxy,
 // password and all: Podman takes it from its variables, and Docker from its config.json.
 func withoutProxies(program string) []string {
@@ -133,8 +135,8 @@ func withoutProxies(program string) []string {
 		return []string{"--http-proxy=false"}
 	}
 	var flags []string
-	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"} {
-		flags = append(flags, "--env="+name+"=", "--env="+strings.ToLower(name)+"=")
+	for name := range strings.FieldsSeq(proxyVariables) {
+		flags = append(flags, "--env="+name+"=")
 	}
 	return flags
 }

@@ -184,6 +184,7 @@ func (s *stage) prepare(spec Spec) error {
 	} else if spec.Stdout != nil && spec.Stdout == spec.Stderr {
 		setup = "exec 2>&1\n" // The engine keeps no order between two streams.
 	}
+	setup += "unset " + proxyVariables + "\n"
 	for _, pair := range append([]string{"HOME=" + Home, "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC"}, spec.Env...) {
 		setup += "export " + quote(pair) + "\n"
 	}

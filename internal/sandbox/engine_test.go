@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ func TestEngines(t *testing.T) {
 			engine, image := sandboxtest.Engine(t, program)
 			sandboxtest.Run(t, sandboxtest.WithImage{Sandbox: engine, Image: image})
 			t.Run("BuildsAnImage", func(t *testing.T) { buildsAnImage(t, engine, image) })
+			t.Run("KeepsTheUsersProxyOut", func(t *testing.T) { keepsTheUsersProxyOut(t, engine, image) })
 			// One of the checks has killed its caller.
 			t.Run("LeavesNothing", func(t *testing.T) {
 				var left []byte
@@ -29,6 +31,25 @@ func TestEngines(t *testing.T) {
 				t.Errorf("containers are left: %s", left)
 			})
 		})
+	}
+}
+
+// keepsTheUsersProxyOut names a proxy for FTP, which no engine uses itself.
+func keepsTheUsersProxyOut(t *testing.T, engine sandbox.Engine, image string) {
+	const proxy = "http://me:s3cret@proxy.example"
+	t.Setenv("FTP_PROXY", proxy)
+	if os.Getenv("DOCKER_HOST") != "" { // Else the user's own config may say where the engine is.
+		dir := t.TempDir()
+		t.Setenv("DOCKER_CONFIG", dir)
+		config := `{"proxies": {"default": {"ftpProxy": "` + proxy + `"}}}`
+		if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(config), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var out strings.Builder
+	spec := sandbox.Spec{Image: image, Argv: []string{"sh", "-c", "env; cat /proc/1/environ"}, Stdout: &out}
+	if _, err := engine.Run(t.Context(), spec); err != nil || out.Len() == 0 || strings.Contains(out.String(), "s3cret") {
+		t.Errorf("%q, %v", &out, err)
 	}
 }
 
