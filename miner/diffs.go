@@ -76,7 +76,7 @@ func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, rules 
 	}
 	for _, c := range fresh {
 		c.roles = split(rules.layout, c.diff.Files)
-		if err := c.splitInline(objects, rules.Limits); err != nil {
+		if err := c.splitInline(objects, rules); err != nil {
 			return orInterrupted(ctx, err)
 		}
 	}

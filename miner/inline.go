@@ -1,6 +1,10 @@
 package miner
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -8,45 +12,149 @@ import (
 
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/task"
+	"github.com/fixmine/fixmine/miner/internal/diff"
 )
 
-// halves are the patches of a source file that holds tests. fix applies after tests, and may be empty.
+// halves are the patches of a source file that holds tests. The fix applies after the tests. Either may be empty.
 type halves map[layout.Role]string
 
-// splitInline sets c.inline. A new file stays whole in the fix: its tests would need its name to be guessed.
-func (c *change) splitInline(objects *git.Objects, most task.Limits) error {
+// splitInline finds the tests that their paths do not show. It sets c.inline, and corrects c.roles.
+func (c *change) splitInline(objects *git.Objects, rules rules) error {
+	if len(c.diff.Files) > rules.Limits.Files || c.Base == nil {
+		return nil
+	}
+	reader := treeReader{objects: objects}
+	base, fix := reader.at(c.Base.ID), reader.at(c.Fix.ID)
 	for i, f := range c.diff.Files {
-		if c.roles[i] != layout.Source || !layout.MayHoldTests(f.Path) || f.Old.Mode != f.New.Mode || !strings.HasPrefix(f.Old.Mode, "100") ||
-			len(c.diff.Files) > most.Files || strings.ContainsFunc(f.Path, func(r rune) bool { return r <= ' ' || r > '~' || r == '"' || r == '\\' }) {
+		regular := isRegular(f.New) && (isRegular(f.Old) || !f.Old.Exists())
+		if c.roles[i] != layout.Source || !layout.MayHoldTests(f.Path) || !regular {
 			continue
 		}
-		_, before, err := objects.Read(f.Old.ID)
-		if err != nil {
-			return err
-		}
-		_, after, err := objects.Read(f.New.ID)
-		if err != nil {
-			return err
-		}
-		old, fixed := string(before), string(after)
-		if int64(len(old+fixed)) > most.PatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
+		old, fixed := reader.read(f.Old), reader.read(f.New)
+		if int64(len(old+fixed)) > 2*rules.Limits.PatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
 			continue
 		}
-		if tested := layout.LayTests(old, fixed); tested != old {
+		onlyTests := fix.OnlyTests(f.Path) && (!f.Old.Exists() || base.OnlyTests(f.Path))
+		if onlyTests && !rules.layout.NamesAsSource(f.Path) {
+			c.roles[i] = layout.Test
+			continue
+		}
+		if parts := splitFile(f, old, fixed, fix); parts != nil {
 			if c.inline == nil {
 				c.inline = map[int]halves{}
 			}
-			c.inline[i] = halves{layout.Test: unified(f.Path, old, tested), layout.Source: unified(f.Path, tested, fixed)}
+			c.inline[i] = parts
 		}
 	}
-	return nil
+	return reader.err
 }
 
-func unified(path, from, to string) string {
-	if from == to {
+func isRegular(side diff.Side) bool { return strings.HasPrefix(side.Mode, "100") }
+
+// splitFile is nil for a file that goes to the fix as it is. The tests of a module
+// that the fix brings are in neither half: a right patch need not have that module.
+func splitFile(f diff.File, old, fixed string, fix *layout.Tree) halves {
+	from, to := quotePath("a/"+f.Path), quotePath("b/"+f.Path)
+	header := "diff --git " + from + " " + to + "\n"
+	if !f.Old.Exists() {
+		kept := layout.WithoutTests(fixed)
+		if kept == fixed {
+			return nil
+		}
+		return halves{layout.Source: header + "new file mode " + f.New.Mode + "\n" + unified("/dev/null", "", to, kept)}
+	}
+	kept := layout.WithoutNewModulesTests(old, fixed)
+	tested := fix.LayTests(f.Path, old, kept)
+	if tested == old && kept == fixed {
+		return nil
+	}
+	parts := halves{}
+	if tested != old {
+		parts[layout.Test] = header + unified(from, old, to, tested)
+	}
+	source := unified(from, tested, to, kept)
+	if f.Old.Mode != f.New.Mode {
+		source = "old mode " + f.Old.Mode + "\nnew mode " + f.New.Mode + "\n" + source
+	}
+	if source != "" {
+		parts[layout.Source] = header + source
+	}
+	return parts
+}
+
+// unified is empty for texts that are the same.
+func unified(oldName, oldText, newName, newText string) string {
+	_, hunks, _ := strings.Cut(string(textdiff.Diff(oldName, []byte(oldText), newName, []byte(newText))), "\n")
+	return hunks
+}
+
+// quotePath writes a path as git reads it in a patch.
+func quotePath(name string) string {
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if b <= ' ' || b > '~' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	if quoted.Len() == len(name) {
+		return name
+	}
+	return `"` + quoted.String() + `"`
+}
+
+// treeReader reads the files of commits, and keeps its first error.
+type treeReader struct {
+	objects *git.Objects
+	err     error
+}
+
+func (r *treeReader) read(side diff.Side) string {
+	if !side.Exists() || r.err != nil {
 		return ""
 	}
-	_, hunks, _ := strings.Cut(string(textdiff.Diff("a/"+path, []byte(from), "b/"+path, []byte(to))), "\n")
-	return "diff --git a/" + path + " b/" + path + "\n" + hunks
+	var data []byte
+	_, data, r.err = r.objects.Read(side.ID)
+	return string(data)
+}
+
+// object is nil where there is none of that kind.
+func (r *treeReader) object(name, kind string) []byte {
+	if r.err != nil || strings.ContainsAny(name, "\r\n") {
+		return nil
+	}
+	found, data, err := r.objects.Read(name)
+	if !errors.Is(err, git.ErrMissing) {
+		r.err = err
+	}
+	if found != kind {
+		return nil
+	}
+	return data
+}
+
+func (r *treeReader) at(commit string) *layout.Tree {
+	return &layout.Tree{
+		Read: func(name string) string {
+			if strings.HasPrefix(name, "../") { // git would die of a path outside the repository.
+				return ""
+			}
+			return string(r.object(commit+":"+name, "blob"))
+		},
+		List: func(folder string) (names []string) {
+			inside := folder
+			if folder == "." {
+				inside = ""
+			}
+			// An entry of a tree is "MODE NAME\0", and then an id.
+			for rest := r.object(commit+":"+inside, "tree"); len(rest) > 0; {
+				entry, after, _ := bytes.Cut(rest, []byte{0})
+				_, name, _ := strings.Cut(string(entry), " ")
+				names = append(names, path.Join(folder, name))
+				rest = after[min(len(after), len(commit)/2):]
+			}
+			return names
+		},
+	}
 }

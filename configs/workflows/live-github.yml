@@ -38,7 +38,8 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ secrets.SOURCE_TOKEN || github.token }}
         run: |
-          fixmine refresh bench --strict --trust || echo "code=$?" >>"$GITHUB_OUTPUT"
+          fixmine trust bench --yes
+          fixmine refresh bench --strict || echo "code=$?" >>"$GITHUB_OUTPUT"
       - name: Keep the master copy
         run: |
           git add bench

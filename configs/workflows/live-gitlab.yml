@@ -15,9 +15,10 @@ refresh:
     - go install github.com/fixmine/fixmine/cmd/fixmine@latest
     - go install github.com/zricethezav/gitleaks/v8@latest
   script:
+    - fixmine trust bench --yes
     # With 3, a repository has failed, or a candidate is held back or could not be judged.
     # The rest is still kept and published.
-    - fixmine refresh bench --strict --trust || code=$?
+    - fixmine refresh bench --strict || code=$?
     - git add bench
     - git diff --cached --quiet || git -c user.name=fixmine -c user.email=fixmine@example.invalid commit -m "Refresh the benchmark"
     - git push -o ci.skip "https://oauth2:$PUSH_TOKEN@$CI_SERVER_FQDN/$CI_PROJECT_PATH.git" "HEAD:$CI_COMMIT_BRANCH"

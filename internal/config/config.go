@@ -136,7 +136,7 @@ func keys(s *Config, dir string) map[string]reader {
 		"tracker_url":     word(&s.TrackerURL, nil),
 		"test_globs":      list(&s.TestGlobs, checkGlob),
 		"source_globs":    list(&s.SourceGlobs, checkGlob),
-		"limit":           count(&s.Limit),
+		"limit":           limit(&s.Limit),
 		"repeats":         count(&s.Repeats),
 		"timeout":         timeout(&s.TimeoutSeconds),
 		"install_timeout": timeout(&s.InstallTimeoutSeconds),

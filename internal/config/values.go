@@ -77,6 +77,19 @@ func count(into *int) reader {
 	}
 }
 
+// limit stores 0 as -1, which lifts a limit that is set elsewhere.
+func limit(into *int) reader {
+	return func(node *yaml.Node) error {
+		if err := count(into)(node); err != nil {
+			return err
+		}
+		if *into == 0 {
+			*into = -1
+		}
+		return nil
+	}
+}
+
 func size(into *int64) reader {
 	return word(new(string), func(text string) (err error) {
 		*into, err = limits.ParseSize(text)

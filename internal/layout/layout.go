@@ -1,5 +1,5 @@
-// Package layout tells tests from source by path alone, so that it works on any
-// commit without reading a file. It matches whole path segments and each
+// Package layout tells tests from source: by path alone, but for Rust, whose tests
+// can be in any file. It matches whole path segments and each
 // language's conventions, never a substring: latest.go is source.
 package layout
 
@@ -83,6 +83,9 @@ func (l Layout) Roles(names []string) []Role {
 	}
 	return roles
 }
+
+// NamesAsSource reports whether one of the user's source globs matches the path.
+func (l Layout) NamesAsSource(name string) bool { return matches(l.sources, name) }
 
 func conventional(f file, change []file) Role {
 	if f.under(testData...) {

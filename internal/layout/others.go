@@ -45,8 +45,12 @@ var java = language{
 	// What is under src/main is shipped, whatever its package is called.
 	role: func(f file, _ []file) Role {
 		if i := slices.Index(f.folders, "src"); i >= 0 && i+1 < len(f.folders) && (f.folders[i+1] == "main" || strings.Contains(f.folders[i+1], "test")) {
-			return map[bool]Role{true: Source, false: Test}[f.folders[i+1] == "main"]
-		} else if f.underTop("test") || f.underTop(testSuites...) {
+			if f.folders[i+1] == "main" {
+				return Source
+			}
+			return Test
+		}
+		if f.underTop("test") || f.underTop(testSuites...) {
 			return Test
 		}
 		return Source
