@@ -229,11 +229,9 @@ func TestARateLimitOutlastsAClientThatGivesUp(t *testing.T) {
 	tr := against(t, Gemini, model)
 	tr.ask(generate, work)
 	skip := tr.skipTime()
-	var giveUp context.CancelFunc
-	tr.client.Transport = readThen(func() { giveUp() })
 	for minutes := range 4 {
-		var ctx context.Context
-		ctx, giveUp = context.WithCancel(t.Context())
+		ctx, giveUp := context.WithCancel(t.Context())
+		tr.client.Transport = readThen(giveUp)
 		tr.askUntil(ctx, httptest.NewRecorder(), generate)
 		paused := errors.Is(context.Cause(tr.aborted), ErrPaused)
 		if fault := tr.Record().Fault; paused != (minutes == 3) || !strings.Contains(fault, "429") {
