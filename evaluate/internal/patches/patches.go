@@ -1,0 +1,173 @@
+// Package patches reads a patch in the forms in which people and agents hand one in,
+// and restates it for git. It is lenient about form, and never about content: each line
+// of context must be in the file, and a patch with two meanings is refused.
+package patches
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrUnfit is wrapped by the error for a patch that does not fit the tree.
+var ErrUnfit = errors.New("the patch does not apply")
+
+func unfit(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrUnfit, fmt.Sprintf(format, args...))
+}
+
+// Tree is what a patch is applied to.
+type Tree struct {
+	// Modes holds git's mode for each file.
+	Modes map[string]string
+	// Read returns the contents of one of those files.
+	Read func(name string) (string, error)
+}
+
+// Patch is a parsed patch.
+type Patch struct {
+	sections []*section
+	// converted says that the patch's own line ends or colours had to be undone.
+	converted bool
+}
+
+// Regular reports whether git reads the patch as its author meant it. For other forms git
+// can succeed with another meaning: it cuts a folder off a name that has no prefix, and
+// passes over the lines that a hunk's header does not count.
+func (p Patch) Regular() bool {
+	irregular := func(s *section) bool {
+		miscounted := slices.ContainsFunc(s.hunks, func(h hunk) bool { return h.miscounted })
+		return miscounted || !s.hasUsualPrefixes()
+	}
+	return !p.converted && !slices.ContainsFunc(p.sections, irregular)
+}
+
+// Restate returns a patch with the same effect that git applies. skipped names the
+// binary files that the patch mentions without their contents.
+func (p Patch) Restate(tree Tree) (text string, skipped []string, err error) {
+	if len(p.sections) == 0 {
+		return "", nil, unfit("it holds no diff")
+	}
+	files := newFiles(tree)
+	var out strings.Builder
+	for _, s := range p.sections {
+		from, to, err := s.paths(files)
+		if err != nil {
+			return "", nil, err
+		}
+		if s.stub && to != "" {
+			skipped = append(skipped, to)
+			continue
+		}
+		if err := s.restate(&out, files, from, to); err != nil {
+			return "", nil, err
+		}
+	}
+	return out.String(), skipped, nil
+}
+
+// restate writes the change of one file. from is empty for a new file, and to for a deleted one.
+func (s *section) restate(out *strings.Builder, files *files, from, to string) error {
+	oldMode := files.modes[from]
+	mode := cmp.Or(s.mode, oldMode, "100644")
+	if len(s.binary) > 0 {
+		writeHeader(out, from, to, oldMode, mode, s.copied)
+		out.WriteString(s.index + strings.Join(s.binary, "") + "\n")
+		files.move(from, to, mode, "", s.copied)
+		return nil
+	}
+	before, err := files.text(from)
+	if err != nil {
+		return err
+	}
+	after, err := apply(before, s.hunks)
+	if err != nil {
+		return unfit("%q: %v", cmp.Or(from, to), err)
+	}
+	if to == "" && len(s.hunks) > 0 && after != "" {
+		return unfit("%q is to be deleted, but holds lines that the patch does not have", from)
+	}
+	if to == "" {
+		after = ""
+	}
+	if from == to && before == after && mode == oldMode {
+		return nil
+	}
+	writeHeader(out, from, to, oldMode, mode, s.copied)
+	writeWhole(out, from, to, before, after)
+	files.move(from, to, mode, after, s.copied)
+	return nil
+}
+
+func writeHeader(out *strings.Builder, from, to, oldMode, mode string, copied bool) {
+	switch {
+	case from == "":
+		fmt.Fprintf(out, "diff --git %s %s\nnew file mode %s\n", quote("a/"+to), quote("b/"+to), mode)
+		return
+	case to == "":
+		fmt.Fprintf(out, "diff --git %s %s\ndeleted file mode %s\n", quote("a/"+from), quote("b/"+from), oldMode)
+		return
+	}
+	fmt.Fprintf(out, "diff --git %s %s\n", quote("a/"+from), quote("b/"+to))
+	if mode != oldMode {
+		fmt.Fprintf(out, "old mode %s\nnew mode %s\n", oldMode, mode)
+	}
+	verb := "rename"
+	if copied {
+		verb = "copy"
+	}
+	if from != to {
+		fmt.Fprintf(out, "%s from %s\n%s to %s\n", verb, quote(from), verb, quote(to))
+	}
+}
+
+// writeWhole writes one hunk that replaces the whole file, so that git has nothing to search for.
+func writeWhole(out *strings.Builder, from, to, before, after string) {
+	if before == after {
+		return
+	}
+	name := func(prefix, file string) string {
+		if file == "" {
+			return devNull
+		}
+		return quote(prefix + file)
+	}
+	removed := slices.Collect(strings.Lines(before))
+	added := slices.Collect(strings.Lines(after))
+	fmt.Fprintf(out, "--- %s\n+++ %s\n", name("a/", from), name("b/", to))
+	fmt.Fprintf(out, "@@ -%d,%d +%d,%d @@\n", min(len(removed), 1), len(removed), min(len(added), 1), len(added))
+	writeLines(out, "-", removed)
+	writeLines(out, "+", added)
+}
+
+func writeLines(out *strings.Builder, mark string, lines []string) {
+	for _, text := range lines {
+		out.WriteString(mark + text)
+		if !strings.HasSuffix(text, "\n") {
+			out.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
+}
+
+// quote spells a name as git does, with each unusual byte in octal.
+func quote(name string) string {
+	var out strings.Builder
+	for _, c := range []byte(name) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			fmt.Fprintf(&out, `\%03o`, c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return `"` + out.String() + `"`
+}
+
+func unquote(name string) string {
+	if plain, err := strconv.Unquote(name); err == nil && strings.HasPrefix(name, `"`) {
+		return plain
+	}
+	return name
+}
