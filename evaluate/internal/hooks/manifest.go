@@ -11,7 +11,7 @@ import (
 
 // Part is what a manifest says about tests. Texts that say the same have equal parts.
 type Part struct {
-	// Runner steers the runner. Needs is what only tests depend on.
+	// Runner steers the runner. Needs is what the tests depend on.
 	Runner, Needs string
 }
 
@@ -25,9 +25,6 @@ type Manifest interface {
 var (
 	iniSection = regexp.MustCompile(`(?m)^\[(?:tool:)?pytest\].*(?:\n(?:[^\[\n].*)?)*`)
 	plugIn     = regexp.MustCompile(`(?m)^.*pytest11.*$`)
-	goReplace  = regexp.MustCompile(`(?m)^.*=>.*$`)
-	viteTest   = regexp.MustCompile(`(?s)\btest\s*:.*`)
-	javaRunner = regexp.MustCompile(`(?im)^.*(?:surefire|failsafe|skipTests|maven\.test|testFailureIgnore|ignoreFailures|useJUnit|exec-maven|antrun|<exclude|\btest\s*[{.]|doLast|doFirst).*$`)
 )
 
 // ManifestOf is nil for any other file.
@@ -38,11 +35,13 @@ func ManifestOf(name string) Manifest {
 	case base == "setup.py":
 		return lines{pattern: plugIn}
 	case base == "go.mod":
-		return lines{pattern: goReplace}
+		return goMod{}
 	case strings.HasPrefix(base, "vite.config."):
-		return lines{pattern: viteTest}
-	case base == "pom.xml", strings.HasSuffix(base, ".gradle"), strings.HasSuffix(base, ".gradle.kts"):
-		return lines{pattern: javaRunner, whole: true}
+		return viteConfig{}
+	case base == "pom.xml":
+		return pom{}
+	case strings.HasSuffix(base, ".gradle"), strings.HasSuffix(base, ".gradle.kts"):
+		return gradle{}
 	case base == "pyproject.toml":
 		return keys{"tool.pytest project.entry-points.pytest11 tool.poetry.plugins.pytest11", "", true}
 	case base == "Cargo.toml":
@@ -55,19 +54,18 @@ func ManifestOf(name string) Manifest {
 	return nil
 }
 
-// lines is a file whose part is what a pattern matches. With whole, the build tool
-// is the runner, and tests need all of it.
+// lines is a file whose part is what a pattern matches.
 type lines struct {
 	pattern *regexp.Regexp
-	whole   bool
 }
 
 func (l lines) Part(text string) Part {
-	part := Part{Runner: strings.Join(strings.Fields(strings.Join(l.pattern.FindAllString(text, -1), " ")), " ")}
-	if l.whole {
-		part.Needs = text
-	}
-	return part
+	return Part{Runner: squeeze(l.pattern.FindAllString(text, -1)...)}
+}
+
+// squeeze joins texts, and evens out their white space.
+func squeeze(texts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(texts, " ")), " ")
 }
 
 func (lines) Merge(_, _ string) (string, bool) { return "", false }
@@ -163,6 +161,10 @@ func (k keys) Merge(text, version string) (string, bool) {
 	for dotted := range strings.FieldsSeq(k.runner + " " + k.needs) {
 		set(document, dotted, get(other, dotted))
 	}
-	merged, err := map[bool]func(any) ([]byte, error){true: toml.Marshal, false: json.Marshal}[k.isTOML](document)
+	marshal := json.Marshal
+	if k.isTOML {
+		marshal = toml.Marshal
+	}
+	merged, err := marshal(document)
 	return string(merged), ok && err == nil && text != "" && k.Part(string(merged)) == k.Part(version)
 }

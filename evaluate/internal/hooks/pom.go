@@ -1,0 +1,189 @@
+package hooks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+// pom is Maven's pom.xml.
+type pom struct{}
+
+var (
+	// runnerPlugin matches the plug-ins that run tests, or any command of the file's choice.
+	runnerPlugin = regexp.MustCompile(`surefire|failsafe|exec-maven|antrun|groovy-maven|scalatest`)
+	// runnerProperty matches the properties that those read.
+	runnerProperty = regexp.MustCompile(`^(?:(?:surefire|failsafe|maven\.test|maven\.compiler\.test|junit\.(?:jupiter|platform)\.\w+\.).*|` +
+		`skipTests|skipITs|test|argLine|groups|excludedGroups|testFailureIgnore|forkCount|reuseForks|parallel|jvm)$`)
+	runnerTags  = []string{"testSourceDirectory", "testOutputDirectory", "testResources", "extensions"}
+	propertyUse = regexp.MustCompile(`\$\{([^}]+)\}`)
+)
+
+func parsePOM(text string) (*etree.Document, bool) {
+	document := etree.NewDocument()
+	err := document.ReadFromString(text)
+	return document, err == nil && document.Root() != nil
+}
+
+func childText(e *etree.Element, tag string) string {
+	if child := e.SelectElement(tag); child != nil {
+		return strings.TrimSpace(child.Text())
+	}
+	return ""
+}
+
+// pick returns the outermost elements under e that are wanted.
+func pick(e *etree.Element, wanted func(*etree.Element) bool) (found []*etree.Element) {
+	for _, child := range e.ChildElements() {
+		if wanted(child) {
+			found = append(found, child)
+		} else if child.Tag != "plugin" {
+			found = append(found, pick(child, wanted)...)
+		}
+	}
+	return found
+}
+
+func steersRunner(e *etree.Element) bool {
+	switch e.Parent().Tag {
+	case "plugins":
+		return runnerPlugin.MatchString(childText(e, "artifactId"))
+	case "properties":
+		return runnerProperty.MatchString(e.Tag)
+	case "build":
+		return slices.Contains(runnerTags, e.Tag)
+	}
+	return false
+}
+
+func isDependency(e *etree.Element) bool { return e.Tag == "dependency" }
+
+func isTestDependency(e *etree.Element) bool {
+	return isDependency(e) && childText(e, "scope") == "test"
+}
+
+// place says where an element stands, with the id of a profile on the way.
+func place(e *etree.Element) string {
+	if e.Parent() == nil {
+		return ""
+	}
+	return place(e.Parent()) + "/" + e.Tag + childText(e, "id")
+}
+
+// dependencyKey is the same for two versions of one dependency.
+func dependencyKey(e *etree.Element) string {
+	return squeeze(place(e), childText(e, "groupId"), childText(e, "artifactId"), childText(e, "classifier"), childText(e, "type"))
+}
+
+// content is an element's tags and text, without comments and layout.
+func content(e *etree.Element) string {
+	text := e.Tag + "(" + strings.TrimSpace(e.Text())
+	for _, attribute := range e.Attr {
+		text += " " + attribute.Key + "=" + attribute.Value
+	}
+	for _, child := range e.ChildElements() {
+		text += content(child)
+	}
+	return text + ")"
+}
+
+// usedProperties returns the definitions of the properties that the elements use, and those that these use.
+func usedProperties(project *etree.Element, elements []*etree.Element) (used []*etree.Element) {
+	properties := project.SelectElement("properties")
+	for pending := slices.Clone(elements); properties != nil && len(pending) > 0; pending = pending[1:] {
+		for _, match := range propertyUse.FindAllStringSubmatch(content(pending[0]), -1) {
+			if property := properties.SelectElement(match[1]); property != nil && !slices.Contains(used, property) {
+				used = append(used, property)
+				pending = append(pending, property)
+			}
+		}
+	}
+	return used
+}
+
+func describe(project *etree.Element, elements []*etree.Element) string {
+	var texts []string
+	for _, e := range slices.Concat(elements, usedProperties(project, elements)) {
+		texts = append(texts, place(e)+content(e))
+	}
+	slices.Sort(texts)
+	return squeeze(slices.Compact(texts)...)
+}
+
+// Part counts the names of all dependencies among the needs, since tests may import one that the fix adds.
+func (pom) Part(text string) Part {
+	document, ok := parsePOM(text)
+	if !ok {
+		return Part{Runner: text}
+	}
+	project := document.Root()
+	needs := describe(project, pick(project, isTestDependency))
+	for _, dependency := range pick(project, isDependency) {
+		needs += "\n" + dependencyKey(dependency)
+	}
+	return Part{Runner: describe(project, pick(project, steersRunner)), Needs: needs}
+}
+
+func (pom) Merge(text, version string) (string, bool) {
+	document, ok := parsePOM(text)
+	other, otherOK := parsePOM(version)
+	if !ok || !otherOK && version != "" {
+		return "", false
+	}
+	project := document.Root()
+	for _, e := range pick(project, steersRunner) {
+		e.Parent().RemoveChild(e)
+	}
+	if otherOK {
+		takeSettings(project, other.Root())
+	}
+	merged, err := document.WriteToString()
+	return merged, err == nil
+}
+
+// takeSettings gives project the other's runner and test dependencies, and the dependencies that it lacks.
+func takeSettings(project, other *etree.Element) {
+	own := map[string]*etree.Element{}
+	for _, dependency := range pick(project, isDependency) {
+		own[dependencyKey(dependency)] = dependency
+	}
+	taken := pick(other, steersRunner)
+	for _, dependency := range pick(other, isDependency) {
+		mine := own[dependencyKey(dependency)]
+		if mine != nil && !(isTestDependency(mine) && isTestDependency(dependency)) {
+			continue
+		}
+		if mine != nil {
+			mine.Parent().RemoveChild(mine)
+		}
+		taken = append(taken, dependency)
+	}
+	for _, e := range taken {
+		counterpart(project, e.Parent()).AddChild(e.Copy())
+	}
+	for _, property := range usedProperties(other, taken) {
+		counterpart(project, property).SetText(property.Text())
+	}
+}
+
+// counterpart returns the element of project that stands where e does in its own file, and makes it if need be.
+func counterpart(project, e *etree.Element) *etree.Element {
+	if e.Parent().Parent() == nil {
+		return project
+	}
+	parent := counterpart(project, e.Parent())
+	for _, candidate := range parent.SelectElements(e.Tag) {
+		if childText(candidate, "id") == childText(e, "id") {
+			return candidate
+		}
+	}
+	made := parent.CreateElement(e.Tag)
+	for _, tag := range []string{"id", "activation"} { // A profile's.
+		if child := e.SelectElement(tag); child != nil {
+			made.AddChild(child.Copy())
+		}
+	}
+	return made
+}
