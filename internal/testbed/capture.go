@@ -1,11 +1,9 @@
 package testbed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"regexp"
@@ -46,10 +44,9 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 		slices.SortFunc(changed, func(x, y string) int {
 			return cmp.Or(len(base[y].ID)-len(base[x].ID), cmp.Compare(after[x].size, after[y].size), cmp.Compare(x, y))
 		})
-		// A new file beside tracked ones of its kind is source, though a rule for a program's name matches its folder.
-		kinds := map[string]bool{}
-		for name := range base {
-			kinds[kindOf(name)] = path.Ext(name) != ""
+		source, err := newIgnoredSource(draft, t, base, fix, changed, ignored)
+		if err != nil {
+			return err
 		}
 		var kept []string
 		room := b.lab.limits.PatchBytes
@@ -61,7 +58,7 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 			switch {
 			case inside(name, func(dir string) bool { return base[dir].Mode == git.ModeSubmodule }):
 				why = "in a submodule"
-			case !tracked && !ofFix && (setUp || ignored[name] && !kinds[kindOf(name)] || byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
+			case !tracked && !ofFix && (setUp || ignored[name] && !source.holds(name) || byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
 				return after[dir+"/CACHEDIR.TAG"].size+after[dir+"/pyvenv.cfg"].size > 0
 			})):
 				why = "build output or ignored"
@@ -99,27 +96,13 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 	return patch, leftOut, err
 }
 
-func kindOf(name string) string { return path.Dir(name) + "/" + path.Ext(name) }
-
 // inside reports whether one of the folders above a file is of a kind.
 func inside(name string, is func(dir string) bool) bool {
 	dir := path.Dir(name)
 	return dir != "." && (is(dir) || inside(dir, is))
 }
 
-func isProgram(t *tree, name string) bool {
-	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := t.root.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var start bytes.Buffer
-	_, _ = io.CopyN(&start, file, 8)
-	return programStart.Match(start.Bytes())
-}
+func isProgram(t *tree, name string) bool { return programStart.MatchString(readStart(t, name, 8)) }
 
 // Some names the first few of a list.
 func Some(names []string) string {
