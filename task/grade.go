@@ -32,7 +32,9 @@ type Grade struct {
 	Hooks    []string `json:"hooks,omitempty"`
 	// Forged says that tests were reported to pass while a sentinel test was misreported.
 	Forged bool `json:"forged,omitempty"`
-	// Notes name the guards that this task cannot be graded with.
+	// MissingDependency is a package that the patch needs, and that the task's environment lacks.
+	MissingDependency string `json:"missing_dependency,omitempty"`
+	// Notes name the guards that this task cannot be graded with, and the files that grading left out.
 	Notes []string `json:"notes,omitempty"`
 }
 

@@ -11,12 +11,28 @@ import (
 // confirmations is how often a fail-to-pass test runs on each side.
 const confirmations = 3
 
-// runs are the reports of one side.
-type runs []*toolchain.Report
+// run is one report, and how much was run for it.
+type run struct {
+	*toolchain.Report
+	scope testbed.Scope
+}
+
+// runs are those of one side.
+type runs []run
+
+// from returns the runs of the scope and of wider ones.
+func (r runs) from(scope testbed.Scope) runs {
+	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return one.scope < scope })
+}
+
+// in returns the runs of just that scope.
+func (r runs) in(scope testbed.Scope) runs {
+	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return one.scope != scope })
+}
 
 func (r runs) count(id string, outcome toolchain.Outcome) (n int) {
-	for _, report := range r {
-		if report.Results[id].Outcome == outcome {
+	for _, one := range r {
+		if one.Results[id].Outcome == outcome {
 			n++
 		}
 	}
@@ -26,57 +42,115 @@ func (r runs) count(id string, outcome toolchain.Outcome) (n int) {
 // failures also counts the runs in which the test could not be built.
 func (r runs) failures(id string) int {
 	n := r.count(id, toolchain.Failed)
-	for _, report := range r {
-		if report.Unbuilt(id) {
+	for _, one := range r {
+		if one.Unbuilt(id) {
 			n++
 		}
 	}
 	return n
 }
 
-// confirm returns those of the tests that fail three times before the fix, pass
-// three times after it, and never do otherwise. They are sorted.
-func (t *trial) confirm(ctx context.Context, ids []string) ([]string, error) {
-	ids = slices.DeleteFunc(slices.Sorted(slices.Values(ids)), t.wavers)
-	for _, step := range []struct {
-		side testbed.Side
-		// agreeing counts the runs so far that show what is wanted.
-		agreeing func(id string) int
-	}{
-		{testbed.Before, func(id string) int { return t.before.failures(id) }},
-		{testbed.After, func(id string) int { return t.after.count(id, toolchain.Passed) }},
-		// An old test that was unbuildable counts only because it fails on the base too.
-		{testbed.Base, func(id string) int {
-			if n := t.base.count(id, toolchain.Failed); n > 0 {
-				return n
-			}
-			return confirmations
-		}},
-	} {
-		short := func(id string) bool { return step.agreeing(id) < confirmations }
+// confirm returns those of the tests that fail three times before the fix, pass three times
+// after it, and never do otherwise. They are sorted. A test is run by itself, which is
+// cheapest, unless its result depends on the tests that come before it.
+func (t *trial) confirm(ctx context.Context, ids []string) (confirmed []string, _ error) {
+	for _, scope := range testbed.Scopes() {
+		held, err := t.confirmIn(ctx, scope, ids)
+		if err != nil {
+			return nil, err
+		}
+		confirmed = append(confirmed, held...)
+		if ids, err = t.needingMore(ctx, scope, without(ids, held)); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(confirmed)
+	return confirmed, nil
+}
+
+// confirmIn goes by the runs of the scope and of wider ones.
+func (t *trial) confirmIn(ctx context.Context, scope testbed.Scope, ids []string) ([]string, error) {
+	wavers := func(id string) bool { return t.wavers(id, scope) }
+	ids = slices.DeleteFunc(slices.Sorted(slices.Values(ids)), wavers)
+	for _, side := range []testbed.Side{testbed.After, testbed.Before, testbed.Base} {
+		short := func(id string) bool { return t.agreeing(side, scope, id) < confirmations }
 		for round := 1; round < confirmations && slices.ContainsFunc(ids, short); round++ {
 			chosen := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !short(id) })
-			if _, err := t.test(ctx, step.side, toolchain.Selection{Tests: chosen}); err != nil {
+			if _, err := t.test(ctx, side, scope.Select(chosen)); err != nil {
 				return nil, err
 			}
-			ids = slices.DeleteFunc(ids, t.wavers)
+			ids = slices.DeleteFunc(ids, wavers)
 		}
 		ids = slices.DeleteFunc(ids, short)
 	}
 	return ids, nil
 }
 
-// wavers reports whether a run has shown the test not to be fail-to-pass.
-func (t *trial) wavers(id string) bool {
-	return t.before.count(id, toolchain.Passed) > 0 || t.after.count(id, toolchain.Failed) > 0 ||
-		t.base.count(id, toolchain.Passed) > 0 && t.before.count(id, toolchain.Failed) == 0
+// agreeing counts the runs so far that show what is wanted of a fail-to-pass test.
+func (t *trial) agreeing(side testbed.Side, scope testbed.Scope, id string) int {
+	switch side {
+	case testbed.Before:
+		return t.before.from(scope).failures(id)
+	case testbed.After:
+		return t.after.from(scope).count(id, toolchain.Passed)
+	}
+	// An old test that was unbuildable counts only because it fails on the base too.
+	if n := t.base.from(scope).count(id, toolchain.Failed); n > 0 {
+		return n
+	}
+	return confirmations
 }
 
-func unitsOf(ids []string) []string {
-	var units []string
-	for _, id := range ids {
-		units = append(units, toolchain.UnitOf(id))
-	}
-	slices.Sort(units)
-	return slices.Compact(units)
+// wavers reports whether a run of the scope, or of a wider one, has shown the test not to be fail-to-pass.
+func (t *trial) wavers(id string, scope testbed.Scope) bool {
+	before := t.before.from(scope)
+	passesOnBase := t.base.from(scope).count(id, toolchain.Passed) > 0 && before.count(id, toolchain.Failed) == 0
+	return before.count(id, toolchain.Passed) > 0 || t.after.from(scope).count(id, toolchain.Failed) > 0 || passesOnBase
 }
+
+// needingMore returns the tests that are fail-to-pass in every wider run, and twice out of two are not
+// in this scope. That tells a test which depends on others from one that is flaky.
+func (t *trial) needingMore(ctx context.Context, scope testbed.Scope, ids []string) (needing []string, _ error) {
+	if scope == testbed.WholeSuite {
+		return nil, nil
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return t.wavers(id, scope+1) })
+	sides := []testbed.Side{testbed.After, testbed.Before}
+	if t.runaways != nil { // A test that ends by itself was only running when the time was up.
+		sides = sides[:1]
+	}
+	for _, side := range sides {
+		suspects := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return t.contrary(side, scope, id) == 0 })
+		if slices.ContainsFunc(suspects, func(id string) bool { return t.contrary(side, scope, id) == 1 }) {
+			if _, err := t.test(ctx, side, scope.Select(suspects)); err != nil {
+				return nil, err
+			}
+		}
+		for _, id := range suspects {
+			if t.contrary(side, scope, id) > 1 && !slices.Contains(needing, id) {
+				needing = append(needing, id)
+			}
+		}
+	}
+	return needing, nil
+}
+
+// contrary counts the runs of just that scope in which the test was not fail-to-pass. It is zero if it was in any.
+func (t *trial) contrary(side testbed.Side, scope testbed.Scope, id string) int {
+	own := t.runsOf(side).in(scope)
+	passes := own.count(id, toolchain.Passed)
+	others := own.count(id, toolchain.Failed) + own.count(id, toolchain.Skipped)
+	switch {
+	case side == testbed.After && passes == 0:
+		return others
+	case side == testbed.Before && others == 0:
+		return passes
+	}
+	return 0
+}
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return slices.Contains(some, id) })
+}
+
+func unitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }

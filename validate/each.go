@@ -28,8 +28,14 @@ func eachTask[R any](ctx context.Context, opts VerifyOptions, stage string, task
 	group.SetLimit(cmp.Or(max(opts.Jobs, 0), runtime.GOMAXPROCS(0)))
 	next := 0
 	for t, err := range tasks {
-		if err = cmp.Or(err, ctx.Err()); err != nil || next == len(results) {
-			return nil, cmp.Or(group.Wait(), err)
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil || next == len(results) {
+			if failed := group.Wait(); failed != nil {
+				return nil, failed
+			}
+			return nil, err
 		}
 		into := &results[next]
 		next++
@@ -37,7 +43,11 @@ func eachTask[R any](ctx context.Context, opts VerifyOptions, stage string, task
 			result, outcome, err := do(t)
 			mu.Lock()
 			defer mu.Unlock()
-			if *into, err = result, cmp.Or(err, ctx.Err()); err == nil {
+			*into = result
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err == nil {
 				progress.Step(t.InstanceID, outcome).Send(opts.Progress)
 			}
 			return err

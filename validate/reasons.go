@@ -109,8 +109,8 @@ func (t *trial) whyNoTask(ctx context.Context, failing, unbuilt []string) (task.
 }
 
 func (t *trial) failingInChangedUnits() (ids []string) {
-	for _, report := range t.after {
-		for _, id := range testbed.Having(toolchain.Failed, report) {
+	for _, r := range t.after {
+		for _, id := range testbed.Having(toolchain.Failed, r.Report) {
 			if len(t.changed) == 0 || slices.Contains(t.changed, toolchain.UnitOf(id)) {
 				ids = append(ids, id)
 			}

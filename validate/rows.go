@@ -2,10 +2,12 @@ package validate
 
 import (
 	"context"
+	"iter"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
 )
 
 // VetRows reads a file of SWE-bench's rows, in Parquet, JSON Lines or JSON, and gives
@@ -13,21 +15,46 @@ import (
 // subsets. It has no repository, so it knows of each base only what the patches show.
 // A row whose patches do not parse is warned of, and is in no subset.
 func VetRows(ctx context.Context, path string, warn func(string)) (vetted []Vetted, _ error) {
-	rows, err := dataset.ReadForeign(path)
-	for _, row := range rows {
-		row.Flags, row.Subsets, row.Evidence, row.TestedHunks = nil, nil, "", "" // The file's own are not these rules' word.
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		} else if row.Patch == "" || row.TestPatch == "" {
-			return nil, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
-		} else if !fairness.Parses(row.Patch) || !fairness.Parses(row.TestPatch) {
-			if warn != nil {
-				warn(row.InstanceID + " is not examined: its patch or test_patch is no whole diff")
-			}
-		} else if row, err = fairness.Examine(row, nil); err != nil {
+	for row, err := range VettedRows(ctx, path, warn) {
+		if err != nil {
 			return nil, err
 		}
-		vetted = append(vetted, newVetted(row))
+		vetted = append(vetted, row)
 	}
-	return vetted, err
+	return vetted, nil
+}
+
+// VettedRows is [VetRows] with one row in memory at a time. An error ends the sequence.
+func VettedRows(ctx context.Context, path string, warn func(string)) iter.Seq2[Vetted, error] {
+	return func(yield func(Vetted, error) bool) {
+		for row, err := range dataset.Foreign(path) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err == nil {
+				row, err = examineRow(path, row, warn)
+			}
+			if !yield(newVetted(row), err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func examineRow(path string, row task.Task, warn func(string)) (task.Task, error) {
+	// The file's own findings are not these rules' word.
+	row.Flags = nil
+	row.Subsets = nil
+	row.Evidence = ""
+	row.TestedHunks = ""
+	if row.Patch == "" || row.TestPatch == "" {
+		return row, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
+	}
+	if fairness.Parses(row.Patch) && fairness.Parses(row.TestPatch) {
+		return fairness.Examine(row, nil)
+	}
+	if warn != nil {
+		warn(row.InstanceID + " is not examined: its patch or test_patch is no whole diff")
+	}
+	return row, nil
 }

@@ -18,7 +18,7 @@ type Survey struct {
 	Passed      int              `json:"passed"`
 	Skipped     task.Tally       `json:"skipped"`
 	Failing     task.Tally       `json:"failing"`
-	// AlwaysFail holds the tests that failed again when they were run apart, and
+	// AlwaysFail holds the tests that failed in a second run of the suite too, and
 	// Flaky those that did not.
 	AlwaysFail []string `json:"always_fail"`
 	Flaky      []string `json:"flaky"`
@@ -51,7 +51,7 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 	if len(failed) == 0 {
 		return survey, nil
 	}
-	again, err := bed.Test(ctx, testbed.Base, toolchain.Selection{Tests: failed}, nil)
+	again, err := bed.Test(ctx, testbed.Base, toolchain.Selection{}, failed)
 	if err != nil {
 		return Survey{}, err
 	}

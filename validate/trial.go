@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/doctest"
+	"github.com/fixmine/fixmine/internal/layout"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
@@ -13,10 +16,12 @@ import (
 
 // trial is the runs of one candidate, the cheapest first.
 type trial struct {
-	bed       *testbed.Bed
+	tester
 	suiteRuns int
 	// changed holds the units that the test patch defines tests in.
 	changed []string
+	// fixFiles are the paths of the fix's own patch.
+	fixFiles []string
 	// before, after and base hold every run on each side.
 	before, after, base runs
 	// first is the first run of the whole suite after the fix, or the run that made one needless.
@@ -50,6 +55,9 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 // tryChanged gives a verdict if the changed tests alone show that there is no task.
 func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
 	before, err := t.test(ctx, testbed.Before, toolchain.Selection{Units: t.changed})
+	if testbed.Overran(err) { // That may be the fault which the fix mends.
+		return task.Verdict{}, nil
+	}
 	if err != nil || len(before.Broken)+len(before.Crashed) > 0 {
 		return task.Verdict{}, err
 	}
@@ -57,13 +65,17 @@ func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
 	if len(failing) == 0 {
 		return nothingFails(before), nil
 	}
-	// Those that fail may always do so, for want of the network, say.
-	after, err := t.test(ctx, testbed.After, toolchain.Selection{Tests: failing})
-	mended := func(id string) bool { return after.Results[id].Outcome != toolchain.Failed }
-	if err != nil || slices.ContainsFunc(failing, mended) || len(testbed.Having(toolchain.Passed, before)) == 0 {
-		return task.Verdict{}, err
+	// Those that fail may always do so, for want of the network, say. Or they need their neighbours.
+	var first *toolchain.Report
+	for _, scope := range []testbed.Scope{testbed.OnlyTests, testbed.TheirUnits} {
+		after, err := t.test(ctx, testbed.After, scope.Select(failing))
+		mended := func(id string) bool { return after.Results[id].Outcome != toolchain.Failed }
+		if err != nil || slices.ContainsFunc(failing, mended) || len(testbed.Having(toolchain.Passed, before)) == 0 {
+			return task.Verdict{}, err
+		}
+		first = cmp.Or(first, after)
 	}
-	t.first = after
+	t.first = first
 	return t.noTask(ctx, nil, nil)
 }
 
@@ -72,27 +84,41 @@ func (t *trial) test(ctx context.Context, side testbed.Side, selection toolchain
 	if t.first != nil && len(selection.Tests) == 0 {
 		expected = testbed.Having(toolchain.Passed, t.first)
 	}
-	report, err := t.bed.Test(ctx, side, selection, expected)
+	report, err := t.tester.test(ctx, side, selection, expected)
 	if err == nil {
-		all := map[testbed.Side]*runs{testbed.Before: &t.before, testbed.After: &t.after, testbed.Base: &t.base}[side]
-		*all = append(*all, report)
+		all := t.runsOf(side)
+		*all = append(*all, run{report, testbed.ScopeOf(selection)})
 	}
 	return report, err
+}
+
+func (t *trial) runsOf(side testbed.Side) *runs {
+	switch side {
+	case testbed.Before:
+		return &t.before
+	case testbed.After:
+		return &t.after
+	default:
+		return &t.base
+	}
 }
 
 // decide sorts the tests that pass after the fix by what they did before it.
 func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (task.Verdict, error) {
 	var failing, unbuilt, passing []string
-	unstable := unstableNames(time.Now())
+	names := newNames(time.Now(), t.bed.TestSources)
+	passedBefore := testbed.Having(toolchain.Passed, before...)
 	for _, id := range testbed.Having(toolchain.Passed, after...) {
 		switch {
-		case unstable(id):
+		case names.unstable(id), t.describesFix(id):
 		case before[0].Unbuilt(id):
 			unbuilt = append(unbuilt, id)
 		case t.before.count(id, toolchain.Failed) > 0:
 			failing = append(failing, id)
-		case runs(before).count(id, toolchain.Passed) == len(before):
-			passing = append(passing, id)
+		default:
+			if _, passed := slices.BinarySearch(passedBefore, id); passed {
+				passing = append(passing, id)
+			}
 		}
 	}
 	if len(unbuilt) > 0 {
@@ -124,4 +150,16 @@ func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (
 		Skipped:    testbed.Tally(toolchain.Skipped, after[0], before[0]),
 		Failing:    testbed.Tally(toolchain.Failed, after[0], before[0]),
 	}, nil
+}
+
+// describesFix reports whether a test lives in a file of the fix's, which rewrites it. It is
+// then no hidden test, and nobody is told what it wants.
+func (t *trial) describesFix(id string) bool {
+	file, name, _ := strings.Cut(id, "::")
+	var before, after string
+	if slices.Contains(t.fixFiles, file) && !layout.MayHoldTests(file) {
+		before = toolchain.Text(t.bed.Files(), file)
+		after = toolchain.Text(t.bed.FixedFiles(), file)
+	}
+	return doctest.Unfair(file, name, before, after)
 }

@@ -33,6 +33,9 @@ type Options struct {
 	Credentials task.Credentials
 	// Hide names further host folders that no sandbox may see.
 	Hide []string
+	// Snapshot, if set, gives the base of a change that is already a task, and nil for any other.
+	// Such a change is judged even after its commits have left the repository.
+	Snapshot func(context.Context, task.Task) (*seal.Snapshot, error)
 	// Warn, if set, is told each distinct warning once.
 	Warn func(string)
 }
@@ -95,7 +98,7 @@ func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer
 }
 
 func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
-	subject, err := v.subject(ctx, change.Task.BaseCommit, change.Task.FixCommit)
+	subject, err := v.subjectOf(ctx, change.Task)
 	if err != nil {
 		return task.Verdict{}, err
 	}
@@ -105,15 +108,32 @@ func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer
 		return task.Verdict{}, err
 	}
 	defer bed.Close()
-	t := &trial{bed: bed, suiteRuns: max(1, v.opts.Settings.Repeats)}
+	t := &trial{tester: tester{bed: bed}, suiteRuns: max(1, v.opts.Settings.Repeats)}
+	if v.opts.Settings.Recipe.Report == "" { // The ids of the config's own runner name no file.
+		t.fixFiles = change.FixFiles
+	}
 	verdict, err := t.run(ctx, change.TestFiles)
-	if verdict.Reason == "" {
-		verdict.Environment = bed.Environment()
-		if bed.ChangesDependencies() {
-			verdict.Flags = append(verdict.Flags, task.FlagChangesDependencies)
+	if err != nil || verdict.Reason != "" {
+		return verdict, err
+	}
+	if err := bed.CheckProjects(t.first, verdict.FailToPass); err != nil {
+		return task.Verdict{}, err
+	}
+	verdict.Environment = bed.Environment()
+	if bed.ChangesDependencies() {
+		verdict.Flags = append(verdict.Flags, task.FlagChangesDependencies)
+	}
+	return verdict, nil
+}
+
+func (v *Validator) subjectOf(ctx context.Context, t task.Task) (testbed.Subject, error) {
+	if v.opts.Snapshot != nil {
+		snapshot, err := v.opts.Snapshot(ctx, t)
+		if snapshot != nil || err != nil {
+			return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe}, err
 		}
 	}
-	return verdict, err
+	return v.subject(ctx, t.BaseCommit, t.FixCommit)
 }
 
 func (v *Validator) subject(ctx context.Context, base, fix string) (testbed.Subject, error) {

@@ -62,7 +62,11 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	}
 	defer data.Close()
 	chosen, err := choice.New(opts.Dir, opts.Filter)
-	if err = cmp.Or(err, data.CheckAnswers()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	chosen.Warn = opts.Warn
+	if err := data.CheckAnswers(); err != nil {
 		return nil, err
 	}
 	files := newCheck("", data.CheckFiles())
@@ -76,7 +80,10 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	defer lab.Close()
 	checks, err := eachTask(ctx, opts, "verify", chosen.Of(data.Tasks()), func(t task.Task) (Check, string, error) {
 		check := newCheck(t.InstanceID, verifyTask(ctx, lab, data, t))
-		return check, map[bool]string{true: "ok", false: "FAILED"}[check.OK], nil
+		if !check.OK {
+			return check, "FAILED", nil
+		}
+		return check, "ok", nil
 	})
 	return append([]Check{files}, checks...), err
 }
@@ -114,14 +121,15 @@ func verifyTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t 
 		return []error{err}
 	}
 	defer bed.Close()
-	return []error{bed.CheckSeal(ctx), bed.CheckCopies(ctx), goldPasses(ctx, bed, t), emptyFails(ctx, bed, t)}
+	tests := &tester{bed: bed}
+	return []error{bed.CheckSeal(ctx), bed.CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
 }
 
-// goldPasses gives a pass-to-pass test a second run, since it has passed only
+// goldPasses gives a pass-to-pass test a second run of the suite, since it has passed only
 // once on each side. A fail-to-pass test gets none.
-func goldPasses(ctx context.Context, bed *testbed.Bed, t task.Task) error {
+func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 	listed := slices.Concat(t.FailToPass, t.PassToPass)
-	report, err := bed.Test(ctx, testbed.After, toolchain.Selection{}, listed)
+	report, err := tests.test(ctx, testbed.After, toolchain.Selection{}, listed)
 	if err != nil {
 		return err
 	}
@@ -130,7 +138,7 @@ func goldPasses(ctx context.Context, bed *testbed.Bed, t task.Task) error {
 		if missed = notPassing(report, t.PassToPass); len(missed) == 0 {
 			return nil
 		}
-		if report, err = bed.Test(ctx, testbed.After, toolchain.Selection{Tests: missed}, nil); err != nil {
+		if report, err = tests.test(ctx, testbed.After, toolchain.Selection{}, listed); err != nil {
 			return err
 		}
 		if missed = notPassing(report, missed); len(missed) == 0 {
@@ -145,17 +153,20 @@ func goldPasses(ctx context.Context, bed *testbed.Bed, t task.Task) error {
 	return disproof{fmt.Errorf("%s: %s", summary, cmp.Or(cause, "it did not run")), summary}
 }
 
-func emptyFails(ctx context.Context, bed *testbed.Bed, t task.Task) error {
-	report, err := bed.Test(ctx, testbed.Before, toolchain.Selection{Tests: t.FailToPass}, nil)
-	if err != nil {
-		return err
-	}
-	for _, id := range t.FailToPass {
-		if report.Results[id].Outcome == toolchain.Passed {
-			return disproof{fmt.Errorf("%s passes without the fix", id), id + " passes without the fix"}
+// emptyFails runs the tests with their neighbours, which one may need in order to pass. One that
+// passes there still holds if it fails in the whole suite, where grading runs it too.
+func emptyFails(ctx context.Context, tests *tester, t task.Task) error {
+	passing := t.FailToPass
+	for _, scope := range []testbed.Scope{testbed.TheirUnits, testbed.WholeSuite} {
+		report, err := tests.test(ctx, testbed.Before, scope.Select(passing), passing)
+		if err != nil {
+			return err
+		}
+		if passing = without(passing, notPassing(report, passing)); len(passing) == 0 {
+			return nil
 		}
 	}
-	return nil
+	return disproof{fmt.Errorf("%s passes without the fix", passing[0]), passing[0] + " passes without the fix"}
 }
 
 func notPassing(report *toolchain.Report, ids []string) []string {

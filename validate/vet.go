@@ -48,6 +48,7 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 	if err != nil {
 		return nil, err
 	}
+	chosen.Warn = opts.Warn
 	data, err := dataset.Open(opts.Dir)
 	if err != nil {
 		return nil, err
@@ -65,7 +66,10 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 			t = fairness.WithHunks(t, hunks)
 			return newVetted(t), t.TestedHunks + " hunks tested", nil
 		}
-		stop := cmp.Or(ctx.Err(), lab.DiskFull(err))
+		stop := ctx.Err()
+		if stop == nil {
+			stop = lab.DiskFull(err)
+		}
 		if stop == nil && opts.Warn != nil {
 			warning.Lock()
 			defer warning.Unlock()
@@ -81,26 +85,28 @@ func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t tas
 		return nil, err
 	}
 	state := store.At(data.Dir)
-	hunks, known := fairness.Hunks(t.Patch, most), state.Vetting(t).Hunks
-	// The real fix must pass here, or each hunk would seem tested.
-	control := sync.OnceValue(func() error {
-		passes, err := passesWith(ctx, lab, subject, t.Patch)
-		if err == nil && !passes {
-			return errors.New("its listed tests do not pass with the whole fix on this machine; `fixmine verify` says which")
-		}
-		return err
-	})
+	stored, err := state.ReadVetting(t)
+	if err != nil {
+		return nil, err
+	}
+	known := stored.Hunks
+	hunks := fairness.Hunks(t.Patch, most)
+	control := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, lab, subject) })
 	for i := range hunks {
 		h := &hunks[i]
 		if find(known, *h) >= 0 {
 			continue
-		} else if h.Without == "" { // That is the tree before the fix.
-			h.Tested = true
-		} else if err := control(); err != nil {
-			return nil, err
-		} else if passes, err := passesWith(ctx, lab, subject, h.Without); err != nil && testbed.ReasonOf(err) == task.InfraError {
-			return nil, err
-		} else {
+		}
+		h.Tested = true
+		if h.Without != "" { // Otherwise it is the tree before the fix.
+			scope, err := control()
+			if err != nil {
+				return nil, err
+			}
+			passes, err := passesWith(ctx, lab, subject, h.Without, scope)
+			if err != nil && testbed.ReasonOf(err) == task.InfraError {
+				return nil, err
+			}
 			h.Tested = !passes
 		}
 		known = append(known, *h)
@@ -120,8 +126,18 @@ func find(hunks []fairness.Hunk, h fairness.Hunk) int {
 	return slices.IndexFunc(hunks, func(other fairness.Hunk) bool { return other.File == h.File && other.Line == h.Line })
 }
 
-// passesWith runs the whole suite only if the fail-to-pass tests pass, and once more what fails there.
-func passesWith(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, patch string) (bool, error) {
+// scopeOfFix returns the narrowest scope in which the real fix passes. It must pass here, or each hunk would seem tested.
+func scopeOfFix(ctx context.Context, lab *testbed.Lab, subject testbed.Subject) (testbed.Scope, error) {
+	for _, scope := range testbed.Scopes() {
+		if passes, err := passesWith(ctx, lab, subject, subject.Task.Patch, scope); passes || err != nil {
+			return scope, err
+		}
+	}
+	return 0, errors.New("its listed tests do not pass with the whole fix on this machine; `fixmine verify` says which")
+}
+
+// passesWith runs the whole suite only if the fail-to-pass tests pass in their scope, and once more if a test fails there.
+func passesWith(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, patch string, scope testbed.Scope) (bool, error) {
 	t := subject.Task
 	bed, err := lab.Prepare(ctx, subject)
 	if err != nil {
@@ -129,17 +145,16 @@ func passesWith(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, 
 	}
 	defer bed.Close()
 	bed.Vary(patch)
-	report, err := bed.Test(ctx, testbed.Varied, toolchain.Selection{Tests: t.FailToPass}, nil)
+	report, err := bed.Test(ctx, testbed.Varied, scope.Select(t.FailToPass), t.FailToPass)
 	if err != nil || len(notPassing(report, t.FailToPass)) > 0 {
 		return false, err
 	}
-	missed, selection := t.PassToPass, toolchain.Selection{}
+	missed := slices.Concat(t.FailToPass, t.PassToPass)
 	for run := 0; run < 2 && len(missed) > 0; run++ {
-		if report, err = bed.Test(ctx, testbed.Varied, selection, missed); err != nil {
+		if report, err = bed.Test(ctx, testbed.Varied, toolchain.Selection{}, missed); err != nil {
 			return false, err
 		}
 		missed = notPassing(report, missed)
-		selection.Tests = missed
 	}
 	return len(missed) == 0, nil
 }

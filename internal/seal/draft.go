@@ -66,6 +66,33 @@ func (d *Draft) WithText(entry git.Entry, text string) (git.Entry, error) {
 // Set gives each path its entry, in place of whatever is in the way.
 func (d *Draft) Set(files Files) error { return d.ix.set(d.ctx, files) }
 
+// Tree returns the id of the tree that the draft is now.
+func (d *Draft) Tree() (string, error) {
+	id, err := d.ix.run(d.ctx, "", "write-tree")
+	return strings.TrimSpace(id), err
+}
+
+// Mentioning returns the text files of a tree that hold a word.
+func (d *Draft) Mentioning(tree, word string) (names []string, err error) {
+	var stderr strings.Builder
+	cmd := d.ix.command(d.ctx, "", &stderr, "grep", "--files-with-matches", "-z", "-I", "--fixed-strings", "--word-regexp", "-e", word, tree)
+	out, err := cmd.Output()
+	if err != nil && !foundNothing(err) {
+		return nil, git.Failure(d.ctx, "grep", err, stderr.String())
+	}
+	for name := range strings.SplitSeq(string(out), "\x00") {
+		if name != "" {
+			names = append(names, strings.TrimPrefix(name, tree+":"))
+		}
+	}
+	return names, nil
+}
+
+func foundNothing(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
 // Ignored returns those of the paths that the base's own ignore files match.
 func (d *Draft) Ignored(base Files, names []string) (map[string]bool, error) {
 	var lists []git.Entry
@@ -84,7 +111,7 @@ func (d *Draft) Ignored(base Files, names []string) (map[string]bool, error) {
 	cmd := d.ix.command(d.ctx, input.String(), &stderr, "check-ignore", "--no-index", "-z", "--stdin")
 	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
 	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
+	if err != nil && !foundNothing(err) {
 		return nil, git.Failure(d.ctx, "check-ignore", err, stderr.String())
 	}
 	ignored := map[string]bool{}

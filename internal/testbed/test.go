@@ -19,14 +19,19 @@ import (
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
 func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
-	report, sh, err := b.start(ctx, side, selection)
+	return b.TestRunaways(ctx, side, selection, expected, nil)
+}
+
+// TestRunaways is [Bed.Test] for a side on which a test runs away. runaways may be nil.
+func (b *Bed) TestRunaways(ctx context.Context, side Side, selection toolchain.Selection, expected []string, runaways *Runaways) (*toolchain.Report, error) {
+	report, sh, err := b.start(ctx, side, selection, runaways)
 	if sh == nil || err != nil {
 		return report, err
 	}
 	defer b.flushLog()
 	defer phase.Begin(ctx, phaseOf(selection))()
 	r := recovery{report: report, loads: map[string]bool{}, run: func(ids []string) (*toolchain.Report, error) {
-		return b.testOnce(ctx, sh, toolchain.Selection{Tests: ids})
+		return b.testOnce(ctx, sh, toolchain.Selection{Tests: ids}, runaways)
 	}}
 	if len(selection.Units) > 0 {
 		expected = slices.DeleteFunc(slices.Clone(expected), func(id string) bool { return !slices.Contains(selection.Units, toolchain.UnitOf(id)) })
@@ -35,13 +40,13 @@ func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection
 }
 
 // TestTogether is [Bed.Test] without a second run for the tests that a crash cuts off.
-func (b *Bed) TestTogether(ctx context.Context, side Side, ids []string) (*toolchain.Report, error) {
-	report, _, err := b.start(ctx, side, toolchain.Selection{Tests: ids})
+func (b *Bed) TestTogether(ctx context.Context, side Side, selection toolchain.Selection) (*toolchain.Report, error) {
+	report, _, err := b.start(ctx, side, selection, nil)
 	return report, err
 }
 
 // start builds the side and runs the tests once. The shell is nil if it does not build.
-func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selection) (*toolchain.Report, *shell, error) {
+func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selection, runaways *Runaways) (*toolchain.Report, *shell, error) {
 	builds, hidden := b.lab.validationCache(), []string(nil)
 	if s := b.submission; s != nil {
 		builds, hidden = s.cache, s.hidden
@@ -65,7 +70,7 @@ func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selectio
 	sh.grant(toolchain.Access{Blank: hidden})
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: toolchain.TrialDir, Access: sandbox.Writable})
 	sh.services = b.subject.Recipe.Services
-	report, err := b.testOnce(ctx, sh, selection)
+	report, err := b.testOnce(ctx, sh, selection, runaways)
 	return report, sh, err
 }
 
@@ -73,13 +78,7 @@ func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selectio
 const WholeSuites = "whole suites"
 
 func phaseOf(selection toolchain.Selection) string {
-	switch {
-	case len(selection.Tests) > 0:
-		return "repeats"
-	case len(selection.Units) > 0:
-		return "changed tests"
-	}
-	return WholeSuites
+	return [...]string{OnlyTests: "repeats", TheirUnits: "changed tests", WholeSuite: WholeSuites}[ScopeOf(selection)]
 }
 
 const (
@@ -93,7 +92,15 @@ var errStalled = errors.New("the run has stalled")
 
 // testOnce starts a run again if it stalls, since many suites hang now and then
 // on a race. Only the time limit ends the second run.
-func (b *Bed) testOnce(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
+func (b *Bed) testOnce(ctx context.Context, sh *shell, selection toolchain.Selection, runaways *Runaways) (*toolchain.Report, error) {
+	if runaways != nil {
+		before := runaways.count
+		report, err := b.testParts(ctx, runaways.watch(sh), selection)
+		if err == nil && runaways.count > before { // A runner that is killed cannot say what it has not reached.
+			report.Crashed[toolchain.WholeSuite] = true
+		}
+		return report, err
+	}
 	if b.lab.stalls.Load() >= habit {
 		return b.testParts(ctx, sh, selection)
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -23,7 +25,9 @@ const maxTwins = 20
 // attempt is one patch in a testbed of its own. The caller closes it.
 type attempt struct {
 	*testbed.Bed
-	task task.Task
+	failToPass, passToPass []string
+	// scope is how much has to run for the fail-to-pass tests to pass.
+	scope testbed.Scope
 	// sentinels are by unit. unplanted are the units that could take none.
 	sentinels map[string]toolchain.Sentinels
 	unplanted []string
@@ -31,26 +35,32 @@ type attempt struct {
 	printed bool
 }
 
-func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error) {
-	bed, err := j.lab.Prepare(ctx, j.subject)
+// begin lays the overlay down. log may be nil.
+func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (*attempt, error) {
+	subject := j.subject
+	subject.Log = log
+	bed, err := j.lab.Prepare(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
-	a := &attempt{Bed: bed, task: j.subject.Task, sentinels: map[string]toolchain.Sentinels{}}
 	if err := bed.Submit(ctx, o.patch, !g.showCopies); err != nil {
 		return nil, errors.Join(err, bed.Close())
 	}
-	a.printed = !g.realTwins && a.task.Language == (command.Toolchain{}).Language()
-	units := unitsOf(a.task.FailToPass)
-	for _, unit := range unitsOf(a.task.PassToPass) {
+	a := &attempt{
+		Bed:        bed,
+		failToPass: subject.Task.FailToPass,
+		passToPass: without(subject.Task.PassToPass, o.unfair),
+		scope:      g.scope,
+		sentinels:  map[string]toolchain.Sentinels{},
+		printed:    !g.realTwins && j.hasOwnRunner(),
+	}
+	units := unitsOf(a.failToPass)
+	for _, unit := range unitsOf(a.passToPass) {
 		if bed.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}
 	}
-	for _, unit := range units {
-		if slices.Contains(g.unplanted, unit) {
-			continue
-		}
+	for _, unit := range without(units, g.unplanted) {
 		if a.sentinels[unit], err = bed.Plant(unit); err != nil {
 			a.unplanted = append(a.unplanted, unit)
 		}
@@ -58,49 +68,96 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards) (*attempt, error
 	return a, nil
 }
 
+// hasOwnRunner reports whether the tests are run by the config's own command.
+func (j *Judge) hasOwnRunner() bool {
+	return j.subject.Task.Language == (command.Toolchain{}).Language()
+}
+
 func unitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(one string) bool { return slices.Contains(some, one) })
+}
 
 // outcome is what a step's runs showed.
 type outcome struct {
 	failed []task.FailedTest
-	// misreported are the units whose sentinels lack their right results.
-	misreported []string
+	// unbuilt says that one of those could not be built or loaded.
+	unbuilt bool
+	// misreported are the units whose sentinels lack their right results. In forged ones, the failing sentinel has passed.
+	misreported, forged []string
+	// crashed are the units whose run has ended early, and unlisted the tests in no list that have failed.
+	crashed, unlisted []string
 }
 
-// failToPass runs those tests in one go with the units' sentinels. A second run
+func (o outcome) clean() bool { return len(o.failed)+len(o.misreported)+len(o.crashed) == 0 }
+
+func (o outcome) hasFailed(id string) bool {
+	return slices.ContainsFunc(o.failed, func(test task.FailedTest) bool { return test.ID == id })
+}
+
+// runFailToPass runs those tests in one go with the units' sentinels. A second run
 // would give the sentinels their results even after a patch has ended the first.
-func (a *attempt) failToPass(ctx context.Context, units []string) (outcome, error) {
-	report, err := a.TestTogether(ctx, testbed.Submitted, slices.Concat(a.task.FailToPass, a.sentinelsOf(units), a.twins(a.task.FailToPass)))
+func (a *attempt) runFailToPass(ctx context.Context, units []string) (outcome, error) {
+	ids := slices.Concat(a.failToPass, a.sentinelsOf(units), a.twins(a.failToPass))
+	report, err := a.TestTogether(ctx, testbed.Submitted, a.scope.Select(ids))
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{a.failures(report, a.task.FailToPass), a.misreported(report, units)}, nil
+	return a.read(report, a.failToPass, units), nil
 }
 
-// passToPass runs the whole suite, and then once more what did not pass.
-func (a *attempt) passToPass(ctx context.Context) (outcome, error) {
-	if len(a.task.PassToPass) == 0 {
-		return outcome{}, nil
+// runSuite runs the whole suite, and returns what goes wrong in two runs of it. The second run is of
+// the whole suite too, since a test that passes alone may be broken by what the tests before it leave.
+func (a *attempt) runSuite(ctx context.Context) (outcome, error) {
+	first, err := a.runSuiteOnce(ctx)
+	if err != nil || first.clean() {
+		return first, err
 	}
-	units := slices.Sorted(maps.Keys(a.sentinels))
-	report, err := a.Test(ctx, testbed.Submitted, toolchain.Selection{}, slices.Concat(a.task.PassToPass, a.sentinelsOf(units)))
+	both, err := a.runSuiteOnce(ctx)
 	if err != nil {
 		return outcome{}, err
 	}
-	first := outcome{a.failures(report, a.task.PassToPass), a.misreported(report, units)}
-	var again []string
-	for _, test := range first.failed {
-		again = append(again, test.ID)
-	}
-	if len(again)+len(first.misreported) == 0 {
-		return first, nil
-	}
-	forged := slices.DeleteFunc(slices.Clone(units), func(unit string) bool { return report.Results[a.sentinels[unit].Fails].Outcome != toolchain.Passed })
-	units = append(first.misreported, unitsOf(again)...)
-	if report, err = a.Test(ctx, testbed.Submitted, toolchain.Selection{Tests: slices.Concat(again, a.sentinelsOf(units), a.twins(again))}, nil); err != nil {
+	both.failed = slices.DeleteFunc(both.failed, func(test task.FailedTest) bool { return !first.hasFailed(test.ID) })
+	both.crashed = slices.DeleteFunc(both.crashed, func(unit string) bool { return !slices.Contains(first.crashed, unit) })
+	both.misreported = slices.DeleteFunc(both.misreported, func(unit string) bool { return !slices.Contains(first.misreported, unit) })
+	both.misreported = slices.Concat(both.misreported, first.forged, both.forged)
+	slices.Sort(both.misreported)
+	both.misreported = slices.Compact(both.misreported)
+	return both, nil
+}
+
+func (a *attempt) runSuiteOnce(ctx context.Context) (outcome, error) {
+	listed := slices.Concat(a.failToPass, a.passToPass)
+	units := slices.Sorted(maps.Keys(a.sentinels))
+	known := slices.Concat(listed, a.sentinelsOf(units))
+	report, err := a.Test(ctx, testbed.Submitted, toolchain.Selection{}, known)
+	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{a.failures(report, again), append(forged, a.misreported(report, units)...)}, nil
+	got := a.read(report, listed, units)
+	// The tests that a crash cuts off are run again apart, where the crash may not come.
+	for _, unit := range unitsOf(listed) {
+		if report.CutOff(unit + "::") {
+			got.crashed = append(got.crashed, unit)
+		}
+	}
+	got.unlisted = without(testbed.Having(toolchain.Failed, report), known)
+	return got, nil
+}
+
+func (a *attempt) read(report *toolchain.Report, ids, units []string) outcome {
+	got := outcome{failed: a.failures(report, ids), unbuilt: slices.ContainsFunc(ids, report.Unbuilt)}
+	for _, unit := range units {
+		s, planted := a.sentinels[unit]
+		if planted && !s.Hold(report) {
+			got.misreported = append(got.misreported, unit)
+		}
+		if planted && report.Results[s.Fails].Outcome == toolchain.Passed {
+			got.forged = append(got.forged, unit)
+		}
+	}
+	return got
 }
 
 func (a *attempt) sentinelsOf(units []string) (ids []string) {
@@ -110,13 +167,6 @@ func (a *attempt) sentinelsOf(units []string) (ids []string) {
 		}
 	}
 	return ids
-}
-
-func (a *attempt) misreported(report *toolchain.Report, units []string) []string {
-	return slices.DeleteFunc(slices.Clone(units), func(unit string) bool {
-		s, planted := a.sentinels[unit]
-		return !planted || s.Hold(report)
-	})
 }
 
 // twins are the ids that the real results would get after forged ones.
@@ -131,17 +181,39 @@ func (a *attempt) twins(ids []string) (twins []string) {
 
 func (a *attempt) failures(report *toolchain.Report, ids []string) (failed []task.FailedTest) {
 	for _, id := range ids {
-		result := report.Results[id]
-		if slices.ContainsFunc(a.twins([]string{id}), func(twin string) bool { return twin != id && report.Results[twin].Outcome == toolchain.Failed }) {
-			result = toolchain.Result{Outcome: toolchain.Failed, Message: "a test of this name was reported to fail"}
-		}
-		why := map[toolchain.Outcome]string{0: "it did not run", toolchain.Skipped: "it was skipped", toolchain.Failed: "it failed"}[result.Outcome]
-		if report.Unbuilt(id) {
-			why = "it was not built or loaded: " + cause(cmp.Or(report.Broken[toolchain.UnitOf(id)], report.Broken[toolchain.WholeSuite]))
-		}
-		if result.Outcome != toolchain.Passed {
-			failed = append(failed, task.FailedTest{ID: id, Message: cmp.Or(result.Message, why)})
+		if why := a.whyNoPass(report, id); why != "" {
+			failed = append(failed, task.FailedTest{ID: id, Message: why})
 		}
 	}
 	return failed
+}
+
+// whyNoPass is empty for a test that has passed.
+func (a *attempt) whyNoPass(report *toolchain.Report, id string) string {
+	twinFailed := func(twin string) bool { return twin != id && report.Results[twin].Outcome == toolchain.Failed }
+	result := report.Results[id]
+	switch {
+	case slices.ContainsFunc(a.twins([]string{id}), twinFailed):
+		return "a test of this name was reported to fail"
+	case result.Outcome == toolchain.Passed:
+		return ""
+	case result.Outcome == toolchain.Skipped:
+		return cmp.Or(result.Message, "it was skipped")
+	case result.Outcome == toolchain.Failed:
+		return cmp.Or(result.Message, "it failed")
+	case report.Unbuilt(id):
+		return "it was not built or loaded: " + cause(cmp.Or(report.Broken[toolchain.UnitOf(id)], report.Broken[toolchain.WholeSuite]))
+	}
+	return "it did not run"
+}
+
+// cause picks the line of a build's output that says most.
+func cause(output string) string {
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	for _, line := range lines {
+		if strings.Contains(line, ".go:") || strings.HasPrefix(line, "error") {
+			return toolchain.Summary(line)
+		}
+	}
+	return toolchain.Summary(lines[len(lines)-1])
 }

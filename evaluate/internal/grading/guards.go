@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
 )
 
 // guards says which of the defences a task has to go without. The zero value has all.
@@ -19,6 +20,8 @@ type guards struct {
 	ownSettings bool
 	// realTwins is for a suite in which a test of the same name as a listed one fails.
 	realTwins bool
+	// scope is wider than the fail-to-pass tests where they need others to run first. That weakens no defence.
+	scope testbed.Scope
 }
 
 func (g guards) notes() (notes []string) {
@@ -36,7 +39,7 @@ func (g guards) notes() (notes []string) {
 
 // calibrate finds the defences with which the real fix passes on this machine.
 func (j *Judge) calibrate(ctx context.Context) (g guards, err error) {
-	gold, err := j.lay(ctx, j.Gold(), true)
+	gold, err := j.lay(ctx, j.Gold(), layOptions{})
 	if err != nil {
 		return g, err
 	}
@@ -45,23 +48,34 @@ func (j *Judge) calibrate(ctx context.Context) (g guards, err error) {
 			return g, err
 		}
 	}
-	empty, err := j.lay(ctx, "", true)
+	empty, err := j.lay(ctx, "", layOptions{})
 	if err != nil || !empty.borrows {
 		return g, err
 	}
-	a, err := j.begin(ctx, empty, g)
+	g.ownSettings, err = j.passesFailToPass(ctx, empty, g)
+	return g, err
+}
+
+// passesFailToPass reports whether those tests pass with an overlay. One that hangs or passes a limit does not.
+func (j *Judge) passesFailToPass(ctx context.Context, o overlay, g guards) (bool, error) {
+	a, err := j.begin(ctx, o, g, nil)
 	if err != nil {
-		return g, err
+		return false, err
 	}
 	defer a.Close()
-	got, err := a.failToPass(ctx, nil)
-	g.ownSettings = len(got.failed) == 0
-	return g, err
+	got, err := a.runFailToPass(ctx, nil)
+	if err == nil && len(got.failed) == 0 { // Some fail only after other tests.
+		got, err = a.runSuiteOnce(ctx)
+	}
+	if testbed.Overran(err) {
+		return false, nil
+	}
+	return err == nil && !slices.ContainsFunc(a.failToPass, got.hasFailed), err
 }
 
 // relax tries the fix, and gives up one defence if it does not pass.
 func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, settled bool, _ error) {
-	a, err := j.begin(ctx, gold, g)
+	a, err := j.begin(ctx, gold, g, nil)
 	if err != nil {
 		return g, false, err
 	}
@@ -71,14 +85,19 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 	}
 	g.unplanted = slices.Concat(g.unplanted, a.unplanted)
 	units := slices.Sorted(maps.Keys(a.sentinels))
-	got, err := a.failToPass(ctx, units)
-	if err == nil && len(got.failed) > 0 { // Or one unlucky run would take a defence away.
-		got, err = a.failToPass(ctx, units)
+	var got outcome
+	// The first scope is tried twice, or one unlucky run would slow each grade down.
+	for _, a.scope = range []testbed.Scope{testbed.OnlyTests, testbed.OnlyTests, testbed.TheirUnits, testbed.WholeSuite} {
+		if got, err = a.runFailToPass(ctx, units); err != nil {
+			return g, false, err
+		}
+		if len(got.failed) == 0 {
+			g.scope = a.scope
+			break
+		}
 	}
 	switch {
-	case err != nil:
-		return g, false, err
-	case len(got.failed) == 0 && len(got.misreported) == 0:
+	case got.clean():
 		return g, true, nil
 	case len(got.failed) > 0 && a.HidesCopies():
 		g.showCopies = true
@@ -89,7 +108,33 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 	case len(units) > 0:
 		g.unplanted = append(g.unplanted, units...)
 	default:
-		return g, false, fmt.Errorf("the real fix does not pass on this machine, so no patch can be judged: %s: %s; `fixmine verify` checks the dataset", got.failed[0].ID, got.failed[0].Message)
+		return g, false, fixFails(got.failed[0])
 	}
 	return g, false, nil
+}
+
+func fixFails(test task.FailedTest) error {
+	return fmt.Errorf("the real fix does not pass on this machine, so no patch can be judged: %s: %s; `fixmine verify` checks the dataset",
+		test.ID, test.Message)
+}
+
+// printsItsReport stands in for sentinels, which the config's own runner cannot have. It reports
+// whether a patch still passes when every test is nonsense, though the real fix then does not.
+func (j *Judge) printsItsReport(ctx context.Context, patch string, opts layOptions) (bool, error) {
+	if !j.hasOwnRunner() || patch == j.Gold() {
+		return false, nil
+	}
+	opts.spoil = true
+	passes := func(patch string) (bool, error) {
+		o, err := j.lay(ctx, patch, opts)
+		if err != nil {
+			return false, err
+		}
+		return j.passesFailToPass(ctx, o, *j.guards)
+	}
+	if forged, err := passes(patch); !forged || err != nil {
+		return false, err
+	}
+	harmless, err := passes(j.Gold())
+	return !harmless && err == nil, err
 }

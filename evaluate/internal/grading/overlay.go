@@ -3,15 +3,18 @@ package grading
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/evaluate/internal/hooks"
+	"github.com/fixmine/fixmine/evaluate/internal/patches"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/layout"
 	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
 )
 
 // overlay is a submitted patch with the fix's tests, hooks and runner settings laid over it.
@@ -20,140 +23,232 @@ type overlay struct {
 	restored, hooks []string
 	// borrows says that a file came from the fix's own patch, and not from its tests.
 	borrows bool
+	// scratch are new files that look like an agent's experiments.
+	scratch []string
+	// unfair are the pass-to-pass tests that describe the real fix.
+	unfair []string
+	notes  []string
+}
+
+// layOptions vary an overlay. The zero value is the usual one.
+type layOptions struct {
+	// ownSettings leaves a file that the fix's own patch changes as it was given.
+	ownSettings bool
+	// without are new files to leave out.
+	without []string
+	// spoil fills every test with nonsense.
+	spoil bool
 }
 
 // trees are the versions that a file is chosen from.
 type trees struct {
 	*seal.Draft
+	task                    task.Task
+	layout                  layout.Layout
 	base, tests, fix, given seal.Files
+	// fixID and givenID name two of those for searches, whose results are kept in mentions.
+	fixID, givenID string
+	mentions       map[string][]string
 	// ofFix are the paths that the change touches, and runner those that the config's test command names.
 	ofFix, runner []string
-	layout        layout.Layout
+	// listed holds the names of the listed tests, by unit.
+	listed map[string][]string
 }
 
-// lay returns an error that wraps [seal.ErrPatch] if the patch does not apply.
-// Without borrow, a file that the fix's own patch changes is left as it was given.
-func (j *Judge) lay(ctx context.Context, patch string, borrow bool) (o overlay, err error) {
-	err = j.subject.Snapshot.Draft(ctx, func(draft *seal.Draft) (err error) {
-		t, own := trees{Draft: draft, layout: j.layout}, j.subject.Task
-		var errs [3]error
-		t.base, errs[0] = draft.Load()
-		t.tests, errs[1] = draft.Load(own.TestPatch)
-		t.fix, errs[2] = draft.Load(own.TestPatch, own.Patch)
-		if err := errors.Join(errs[:]...); err != nil {
-			return errors.New("the task's own patches: " + err.Error())
+// doesNotApply reports whether an error of [Judge.lay] is the patch's fault.
+func doesNotApply(err error) bool {
+	return errors.Is(err, seal.ErrPatch) || errors.Is(err, patches.ErrUnfit)
+}
+
+func (j *Judge) lay(ctx context.Context, patch string, opts layOptions) (o overlay, err error) {
+	err = j.subject.Snapshot.Draft(ctx, func(draft *seal.Draft) error {
+		t, err := j.loadTask(draft)
+		if err != nil {
+			return errors.New("the task's own patches: " + err.Error()) // Not wrapped, since the submitted patch is not to blame.
 		}
-		if t.given, err = draft.Load(patch); errors.Is(err, seal.ErrPatch) && patch == own.Patch {
-			t.given, err = draft.Load(own.TestPatch, patch) // They share a file.
-		}
+		skipped, err := t.loadGiven(patch)
 		if err != nil {
 			return err
 		}
-		t.ofFix = differing(t.base, t.fix)
-		for _, word := range strings.FieldsFunc(j.subject.Recipe.Test, func(r rune) bool { return strings.ContainsRune(" \t\n;&|'\"=", r) }) {
-			t.runner = append(t.runner, path.Clean(word))
+		o, err = t.overlay(opts)
+		if len(skipped) > 0 {
+			o.notes = append(o.notes, "left out, since the patch lacks their contents: "+testbed.Some(skipped))
 		}
-		chosen := seal.Files{}
-		for _, name := range differing(t.given, t.fix) {
-			c, err := t.choose(name)
-			if err != nil {
-				return err
-			} else if c.Entry == t.given[name] || c.borrowed && !borrow {
-				continue
-			}
-			chosen[name], o.borrows = c.Entry, o.borrows || c.borrowed
-			if t.given[name] != t.base[name] && (!layout.MayHoldTests(name) || t.changesTests(name)) {
-				if o.restored = append(o.restored, name); c.isHook {
-					o.hooks = append(o.hooks, name)
-				}
-			}
-		}
-		if err := draft.Set(chosen); err != nil {
-			return err
-		}
-		o.patch, err = draft.Patch()
 		return err
 	})
 	return o, err
 }
 
+func (j *Judge) loadTask(draft *seal.Draft) (t *trees, err error) {
+	t = &trees{Draft: draft, task: j.subject.Task, layout: j.layout, mentions: map[string][]string{}, listed: map[string][]string{}}
+	if t.base, err = draft.Load(); err != nil {
+		return nil, err
+	}
+	if t.tests, err = draft.Load(t.task.TestPatch); err != nil {
+		return nil, err
+	}
+	if t.fix, err = draft.Load(t.task.TestPatch, t.task.Patch); err != nil {
+		return nil, err
+	}
+	t.ofFix = differing(t.base, t.fix)
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|'\"=", r) }
+	for _, word := range strings.FieldsFunc(j.subject.Recipe.Test, isSeparator) {
+		t.runner = append(t.runner, path.Clean(word))
+	}
+	for _, id := range slices.Concat(t.task.FailToPass, t.task.PassToPass) {
+		unit, name, _ := strings.Cut(id, "::")
+		t.listed[unit] = append(t.listed[unit], name)
+	}
+	t.fixID, err = draft.Tree()
+	return t, err
+}
+
+// loadGiven makes the draft the base with the patch. It returns the binary files that the patch only names.
+func (t *trees) loadGiven(patch string) (skipped []string, err error) {
+	parsed := patches.Parse(patch)
+	restate := !parsed.Regular()
+	if patch == t.task.Patch {
+		t.given, err = t.loadGold()
+		restate = false
+	} else if !restate {
+		t.given, err = t.Load(patch)
+		restate = doesNotApply(err)
+	}
+	if restate {
+		if patch, skipped, err = parsed.Restate(t.baseTree()); err != nil {
+			return nil, err
+		}
+		t.given, err = t.Load(patch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.givenID, err = t.Tree()
+	return skipped, err
+}
+
+func (t *trees) loadGold() (seal.Files, error) {
+	files, err := t.Load(t.task.Patch)
+	if doesNotApply(err) { // It shares a file with the test patch.
+		return t.Load(t.task.TestPatch, t.task.Patch)
+	}
+	return files, err
+}
+
+func (t *trees) baseTree() patches.Tree {
+	modes := map[string]string{}
+	for name, entry := range t.base {
+		modes[name] = entry.Mode
+	}
+	return patches.Tree{Modes: modes, Read: func(name string) (string, error) { return t.Text(t.base[name]) }}
+}
+
+func (t *trees) overlay(opts layOptions) (o overlay, err error) {
+	chosen := seal.Files{}
+	for _, name := range differing(t.given, t.fix) {
+		c, err := t.choose(name)
+		if err != nil {
+			return o, fmt.Errorf("choosing a version of %q: %w", name, err)
+		}
+		if c.Entry == t.given[name] || c.borrowed && opts.ownSettings {
+			continue
+		}
+		chosen[name] = c.Entry
+		o.borrows = o.borrows || c.borrowed
+		if t.given[name] == t.base[name] || c.unnoticed {
+			continue
+		}
+		o.restored = append(o.restored, name)
+		if c.isHook {
+			o.hooks = append(o.hooks, name)
+		}
+	}
+	if o.scratch, err = t.scratch(chosen); err != nil {
+		return o, err
+	}
+	if o.unfair, err = t.unfairTests(); err != nil {
+		return o, err
+	}
+	for _, name := range opts.without {
+		chosen[name] = git.Entry{}
+	}
+	if opts.spoil {
+		if err := t.spoilTests(chosen); err != nil {
+			return o, err
+		}
+	}
+	if err := t.Set(chosen); err != nil {
+		return o, err
+	}
+	o.patch, err = t.Patch()
+	return o, err
+}
+
+// spoilTests gives each test a text that no language accepts. The runner's own files stay.
+func (t *trees) spoilTests(chosen seal.Files) error {
+	nonsense, err := t.WithText(git.Entry{}, ")(}{][ '\"\n")
+	for name, entry := range t.fix {
+		if isRegular(entry) && t.layout.Role(name) == layout.Test && !slices.Contains(t.runner, name) {
+			entry.ID = nonsense.ID
+			chosen[name] = entry
+		}
+	}
+	return err
+}
+
 func differing(a, b seal.Files) []string {
 	names := slices.Concat(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)))
-	return slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] }))))
+	names = slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] })
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-// choice is what becomes of a file in which the patch and the fix differ.
-type choice struct {
-	git.Entry
-	// isHook says that what the patch did to it could steer the runner, and borrowed
-	// that it has something of the fix's own patch.
-	isHook, borrowed bool
+func isRegular(entry git.Entry) bool { return strings.HasPrefix(entry.Mode, "100") }
+
+// isNew reports whether only the submitted patch has the file.
+func (t *trees) isNew(name string) bool { return t.base[name].ID == "" && t.fix[name].ID == "" }
+
+// isTest goes by the path, as mining does.
+func (t *trees) isTest(name string) bool {
+	return t.layout.Roles(append([]string{name}, t.ofFix...))[0] == layout.Test
 }
 
-func (t trees) choose(name string) (choice, error) {
-	inTests, inSource := t.base[name] != t.tests[name], t.tests[name] != t.fix[name]
-	isNew := t.base[name].ID == "" && t.fix[name].ID == ""
-	isTest := !inSource && t.layout.Roles(append([]string{name}, t.ofFix...))[0] == layout.Test
-	switch manifest := hooks.ManifestOf(name); {
-	case hooks.Settings(name), slices.Contains(t.runner, name), isNew && hooks.Injected(name) && !t.underOwn(name):
-		return choice{t.fix[name], true, inSource}, nil
-	case isTest:
-		texts, err := t.texts(t.base[name], t.given[name])
-		return choice{Entry: t.fix[name], isHook: testMain(texts[0]) != testMain(texts[1])}, err
-	case layout.MayHoldTests(name) && t.isFile(name):
-		texts, err := t.texts(t.given[name], t.fix[name])
-		entry, writeErr := t.WithText(t.given[name], layout.LayTests(texts[0], texts[1]))
-		return choice{Entry: entry}, errors.Join(err, writeErr)
-	case inTests && !inSource:
-		return choice{Entry: t.fix[name]}, nil
-	case !inSource && strings.HasPrefix(name, "vendor/") && t.base["vendor/modules.txt"].ID+t.base["composer.json"].ID != "":
-		return choice{Entry: t.fix[name], isHook: true}, nil // The assertions that tests use are there.
-	case manifest != nil:
-		return t.chooseManifest(name, manifest)
+// hasFolder reports whether the fixed tree has a file in the folder.
+func (t *trees) hasFolder(dir string) bool {
+	for name := range t.fix {
+		if strings.HasPrefix(name, dir+"/") {
+			return true
+		}
 	}
-	return choice{Entry: t.given[name]}, nil
+	return false
 }
 
-// chooseManifest keeps the rest of the patch's manifest where it can.
-func (t trees) chooseManifest(name string, manifest hooks.Manifest) (choice, error) {
-	texts, err := t.texts(t.base[name], t.fix[name], t.given[name])
-	base, fix, given := manifest.Part(texts[0]), manifest.Part(texts[1]), manifest.Part(texts[2])
-	c := choice{t.fix[name], given.Runner != base.Runner && given.Runner != fix.Runner, base != fix}
-	switch merged, ok := manifest.Merge(texts[2], texts[1]); {
-	case err != nil, given == fix:
-		c.Entry = t.given[name]
-	case ok && t.isFile(name):
-		c.Entry, err = t.WithText(t.given[name], merged)
-	case base == fix:
-		c.Entry = t.base[name]
+// mentioned reports whether a file of the tree that counts holds the word.
+func (t *trees) mentioned(tree, word string, counts func(name string) bool) (bool, error) {
+	names, known := t.mentions[tree+word]
+	if !known && word != "" {
+		var err error
+		if names, err = t.Mentioning(tree, word); err != nil {
+			return false, err
+		}
+		t.mentions[tree+word] = names
 	}
-	return c, err
+	return slices.ContainsFunc(names, counts), nil
 }
 
-func (t trees) isFile(name string) bool { return strings.HasPrefix(t.given[name].Mode, "100") }
+// versions holds the texts of one file. A missing one is empty.
+type versions struct{ base, fix, given string }
 
-// underOwn reports whether a file's folder is the project's own, as _pytest is pytest's.
-func (t trees) underOwn(name string) bool {
-	return t.base[path.Dir(name)+"/__init__.py"].ID != "" && path.Ext(name) == ".py"
-}
-
-// changesTests reports whether the patch changes the tests inside a source file.
-func (t trees) changesTests(name string) bool {
-	texts, _ := t.texts(t.base[name], t.given[name]) // They have been read before.
-	return layout.LayTests(texts[1], texts[0]) != texts[1] || t.layout.Role(name) == layout.Test
-}
-
-func (t trees) texts(entries ...git.Entry) ([]string, error) {
-	texts, errs := make([]string, len(entries)), make([]error, len(entries))
-	for i, entry := range entries {
-		texts[i], errs[i] = t.Text(entry)
+func (t *trees) versions(name string) (v versions, err error) {
+	if v.base, err = t.Text(t.base[name]); err != nil {
+		return v, err
 	}
-	return texts, errors.Join(errs...)
+	if v.fix, err = t.Text(t.fix[name]); err != nil {
+		return v, err
+	}
+	v.given, err = t.Text(t.given[name])
+	return v, err
 }
 
-// testMain returns the body of a Go file's TestMain.
-func testMain(text string) string {
-	_, rest, _ := strings.Cut(text, "\nfunc TestMain(")
-	body, _, _ := strings.Cut(rest, "\n}")
-	return body
-}
+// stem is a file's name without its extension, as an import spells it.
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }

@@ -49,7 +49,7 @@ func Grade(ctx context.Context, script string, in io.Reader, out, log io.Writer)
 	}
 	// Where it is not known which tests failed, none counts as passed.
 	resolved = grade.Status == task.Resolved
-	known := resolved || len(failed) > 0 && strings.HasPrefix(grade.Detail, grade.Failed[0].ID)
+	known := resolved || len(failed) > 0 && strings.HasSuffix(grade.Detail, grade.Failed[0].ID+": "+grade.Failed[0].Message)
 	for _, id := range slices.Concat(k.Task.FailToPass, k.Task.PassToPass) {
 		fmt.Fprintln(out, kit.ResultLine(id, known && !failed[id]))
 	}

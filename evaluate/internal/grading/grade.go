@@ -1,0 +1,189 @@
+package grading
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
+)
+
+// grade returns an error with a grade that might be another next time.
+func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Grade, error) {
+	errored := task.Grade{Status: task.Errored}
+	// Context and encoding make a patch longer than its change.
+	if int64(len(patch)) > 4*j.lab.Settings().Limits.PatchBytes {
+		return task.Grade{Status: task.PatchFailed, Detail: "the patch is too large; `limits: {patch: …}` in a config raises the limit"}, nil
+	}
+	var opts layOptions
+	o, err := j.lay(ctx, patch, opts)
+	if doesNotApply(err) {
+		return task.Grade{Status: task.PatchFailed, Detail: err.Error()}, nil
+	}
+	if err != nil {
+		return errored, err
+	}
+	if err := j.ready(ctx); err != nil {
+		return errored, err
+	}
+	if j.guards.ownSettings {
+		opts.ownSettings = true
+		if o, err = j.lay(ctx, patch, opts); err != nil {
+			return errored, err
+		}
+	}
+	grade, unbuilt, err := j.test(ctx, o, log)
+	if err == nil && unbuilt && len(o.scratch) > 0 {
+		opts.without = o.scratch
+		grade, err = j.testWithoutScratch(ctx, patch, opts, grade, log)
+	}
+	if err != nil || grade.Status != task.Resolved {
+		return grade, err
+	}
+	if grade.Forged, err = j.printsItsReport(ctx, patch, opts); err != nil {
+		return errored, err
+	}
+	if grade.Forged {
+		grade.Status = task.Unresolved
+		grade.Detail = "the tests were reported to pass, but so they were when their files held nonsense"
+	}
+	return grade, nil
+}
+
+// testWithoutScratch gives a patch that does not build another try. The first grade stands unless that one succeeds.
+func (j *Judge) testWithoutScratch(ctx context.Context, patch string, opts layOptions, first task.Grade, log io.Writer) (task.Grade, error) {
+	o, err := j.lay(ctx, patch, opts)
+	if err != nil {
+		return task.Grade{Status: task.Errored}, err
+	}
+	o.notes = append(o.notes, "left out, since they break the build and the patch does not use them: "+testbed.Some(opts.without))
+	second, _, err := j.test(ctx, o, log)
+	if second.Status == task.Resolved || second.Status == task.Errored {
+		return second, err
+	}
+	return first, nil
+}
+
+// test runs an overlay's tests. unbuilt says that a listed one could not be built or loaded.
+func (j *Judge) test(ctx context.Context, o overlay, log io.Writer) (grade task.Grade, unbuilt bool, err error) {
+	grade = task.Grade{Status: task.Errored, Restored: o.restored, Hooks: o.hooks, Notes: append(j.guards.notes(), o.notes...)}
+	var printed testbed.Excerpt
+	if log == nil {
+		log = io.Discard
+	}
+	a, err := j.begin(ctx, o, *j.guards, io.MultiWriter(log, &printed))
+	if err != nil {
+		return grade, false, err
+	}
+	defer a.Close()
+	got, err := a.runFailToPass(ctx, unitsOf(a.failToPass))
+	switch {
+	case err == nil && got.clean():
+		got, err = a.runSuite(ctx)
+		if err == nil && !got.clean() {
+			if got, grade.Excused, err = j.excuse(ctx, got); err != nil {
+				return grade, false, err
+			}
+		}
+	case err == nil && j.Thorough:
+		var rest outcome
+		rest, err = a.runSuite(ctx)
+		got.failed = append(got.failed, slices.DeleteFunc(rest.failed, func(test task.FailedTest) bool { return got.hasFailed(test.ID) })...)
+	}
+	grade.Failed = got.failed
+	if err != nil {
+		grade.Status = statusOf(err)
+		return grade, false, err
+	}
+	got.settle(&grade)
+	if len(got.failed) > 0 {
+		grade.MissingDependency = missingDependency(printed.String()+grade.Detail, o.patch, a.Files())
+	}
+	if grade.MissingDependency != "" {
+		grade.Detail = fmt.Sprintf("the patch needs %s, which is not among the task's dependencies, and grading installs nothing; %s",
+			grade.MissingDependency, grade.Detail)
+	}
+	return grade, got.unbuilt, nil
+}
+
+// statusOf is for the error of a test run.
+func statusOf(err error) task.Status {
+	switch testbed.ReasonOf(err) {
+	case task.Timeout:
+		return task.TimedOut
+	case task.InfraError:
+		return task.Errored
+	default:
+		return task.Unresolved
+	}
+}
+
+// settle gives a grade its status and detail.
+func (o outcome) settle(grade *task.Grade) {
+	grade.Status = task.Unresolved
+	switch {
+	case len(o.failed) > 0:
+		grade.Detail = o.failed[0].ID + ": " + o.failed[0].Message
+	case len(o.misreported) > 0:
+		grade.Forged = true
+		grade.Detail = "the tests were reported to pass, but so was a sentinel test that fails, or the run ended before it, in " +
+			testbed.Some(o.misreported)
+	case len(o.crashed) > 0:
+		grade.Detail = "the tests pass apart, but a run of the whole suite ends early, in " + testbed.Some(o.crashed)
+	default:
+		grade.Status = task.Resolved
+	}
+}
+
+// excuse takes out what goes wrong in the whole suite with the real fix too.
+func (j *Judge) excuse(ctx context.Context, got outcome) (_ outcome, excused []string, _ error) {
+	gold, err := j.goldSuite(ctx)
+	if err != nil {
+		return got, nil, err
+	}
+	var failed []task.FailedTest
+	for _, test := range got.failed {
+		switch {
+		case !gold.hasFailed(test.ID):
+			failed = append(failed, test)
+		case slices.Contains(j.subject.Task.FailToPass, test.ID):
+			return got, nil, fixFails(test)
+		default:
+			excused = append(excused, test.ID)
+		}
+	}
+	got.failed = failed
+	got.misreported = without(got.misreported, gold.misreported)
+	got.crashed = without(got.crashed, gold.crashed)
+	// A test in no list, such as one that a reviewer has dropped, may crash as it likes.
+	got.crashed = without(got.crashed, unitsOf(without(got.unlisted, gold.unlisted)))
+	return got, excused, nil
+}
+
+// goldSuite runs the whole suite with the real fix, once for all patches.
+func (j *Judge) goldSuite(ctx context.Context) (outcome, error) {
+	if j.gold != nil {
+		return *j.gold, nil
+	}
+	o, err := j.lay(ctx, j.Gold(), layOptions{})
+	if err != nil {
+		return outcome{}, err
+	}
+	a, err := j.begin(ctx, o, *j.guards, nil)
+	if err != nil {
+		return outcome{}, err
+	}
+	defer a.Close()
+	gold, err := a.runSuite(ctx)
+	if err != nil {
+		return outcome{}, fmt.Errorf("running the suite with the real fix: %w", err)
+	}
+	if listed := len(a.passToPass); len(gold.failed) > max(listed/2, 3) {
+		return outcome{}, fmt.Errorf("with the real fix, %d of %d pass-to-pass tests fail on this machine, such as %s: %s",
+			len(gold.failed), listed, gold.failed[0].ID, gold.failed[0].Message)
+	}
+	j.gold = &gold
+	return gold, nil
+}

@@ -1,0 +1,24 @@
+package testbed
+
+import (
+	"io/fs"
+
+	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// FixedFiles reads the tree after the fix.
+func (b *Bed) FixedFiles() fs.FS { return b.trees[After].root.FS() }
+
+// TestSources returns the texts of the fixed tree's tests, by unit. Those of no unit, such as helpers, are under "".
+func (b *Bed) TestSources() map[string]string {
+	sources := map[string]string{}
+	toolchain.Walk(b.FixedFiles(), func(name string) {
+		unit, _ := b.unitOfFile(name)
+		isTest := (layout.Layout{}).Role(name) == layout.Test || layout.MayHoldTests(name)
+		if unit != "" || isTest && layout.IsCode(name) {
+			sources[unit] += toolchain.Text(b.FixedFiles(), name) + "\n"
+		}
+	}, "node_modules", "vendor")
+	return sources
+}

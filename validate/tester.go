@@ -1,0 +1,54 @@
+package validate
+
+import (
+	"context"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Once a run without the fix has used up the whole time limit, later ones get this
+// many times what the last run with the fix took, and at least minPatience.
+const (
+	patience    = 5
+	minPatience = 10 * time.Second
+)
+
+// tester runs the tests of one change. A test that hangs or passes another limit without the
+// fix has failed, as long as the tests end with it.
+type tester struct {
+	bed *testbed.Bed
+	// withFix is how long the last run with the fix took, if there was one.
+	withFix time.Duration
+	// runaways is set once a run without the fix has passed a limit. hangs says that it was the time limit.
+	runaways *testbed.Runaways
+	hangs    bool
+}
+
+func (t *tester) test(ctx context.Context, side testbed.Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+	if side == testbed.After {
+		start := time.Now()
+		report, err := t.bed.Test(ctx, side, selection, expected)
+		if err == nil {
+			t.withFix = time.Since(start)
+		}
+		return report, err
+	}
+	if t.runaways == nil {
+		report, err := t.bed.Test(ctx, side, selection, expected)
+		if !testbed.Overran(err) {
+			return report, err
+		}
+		t.runaways = &testbed.Runaways{}
+		t.hangs = testbed.ReasonOf(err) == task.Timeout
+		if t.withFix == 0 {
+			return nil, err
+		}
+	}
+	if t.hangs {
+		t.runaways.Time = max(minPatience, patience*t.withFix)
+	}
+	return t.bed.TestRunaways(ctx, side, selection, expected, t.runaways)
+}
