@@ -25,11 +25,19 @@ func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, d
 	if err != nil {
 		return result, err
 	}
+	chosen.Warn = opts.Warn
+	rejected, err := readRejections(master, chosen.Decisions)
+	if err != nil {
+		return result, err
+	}
 	held, err := embargoed(master, cmp.Or(opts.Now, time.Now()), opts.EmbargoDays)
 	if err != nil {
 		return result, err
 	}
-	state, _ := store.At(opts.Dir).State() // Without one, no source's path is known.
+	state, err := store.At(opts.Dir).KnownState() // It has the sources' paths, which must not be published.
+	if err != nil {
+		return result, err
+	}
 	home, _ := os.UserHomeDir()
 	own, _ := filepath.Abs(opts.Dir)
 	clean := scrub.New(append(state.Paths(), own, cacheDir, home))
@@ -38,7 +46,7 @@ func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, d
 		published: &dataset.Published{Name: hubName, MasterRevision: master.Manifest.Revision, Canary: canary(master.Manifest.Settings), EmbargoDays: opts.EmbargoDays, AnswersWithheld: opts.WithholdAnswers},
 	}
 	for _, d := range master.Manifest.Dropped {
-		if !held[d.FixCommit] {
+		if !held[d.FixCommit] && !rejected.hide(d) {
 			w.Dropped = append(w.Dropped, clean.Dropped(d))
 		}
 	}
@@ -62,6 +70,9 @@ func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, d
 	}
 	if removed := clean.Removed(); len(removed) > 0 {
 		opts.Warn("the settings named what is private, and the publication lacks it, so its tasks may not install as they are: " + strings.Join(removed, ", "))
+	}
+	if err := rejected.warnOfSnapshots(dir, opts.Warn); err != nil {
+		return result, err
 	}
 	return result, opts.askOfLicences(w.card.Sources())
 }

@@ -70,27 +70,39 @@ func (s *sealer) close() {
 }
 
 // open passes over a donor whose shelf is missing or damaged.
-func (s *sealer) open(name dataset.Shelf) *shelf {
-	if s.shelves[name] == nil {
-		sh := &shelf{had: map[[2]string][]lent{}, whole: make([][]dataset.Entry, len(s.donors))}
-		for i, donor := range s.donors {
-			if index, err := donor.Index(name); err == nil && donor.CheckFile(name.PackName()) == nil {
-				sh.whole[i] = index.Snapshots
-			}
-			for _, entry := range sh.whole[i] {
-				key := [2]string{entry.BaseCommit, entry.FixCommit}
-				sh.had[key] = append(sh.had[key], lent{Entry: entry, donor: donor})
-			}
-		}
-		s.shelves[name] = sh
+func (s *sealer) open(name dataset.Shelf) (*shelf, error) {
+	if s.shelves[name] != nil {
+		return s.shelves[name], nil
 	}
-	return s.shelves[name]
+	sh := &shelf{had: map[[2]string][]lent{}, whole: make([][]dataset.Entry, len(s.donors))}
+	for i, donor := range s.donors {
+		index, err := donor.Index(name)
+		if err == nil {
+			err = donor.CheckFile(name.PackName())
+		}
+		if dataset.Unreadable(err) {
+			return nil, err
+		}
+		if err != nil {
+			continue
+		}
+		sh.whole[i] = index.Snapshots
+		for _, entry := range index.Snapshots {
+			key := [2]string{entry.BaseCommit, entry.FixCommit}
+			sh.had[key] = append(sh.had[key], lent{Entry: entry, donor: donor})
+		}
+	}
+	s.shelves[name] = sh
+	return sh, nil
 }
 
 // add chooses a task's snapshot, and returns its sealed commit.
 func (s *sealer) add(ctx context.Context, t task.Task) (string, error) {
 	name, _ := dataset.ShelfOf(t) // inOrder has checked it.
-	sh := s.open(name)
+	sh, err := s.open(name)
+	if err != nil {
+		return "", err
+	}
 	chosen, err := s.choose(ctx, t, sh.had[[2]string{t.BaseCommit, t.FixCommit}])
 	chosen.InstanceID, chosen.BaseCommit, chosen.FixCommit = t.InstanceID, t.BaseCommit, t.FixCommit
 	if err == nil && s.withhold {

@@ -6,9 +6,11 @@
 package export
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -34,6 +36,9 @@ type Options struct {
 	// holds ImageAssets. Both are only read, and only for what no dataset has.
 	Repos  map[string]string
 	Images fs.FS
+	// Restore makes it an error if a Parquet file of Dir's dataset would not come out as its manifest lists it.
+	// So tasks that are made again, in the place of a damaged file, are known to be the same.
+	Restore bool
 	// Warn, if set, is told once of each kind of contents that a repository lacks.
 	Warn func(string)
 }
@@ -57,6 +62,8 @@ type writer struct {
 	update    *dataset.Update
 	sealer    *sealer
 	card      card
+	// sums are the SHA-256 of the Parquet files that have been written.
+	sums map[string]string
 }
 
 func (w *writer) write(ctx context.Context) (err error) {
@@ -74,6 +81,7 @@ func (w *writer) write(ctx context.Context) (err error) {
 	if err := w.sealer.addDonors(w.Donors); err != nil {
 		return err
 	}
+	w.sums = map[string]string{}
 	if w.Tasks != nil {
 		if err := w.putMonths(ctx); err != nil {
 			return err
@@ -81,12 +89,20 @@ func (w *writer) write(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	for _, name := range w.update.Old.Manifest.DataFiles() {
+		if w.Restore && w.sums[name] != w.update.Old.Manifest.Files[name] {
+			return fmt.Errorf("%s would hold other tasks", name)
+		}
+	}
 	dropped := prepareDropped(w.Dropped)
 	w.card.Manifest = dataset.Manifest{Settings: w.Settings, Counts: dataset.Count(w.card.tasks, dropped), Dropped: dropped, Published: w.published}
 	if w.withholds() {
 		w.card.Dropped = []task.Dropped{}
 	}
-	if err := cmp.Or(w.update.Put(dataset.CardName, w.card.write), ctx.Err()); err != nil {
+	if err := w.update.Put(dataset.CardName, w.card.write); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	return w.update.Commit(w.card.Manifest)
@@ -112,9 +128,12 @@ func (w *writer) putMonths(ctx context.Context) error {
 				}
 			}
 		}
-		// A task's own error is clearer without the name of the file.
-		if failed := w.putRows(dataset.DataName(month), rows); failed != nil {
-			return cmp.Or(err, failed)
+		failed := w.putRows(dataset.DataName(month), rows)
+		if failed != nil && err != nil {
+			return err // A task's own error is clearer without the name of the file.
+		}
+		if failed != nil {
+			return failed
 		}
 		w.card.Months = append(w.card.Months, month)
 		err = w.sealer.putShelves(ctx)
@@ -124,7 +143,9 @@ func (w *writer) putMonths(ctx context.Context) error {
 
 func (w *writer) putRows(name string, rows iter.Seq2[task.Task, error]) error {
 	return w.update.Put(name, func(file io.Writer) error {
-		_, err := dataset.WriteParquet(file, dataset.RoleMonth, rows)
+		hash := sha256.New()
+		_, err := dataset.WriteParquet(io.MultiWriter(file, hash), dataset.RoleMonth, rows)
+		w.sums[name] = hex.EncodeToString(hash.Sum(nil))
 		return err
 	})
 }

@@ -67,7 +67,7 @@ func (j *job) dropSquashes(mined map[key]*entry) error {
 		}
 	}
 	for _, e := range j.changes {
-		if e.Reason != "" || len(gone[e.Repo]) == 0 || j.past.byKey[keyOf(e.Dropped)] != nil && !j.merged[e.InstanceID] {
+		if e.Reason != "" || len(gone[e.Repo]) == 0 || j.isKept(keyOf(e.Dropped)) {
 			continue
 		}
 		change, err := j.change(e)

@@ -38,13 +38,27 @@ func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 		return t, fmt.Errorf("checking that %s is fair: %w", t.InstanceID, err)
 	}
 	t = e.decisions.Apply(examined)
-	if vetting := e.state.Vetting(t); vetting.Done {
+	vetting, err := e.state.ReadVetting(t)
+	if err != nil {
+		return t, err
+	}
+	if vetting.Done {
 		return fairness.WithHunks(t, vetting.Hunks), nil
-	} else if !slices.Equal(t.DroppedTests, examined.DroppedTests) && t.TestedHunks != "" {
+	}
+	if !slices.Equal(t.DroppedTests, examined.DroppedTests) && t.TestedHunks != "" {
 		t.Unflag(task.FlagWeakTests) // It was vetted with other tests.
 		t.TestedHunks = ""
 	}
 	return t, nil
+}
+
+// withVetting gives a task what is stored of its hunks.
+func (e edits) withVetting(t task.Task) (task.Task, error) {
+	vetting, err := e.state.ReadVetting(t)
+	if vetting.Done {
+		t = fairness.WithHunks(t, vetting.Hunks)
+	}
+	return t, err
 }
 
 // vetted gives a task what is stored of its hunks.
@@ -59,7 +73,7 @@ func (e edits) vetted(t task.Task) task.Task {
 // without decisions may be a copy that lacks their file, so it takes none back.
 func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {
 	statement := cmp.Or(e.statements[t.InstanceID], t.ProblemStatement)
-	if sameText(statement, t.ProblemStatement) && (len(e.decisions) == 0 || e.decisions.Applied(t)) {
+	if sameText(statement, t.ProblemStatement) && (!e.decisions.Exist() || e.decisions.Applied(t)) {
 		return t, nil
 	}
 	return e.restate(ctx, data, t, statement)
@@ -67,11 +81,21 @@ func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (
 
 // restate examines a stored task anew, with a statement that may be its own.
 func (e edits) restate(ctx context.Context, data *dataset.Dataset, t task.Task, statement string) (task.Task, error) {
+	next, err := e.examine(ctx, data, reworded(t, statement))
+	if next.ProblemStatement == t.ProblemStatement {
+		next.Interface = t.Interface // Trials were made with it, and the rules may have changed since.
+	}
+	return next, err
+}
+
+// examine annotates a stored task, on its base as the dataset has it.
+func (e edits) examine(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {
 	snapshot, err := data.Snapshot(ctx, t)
 	if err != nil {
 		return t, err
 	}
-	return e.annotate(reworded(t, statement), func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) })
+	t.FailToPass = t.AllFailToPass()
+	return e.annotate(t, func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) })
 }
 
 // reworded also gives the task back its dropped tests.

@@ -24,8 +24,13 @@ type entry struct {
 	unanswered, reverted bool
 	// namesake is the exported task that has the id which mining gave it.
 	namesake *entry
-	// place is a mined change's in the store.
+	// reviewed marks an exported task whose row shows a review.
+	reviewed bool
+	// twin is the candidate that mining now finds for an exported task, and again the change to judge in its place.
+	twin, again *entry
+	// place is a mined change's in the store, and whole is a change that the store lacks.
 	place int
+	whole *task.Change
 	// shelved is one more than the index of the dataset that has the task, and zero for a mined change.
 	shelved int
 }

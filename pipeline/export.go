@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -13,11 +12,8 @@ import (
 )
 
 func (j *job) export(ctx context.Context) (err error) {
-	if j.Writer != "" && j.state.Settings.Writer != writerName(j.Writer) {
-		j.state.Settings.Writer = writerName(j.Writer)
-		if err := j.store().SaveMined(j.state, j.mined.Changes()); err != nil {
-			return err
-		}
+	if err := j.recordWriter(); err != nil {
+		return err
 	}
 	ids := map[string]bool{}
 	for _, e := range slices.Concat(j.changes, j.kept) {
@@ -26,24 +22,40 @@ func (j *job) export(ctx context.Context) (err error) {
 	edits, err := readEdits(j.Dir, func(id string) bool { return ids[id] }, j.warn)
 	if err != nil {
 		return err
-	} else if err := j.write(ctx, edits); err != nil {
+	}
+	if j.decided, err = decidedTasks(j.Dir); err != nil {
+		return err
+	}
+	if err := j.write(ctx, edits); err != nil {
 		return err
 	}
 	task.Progress{Stage: "export"}.Send(j.Progress)
-	j.warnOfLostTasks()
+	settings, err := j.settingsToExport()
+	if err != nil {
+		return err
+	}
 	sources := &git.Repos{Paths: map[string]string{}}
 	defer sources.Close()
 	for name, source := range j.state.Sources {
 		sources.Paths[name] = source.Path
 	}
+	restores := j.past.damage != nil && !j.Afresh
 	err = export.Write(ctx, export.Options{
-		Dir: j.Dir, Settings: j.state.Settings, Tasks: j.rows(ctx, edits, sources), Dropped: j.result.Dropped,
-		Donors: j.shards, Repos: sources.Paths, Images: j.store().Images(), Warn: j.Warn,
+		Dir: j.Dir, Settings: settings, Tasks: j.rows(ctx, edits, sources), Dropped: j.result.Dropped,
+		Donors: j.shards, Repos: sources.Paths, Images: j.store().Images(), Restore: restores, Warn: j.Warn,
 	})
-	if err == nil && j.share == nil {
-		err = j.store().ForgetShare()
+	if err != nil && restores {
+		return fmt.Errorf("%w. It cannot be made again as it was: %w; `fixmine build --afresh` goes on without its tasks", j.past.damage, err)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	j.warnOfSpared()
+	j.warnOfLostTasks()
+	if j.share != nil {
+		return nil
+	}
+	return j.store().ForgetShare()
 }
 
 // rows streams the result's tasks.
@@ -52,51 +64,80 @@ func (j *job) rows(ctx context.Context, edits edits, sources *git.Repos) iter.Se
 		shelves := newCursors(j.past.datasets)
 		defer shelves.stop()
 		for i, e := range j.result.rows {
+			k := keyOf(e.Dropped)
 			var t task.Task
 			var err error
-			if old := j.past.byKey[keyOf(e.Dropped)]; old != nil && (e == old || old.shelved <= len(j.shards)) {
-				if t, err = shelves.find(old.shelved-1, old.InstanceID); err == nil {
-					t, err = edits.revise(ctx, j.past.datasets[old.shelved-1], t)
-				}
-				if e != old { // The shard may not know what has been vetted here.
-					t = edits.vetted(t)
-				}
+			if old := j.past.byKey[k]; old != nil && (e == old || !j.past.own[k]) {
+				t, err = j.storedRow(ctx, old, edits, shelves)
 			} else {
 				t, err = j.makeRow(ctx, e, edits, sources)
 			}
 			if e.reverted {
 				t.AddFlag(task.FlagReverted)
 			}
-			if why, retired := j.past.retired[keyOf(e.Dropped)]; retired && !t.Has(task.FlagRetired) {
+			if why, retired := j.past.retired[k]; retired && !t.Has(task.FlagRetired) {
 				t.SetEvidence(append(t.ReadEvidence(), why))
 			}
-			if j.result.Tasks[i].StatementSource = t.StatementSource; !yield(t, err) {
+			j.result.Tasks[i].StatementSource = t.StatementSource
+			if !yield(t, err) {
 				return
 			}
 		}
 	}
 }
 
+// storedRow takes a task from the dataset or the shard that has it, with what has been asked of it since.
+func (j *job) storedRow(ctx context.Context, e *entry, edits edits, shelves *cursors) (task.Task, error) {
+	t, err := shelves.find(e.shelved-1, e.InstanceID)
+	if err != nil {
+		return t, err
+	}
+	if t, err = j.revalidated(e, t); err != nil {
+		return t, err
+	}
+	if t, err = j.restated(ctx, e, t, edits); err != nil {
+		return t, err
+	}
+	if t, err = edits.revise(ctx, j.past.datasets[e.shelved-1], t); err != nil {
+		return t, err
+	}
+	return edits.withVetting(t)
+}
+
 // judged joins a candidate and its verdict.
 func (j *job) judged(e *entry) (task.Task, error) {
 	change, err := j.change(e)
-	verdict, ok := j.store().Verdict(change, j.state.Settings.For(e.Repo))
-	if !ok {
-		err = cmp.Or(err, fmt.Errorf("the verdict on %s has gone; run `fixmine validate %s`", e.InstanceID, j.Dir))
+	if err != nil {
+		return task.Task{}, err
 	}
-	return verdict.Complete(change.Task), err
+	verdict, found, err := j.store().Verdict(change, j.state.Settings.For(e.Repo))
+	if err != nil {
+		return task.Task{}, err
+	}
+	if !found {
+		return task.Task{}, fmt.Errorf("the verdict on %s has gone; run `fixmine validate %s`", e.InstanceID, j.Dir)
+	}
+	return verdict.Complete(change.Task), nil
 }
 
 // makeRow examines a task last, since the rules read its final statement.
 func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.Repos) (task.Task, error) {
 	t, err := j.judged(e)
-	if err = cmp.Or(err, j.holdSource(ctx, e.Repo)); err != nil {
+	if err != nil {
 		return t, err
 	}
-	if text, ok := edits.statements[t.InstanceID]; ok {
+	if err := j.holdSource(ctx, e.Repo); err != nil {
+		return t, err
+	}
+	written, isWritten, err := j.store().Written(j.state.Settings.Writer, t)
+	if err != nil {
+		return t, err
+	}
+	if isWritten {
+		t.SetStatement(written, task.SourceWriter)
+	}
+	if text, ok := edits.statements[t.InstanceID]; ok && !sameText(text, t.ProblemStatement) {
 		t.SetStatement(text, task.SourceManual)
-	} else if text, ok := j.store().Written(j.state.Settings.Writer, t); ok {
-		t.SetStatement(text, task.SourceWriter)
 	}
 	repo, err := sources.Open(ctx, t.Repo)
 	if err != nil {
@@ -107,6 +148,6 @@ func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.R
 
 func (j *job) warnOfLostTasks() {
 	if lost := len(j.past.own) - (len(j.result.Tasks) - j.result.New); lost > 0 {
-		j.warn("these settings leave out %d of the tasks that %s had; their verdicts are kept, so the earlier settings bring them back at once", lost, j.Dir)
+		j.warn("starting afresh has left out %d of the tasks that %s had; their verdicts, trials and reviews are kept", lost, j.Dir)
 	}
 }

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/testbed"
@@ -24,11 +22,19 @@ type job struct {
 	Options
 	// wanted are the repositories to mine, each with its name.
 	wanted []task.Repository
-	state  store.State
-	mined  *store.Mined
-	past   *past
+	// spelledSince has the start of their windows as it was given.
+	spelledSince map[string]string
+	// hasDataset says that the mining adds to an exported dataset.
+	hasDataset bool
+	state      store.State
+	mined      *store.Mined
+	past       *past
 	// kept are the exported tasks that stay as they are, and changes are all others.
 	kept, changes []*entry
+	// keptOf has the kept tasks by repository.
+	keptOf map[string][]*entry
+	// decided holds the ids of the tasks that have trials or reviews, and spared those that keep their statements for that reason.
+	decided, spared map[string]bool
 	// share is set where the job is one shard, and owned holds its ids.
 	share *store.Share
 	owned map[string]bool
@@ -64,7 +70,10 @@ func (j *job) forget() {
 	if j.mined != nil {
 		_ = j.mined.Close()
 	}
-	j.past, j.mined, j.kept, j.changes = nil, nil, nil, nil
+	j.past = nil
+	j.mined = nil
+	j.kept = nil
+	j.changes = nil
 }
 
 func (j *job) takeLock() (err error) {
@@ -78,7 +87,8 @@ func (j *job) holdSource(ctx context.Context, repo string) error {
 	path := j.state.Sources[repo].Path
 	if j.sources[path] != nil {
 		return nil
-	} else if _, err := os.Stat(path); err != nil {
+	}
+	if !exists(path) {
 		return fmt.Errorf("the repository that was mined is no longer at %s; run `fixmine mine` on it again, which keeps the verdicts", path)
 	}
 	dir, err := cache.Open()
@@ -103,7 +113,7 @@ func (j *job) probe(ctx context.Context) error {
 	if j.Spread != nil {
 		return nil
 	}
-	_, err := testbed.OpenSandbox(ctx, j.Sandbox, j.Settings.Recipe, j.Warn)
+	_, err := testbed.OpenSandbox(ctx, j.Sandbox, j.wanted[0].Settings.Recipe, j.Warn)
 	return err
 }
 
@@ -139,33 +149,41 @@ func (j *job) resumeOrKeep(ctx context.Context) error {
 	if j.Writer != "" {
 		return fmt.Errorf("%s lacks the mined changes that a writer works on; give --writer to `fixmine refresh`, for new tasks", j.Dir)
 	}
+	if j.Restate {
+		return fmt.Errorf("%s lacks the mined changes that have the statements; give --restate to `fixmine build`", j.Dir)
+	}
 	j.state = store.State{Settings: data.Manifest.Settings, Live: true}
 	return j.takeLock()
 }
 
 // adjust stores the settings of validation that the caller has changed.
-func (j *job) adjust(ctx context.Context) error {
-	given, err := j.named(ctx)
+func (j *job) adjust(ctx context.Context) (err error) {
+	if j.wanted, err = j.named(ctx); err != nil {
+		return err
+	}
+	exported, err := exportedSettings(j.Dir)
 	if err != nil {
 		return err
 	}
 	each := slices.Clone(j.state.Settings.Each())
 	for i, stored := range each {
 		s := j.Settings
-		if at := slices.IndexFunc(given, func(r task.Repository) bool { return r.Settings.Repo == stored.Repo }); at >= 0 {
-			s = given[at].Settings
+		if at := indexOf(j.wanted, stored.Repo); at >= 0 {
+			s = j.wanted[at].Settings
 		}
 		j.warnOfMiningSettings(stored, s)
 		s.Recipe.Paths = nil // They decided what was mined.
-		each[i] = config.Overlay(stored, task.Settings{
-			Limit: s.Limit, Repeats: s.Repeats, TimeoutSeconds: s.TimeoutSeconds, InstallTimeoutSeconds: s.InstallTimeoutSeconds, Limits: s.Limits, Recipe: s.Recipe,
+		each[i] = j.overlay(stored, task.Settings{
+			Limit: s.Limit, Repeats: s.Repeats, TimeoutSeconds: s.TimeoutSeconds, InstallTimeoutSeconds: s.InstallTimeoutSeconds,
+			Limits: s.Limits, Recipe: s.Recipe, Rules: task.Rules,
 		})
 	}
-	if j.wanted = given; reflect.DeepEqual(each, j.state.Settings.Each()) {
+	if reflect.DeepEqual(each, j.state.Settings.Each()) && !j.Revalidate {
 		return nil
 	}
-	j.state.Settings = joined(j.state.Settings, each)
-	return j.store().SaveMined(j.state, j.mined.Changes())
+	j.state.Settings = joined(j.state.Settings.Writer, each)
+	j.markRevalidation(exported)
+	return j.saveState(j.mined.Changes())
 }
 
 // warnOfMiningSettings speaks up when a config was edited in a way that only

@@ -18,7 +18,9 @@ import (
 func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.State) error {
 	stored := data.Manifest.Settings
 	if j.Repo != "" && stored.Repo == "" {
-		j.Repositories, j.Repo = append(j.Repositories, task.Repository{Location: j.Repo, Settings: j.Settings, Credentials: j.Credentials}), ""
+		only := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
+		j.Repositories = append(j.Repositories, only)
+		j.Repo = ""
 	}
 	if j.Repo == "" && !slices.ContainsFunc(j.Repositories, func(r task.Repository) bool { return r.Settings.Repo == "" }) {
 		return nil
@@ -27,15 +29,8 @@ func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.Sta
 	if err != nil {
 		return err
 	}
-	check := func(location, repo string, has map[string]bool) error {
-		// A forge's name outlives a history that is rewritten from its start.
-		if name, _ := miner.Name(ctx, location); has == nil || has[repo] || len(bases[repo]) == 0 || name == repo && !strings.HasPrefix(name, "local/") {
-			return nil
-		}
-		return usage.Errorf("%s lacks the commits of %s; give a clone of that, or list another project with its own `name` under `repositories` in a --config", git.WithoutCredentials(location), repo)
-	}
 	if j.Repo != "" {
-		return check(j.Repo, stored.Repo, j.holders(ctx, j.Repo, bases))
+		return checkHolds(ctx, j.Repo, stored.Repo, bases, j.holders(ctx, j.Repo, bases))
 	}
 	j.Repositories = slices.Clone(j.Repositories)
 	for i, r := range j.Repositories {
@@ -44,7 +39,7 @@ func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.Sta
 		}
 		has := j.holders(ctx, r.Location, bases)
 		if name, _ := miner.Name(ctx, r.Location); name != "" && stored.For(name).Repo == name {
-			if err := check(r.Location, name, has); err != nil {
+			if err := checkHolds(ctx, r.Location, name, bases, has); err != nil {
 				return err
 			}
 			continue
@@ -58,6 +53,19 @@ func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.Sta
 		}
 	}
 	return nil
+}
+
+// checkHolds refuses a location that is another project than repo. has is what [job.holders] gives for it.
+func checkHolds(ctx context.Context, location, repo string, bases map[string][]string, has map[string]bool) error {
+	if has == nil || has[repo] || len(bases[repo]) == 0 {
+		return nil
+	}
+	// A forge's name outlives a history that is rewritten from its start.
+	if name, _ := miner.Name(ctx, location); name == repo && !strings.HasPrefix(name, "local/") {
+		return nil
+	}
+	return usage.Errorf("%s lacks the commits of %s; give a clone of that, choose another folder, "+
+		"or list another project with its own `name` under `repositories` in a --config", git.WithoutCredentials(location), repo)
 }
 
 // firstBases gives each repository's oldest bases, which a force-push is the least likely to take away.

@@ -1,8 +1,8 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -29,20 +29,19 @@ func Merge(ctx context.Context, opts MergeOptions) (*Result, error) {
 
 // spread has the open candidates judged elsewhere.
 func (j *job) spread(ctx context.Context) error {
-	for repo, candidates := range j.candidates() {
-		if q, err := j.queue(j.state.Settings.For(repo), candidates); err != nil {
+	queues, err := j.queues()
+	if err != nil {
+		return err
+	}
+	var shards []string
+	if len(queues) > 0 {
+		if shards, err = j.Spread(ctx, j.Dir); err != nil {
 			return err
-		} else if q.open > 0 {
-			shards, err := j.Spread(ctx, j.Dir)
-			if err != nil {
-				return err
-			}
-			for _, shard := range shards { // The sources are at hand here, so the verdicts are all that is needed.
-				if err := j.store().Borrow(store.At(shard)); err != nil {
-					return err
-				}
-			}
-			break
+		}
+	}
+	for _, shard := range shards { // The sources are at hand here, so the verdicts are all that is needed.
+		if err := j.store().Borrow(store.At(shard)); err != nil {
+			return err
 		}
 	}
 	return j.do(ctx, (*job).tally, (*job).export)
@@ -64,29 +63,22 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 		return err
 	}
 	if first.Stage == store.StageRun {
-		err = evaluate.MergeRun(ctx, j.Dir, first.Run, j.shards) // It compares their harnesses before it writes.
+		// It compares their harnesses before it writes.
+		if err := evaluate.MergeRun(ctx, j.Dir, first.Run, j.shards); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	} else if err := j.takeLock(); err != nil {
+	if err := j.takeLock(); err != nil {
 		return err
 	}
 	isNew := !dataset.Is(j.Dir)
-	if isNew {
-		err = dataset.CloneEdits(j.shards[0], j.Dir)
-	}
-	if isNew || first.Stage == store.StageValidate {
-		err = cmp.Or(err, j.store().BorrowMined(store.At(j.shards[0])))
-	}
-	for _, shard := range j.shards {
-		err = cmp.Or(err, j.store().Borrow(store.At(shard)))
-	}
-	if err != nil {
+	if err := j.borrow(first, isNew); err != nil {
 		return err
-	} else if first.Stage != store.StageValidate {
+	}
+	if first.Stage == store.StageValidate {
+		err = j.do(ctx, (*job).joinSettings, (*job).account, (*job).tally, (*job).export)
+	} else {
 		err = j.mergeTasks(ctx, first.Stage)
-	} else if err = j.openMined(j.store()); err == nil {
-		err = j.do(ctx, (*job).account, (*job).tally, (*job).export)
 	}
 	if err != nil {
 		return err
@@ -95,9 +87,52 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	return j.endMerge(first, isNew)
 }
 
+// borrow takes over what the shards have stored.
+func (j *job) borrow(share store.Share, isNew bool) error {
+	if isNew {
+		if err := dataset.CloneEdits(j.shards[0], j.Dir); err != nil {
+			return err
+		}
+	}
+	if isNew || share.Stage == store.StageValidate {
+		if err := j.store().BorrowMined(store.At(j.shards[0])); err != nil {
+			return err
+		}
+	}
+	for _, shard := range j.shards {
+		if err := j.store().Borrow(store.At(shard)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joinSettings takes the shards' settings as a build on the folder would: its window keeps its start.
+func (j *job) joinSettings(context.Context) error {
+	if err := j.openMined(j.store()); err != nil {
+		return err
+	}
+	exported, err := exportedSettings(j.Dir)
+	if err != nil || exported.Since == "" {
+		return err
+	}
+	each := slices.Clone(j.state.Settings.Each())
+	for i, s := range each {
+		if before := exported.For(s.Repo); before.Repo == s.Repo {
+			each[i].Since = min(s.Since, before.Since)
+		}
+	}
+	j.state.Settings = joined(j.state.Settings.Writer, each)
+	j.markRevalidation(exported)
+	return j.saveState(j.mined.Changes())
+}
+
 // endMerge has a new folder go on from the revision that the shards began from.
 func (j *job) endMerge(share store.Share, isNew bool) error {
-	now, _ := baseOf(j.Dir)
+	now, _, err := baseOf(j.Dir)
+	if err != nil {
+		return err
+	}
 	if now != share.Base {
 		share.Revision++
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -18,14 +19,19 @@ import (
 func (j *job) readShares(dirs []string) ([]store.Share, error) {
 	var shares []store.Share
 	var faults []string
+	var like store.Share
 	model := ""
 	for _, dir := range dirs {
-		share, ok := store.At(dir).Share()
+		share, ok, err := store.At(dir).ReadShare()
 		if ok && share.Count > 0 && share.Count <= maxShards && shares == nil {
-			shares, j.shards, model = make([]store.Share, share.Count), make([]string, share.Count), dir
+			shares = make([]store.Share, share.Count)
+			j.shards = make([]string, share.Count)
+			model = dir
+			like = share
 		}
-		like, _ := store.At(model).Share()
 		switch {
+		case err != nil:
+			faults = append(faults, err.Error())
 		case !exists(dir):
 			faults = append(faults, dir+" does not exist")
 		case !ok || share.Index < 1 || share.Index > min(share.Count, maxShards):
@@ -83,34 +89,73 @@ func checkFiles(dir string) error {
 		return err
 	}
 	defer data.Close()
-	return cmp.Or(data.CheckFiles()...)
+	if faults := data.CheckFiles(); len(faults) > 0 {
+		return faults[0]
+	}
+	return nil
 }
 
 // checkTarget refuses a folder that would lose something.
 func (j *job) checkTarget(share store.Share) error {
-	_, err := readEdits(j.Dir, func(string) bool { return true }, func(string, ...any) {})
-	if err = cmp.Or(dataset.CheckWritable(j.Dir), err); err != nil || !dataset.Is(j.Dir) {
+	now, _, err := baseOf(j.Dir)
+	if err != nil {
 		return err
-	} else if slices.ContainsFunc(j.shards, func(shard string) bool { return sameFolder(shard, j.Dir) }) {
+	}
+	if err := dataset.CheckWritable(j.Dir); err != nil {
+		return err
+	}
+	if _, err := readEdits(j.Dir, func(string) bool { return true }, func(string, ...any) {}); err != nil || now == "" {
+		return err
+	}
+	if slices.ContainsFunc(j.shards, func(shard string) bool { return sameFolder(shard, j.Dir) }) {
 		return usage.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", j.Dir)
 	}
-	var settings [2]task.Settings
-	for i, dir := range []string{j.Dir, j.shards[0]} {
-		data, err := dataset.Open(dir)
-		if err != nil {
-			return err
-		}
-		settings[i] = data.Manifest.Settings
-		data.Close()
-	}
-	if err := checkRelated(j.Dir, settings[0], settings[1]); err != nil {
+	held, err := exportedSettings(j.Dir)
+	if err != nil {
 		return err
 	}
-	// A build replaces one that it could make again, and a run's trials fit any revision.
-	state, err := j.store().State()
-	rebuilds := share.Base == "" && err == nil && !state.Live
-	if now, _ := baseOf(j.Dir); share.Stage != store.StageRun && !rebuilds && now != share.Base && j.store().Merged() != share.Plan+now {
-		return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; run their commands on it again, which keeps their results, or merge into a new folder", j.Dir)
+	next, err := exportedSettings(j.shards[0])
+	if err != nil {
+		return err
+	}
+	var given []task.Repository
+	for _, s := range next.Each() {
+		given = append(given, task.Repository{Settings: s})
+	}
+	if err := checkRelated(j.Dir, memory{settings: held}, given); err != nil {
+		return err
+	}
+	state, err := j.store().KnownState()
+	if err != nil {
+		return err
+	}
+	merged, err := j.store().Merged()
+	switch {
+	case err != nil:
+		return err
+	case share.Stage == store.StageRun: // Trials fit any revision.
+		return nil
+	case now == share.Base || merged == share.Plan+now:
+		return nil
+	case share.Base == "" && !state.Live:
+		return checkNothingUnset(j.Dir, held, next)
+	}
+	return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; "+
+		"run their commands on it again, which keeps their results, or merge into a new folder", j.Dir)
+}
+
+// checkNothingUnset refuses the shards of a build that was not given all that a dataset has stored. They cannot have known it.
+func checkNothingUnset(dir string, held, next task.Settings) error {
+	for _, stored := range held.Each() {
+		given := next.For(stored.Repo)
+		stored.Until = given.Until
+		stored.URL = given.URL
+		stored.OutdatedTests = given.OutdatedTests
+		lacksWriter := held.Writer != "" && next.Writer == ""
+		if lacksWriter || given.Repo != stored.Repo || digestSettings(config.Overlay(stored, given)) != digestSettings(given) {
+			return fmt.Errorf("the shards were built without settings that %s has stored for %s; build them with those of its manifest, "+
+				"or with `fixmine refresh %[1]s --shard I/N`, or merge into a new folder", dir, stored.Repo)
+		}
 	}
 	return nil
 }

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
-	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
@@ -16,61 +13,67 @@ import (
 // mine writes nothing until it has changes, so bad input leaves no folder behind.
 // It fails only if each repository does.
 func (j *job) mine(ctx context.Context) error {
-	j.state.Sources = map[string]store.Source{}
-	all, failed := new(spool), map[string]error{}
+	all := new(spool)
 	defer all.close()
+	failed := map[string]error{}
 	for _, r := range j.wanted {
-		failed[r.Settings.Repo] = j.fetch(ctx, r)
-	}
-	if err := cmp.Or(ctx.Err(), j.allFailed(failed)); err != nil {
-		return err
-	} else if err := j.openDir(); err != nil {
-		return err
-	}
-	for _, r := range j.wanted {
-		name := r.Settings.Repo
-		if failed[name] == nil {
-			var changes []task.Change
-			changes, failed[name] = j.mineOne(ctx, r)
-			if err := cmp.Or(ctx.Err(), all.add(changes)); err != nil {
-				return err
-			}
+		changes, err := j.mineOne(ctx, r)
+		failed[r.Settings.Repo] = err
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := all.add(changes); err != nil {
+			return err
 		}
 	}
 	if err := j.allFailed(failed); err != nil {
 		return err
-	} else if all.count == 0 && !j.state.Live {
+	}
+	if all.count == 0 && !j.hasDataset {
 		return j.emptyWindow(ctx)
 	}
 	for _, r := range j.wanted {
 		if name := r.Settings.Repo; failed[name] != nil {
 			j.warn("%s is passed over: %v", name, failed[name])
-			j.state.Sources[name] = store.Source{Location: j.state.Sources[name].Location, IssueFiles: j.state.Sources[name].IssueFiles, Failure: failed[name].Error()}
+			source := j.state.Sources[name]
+			source.Failure = failed[name].Error()
+			j.state.Sources[name] = source
 		}
 	}
 	if err := j.takeLock(); err != nil {
 		return err
-	} else if err := j.store().SaveMined(j.state, all.changes()); err != nil {
+	}
+	if err := j.saveState(all.changes()); err != nil {
 		return err
 	}
 	return j.openMined(j.store())
 }
 
-func (j *job) fetch(ctx context.Context, r task.Repository) (err error) {
-	source := store.Source{Location: git.WithoutCredentials(r.Location)}
-	for _, path := range r.IssueFiles {
-		absolute, _ := filepath.Abs(path) // Without it, the file is only not remembered.
-		source.IssueFiles = append(source.IssueFiles, absolute)
-	}
+func (j *job) fetch(ctx context.Context, r task.Repository) error {
 	if r.Location == "" {
-		err = errNoLocation(r.Settings.Repo)
-	} else if source.Path, source.Scope, err = openSource(ctx, r.Location, j.Progress); !git.IsURL(r.Location) {
-		source.Location, _ = filepath.Abs(r.Location)
+		return fmt.Errorf("the dataset does not say where %s is; give its path or URL with --repo, or to `build` as REPO", r.Settings.Repo)
 	}
-	if j.state.Sources[r.Settings.Repo] = source; err != nil {
+	path, scope, err := j.openStored(ctx, r.Location)
+	if err != nil {
 		return err
 	}
+	source := j.state.Sources[r.Settings.Repo]
+	source.Path = path
+	source.Scope = scope
+	j.state.Sources[r.Settings.Repo] = source
 	return j.holdSource(ctx, r.Settings.Repo)
+}
+
+// isMined reports whether the mined changes have a repository's.
+func (j *job) isMined(repo string) bool {
+	source := j.state.Sources[repo]
+	return source.Path != "" && source.Failure == "" && !source.Skipped
+}
+
+// lacksIssueFiles reports whether a repository was mined without the files that its statements come from.
+func (j *job) lacksIssueFiles(repo string) bool {
+	source := j.state.Sources[repo]
+	return j.state.Settings.For(repo).UsesIssueFiles && (source.IssueFilesGone || len(source.IssueFiles) == 0)
 }
 
 // allFailed gives each repository's error, unless one has none.
@@ -95,20 +98,14 @@ type sourceError struct{ error }
 
 func (e sourceError) Unwrap() []error { return []error{e.error, ErrNothingMined} }
 
-func (j *job) openDir() error {
-	if j.Dir == "" {
-		j.Dir = defaultDir(cmp.Or(j.state.Settings.Repo, "combined"), j.state.Paths())
-	}
-	if err := j.checkDir(); err != nil || !j.store().Exists() {
-		return err
-	}
-	return j.takeLock() // A second process is told at once.
-}
-
 func (j *job) mineOne(ctx context.Context, r task.Repository) ([]task.Change, error) {
+	if err := j.fetch(ctx, r); err != nil {
+		return nil, err
+	}
 	task.Progress{Stage: "mine"}.Send(j.Progress)
 	return miner.Mine(ctx, miner.Options{
-		Repo: j.state.Sources[r.Settings.Repo].Path, Settings: r.Settings, IssueFiles: r.IssueFiles, Offline: j.Offline, Warn: j.Warn, Progress: j.Progress,
+		Repo: j.state.Sources[r.Settings.Repo].Path, Settings: r.Settings, IssueFiles: r.IssueFiles,
+		Offline: j.Offline, Anonymous: j.isAnonymous(r), Warn: j.Warn, Progress: j.Progress,
 	})
 }
 

@@ -4,7 +4,8 @@
 // joins work that was shared out.
 //
 // Each verdict is stored as it is reached, so a call that is cancelled goes on
-// from there when it is made again.
+// from there when it is made again. A folder's settings hold until a call gives
+// others, and its tasks stay whatever a later call finds.
 package pipeline
 
 import (
@@ -16,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -30,11 +32,22 @@ type Options struct {
 	// Dir is the dataset's folder. For [Build] and [Mine] the default is
 	// datasets/OWNER__NAME, or datasets/combined for several repositories.
 	Dir string
-	// Settings must have Since. Since and Until may also be a day (2026-02-01),
-	// a month (2026-02) or a number of days back (90d). [Validate] uses the
-	// settings that were stored, but for a Limit, Repeats, time limit, Limits or Recipe
-	// that is set here; a negative Limit lifts the stored one.
+	// Settings are laid over those that Dir has stored, and must have Since where it has none.
+	// Since and Until may also be a day (2026-02-01), a month (2026-02) or a number of days back (90d).
+	// A negative Limit lifts the stored one. [Validate] takes only a Limit, Repeats, time limit, Limits or Recipe.
 	Settings task.Settings
+	// Unset takes stored settings back to their defaults. They are named as their flags are: until, ref,
+	// kind, allow-early, tracker, tracker-url, issues, writer, path and image.
+	Unset []string
+	// Revalidate judges the exported tasks again, by this release's rules. One that holds gets the new
+	// lists of tests, and any other stays as it is. Ids, statements and trials stay.
+	Revalidate bool
+	// Restate gives each exported task the statement that mining or the writer has for it now, even
+	// where its trials and reviews then no longer count.
+	Restate bool
+	// Afresh has [Build] make the dataset from these options alone, so that stored settings and tasks can go.
+	// Verdicts, runs, reviews, retirements and statements' files stay.
+	Afresh bool
 	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
 	IssueFiles []string
 	// Offline asks no forge. Its answers to earlier calls are still used.
@@ -66,8 +79,9 @@ var ErrEmptyWindow = errors.New("no change landed in the window")
 var ErrNothingMined = errors.New("no repository could be mined")
 
 // Build mines, validates and exports. A result without tasks is no error.
+// Without a repository, it takes those that Dir has stored.
 func Build(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).probe, (*job).choose, (*job).mine, (*job).finish)
+	return run(ctx, opts, (*job).choose, (*job).probe, (*job).mine, (*job).finish)
 }
 
 // Mine finds the changes and stores them in the dataset's folder. It runs none
@@ -80,7 +94,7 @@ func Mine(ctx context.Context, opts Options) (*Result, error) {
 // shared out is exported too, since a shard's snapshots go with it.
 func Validate(ctx context.Context, opts Options) (*Result, error) {
 	if opts.Shard.Count > 0 || opts.Spread != nil {
-		return run(ctx, opts, (*job).seed, (*job).resume, (*job).adjust, (*job).finish)
+		return run(ctx, opts, (*job).seed, (*job).resume, (*job).restartShard, (*job).adjust, (*job).finish)
 	}
 	return run(ctx, opts, (*job).resume, (*job).adjust, (*job).account, (*job).validate, (*job).tally)
 }
@@ -111,17 +125,41 @@ func (j *job) do(ctx context.Context, steps ...step) error {
 }
 
 func run(ctx context.Context, opts Options, steps ...step) (*Result, error) {
-	if err := opts.Shard.check(); err != nil {
+	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	j := &job{Options: opts, sources: map[string]io.Closer{}, unready: map[string]string{}}
+	if err := rememberGiven(opts); err != nil {
+		return nil, err
+	}
+	if err := rememberAddresses(opts); err != nil {
+		return nil, err
+	}
+	j := &job{
+		Options: opts, sources: map[string]io.Closer{}, unready: map[string]string{},
+		spelledSince: map[string]string{}, spared: map[string]bool{},
+	}
 	defer j.close()
-	if err := j.do(ctx, steps...); err != nil && j.diskFull(err) {
+	err := j.do(ctx, steps...)
+	if err != nil && j.diskFull(err) {
 		return nil, fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return j.result, nil
+}
+
+func (opts Options) check() error {
+	if err := opts.Shard.check(); err != nil {
+		return err
+	}
+	if opts.Afresh && (opts.Shard.Count > 0 || opts.Spread != nil) {
+		return usage.Errorf("--afresh works on one machine; to share the work out, give a new folder")
+	}
+	if opts.Restate && opts.Shard.Count > 0 {
+		return usage.Errorf("--restate is not for a shard; merge first, and then run `fixmine export DIR --restate`")
+	}
+	return checkUnset(opts.Unset)
 }
 
 // diskFull also knows it from what git has said.

@@ -1,18 +1,14 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/store"
-	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
@@ -20,122 +16,151 @@ import (
 // named returns the options' Repositories, each with its name and each once.
 func (j *job) named(ctx context.Context) (all []task.Repository, _ error) {
 	seen := map[string]string{}
+	j.leftOut = nil
 	for _, r := range j.Repositories {
 		if r.Settings.Repo == "" {
 			name, err := miner.Name(ctx, r.Location)
-			if r.Settings.Repo = name; err != nil { // Mining says what is wrong with it.
-				r.Settings.Repo, _ = miner.Name(ctx, "file://"+filepath.ToSlash(r.Location))
+			if err != nil { // Mining says what is wrong with it.
+				name, _ = miner.Name(ctx, "file://"+filepath.ToSlash(r.Location))
 			}
+			r.Settings.Repo = name
 		}
 		if first, twice := seen[r.Settings.Repo]; twice {
 			cause := fmt.Sprintf("%s is left out, since %s has that name too; remove a mirror, or give another project a `name`", git.WithoutCredentials(r.Location), first)
 			j.leftOut = append(j.leftOut, Failure{r.Settings.Repo, cause})
 			continue
 		}
-		seen[r.Settings.Repo], all = git.WithoutCredentials(r.Location), append(all, r)
+		seen[r.Settings.Repo] = git.WithoutCredentials(r.Location)
+		all = append(all, r)
 	}
 	return all, ctx.Err()
 }
 
-// choose settles what a build mines.
-func (j *job) choose(ctx context.Context) (err error) {
-	if j.Repo != "" {
-		only := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
-		j.Repositories = append([]task.Repository{only}, j.Repositories...)
-	} else if len(j.Repositories) == 0 {
-		return usage.Errorf("there is no repository to mine; give its path or URL, or a --config that lists `repositories`")
-	}
-	if j.wanted, err = j.named(ctx); err != nil {
-		return err
-	}
-	j.state.Settings = j.Settings
-	return j.completeWanted()
+func indexOf(all []task.Repository, name string) int {
+	return slices.IndexFunc(all, func(r task.Repository) bool { return r.Settings.Repo == name })
 }
 
-func (j *job) completeWanted() (err error) {
-	now, each := time.Now(), []task.Settings{}
-	for i, r := range j.wanted {
-		if r.Settings, err = complete(r.Settings, now); err != nil && len(j.wanted) > 1 {
-			return fmt.Errorf("%s: %w", r.Settings.Repo, err)
-		} else if err != nil {
-			return err
+// settle makes the state to store, from the wanted repositories and the stored ones that are not to be mined.
+func (j *job) settle(was memory, unmined []task.Settings) error {
+	// The order decides which copy of a change counts, and a publication's canary.
+	place := func(s task.Settings) int {
+		stored := was.repositories()
+		if at := slices.IndexFunc(stored, func(old task.Settings) bool { return old.Repo == s.Repo }); at >= 0 {
+			return at
 		}
-		if r.Settings.UsesIssueFiles = r.Settings.UsesIssueFiles || len(r.IssueFiles) > 0; isRemote(r.Location) {
+		return len(stored)
+	}
+	slices.SortStableFunc(j.wanted, func(a, b task.Repository) int { return place(a.Settings) - place(b.Settings) })
+	j.state.Sources = map[string]store.Source{}
+	each, err := j.completeWanted(was)
+	if err != nil {
+		return err
+	}
+	until := joined("", slices.Clone(each)).Until
+	unmined, err = was.worthKeeping(unmined)
+	if err != nil {
+		return err
+	}
+	for _, s := range unmined {
+		if s.Stopped {
+			s.Until = until // So that the dataset's window is that of the others.
+		}
+		source := was.state.Sources[s.Repo]
+		source.Skipped = true
+		source.Failure = ""
+		j.state.Sources[s.Repo] = source
+		each = append(each, s)
+	}
+	slices.SortStableFunc(each, func(a, b task.Settings) int { return place(a) - place(b) })
+	j.state.Settings = joined(was.settings.Writer, each)
+	if was.data != nil {
+		j.hasDataset = true
+		j.markRevalidation(was.data.Manifest.Settings)
+	}
+	return nil
+}
+
+// completeWanted returns the whole settings of each wanted repository, and begins its source.
+func (j *job) completeWanted(was memory) (each []task.Settings, err error) {
+	now := time.Now()
+	for i := range j.wanted {
+		r := &j.wanted[i]
+		r.Settings, err = complete(r.Settings, now)
+		if err != nil && len(j.wanted) > 1 {
+			return nil, fmt.Errorf("%s: %w", r.Settings.Repo, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.Settings.UsesIssueFiles = r.Settings.UsesIssueFiles || len(r.IssueFiles) > 0
+		if isRemote(r.Location) {
 			r.Settings.URL = git.WithoutCredentials(r.Location)
 		}
-		j.wanted[i], each = r, append(each, r.Settings)
+		j.state.Sources[r.Settings.Repo] = j.newSource(*r, was.state.Sources[r.Settings.Repo])
+		each = append(each, r.Settings)
 	}
-	j.state.Settings = joined(j.state.Settings, each)
-	return nil
+	return each, nil
+}
+
+func (j *job) newSource(r task.Repository, old store.Source) store.Source {
+	source := store.Source{Location: git.WithoutCredentials(r.Location), Since: old.Since, Revalidate: old.Revalidate}
+	if r.Location != "" && !git.IsURL(r.Location) {
+		source.Location = absolute(r.Location)
+	}
+	if spelled, ok := j.spelledSince[r.Settings.Repo]; ok {
+		source.Since = spelled
+	}
+	for _, path := range r.IssueFiles {
+		source.IssueFiles = append(source.IssueFiles, absolute(path))
+	}
+	if r.Settings.UsesIssueFiles && len(r.IssueFiles) == 0 {
+		source.IssueFiles = old.IssueFiles // They are read again once they are back.
+		source.IssueFilesGone = true
+	}
+	return source
+}
+
+// worthKeeping leaves out the repositories that have given nothing, as a mistyped one has.
+func (m memory) worthKeeping(all []task.Settings) ([]task.Settings, error) {
+	gave := map[string]bool{}
+	if m.data != nil && len(all) > 0 {
+		bases, err := firstBases(m.data)
+		if err != nil {
+			return nil, err
+		}
+		for repo := range bases {
+			gave[repo] = true
+		}
+		for _, d := range m.data.Manifest.Dropped {
+			gave[d.Repo] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(s task.Settings) bool {
+		wasMined := m.state.Sources[s.Repo].Path != "" && !s.Stopped
+		return !gave[s.Repo] && !wasMined
+	}), nil
 }
 
 // joined is the settings of a dataset of those repositories. Its window covers theirs.
-func joined(was task.Settings, each []task.Settings) task.Settings {
+func joined(writer string, each []task.Settings) task.Settings {
 	for i := range each {
-		each[i].Writer, each[i].Repositories = "", nil
+		each[i].Writer = ""
+		each[i].Repositories = nil
+		each[i].OutdatedTests = false // Each export works it out.
 	}
 	all := each[0]
 	if len(each) > 1 {
-		all = task.Settings{Since: all.Since, Until: all.Until, Repeats: all.Repeats, TimeoutSeconds: all.TimeoutSeconds, InstallTimeoutSeconds: all.InstallTimeoutSeconds, Repositories: each}
+		all = task.Settings{
+			Since: all.Since, Until: all.Until, Repeats: all.Repeats, Repositories: each,
+			TimeoutSeconds: all.TimeoutSeconds, InstallTimeoutSeconds: all.InstallTimeoutSeconds,
+		}
 	}
 	for _, s := range each {
-		if all.Since = min(all.Since, s.Since); s.Until == "" || all.Until != "" && s.Until > all.Until {
+		all.Since = min(all.Since, s.Since)
+		if s.Until == "" || all.Until != "" && s.Until > all.Until {
 			all.Until = s.Until
 		}
 	}
-	all.Writer = was.Writer
+	all.Writer = writer
 	return all
-}
-
-// checkDir refuses a folder whose contents could not be made again.
-func (j *job) checkDir() error {
-	if err := dataset.CheckWritable(j.Dir); err != nil {
-		return err
-	}
-	state, err := j.store().State()
-	if errors.Is(err, store.ErrDamaged) {
-		j.warn("the mined changes in %s are damaged, and are mined again; the verdicts are kept", j.Dir)
-	} else if err != nil && !errors.Is(err, store.ErrNone) {
-		return err
-	}
-	if errors.Is(err, store.ErrNone) && dataset.Is(j.Dir) && !j.state.Live && !j.store().HasVerdicts() {
-		return fmt.Errorf("%s holds a dataset without the verdicts that it was built from; `fixmine refresh` adds to it, or choose another folder with --out", j.Dir)
-	}
-	if dataset.Is(j.Dir) { // One that cannot be replaced is refused before the work, not after.
-		data, err := dataset.Open(j.Dir)
-		if err != nil {
-			return err
-		}
-		defer data.Close()
-		if state.Format == 0 {
-			state.Settings = data.Manifest.Settings
-		}
-	}
-	if err := checkRelated(j.Dir, state.Settings, j.state.Settings); err != nil {
-		return err
-	} else if state.Live && !j.state.Live {
-		j.warn("%s has been refreshed, so the tasks that it has stay as they are", j.Dir)
-		j.state.Live = true
-		j.addStored(state.Settings)
-	}
-	return nil
-}
-
-// addStored keeps the settings of the repositories that a live dataset has, and that are not to be mined.
-func (j *job) addStored(stored task.Settings) {
-	each := slices.Clone(j.state.Settings.Each())
-	for _, s := range stored.Each() {
-		if j.state.Settings.For(s.Repo).Repo != s.Repo {
-			each = append(each, s)
-		}
-	}
-	j.state.Settings = joined(j.state.Settings, each)
-}
-
-// checkRelated refuses to replace a dataset with one that shares no repository with it.
-func checkRelated(dir string, held, next task.Settings) error {
-	if first := held.Each()[0].Repo; first != "" && !slices.ContainsFunc(held.Each(), func(s task.Settings) bool { return next.For(s.Repo).Repo == s.Repo }) {
-		return usage.Errorf("%s holds the dataset of %s, not of %s; choose another folder", dir, first, cmp.Or(next.Repo, "these repositories"))
-	}
-	return nil
 }

@@ -25,6 +25,9 @@ type Result struct {
 	Dropped []task.Dropped
 	// HeldBack counts those of them that wait for a better statement than their commit's message.
 	HeldBack int
+	// Unjudged counts the candidates, and the tasks that were validated again, which could not be
+	// set up, timed out or met a fault of the machine. A later call tries them again.
+	Unjudged int
 	// Failed are the repositories that could not be mined, or in which nothing could be set up.
 	Failed []Failure
 	// Skipped and Failing are the largest numbers of tests that one candidate
@@ -57,7 +60,13 @@ func (j *job) tally(ctx context.Context) error {
 	}
 	candidates := j.candidates()
 	for _, settings := range j.state.Settings.Each() {
-		if err := cmp.Or(ctx.Err(), j.tallyRepo(r, settings, candidates[settings.Repo])); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := j.tallyRepo(r, settings, candidates[settings.Repo]); err != nil {
+			return err
+		}
+		if err := j.tallyRevalidations(r, settings); err != nil {
 			return err
 		}
 	}
@@ -68,38 +77,57 @@ func (j *job) tally(ctx context.Context) error {
 
 func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) error {
 	byCount := func(a, b task.Tally) int { return a.Count - b.Count }
-	held, ran, cause := 0, false, cmp.Or(j.state.Sources[settings.Repo].Failure, j.unready[settings.Repo])
+	room := j.room(settings)
+	kept := j.keptOf[settings.Repo]
+	// A build has tried the candidates that come before the last of the tasks that have filled its limit.
+	var last *entry
+	if len(kept) > 0 && !j.state.Live {
+		last = slices.MaxFunc(kept, byPromise)
+	}
+	ran := false
+	unready := ""
 	for _, e := range candidates {
-		change, err := j.change(e)
+		verdict, found, err := j.verdict(e, settings)
 		if err != nil {
 			return err
 		}
-		verdict, ok := j.store().Verdict(change, settings)
+		failedBefore := found && verdict.Reason != "" && last != nil && byPromise(e, last) < 0
 		switch {
-		case !ok && !j.owns(e):
+		case !found && !j.owns(e):
 			verdict = task.Verdict{Reason: task.NotTried, Detail: notOurs}
-		case settings.Limit > 0 && held == settings.Limit:
+		case room == 0 && !failedBefore:
 			verdict = task.Verdict{Reason: task.NotTried, Detail: pastLimit}
-		case !ok:
+		case !found:
 			verdict = task.Verdict{Reason: task.NotTried, Detail: notJudged}
 		case verdict.Reason == task.SetupFailed || verdict.Reason == task.InfraError:
-			cause = cmp.Or(cause, "no candidate could be set up: "+strings.TrimSpace(strings.SplitN(verdict.Detail, "\n", 2)[0]))
+			unready = cmp.Or(unready, "no candidate could be set up: "+firstLine(verdict.Detail))
 		default:
 			ran = true
 		}
+		if verdict.Reason.Retried() && verdict.Reason != task.NotTried {
+			r.Unjudged++
+		}
 		if verdict.Reason == "" {
-			held, r.rows = held+1, append(r.rows, e)
+			room--
+			r.rows = append(r.rows, e)
 		} else {
-			r.Dropped = append(r.Dropped, change.Drop(verdict.Reason, verdict.Detail))
+			dropped := e.Dropped
+			dropped.Reason = verdict.Reason
+			dropped.Detail = verdict.Detail
+			r.Dropped = append(r.Dropped, dropped)
 		}
 		r.Skipped = slices.MaxFunc([]task.Tally{r.Skipped, verdict.Skipped}, byCount)
 		r.Failing = slices.MaxFunc([]task.Tally{r.Failing, verdict.Failing}, byCount)
 	}
-	// A live dataset tries old failures again at each refresh, and they say nothing of its repository.
-	isNew := func(e *entry) bool { _, had := j.past.dropped[keyOf(e.Dropped)]; return !had }
-	if j.state.Live && len(candidates) > 0 && !slices.ContainsFunc(candidates, isNew) && slices.ContainsFunc(j.kept, func(e *entry) bool { return e.Repo == settings.Repo }) {
-		return nil
-	} else if cause != "" && !ran {
+	// Old failures are tried again each time, and say nothing of a repository that has tasks.
+	isNew := func(e *entry) bool {
+		_, had := j.past.dropped[keyOf(e.Dropped)]
+		return !had
+	}
+	if ran || len(kept) > 0 && !slices.ContainsFunc(candidates, isNew) {
+		unready = ""
+	}
+	if cause := cmp.Or(j.state.Sources[settings.Repo].Failure, j.unready[settings.Repo], unready); cause != "" {
 		r.Failed = append(r.Failed, Failure{settings.Repo, cause})
 	}
 	return nil

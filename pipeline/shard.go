@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"hash/crc32"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -67,48 +67,116 @@ func assign(pieces []piece, count int) [][]string {
 }
 
 // baseOf digests a folder's dataset. It is empty where there is none.
-func baseOf(dir string) (digest string, revision int) {
+func baseOf(dir string) (digest string, revision int, _ error) {
+	if !dataset.Is(dir) {
+		return "", 0, nil
+	}
 	data, err := dataset.Open(dir)
 	if err != nil {
-		return "", 0
+		return "", 0, err
 	}
 	defer data.Close()
 	files, _ := json.Marshal(data.Manifest.Files) // It has only text.
-	return cache.Key(string(files)), data.Manifest.Revision
+	return cache.Key(string(files)), data.Manifest.Revision, nil
 }
 
 // seed moves the job to the shard's own folder, and copies the dataset there unless an earlier call has.
 func (j *job) seed(context.Context) error {
-	if j.Shard.Dir == "" {
+	from := absolute(j.Dir)
+	if j.Shard.Dir == "" || absolute(j.Shard.Dir) == from {
 		return nil
 	}
-	from, err := filepath.Abs(j.Dir)
-	if to, _ := filepath.Abs(j.Shard.Dir); err != nil || to == from {
+	base, revision, err := baseOf(from)
+	if err != nil {
 		return err
-	} else if !dataset.Is(from) && !store.At(from).Exists() {
+	}
+	if base == "" && !store.At(from).Exists() {
 		_, err := openDataset(j.Dir)
 		return err
 	}
 	j.Dir = j.Shard.Dir
-	had, isShard := j.store().Share()
-	if err := dataset.CheckWritable(j.Dir); err != nil {
-		return err
-	} else if !isShard && dataset.Is(j.Dir) {
-		return usage.Errorf("%s holds a dataset that is no shard; give --out a new folder", j.Dir)
-	} else if err := j.takeLock(); err != nil {
+	had, isShard, err := j.store().ReadShare()
+	if err != nil {
 		return err
 	}
-	if base, revision := baseOf(from); !isShard || had.From != from || had.Base != base {
-		// The mark comes first, so that a copy which is cut short is made again.
-		if err := j.store().SaveShare(store.Share{}); err != nil {
-			return err
-		} else if err := dataset.Clone(from, j.Dir); err != nil {
-			return err
-		} else if err := j.store().SaveShare(store.Share{From: from, Base: base, Revision: revision}); err != nil {
+	if err := dataset.CheckWritable(j.Dir); err != nil {
+		return err
+	}
+	if !isShard && dataset.Is(j.Dir) {
+		return usage.Errorf("%s holds a dataset that is no shard; give --out a new folder", j.Dir)
+	}
+	// A shard that was made from this dataset, or from a copy of it, has only what its verdicts give again.
+	if isCopy := had.From == from || had.From != "" && had.Base == base; had.Stage != "" && !isCopy {
+		if err := checkCovers(from, j.Dir); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(dataset.CloneEdits(from, j.Dir), j.store().BorrowMined(store.At(from)), j.store().Borrow(store.At(from)))
+	if err := j.takeLock(); err != nil {
+		return err
+	}
+	// The tasks that a shard has added would change how the work is shared out. Its verdicts bring them back.
+	if !isShard || had.From != from || had.Base != base || had.Stage == store.StageValidate {
+		if err := j.copyDataset(store.Share{From: from, Base: base, Revision: revision}); err != nil {
+			return err
+		}
+	}
+	if err := dataset.CloneEdits(from, j.Dir); err != nil {
+		return err
+	}
+	if err := j.store().BorrowMined(store.At(from)); err != nil {
+		return err
+	}
+	return j.store().Borrow(store.At(from))
+}
+
+// checkCovers refuses to replace a shard's dataset with one that lacks a task of it.
+func checkCovers(from, shard string) error {
+	if !dataset.Is(shard) {
+		return nil
+	}
+	lacked := map[key]bool{}
+	for t, err := range Tasks(shard) {
+		if err != nil {
+			return err
+		}
+		lacked[key{t.Repo, t.FixCommit}] = true
+	}
+	for t, err := range Tasks(from) {
+		if err != nil && dataset.Is(from) {
+			return err
+		}
+		delete(lacked, key{t.Repo, t.FixCommit})
+	}
+	if len(lacked) > 0 {
+		return usage.Errorf("%s holds a shard of another dataset; give --out a new folder", shard)
+	}
+	return nil
+}
+
+func (j *job) copyDataset(share store.Share) error {
+	// The mark comes first, so that a copy which is cut short is made again.
+	if err := j.store().SaveShare(store.Share{}); err != nil {
+		return err
+	}
+	if err := dataset.Clone(share.From, j.Dir); err != nil {
+		return err
+	}
+	return j.store().SaveShare(share)
+}
+
+// restartShard has a shard that began from no dataset begin from none again, since all shards must see the
+// same work. It leaves a folder alone in which anyone has run or reviewed a task.
+func (j *job) restartShard(context.Context) error {
+	if j.Shard.Count == 0 || j.Shard.Dir != "" {
+		return nil
+	}
+	had, isShard, err := j.store().ReadShare()
+	if !isShard || had.Stage != store.StageValidate || had.Base != "" || had.Index != j.Shard.Index {
+		return err
+	}
+	decided, err := decidedTasks(j.Dir)
+	j.Afresh = len(decided) == 0
+	return err
 }
 
 // takeShare goes by all that was mined, so that shards which saw different changes are not merged.
@@ -138,8 +206,10 @@ func (j *job) takeShare(context.Context) error {
 func (j *job) digestWork() (string, error) {
 	settings := j.state.Settings
 	settings.Writer = ""
-	text, _ := json.Marshal(settings) // It has only text and finite numbers.
-	digest := cache.Key(string(text), fmt.Sprint(j.state.Live))
+	digest := cache.Key(digestSettings(settings), fmt.Sprint(j.state.Live))
+	for _, s := range settings.Each() {
+		digest = cache.Key(digest, fmt.Sprint(j.revalidates(s.Repo)))
+	}
 	for c, err := range j.mined.Changes() {
 		if err != nil {
 			return "", err
@@ -151,18 +221,31 @@ func (j *job) digestWork() (string, error) {
 
 // mark keeps the share of an earlier call on the same work: what that has exported would now change it.
 func (j *job) mark(share store.Share, pieces []piece) error {
-	had, _ := j.store().Share()
-	share.Index, share.Count, share.From, share.Base, share.Revision = j.Shard.Index, j.Shard.Count, had.From, had.Base, had.Revision
+	had, _, err := j.store().ReadShare()
+	if err != nil {
+		return err
+	}
+	share.Index = j.Shard.Index
+	share.Count = j.Shard.Count
+	share.From = had.From
+	share.Base = had.Base
+	share.Revision = had.Revision
 	if had.Stage == share.Stage && had.Work == share.Work && had.Index == share.Index && had.Count == share.Count {
-		share.Plan, share.IDs = had.Plan, had.IDs
+		share.Plan = had.Plan
+		share.IDs = had.IDs
 	} else {
 		all := assign(pieces, share.Count)
-		if share.Plan, share.IDs = cache.Key(share.Work, fmt.Sprint(all)), all[share.Index-1]; j.Shard.Dir == "" {
+		share.Plan = cache.Key(share.Work, fmt.Sprint(all))
+		share.IDs = all[share.Index-1]
+		if j.Shard.Dir == "" && !j.Afresh {
 			share.From = ""
-			share.Base, share.Revision = baseOf(j.Dir)
+			if share.Base, share.Revision, err = baseOf(j.Dir); err != nil {
+				return err
+			}
 		}
 	}
-	j.share, j.owned = &share, map[string]bool{}
+	j.share = &share
+	j.owned = map[string]bool{}
 	for _, id := range share.IDs {
 		j.owned[id] = true
 	}
@@ -170,6 +253,11 @@ func (j *job) mark(share store.Share, pieces []piece) error {
 }
 
 func (j *job) owns(e *entry) bool { return j.share == nil || j.owned[e.InstanceID] }
+
+// ownsRevalidation goes by the id alone. Such a task is in no share's list, since it stays whatever comes of it.
+func (j *job) ownsRevalidation(e *entry) bool {
+	return j.share == nil || int(crc32.ChecksumIEEE([]byte(e.InstanceID))%uint32(j.share.Count)) == j.share.Index-1
+}
 
 func (j *job) endShare(context.Context) error {
 	if j.share == nil {

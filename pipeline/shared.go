@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -16,7 +15,7 @@ import (
 
 // RunShard is [evaluate.Run] for one shard. It returns the folder that has the run, and the shard's tasks.
 func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir string, ids []string, err error) {
-	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard}, (*job).seed, func(j *job, ctx context.Context) error {
+	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard, Warn: opts.Warn}, (*job).seed, func(j *job, ctx context.Context) error {
 		if err := j.shareTasks(store.Share{Stage: store.StageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}, opts.Filter); err != nil {
 			return err
 		} else if !sameFolder(opts.Dir, j.Dir) { // No trial that was made is paid for again.
@@ -44,6 +43,7 @@ func (j *job) shareTasks(share store.Share, filter task.Filter) (err error) {
 	if err != nil || j.Shard.Count == 0 {
 		return err
 	}
+	chosen.Warn = j.Warn
 	var pieces []piece
 	for t, err := range chosen.Of(Tasks(j.Dir)) {
 		if err != nil {
@@ -63,11 +63,14 @@ func (j *job) mergeTasks(ctx context.Context, stage string) (err error) {
 		}
 	}
 	if stage == store.StageVet {
-		err = j.applyVetting(ctx)
+		if err := j.applyVetting(ctx); err != nil {
+			return err
+		}
 	}
-	j.shards, j.merged = nil, nil
-	data, openErr := dataset.Open(j.Dir)
-	if err = cmp.Or(err, openErr); err != nil {
+	j.shards = nil
+	j.merged = nil
+	data, err := dataset.Open(j.Dir)
+	if err != nil {
 		return err
 	}
 	defer data.Close()

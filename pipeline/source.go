@@ -19,7 +19,7 @@ import (
 func openSource(ctx context.Context, location string, progress func(task.Progress)) (path, scope string, err error) {
 	if git.IsURL(location) {
 		task.Progress{Stage: "fetch"}.Send(progress)
-		if location, err = mirror(ctx, location); err != nil {
+		if location, err = mirror(ctx, location, "", git.Mirror); err != nil {
 			return "", "", err
 		}
 	}
@@ -48,12 +48,13 @@ func newestCommit(ctx context.Context, path string) string {
 	return ""
 }
 
-func mirror(ctx context.Context, url string) (string, error) {
+// mirror fetches a URL to the cache. Each kind of access has a copy of its own.
+func mirror(ctx context.Context, url, access string, fetch func(ctx context.Context, url, path string) error) (string, error) {
 	dir, err := cache.Open()
 	if err != nil {
 		return "", err
 	}
-	path := dir.Path("mirrors", cache.Key(git.WithoutCredentials(url)))
+	path := dir.Path("mirrors", cache.Key(access+git.WithoutCredentials(url)))
 	turn, err := lock.Wait(ctx, path+".lock")
 	if err != nil {
 		return "", err
@@ -69,7 +70,7 @@ func mirror(ctx context.Context, url string) (string, error) {
 			return "", err
 		}
 	}
-	if err := git.Mirror(ctx, url, path); err != nil {
+	if err := fetch(ctx, url, path); err != nil {
 		return "", err
 	}
 	return path, cache.Stamp(path)

@@ -20,38 +20,63 @@ type judgement struct {
 
 // validate takes the repositories in turn.
 func (j *job) validate(ctx context.Context) error {
-	candidates, queues, progress := j.candidates(), map[string]queue{}, &task.Progress{Stage: "validate"}
-	for _, settings := range j.state.Settings.Each() {
-		q, err := j.queue(settings, candidates[settings.Repo])
-		if err != nil {
-			return err
-		}
-		queues[settings.Repo], progress.Total = q, progress.Total+q.least(0, 0)
+	queues, err := j.queues()
+	if err != nil {
+		return err
+	}
+	progress := &task.Progress{Stage: "validate"}
+	for _, q := range queues {
+		progress.Total += q.least(0, 0)
 	}
 	if progress.Total > 0 {
 		progress.Send(j.Progress)
 	}
-	for _, settings := range j.state.Settings.Each() {
-		if q := queues[settings.Repo]; q.open > 0 {
-			if err := j.validateRepo(ctx, q, progress); err != nil {
-				return err
-			}
+	for _, q := range queues {
+		if err := j.validateRepo(ctx, q, progress); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// queues are those with something to judge: of each repository, its tasks to validate again and then its candidates.
+func (j *job) queues() (all []queue, _ error) {
+	candidates := j.candidates()
+	for _, settings := range j.state.Settings.Each() {
+		open, err := j.openRevalidations(settings)
+		if err != nil {
+			return nil, err
+		}
+		again := queue{settings: settings, room: unlimited}
+		for _, e := range open {
+			if j.ownsRevalidation(e) {
+				again.add(e, false)
+			}
+		}
+		fresh, err := j.queue(settings, candidates[settings.Repo])
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, again, fresh)
+	}
+	return slices.DeleteFunc(all, func(q queue) bool { return q.open == 0 }), nil
+}
+
 func (j *job) validator(ctx context.Context, settings task.Settings) (*validate.Validator, error) {
 	dir, err := filepath.Abs(j.Dir)
-	if err = cmp.Or(err, j.holdSource(ctx, settings.Repo)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := j.holdSource(ctx, settings.Repo); err != nil {
 		return nil, err
 	}
 	credentials := j.Credentials
-	if at := slices.IndexFunc(j.wanted, func(r task.Repository) bool { return r.Settings.Repo == settings.Repo }); at >= 0 {
+	if at := indexOf(j.wanted, settings.Repo); at >= 0 {
 		credentials = j.wanted[at].Credentials
 	}
 	return validate.New(ctx, validate.Options{
-		Repo: j.state.Sources[settings.Repo].Path, Settings: settings, Sandbox: j.Sandbox, Credentials: credentials, Hide: append(j.state.Paths(), dir), Warn: j.Warn,
+		Repo: j.state.Sources[settings.Repo].Path, Settings: settings, Sandbox: j.Sandbox, Credentials: credentials,
+		Hide: append(j.state.Paths(), dir), Warn: j.Warn,
 	})
 }
 
@@ -76,7 +101,7 @@ func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress
 	done := make(chan judgement)
 	var failure error
 	for held, running := 0, 0; ; {
-		for ; len(queue) > 0 && failure == nil && running < jobs && (settings.Limit == 0 || held+running < settings.Limit); queue = queue[1:] {
+		for ; len(queue) > 0 && failure == nil && running < jobs && held+running < q.room; queue = queue[1:] {
 			if next := queue[0]; next.holds {
 				held++
 			} else {
@@ -97,7 +122,9 @@ func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress
 			running, jobs = running-1, crew.least
 		}
 		if result.err != nil {
-			failure = cmp.Or(failure, result.err)
+			if failure == nil {
+				failure = result.err
+			}
 			stop()
 			continue
 		}
@@ -113,8 +140,15 @@ func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress
 type queue struct {
 	settings task.Settings
 	items    []queued
-	// open counts those that may still have to be judged.
-	open int
+	// open counts those that may still have to be judged, and room is how many may become tasks.
+	open, room int
+}
+
+func (q *queue) add(e *entry, holds bool) {
+	q.items = append(q.items, queued{e, holds})
+	if !holds {
+		q.open++
+	}
 }
 
 type queued struct {
@@ -125,40 +159,38 @@ type queued struct {
 
 // least is how many are judged in all, if each of the next candidates holds.
 func (q queue) least(done, held int) int {
-	if q.settings.Limit == 0 {
-		return q.open
-	}
-	return min(q.open, done+q.settings.Limit-held)
+	return min(q.open, done+q.room-held)
 }
 
 func (j *job) queue(settings task.Settings, candidates []*entry) (queue, error) {
-	q := queue{settings: settings}
+	q := queue{settings: settings, room: j.room(settings)}
 	for _, e := range candidates {
-		if settings.Limit > 0 && len(q.items)-q.open == settings.Limit {
+		if len(q.items)-q.open == q.room {
 			break
 		}
-		change, err := j.change(e)
-		if err != nil {
+		verdict, found, err := j.verdict(e, settings)
+		switch {
+		case err != nil:
 			return q, err
-		}
-		switch verdict, ok := j.store().Verdict(change, settings); {
-		case (!ok || verdict.Reason.Retried()) && j.owns(e):
-			q.items, q.open = append(q.items, queued{entry: e}), q.open+1
-		case ok && verdict.Reason == "":
-			q.items = append(q.items, queued{e, true})
+		case (!found || verdict.Reason.Retried()) && j.owns(e):
+			q.add(e, false)
+		case found && verdict.Reason == "":
+			q.add(e, true)
 		}
 	}
 	return q, nil
 }
 
-func (j *job) judge(ctx context.Context, validator *validate.Validator, settings task.Settings, e *entry) (result judgement) {
-	var log bytes.Buffer
+func (j *job) judge(ctx context.Context, validator *validate.Validator, settings task.Settings, e *entry) judgement {
 	change, err := j.change(e)
-	if result.id = e.InstanceID; err == nil {
-		result.verdict, err = validator.Judge(ctx, change, &log)
+	if err != nil {
+		return judgement{err: err}
 	}
-	if result.err = err; err == nil {
-		result.err = j.store().SaveVerdict(change, settings, result.verdict, log.Bytes())
+	var log bytes.Buffer
+	verdict, err := validator.Judge(ctx, change, &log)
+	if err != nil {
+		return judgement{err: err}
 	}
-	return result
+	err = j.store().SaveVerdict(change, settings, verdict, log.Bytes())
+	return judgement{e.InstanceID, verdict, err}
 }

@@ -47,7 +47,9 @@ func complete(s task.Settings, now time.Time) (task.Settings, error) {
 			return s, usage.Errorf("--path %s is not inside the repository; give a folder from its root, as in services/api", dir)
 		}
 	}
-	s.Limit, s.Repeats = max(s.Limit, 0), max(s.Repeats, 1)
+	s.Limit = max(s.Limit, 0)
+	s.Repeats = max(s.Repeats, 1)
+	s.Rules = task.Rules
 	s.TimeoutSeconds = cmp.Or(s.TimeoutSeconds, testbed.DefaultTimeout.Seconds())
 	s.InstallTimeoutSeconds = cmp.Or(s.InstallTimeoutSeconds, testbed.DefaultInstallTimeout.Seconds())
 	return s, nil

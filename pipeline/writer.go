@@ -43,38 +43,100 @@ func writerName(command string) string {
 	return strings.TrimSpace(strings.Join(programs, " ") + " #" + cache.Key(command)[:12])
 }
 
-// write has the dataset's writer give the new tasks their statements. It runs the
-// command only when this call was given it. A refresh holds back those that get none.
-func (j *job) write(ctx context.Context, edits edits) error {
-	name, r := j.state.Settings.Writer, j.result
-	if name == "" {
+// recordWriter stores the name of a writer that the caller has given or unset.
+func (j *job) recordWriter() error {
+	name := j.state.Settings.Writer
+	if slices.Contains(j.Unset, "writer") {
+		name = ""
+	}
+	if j.Writer != "" {
+		name = writerName(j.Writer)
+	}
+	if name == j.state.Settings.Writer {
 		return nil
 	}
-	var open []*entry
-	for _, e := range r.rows {
-		if _, manual := edits.statements[e.InstanceID]; manual || e.shelved > 0 {
-			continue
-		} else if change, err := j.change(e); err != nil {
-			return err
-		} else if _, ok := j.store().Written(name, change.Task); !ok {
-			open = append(open, e)
-		}
+	j.state.Settings.Writer = name
+	if j.mined == nil {
+		return nil
 	}
-	unwritten, err := j.runWriters(ctx, open)
-	if j.state.Live {
-		r.rows = slices.DeleteFunc(r.rows, func(e *entry) bool { return unwritten[e] })
-		for e := range unwritten {
-			e.drop(task.NotTried, heldForText)
-			r.Dropped = append(r.Dropped, e.Dropped)
-		}
-		r.sort(j.past)
-	}
-	return err
+	return j.saveState(j.mined.Changes())
 }
 
-func (j *job) runWriters(ctx context.Context, open []*entry) (unwritten map[*entry]bool, _ error) {
+// write has the dataset's writer give the tasks their statements. It runs the command only when this call
+// was given it. A new task is held back without that, and in a refreshed dataset also where the command fails.
+func (j *job) write(ctx context.Context, edits edits) error {
+	if j.state.Settings.Writer == "" {
+		return nil
+	}
+	open, err := j.unwritten(edits)
+	if err != nil {
+		return err
+	}
+	unwritten, err := j.runWriters(ctx, open)
+	if err != nil || j.Writer != "" && !j.state.Live {
+		return err
+	}
+	r := j.result
+	r.rows = slices.DeleteFunc(r.rows, func(e *entry) bool {
+		if !unwritten[e] || j.past.byKey[keyOf(e.Dropped)] != nil {
+			return false
+		}
+		e.drop(task.NotTried, heldForText)
+		r.Dropped = append(r.Dropped, e.Dropped)
+		return true
+	})
+	r.sort(j.past)
+	return nil
+}
+
+// unwritten are the tasks that should have a statement from the writer and lack it. An exported one comes
+// with its verdict, as far as the writer is told of that.
+func (j *job) unwritten(edits edits) (map[*entry]*task.Verdict, error) {
+	name := j.state.Settings.Writer
+	shelves := newCursors(j.past.datasets)
+	defer shelves.stop()
+	open := map[*entry]*task.Verdict{}
+	for _, e := range j.result.rows {
+		_, hasFile := edits.statements[e.InstanceID]
+		isWritten := e.statementSource == task.SourceWriter && name == j.past.settings.Writer && !j.Restate
+		if hasFile || e.shelved > 0 && (isWritten || !j.mayRestate(e, edits)) {
+			continue
+		}
+		change, err := j.change(cmp.Or(e.twin, e))
+		if err != nil {
+			return nil, err
+		}
+		_, found, err := j.store().Written(name, change.Task)
+		if err != nil {
+			return nil, err
+		}
+		if found || e.shelved > 0 && j.isSpared(e) {
+			continue
+		}
+		open[e] = nil
+		if e.shelved > 0 {
+			t, err := shelves.find(e.shelved-1, e.InstanceID)
+			if err != nil {
+				return nil, err
+			}
+			open[e] = &task.Verdict{FailToPass: t.AllFailToPass(), Environment: task.Environment{Language: t.Language}}
+		}
+	}
+	return open, nil
+}
+
+// writerInput is a task with its mined statement.
+func (j *job) writerInput(e *entry, verdict *task.Verdict) (task.Task, error) {
+	if verdict == nil {
+		return j.judged(e)
+	}
+	change, err := j.change(e.twin)
+	return verdict.Complete(change.Task), err
+}
+
+func (j *job) runWriters(ctx context.Context, open map[*entry]*task.Verdict) (unwritten map[*entry]bool, _ error) {
 	unwritten = map[*entry]bool{}
-	for _, e := range open {
+	for e := range open {
 		unwritten[e] = true
 	}
 	if len(open) == 0 {
@@ -89,9 +151,13 @@ func (j *job) runWriters(ctx context.Context, open []*entry) (unwritten map[*ent
 	var failures []error
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)))
-	for _, e := range open {
+	for _, e := range j.result.rows {
+		verdict, isOpen := open[e]
+		if !isOpen {
+			continue
+		}
 		group.Go(func() error {
-			t, err := j.judged(e)
+			t, err := j.writerInput(e, verdict)
 			if err != nil {
 				return err
 			}

@@ -1,5 +1,9 @@
 package task
 
+// Rules is the version of the rules by which this release mines and validates. It goes up when a candidate
+// could come out otherwise, so that those which were dropped are tried again.
+const Rules = 1
+
 // Settings are the choices that decide what a dataset holds. A dataset stores
 // them, so they have no local path and no credential.
 type Settings struct {
@@ -41,6 +45,10 @@ type Settings struct {
 	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
 	Recipe                Recipe  `json:"recipe,omitzero"`
 	Limits                Limits  `json:"limits,omitzero"`
+	// Rules is the version of the [Rules] that the candidates were judged by. It is no choice: fixmine sets it.
+	Rules int `json:"rules,omitempty"`
+	// OutdatedTests says that some tasks' tests were listed by earlier rules, and have not been validated again.
+	OutdatedTests bool `json:"outdated_tests,omitempty"`
 	// Stopped says that a refresh no longer mines the repository. Its tasks stay.
 	Stopped bool `json:"stopped,omitempty"`
 	// Repositories are the whole settings of each, where a dataset has several.

@@ -18,11 +18,15 @@ tests fail before and pass after, and writes those that hold as a sealed dataset
 
 REPO is a path or a git URL, and is never written to. Several, here or under ` + "`repositories`" + `
 in the config, make one dataset. Run the same command again
-to go on after an interruption, or to retry what could not be set up.`,
+to go on after an interruption, or to retry what could not be set up.
+
+A folder keeps its settings and its tasks. A flag replaces a stored setting, and an
+empty value takes it back to its default. Without REPO, the folder's own are built.`,
 		Example: `  fixmine build path/to/clone --since 2026-02-01
   fixmine build https://git.example.com/team/app.git --since 90d --kind fix --limit 20
   fixmine build . --since 2026-02 --until 2026-06 --config ../fixmine.yaml --out ../bench
-  fixmine build --config repos.yaml --out bench --on slurm --shards 16 --cpus 8`,
+  fixmine build --config repos.yaml --out bench --on slurm --shards 16 --cpus 8
+  fixmine build --out bench --revalidate`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.locations = args
@@ -30,6 +34,7 @@ to go on after an interruption, or to retry what could not be set up.`,
 		},
 	}
 	f.addWindow(cmd)
+	cmd.Flags().BoolVar(&f.Afresh, "afresh", false, "forget the folder's settings, and keep only the tasks that this command finds")
 	f.addTrackers(cmd)
 	f.addWriter(cmd)
 	f.addValidation(cmd)

@@ -42,7 +42,7 @@ func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
 
 func TestWhatIsDamagedIsMadeAgain(t *testing.T) {
 	project, p := threeTasks(t), newPlace(t)
-	args := project.buildArgs()
+	args := project.buildArgs("--revalidate")
 	args[1] = "file://" + project.Dir
 	p.build(args)
 	want := p.files("out")

@@ -34,11 +34,12 @@ func (f *flags) addWindow(cmd *cobra.Command) {
 }
 
 func (f *flags) addUntil(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Settings.Until, "until", "", "the last `DATE` of the window (default now)")
+	cmd.Flags().StringVar(&f.Settings.Until, "until", "", "the last `DATE` of the window, or now (default now)")
 }
 
 func (f *flags) addStrict(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "end with 3 if a repository has failed, or a candidate is held back")
+	cmd.Flags().BoolVar(&f.strict, "strict", false,
+		"end with 3 if a repository has failed, or a candidate is held back, cannot be set up, times out or meets a fault of the machine")
 }
 
 func (f *flags) addTrackers(cmd *cobra.Command) {
@@ -52,6 +53,7 @@ func (f *flags) addTrackers(cmd *cobra.Command) {
 
 func (f *flags) addWriter(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Writer, "writer", "", "a shell `COMMAND` that reads a task as JSON and prints its statement")
+	cmd.Flags().BoolVar(&f.Restate, "restate", false, "give the dataset's tasks the statements that there are now, even where trials and reviews then no longer count")
 }
 
 func (f *flags) addRef(cmd *cobra.Command) {
@@ -69,6 +71,7 @@ func (f *flags) addImage(cmd *cobra.Command) {
 func (f *flags) addValidation(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks of each repository, trying the likeliest candidates first; 0 is no limit")
 	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
+	cmd.Flags().BoolVar(&f.Revalidate, "revalidate", false, "bring the test lists of the dataset's tasks up to date; their ids, statements and trials stay")
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)

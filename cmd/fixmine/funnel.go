@@ -25,6 +25,7 @@ type funnel struct {
 	Failing    task.Tally         `json:"failing"`
 	New        int                `json:"new"`
 	HeldBack   int                `json:"held_back"`
+	Unjudged   int                `json:"unjudged"`
 	Failed     []pipeline.Failure `json:"failed"`
 	// Repositories counts the tasks of each that has a change.
 	Repositories map[string]int `json:"repositories"`
@@ -34,7 +35,8 @@ func newFunnel(result *pipeline.Result) funnel {
 	counts := funnel{
 		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped), Candidates: result.Candidates, Tasks: len(result.Tasks),
 		Reasons: map[task.Reason]int{}, Statements: map[string]int{}, Skipped: result.Skipped, Failing: result.Failing,
-		New: result.New, HeldBack: result.HeldBack, Failed: append([]pipeline.Failure{}, result.Failed...), Repositories: map[string]int{},
+		New: result.New, HeldBack: result.HeldBack, Unjudged: result.Unjudged,
+		Failed: append([]pipeline.Failure{}, result.Failed...), Repositories: map[string]int{},
 	}
 	for _, dropped := range result.Dropped {
 		counts.Reasons[dropped.Reason]++
@@ -67,6 +69,9 @@ func (f funnel) print(w io.Writer) error {
 	}
 	if f.HeldBack > 0 {
 		fmt.Fprintf(w, "Held back for want of a statement: %s; `fixmine list %s --rejected` says why.\n", count(f.HeldBack, "candidate"), word(f.Dir))
+	}
+	if f.Unjudged > 0 {
+		fmt.Fprintf(w, "Not judged, and tried again next time: %s; `fixmine list %s --rejected` says why.\n", count(f.Unjudged, "candidate"), word(f.Dir))
 	}
 	var sources []string
 	for _, source := range slices.Sorted(maps.Keys(f.Statements)) {

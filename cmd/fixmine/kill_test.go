@@ -74,7 +74,7 @@ func (p place) wholeTasks() int {
 // Every second build replaces an earlier dataset. The export is short, so half of the kills are aimed at it.
 func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
 	project, random := threeTasks(t), rand.New(rand.NewPCG(*killSeed, 0))
-	args, march := project.buildArgs(), project.buildArgs("--until", "2026-03")
+	args, march := project.buildArgs("--until", "now"), project.buildArgs("--until", "2026-03")
 	first, second := newPlace(t), newPlace(t)
 	second.build(march)
 	took := []map[string]time.Duration{first.timed(args), second.timed(args)}

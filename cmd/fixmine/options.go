@@ -21,7 +21,13 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 			return opts, usage.Errorf("--%s is too small; give a positive number", name)
 		}
 	}
-	if changed("kind") {
+	if given.Until == "now" {
+		given.Until = ""
+	}
+	given.Recipe.Paths = withoutEmpty(given.Recipe.Paths)
+	opts.IssueFiles = withoutEmpty(opts.IssueFiles)
+	opts.Unset = unsetFlags(given, opts, changed)
+	if given.Kind != "" {
 		if err := config.CheckKind(given.Kind); err != nil {
 			return opts, usage.Errorf("--kind: %w", err)
 		}
@@ -51,8 +57,36 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	for i := range opts.Repositories {
 		overrideSettings(&opts.Repositories[i].Settings, given, changed)
 	}
+	if opts.Credentials, err = pipeline.Adopt(cmd.Context(), opts); err != nil {
+		return opts, err
+	}
 	opts.Shard, err = f.chosenShard(cmd)
 	return opts, err
+}
+
+// unsetFlags are those that were given an empty value, which takes a stored setting back to its default.
+func unsetFlags(given task.Settings, opts pipeline.Options, changed func(flag string) bool) (names []string) {
+	for name, isEmpty := range map[string]bool{
+		"until":       given.Until == "",
+		"ref":         given.Ref == "",
+		"kind":        given.Kind == "",
+		"allow-early": !given.AllowEarly,
+		"tracker":     given.Tracker == "",
+		"tracker-url": given.TrackerURL == "",
+		"path":        len(given.Recipe.Paths) == 0,
+		"image":       given.Recipe.Image == "",
+		"issues":      len(opts.IssueFiles) == 0,
+		"writer":      opts.Writer == "",
+	} {
+		if isEmpty && changed(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func withoutEmpty(values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
 }
 
 func overrideSettings(s *task.Settings, given task.Settings, changed func(flag string) bool) {

@@ -29,7 +29,7 @@ reached is held back until it can. Nothing new is success.`,
 					override(s.Since == opts.Settings.Since, &s.Since, "")
 					override(s.Until == opts.Settings.Until, &s.Until, "")
 				}
-				opts.Settings.Until = f.Settings.Until
+				override(!cmd.Flags().Changed("until"), &opts.Settings.Until, "")
 				return pipeline.Refresh(ctx, opts)
 			}}.execute(cmd, &f)
 		},

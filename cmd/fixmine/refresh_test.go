@@ -128,7 +128,7 @@ func TestATaskWaitsForItsIssueFileAndWriter(t *testing.T) {
 	t.Parallel()
 	p, at := newShellProject(t, ""), newPlace(t)
 	p.fix("one", "one")
-	at.write("issues.jsonl", `{"number":7,"title":"Any"}`)
+	at.write("issues.jsonl", `{"number":7,"title":"Any","body":""}`)
 	at.build(p.buildArgs("--issues", "issues.jsonl", "--writer", "echo Written.", "--limit", "1"))
 	p.fix("two", "two")
 	p.fix("three", "three")

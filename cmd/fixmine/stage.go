@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,8 +62,8 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	switch {
 	case err != nil:
 		return err
-	case f.strict && result.HeldBack+len(result.Failed) > 0:
-		return refusal{fmt.Errorf("--strict: %s held back, and %d of the repositories failed", count(result.HeldBack, "candidate"), len(result.Failed))}
+	case f.strict && len(shortfalls(result)) > 0:
+		return refusal{errors.New("--strict: " + strings.Join(shortfalls(result), "; "))}
 	case opts.Shard.Count > 0 && !f.json:
 		printShard(out, opts.Shard)
 	case opts.Shard.Count > 0 || s.found == nil || s.found(result) == 0 && result.Live:
@@ -78,6 +79,20 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	return nil
 }
 
+// shortfalls are what a stage has left undone.
+func shortfalls(result *pipeline.Result) (all []string) {
+	if result.Unjudged > 0 {
+		all = append(all, count(result.Unjudged, "candidate")+" could not be installed, timed out or met a fault of the machine")
+	}
+	if result.HeldBack > 0 {
+		all = append(all, count(result.HeldBack, "candidate")+" held back")
+	}
+	if len(result.Failed) > 0 {
+		all = append(all, fmt.Sprintf("%d of the repositories failed", len(result.Failed)))
+	}
+	return all
+}
+
 // remedies go from the reason that is most likely to hide tasks to the least.
 var remedies = []struct {
 	reason task.Reason
@@ -89,7 +104,7 @@ var remedies = []struct {
 	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. `fixmine doctor REPO` shows what fails."},
 	{task.NotTried, "Run `fixmine validate` on the folder."},
 	{task.PredatesCutoff, "Add --allow-early, or move --since back."},
-	{task.Filtered, "Leave out --kind or --path."},
+	{task.Filtered, "Lift --kind or --path with an empty value, as in --kind ''."},
 	{task.Flaky, "Widen the window with --since, or try --jobs 1 if the tests depend on timing."},
 	{task.PassesBefore, "Widen the window with --since."},
 	{task.NoNewTest, "Widen the window with --since."},

@@ -11,8 +11,8 @@ func newValidate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate DIR",
 		Short: "Run the tests of mined candidates before and after their fixes",
-		Long: `Validate judges each candidate in DIR that has no lasting verdict. The settings
-given here replace the stored ones, and are stored in turn.`,
+		Long: `Validate judges each candidate in DIR that has no lasting verdict. A setting
+that is given here is stored, and the others stay as they were.`,
 		Example: `  fixmine validate bench --jobs 4
   fixmine validate bench --timeout 30m --config fixmine.yaml`,
 		Args:              arguments(1, 1),

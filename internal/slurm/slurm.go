@@ -3,7 +3,6 @@
 package slurm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,7 +80,7 @@ type watch struct {
 
 func (w *watch) run(ctx context.Context) error {
 	for _, s := range w.shards {
-		if err := cmp.Or(os.RemoveAll(s.path+".log"), os.RemoveAll(s.path+".exit")); err != nil {
+		if err := errors.Join(os.RemoveAll(s.path+".log"), os.RemoveAll(s.path+".exit")); err != nil {
 			return err
 		}
 	}

@@ -66,9 +66,9 @@ func (s Share) What() string {
 }
 
 // Merged identifies the shards that were last merged into the folder, and the dataset that they gave.
-func (s Store) Merged() string {
-	digest, _ := checked.Read[string](s.path("merged.json"))
-	return digest
+func (s Store) Merged() (string, error) {
+	digest, _, err := checked.Load[string](s.path("merged.json"))
+	return digest, err
 }
 
 // SaveMerged stores it.

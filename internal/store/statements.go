@@ -13,9 +13,12 @@ func (s Store) writtenPath(writer string, t task.Task) string {
 	return s.path("written", cache.Key(writer, t.Patch, t.TestPatch, t.ProblemStatement, t.HintsText)+".json")
 }
 
-// Written returns the statement that a writer gave for a task as it was mined.
-func (s Store) Written(writer string, t task.Task) (string, bool) {
-	return checked.Read[string](s.writtenPath(writer, t))
+// Written returns the statement that a writer gave for a task as it was mined. No writer has given none.
+func (s Store) Written(writer string, t task.Task) (text string, found bool, _ error) {
+	if writer == "" {
+		return "", false, nil
+	}
+	return checked.Load[string](s.writtenPath(writer, t))
 }
 
 // SaveWritten stores that statement.

@@ -44,6 +44,8 @@ type State struct {
 	Sources map[string]Source `json:"sources"`
 	// Live says that the folder has been refreshed, so that its exported tasks stay as they are.
 	Live bool `json:"live,omitempty"`
+	// Exported digests the settings that the manifest had when this was stored. While it has the same, these are the later.
+	Exported string `json:"exported,omitempty"`
 }
 
 // Source is one repository on this machine.
@@ -54,6 +56,14 @@ type Source struct {
 	Path       string   `json:"path"`
 	Scope      string   `json:"scope"`
 	IssueFiles []string `json:"issue_files,omitempty"`
+	// IssueFilesGone says that the statements come from files, which could not be found.
+	IssueFilesGone bool `json:"issue_files_gone,omitempty"`
+	// Since is the window's start as it was spelled, such as 90d.
+	Since string `json:"since,omitempty"`
+	// Revalidate is the [ValidationKey] under which the exported tasks are to be judged again.
+	Revalidate string `json:"revalidate,omitempty"`
+	// Skipped says that it was left out of the latest mining.
+	Skipped bool `json:"skipped,omitempty"`
 	// Failure says why it could not be mined.
 	Failure string `json:"failure,omitempty"`
 }

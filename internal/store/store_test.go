@@ -45,8 +45,8 @@ func TestFormat1Opens(t *testing.T) {
 	}
 	defer mined.Close()
 	gotChange, err := mined.Change(0)
-	gotShare, _ := s.Share()
-	gotVerdict, _ := s.Verdict(change, settings)
+	gotShare, _, _ := s.ReadShare()
+	gotVerdict, _, _ := s.Verdict(change, settings)
 	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Log("f1c5"))
 	if err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
@@ -62,12 +62,13 @@ func TestAVerdictHoldsOnlyForWhatItWasReachedWith(t *testing.T) {
 		"timeout":    {func(_ *task.Change, s *task.Settings) { s.TimeoutSeconds = 1 }, true},
 		"statement":  {func(c *task.Change, _ *task.Settings) { c.Task.ProblemStatement = "x" }, true},
 		"repeats":    {func(_ *task.Change, s *task.Settings) { s.Repeats = 2 }, false},
+		"rules":      {func(_ *task.Change, s *task.Settings) { s.Rules++ }, false},
 		"recipe":     {func(_ *task.Change, s *task.Settings) { s.Recipe.Test = "" }, false},
 		"test patch": {func(c *task.Change, _ *task.Settings) { c.Task.TestPatch = "x" }, false},
 	} {
 		change, settings := change, settings
 		c.edit(&change, &settings)
-		if _, ok := s.Verdict(change, settings); ok != c.holds {
+		if _, ok, _ := s.Verdict(change, settings); ok != c.holds {
 			t.Errorf("with another %s: found is %v", name, ok)
 		}
 	}
@@ -79,7 +80,7 @@ func TestDamageIsNeverTakenForAResult(t *testing.T) {
 		if err := os.WriteFile(s.verdictPath(change, settings), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := s.Verdict(change, settings); ok {
+		if got, ok, _ := s.Verdict(change, settings); ok {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
@@ -113,9 +114,9 @@ func TestNewLimitsRedoOnlyWhatPassedOne(t *testing.T) {
 	if err := s.SaveVerdict(large, settings, task.Verdict{Reason: task.TooLarge}, nil); err != nil {
 		t.Fatal(err)
 	}
-	_, same := s.Verdict(large, settings)
-	_, stale := s.Verdict(large, raised)
-	if _, kept := s.Verdict(change, raised); !same || stale || !kept {
+	_, same, _ := s.Verdict(large, settings)
+	_, stale, _ := s.Verdict(large, raised)
+	if _, kept, _ := s.Verdict(change, raised); !same || stale || !kept {
 		t.Errorf("too large holds under the same limits: %v, under others: %v; a task holds: %v", same, stale, kept)
 	}
 }

@@ -20,23 +20,36 @@ type verdictFile struct {
 	Limits task.Limits `json:"limits,omitzero"`
 }
 
-// verdictPath leaves the limits out of the key: they decide only the verdicts of
-// runs that pass them.
-func (s Store) verdictPath(change task.Change, settings task.Settings) string {
-	t := change.Task
+// ValidationKey is the same for settings under which a candidate gets the same verdict.
+func ValidationKey(settings task.Settings) string { return cache.Key(keyParts(settings)...) }
+
+// keyParts leaves the limits out: they decide only the verdicts of runs that pass them.
+func keyParts(settings task.Settings) []string {
 	recipe, _ := json.Marshal(settings.Recipe) // Strings alone always encode.
-	key := cache.Key(t.BaseCommit, t.FixCommit, t.Patch, t.TestPatch, fmt.Sprint(settings.Repeats), string(recipe))
-	return s.path("verdicts", key+".json")
+	parts := []string{fmt.Sprint(settings.Repeats), string(recipe)}
+	if settings.Rules > 0 { // The first rules had no number.
+		parts = append(parts, fmt.Sprint(settings.Rules))
+	}
+	return parts
 }
 
-// Verdict returns the verdict that was reached under the same settings. A
+func (s Store) verdictPath(change task.Change, settings task.Settings) string {
+	t := change.Task
+	parts := append([]string{t.BaseCommit, t.FixCommit, t.Patch, t.TestPatch}, keyParts(settings)...)
+	return s.path("verdicts", cache.Key(parts...)+".json")
+}
+
+// Verdict returns the verdict that was reached under the same settings and rules. A
 // damaged one counts as none, and so is reached again.
-func (s Store) Verdict(change task.Change, settings task.Settings) (task.Verdict, bool) {
-	file, ok := checked.Read[verdictFile](s.verdictPath(change, settings))
-	if !ok || file.Format != Format || file.FixCommit != change.Task.FixCommit || file.Verdict.Reason == task.TooLarge && file.Limits != settings.Limits {
-		return task.Verdict{}, false
+func (s Store) Verdict(change task.Change, settings task.Settings) (_ task.Verdict, found bool, _ error) {
+	file, found, err := checked.Load[verdictFile](s.verdictPath(change, settings))
+	if !found || file.Format != Format || file.FixCommit != change.Task.FixCommit {
+		return task.Verdict{}, false, err
 	}
-	return file.Verdict, true
+	if file.Verdict.Reason == task.TooLarge && file.Limits != settings.Limits {
+		return task.Verdict{}, false, nil
+	}
+	return file.Verdict, true, nil
 }
 
 // SaveVerdict stores a verdict with the log of its runs.
@@ -49,20 +62,25 @@ func (s Store) SaveVerdict(change task.Change, settings task.Settings, verdict t
 
 func (s Store) logPath(fix string) string { return s.path("logs", filepath.Base(fix)+".log") }
 
-// Log returns what the runs of a change printed, or nothing if it had none here.
+// Log returns what the runs of a change printed, or nothing if it had none here. Of a log
+// that cannot be read, it returns why.
 func (s Store) Log(fix string) string {
-	root, err := os.OpenRoot(s.dataset)
-	if err != nil {
-		return ""
+	data, err := s.readLog(fix)
+	if err != nil && !isAbsent(err) {
+		return fmt.Sprintf("The log cannot be read: %v\n", err)
 	}
-	defer root.Close()
-	name, _ := filepath.Rel(s.dataset, s.logPath(fix))
-	data, _ := root.ReadFile(name)
 	return string(data)
 }
 
-// HasVerdicts reports whether anything has been validated in the folder.
-func (s Store) HasVerdicts() bool {
-	_, err := os.Stat(s.path("verdicts"))
-	return err == nil
+func (s Store) readLog(fix string) ([]byte, error) {
+	if _, err := os.Lstat(s.logPath(fix)); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(s.dataset)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	name, _ := filepath.Rel(s.dataset, s.logPath(fix))
+	return root.ReadFile(name)
 }
