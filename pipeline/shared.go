@@ -27,6 +27,8 @@ func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir s
 		if opts.Dir, opts.Filter = dir, (task.Filter{IDs: ids}); len(ids) == 0 {
 			return nil
 		}
+		opts.ShardIndex = shard.Index
+		opts.ShardCount = shard.Count
 		return evaluate.Run(ctx, opts)
 	}, (*job).endShare)
 	return dir, ids, err
