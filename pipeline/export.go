@@ -129,7 +129,7 @@ func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.R
 	if err := j.holdSource(ctx, e.Repo); err != nil {
 		return t, err
 	}
-	written, isWritten, err := j.store().Written(j.state.Settings.Writer, t)
+	written, isWritten, err := j.store().ReadWritten(j.state.Settings.Writer, t)
 	if err != nil {
 		return t, err
 	}

@@ -106,7 +106,7 @@ func (j *job) unwritten(edits edits) (map[*entry]*task.Verdict, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, found, err := j.store().Written(name, change.Task)
+		_, found, err := j.store().ReadWritten(name, change.Task)
 		if err != nil {
 			return nil, err
 		}

@@ -13,12 +13,18 @@ func (s Store) writtenPath(writer string, t task.Task) string {
 	return s.path("written", cache.Key(writer, t.Patch, t.TestPatch, t.ProblemStatement, t.HintsText)+".json")
 }
 
-// Written returns the statement that a writer gave for a task as it was mined. No writer has given none.
-func (s Store) Written(writer string, t task.Task) (text string, found bool, _ error) {
+// ReadWritten returns the statement that a writer gave for a task as it was mined. No writer has given none.
+func (s Store) ReadWritten(writer string, t task.Task) (text string, found bool, _ error) {
 	if writer == "" {
 		return "", false, nil
 	}
 	return checked.Load[string](s.writtenPath(writer, t))
+}
+
+// Written is [Store.ReadWritten] without its error.
+func (s Store) Written(writer string, t task.Task) (string, bool) {
+	text, found, _ := s.ReadWritten(writer, t)
+	return text, found
 }
 
 // SaveWritten stores that statement.
