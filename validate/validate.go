@@ -31,6 +31,8 @@ type Options struct {
 	Sandbox string
 	// Credentials are for private registries.
 	Credentials task.Credentials
+	// Preferred gives, by language, the toolchain version to take where the project allows it.
+	Preferred map[string]string
 	// Hide names further host folders that no sandbox may see.
 	Hide []string
 	// Snapshot, if set, gives the base of a change that is already a task, and nil for any other.
@@ -130,7 +132,7 @@ func (v *Validator) subjectOf(ctx context.Context, t task.Task) (testbed.Subject
 	if v.opts.Snapshot != nil {
 		snapshot, err := v.opts.Snapshot(ctx, t)
 		if snapshot != nil || err != nil {
-			return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe}, err
+			return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred}, err
 		}
 	}
 	return v.subject(ctx, t.BaseCommit, t.FixCommit)
@@ -146,5 +148,5 @@ func (v *Validator) subject(ctx context.Context, base, fix string) (testbed.Subj
 			v.opts.Warn(warning)
 		}
 	}
-	return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe}, nil
+	return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred}, nil
 }

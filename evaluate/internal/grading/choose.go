@@ -31,8 +31,10 @@ func (t *trees) choose(name string) (choice, error) {
 		return choice{Entry: t.fix[name], isHook: true, borrowed: inSource}, nil
 	case !inSource && t.isTest(name):
 		return t.chooseTest(name)
+	case !inSource && layout.MayHoldTests(name) && t.rust.OnlyTests(name):
+		return choice{Entry: t.fix[name]}, nil
 	case layout.MayHoldTests(name) && isRegular(t.given[name]):
-		return t.layInside(name, layout.LayTests)
+		return t.layInside(name, func(source, version string) string { return t.rust.LayTests(name, source, version) })
 	case inTests && !inSource:
 		return choice{Entry: t.fix[name]}, nil
 	case !inSource && t.isVendored(name):

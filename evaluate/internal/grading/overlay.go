@@ -53,6 +53,9 @@ type trees struct {
 	ofFix, runner []string
 	// listed holds the names of the listed tests, by unit.
 	listed map[string][]string
+	// rust reads the fix's modules, and readErr keeps what went wrong there.
+	rust    *layout.Tree
+	readErr error
 }
 
 // doesNotApply reports whether an error of [Judge.lay] is the patch's fault.
@@ -99,8 +102,25 @@ func (j *Judge) loadTask(draft *seal.Draft) (t *trees, err error) {
 		unit, name, _ := strings.Cut(id, "::")
 		t.listed[unit] = append(t.listed[unit], name)
 	}
+	t.rust = &layout.Tree{Read: t.fixedText, List: t.fixedFilesIn}
 	t.fixID, err = draft.Tree()
 	return t, err
+}
+
+func (t *trees) fixedText(name string) string {
+	text, err := t.Text(t.fix[name])
+	t.readErr = errors.Join(t.readErr, err)
+	return text
+}
+
+func (t *trees) fixedFilesIn(folder string) (names []string) {
+	for name := range t.fix {
+		if path.Dir(name) == folder {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // loadGiven makes the draft the base with the patch. It returns the binary files that the patch only names.
@@ -147,7 +167,7 @@ func (t *trees) overlay(opts layOptions) (o overlay, err error) {
 	chosen := seal.Files{}
 	for _, name := range differing(t.given, t.fix) {
 		c, err := t.choose(name)
-		if err != nil {
+		if err := errors.Join(err, t.readErr); err != nil {
 			return o, fmt.Errorf("choosing a version of %q: %w", name, err)
 		}
 		if c.Entry == t.given[name] || c.borrowed && opts.ownSettings {
