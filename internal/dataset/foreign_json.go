@@ -49,22 +49,30 @@ func eachJSON(path string, use func(task.Task) error) error {
 	return eachLine(text, use)
 }
 
-func eachLine(text io.Reader, use func(task.Task) error) error {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, MaxRow+len("\n"))
-	number := 1
-	for ; lines.Scan() && lines.Err() == nil; number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+func eachLine(text *bufio.Reader, use func(task.Task) error) error {
+	var line []byte
+	for number := 1; ; {
+		part, readErr := text.ReadSlice('\n')
+		line = append(line, bytes.TrimSuffix(part, []byte("\n"))...)
+		switch {
+		case len(line) > MaxRow:
+			return fmt.Errorf("line %d: %w", number, errLongRow)
+		case errors.Is(readErr, bufio.ErrBufferFull):
 			continue
+		case readErr != nil && !errors.Is(readErr, io.EOF):
+			return readErr
 		}
-		if err := useObject(lines.Bytes(), fmt.Sprint("line ", number), use); err != nil {
-			return err
+		if len(bytes.TrimSpace(line)) > 0 {
+			if err := useObject(line, fmt.Sprint("line ", number), use); err != nil {
+				return err
+			}
 		}
+		if errors.Is(readErr, io.EOF) {
+			return nil
+		}
+		line = line[:0]
+		number++
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d: %w", number, errLongRow)
-	}
-	return lines.Err()
 }
 
 func eachItem(text io.Reader, use func(task.Task) error) error {

@@ -117,13 +117,17 @@ func isManifest(path string) bool {
 	return err != nil || signature.MatchReader(bufio.NewReader(text))
 }
 
-func readManifest(path string) (m Manifest, err error) {
-	text, err := manifestText(path)
-	if err != nil {
-		return m, err
-	}
-	if err := decodeVersioned(path, text, &m); err != nil {
-		return m, err
+func readManifest(path string) (Manifest, error) {
+	m, err := streamManifest(path)
+	if err != nil || m.Generator != generator || checkFormat(path, m.Format) != nil {
+		// Only the whole text tells another tool's file from a newer or a damaged one, and gives the line.
+		text, err := manifestText(path)
+		if err != nil {
+			return Manifest{}, err
+		}
+		if err := decodeVersioned(path, text, &m); err != nil {
+			return Manifest{}, err
+		}
 	}
 	if m.Revision < 1 || m.Files == nil {
 		return m, damaged(path, "it lacks the revision or the list of files")
@@ -134,6 +138,71 @@ func readManifest(path string) (m Manifest, err error) {
 		}
 	}
 	return m, nil
+}
+
+// streamManifest decodes the dropped changes one by one, since they are nearly all of a large manifest.
+func streamManifest(path string) (m Manifest, _ error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return m, errNoManifest
+	}
+	text, err := textfile.Open(path, maxText)
+	if err != nil {
+		return m, err
+	}
+	defer text.Close()
+	decoder := json.NewDecoder(text)
+	if err := expect(decoder, json.Delim('{')); err != nil {
+		return m, err
+	}
+	others := map[string]json.RawMessage{}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return m, err
+		}
+		if key == "dropped" {
+			m.Dropped, err = decodeDropped(decoder)
+		} else {
+			var value json.RawMessage
+			err = decoder.Decode(&value)
+			others[fmt.Sprint(key)] = value
+		}
+		if err != nil {
+			return m, err
+		}
+	}
+	if err := expect(decoder, json.Delim('}')); err != nil {
+		return m, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return m, errors.New("more follows the object")
+	}
+	rest, _ := json.Marshal(others) // Each value has been parsed.
+	err = json.Unmarshal(rest, &m)
+	return m, err
+}
+
+func decodeDropped(decoder *json.Decoder) ([]task.Dropped, error) {
+	if err := expect(decoder, json.Delim('[')); err != nil {
+		return nil, err
+	}
+	all := []task.Dropped{}
+	for decoder.More() {
+		var d task.Dropped
+		if err := decoder.Decode(&d); err != nil {
+			return nil, err
+		}
+		all = append(all, d)
+	}
+	return all, expect(decoder, json.Delim(']'))
+}
+
+func expect(decoder *json.Decoder, want json.Delim) error {
+	got, err := decoder.Token()
+	if err == nil && got != want {
+		return fmt.Errorf("%v stands where %v is expected", got, want)
+	}
+	return err
 }
 
 // decodeVersioned reads the format version first: a newer file may not fit v,

@@ -24,7 +24,9 @@ func (e *examination) isLite() bool {
 
 // IsFair reports whether an examined task is. passed says that a reviewer has accepted its statement.
 func IsFair(t task.Task, passed bool) bool {
-	return (passed || !isOwnWords(t)) && !slices.ContainsFunc(t.Flags, isUnfair)
+	// An issue that was edited after work on the fix began may describe the fix, as its own words do.
+	doubtful := isOwnWords(t) || t.Has(task.FlagIssueEdited)
+	return (passed || !doubtful) && !slices.ContainsFunc(t.Flags, isUnfair)
 }
 
 // isOwnWords reports whether the statement was written with the fix, and so tends to describe it.

@@ -70,8 +70,8 @@ func (d Decision) Check() error {
 	return nil
 }
 
-// maxFile bounds the file, which is held in memory. It has room for about 300,000 decisions.
-const maxFile = 64 << 20
+// maxFile bounds the file, which is held in memory. It has room for about 150,000 decisions.
+const maxFile = 32 << 20
 
 // Decisions are sorted by task and reviewer.
 type Decisions []Decision
