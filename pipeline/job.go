@@ -113,19 +113,34 @@ func (j *job) probe(ctx context.Context) error {
 	if j.Spread != nil {
 		return nil
 	}
-	_, err := testbed.OpenSandbox(ctx, j.Sandbox, j.wanted[0].Settings.Recipe, j.Warn)
+	recipe := j.Settings.Recipe
+	if len(j.wanted) == 1 { // Of several, one that needs more may fail alone.
+		recipe = j.wanted[0].Settings.Recipe
+	}
+	_, err := testbed.OpenSandbox(ctx, j.Sandbox, recipe, j.Warn)
 	return err
 }
 
+var errOvertaken = errors.New("has been given other settings since it was mined here")
+
 // resume takes up what an earlier call has mined.
-func (j *job) resume(context.Context) (err error) {
+func (j *job) resume(context.Context) error {
 	if !j.store().Exists() {
 		_, err := j.store().State()
 		return err
-	} else if err := j.takeLock(); err != nil {
+	}
+	if err := j.takeLock(); err != nil {
 		return err
 	}
-	return j.openMined(j.store())
+	if err := j.openMined(j.store()); err != nil {
+		return err
+	}
+	exported, err := exportedSettings(j.Dir)
+	if err != nil || !isOvertaken(j.state, exported) {
+		return err
+	}
+	j.forget()
+	return fmt.Errorf("%s %w; run `fixmine build --out %[1]s`, which keeps the verdicts", j.Dir, errOvertaken)
 }
 
 func (j *job) openMined(from store.Store) (err error) {
@@ -138,7 +153,9 @@ func (j *job) openMined(from store.Store) (err error) {
 
 // resumeOrKeep also takes up a dataset that has no mined changes. All of it then stays.
 func (j *job) resumeOrKeep(ctx context.Context) error {
-	if err := j.resume(ctx); !errors.Is(err, store.ErrNone) || !dataset.Is(j.Dir) {
+	err := j.resume(ctx)
+	lacksChanges := errors.Is(err, store.ErrNone) || errors.Is(err, errOvertaken)
+	if !lacksChanges || !dataset.Is(j.Dir) {
 		return err
 	}
 	data, err := dataset.Open(j.Dir)

@@ -88,6 +88,16 @@ func exportedSettings(dir string) (task.Settings, error) {
 	return data.Manifest.Settings, data.Close()
 }
 
+// isOvertaken reports whether the manifest has settings that the state has neither seen nor given it, as
+// when git has brought another machine's refresh.
+func isOvertaken(state store.State, exported task.Settings) bool {
+	if state.Exported == "" || exported.Since == "" || state.Exported == digestSettings(exported) {
+		return false
+	}
+	plain := joined(exported.Writer, slices.Clone(exported.Each()))
+	return digestSettings(plain) != digestSettings(state.Settings)
+}
+
 func digestSettings(settings task.Settings) string {
 	text, _ := json.Marshal(settings) // It has only text and finite numbers.
 	return cache.Key(string(text))

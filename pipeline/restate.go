@@ -74,11 +74,15 @@ func (j *job) restated(ctx context.Context, e *entry, t task.Task, edits edits) 
 	if isWritten {
 		next.SetStatement(text, task.SourceWriter)
 	}
-	same := next.ProblemStatement == t.ProblemStatement && next.StatementSource == t.StatementSource && slices.Equal(next.ImageAssets, t.ImageAssets)
-	if same || j.isSpared(e) {
+	if sameStatement(next, t) || j.isSpared(e) {
 		return t, nil
 	}
 	return edits.examine(ctx, j.past.datasets[e.shelved-1], next)
+}
+
+func sameStatement(a, b task.Task) bool {
+	return a.ProblemStatement == b.ProblemStatement && a.StatementSource == b.StatementSource &&
+		slices.Equal(a.ImageAssets, b.ImageAssets) && a.Has(task.FlagIssueUnverified) == b.Has(task.FlagIssueUnverified)
 }
 
 // minedSources go from the worst to the best.
@@ -99,7 +103,8 @@ func (j *job) prefersMined(t task.Task, now task.Change, isWritten bool) bool {
 		return false
 	}
 	fromFiles := t.StatementSource == task.SourceIssue && j.state.Settings.For(t.Repo).UsesIssueFiles
-	return fromFiles || len(now.Task.ImageAssets) > len(t.ImageAssets)
+	isVerified := t.Has(task.FlagIssueUnverified) && !now.Task.Has(task.FlagIssueUnverified)
+	return fromFiles || isVerified || len(now.Task.ImageAssets) > len(t.ImageAssets)
 }
 
 // withMined is the mined task, with all that was found out about the stored one by running its tests.
