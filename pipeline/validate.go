@@ -76,7 +76,7 @@ func (j *job) validator(ctx context.Context, settings task.Settings) (*validate.
 	}
 	return validate.New(ctx, validate.Options{
 		Repo: j.state.Sources[settings.Repo].Path, Settings: settings, Sandbox: j.Sandbox, Credentials: credentials,
-		Hide: append(j.state.Paths(), dir), Warn: j.Warn,
+		Preferred: j.past.versions[settings.Repo], Snapshot: j.storedSnapshot, Hide: append(j.state.Paths(), dir), Warn: j.Warn,
 	})
 }
 
