@@ -20,6 +20,7 @@ func repositories(top *Config, node *yaml.Node, dir string) error {
 	} else if top.Repo != "" || top.TrackerURL != "" {
 		return lineError{fmt.Errorf("line %d: `name` and `tracker_url` are one repository's; move them into its entry", node.Line)}
 	}
+	top.Repositories = slices.Grow(top.Repositories, len(node.Content))
 	for _, item := range node.Content {
 		own, entry := Config{Settings: top.Settings, Credentials: top.Credentials}, task.Repository{}
 		readers := keys(&own, dir)

@@ -51,7 +51,7 @@ func (e *TooLargeError) Error() string {
 
 // Open streams the text of a data file, which may be gzipped, as [NewReader]
 // gives it. A file of more than limit bytes is refused with a [TooLargeError]:
-// at once if its size shows that, and otherwise by the read that passes the limit.
+// at once, or for a pipe by the read that passes the limit.
 func Open(path string, limit int64) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -79,12 +79,25 @@ func unpack(file *os.File, limit int64) (io.Reader, error) {
 	buffered := bufio.NewReader(file)
 	var source io.Reader = buffered
 	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		if info.Mode().IsRegular() && unpacksPast(io.NewSectionReader(file, 0, info.Size()), limit) {
+			return nil, &TooLargeError{limit}
+		}
 		source, err = gzip.NewReader(buffered)
 		if err != nil {
 			return nil, err
 		}
 	}
 	return NewReader(&limited{source: source, limit: limit})
+}
+
+// unpacksPast measures a gzipped file, which is far quicker than to parse it. Damage is left for the reading to report.
+func unpacksPast(packed io.Reader, limit int64) bool {
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		return false
+	}
+	size, _ := io.CopyN(io.Discard, unpacked, limit+1)
+	return size > limit
 }
 
 // limited fails where [io.LimitedReader] would cut the text short.

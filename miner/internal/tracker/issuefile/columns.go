@@ -119,7 +119,7 @@ func (r row) first(columns []int) string {
 }
 
 var (
-	keyForm = regexp.MustCompile(`^(?:(?:AB)?#?0*([1-9]\d{0,8})(?:[.,]0+)?|([A-Z][A-Z0-9_]+-\d+))$`)
+	keyForm = regexp.MustCompile(`^(?:(?:AB)?#?0*([1-9]\d{0,8})(?:[.,]0+)?|([A-Z][A-Z0-9_]*-\d+))$`)
 	grouped = regexp.MustCompile(`^[1-9]\d{0,2}(?:[,. '\x{a0}\x{202f}]\d{3})+$`)
 )
 
