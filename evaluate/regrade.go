@@ -12,7 +12,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// RegradeOptions configure [Regrade]. The sandbox, time limit and limits are by default each run's own.
+// RegradeOptions configure [Regrade]. The time limit and the limits are always each
+// run's own, since one run has one harness, and the sandbox is by default.
 type RegradeOptions struct {
 	Options
 	// Runs are names. None means all.
@@ -112,11 +113,12 @@ func (w *workshop) regrade(ctx context.Context, run runs.Run) ([]task.Grade, err
 	return grades, run.SaveHeader(header)
 }
 
-// openLabOf opens a lab with a run's own limits, where the options give none. It takes the run's
-// sandbox too, if this machine has it.
+// openLabOf opens a lab with a run's own limits. It takes the run's sandbox too, if this machine has it.
 func (w *workshop) openLabOf(ctx context.Context, h task.Harness) error {
 	given := w.Options
 	defer func() { w.Options = given }()
+	w.TimeoutSeconds = 0
+	w.Limits = task.Limits{}
 	if given.Sandbox == "" || given.Sandbox == "auto" {
 		w.Sandbox = h.Sandbox
 	}
@@ -130,13 +132,13 @@ func (w *workshop) openLabOf(ctx context.Context, h task.Harness) error {
 	}
 	// Only what differs is set, since it then holds for every repository of the dataset.
 	usual := w.lab.Settings()
-	if given.TimeoutSeconds == 0 && h.TimeoutSeconds != usual.TimeoutSeconds {
+	if h.TimeoutSeconds != usual.TimeoutSeconds {
 		w.TimeoutSeconds = h.TimeoutSeconds
 	}
-	if given.Limits == (task.Limits{}) && limits.Complete(h.Limits) != usual.Limits {
+	if limits.Complete(h.Limits) != usual.Limits {
 		w.Limits = h.Limits
 	}
-	if w.TimeoutSeconds == given.TimeoutSeconds && w.Limits == given.Limits {
+	if w.TimeoutSeconds == 0 && w.Limits == (task.Limits{}) {
 		return nil
 	}
 	return w.openLab(ctx)

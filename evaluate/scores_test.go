@@ -53,7 +53,7 @@ func TestPredictionsAreScoredOnEachChosenTask(t *testing.T) {
 	if _, err := evaluate.Grade(ctx, opts); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	if got := summary(t, stored); got.Statuses[task.Unresolved] != 3 || got.Statuses[task.NotGraded] != 1 || got.Missing != 1 {
+	if got := summary(t, stored); got.Statuses[task.NotGraded] != 4 || got.Trials != 0 {
 		t.Errorf("cut short: %+v", got)
 	}
 	_, err = evaluate.Regrade(t.Context(), evaluate.RegradeOptions{Options: evaluate.Options{Dir: dir}})

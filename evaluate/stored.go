@@ -82,7 +82,29 @@ func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices models.C
 			}
 		}
 	}
+	r.waitForGrades()
 	return nil
+}
+
+// waitForGrades keeps the tasks without a prediction out of the score while a patch has no grade.
+// They need no grading, so they alone would be counted, and each is a failure.
+func (r *storedRun) waitForGrades() {
+	var unpredicted []*Audited
+	waits := false
+	for _, trials := range r.trials {
+		for i, trial := range trials {
+			waits = waits || trial.Status == task.NotGraded
+			if trial.Detail == NoPrediction {
+				unpredicted = append(unpredicted, &trials[i])
+			}
+		}
+	}
+	if !waits {
+		return
+	}
+	for _, trial := range unpredicted {
+		trial.Status = task.NotGraded
+	}
 }
 
 // add takes a slot. makings are the trials of that task and number, on any statement.

@@ -65,8 +65,9 @@ func (f *evaluationFlags) grade(cmd *cobra.Command, dir string, opts evaluate.Gr
 	if len(f.runs) == 0 {
 		return evaluate.Grade(cmd.Context(), opts)
 	}
-	if opts.Predictions != "" || opts.Name != "" || opts.Cutoff != "" {
-		return nil, usage.Errorf("--runs grades what those runs have stored; leave --predictions, --name and --cutoff out")
+	if opts.Predictions != "" || opts.Name != "" || opts.Cutoff != "" || cmd.Flags().Changed("timeout") {
+		return nil, usage.Errorf("--runs grades what those runs have stored, with their own settings; " +
+			"leave --predictions, --name, --cutoff and --timeout out")
 	}
 	return evaluate.Regrade(cmd.Context(), evaluate.RegradeOptions{Options: opts.Options, Runs: f.runs})
 }

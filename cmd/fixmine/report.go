@@ -8,7 +8,6 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/task"
 )
 
 func newReport() *cobra.Command {
@@ -65,9 +64,6 @@ func (f *evaluationFlags) regrade(cmd *cobra.Command, read evaluate.ReadOptions)
 	if err != nil {
 		return err
 	}
-	// A config is given here for its prices, and must not change the limits that a run was made with.
-	opts.TimeoutSeconds = 0
-	opts.Limits = task.Limits{}
 	_, err = evaluate.Regrade(cmd.Context(), evaluate.RegradeOptions{Options: opts, Runs: read.Runs})
 	if errors.Is(err, evaluate.ErrNotRegraded) {
 		screen.warn(err.Error())
