@@ -67,7 +67,7 @@ func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, er
 		return "", errors.New("the reply names no model, so a swap could not be seen; check the endpoint and the protocol")
 	}
 	for _, model := range reply.Models {
-		if !catalog.Same(a.Model, model) {
+		if !catalog.Allows(a.Model, model) {
 			const other = "%s answered, and not %s; if they are one model, list it under `aliases` in the config's `models`"
 			return "", fmt.Errorf(other, model, a.Model)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,6 +39,33 @@ func TestRealAgentsAreCheckedAsTheyRun(t *testing.T) {
 			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint})
 			if (err == nil) != c.paid || !strings.Contains(fmt.Sprint(detail, err), c.says) || (len(model.Seen()) > 0) != c.paid {
 				t.Errorf("after %d requests the check says %q, %v", len(model.Seen()), detail, err)
+			}
+		})
+	}
+}
+
+func TestRealAgentsKeepSubagentsOnTheModel(t *testing.T) {
+	const errand = "Count the lighthouses"
+	for _, c := range []struct{ name, preset, model, tool, arguments string }{
+		{"claude-subagent", "claude-code", "opus", "Agent", `"description":"Count","subagent_type":"claude-code-guide"`},
+		{"claude-explorer", "claude-code", "opus", "Agent", `"description":"Count","subagent_type":"Explore","model":"haiku"`},
+		{"gemini-subagent", "gemini-cli", "gemini-3.1-pro-preview", "invoke_agent", `"agent_name":"codebase_investigator"`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			needAgent(t, c.name)
+			t.Parallel()
+			model := modeltest.New(t)
+			model.Tool = c.tool
+			model.Arguments = fmt.Sprintf(`{"prompt":%q,%s}`, errand, c.arguments)
+			opts := options(shellDataset(t, 1), "delegating", "")
+			opts.AgentTimeoutSeconds = 120
+			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
+			trial := runOne(t, opts)
+			delegated := slices.ContainsFunc(model.Seen(), func(request modeltest.Seen) bool {
+				return strings.Contains(request.Body, errand) && !strings.Contains(request.Body, `"name":"`+c.tool+`"`)
+			})
+			if record := file(trial, "gateway.json"); !delegated || strings.Contains(record, `"other_model"`) {
+				t.Errorf("%s: %s", trial.Status, record)
 			}
 		})
 	}

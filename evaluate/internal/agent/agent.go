@@ -41,9 +41,7 @@ type Agent struct {
 	// Dir is the user's folder for a command.
 	Dir string
 
-	// variables keep the program on the model that it is given, and waiting while the gateway waits.
-	variables []string
-	// liteLLM says that the script reads a model's name as LiteLLM does, with the protocol before a slash.
+	// liteLLM says that its users may write a model's name as LiteLLM does, after its protocol and a slash.
 	liteLLM bool
 	// asksItself, if set, is [Agent.MustAskItself].
 	asksItself func(model string, endpoint task.Endpoint) bool
@@ -64,9 +62,6 @@ var npmPlatform = "linux-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GO
 var presets = []Agent{
 	{
 		Name: "claude-code", Version: "2.1.358", Protocol: gateway.Anthropic, packages: map[string][]string{"bash": {"bash"}},
-		variables: []string{
-			"CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1", "CLAUDE_CODE_NO_MODEL_FALLBACK=1", "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP=1",
-		},
 		// It resolves aliases and suffixes such as [1m], and a subscription serves no other program.
 		asksItself: func(model string, endpoint task.Endpoint) bool {
 			return models.IsAlias(model) || strings.HasSuffix(model, "]") || endpoint.Auth == gateway.AsSubscription
@@ -87,7 +82,6 @@ var presets = []Agent{
 	},
 	{
 		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
-		variables: []string{"GEMINI_API_HEADERS_TIMEOUT_MS=600000"},
 		// It resolves aliases, and replaces some models by later ones.
 		asksItself: func(string, task.Endpoint) bool { return true },
 		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
@@ -150,15 +144,12 @@ func (a Agent) Sends(model string, endpoint task.Endpoint) string {
 
 // Env tells the agent's script which model to use, and how.
 func (a Agent) Env(model, effort string, endpoint task.Endpoint) []string {
-	if a.liteLLM {
-		model = endpoint.Protocol + "/" + a.Sends(model, endpoint)
-	}
-	return append([]string{
-		"FIXMINE_MODEL=" + model,
+	return []string{
+		"FIXMINE_MODEL=" + a.Sends(model, endpoint),
 		"FIXMINE_EFFORT=" + effort,
 		"FIXMINE_PROTOCOL=" + endpoint.Protocol,
 		"FIXMINE_AUTH=" + endpoint.Auth,
-	}, a.variables...)
+	}
 }
 
 var instructions = regexp.MustCompile(`(?i)(?:^|/)(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules|\.mcp\.json|\.aider[^/]*|` +

@@ -183,7 +183,7 @@ func (r *reading) showsFix() bool {
 
 // Reply audits the name of a model that answered.
 func (a *Audit) Reply(source string, step int, asked, answered string) {
-	if asked = cmp.Or(a.Model, asked); asked != "" && !a.Models.Same(asked, answered) {
+	if asked = cmp.Or(a.Model, asked); asked != "" && !a.Models.Allows(asked, answered) {
 		a.add(task.Finding{Kind: task.FindingModelSwap, Outcome: task.OutcomeDone, Source: source, Step: step, Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked)})
 	}
 }

@@ -278,6 +278,18 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestAStreamedChatIsCountedThoughTheAgentDoesNotAsk(t *testing.T) {
+	const request = `{"model":"m","stream":true}`
+	tr := afterAReply(t, chat, answering(422, "no such field: stream_options"))
+	if status, _ := tr.ask(chat, request); status != http.StatusOK {
+		t.Errorf("a server that lacks the option answers %d", status)
+	}
+	_, text := tr.ask(chat, request)
+	if got := tr.Record().Requests[2].Tokens; got.Output != modeltest.Output || strings.Contains(text, "prompt_tokens") {
+		t.Errorf("%+v, and the agent got %s", got, text)
+	}
+}
+
 func TestASwapOutsideTheModelFieldIsRecorded(t *testing.T) {
 	for _, second := range []http.HandlerFunc{
 		answering(200, `{"model":"m","content":[],"usage":{"iterations":[{"type":"fallback_message","model":"other"}]}}`),

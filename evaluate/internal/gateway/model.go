@@ -122,13 +122,21 @@ func (x *exchange) forward(body []byte) (outcome, error) {
 	var refusedKey string
 	// limited is the outcome if the agent leaves while a rate limit is waited out.
 	var limited outcome
+	var withUsage []byte
+	if x.isChat() {
+		withUsage = askingUsage(body)
+	}
 	for try := 1; ; try++ {
 		key, err := x.credential.get(x.r.Context(), refusedKey)
 		if err != nil {
 			return outcome{}, err
 		}
 		sent := x.now()
-		reply, err := x.send(body, key)
+		request := body
+		if withUsage != nil {
+			request = withUsage
+		}
+		reply, err := x.send(request, key)
 		if err != nil && x.r.Context().Err() != nil {
 			x.entry.Detail = "the agent left before the endpoint answered"
 			return outcome{fault: limited.fault, left: true, silence: x.now().Sub(sent)}, nil
@@ -141,7 +149,7 @@ func (x *exchange) forward(body []byte) (outcome, error) {
 		status := reply.StatusCode
 		if status < 300 {
 			defer reply.Body.Close()
-			return x.stream(reply)
+			return x.stream(reply, withUsage != nil)
 		}
 		text, _ := io.ReadAll(io.LimitReader(reply.Body, 1<<20)) // A part of an error will do.
 		reply.Body.Close()
@@ -152,6 +160,9 @@ func (x *exchange) forward(body []byte) (outcome, error) {
 		switch {
 		case status == http.StatusPaymentRequired, status < 500 && quota.Match(text):
 			return outcome{}, fmt.Errorf("%w: the endpoint's quota has run out: %s", ErrPaused, said)
+		case withUsage != nil && bytes.Contains(text, []byte("stream_options")): // Not each server knows it.
+			withUsage = nil
+			continue
 		case (badKey || status == http.StatusForbidden) && refusedKey == "" && x.opts.Endpoint.KeyCommand != "":
 			refusedKey = key
 			continue
@@ -250,9 +261,9 @@ func (x *exchange) begin(reply *http.Response) {
 }
 
 // stream passes each line on as it comes.
-func (x *exchange) stream(reply *http.Response) (outcome, error) {
+func (x *exchange) stream(reply *http.Response, hideUsage bool) (outcome, error) {
 	x.begin(reply)
-	m := meter{chat: strings.HasSuffix(x.r.URL.Path, "/completions")}
+	m := meter{chat: x.isChat()}
 	lines := bufio.NewReader(io.LimitReader(reply.Body, 4*maxBody))
 	out := http.NewResponseController(x.w)
 	heard := x.now()
@@ -265,7 +276,9 @@ func (x *exchange) stream(reply *http.Response) (outcome, error) {
 			heard = x.now()
 		}
 		m.line(line)
-		_, _ = x.w.Write(line) // If the agent is gone, the context ends the reading.
+		if !hideUsage || !isUsageAlone(line) {
+			_, _ = x.w.Write(line) // If the agent is gone, the context ends the reading.
+		}
 		if lines.Buffered() == 0 {
 			_ = out.Flush()
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
@@ -26,6 +27,8 @@ type Server struct {
 	*httptest.Server
 	// Commands are run through the agent's own shell tool.
 	Commands []string
+	// Tool, if set, is called with the JSON Arguments in reply to the first request that offers it.
+	Tool, Arguments string
 	// Model, if set, is named in replies in place of the one asked for.
 	Model string
 	// Intercept, if set, may answer in the model's place, and then reports true.
@@ -33,6 +36,8 @@ type Server struct {
 
 	mu   sync.Mutex
 	seen []Seen
+	// called says that Tool has been.
+	called atomic.Bool
 }
 
 // Seen is a request that has come.
@@ -92,7 +97,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	conversation.AddRequest(body)
 	t := turn{id: fmt.Sprint(number), model: quote(cmp.Or(s.Model, request.Model)), stream: request.Stream}
 	done := len(conversation.Calls)
-	if codeTool.Match(body) && done < len(s.Commands) {
+	if s.Tool != "" && strings.Contains(string(body), `"name":`+quote(s.Tool)) && !s.called.Swap(true) {
+		t.tool = quote(s.Tool)
+		t.arguments = s.Arguments
+	} else if codeTool.Match(body) && done < len(s.Commands) {
 		t.tool = quote("exec")
 		t.program = "const cmd = '" + quoteForProgram.Replace(s.Commands[done]) + "'; text((await tools.exec_command({cmd})).output)"
 	} else if tool := shellTool.FindSubmatch(body); tool != nil {
@@ -120,7 +128,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(path, "/responses"):
 		t.responses(w)
 	case strings.HasSuffix(path, "/chat/completions"):
-		t.chat(w)
+		t.chat(w, strings.Contains(string(body), "include_usage"))
 	case strings.HasSuffix(path, "enerateContent"):
 		t.gemini(w)
 	default:

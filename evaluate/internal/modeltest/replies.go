@@ -54,13 +54,17 @@ func (t turn) responses(w http.ResponseWriter) {
 	event(w, "response.completed", `,"response":%s`, whole)
 }
 
-func (t turn) chat(w http.ResponseWriter) {
+func (t turn) chat(w http.ResponseWriter, streamsUsage bool) {
 	message := t.pick(fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]}`, t.id, t.tool, quote(t.arguments)),
 		`{"role":"assistant","content":"Done."}`)
 	head, stop := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, t.id, t.model), t.pick("tool_calls", "stop")
 	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`, Input+Cached, Output, Input+Cached+Output, Cached)
 	if t.stream {
-		fmt.Fprintf(w, "data: {%s,\"choices\":[{\"index\":0,\"delta\":%s,\"finish_reason\":%q}],\"usage\":null}\n\ndata: {%[1]s,\"choices\":[],%[4]s}\n\ndata: [DONE]\n\n", head, message, stop, usage)
+		fmt.Fprintf(w, `data: {%s,"choices":[{"index":0,"delta":%s,"finish_reason":%q}],"usage":null}`+"\n\n", head, message, stop)
+		if streamsUsage {
+			fmt.Fprintf(w, `data: {%s,"choices":[],%s}`+"\n\n", head, usage)
+		}
+		fmt.Fprint(w, "data: [DONE]\n\n")
 	} else {
 		fmt.Fprintf(w, `{%s,"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],%s}`, head, message, stop, usage)
 	}

@@ -4,7 +4,8 @@ anthropic) base=$ANTHROPIC_BASE_URL ;;
 gemini) base=$GOOGLE_GEMINI_BASE_URL/v1beta ;;
 *) base=$OPENAI_BASE_URL ;;
 esac
+# LiteLLM takes the protocol off the model's name again.
 # The prompt may be too long for an argument. Its own limit of 30 s for a command is too short for a build.
 exec /agent/bin/python -I -c 'import sys; from minisweagent.run.mini import app; app([*sys.argv[1:], "--task", sys.stdin.read()])' \
-	--model="$FIXMINE_PROTOCOL/${FIXMINE_MODEL#"$FIXMINE_PROTOCOL"/}" --yolo --exit-immediately --cost-limit=0 --output="$FIXMINE_TRANSCRIPT_FILE" \
+	--model="$FIXMINE_PROTOCOL/$FIXMINE_MODEL" --yolo --exit-immediately --cost-limit=0 --output="$FIXMINE_TRANSCRIPT_FILE" \
 	-c mini.yaml -c environment.timeout=600 -c model.model_kwargs.api_base="$base" ${FIXMINE_EFFORT:+-c model.model_kwargs.reasoning_effort="$FIXMINE_EFFORT"}
