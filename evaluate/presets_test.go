@@ -47,7 +47,7 @@ func TestRealAgentsAreCheckedAsTheyRun(t *testing.T) {
 func TestRealAgentsKeepSubagentsOnTheModel(t *testing.T) {
 	const errand = "Count the lighthouses"
 	for _, c := range []struct{ name, preset, model, tool, arguments string }{
-		{"claude-subagent", "claude-code", "opus", "Agent", `"description":"Count","subagent_type":"claude-code-guide"`},
+		{"claude-subagent", "claude-code", "opus", "Agent", `"description":"Count","subagent_type":"statusline-setup"`},
 		{"claude-explorer", "claude-code", "opus", "Agent", `"description":"Count","subagent_type":"Explore","model":"haiku"`},
 		{"gemini-subagent", "gemini-cli", "gemini-3.1-pro-preview", "invoke_agent", `"agent_name":"codebase_investigator"`},
 	} {
