@@ -116,8 +116,11 @@ func (s *section) readings(f *files) []string {
 	return slices.Concat(names, endings(newName), endings(oldName))
 }
 
-// inTestbed makes a path of the agent's sandbox relative.
+// inTestbed makes a path of the agent's sandbox relative. A path that climbs stays as it is, for git to refuse.
 func inTestbed(name string) string {
+	if slices.Contains(strings.Split(name, "/"), "..") {
+		return name
+	}
 	return strings.TrimPrefix(path.Clean(name), toolchain.TestbedDir+"/")
 }
 
