@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -49,10 +48,16 @@ func newSynthetic(ctx context.Context, tasks int) (*synthetic, error) {
 	}
 	defer repo.Close()
 	commits, err := repo.Output(ctx, nil, "rev-list", "HEAD")
+	if err != nil {
+		return nil, err
+	}
 	s := &synthetic{tasks: tasks, bases: strings.Fields(string(commits))}
 	for _, base := range s.bases {
-		snapshot, captureErr := seal.Capture(ctx, repo, base, base)
-		s.snapshots, err = append(s.snapshots, snapshot), cmp.Or(err, captureErr)
+		snapshot, err := seal.Capture(ctx, repo, base, base)
+		if err != nil {
+			return nil, err
+		}
+		s.snapshots = append(s.snapshots, snapshot)
 	}
 	s.state = store.State{Settings: task.Settings{Since: "2026-01-01T00:00:00Z"}, Sources: map[string]store.Source{}}
 	for i := range s.repos() {
@@ -126,15 +131,27 @@ func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 		shelves[shelf] = append(shelves[shelf], dataset.Entry{BaseCommit: t.BaseCommit, FixCommit: t.FixCommit, Record: s.snapshots[slices.Index(s.bases, t.BaseCommit)].Record()})
 	}
 	var pack strings.Builder
+	if err := seal.WritePack(ctx, &pack, s.snapshots); err != nil {
+		return err
+	}
+	writePack := func(w io.Writer) error {
+		_, err := io.WriteString(w, pack.String())
+		return err
+	}
 	update, err := dataset.Begin(dir)
-	if err = cmp.Or(err, seal.WritePack(ctx, &pack, s.snapshots)); err != nil {
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, update.Close()) }()
 	for shelf, entries := range shelves {
-		err = cmp.Or(err, update.PutIndex(shelf, entries), update.Put(shelf.PackName(), func(w io.Writer) error { _, err := io.WriteString(w, pack.String()); return err }))
+		if err := update.PutIndex(shelf, entries); err != nil {
+			return err
+		}
+		if err := update.Put(shelf.PackName(), writePack); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, update.Commit(dataset.Manifest{}))
+	return update.Commit(dataset.Manifest{})
 }
 
 func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int) error {
@@ -148,11 +165,18 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 			}
 		}
 	}})
-	return cmp.Or(err, store.At(dir).SaveMined(s.state, func(yield func(task.Change, error) bool) {
+	if err != nil {
+		return err
+	}
+	err = store.At(dir).SaveMined(s.state, func(yield func(task.Change, error) bool) {
 		for i := range s.each(-1) {
 			if !yield(s.change(i), nil) {
 				return
 			}
 		}
-	}), store.At(dir).FinishShare(share))
+	})
+	if err != nil {
+		return err
+	}
+	return store.At(dir).FinishShare(share)
 }
