@@ -60,6 +60,7 @@ type Bed struct {
 	subject Subject
 	dir     string
 	parts   []part
+	colons  colonFiles
 	// image is the machine's name in the record.
 	machine   *toolchain.Machine
 	image     string
@@ -123,6 +124,7 @@ func (b *Bed) makePlan(ctx context.Context) error {
 	if err := b.makeParts(ctx, base, fix); err != nil {
 		return err
 	}
+	b.colons = findColonFiles(fix.root.FS())
 	b.path = b.machine.Path(ctx)
 	return nil
 }

@@ -52,7 +52,7 @@ func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*toolchain
 	engine := l.sandbox.(sandbox.Engine)
 	once, _ := l.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
 		id, err := engine.Prepare(ctx, image)
-		return &toolchain.Machine{Image: id, Sandbox: engine}, err
+		return &toolchain.Machine{Image: id, Source: image, Sandbox: engine}, err
 	}))
 	return once.(func() (*toolchain.Machine, error))()
 }

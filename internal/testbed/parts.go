@@ -223,8 +223,30 @@ func (b *Bed) share(p part, names []string) (own []string) {
 	return own
 }
 
-// testParts runs each part's share of the selection.
+// testParts runs the chosen tests once.
 func (b *Bed) testParts(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
+	asked := selection
+	widened := b.colons.chosenBy(selection)
+	if widened {
+		asked = toolchain.Selection{}
+	}
+	report, err := b.testShares(ctx, sh, asked)
+	if err != nil {
+		return nil, err
+	}
+	report = b.colons.escape(report)
+	if widened {
+		report.Keep(selection)
+	}
+	// A stored task may list an id that several tests share, and a sentinel may run several times.
+	if b.subject.Frozen.Language != "" {
+		report.AnswerShared()
+	}
+	return report, nil
+}
+
+// testShares runs each part's share of the selection.
+func (b *Bed) testShares(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
 	report := toolchain.NewReport()
 	for i, p := range b.parts {
 		share := toolchain.Selection{Units: b.share(p, selection.Units), Tests: b.share(p, selection.Tests)}
@@ -252,7 +274,7 @@ func (b *Bed) unitOfFile(file string) (string, bool) {
 	for _, p := range b.parts {
 		if inside, ok := strings.CutPrefix(file, p.prefix()); ok && !b.cedes(p, file) {
 			if unit, ok := p.plan.UnitOfFile(inside); ok {
-				return p.prefix() + unit, true
+				return escapeColons.Replace(p.prefix() + unit), true
 			}
 		}
 	}

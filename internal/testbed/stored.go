@@ -27,8 +27,14 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, er
 	if err != nil {
 		return nil, err
 	}
-	state, _ := store.At(dir).State() // Without one, nothing is known of the sources.
-	share, _ := store.At(dir).Share()
+	state, err := store.At(dir).KnownState() // Without one, nothing is known of the sources.
+	if err != nil {
+		return nil, err
+	}
+	share, _, err := store.At(dir).ReadShare()
+	if err != nil {
+		return nil, err
+	}
 	opts.Hide = append(state.Paths(), dir, cmp.Or(share.From, dir))
 	open := func(ctx context.Context, repo string) (*Lab, error) {
 		own := opts

@@ -25,12 +25,15 @@ func ReadEvents(r io.Reader, report *Report) (Session, error) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, 64<<20) // An id holds its parameters, which can be long.
 	for lines.Scan() {
-		var e struct{ Event, ID, Message string }
+		var e struct{ Event, ID, Message, Shared string }
 		if json.Unmarshal(lines.Bytes(), &e) != nil {
 			continue
 		}
 		if e.ID == "/" || e.ID == "./" {
 			e.ID = WholeSuite
+		}
+		if e.Shared != "" {
+			report.Shared[e.ID] = e.Shared
 		}
 		switch e.Event {
 		case "collecting":

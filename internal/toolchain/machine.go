@@ -19,6 +19,8 @@ import (
 // image. Its zero value is the host. It is safe for concurrent use.
 type Machine struct {
 	Image string
+	// Source is what Image was pulled or built from.
+	Source sandbox.Image
 	// Sandbox runs the image.
 	Sandbox sandbox.Sandbox
 	answers sync.Map

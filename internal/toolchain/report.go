@@ -1,9 +1,7 @@
 package toolchain
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -77,11 +75,14 @@ type Report struct {
 	Crashed map[string]bool
 	// Unreached holds the tests that are known to have been cut off by a crash.
 	Unreached []string
+	// Shared gives, for a test whose names alone do not tell it from another, the id
+	// that those names make. That id stands for all such tests together.
+	Shared map[string]string
 }
 
 // NewReport returns an empty report.
 func NewReport() *Report {
-	return &Report{Results: map[string]Result{}, Broken: map[string]string{}, Crashed: map[string]bool{}}
+	return &Report{Results: map[string]Result{}, Broken: map[string]string{}, Crashed: map[string]bool{}, Shared: map[string]string{}}
 }
 
 // Record notes a result. Where one id is reported twice, the worse counts.
@@ -135,6 +136,9 @@ func (r *Report) Add(other *Report, prefix string) {
 	for _, id := range other.Unreached {
 		r.Unreached = append(r.Unreached, prefix+id)
 	}
+	for id, shared := range other.Shared {
+		r.Shared[prefix+id] = prefix + shared
+	}
 }
 
 // Drop forgets the ids and the units that match.
@@ -152,26 +156,10 @@ func (r *Report) Keep(selection Selection) *Report {
 		wanted[name] = true
 	}
 	maps.DeleteFunc(r.Results, func(id string, _ Result) bool {
-		return len(wanted) > 0 && !wanted[id] && (len(selection.Tests) > 0 || !wanted[UnitOf(id)])
+		return len(wanted) > 0 && !wanted[id] && !wanted[r.Shared[id]] && (len(selection.Tests) > 0 || !wanted[UnitOf(id)])
 	})
 	return r
 }
-
-// Twins tells tests of one name apart by their order.
-type Twins map[string]int
-
-// Distinct returns id the first time, and then id with " (#2)" and so on.
-func (t Twins) Distinct(id string) string {
-	if t[id]++; t[id] > 1 {
-		return fmt.Sprintf("%s (#%d)", id, t[id])
-	}
-	return id
-}
-
-var twinMark = regexp.MustCompile(` \(#\d+\)$`)
-
-// WithoutTwinMark undoes [Twins.Distinct].
-func WithoutTwinMark(name string) string { return twinMark.ReplaceAllString(name, "") }
 
 // Summary is the first line of text, cut short and made safe to print.
 func Summary(text string) string {

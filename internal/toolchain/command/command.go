@@ -37,6 +37,7 @@ type plan struct {
 	toolchain.Plain
 	recipe      task.Recipe
 	reportDepth int
+	seen        sightings
 }
 
 func (Toolchain) Plan(_ context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -50,7 +51,7 @@ func (Toolchain) Plan(_ context.Context, project toolchain.Project) (toolchain.P
 	return &plan{toolchain.Plain{Known: toolchain.Facts{
 		Manifests: digests, ChangesDependencies: len(digests) > 1, TestCommand: project.Recipe.Test,
 		Access: toolchain.Access{Path: []string{toolchain.DepsDir + "/bin"}}, InstallAccess: toolchain.NetworkAccess(),
-	}}, project.Recipe, project.ReportDepth}, nil
+	}}, project.Recipe, project.ReportDepth, sightings{}}, nil
 }
 
 func (p *plan) Install(ctx context.Context, site toolchain.Site) (toolchain.Installed, error) {
@@ -67,24 +68,23 @@ func (*plan) Owns(string) bool                 { return true }
 
 // Test tells the command which tests are wanted. One that runs them all is as right, only slower.
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
-	report, twins := toolchain.NewReport(), toolchain.Twins{}
+	report := toolchain.NewReport()
 	command := toolchain.Script(p.recipe.Test)
-	if len(selection.Tests) > 0 {
-		lines, asked := "", map[string]bool{}
-		for _, id := range selection.Tests {
-			if name := toolchain.WithoutTwinMark(id); !asked[name] {
-				lines, asked[name] = lines+name+"\n", true
-			}
-		}
-		command.Inputs, command.Env = map[string]string{"tests": lines}, []string{"FIXMINE_TESTS=" + toolchain.ExchangeDir + "/tests"}
+	asked := toolchain.Spellings(selection.Tests...)
+	if len(asked) > 0 && !strings.Contains(strings.Join(asked, ""), "\n") {
+		command.Inputs = map[string]string{"tests": strings.Join(asked, "\n") + "\n"}
+		command.Env = []string{"FIXMINE_TESTS=" + toolchain.ExchangeDir + "/tests"}
 	}
 	reported := false
-	read := func(name string, r io.Reader) error {
+	var found []sighting
+	read := func(file string, r io.Reader) error {
 		cases, err := readEither(r, p.reportDepth)
 		for _, c := range cases {
-			report.Record(twins.Distinct(strings.ReplaceAll(cmp.Or(c.Class, name), "::", ".")+"::"+c.Name), c.Outcome, c.Message)
+			name := strings.ReplaceAll(cmp.Or(c.Class, file), "::", ".") + "::" + c.Name
+			found = append(found, sighting{name, file + "\n" + c.Suite, c.Result})
 		}
-		if reported = reported || err == nil || len(cases) > 0; err != nil {
+		reported = reported || err == nil || len(cases) > 0
+		if err != nil {
 			report.Crashed[toolchain.WholeSuite] = true
 		}
 		return results.Fatal(err)
@@ -100,7 +100,13 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 			return read(name, r)
 		})
 	}
-	tail, _, err := toolchain.Ended(shell.Run(ctx, command))
+	tail, failed, err := toolchain.Ended(shell.Run(ctx, command))
+	if failed { // A program that crashes leaves no report, while the others of the suite do.
+		for _, unit := range p.seen.missing(found, selection) {
+			report.Crashed[unit] = true
+		}
+	}
+	report.RecordAll(p.seen.identify(found))
 	if !reported {
 		// A crash and a failed build look alike, until no test is asked for.
 		report.Broken[toolchain.WholeSuite], report.Crashed[toolchain.WholeSuite] = cmp.Or(tail, "the test command left no report"), true

@@ -34,7 +34,7 @@ func (p *eventParser) blame(name string, run *packageRun) {
 		p.suspects = append(p.suspects, name+"::"+deepest)
 	default:
 		for _, test := range running {
-			p.report.Record(name+"::"+test, toolchain.Failed, cmp.Or(cause(run.open[deepest].output), "the test binary ended"))
+			p.record(name, test, toolchain.Failed, cmp.Or(cause(run.open[deepest].output), "the test binary ended"))
 		}
 	}
 }

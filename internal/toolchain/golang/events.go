@@ -40,6 +40,9 @@ type eventParser struct {
 	// unfinished holds the ids that were running at a crash, and suspects those
 	// of them that must run alone to show whether they caused it.
 	unfinished, suspects []string
+	// label and twins are the module's and the plan's.
+	label string
+	twins map[string]bool
 }
 
 type packageRun struct {
@@ -48,6 +51,8 @@ type packageRun struct {
 	output string
 	// started holds every test that began.
 	started []string
+	// overlapped holds the names of which two tests were open at once.
+	overlapped map[string]bool
 	// finished says that the test binary reached its end, and closed that the
 	// go command has given its verdict.
 	finished, closed bool
@@ -99,8 +104,9 @@ func (p *eventParser) take(e event) {
 	if e.Package == "" {
 		return
 	}
+	e.Package = p.label + e.Package
 	if p.packages[e.Package] == nil {
-		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}}
+		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}, overlapped: map[string]bool{}}
 	}
 	if run := p.packages[e.Package]; e.Test == "" {
 		p.takeForPackage(run, e)
@@ -115,12 +121,16 @@ var missedResult = regexp.MustCompile(`^\x16--- (PASS|FAIL|SKIP): (\S+) \(`)
 
 func (p *eventParser) takeForTest(run *packageRun, e event) {
 	if e.Action == "run" {
-		run.open[e.Test], run.started = &testRun{}, append(run.started, e.Test)
+		if run.open[e.Test] != nil {
+			run.overlapped[e.Test] = true
+		}
+		run.open[e.Test] = &testRun{}
+		run.started = append(run.started, e.Test)
 	}
 	test := run.open[e.Test]
 	if test == nil {
 		if e.Action == "fail" || e.Action == "skip" { // The test has printed a result of its own before this one.
-			p.report.Record(e.Package+"::"+e.Test, outcomes[e.Action], "")
+			p.record(e.Package, e.Test, outcomes[e.Action], "")
 		}
 		run.output = keep(run.output, e.Output)
 		return
@@ -141,7 +151,7 @@ func (p *eventParser) takeForTest(run *packageRun, e event) {
 		if e.Action == "pass" && !strings.Contains(test.tail, "--- PASS: ") {
 			return // The go command says so of a test that ended the process with status 0.
 		}
-		p.report.Record(e.Package+"::"+e.Test, outcomes[e.Action], cause(test.output))
+		p.record(e.Package, e.Test, outcomes[e.Action], cause(test.output))
 		if e.Action == "fail" {
 			fmt.Fprint(p.log, test.output)
 		}
@@ -155,7 +165,7 @@ func (p *eventParser) takeForPackage(run *packageRun, e event) {
 	switch e.Action {
 	case "output":
 		if testName.MatchString(e.Output) {
-			p.listed = append(p.listed, e.Package+"::"+strings.TrimSpace(e.Output))
+			p.listed = append(p.listed, p.ids(e.Package, strings.TrimSpace(e.Output))...)
 		} else if e.Output == "PASS\n" || e.Output == "FAIL\n" {
 			run.finished = true
 		} else {

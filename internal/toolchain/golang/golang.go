@@ -45,6 +45,8 @@ type plan struct {
 	base, fix *side
 	// vendored holds the files that the fix adds or changes in vendor folders.
 	vendored map[string]string
+	// twins holds the ids that a package's internal and its external tests both have.
+	twins map[string]bool
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -68,6 +70,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	host = host.orInstalled(ctx, project.Machine, cmp.Or(project.Frozen.ToolchainVersion, project.Preferred), fix.modules)
 	host.fetch = host.needed(fix.modules)
 	p := &plan{recipe: project.Recipe, paths: project.Paths, fetch: host.fetch, base: base, fix: fix}
+	p.twins = p.findTwins(project.Fix)
 	p.facts = toolchain.Facts{
 		ProcessPerUnit:      true,
 		ToolchainVersion:    cmp.Or(host.fetch, host.version),
@@ -97,7 +100,7 @@ func (p *plan) UnitOfFile(file string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return path.Join(owner.path(), strings.TrimPrefix(path.Dir(file)+"/", owner.dir+"/")), true
+	return owner.label + path.Join(owner.path(), strings.TrimPrefix(path.Dir(file)+"/", owner.dir+"/")), true
 }
 
 func (p *plan) Owns(unit string) bool {

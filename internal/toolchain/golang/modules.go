@@ -18,6 +18,8 @@ type side struct {
 	manifests *toolchain.Manifests
 	// modules are those that have tests, and all holds the others too.
 	modules, all []module
+	// tests are the test files.
+	tests []string
 }
 
 type module struct {
@@ -26,6 +28,8 @@ type module struct {
 	// workspace is the folder of the go.work that uses the module, or empty.
 	workspace string
 	vendored  bool
+	// label goes before its units, where an earlier module that is tested has the same path.
+	label string
 }
 
 func (m module) path() string { return m.file.Module.Mod.Path }
@@ -113,14 +117,19 @@ func readSide(tree fs.FS) (*side, error) {
 		}
 		s.all = append(s.all, m)
 	}
+	s.tests = tests
 	tested := map[string]bool{}
 	for _, test := range tests {
 		if m, ok := s.moduleOfFile(test); ok {
 			tested[m.dir] = true
 		}
 	}
-	for _, m := range s.all {
+	for i, m := range s.all {
 		if tested[m.dir] || m.dir == "." {
+			if slices.ContainsFunc(s.modules, func(other module) bool { return other.path() == m.path() }) {
+				m.label = m.dir + ":"
+				s.all[i] = m
+			}
 			s.modules = append(s.modules, m)
 			// A module's first test changes what is installed, though no manifest changes.
 			s.manifests.Files[m.dir+"/"] = "tested"
@@ -175,7 +184,7 @@ func (s *side) moduleAt(dir string) (module, bool) {
 // moduleOfPackage finds the module with the longest path that holds the package.
 func (s *side) moduleOfPackage(importPath string) (found module, ok bool) {
 	for _, m := range s.modules {
-		if within(importPath, m.path()) && (!ok || len(m.path()) > len(found.path())) {
+		if within(importPath, m.label+m.path()) && (!ok || len(m.path()) > len(found.path())) {
 			found, ok = m, true
 		}
 	}

@@ -95,7 +95,7 @@ func (p *plan) runTests(ctx context.Context, shell toolchain.Shell, ids []string
 	names := map[string][]string{}
 	for _, id := range ids {
 		unit, name, _ := strings.Cut(id, "::")
-		names[unit] = append(names[unit], name)
+		names[unit] = append(names[unit], toolchain.WithoutTwinMark(name))
 	}
 	for _, unit := range slices.Sorted(maps.Keys(names)) {
 		m, ok := p.fix.moduleOfPackage(unit)
@@ -162,7 +162,13 @@ func (p *plan) listUnreached(ctx context.Context, shell toolchain.Shell, m modul
 
 func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, report *toolchain.Report, packages []string, flags ...string) (*eventParser, error) {
 	parser := newEventParser(report, shell.Log())
-	command := m.at(toolchain.Script(p.testCommand(), slices.Concat(testFlags, p.toolFlags(), flags, packages)...))
+	parser.label = m.label
+	parser.twins = p.twins
+	args := slices.Concat(testFlags, p.toolFlags(), flags)
+	for _, unit := range packages {
+		args = append(args, strings.TrimPrefix(unit, m.label))
+	}
+	command := m.at(toolchain.Script(p.testCommand(), args...))
 	command.Inputs = map[string]string{"tool.sh": toolScript}
 	command.Title = toolchain.Summary(strings.Join(slices.Concat([]string{p.testCommand()}, packages, flags), " "))
 	command.Stdout = parser
@@ -177,7 +183,7 @@ func (p *plan) goTest(ctx context.Context, shell toolchain.Shell, m module, repo
 	}
 	if len(parser.packages) == 0 { // The go command stopped before it reached a package.
 		if strings.HasSuffix(packages[0], "/...") {
-			packages = []string{m.path(), m.path() + "/"}
+			packages = []string{m.label + m.path(), m.label + m.path() + "/"}
 		}
 		for _, unit := range packages {
 			report.Broken[unit] = exit.Tail

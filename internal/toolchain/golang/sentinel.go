@@ -31,7 +31,7 @@ func Example_%s() {
 func (p *plan) Plant(tree *os.Root, unit string, names toolchain.Sentinels) (toolchain.Sentinels, error) {
 	ids := toolchain.Sentinels{Passes: unit + "::Example_" + names.Passes, Fails: unit + "::Test_" + names.Fails}
 	m, _ := p.fix.moduleOfPackage(unit)
-	dir := path.Join(m.dir, strings.TrimPrefix(unit, m.path()))
+	dir := path.Join(m.dir, strings.TrimPrefix(unit, m.label+m.path()))
 	entries, _ := fs.ReadDir(tree.FS(), dir)
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), "_test.go") {

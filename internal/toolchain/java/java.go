@@ -61,12 +61,15 @@ type plan struct {
 	paths     toolchain.Paths
 	base, fix *side
 	place     toolchain.Place
+	// sources holds the fix's test classes.
+	sources map[string][]source
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
 	nested := project.Nested()
 	p := &plan{recipe: project.Recipe, reportDepth: project.ReportDepth, paths: project.Paths, base: readSide(project.Base, nested), fix: readSide(project.Fix, nested)}
 	p.place = project.Place
+	p.sources = readSources(project.Fix, p.fix.tests)
 	version := project.Frozen.ToolchainVersion
 	if version == "" && p.fix.buildsWith(jdk{version: project.Preferred}.feature()) {
 		version = project.Preferred
@@ -139,4 +142,4 @@ func (*plan) UnitOfFile(file string) (string, bool) {
 	return classOf(file), testClass.MatchString(classOf(file))
 }
 
-func (p *plan) Owns(unit string) bool { return p.fix.tests[unit] != "" }
+func (p *plan) Owns(unit string) bool { return len(p.sources[unit]) > 0 }

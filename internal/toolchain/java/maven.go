@@ -119,7 +119,12 @@ func (m maven) modules(classes map[string][]string) []string {
 		places = nil
 	}
 	for class := range classes {
-		places = append(places, path.Dir(m.fix.tests[class]))
+		if len(m.sources[class]) == 0 {
+			places = append(places, ".")
+		}
+		for _, s := range m.sources[class] {
+			places = append(places, path.Dir(s.file))
+		}
 	}
 	var dirs []string
 	for _, dir := range places {

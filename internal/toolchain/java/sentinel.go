@@ -10,7 +10,8 @@ import (
 )
 
 func (p *plan) Plant(tree *os.Root, unit string, names toolchain.Sentinels) (toolchain.Sentinels, error) {
-	ids, file := names.In(unit, "test"), p.fix.tests[unit]
+	ids := names.In(unit, "test")
+	file := p.sourceOf(unit, "").file
 	if path.Ext(file) != ".java" {
 		return ids, fmt.Errorf("%s is no Java file", unit)
 	}

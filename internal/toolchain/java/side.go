@@ -15,8 +15,8 @@ import (
 type side struct {
 	manifests *toolchain.Manifests
 	maven     bool
-	// tests gives the file of each class among the tests.
-	tests map[string]string
+	// tests gives the files of each class among the tests.
+	tests map[string][]string
 	// release is the Java release that the root compiles for, or zero.
 	release int
 }
@@ -31,7 +31,7 @@ var (
 
 // readSide passes over the nested folders, which hold other projects.
 func readSide(tree fs.FS, nested toolchain.Paths) *side {
-	s := &side{manifests: toolchain.NewManifests(tree), maven: toolchain.HasAny(tree, "pom.xml"), tests: map[string]string{}}
+	s := &side{manifests: toolchain.NewManifests(tree), maven: toolchain.HasAny(tree, "pom.xml"), tests: map[string][]string{}}
 	toolchain.Walk(tree, func(name string) {
 		if len(nested) > 0 && nested.Hold(name) {
 			return
@@ -39,7 +39,8 @@ func readSide(tree fs.FS, nested toolchain.Paths) *side {
 		if class := classOf(name); class != "" {
 			// A module's first test changes what is installed, though no build file changes.
 			module, _, _ := strings.Cut(name, "src/")
-			s.tests[class], s.manifests.Files[module+"src/"] = name, ""
+			s.manifests.Files[module+"src/"] = ""
+			s.tests[class] = append(s.tests[class], name)
 		} else if buildFile.MatchString(name) && (path.Base(name) == "pom.xml") == s.maven && !strings.Contains(name, "src/test/") {
 			text, _ := s.manifests.Read(name)
 			for _, match := range releaseText.FindAllStringSubmatch(text, -1) {

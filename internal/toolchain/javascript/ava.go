@@ -18,7 +18,20 @@ var (
 	// avaFile is AVA's own rule for which files are tests, and avaHelper for which are not.
 	avaFile   = regexp.MustCompile(`(?:(?:^|/)(?:tests?|__tests__)/.*|[.](?:test|spec)|(?:^|/)test(?:-[^/]*)?)\.[cm]?[jt]sx?$`)
 	avaHelper = regexp.MustCompile(`/_[^_]|^_[^_]|/_*(?:helpers?|fixtures?)_*/|\.d\.ts$`)
+	// avaSpecial is what --match does not take as text, or the report may have spelled otherwise.
+	avaSpecial   = regexp.MustCompile(`^!|[\\*#]+`)
+	avaDirective = regexp.MustCompile(`(?im)#\s*(?:skip|todo).?`)
 )
+
+// escapeDirectives escapes what looks like a directive in a title, which AVA does not. Its own end the line.
+func escapeDirectives(tap string) string {
+	return avaDirective.ReplaceAllStringFunc(tap, func(found string) string {
+		if found == "# SKIP" || found == "# TODO" {
+			return found
+		}
+		return `\` + found
+	})
+}
 
 func avaFiles(tree fs.FS, dir string) (files []string) {
 	toolchain.Walk(tree, func(name string) {
@@ -36,25 +49,31 @@ func (r run) withTAP(ctx context.Context) error {
 			continue
 		}
 		args := []string{"--tap", "--no-fail-fast", path.Join(r.root, file)}
-		for _, name := range r.Names(file) {
-			args = append(args, "--match="+strings.Replace(name, "!", "*", 1))
+		for _, name := range toolchain.Spellings(r.Names(file)...) {
+			args = append(args, "--match="+avaSpecial.ReplaceAllString(name, "*"))
 		}
 		command := r.inPackage(r.dir, toolchain.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+toolchain.OutputFile, args...))
 		command.Output = func(output io.Reader) error {
-			cases, err := results.TAP(output, r.reportDepth)
+			text, err := io.ReadAll(output)
+			if err != nil {
+				return err
+			}
+			cases, err := results.TAP(strings.NewReader(escapeDirectives(string(text))), r.reportDepth)
 			if err := results.Fatal(err); err != nil {
 				return err
 			}
 			ofFile := 0
+			var entries []toolchain.Entry
 			for _, c := range cases {
 				// AVA reports what happens to a file as one more test.
 				if c.Outcome == toolchain.Failed && avaFileFault.MatchString(c.Name) {
 					ofFile++
 					r.report.Broken[file] = c.Name
 				} else if !strings.HasPrefix(c.Name, "Couldn’t find any") {
-					r.report.Record(file+"::"+c.Name, c.Outcome, c.Message)
+					entries = append(entries, toolchain.Entry{ID: file + "::" + c.Name, Result: c.Result})
 				}
 			}
+			r.report.RecordAll(entries)
 			if ofFile > 0 || err != nil {
 				r.report.Crashed[file] = true
 			}

@@ -68,6 +68,8 @@ type plan struct {
 	suites      []suite
 	// builds are the commands that make what the tests import.
 	builds []step
+	// namesProjects says that a run has shown one file to be in several of the runner's own projects.
+	namesProjects bool
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {

@@ -3,7 +3,9 @@ package javascript
 import (
 	"encoding/json"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -15,40 +17,85 @@ var (
 	workerDied = regexp.MustCompile(`Jest worker encountered|A jest worker process`)
 )
 
-// readJSON reads Jest's report, which Vitest writes too.
-func readJSON(r io.Reader, root string, report *toolchain.Report) error {
-	var whole struct {
-		TestResults []struct {
-			Name, Status, Message string
-			AssertionResults      []struct {
-				AncestorTitles, FailureMessages []string
-				Title, Status                   string
-				Invocations                     int
-			}
+// fileResult is a file in Jest's report, which Vitest writes too.
+type fileResult struct {
+	Name, Status, Message string
+	AssertionResults      []testResult
+	// project is the one of the runner's own projects that ran the file, if that is known.
+	project string
+}
+
+type testResult struct {
+	AncestorTitles, FailureMessages []string
+	Title, Status                   string
+	Invocations                     int
+}
+
+// readJSON reads a report, and the list of its files' projects that may follow it.
+func readJSON(r io.Reader) ([]fileResult, error) {
+	var whole struct{ TestResults []fileResult }
+	decoder := json.NewDecoder(r)
+	if err := decoder.Decode(&whole); err != nil {
+		return nil, err
+	}
+	files := whole.TestResults
+	var projects []string
+	if decoder.Decode(&projects) == nil && len(projects) == len(files) {
+		for i, project := range projects {
+			files[i].project = project
 		}
 	}
-	if err := json.NewDecoder(r).Decode(&whole); err != nil {
-		return err
+	return files, nil
+}
+
+func repeatsFile(files []fileResult) bool {
+	names := map[string]bool{}
+	for _, file := range files {
+		names[file.Name] = true
 	}
-	for _, file := range whole.TestResults {
-		unit, twins := strings.TrimPrefix(file.Name, root+"/"), toolchain.Twins{}
-		if message := colour.ReplaceAllString(file.Message, ""); workerDied.MatchString(message) {
-			report.Crashed[unit] = true
-		} else if file.Status == "failed" && len(file.AssertionResults) == 0 {
-			report.Broken[unit] = message
+	return len(names) < len(files)
+}
+
+// reportOf numbers the tests of a file that several projects run by the projects'
+// names. Where those are the same, nothing tells the runs apart, and the worse counts.
+func reportOf(files []fileResult, root string) *toolchain.Report {
+	byProject := map[string]*toolchain.Report{}
+	for _, file := range files {
+		if byProject[file.project] == nil {
+			byProject[file.project] = toolchain.NewReport()
 		}
-		for _, test := range file.AssertionResults {
-			id := twins.Distinct(unit + "::" + strings.TrimPrefix(strings.Join(append(test.AncestorTitles, test.Title), " > "), " > "))
-			switch {
-			// A test that needed a retry has failed.
-			case test.Status == "failed" || test.Invocations > 1 || len(test.FailureMessages) > 0:
-				report.Record(id, toolchain.Failed, colour.ReplaceAllString(strings.Join(test.FailureMessages, "\n"), ""))
-			case test.Status == "passed":
-				report.Record(id, toolchain.Passed, "")
-			default:
-				report.Record(id, toolchain.Skipped, "")
-			}
-		}
+		file.record(strings.TrimPrefix(file.Name, root+"/"), byProject[file.project])
 	}
-	return nil
+	var reports []*toolchain.Report
+	for _, project := range slices.Sorted(maps.Keys(byProject)) {
+		reports = append(reports, byProject[project])
+	}
+	return toolchain.Join(reports)
+}
+
+func (f fileResult) record(unit string, report *toolchain.Report) {
+	if message := colour.ReplaceAllString(f.Message, ""); workerDied.MatchString(message) {
+		report.Crashed[unit] = true
+	} else if f.Status == "failed" && len(f.AssertionResults) == 0 {
+		report.Broken[unit] = message
+	}
+	var entries []toolchain.Entry
+	twins := toolchain.Twins{}
+	for _, test := range f.AssertionResults {
+		name := strings.TrimPrefix(strings.Join(append(test.AncestorTitles, test.Title), " > "), " > ")
+		entries = append(entries, toolchain.Entry{ID: twins.Distinct(unit + "::" + name), Result: test.result()})
+	}
+	report.RecordAll(entries)
+}
+
+func (t testResult) result() toolchain.Result {
+	switch {
+	// A test that needed a retry has failed.
+	case t.Status == "failed" || t.Invocations > 1 || len(t.FailureMessages) > 0:
+		return toolchain.Result{Outcome: toolchain.Failed, Message: colour.ReplaceAllString(strings.Join(t.FailureMessages, "\n"), "")}
+	case t.Status == "passed":
+		return toolchain.Result{Outcome: toolchain.Passed}
+	default:
+		return toolchain.Result{Outcome: toolchain.Skipped}
+	}
 }

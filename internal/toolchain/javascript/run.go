@@ -27,11 +27,15 @@ type run struct {
 }
 
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
-	report := toolchain.NewReport()
+	var reports []*toolchain.Report
+	chosen := selection.Tests
+	if len(p.suites) > 1 { // A suite does not know the mark that tells its test from another suite's.
+		chosen = toolchain.Spellings(chosen...)
+	}
 	for _, s := range p.suites {
 		outside := func(name string) bool { return !(toolchain.Paths{s.dir}).Hold(toolchain.UnitOf(name)) }
 		r := run{p, s, shell, toolchain.Selection{
-			Units: slices.DeleteFunc(selection.Wanted(), outside), Tests: slices.DeleteFunc(slices.Clone(selection.Tests), outside),
+			Units: slices.DeleteFunc(selection.Wanted(), outside), Tests: slices.DeleteFunc(slices.Clone(chosen), outside),
 		}, toolchain.NewReport()}
 		if len(selection.Wanted()) > 0 && len(r.Units) == 0 {
 			continue
@@ -46,8 +50,9 @@ func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolch
 		if err := test(ctx); err != nil {
 			return nil, err
 		}
-		report.Add(r.report, "")
+		reports = append(reports, r.report)
 	}
+	report := toolchain.Join(reports)
 	for id := range report.Results {
 		if !p.paths.Hold(toolchain.UnitOf(id)) {
 			delete(report.Results, id)
@@ -103,17 +108,15 @@ func (r run) withJSON(ctx context.Context) error {
 	args := []string{"--ci", "--json", "--coverage=false", "--bail=0", "--watchman=false", "--forceExit", "--passWithNoTests", "--reporters=default", "--outputFile=" + toolchain.OutputFile}
 	if r.runner == "vitest" {
 		args = []string{"--run", "--reporter=json", "--coverage.enabled=false", "--passWithNoTests", "--outputFile=" + toolchain.OutputFile}
+		if r.bails {
+			args = append(args, "--bail=0")
+		}
 	}
 	args = slices.DeleteFunc(args, func(arg string) bool { // Vitest refuses a flag that is given twice.
 		name, _, _ := strings.Cut(arg, "=")
 		return r.runner == "vitest" && name != "--reporter" && slices.ContainsFunc(r.args, func(own string) bool { return own == name || strings.HasPrefix(own, name+"=") })
 	})
-	var names []string
-	for _, id := range r.Tests {
-		_, name, _ := strings.Cut(id, "::")
-		names = append(names, strings.ReplaceAll(regexp.QuoteMeta(toolchain.WithoutTwinMark(name)), " > ", " (?:> )?"))
-	}
-	if pattern := "^ ?(?:" + strings.Join(names, "|") + ")$"; len(names) > 0 && len(pattern) < maxPattern {
+	if pattern := namePattern(r.Tests); len(r.Tests) > 0 && len(pattern) < maxPattern {
 		args = append(args, "--testNamePattern="+pattern)
 	}
 	files := r.Units
@@ -126,16 +129,55 @@ func (r run) withJSON(ctx context.Context) error {
 		}
 		args = append(args, file)
 	}
-	command := r.inPackage(r.dir, toolchain.Script(r.text, args...))
-	reported := false
+	results, tail, err := r.runForJSON(ctx, args)
+	if err == nil && repeatsFile(results) && !r.namesProjects {
+		r.namesProjects = true
+		results, tail, err = r.runForJSON(ctx, args)
+	}
+	if results == nil {
+		// A crash and a bad config look alike, until no test is asked for.
+		r.report.Broken[r.all()] = cmp.Or(tail, "the test command left no report")
+		r.report.Crashed[r.all()] = true
+	}
+	r.report.Add(reportOf(results, r.root), "")
+	return err
+}
+
+// runForJSON returns nil where the runner has left no report.
+func (r run) runForJSON(ctx context.Context, args []string) (files []fileResult, tail string, err error) {
+	command := toolchain.Script(r.text, args...)
+	if r.namesProjects {
+		flag, name := "--reporters=", "jest-projects.cjs"
+		if r.runner == "vitest" {
+			flag, name = "--reporter=", "vitest-projects.mjs"
+		}
+		text, _ := scripts.ReadFile("scripts/" + name) // It is embedded.
+		command = toolchain.Script(r.text, append([]string{flag + toolchain.ExchangeDir + "/" + name}, args...)...)
+		command.Inputs = map[string]string{name: string(text)}
+		const addProjects = `"$@"; code=$?; [ ! -f /tmp/.projects ] || cat /tmp/.projects >>` + toolchain.OutputFile + `; exit $code`
+		command.Argv = append([]string{"sh", "-c", addProjects, "sh"}, command.Argv...)
+	}
 	command.Output = func(output io.Reader) error {
-		reported = readJSON(output, r.root, r.report) == nil
+		if read, err := readJSON(output); err == nil {
+			files = append([]fileResult{}, read...)
+		}
 		return nil
 	}
-	tail, _, err := toolchain.Ended(r.shell.Run(ctx, command))
-	if !reported {
-		// A crash and a bad config look alike, until no test is asked for.
-		r.report.Broken[r.all()], r.report.Crashed[r.all()] = cmp.Or(tail, "the test command left no report"), true
+	tail, _, err = toolchain.Ended(r.shell.Run(ctx, r.inPackage(r.dir, command)))
+	return files, tail, err
+}
+
+// loose matches what a runner may spell otherwise than an id does, or a command line cannot hold.
+var loose = regexp.MustCompile(`[\s>\x00\x{fffd}]+`)
+
+// namePattern matches the full names of the tests, whether a runner joins titles by a space or by " > ".
+func namePattern(ids []string) string {
+	const gap = `[\s>\x00\ud800-\udfff\ufffd]`
+	var patterns []string
+	for _, id := range toolchain.Spellings(ids...) {
+		_, name, _ := strings.Cut(id, "::")
+		words := slices.DeleteFunc(loose.Split(regexp.QuoteMeta(name), -1), func(word string) bool { return word == "" })
+		patterns = append(patterns, strings.Join(words, `\W+`))
 	}
-	return err
+	return "^" + gap + "*(?:" + strings.Join(patterns, "|") + ")" + gap + "*$"
 }

@@ -21,6 +21,8 @@ type suite struct {
 	env, args []string
 	// files are its test files, for a runner that is given one at a time.
 	files []string
+	// bails says that Vitest's settings may stop a run at a failure. An old Vitest has neither that setting nor its flag.
+	bails bool
 }
 
 // chain is what a script leads to. Linters and all else are left out.
@@ -88,7 +90,7 @@ func (c *chain) command(words []string) {
 			if slices.ContainsFunc(words[:i], func(word string) bool { return word == "--experimental-vm-modules" }) {
 				env = append(env, "NODE_OPTIONS=--experimental-vm-modules")
 			}
-			args := slices.DeleteFunc(slices.Clone(rest), noise.MatchString)
+			args := withoutNoise(rest)
 			c.suites = append(c.suites, suite{step: step{c.dir, strings.Join(slices.Concat(env, []string{name}, args), " ")}, runner: name, env: env, args: args})
 			return
 		case name == "tsc" && !slices.Contains(rest, "--noEmit"), name == "rollup", name == "tsup", name == "babel", name == "unbuild", name == "tsdown":
@@ -100,6 +102,17 @@ func (c *chain) command(words []string) {
 			return
 		}
 	}
+}
+
+// withoutNoise also drops the count that may follow --bail, which would pass for a file.
+func withoutNoise(args []string) (kept []string) {
+	for i, arg := range args {
+		isCount := i > 0 && args[i-1] == "--bail" && strings.Trim(arg, "0123456789") == ""
+		if !isCount && !noise.MatchString(arg) {
+			kept = append(kept, arg)
+		}
+	}
+	return kept
 }
 
 // followAll follows the scripts that the words name, and reports whether there were any.

@@ -13,6 +13,8 @@ import (
 
 var testName = regexp.MustCompile(`(?:[._-](?:test|spec)|(?:^|/)test(?:-[^/]*)?)\.[cm]?[jt]sx?$`)
 
+var bailSetting = regexp.MustCompile(`\bbail\s*:`)
+
 // findSuites takes the root's runners if its script has any, and else each workspace's.
 func (s *side) findSuites(tree fs.FS, configured string, paths toolchain.Paths) (suites []suite, builds []step) {
 	for _, m := range s.packages {
@@ -33,6 +35,8 @@ func (s *side) findSuites(tree fs.FS, configured string, paths toolchain.Paths) 
 		if suites[i].runner == "ava" {
 			suites[i].files = avaFiles(tree, suites[i].dir)
 		}
+		configs, _ := fs.Glob(tree, path.Join(suites[i].dir, "vite*.config.*"))
+		suites[i].bails = slices.ContainsFunc(configs, func(name string) bool { return bailSetting.MatchString(toolchain.Text(tree, name)) })
 	}
 	// Tests that import a package by its name get what is built.
 	if len(builds) == 0 && root.Scripts["build"] != "" && slices.ContainsFunc(s.packages, func(m manifest) bool { return m.unbuilt(tree) && (m.dir != "." || importsBuilt(tree, m)) }) {

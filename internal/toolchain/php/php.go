@@ -88,6 +88,8 @@ type plan struct {
 	base, fix   *side
 	reportDepth int
 	place       toolchain.Place
+	// classes holds those of each test file.
+	classes map[string][]string
 }
 
 func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain.Plan, error) {
@@ -116,7 +118,7 @@ func (Toolchain) Plan(ctx context.Context, project toolchain.Project) (toolchain
 	return &plan{toolchain.Plain{Known: toolchain.Facts{
 		ToolchainVersion: version, Manifests: toolchain.Digests(base.manifests, fix.manifests), ChangesDependencies: !maps.Equal(base.needs, fix.needs),
 		TestCommand: test, Detected: task.Recipe{Install: []string{installCommand}, Test: test}, Access: access, InstallAccess: installAccess,
-	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix, project.ReportDepth, project.Place}, nil
+	}}, project.Recipe, project.Dir, project.Paths, project.Frozen, base, fix, project.ReportDepth, project.Place, readClasses(project.Fix)}, nil
 }
 
 func (*plan) UnitOfFile(file string) (string, bool) { return file, strings.HasSuffix(file, "Test.php") }

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/toolchain"
@@ -16,44 +18,72 @@ import (
 // maxFilter keeps a filter within what PCRE compiles.
 const maxFilter = 20_000
 
-var methodName = regexp.MustCompile(`^\w+`)
+var classDeclaration = regexp.MustCompile(`(?i)\bclass\s+([\pL\d_]+)`)
 
-// filter goes by the rule that a file is named after its class. A method runs with all of its data sets.
-func filter(selection toolchain.Selection) string {
-	var classes, methods []string
-	for _, unit := range selection.Wanted() {
-		class, seen := regexp.QuoteMeta(strings.TrimSuffix(path.Base(unit), ".php"))+"::", map[string]bool{}
-		classes = append(classes, class)
-		for _, name := range selection.Names(unit) {
-			if method := methodName.FindString(name); !seen[method] {
-				seen[method], methods = true, append(methods, class+method+`\b`)
+// readClasses lists the classes of each file that may hold tests.
+func readClasses(tree fs.FS) map[string][]string {
+	classes := map[string][]string{}
+	toolchain.Walk(tree, func(name string) {
+		if path.Ext(name) == ".php" && strings.Contains(strings.ToLower(name), "test") {
+			for _, match := range classDeclaration.FindAllStringSubmatch(toolchain.Text(tree, name), -1) {
+				classes[name] = append(classes[name], match[1])
 			}
 		}
+	}, "vendor", "node_modules")
+	return classes
+}
+
+// filter is empty where PHPUnit cannot be told what is chosen. A method runs with all of its data sets.
+func (p *plan) filter(selection toolchain.Selection) string {
+	var classes, methods []string
+	for _, unit := range selection.Wanted() {
+		if len(p.classes[unit]) == 0 {
+			return ""
+		}
+		class := "(?:" + strings.Join(p.classes[unit], "|") + ")::"
+		classes = append(classes, class)
+		for _, name := range selection.Names(unit) {
+			method, _, _ := strings.Cut(name, " ")
+			methods = append(methods, class+strings.ReplaceAll(regexp.QuoteMeta(method), "/", `\/`)+`(?!\w)`)
+		}
 	}
+	slices.Sort(methods)
+	methods = slices.Compact(methods)
 	for _, patterns := range [][]string{methods, classes} {
 		if joined := strings.Join(patterns, "|"); joined != "" && len(joined) < maxFilter {
-			return `/\b(?:` + joined + `)/`
+			return `/(?<!\w)(?:` + joined + `)/`
 		}
 	}
 	return ""
 }
 
+// neverStop takes stopOnFailure and its like out of the settings, since no flag turns
+// them off. The tests after a failure would have no result. The change ends with the sandbox.
+const neverStop = `for file in phpunit*.xml*; do
+	if grep -qs stopOn "$file"; then sed -i -E 's/stopOn[A-Za-z]+ *= *.(true|1).//g' "$file"; fi
+done
+exec "$@"`
+
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
 	args := []string{"--log-junit", toolchain.OutputFile, "--no-coverage", "--do-not-cache-result", "--order-by=default", "--colors=never"}
-	if pattern := filter(selection); pattern != "" {
+	if pattern := p.filter(selection); pattern != "" {
 		args = append(args, "--filter", pattern)
 	}
 	report, reported := toolchain.NewReport(), false
 	command := toolchain.Script(p.Known.TestCommand, args...)
+	command.Argv = append([]string{"sh", "-c", neverStop, "sh"}, command.Argv...)
 	command.Output = func(r io.Reader) error {
 		buffered := bufio.NewReader(r)
 		_, empty := buffered.Peek(1)
 		cases, err := results.JUnit(buffered, p.reportDepth)
+		var entries []toolchain.Entry
 		for _, c := range cases {
 			if file := strings.TrimPrefix(c.File, p.dir+"/"); file != "" && p.paths.Hold(file) {
-				report.Record(file+"::"+c.Name, c.Outcome, withoutName(c.Message))
+				c.Message = withoutName(c.Message)
+				entries = append(entries, toolchain.Entry{ID: file + "::" + c.Name, Result: c.Result})
 			}
 		}
+		report.RecordAll(entries)
 		reported = err == nil && empty == nil
 		return results.Fatal(err)
 	}

@@ -18,6 +18,8 @@ import (
 type Case struct {
 	// Class is its own, or else the name of its suite. File is that of its suite, or else its own.
 	Class, File, Name string
+	// Suite is the name of the suite around it.
+	Suite string
 	toolchain.Result
 }
 
@@ -93,6 +95,7 @@ func readCase(decoder *xml.Decoder, start xml.StartElement, around suite) (Case,
 	}
 	err := decoder.DecodeElement(&element, &start)
 	c := Case{Class: cmp.Or(attribute(start, "classname"), around.name), File: cmp.Or(around.file, attribute(start, "file")), Name: attribute(start, "name")}
+	c.Suite = around.name
 	c.Outcome = cmp.Or(outcomes[strings.ToLower(attribute(start, "status"))], toolchain.Passed)
 	for _, child := range element.Children {
 		if outcome := outcomes[strings.ToLower(child.XMLName.Local)]; outcome > c.Outcome {

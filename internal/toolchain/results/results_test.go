@@ -43,6 +43,7 @@ func TestTAP(t *testing.T) {
 		"not ok 1 - a\n  ---\n  output: |\n    ok 2 - forged\n  ...\nok 7 - printed\nokay\n1..1":         "a=f",
 		"1..1\nok 1 - a\n1..1\nok 1 - b\n":                                  "a=p, b=p",
 		"ok 1 - a\n1..1\nok 1 - b\n1..1\n":                                  "a=p, b=p",
+		"1..2\nok 1 - a\\\nnot ok 2 - b\n":                                  `a\=p, b=f`,
 		"1..2\nok 1 - a\n":                                                  "a=p, cut",
 		"ok 1 - a\nBail out!\n1..1\n":                                       "a=p, cut",
 		"1..1\n" + strings.Repeat("x", 10<<20) + "ok 1 - b\nnot ok 1 - a\n": "a=f",

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	testPoint = regexp.MustCompile(`^( *)(not )?ok\b *(\d*) *(?:- *)?((?:\\.|[^\\])*?)(?:\s*#\s*((?i:skip|todo))\S*\s*(.*))?$`)
+	testPoint = regexp.MustCompile(`^( *)(not )?ok\b *(\d*) *(?:- *)?((?:\\.|[^\\]|\\$)*?)(?:\s*#\s*((?i:skip|todo))\S*\s*(.*))?$`)
 	tapPlan   = regexp.MustCompile(`^1\.\.(\d+)`)
 	// timing is what some producers add to a name.
 	timing   = regexp.MustCompile(`\s+# time=\S+$`)

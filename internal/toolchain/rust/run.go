@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -48,13 +49,17 @@ type target struct {
 	SrcPath string `json:"src_path"`
 }
 
+// key tells targets apart, of which several may have one file.
+func (t target) key(packageID string) string { return fmt.Sprint(packageID, t.Kind, t.Name) }
+
 // message is cargo's metadata, or a line of its build.
 type message struct {
 	Packages []struct {
-		Name, Version string
-		ManifestPath  string `json:"manifest_path"`
-		Targets       []target
+		ID, Name, Version string
+		ManifestPath      string `json:"manifest_path"`
+		Targets           []target
 	}
+	PackageID  string `json:"package_id"`
 	Target     target
 	Executable string
 	Profile    struct{ Test bool }
@@ -66,6 +71,8 @@ type program struct {
 	unit, dir, executable string
 	env                   []string
 	targetDir             string
+	// twin is its number among the targets of one file, or zero for the only one.
+	twin int
 }
 
 func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []program, failure string, err error) {
@@ -82,7 +89,7 @@ func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []
 		case m.Packages != nil:
 			metadata = m
 		case m.Executable != "" && m.Profile.Test:
-			executables[m.Target.SrcPath] = m.Executable
+			executables[m.Target.key(m.PackageID)] = m.Executable
 		case m.Executable != "":
 			binaries = append(binaries, "CARGO_BIN_EXE_"+m.Target.Name+"="+m.Executable)
 		case m.Message.Level == "error" && len(failure) < 2000:
@@ -94,21 +101,61 @@ func (p *plan) programs(ctx context.Context, shell toolchain.Shell) (programs []
 		env := append([]string{"CARGO_MANIFEST_DIR=" + dir, "CARGO_PKG_NAME=" + pkg.Name, "CARGO_PKG_VERSION=" + pkg.Version}, binaries...)
 		for _, t := range pkg.Targets {
 			if unit := strings.TrimPrefix(path.Clean(t.SrcPath), p.dir+"/"); t.Test && p.paths.Meet(path.Dir(unit)) {
-				programs = append(programs, program{unit, dir, executables[t.SrcPath], env, p.targetDir()})
+				programs = append(programs, program{
+					unit: unit, dir: dir, executable: executables[t.key(pkg.ID)], env: env, targetDir: p.targetDir(),
+				})
 			}
 		}
 	}
+	numberTwins(programs)
 	return programs, failure, nil
+}
+
+func numberTwins(programs []program) {
+	byUnit := map[string][]int{}
+	for i, p := range programs {
+		byUnit[p.unit] = append(byUnit[p.unit], i)
+	}
+	for _, indexes := range byUnit {
+		for n, i := range indexes {
+			if len(indexes) > 1 {
+				programs[i].twin = n + 1
+			}
+		}
+	}
+}
+
+// id is that of one of the program's tests.
+func (p program) id(name string, report *toolchain.Report) string {
+	plain := p.unit + "::" + name
+	if p.twin == 0 {
+		return plain
+	}
+	id := toolchain.Marked(plain, p.twin)
+	report.Shared[id] = plain
+	return id
+}
+
+// own picks the chosen names that are not another twin's, as libtest knows them.
+func (p program) own(names []string) (own []string) {
+	for _, name := range names {
+		plain := toolchain.WithoutTwinMark(name)
+		if name == plain || name == toolchain.Marked(plain, p.twin) {
+			own = append(own, plain)
+		}
+	}
+	return own
 }
 
 func (p *plan) Test(ctx context.Context, shell toolchain.Shell, selection toolchain.Selection) (*toolchain.Report, error) {
 	programs, failure, err := p.programs(ctx, shell)
 	report, wanted := toolchain.NewReport(), selection.Wanted()
 	for _, program := range programs {
+		names := program.own(selection.Names(program.unit))
 		switch {
-		case err != nil, len(wanted) > 0 && !slices.Contains(wanted, program.unit):
+		case err != nil, len(wanted) > 0 && !slices.Contains(wanted, program.unit), len(selection.Tests) > 0 && len(names) == 0:
 		case program.executable != "":
-			err = program.run(ctx, shell, selection.Names(program.unit), report)
+			err = program.run(ctx, shell, names, report)
 		case failure != "": // Otherwise it needs a feature that is off.
 			report.Broken[program.unit] = failure
 			_, _ = io.WriteString(shell.Log(), failure)
@@ -129,14 +176,14 @@ func (p program) run(ctx context.Context, shell toolchain.Shell, names []string,
 	} else {
 		names = nil
 	}
-	events := &eventReader{unit: p.unit, report: report, log: shell.Log()}
+	events := &eventReader{program: p, report: report, log: shell.Log()}
 	var listed []string
 	_, failed, err := toolchain.Ended(shell.Run(ctx, toolchain.Command{
 		Title: p.unit, Argv: slices.Concat([]string{"sh", "-c", harness, "sh", p.targetDir, p.executable}, names), Dir: p.dir, Env: p.env, Stdout: events,
 		Output: func(r io.Reader) error {
 			for lines := bufio.NewScanner(r); lines.Scan(); {
 				if name, ok := strings.CutSuffix(lines.Text(), ": test"); ok {
-					listed = append(listed, p.unit+"::"+name)
+					listed = append(listed, p.id(name, report))
 				}
 			}
 			return nil
@@ -152,7 +199,7 @@ func (p program) run(ctx context.Context, shell toolchain.Shell, names []string,
 // eventReader reads libtest's events. What a test prints is inside them, but a
 // program that it starts can write between them.
 type eventReader struct {
-	unit         string
+	program      program
 	report       *toolchain.Report
 	log          io.Writer
 	line         []byte
@@ -183,7 +230,7 @@ func (r *eventReader) take(line []byte) {
 		r.began, r.ended = true, e.Event != "started"
 	case e.Type == "test" && outcomes[e.Event] != 0:
 		_, cause, _ := strings.Cut(e.Stdout[max(0, strings.Index(e.Stdout, " panicked at ")):], "\n")
-		r.report.Record(r.unit+"::"+e.Name, outcomes[e.Event], cmp.Or(e.Message, cause))
+		r.report.Record(r.program.id(e.Name, r.report), outcomes[e.Event], cmp.Or(e.Message, cause))
 		_, _ = io.WriteString(r.log, e.Stdout)
 	}
 }

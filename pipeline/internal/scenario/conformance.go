@@ -32,14 +32,14 @@ var conformance = []struct {
 	{chosen, "a fail-to-pass test that can be run without the others of its unit, and graded", func(s *Scenario) bool { return shareUnit(s) && s.Graded }},
 }
 
-// Conform runs the scenarios in dir, which must include the conformance suite.
-func Conform(t *testing.T, dir string) {
+// Conform runs the scenarios in dir, which must include the conformance suite, and those that more globs match.
+func Conform(t *testing.T, dir string, more ...string) {
 	for _, c := range conformance {
 		if !c.holds(read(t, filepath.Join(dir, c.name+".txtar"))) {
 			t.Errorf("the scenario %s must have %s", c.name, c.demand)
 		}
 	}
-	Run(t, filepath.Join(dir, "*.txtar"))
+	Run(t, append(more, filepath.Join(dir, "*.txtar"))...)
 }
 
 func bothLists(s *Scenario) bool { return len(s.FailToPass) > 0 && len(s.PassToPass) > 0 }
@@ -52,5 +52,5 @@ func shareUnit(s *Scenario) bool {
 
 func nameOf(id string) string {
 	_, name, _ := strings.Cut(id, "::")
-	return name
+	return toolchain.WithoutTwinMark(name)
 }

@@ -96,6 +96,9 @@ func (s *Scenario) run(t *testing.T, repo string) {
 		if s.name == chosen {
 			checkRunsChosenTests(t, result.Dir, *entry.Task)
 		}
+		if len(s.Shared) > 0 {
+			checkShared(t, result.Dir, *entry.Task, s.Shared)
+		}
 		if s.Graded || os.Getenv("FIXMINE_TEST_GRADE_ALL") != "" {
 			checkGrades(t, result.Dir, *entry.Task)
 		}
@@ -156,6 +159,24 @@ func (s *Scenario) checkAgent(t *testing.T, dir string, got task.Task) {
 
 // checkRunsChosenTests asks for the fail-to-pass tests, and wants no other to run.
 func checkRunsChosenTests(t *testing.T, dir string, got task.Task) {
+	report := runStored(t, dir, got, got.FailToPass, testbed.After)[0]
+	if diff := cmp.Diff(got.FailToPass, testbed.Having(toolchain.Passed, report)); diff != "" {
+		t.Errorf("the tests that ran (-chosen +ran):\n%s", diff)
+	}
+}
+
+// checkShared asks for ids that tests share, and wants each to pass with the fix alone.
+func checkShared(t *testing.T, dir string, got task.Task, ids []string) {
+	reports := runStored(t, dir, got, ids, testbed.Before, testbed.After)
+	for _, id := range ids {
+		before, after := reports[0].Results[id], reports[1].Results[id]
+		if before.Outcome != toolchain.Failed || after.Outcome != toolchain.Passed {
+			t.Errorf("%s gives %+v before the fix and %+v after it", id, before, after)
+		}
+	}
+}
+
+func runStored(t *testing.T, dir string, got task.Task, ids []string, sides ...testbed.Side) (reports []*toolchain.Report) {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -173,9 +194,10 @@ func checkRunsChosenTests(t *testing.T, dir string, got task.Task) {
 	bed, err := lab.Prepare(t.Context(), subject)
 	must(err)
 	defer bed.Close()
-	report, err := bed.Test(t.Context(), testbed.After, toolchain.Selection{Tests: got.FailToPass}, nil)
-	must(err)
-	if diff := cmp.Diff(got.FailToPass, testbed.Having(toolchain.Passed, report)); diff != "" {
-		t.Errorf("the tests that ran (-chosen +ran):\n%s", diff)
+	for _, side := range sides {
+		report, err := bed.Test(t.Context(), side, toolchain.Selection{Tests: ids}, nil)
+		must(err)
+		reports = append(reports, report)
 	}
+	return reports
 }

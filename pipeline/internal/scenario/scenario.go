@@ -43,6 +43,8 @@ type Scenario struct {
 	FailToPass []string `yaml:"fail_to_pass"`
 	PassToPass []string `yaml:"pass_to_pass"`
 	Flags      []string `yaml:"flags"`
+	// Shared holds ids that stand for several tests, of which the fix mends some. A stored task may list them.
+	Shared []string `yaml:"shared"`
 	// Skipped and Failing count the tests that do so on both sides.
 	Skipped int `yaml:"skipped"`
 	Failing int `yaml:"failing"`

@@ -6,7 +6,7 @@ const { spawn } = require('node:child_process')
 const fs = require('node:fs')
 const os = require('node:os')
 const path = require('node:path')
-const { job, emit, unitOf, wanted, twins } = require('./events.cjs')
+const { job, emit, unitOf, wanted, identify } = require('./events.cjs')
 
 const withValue = /^(-r|--require|--import|--loader|--experimental-loader|-C|--conditions|--env-file)$/
 const runnersOwn = /^(--test-(reporter|reporter-destination|concurrency|timeout|name-pattern)|--(reporter|concurrency|timeout|lines|branches|functions|statements|post-compile|coverage-exclude)|-[ctX])$/
@@ -52,9 +52,27 @@ const walk = (dir) =>
 /** @typedef {{names: string[], event: string, message: string}} Outcome */
 /** @typedef {{outcomes: Outcome[], done: boolean, failed: boolean, output: string}} Run */
 
+/** @type {(sign: string) => string} The replacement character may stand for half of a surrogate pair. */
+const escape = (sign) => (sign === '\ufffd' ? '.' : '\\u' + sign.charCodeAt(0).toString(16).padStart(4, '0'))
+
+/** @type {(name: string) => string[]} The name with all of its marks, with fewer, and with none. */
+const spellings = (name) => [name, ...(/ \(#\d+\)$/.test(name) ? spellings(name.replace(/ \(#\d+\)$/, '')) : [])]
+
+/** @type {(name: string) => number[]} Where the separator stands. Any of those may be a part of a title. */
+const separators = (name) => [...name.matchAll(/ (?=> )/g)].map((match) => match.index ?? 0)
+
+/** @type {(name: string) => string[]} What the innermost title may be. */
+const lastTitles = (name) => [name, ...separators(name).map((at) => name.slice(at + 3))]
+
+/** @type {(name: string) => string[]} What the outermost title may be. */
+const firstTitles = (name) => [name, ...separators(name).map((at) => name.slice(0, at))]
+
+/** @type {(unit: string, run: Run) => {id: string, shared: string}[]} */
+const idsOf = (unit, run) => identify(run.outcomes.map(({ names }) => `${unit}::${names.join(' > ')}`))
+
 /** @type {(file: string, flags: string[], names: string[]) => Promise<Run>} */
 function runFile(file, flags, names) {
-  const patterns = names.map((name) => `--test-name-pattern=^${name.replace(/[^\w\s]/g, (sign) => (sign < '\x7f' ? '\\' + sign : sign)).replaceAll('\n', '\\n')}$`)
+  const patterns = [...new Set(names)].map((name) => `--test-name-pattern=^${name.replace(/\W/g, escape)}$`)
   const child = spawn(process.execPath, [...flags, '--test-reporter=/exchange/reporter.cjs', ...patterns, file], { stdio: ['ignore', 'pipe', 'pipe', 'pipe'] })
   let output = ''
   let reported = ''
@@ -80,17 +98,20 @@ function runFile(file, flags, names) {
 /** @type {(file: string, flags: string[]) => Promise<void>} */
 async function testFile(file, flags) {
   const unit = unitOf(file)
-  const chosen = (job.Tests ?? []).filter((id) => id.startsWith(unit + '::')).map((id) => id.slice(unit.length + 2).replace(/ \(#\d+\)$/, '').split(' > '))
+  const chosen = (job.Tests ?? []).filter((id) => id.startsWith(unit + '::')).map((id) => id.slice(unit.length + 2))
+  const names = chosen.flatMap(spellings)
   // A test in a suite is chosen by its own name. A subtest runs only with its
   // parent and all of its siblings, so a crash then says nothing of it.
-  let run = await runFile(file, flags, chosen.map((names) => names[names.length - 1]))
-  const ran = new Set(run.outcomes.map((o) => o.names.join(' > ')))
-  if (run.done && chosen.some((names) => names.length > 1 && !ran.has(names.join(' > ')))) {
-    const whole = await runFile(file, flags, chosen.map((names) => names[0]))
+  let run = await runFile(file, flags, names.flatMap(lastTitles))
+  const ran = new Set(idsOf(unit, run).flatMap(({ id, shared }) => [id, shared]))
+  const skipped = new Set(run.outcomes.filter(({ event }) => event === 'skipped').map((outcome) => outcome.names.join(' > ')))
+  /** @type {(name: string) => boolean} A subtest that did not run may be the one, or may come before it in the numbering. */
+  const mayBeSubtest = (name) => !ran.has(`${unit}::${name}`) || firstTitles(name).slice(1).some((parent) => skipped.has(parent))
+  if (run.done && chosen.some((name) => name.includes(' > ') && mayBeSubtest(name))) {
+    const whole = await runFile(file, flags, names.flatMap(firstTitles))
     if (whole.done) run = whole
   }
-  const distinct = twins()
-  for (const { names, event, message } of run.outcomes) emit(event, distinct(`${unit}::${names.join(' > ')}`), message)
+  idsOf(unit, run).forEach(({ id, shared }, i) => emit(run.outcomes[i].event, id, run.outcomes[i].message, shared))
   if (run.failed) process.stdout.write(`${unit}:\n${run.output}\n`)
   if (!run.done && (run.failed || run.outcomes.length > 0 || chosen.length > 0)) emit('crashed', unit)
   if (run.failed && run.outcomes.length === 0) emit('broken', unit, run.output.slice(-2000))

@@ -11,9 +11,9 @@ const output = fs.openSync('/exchange/output', 'a')
 const { writeSync } = fs
 const { stringify } = JSON
 
-/** @type {(event: string, id?: string, message?: string) => void} */
-function emit(event, id = '', message = '') {
-  writeSync(output, stringify({ Event: event, ID: id, Message: String(message).slice(0, 2000) }) + '\n')
+/** @type {(event: string, id?: string, message?: string, shared?: string) => void} */
+function emit(event, id = '', message = '', shared = '') {
+  writeSync(output, stringify({ Event: event, ID: id, Message: String(message).slice(0, 2000), Shared: shared }) + '\n')
 }
 
 /** @type {(file: string) => string} */
@@ -25,15 +25,29 @@ function wanted(file) {
   return (!job.Units?.length || job.Units.includes(unit)) && (!job.Paths?.length || job.Paths.some((dir) => unit.startsWith(dir + '/')))
 }
 
-/** @type {() => (id: string) => string} Tells tests of one name apart by their order. */
-function twins() {
-  /** @type {Map<string, number>} */
-  const counts = new Map()
-  return (id) => {
-    const count = (counts.get(id) ?? 0) + 1
-    counts.set(id, count)
-    return count > 1 ? `${id} (#${count})` : id
-  }
+/**
+ * Gives each test an id of its own. Tests of one name are told apart by their order. A title may
+ * itself end as such a mark does, and the tests that then share an id are numbered once more.
+ * @type {(names: string[]) => {id: string, shared: string}[]}
+ */
+function identify(names) {
+  /** @type {(counts: Map<string, number>, key: string) => number} */
+  const count = (counts, key) => counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0
+  const [seen, taken, numbers] = [new Map(), new Map(), new Map()]
+  const marked = names.map((given) => {
+    const name = Buffer.from(given).toString() // Half of a surrogate pair has no spelling of its own in UTF-8.
+    const n = count(seen, name)
+    return n > 1 ? `${name} (#${n})` : name
+  })
+  for (const id of marked) count(taken, id)
+  return marked.map((shared) => {
+    if (taken.get(shared) === 1) return { id: shared, shared: '' }
+    const n = count(numbers, shared)
+    let id = shared
+    while (taken.has(id)) id += ` (#${n})`
+    taken.set(id, 1)
+    return { id, shared }
+  })
 }
 
-module.exports = { job, emit, unitOf, wanted, twins }
+module.exports = { job, emit, unitOf, wanted, identify }

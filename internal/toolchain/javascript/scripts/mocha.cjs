@@ -2,7 +2,7 @@
 'use strict'
 const path = require('node:path')
 const { createRequire } = require('node:module')
-const { job, emit, unitOf, wanted, twins } = require('./events.cjs')
+const { job, emit, unitOf, wanted, identify } = require('./events.cjs')
 
 const loaded = createRequire(path.resolve('package.json'))('mocha')
 const { prototype } = loaded.default ?? loaded
@@ -56,25 +56,32 @@ if (loadFilesAsync) {
 /** @type {Map<Node, string>} */
 const ids = new Map()
 
-/** @type {(suite: Node, titles: string[], distinct: (id: string) => string, chosen: Set<string>) => void} */
-function choose(suite, titles, distinct, chosen) {
-  suite.bail(false)
-  suite.tests = suite.tests.filter((test) => {
-    const file = test.file ?? suite.file ?? '.'
-    const id = distinct(`${unitOf(file)}::${[...titles, test.title].join(' > ')}`)
-    if (!wanted(file) || (chosen.size > 0 && !chosen.has(id))) return false
-    ids.set(test, id)
-    emit('collected', id)
-    return true
+/** @type {(suite: Node) => Node[]} The suite, and those inside it. */
+const suitesOf = (suite) => [suite, ...suite.suites.flatMap(suitesOf)]
+
+/** @type {(node: Node) => string[]} */
+const titlesOf = (node) => (node.root || !node.parent ? [] : [...titlesOf(node.parent), node.title])
+
+/** @type {(root: Node, chosen: Set<string>) => void} */
+function choose(root, chosen) {
+  const suites = suitesOf(root)
+  const tests = suites.flatMap((suite) => suite.tests.map((test) => ({ test, file: test.file ?? suite.file ?? '.', titles: [...titlesOf(suite), test.title] })))
+  identify(tests.map(({ file, titles }) => `${unitOf(file)}::${titles.join(' > ')}`)).forEach(({ id, shared }, i) => {
+    if (!wanted(tests[i].file) || (chosen.size > 0 && !chosen.has(id) && !chosen.has(shared))) return
+    ids.set(tests[i].test, id)
+    emit('collected', id, '', shared)
   })
-  for (const inner of suite.suites) choose(inner, [...titles, inner.title], distinct, chosen)
+  for (const suite of suites) {
+    suite.bail(false)
+    suite.tests = suite.tests.filter((test) => ids.has(test))
+  }
 }
 
 /** @param {(failures: number) => void} [done] */
 prototype.run = function (done) {
   if (!this._lazyLoadFiles && !this.loadAsync) this.loadFiles()
   this.files = []
-  choose(this.suite, [], twins(), new Set(job.Tests))
+  choose(this.suite, new Set(job.Tests))
   emit('ready')
   const runner = run.call(this, done)
   /** @type {(event: string) => (test: any, error?: Error) => void} */

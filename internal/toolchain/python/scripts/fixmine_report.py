@@ -24,11 +24,15 @@ PATHS = [ROOT / name for name in SELECTION["Paths"] or []]
 TESTS = set(SELECTION["Tests"] or [])
 FILES = {ROOT / name for name in SELECTION["Units"] or []}
 WANTED = FILES | {folder for file in FILES for folder in file.parents}
+# The ids of the items that share a node id, by their identity, and of the last of them to start, by that node id.
+TWINS: dict[int, str] = {}
+STARTED: dict[str, str] = {}
 
 
-def emit(event: str, test: str = "", message: str = "") -> None:
+def emit(event: str, test: str = "", message: str = "", shared: str = "") -> None:
     if getpid() == PROCESS:  # A test that forks must not report twice.
-        write(OUTPUT, (dumps({"Event": event, "ID": test, "Message": message[-2000:]}) + "\n").encode())
+        line = {"Event": event, "ID": STARTED.get(test, test), "Message": message[-2000:], "Shared": shared}
+        write(OUTPUT, (dumps(line) + "\n").encode())
 
 
 def explain(report: Any) -> str:
@@ -63,7 +67,8 @@ else:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_cmdline_main(config: Any) -> Any:
     """Keeps the run in one process and in one order, whatever the project's own options ask."""
-    for name, value in {"numprocesses": 0, "dist": "no", "tx": [], "randomly_reorganize": False}.items():
+    options = {"numprocesses": 0, "dist": "no", "tx": [], "randomly_reorganize": False, "random_order_bucket": "none"}
+    for name, value in options.items():
         if hasattr(config.option, name):
             setattr(config.option, name, value)
     yield
@@ -79,8 +84,27 @@ def pytest_configure(config: Any) -> None:
 def pytest_collection_modifyitems(items: list[Any]) -> Any:
     emit("collecting")  # From here on, no file is to blame for a crash.
     yield
+    number_twins(items)
     if TESTS:
-        items[:] = [item for item in items if item.nodeid in TESTS]
+        items[:] = [item for item in items if item.nodeid in TESTS or TWINS.get(id(item)) in TESTS]
+
+
+def number_twins(items: list[Any]) -> None:
+    """Parameters with ids of their own, and plug-ins, can give two items one node id."""
+    groups: dict[str, dict[int, Any]] = {}
+    for item in items:
+        groups.setdefault(item.nodeid, {})[id(item)] = item
+    for nodeid, group in groups.items():
+        if len(group) > 1:
+            for number, identity in enumerate(group, 1):
+                TWINS[identity] = f"{nodeid} (#{number})"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_protocol(item: Any) -> Any:
+    if id(item) in TWINS:
+        STARTED[item.nodeid] = TWINS[id(item)]
+    yield
 
 
 def unit(nodeid: str) -> str:
@@ -104,7 +128,10 @@ def pytest_collectreport(report: Any) -> None:
 def pytest_runtestloop(session: Any) -> Any:
     """pytest_collection_finish would not do: it is also called when an import raises SystemExit."""
     for item in session.items:
-        emit("collected", item.nodeid)
+        if id(item) in TWINS:
+            emit("collected", TWINS[id(item)], shared=item.nodeid)
+        else:
+            emit("collected", item.nodeid)
     emit("ready")
     yield
 

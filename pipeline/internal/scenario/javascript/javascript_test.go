@@ -13,12 +13,17 @@ func TestRunners(t *testing.T) {
 	for _, runner := range []struct{ name, command, dependency, head string }{
 		{"node", "node --test", "", "const { describe, it } = require('node:test')"},
 		{"mocha", "mocha --bail", `"mocha": "10.8.2"`, ""},
-		{"jest", "jest --coverage", `"jest": "29.7.0"`, ""},
+		{"jest", "jest --coverage --bail 1", `"jest": "29.7.0"`, ""},
 		{"vitest", "vitest run --globals", `"vitest": "3.2.4", "vite": "6.3.5"`, ""},
 	} {
 		t.Run(runner.name, func(t *testing.T) {
 			manifest := fmt.Sprintf(`{"scripts": {"test": "eslint . && npm run unit", "unit": %q}, "devDependencies": {%s}}`, runner.command, runner.dependency)
-			scenario.Conform(t, scenario.Fill(t, "testdata/*.txtar", "{{package}}", manifest, "{{head}}", "const { equal } = require('node:assert')\n"+runner.head))
+			marks := []string{"{{package}}", manifest, "{{head}}", "const { equal } = require('node:assert')\n" + runner.head}
+			var more []string
+			if runner.name == "jest" || runner.name == "vitest" {
+				more = append(more, scenario.Fill(t, "testdata/projects/*.txtar", marks...)+"/*")
+			}
+			scenario.Conform(t, scenario.Fill(t, "testdata/*.txtar", marks...), more...)
 		})
 	}
 }

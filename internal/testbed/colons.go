@@ -1,0 +1,67 @@
+package testbed
+
+import (
+	"cmp"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
+
+// colonFiles are the files with "::" in their paths. That also ends the unit in an
+// id, so such a file's unit is escaped, and no toolchain is asked to choose its tests.
+type colonFiles []string
+
+var escapeColons = strings.NewReplacer("::", "%3A%3A")
+
+func findColonFiles(tree fs.FS) (files colonFiles) {
+	toolchain.Walk(tree, func(name string) {
+		if strings.Contains(name, "::") {
+			files = append(files, name)
+		}
+	})
+	return files
+}
+
+// chosenBy reports whether a selection names one of the files, in either spelling.
+func (c colonFiles) chosenBy(selection toolchain.Selection) bool {
+	return slices.ContainsFunc(c, func(file string) bool {
+		wanted := selection.Wanted()
+		return slices.Contains(wanted, escapeColons.Replace(file)) || slices.Contains(wanted, toolchain.UnitOf(file))
+	})
+}
+
+func (c colonFiles) escaped(name string) string {
+	for _, file := range c {
+		if strings.HasPrefix(name+"::", file+"::") {
+			return escapeColons.Replace(file) + name[len(file):]
+		}
+	}
+	return name
+}
+
+func (c colonFiles) escape(report *toolchain.Report) *toolchain.Report {
+	if len(c) == 0 {
+		return report
+	}
+	renamed := toolchain.NewReport()
+	for id, result := range report.Results {
+		own := c.escaped(id)
+		renamed.Results[own] = result
+		if shared := cmp.Or(report.Shared[id], id); shared != own {
+			renamed.Shared[own] = shared
+		}
+	}
+	for unit, cause := range report.Broken {
+		renamed.Broken[c.escaped(unit)] = cause
+	}
+	for unit := range report.Crashed {
+		renamed.Crashed[c.escaped(unit)] = true
+	}
+	for _, id := range report.Unreached {
+		renamed.Unreached = append(renamed.Unreached, c.escaped(id))
+		renamed.Crashed[toolchain.UnitOf(c.escaped(id))] = true
+	}
+	return renamed
+}
