@@ -52,5 +52,6 @@ func shareUnit(s *Scenario) bool {
 
 func nameOf(id string) string {
 	_, name, _ := strings.Cut(id, "::")
-	return toolchain.WithoutTwinMark(name)
+	name, _, _ = strings.Cut(name, " (") // What follows tells twins apart.
+	return name
 }
