@@ -42,7 +42,9 @@ func TestADatasetsCommandsGetNothingUntilTheyAreTheReaders(t *testing.T) {
 	credentials := task.Credentials{Env: []string{"REGISTRY_TOKEN"}}
 	t.Setenv("REGISTRY_TOKEN", "dummy-token")
 	becomeAnotherUser(t)
-	built, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo.Dir, Dir: t.TempDir(), Settings: settings, Credentials: credentials})
+	built, err := pipeline.Build(t.Context(), pipeline.Options{
+		Repo: repo.Dir, Dir: t.TempDir(), Settings: settings, Credentials: credentials,
+	})
 	if err != nil || len(built.Tasks) != 1 {
 		t.Fatalf("%+v, %v", built, err)
 	}

@@ -104,7 +104,9 @@ func TestWhatIsPassedToTheUsersProxy(t *testing.T) {
 }
 
 func TestBadHostsAreRefused(t *testing.T) {
-	for _, text := range []string{"", "https://a.example", "a.example/path", "a.example:0", "a.example:99999", "a b", "localhost", "127.0.0.1"} {
+	for _, text := range []string{
+		"", "https://a.example", "a.example/path", "a.example:0", "a.example:99999", "a b", "localhost", "127.0.0.1",
+	} {
 		if CheckHost(text) == nil {
 			t.Errorf("%q is taken", text)
 		}

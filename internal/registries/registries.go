@@ -112,8 +112,8 @@ var loopbackAddress = regexp.MustCompile(`\b(localhost|127\.0\.0\.1)(?::| port |
 func (i *Install) Hint(output string) string {
 	for _, match := range loopbackAddress.FindAllStringSubmatch(output, -1) {
 		if port, _ := strconv.Atoi(match[2]); !slices.Contains(i.proxy.Ports(), port) {
-			const hint = "an install has a loopback of its own; to let it reach this machine's %s:%d, add that to `install_hosts` in the --config"
-			return fmt.Sprintf(hint, match[1], port)
+			return fmt.Sprintf("an install has a loopback of its own; to let it reach this machine's %s:%d, "+
+				"add that to `install_hosts` in the --config", match[1], port)
 		}
 	}
 	return ""

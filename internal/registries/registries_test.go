@@ -197,10 +197,11 @@ func TestAStrangersCommandGetsNoCredential(t *testing.T) {
 // The user's proxy is a server of the test's, which passes nothing on.
 func TestTheUsersProxyIsUsedAndItsPasswordStaysOutside(t *testing.T) {
 	for name, text := range map[string]string{
-		"":                  "ALL_PROXY=http://me:s3cret@HOST:PORT",
-		".npmrc":            "proxy = http://me:s3cret@HOST:PORT\n",
-		"config.toml":       "[http]\nproxy = 'me:s3cret@HOST:PORT'\n",
-		"settings.xml":      "<settings><proxies><proxy><host>HOST</host><port>PORT</port><username>me</username><password>s3cret</password></proxy></proxies></settings>",
+		"":            "ALL_PROXY=http://me:s3cret@HOST:PORT",
+		".npmrc":      "proxy = http://me:s3cret@HOST:PORT\n",
+		"config.toml": "[http]\nproxy = 'me:s3cret@HOST:PORT'\n",
+		"settings.xml": "<settings><proxies><proxy><host>HOST</host><port>PORT</port>" +
+			"<username>me</username><password>s3cret</password></proxy></proxies></settings>",
 		"gradle.properties": gradleProxy("http") + gradleProxy("https"),
 	} {
 		upstream := serve(t, httptest.NewServer)

@@ -18,7 +18,8 @@ const (
 	withheldForCommands = "the commands, variables or image of this install came with the dataset, " +
 		"so it gets none of your registry passwords, `install_env` or `install_files`; if it needs them, " + trust.Remedy
 	withheldForRecord = "the dataset's record of dependencies has been changed to hold an address or a variable, " +
-		"so this install gets none of your registry passwords, `install_env` or `install_files`; get the dataset again from its maker"
+		"so this install gets none of your registry passwords, `install_env` or `install_files`; " +
+		"get the dataset again from its maker"
 )
 
 // online is what an install's shell has more than others.
@@ -143,5 +144,6 @@ func (l *Lab) mayBuild(image sandbox.Image) error {
 	if !isBuilt || l.named.Trusted || trust.Image(image.Name, image.Dockerfile) {
 		return nil
 	}
-	return usage.Errorf("the image's settings came with the dataset, and building it would give them this machine's network; %s", trust.Remedy)
+	return usage.Errorf("the image's settings came with the dataset, "+
+		"and building it would give them this machine's network; %s", trust.Remedy)
 }

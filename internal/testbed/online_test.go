@@ -37,7 +37,8 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 		way.install.Connect(&spec)
 		way.close()
 		env := strings.Join(spec.Env, " ")
-		if strings.Contains(env, "s3cret") != c.password || strings.Contains(env, "named") != c.token || len(spec.Door.MorePorts) > 0 != c.host {
+		hasHost := len(spec.Door.MorePorts) > 0
+		if strings.Contains(env, "s3cret") != c.password || strings.Contains(env, "named") != c.token || hasHost != c.host {
 			t.Errorf("%s: the ports %v, and %s", name, spec.Door.MorePorts, env)
 		}
 	}
