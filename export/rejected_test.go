@@ -1,10 +1,13 @@
 package export_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -39,6 +42,31 @@ func TestARejectedTaskIsNotConverted(t *testing.T) {
 	count, err = export.Convert(t.Context(), opts)
 	check(t, err)
 	wantEqual(t, "tasks once the decision is taken back", 2, count)
+}
+
+func TestARejectedTaskIsNotPublished(t *testing.T) {
+	_, master := history(t)
+	last := &master.Tasks[2]
+	last.ImageAssets = []string{fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("a customer's face")))}
+	master.Images = fstest.MapFS{last.ImageAssets[0]: {Data: []byte("a customer's face")}}
+	master.Dropped[1].Reason = task.Duplicate
+	master.Dropped[1].Detail = fmt.Sprintf("a copy of x (commit %.12s)", last.FixCommit)
+	master.Dropped[0].LandedAt = "2026-04-02T00:00:00Z"
+	opts := publishing(t, master)
+	var warnings string
+	opts.Warn = func(text string) { warnings += text + "\n" }
+
+	put(t, opts.Dir, "reviews.jsonl", verdict(last.InstanceID, "reject")+verdict(master.Dropped[0].InstanceID, "reject"))
+	d, text := publish(t, opts)
+	wantEqual(t, "tasks", 2, d.Manifest.Counts.Tasks)
+	wantNone(t, text, last.InstanceID, "LENGTH = 3", "2026-04", "a customer's face", master.Dropped[0].Subject, master.Dropped[1].Subject)
+	wantEqual(t, "warnings", "1 task that a reviewer has rejected is left out\n", warnings)
+
+	put(t, opts.Dir, "reviews.jsonl", verdict("acme__ruler-1", "reject"))
+	publish(t, opts)
+	if !strings.Contains(warnings, "later tasks hold the fix and the tests of the rejected acme__ruler-1") {
+		t.Errorf("nothing says that later snapshots hold the fix:\n%s", warnings)
+	}
 }
 
 func TestARejectionOutlivesTheLossOfItsFile(t *testing.T) {

@@ -135,7 +135,7 @@ func (d *desk) withEdits(ctx context.Context, t task.Task) (task.Task, error) {
 	}
 	if t.StatementSource == task.SourceManual {
 		if original, kept := d.state.Original(t); kept && (!hasFile || sameText(text, original.Statement)) {
-			return d.restate(ctx, d.data, original.Restore(t), original.Statement)
+			return d.examine(ctx, d.data, original.Restore(t))
 		}
 	}
 	return d.revise(ctx, d.data, t)
@@ -181,7 +181,7 @@ func (d *desk) Open(id string) page.Sheet {
 }
 
 func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, error) {
-	return d.restate(ctx, d.data, d.withText(d.tasks[id], statement), statement)
+	return d.examine(ctx, d.data, d.withText(d.tasks[id], statement))
 }
 
 // Save writes the text files, and has the dataset follow them as it follows anyone's changes.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -47,8 +48,10 @@ func (d *desk) keepMined(t task.Task) error {
 		return nil
 	}
 	mined, err := d.state.Mined()
-	if err != nil {
-		return nil //nolint:nilerr // A review needs no mined changes. The original is then unknown.
+	if errors.Is(err, store.ErrNone) || errors.Is(err, store.ErrDamaged) {
+		return nil // A review needs no mined changes. The original is then unknown.
+	} else if err != nil {
+		return err
 	}
 	defer mined.Close()
 	for change, err := range mined.Changes() {
@@ -59,7 +62,11 @@ func (d *desk) keepMined(t task.Task) error {
 		if original.InstanceID != t.InstanceID || original.FixCommit != t.FixCommit {
 			continue
 		}
-		if text, written := d.state.Written(mined.State.Settings.Writer, original); written {
+		text, written, err := d.state.ReadWritten(mined.State.Settings.Writer, original)
+		if err != nil {
+			return err
+		}
+		if written {
 			original.SetStatement(text, task.SourceWriter)
 		}
 		return d.state.SaveOriginal(original)

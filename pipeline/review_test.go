@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/fairness"
 	"github.com/fixmine/fixmine/internal/git/gittest"
 	"github.com/fixmine/fixmine/internal/review"
 	"github.com/fixmine/fixmine/task"
@@ -25,16 +26,22 @@ func TestAnUndoneEditGivesBackTheSourceTheImagesAndTheFlags(t *testing.T) {
 		}
 	}
 	repo := gittest.New(t)
-	base := repo.Commit("Start", gittest.Files{"lib.sh": "a=0\n"})
-	fix := repo.Commit("Fix", gittest.Files{"lib.sh": "a=1\n"})
+	base := repo.Commit("Start", gittest.Files{"lib.py": "a = 0\n"})
+	fix := repo.Commit("Fix", gittest.Files{
+		"lib.py":      "a = 0\n\ndef count_items(page):\n    return 1\n",
+		"test_lib.py": "import lib\n\nassert lib.count_items(None)\n",
+	})
 	image := fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("picture")))
 	row := task.Task{
 		Repo: "a/b", InstanceID: "a__b-1", BaseCommit: base, FixCommit: fix, LandedAt: "2026-03-01T00:00:00Z",
-		Patch: repo.Git("diff", base, fix) + "\n", FailToPass: []string{"x"}, Evidence: "[]",
+		Patch: repo.Git("diff", base, fix, "lib.py") + "\n", TestPatch: repo.Git("diff", base, fix, "test_lib.py") + "\n",
+		FailToPass: []string{"x"}, Evidence: "[]",
 		ProblemStatement: "The count is wrong on each page of the shop,\r\nas you can see here: ![](" + image + ")",
 		StatementSource:  task.SourcePullRequest, ImageAssets: []string{image},
 		Flags: []string{task.FlagImageMissing}, Subsets: []string{task.SubsetMultimodal},
 	}
+	row, err := fairness.Examine(row, nil)
+	check(err)
 	dir := t.TempDir()
 	check(export.Write(t.Context(), export.Options{
 		Dir: dir, Repos: map[string]string{"a/b": repo.Dir}, Images: fstest.MapFS{image: {Data: []byte("picture")}},
@@ -61,8 +68,9 @@ func TestAnUndoneEditGivesBackTheSourceTheImagesAndTheFlags(t *testing.T) {
 			return reword("")
 		},
 	} {
-		edited := reword("The count that is shown on each page of the shop must be one, and never zero.")
-		if edited.StatementSource != task.SourceManual || !edited.In(task.SubsetFair) || len(edited.ImageAssets) > 0 {
+		edited := reword("The count_items that is shown on each page of the shop must be one, and never zero.")
+		if edited.StatementSource != task.SourceManual || !edited.In(task.SubsetFair) || len(edited.ImageAssets) > 0 ||
+			edited.Interface == before.Interface {
 			t.Errorf("the edited task is %+v", edited)
 		}
 		if diff := cmp.Diff(before, undo()); diff != "" {

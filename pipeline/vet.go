@@ -28,6 +28,6 @@ func Vet(ctx context.Context, opts validate.VetOptions, shard Shard) (vetted []v
 
 func (j *job) applyVetting(ctx context.Context) error {
 	return rewrite(ctx, j.Dir, j.Warn, func(_ *dataset.Dataset, t task.Task) (task.Task, error) {
-		return edits{state: j.store()}.vetted(t), nil
+		return edits{state: j.store()}.withVetting(t)
 	})
 }

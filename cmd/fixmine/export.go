@@ -35,8 +35,12 @@ func newExport() *cobra.Command {
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Dir, convert.Dir, convert.Filter = args[0], args[0], f.filter
-			if convert.To != "" && f.Writer != "" {
-				return usage.Errorf("--writer changes the dataset itself; export with it first, and then with --to")
+			if convert.To != "" && (f.Writer != "" || f.Restate) {
+				name := "--writer"
+				if f.Restate {
+					name = "--restate"
+				}
+				return usage.Errorf("%s changes the dataset itself; export with it first, and then with --to", name)
 			} else if convert.To != "" {
 				return convert.execute(cmd, f.json)
 			}

@@ -49,17 +49,6 @@ func Foreign(path string) iter.Seq2[task.Task, error] {
 	}
 }
 
-// ReadForeign holds all of [Foreign] in memory.
-func ReadForeign(path string) (rows []task.Task, _ error) {
-	for t, err := range Foreign(path) {
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, t)
-	}
-	return rows, nil
-}
-
 func eachForeign(path string, use func(task.Task) error) error {
 	info, err := os.Stat(path)
 	if err != nil {

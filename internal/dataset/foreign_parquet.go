@@ -14,7 +14,7 @@ import (
 )
 
 // maxPages bounds what is unpacked at once: a page of each column, and each column's dictionary.
-const maxPages = 192 << 20
+const maxPages = 256 << 20
 
 func eachParquet(path string, use func(task.Task) error) error {
 	return withParquet(path, func(table *parquet.File) error {

@@ -15,7 +15,17 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-func TestReadForeign(t *testing.T) {
+func readAll(path string) (rows []task.Task, _ error) {
+	for row, err := range Foreign(path) {
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func TestForeignFormats(t *testing.T) {
 	type row[T any] struct {
 		ID    *string `parquet:"instance_id" json:"instance_id"`
 		Patch string  `parquet:"patch" json:"patch"`
@@ -34,14 +44,14 @@ func TestReadForeign(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"listed", "quoted", "list", "lines"} {
-		got, err := ReadForeign(filepath.Join(dir, name))
+		got, err := readAll(filepath.Join(dir, name))
 		if diff := cmp.Diff([]task.Task{{InstanceID: id, Patch: "é\r\n", FailToPass: []string{"x", "y"}}}, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
 	for text, want := range map[string]string{"": "no task", string(line) + "\n\n{": "line 3 is no JSON", "{}": "no instance_id", "PAR1 cut short": "damaged"} {
 		_ = os.WriteFile(dir+"/bad", []byte(text), 0o644)
-		if _, err := ReadForeign(dir + "/bad"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readAll(dir + "/bad"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -83,8 +93,8 @@ func TestFilesPastTheirLimitsAreRefusedUnread(t *testing.T) {
 		}
 		return path
 	}
-	_, lines := ReadForeign(sparse("lines", "{", maxForeign+1))
-	_, table := ReadForeign(sparse("table", "PAR1", maxForeign+1))
+	_, lines := readAll(sparse("lines", "{", maxForeign+1))
+	_, table := readAll(sparse("table", "PAR1", maxForeign+1))
 	sparse(manifestName, `{"generator": "fixmine"`, maxText+1)
 	_, manifest := Open(dir)
 	for _, err := range []error{lines, table, manifest} {
