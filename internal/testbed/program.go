@@ -43,7 +43,7 @@ func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*t
 
 // InstallTool runs a tool's install, with network and none of any project, into dir.
 func (l *Lab) InstallTool(ctx context.Context, machine *toolchain.Machine, tool toolchain.Tool, dir string) error {
-	sh := &shell{bed: &Bed{lab: l, machine: machine, path: machine.Path(ctx)}}
+	sh := &shell{bed: &Bed{lab: l, machine: machine, imageSpec: machine.Source, path: machine.Path(ctx)}}
 	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
 	}}
