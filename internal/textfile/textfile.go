@@ -114,6 +114,3 @@ func (l *limited) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
-
-// FromWindows returns text, which this package has decoded already.
-func FromWindows(text []byte) []byte { return text }

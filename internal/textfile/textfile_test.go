@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"pgregory.net/rapid"
+
+	"github.com/fixmine/fixmine/internal/seeded"
 )
 
 func TestRead(t *testing.T) {
@@ -95,7 +97,7 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 }
 
 func TestUTF8IsNeverMisread(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 200, func(t *rapid.T) {
 		want := "a" + strings.NewReplacer("\r", "", "\x00", "").Replace(rapid.String().Draw(t, "text"))
 		saved := strings.ReplaceAll(want, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "line end"))
 		if got, err := through(iotest.OneByteReader(strings.NewReader(saved))); err != nil || got != want {
