@@ -67,9 +67,9 @@ func parse(text io.Reader, patchLimit int64, take func(Prediction) error) error 
 		switch {
 		case source.failure != nil:
 			return source.failure
-		case err == io.EOF && p.taken == 0:
+		case errors.Is(err, io.EOF) && p.taken == 0:
 			return errors.New("it has no prediction; " + shape)
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
