@@ -80,7 +80,11 @@ func (w *workshop) ungraded(run runs.Run) (slots []slot, err error) {
 }
 
 func (w *workshop) regrade(ctx context.Context, run runs.Run) ([]task.Grade, error) {
-	if share, isShard := store.At(w.Dir).Share(); isShard && share.Done && share.Run == run.Name {
+	share, isShard, err := store.At(w.Dir).ReadShare()
+	if err != nil {
+		return nil, err
+	}
+	if isShard && share.Done && share.Run == run.Name {
 		return nil, errors.New("this folder is a finished shard, which must stay as it is; merge it first")
 	}
 	held, err := run.Lock()
