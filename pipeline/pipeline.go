@@ -128,18 +128,12 @@ func run(ctx context.Context, opts Options, steps ...step) (*Result, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	if err := rememberGiven(opts); err != nil {
-		return nil, err
-	}
-	if err := rememberAddresses(opts); err != nil {
-		return nil, err
-	}
 	j := &job{
 		Options: opts, sources: map[string]io.Closer{}, unready: map[string]string{},
 		spelledSince: map[string]string{}, spared: map[string]bool{},
 	}
 	defer j.close()
-	err := j.do(ctx, steps...)
+	err := j.do(ctx, append([]step{(*job).trustGiven}, steps...)...)
 	if err != nil && j.diskFull(err) {
 		return nil, fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
 	}
@@ -147,6 +141,14 @@ func run(ctx context.Context, opts Options, steps ...step) (*Result, error) {
 		return nil, err
 	}
 	return j.result, nil
+}
+
+// trustGiven comes first, while the options hold nothing that was stored.
+func (j *job) trustGiven(context.Context) error {
+	if err := rememberGiven(j.Options); err != nil {
+		return err
+	}
+	return rememberAddresses(j.Options)
 }
 
 func (opts Options) check() error {
