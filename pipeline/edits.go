@@ -61,14 +61,6 @@ func (e edits) withVetting(t task.Task) (task.Task, error) {
 	return t, err
 }
 
-// vetted gives a task what is stored of its hunks.
-func (e edits) vetted(t task.Task) task.Task {
-	if vetting := e.state.Vetting(t); vetting.Done {
-		return fairness.WithHunks(t, vetting.Hunks)
-	}
-	return t
-}
-
 // revise leaves a stored task as it is, unless the edits say otherwise. A folder
 // without decisions may be a copy that lacks their file, so it takes none back.
 func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {

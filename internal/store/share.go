@@ -42,9 +42,6 @@ type Share struct {
 // ReadShare reports false for a folder that is no shard.
 func (s Store) ReadShare() (Share, bool, error) { return checked.Load[Share](s.path("shard.json")) }
 
-// Share reports false for a folder that is no shard.
-func (s Store) Share() (Share, bool) { return checked.Read[Share](s.path("shard.json")) }
-
 // SaveShare marks the folder.
 func (s Store) SaveShare(share Share) error {
 	share.Format = Format

@@ -21,12 +21,6 @@ func (s Store) ReadWritten(writer string, t task.Task) (text string, found bool,
 	return checked.Load[string](s.writtenPath(writer, t))
 }
 
-// Written is [Store.ReadWritten] without its error.
-func (s Store) Written(writer string, t task.Task) (string, bool) {
-	text, found, _ := s.ReadWritten(writer, t)
-	return text, found
-}
-
 // SaveWritten stores that statement.
 func (s Store) SaveWritten(writer string, t task.Task, text string) error {
 	return checked.Write(s.writtenPath(writer, t), text)

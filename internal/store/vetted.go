@@ -30,11 +30,5 @@ func (s Store) ReadVetting(t task.Task) (Vetting, error) {
 	return v, err
 }
 
-// Vetting is [Store.ReadVetting] without its error.
-func (s Store) Vetting(t task.Task) Vetting {
-	v, _ := s.ReadVetting(t)
-	return v
-}
-
 // SaveVetting stores it.
 func (s Store) SaveVetting(t task.Task, v Vetting) error { return checked.Write(s.vettingPath(t), v) }
