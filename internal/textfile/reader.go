@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -89,11 +91,27 @@ func detect(source io.Reader) (io.Reader, error) {
 	}
 	for _, guess := range chardet.DetectAll(sample) {
 		// The model of Turkish fits any text in Latin letters, and outbids Windows-1252 on German.
-		if guess.Confidence >= minConfidence && guess.Language != consts.Turkish {
-			return decode(whole, guess.Charset)
+		if guess.Confidence < minConfidence || guess.Language == consts.Turkish {
+			continue
 		}
+		if isMisreadLatin(sample, guess.Charset) {
+			break
+		}
+		return decode(whole, guess.Charset)
 	}
 	return nil, errEncoding
+}
+
+// notWestern matches what Polish, Czech, Slovak, Romanian and Turkish letters become in Windows-1252.
+var notWestern = regexp.MustCompile(`[ðþýÐÞÝ]|[a-z][³¹¿¾Ÿìº][a-z]`)
+
+// isMisreadLatin is needed since the detector knows no other code page for Latin letters than the western one.
+func isMisreadLatin(sample []byte, name string) bool {
+	if name != consts.Windows1252 && name != consts.ISO88591 && name != consts.MacRoman {
+		return false
+	}
+	western, err := charmap.Windows1252.NewDecoder().Bytes(sample)
+	return err != nil || notWestern.Match(western)
 }
 
 // labels holds the standard names of the encodings that the detector calls otherwise.

@@ -58,6 +58,7 @@ func TestEncodings(t *testing.T) {
 		{"windows-1252", "The invoice for José is too low"},
 		{"windows-1252", "It’s “wrong” – by 5 €…"},
 		{"windows-1252", "Größe ist falsch, die Übersicht zeigt zu wenig"},
+		{"windows-1252", "Le total est très bas, ça coûte 3 m³. ¿Por qué, señor? Così è."},
 		{"windows-1251", "Счёт слишком мал. Когда я заказываю два товара, учитывается один."},
 		{"shift_jis", "請求書の金額が低すぎます。商品を二つ注文しても、合計には一つ分しか表示されません。"},
 		{"gbk", "总额错误,发票金额太低了。我订购两件商品时,只计算了一件。"},
@@ -87,6 +88,9 @@ func TestDoubtfulTextIsRefused(t *testing.T) {
 		"UTF-8, then Latin-1":   {"José\nJos\xe9\n", "line 2 is not in UTF-8"},
 		"Latin-1, then UTF-8":   {"Jos\xe9\nJosé\n", "line 1 is not in UTF-8"},
 		"Latin-1 much later":    {"José\n" + strings.Repeat("a", lookahead) + "\nJos\xe9\n", "line 3 is not in UTF-8"},
+		"Polish":                {"Kwota jest za ma\xb3a, b\xb3\xb9d w sumie\n", "save it as UTF-8"},
+		"Czech":                 {"Sou\xe8et je \x9apatn\xfd, chyb\xed polo\x9eka\n", "save it as UTF-8"},
+		"Turkish":               {"Toplam yanl\xfd\xfe, fatura \xe7ok d\xfc\xfe\xfck\n", "save it as UTF-8"},
 		"too little Shift-JIS":  {"id,title,body\n12,Total,\x8d\x87\x8cv\x82\xaa\x88\xe1\x82\xa4\n", "save it as UTF-8"},
 		"half of a last letter": {"José, Jos\xc3", "line 1 is not in UTF-8"},
 	} {
