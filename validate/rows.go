@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"fmt"
 	"iter"
 
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -41,6 +42,9 @@ func VettedRows(ctx context.Context, path string, warn func(string)) iter.Seq2[V
 	}
 }
 
+// maxExamined bounds the text that the rules read of one row. They need many times as much memory.
+const maxExamined = 2 << 20
+
 func examineRow(path string, row task.Task, warn func(string)) (task.Task, error) {
 	// The file's own findings are not these rules' word.
 	row.Flags = nil
@@ -50,11 +54,17 @@ func examineRow(path string, row task.Task, warn func(string)) (task.Task, error
 	if row.Patch == "" || row.TestPatch == "" {
 		return row, usage.Errorf("%s: the task %q lacks its patch or test_patch; the rules read both", path, row.InstanceID)
 	}
-	if fairness.Parses(row.Patch) && fairness.Parses(row.TestPatch) {
+	var why string
+	switch {
+	case len(row.Patch)+len(row.TestPatch)+len(row.ProblemStatement) > maxExamined:
+		why = fmt.Sprintf("its patches and statement are larger than %d MiB, the limit", maxExamined>>20)
+	case !fairness.Parses(row.Patch) || !fairness.Parses(row.TestPatch):
+		why = "its patch or test_patch is no whole diff"
+	default:
 		return fairness.Examine(row, nil)
 	}
 	if warn != nil {
-		warn(row.InstanceID + " is not examined: its patch or test_patch is no whole diff")
+		warn(row.InstanceID + " is not examined: " + why)
 	}
 	return row, nil
 }
