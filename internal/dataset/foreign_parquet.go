@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -13,7 +14,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// maxPages bounds what is unpacked at once: a page of each column, and each column's dictionary.
+// maxPages bounds what is held at once, both packed and unpacked: a page of each column, and each column's dictionary.
 const maxPages = 256 << 20
 
 func eachParquet(path string, use func(task.Task) error) error {
@@ -21,30 +22,47 @@ func eachParquet(path string, use func(task.Task) error) error {
 		if err := guard(func() error { return checkPages(table) }); err != nil {
 			return err
 		}
-		var reader *parquet.Reader
-		if err := guard(func() error { reader = parquet.NewReader(table); return nil }); err != nil {
-			return damaged(path, err)
-		}
-		defer reader.Close()
+		number := 0
 		names := table.Schema().Columns()
-		batch := make([]parquet.Row, 1)
-		for number := 1; ; number++ {
-			var n int
-			err := guard(func() (err error) { n, err = reader.ReadRows(batch); return err })
-			if n == 0 && errors.Is(err, io.EOF) {
-				return nil
-			} else if n == 0 {
-				return damaged(path, err)
-			}
-			t, err := parquetRow(batch[0], names)
+		useRow := func(values parquet.Row) error {
+			number++
+			t, err := parquetRow(values, names)
 			if err != nil {
 				return fmt.Errorf("row %d: %w", number, err)
 			}
-			if err := use(t); err != nil {
+			return use(t)
+		}
+		for i, group := range table.RowGroups() {
+			if err := eachRow(path, group, useRow); err != nil {
 				return err
 			}
+			if table.Metadata().RowGroups[i].TotalByteSize > rowGroupSize {
+				runtime.GC() // Left to itself, it would let the next group's pages pile on these.
+			}
 		}
+		return nil
 	})
+}
+
+func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
+	var rows parquet.Rows
+	if err := guard(func() error { rows = group.Rows(); return nil }); err != nil {
+		return damaged(path, err)
+	}
+	defer rows.Close()
+	batch := make([]parquet.Row, 1)
+	for {
+		var n int
+		err := guard(func() (err error) { n, err = rows.ReadRows(batch); return err })
+		if n == 0 && errors.Is(err, io.EOF) {
+			return nil
+		} else if n == 0 {
+			return damaged(path, err)
+		}
+		if err := use(batch[0]); err != nil {
+			return err
+		}
+	}
 }
 
 func parquetRow(values parquet.Row, names [][]string) (task.Task, error) {
@@ -77,14 +95,14 @@ func checkPages(table *parquet.File) error {
 			total += size
 		}
 		if total > maxPages {
-			return fmt.Errorf("its pages unpack to more than %d MiB at once, the limit; "+
+			return fmt.Errorf("its pages take more than %d MiB at once, the limit; "+
 				"save it with smaller row groups, as with row_group_size=100 in pyarrow", maxPages>>20)
 		}
 	}
 	return nil
 }
 
-// largestPages adds up the unpacked sizes of a column's dictionary and of its largest other page.
+// largestPages adds up the packed and unpacked sizes of a column's dictionary and of its largest other page.
 func largestPages(file io.ReaderAt, column format.ColumnMetaData) (int64, error) {
 	if column.NumValues == 0 {
 		return 0, nil
@@ -104,7 +122,7 @@ func largestPages(file io.ReaderAt, column format.ColumnMetaData) (int64, error)
 		if err := headers.Decode(&header); err != nil {
 			return 0, err
 		}
-		size := int64(max(header.UncompressedPageSize, header.CompressedPageSize))
+		size := int64(header.UncompressedPageSize) + int64(header.CompressedPageSize)
 		if header.Type == format.DictionaryPage {
 			dictionary += size
 		} else {
