@@ -134,7 +134,11 @@ func (d *desk) withEdits(ctx context.Context, t task.Task) (task.Task, error) {
 		}
 	}
 	if t.StatementSource == task.SourceManual {
-		if original, kept := d.state.Original(t); kept && (!hasFile || sameText(text, original.Statement)) {
+		original, kept, err := d.state.Original(t)
+		if err != nil {
+			return t, err
+		}
+		if kept && (!hasFile || sameText(text, original.Statement)) {
 			return d.examine(ctx, d.data, original.Restore(t))
 		}
 	}
@@ -181,7 +185,11 @@ func (d *desk) Open(id string) page.Sheet {
 }
 
 func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, error) {
-	return d.examine(ctx, d.data, d.withText(d.tasks[id], statement))
+	t, err := d.withText(d.tasks[id], statement)
+	if err != nil {
+		return t, err
+	}
+	return d.examine(ctx, d.data, t)
 }
 
 // Save writes the text files, and has the dataset follow them as it follows anyone's changes.
@@ -203,7 +211,10 @@ func (d *desk) Save(ctx context.Context, id string, change review.Change) (map[s
 		if err := d.keepOriginal(t); err != nil {
 			return nil, err
 		}
-		t = d.withText(t, text)
+		t, err = d.withText(t, text)
+		if err != nil {
+			return nil, err
+		}
 		if err := d.writeStatement(t); err != nil {
 			return nil, err
 		}

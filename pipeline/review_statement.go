@@ -16,13 +16,12 @@ import (
 
 // withText is [reworded], but a text that undoes a rewriting gives the task as it was before.
 // It would otherwise pass for a person's words, and a commit's message would make a fair task.
-func (d *desk) withText(t task.Task, text string) task.Task {
-	if t.StatementSource == task.SourceManual {
-		if original, kept := d.state.Original(t); kept && sameText(text, original.Statement) {
-			t = original.Restore(t)
-		}
+func (d *desk) withText(t task.Task, text string) (task.Task, error) {
+	original, kept, err := d.state.Original(t)
+	if kept && t.StatementSource == task.SourceManual && sameText(text, original.Statement) {
+		t = original.Restore(t)
 	}
-	return reworded(t, text)
+	return reworded(t, text), err
 }
 
 // keepOriginal comes before a statement is replaced, so that this can be undone.
@@ -44,8 +43,8 @@ func (d *desk) keepOriginal(t task.Task) error {
 
 // keepMined is for a statement that was rewritten outside a review.
 func (d *desk) keepMined(t task.Task) error {
-	if _, kept := d.state.Original(t); kept {
-		return nil
+	if _, kept, err := d.state.Original(t); kept || err != nil {
+		return err
 	}
 	mined, err := d.state.Mined()
 	if errors.Is(err, store.ErrNone) || errors.Is(err, store.ErrDamaged) {
@@ -62,7 +61,7 @@ func (d *desk) keepMined(t task.Task) error {
 		if original.InstanceID != t.InstanceID || original.FixCommit != t.FixCommit {
 			continue
 		}
-		text, written, err := d.state.ReadWritten(mined.State.Settings.Writer, original)
+		text, written, err := d.state.ReadWritten(mined.Settings.Writer, original)
 		if err != nil {
 			return err
 		}

@@ -102,7 +102,7 @@ func checkPages(table *parquet.File) error {
 	return nil
 }
 
-// largestPages adds up the packed and unpacked sizes of a column's dictionary and of its largest other page.
+// largestPages adds up the memory that a column's dictionary and its largest other page take.
 func largestPages(file io.ReaderAt, column format.ColumnMetaData) (int64, error) {
 	if column.NumValues == 0 {
 		return 0, nil
@@ -126,7 +126,8 @@ func largestPages(file io.ReaderAt, column format.ColumnMetaData) (int64, error)
 		if header.Type == format.DictionaryPage {
 			dictionary += size
 		} else {
-			largest = max(largest, size)
+			// A page is still held while the next is unpacked.
+			largest = max(largest, size, 2*int64(header.UncompressedPageSize))
 		}
 		if _, err := pages.Discard(int(header.CompressedPageSize)); err != nil {
 			return 0, err

@@ -114,8 +114,8 @@ func TestPagesAreMeasuredUnpacked(t *testing.T) {
 	}
 	err := withParquet(path, func(table *parquet.File) error {
 		size, err := largestPages(table, table.Metadata().RowGroups[0].Columns[0].MetaData)
-		if size>>20 != 1 {
-			t.Errorf("a page of 1 MiB counts as %d bytes", size)
+		if size>>20 != 2 {
+			t.Errorf("a page of 1 MiB, which is held beside the next, counts as %d bytes", size)
 		}
 		return err
 	})

@@ -34,8 +34,8 @@ func (s Store) originalPath(t task.Task) string {
 }
 
 // Original returns what was kept of a task before its statement was rewritten.
-func (s Store) Original(t task.Task) (Original, bool) {
-	return checked.Read[Original](s.originalPath(t))
+func (s Store) Original(t task.Task) (_ Original, kept bool, _ error) {
+	return checked.Load[Original](s.originalPath(t))
 }
 
 // SaveOriginal keeps the task's statement.
