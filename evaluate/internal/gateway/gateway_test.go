@@ -50,7 +50,11 @@ func against(t *testing.T, protocol string, model *modeltest.Server) trial {
 
 // ask posts a body, or gets without one.
 func (tr trial) ask(path, body string) (int, string) {
-	request := httptest.NewRequest(map[bool]string{true: "GET", false: "POST"}[body == ""], path, strings.NewReader(body))
+	method := http.MethodPost
+	if body == "" {
+		method = http.MethodGet
+	}
+	request := httptest.NewRequest(method, path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+DummyKey)
 	request.Header.Set("X-Api-Key", DummyKey)
 	reply := httptest.NewRecorder()

@@ -86,6 +86,8 @@ func (x *exchange) model() {
 
 func (x *exchange) asksReply() bool { return asksReply.MatchString(x.r.URL.Path) }
 
+func (x *exchange) agentLeft() bool { return x.r.Context().Err() != nil }
+
 // otherModel returns a model that would be paid for and is not the run's, if there is one.
 func (x *exchange) otherModel(asked []string) string {
 	if x.opts.Model == "" || !x.asksReply() {
@@ -137,7 +139,7 @@ func (x *exchange) forward(body []byte) (outcome, error) {
 			request = withUsage
 		}
 		reply, err := x.send(request, key)
-		if err != nil && x.r.Context().Err() != nil {
+		if err != nil && x.agentLeft() {
 			x.entry.Detail = "the agent left before the endpoint answered"
 			return outcome{fault: limited.fault, left: true, silence: x.now().Sub(sent)}, nil
 		}
@@ -227,7 +229,7 @@ func (x *exchange) wait(pause time.Duration) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.lose(start, x.now())
-	return x.r.Context().Err() == nil
+	return !x.agentLeft()
 }
 
 func retryAfter(header http.Header, try int) time.Duration {
@@ -304,7 +306,7 @@ func (x *exchange) stream(reply *http.Response, hideUsage bool) (outcome, error)
 	case errors.Is(err, io.EOF):
 		x.entry.Detail = strings.TrimSpace("the reply ended before it was whole " + oneLine(m.plain))
 		return outcome{fault: x.entry.Detail}, nil
-	case x.r.Context().Err() != nil:
+	case x.agentLeft():
 		x.entry.Detail = "the agent left during the reply"
 		return outcome{left: true, answered: m.begun, silence: x.now().Sub(heard)}, nil
 	}
