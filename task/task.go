@@ -12,7 +12,8 @@ type Task struct {
 	InstanceID string `json:"instance_id"`
 	BaseCommit string `json:"base_commit"`
 	// Patch and TestPatch each apply to the base. Together, in either order,
-	// they give the tree of FixCommit. Both are valid UTF-8.
+	// they give the tree of FixCommit. Both are valid UTF-8. Where Rust's tests share a file with
+	// source, TestPatch goes first, and the tests of a module that the fix brings are in neither.
 	Patch            string `json:"patch"`
 	TestPatch        string `json:"test_patch"`
 	ProblemStatement string `json:"problem_statement"`

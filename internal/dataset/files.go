@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxText bounds the manifest, the card and each index. A manifest has room for about 500,000 dropped changes.
+	// maxText bounds the text files that are read whole: the card, each index, and a manifest that is not sound.
 	maxText = 192 << 20
 	// maxImage bounds a file that is read whole.
 	maxImage = 64 << 20

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -145,7 +146,7 @@ func streamManifest(path string) (m Manifest, _ error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return m, errNoManifest
 	}
-	text, err := textfile.Open(path, maxText)
+	text, err := textfile.Open(path, math.MaxInt64-1) // Whatever fixmine has written must open.
 	if err != nil {
 		return m, err
 	}

@@ -160,10 +160,6 @@ func (u *Update) Commit(m Manifest) error {
 	if err != nil {
 		return err
 	}
-	if len(text) > maxText {
-		return fmt.Errorf("the manifest would be larger than %d MiB, the limit, with its %d dropped changes; "+
-			"share the repositories out among several datasets", maxText>>20, len(m.Dropped))
-	}
 	if err := atomicfile.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
 		return err
 	}
