@@ -18,7 +18,7 @@ func TestBranchThatHoldsLandings(t *testing.T) {
 	for name, tc := range map[string]struct {
 		// inner has a verb for the number of each of the two steps, which count from first.
 		inner, outer  string
-		first         int
+		first, number int
 		repo          string
 		squash, split bool
 		opened        bool
@@ -27,6 +27,26 @@ func TestBranchThatHoldsLandings(t *testing.T) {
 		"a fork's own stable":  {inner: github, outer: "Merge pull request #269 from ann/stable"},
 		"a fork, with no name": {inner: github, outer: "Merge pull request #269 from ann/main", repo: "local/lib"},
 		"a fork's squashes":    {inner: "Fix it (#%d)", outer: "Merge pull request #269 from ann/main", squash: true},
+		"a young repository's fork": {
+			inner: github, first: 2, outer: "Merge pull request #5 from ann/main", number: 5,
+		},
+		"a young repository's fork, with no name": {
+			inner: github, first: 2, outer: "Merge pull request #5 from ann/main", number: 5, repo: "local/lib",
+		},
+		"a young repository's fork's squashes": {
+			inner: "Fix it (#%d)", first: 2, outer: "Merge pull request #5 from ann/master", number: 5, squash: true,
+		},
+		"a young repository's fork on Gitea": {
+			inner: "Merge pull request 'Step' (#%d) from step into main", first: 2,
+			outer: "Merge pull request 'Mend' (#5) from ann/lib:main into main", number: 5,
+		},
+		"a young repository's fork on Bitbucket": {
+			inner: "Merged in step (pull request #%d)", first: 2, outer: "Merged in ann/lib/main (pull request #5)", number: 5,
+		},
+		"a busy fork": {inner: github, first: 260, outer: "Merge pull request #269 from ann/main"},
+		"others' requests, carried through a fork's main": {
+			inner: "Merge pull request #%d from bob/step", first: 260, outer: "Merge pull request #269 from ann/main", opened: true,
+		},
 		"a fork's plain merges": {
 			inner: "Merge branch 'step%d'", outer: "Merge pull request #269 from ann/main",
 		},
@@ -89,7 +109,7 @@ func TestBranchThatHoldsLandings(t *testing.T) {
 			}
 			got := p.expect(settings, outcomes{merge: candidate})[merge].Task
 			equal(t, "the change", []string{got.Repo, got.InstanceID[len(got.Repo)+1:], got.BaseCommit},
-				[]string{cmp.Or(tc.repo, "acme/lib"), "-269", p.root})
+				[]string{cmp.Or(tc.repo, "acme/lib"), fmt.Sprint("-", cmp.Or(tc.number, 269)), p.root})
 			equal(t, "unverified dates", len(got.Flags) > 0, tc.squash)
 		})
 	}

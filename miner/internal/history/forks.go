@@ -1,6 +1,7 @@
 package history
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -65,7 +66,20 @@ func (w *walker) numberedHere(m *Commit, requests []*Commit, fork forkSign) bool
 				return false
 			}
 		}
+		// A fork's numbers can be near by chance, and in a young repository they always are.
+		fromAnother := inner.Merge.Owner != "" && !strings.EqualFold(inner.Merge.Owner, outer.Merge.Owner)
+		if w.mergesMainIntoMain(m) && !fromAnother {
+			return false
+		}
 		return inner.PullRequest*factor > outer.PullRequest && inner.PullRequest < outer.PullRequest*factor
 	}
 	return slices.ContainsFunc(requests, here) && !slices.ContainsFunc(requests, taken)
+}
+
+// mergesMainIntoMain reports whether m brings a main branch into the history of
+// this repository's own. That takes two repositories, even if this one has moved.
+func (w *walker) mergesMainIntoMain(m *Commit) bool {
+	isMain := func(name string) bool { return name == "main" || name == "master" }
+	isOther := func(name string) bool { return name != "" && !isMain(name) }
+	return isMain(path.Base(m.Message.Merge.From)) && !slices.ContainsFunc(w.branches.Names, isOther)
 }
