@@ -13,7 +13,7 @@ import (
 // The keys under which an API's answer holds its issues: in a list, or further down.
 var (
 	listKeys = strings.Fields(`issues value workitems bugs stories items results data nodes edges`)
-	pageKeys = strings.Fields(`data issues repository team project search`)
+	pageKeys = strings.Fields(`data issues stories repository team project search`)
 )
 
 // jsonFile walks the lists and pages of a file, and holds one issue at a time.

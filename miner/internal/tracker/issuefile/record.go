@@ -40,9 +40,9 @@ func (r *record) hasTitle() bool {
 	return slices.ContainsFunc([]string{"title", "summary", "subject", "fields"}, r.has)
 }
 
-// flatten takes in the keys of GraphQL's "node", and of "fields".
+// flatten takes in the keys of GraphQL's "node", of Redmine's "issue", and of "fields".
 func (r *record) flatten() error {
-	for _, key := range []string{"node", "fields"} {
+	for _, key := range []string{"node", "issue", "fields"} {
 		value := r.get(key)
 		if value == nil || value[0] != '{' {
 			continue

@@ -61,6 +61,21 @@ func TestTrackersExports(t *testing.T) {
 				{"notes":"Secret","private_notes":true,"created_on":"2026-02-21T00:00:00Z"}]}],"total_count":1}`,
 			twelve, "T|B|true|02-20 09:30|[Bug]|",
 		},
+		"Redmine's single issues, which alone have journals": {
+			`{"issue":{"id":11,"subject":"S","description":"A"}}
+			{"issue":{"id":12,"tracker":{"id":1,"name":"Bug"},"subject":"T","description":"Cure","created_on":"2026-02-20T09:30:00Z",
+				"journals":[{"notes":"","created_on":"2026-03-11T00:00:00Z","details":[{"name":"description","old_value":"B"}]}]}}`,
+			twelve, "T|B|true|02-20 09:30|[Bug]|",
+		},
+		"GitLab's CSV of work items": {
+			"ID,IID,Title,Description,Type,Created At (UTC),Parent IID\n170001,12,T,B,Issue,2026-02-20 09:30:00,3\n",
+			twelve, "T|B|true|02-20 09:30|[Issue]|",
+		},
+		"Shortcut's search": {
+			`{"epics":{"data":[{"id":12,"name":"E","description":"Not this"}]},"stories":{"data":[{"id":12,"name":"T","story_type":"bug",
+				"description":"B","completed":false,"completed_at":null,"created_at":"2026-02-20T09:30:00Z"}],"next":null,"total":1}}`,
+			link.Ref{Key: "SC-12"}, "T|B|true|02-20 09:30|[bug]|",
+		},
 		"YouTrack's CSV": {
 			"Issue Id,Project,Summary,Created,Type,Description\nENG-1,Eng,T,\"Friday, February 20, 2026 9:30:00 AM UTC\",Bug,B\n",
 			key, "T|B|true|02-20 09:30|[Bug]|",
