@@ -125,8 +125,9 @@ func (r *reader) settingsText(path, text string, passwords Passwords) (string, e
 // takeTable treats the settings of Cargo and uv as [reader.variable] does.
 func (r *reader) takeTable(table map[string]any, passwords Passwords) {
 	for key, value := range table {
+		_, isTable := value.(map[string]any)
 		switch role := keyRole(key); {
-		case role != "":
+		case role != "" && !isTable: // A mirror may be called [source.proxy].
 			r.setProxy(role, strings.Join(wordsOf(value), ","))
 			delete(table, key)
 		case passwords == Withheld && (secretName.MatchString(key) || key == "credential-provider"):

@@ -124,6 +124,7 @@ func TestEachKindOfSettingNamesARegistry(t *testing.T) {
 		{variable("NO_PROXY=" + registry.host), "refused"},
 		{variable("HTTPS_PROXY=" + registry.URL), "refused"},
 		{file("config.toml", "[source.own]\nregistry = 'sparse+http://HOST/'"), "served"},
+		{file("config.toml", "[source.proxy]\nregistry = 'sparse+http://HOST/'"), "served"},
 		{file(".npmrc", "//HOST/:_authToken=abc"), "served"},
 		{file(".npmrc", "; registry=http://HOST/"), "refused"},
 		{file("settings.xml", "<settings><mirrors><mirror><url>http://HOST/m2</url></mirror></mirrors></settings>"), "served"},
