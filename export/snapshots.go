@@ -11,6 +11,7 @@ import (
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/seal"
+	"github.com/fixmine/fixmine/internal/trust"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -105,6 +106,10 @@ func (s *sealer) add(ctx context.Context, t task.Task) (string, error) {
 	}
 	chosen, err := s.choose(ctx, t, sh.had[[2]string{t.BaseCommit, t.FixCommit}])
 	chosen.InstanceID, chosen.BaseCommit, chosen.FixCommit = t.InstanceID, t.BaseCommit, t.FixCommit
+	if chosen.made != nil { // It comes from the user's repository, and from no dataset.
+		t.SealedCommit = chosen.Commit
+		_ = trust.CodeOf(t).Remember() // Without the record, the user is asked to accept the task.
+	}
 	if err == nil && s.withhold {
 		if chosen.made, err = chosen.snapshot(ctx, name); err == nil {
 			chosen.made, err = chosen.made.WithoutFix(ctx)

@@ -55,6 +55,9 @@ type Foreign struct {
 	Recipes []task.Recipe `json:"recipes"`
 	// Addresses are those of repositories and trackers, which a refresh would ask with the user's credentials.
 	Addresses []string `json:"addresses"`
+	// Tasks counts those that were not built on this machine, whose code an image's build would run.
+	Tasks int `json:"tasks"`
+	code  []trust.Code
 }
 
 // FindForeign reads a dataset's folder. It runs nothing and changes nothing.
@@ -86,6 +89,10 @@ func FindForeign(dir string) (Foreign, error) {
 			recipe.Image = cmp.Or(recipe.Image, recorded.Image)
 		}
 		found.addRecipe(recipe)
+		if code := trust.CodeOf(t); !code.Known() {
+			found.Tasks++
+			found.code = append(found.code, code)
+		}
 	}
 	return found, nil
 }
@@ -118,6 +125,11 @@ func (f Foreign) Accept() error {
 	}
 	for _, address := range f.Addresses {
 		if err := trust.RememberAddress(address); err != nil {
+			return err
+		}
+	}
+	for _, code := range f.code {
+		if err := code.Remember(); err != nil {
 			return err
 		}
 	}

@@ -56,7 +56,16 @@ func TestADatasetsCommandsGetNothingUntilTheyAreTheReaders(t *testing.T) {
 		return err
 	}
 
+	expectForeignTasks := func(when string, want int) {
+		t.Helper()
+		if foreign, err := pipeline.FindForeign(built.Dir); err != nil || foreign.Tasks != want {
+			t.Errorf("%s: %+v, %v", when, foreign, err)
+		}
+	}
+	expectForeignTasks("for its maker", 0)
+
 	becomeAnotherUser(t)
+	expectForeignTasks("for a reader", 1)
 	if err := enter(credentials); !strings.Contains(fmt.Sprint(err), "`fixmine trust DIR --yes`") {
 		t.Fatalf("a stranger's install ended with %v", err)
 	}
@@ -67,6 +76,7 @@ func TestADatasetsCommandsGetNothingUntilTheyAreTheReaders(t *testing.T) {
 	if err := foreign.Accept(); err != nil {
 		t.Fatal(err)
 	}
+	expectForeignTasks("once accepted", 0)
 	if err := enter(credentials); err != nil {
 		t.Errorf("once accepted: %v", err)
 	}

@@ -54,9 +54,12 @@ func printForeign(w io.Writer, foreign pipeline.Foreign, dir string, accepted bo
 	if len(foreign.Addresses) > 0 {
 		text.WriteString(describeKey("addresses", foreign.Addresses...) + "\n")
 	}
+	if foreign.Tasks > 0 {
+		fmt.Fprintf(&text, "tasks that were not built on this machine, whose code `export --build-images` runs: %d\n\n", foreign.Tasks)
+	}
 	switch {
 	case text.Len() == 0:
-		text.WriteString("The dataset has no command, image or address that you have not supplied.\n")
+		text.WriteString("The dataset has no task, command, image or address that you have not supplied.\n")
 	case accepted:
 		text.WriteString("These count as your own on this machine.\n")
 	default:

@@ -32,6 +32,16 @@ func mayBuild(env task.Environment, base sandbox.Image, opts Options) error {
 		"this machine's network and your registry settings; %s", trust.Accept)
 }
 
+// mayShareCredentials refuses to build a stranger's task with the user's passwords.
+// Its build files and tests would run beside them, on the host's network.
+func mayShareCredentials(t task.Task, hasCredentials func() bool) error {
+	if trust.CodeOf(t).Known() || !hasCredentials() {
+		return nil
+	}
+	return usage.Errorf("it was not built on this machine, and --build-images would give its code the passwords " +
+		"in your registry and proxy settings; take those out, or accept the dataset with `fixmine trust DIR --yes`")
+}
+
 // build makes the images one after another, so that each finds the layers of the last. A failure stops no other.
 func build(ctx context.Context, images []image, opts Options) error {
 	engine, err := sandbox.OpenEngine(ctx)

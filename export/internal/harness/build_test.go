@@ -28,3 +28,21 @@ func TestAStrangersCommandsAndImagesAreNotBuilt(t *testing.T) {
 		}
 	}
 }
+
+func TestAStrangersTaskIsNotBuiltWithPasswords(t *testing.T) {
+	t.Setenv("FIXMINE_CACHE", t.TempDir())
+	with := func() bool { return true }
+	without := func() bool { return false }
+	own := task.Task{SealedCommit: "a", Patch: "p"}
+	if err := trust.CodeOf(own).Remember(); err != nil {
+		t.Fatal(err)
+	}
+	if err := mayShareCredentials(own, with); err != nil {
+		t.Errorf("the user's own task: %v", err)
+	}
+	for _, other := range []task.Task{{SealedCommit: "b", Patch: "p"}, {SealedCommit: "a", Patch: "q"}} {
+		if mayShareCredentials(other, with) == nil || mayShareCredentials(other, without) != nil {
+			t.Errorf("%s with %s must be built only where there is no password", other.SealedCommit, other.Patch)
+		}
+	}
+}

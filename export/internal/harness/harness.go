@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/fixmine/fixmine/internal/brief"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -78,6 +79,7 @@ func Write(ctx context.Context, d *dataset.Dataset, tasks iter.Seq2[task.Task, e
 	if err != nil {
 		return 0, err
 	}
+	hasCredentials := sync.OnceValue(func() bool { return opts.BuildImages && kit.HasCredentials(ctx) })
 	var images []image
 	err = replace(opts.To, opts.Format, func(out *folder) error {
 		var l layout = &harbor{out, opts}
@@ -88,6 +90,9 @@ func Write(ctx context.Context, d *dataset.Dataset, tasks iter.Seq2[task.Task, e
 		for t, err := range tasks {
 			if err != nil {
 				return err
+			}
+			if err := mayShareCredentials(t, hasCredentials); err != nil {
+				return fmt.Errorf("exporting %s: %w", t.InstanceID, err)
 			}
 			it, err := prepare(ctx, d, t, opts)
 			if it.image.context = l.context(t.InstanceID); err == nil {
