@@ -133,6 +133,10 @@ func (r *reader) takeTable(table map[string]any, passwords Passwords) {
 		case passwords == Withheld && (secretName.MatchString(key) || key == "credential-provider"):
 			r.withheld = true
 			delete(table, key)
+		case key == "env": // Cargo's variables for the programs that it runs may name any server.
+			allowed := r.hosts
+			table[key] = r.takeValue(value, passwords)
+			r.hosts = allowed
 		case key == "allow-insecure-host":
 			r.unverified = append(r.unverified, wordsOf(value)...)
 		default:

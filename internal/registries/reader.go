@@ -106,8 +106,28 @@ func (r *reader) variable(name, value string, passwords Passwords) (_ string, ke
 		r.withheld = true
 		value = secretOption.ReplaceAllString(value, "")
 	}
+	if slices.Contains(javaVariables, name) {
+		return r.javaAddresses(value, passwords), true
+	}
 	r.bareHosts(name, value)
 	return r.addresses(value, passwords), true
+}
+
+var (
+	javaOption     = regexp.MustCompile(`\S+`)
+	registryOption = regexp.MustCompile(`(?i)^[^=]*(?:repo(?:[^r]|$)|registr|mirror|maven|nexus|artifactory)`)
+)
+
+// javaAddresses allows only the hosts of options that name a registry. The others may name any server.
+func (r *reader) javaAddresses(options string, passwords Passwords) string {
+	return javaOption.ReplaceAllStringFunc(options, func(option string) string {
+		allowed := r.hosts
+		taken := r.addresses(option, passwords)
+		if !registryOption.MatchString(option) {
+			r.hosts = allowed
+		}
+		return taken
+	})
 }
 
 // bareHosts reads the variables that name a registry without a URL.

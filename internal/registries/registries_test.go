@@ -121,6 +121,9 @@ func TestEachKindOfSettingNamesARegistry(t *testing.T) {
 	}{
 		{variable("GOPROXY=https://a.example|" + registry.host + ",direct"), "served"},
 		{variable("UV_INDEX=own=" + registry.URL + "/simple"), "served"},
+		{variable("JAVA_TOOL_OPTIONS=-Xmx1g -Dmaven.repo.remote=" + registry.URL), "served"},
+		{variable("JAVA_TOOL_OPTIONS=-Dotel.exporter.otlp.endpoint=" + registry.URL + " -Dmirror=x"), "refused"},
+		{file("config.toml", "[env]\nAPI_URL = 'http://HOST/'"), "refused"},
 		{variable("NO_PROXY=" + registry.host), "refused"},
 		{variable("HTTPS_PROXY=" + registry.URL), "refused"},
 		{file("config.toml", "[source.own]\nregistry = 'sparse+http://HOST/'"), "served"},
