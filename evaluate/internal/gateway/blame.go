@@ -24,10 +24,11 @@ var (
 	// providersDoing is the provider's under any status: routers pass such failures on as a 400.
 	providersDoing = regexp.MustCompile(`(?i)overloaded|"server_error"|internal.server.error|rate_limit|slow_down` +
 		`|"(?:UNAVAILABLE|RESOURCE_EXHAUSTED|DEADLINE_EXCEEDED|FAILED_PRECONDITION)"|model_not_found|invalid_api_key` +
-		`|organization has been disabled|credential is only authorized`)
+		`|organization has been disabled|credential is only authorized` +
+		`|upstream connect|no healthy|bad.gateway|gateway.time.?out|(?:service|temporarily).unavailable`)
 	// flagged is a router's moderation, and unknownItem a reference to something that the provider has not stored.
 	flagged     = regexp.MustCompile(`(?i)moderation|flagged|content.policy`)
-	unknownItem = regexp.MustCompile(`(?i)previous.response|with id |\bfile\b`)
+	unknownItem = regexp.MustCompile(`(?i)previous.response|with id |\bfile[-_]\w`)
 	// badRequest is how an error that has no status of its own blames the request.
 	badRequest = regexp.MustCompile(`(?i)invalid_(?:request|prompt|argument|value|image|base64)|image_\w+"|_too_large` +
 		`|_policy|content_filter|"code":\s*"?(?:400|413|422)\b`)
@@ -88,6 +89,7 @@ func (s *Session) settle(shape transcript.Shape, start time.Time, result outcome
 	defer s.mu.Unlock()
 	now := s.now()
 	s.record.otherModel = ""
+	s.record.sideFault = ""
 	if result.answered {
 		s.record.Answered++
 	}
@@ -98,6 +100,11 @@ func (s *Session) settle(shape transcript.Shape, start time.Time, result outcome
 		result.fault = result.rejection // An agent that cannot begin is badly set up.
 	}
 
+	if n := len(s.setbacks); n > 0 && s.setbacks[n-1].left && s.setbacks[n-1].shape == shape {
+		// The agent asks the same again, so it had tired of waiting, however soon.
+		tired := s.setbacks[n-1]
+		s.lose(tired.end.Add(-tired.silence), start)
+	}
 	unheard := result.left && (!result.answered || result.silence >= stall)
 	if result.fault == "" && unheard {
 		// It says nothing of the endpoint's health, so the earlier setbacks stand.
@@ -117,6 +124,16 @@ func (s *Session) settle(shape transcript.Shape, start time.Time, result outcome
 	if result.fault != "" {
 		s.setbacks = append(s.setbacks, setback{outcome: result, shape: shape, end: now})
 		s.lose(start, now)
+	}
+}
+
+// settleSide records how a request to count tokens or to list models has ended.
+func (s *Session) settleSide(result outcome) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.record.sideFault = result.fault
+	if result.fault == "" && result.left {
+		s.record.sideFault = "the agent left before the endpoint answered"
 	}
 }
 
@@ -145,6 +162,8 @@ func (r Record) Hindrance(end Ending) error {
 		return errors.New(r.Fault)
 	case end.Failed && r.otherModel != "":
 		return errors.New(r.otherModel)
+	case r.sideFault != "" && (end.Failed || r.Answered == 0):
+		return errors.New(r.sideFault)
 	case end.TimedOut && r.Waited > end.Time/10:
 		return fmt.Errorf("the agent ran out of time, of which %v went to the endpoint's rate limit or failures; try fewer --jobs",
 			r.Waited.Round(time.Millisecond))
@@ -152,7 +171,7 @@ func (r Record) Hindrance(end Ending) error {
 		return nil
 	}
 	silence := r.unanswered.silence
-	gaveUp := !end.TimedOut && (end.Failed || silence >= stall)
+	gaveUp := !end.TimedOut && (end.Failed || silence >= stall || r.Answered == 0)
 	if gaveUp || end.TimedOut && silence > end.Time/2 {
 		return fmt.Errorf("the agent ended after the endpoint had been silent for %v", silence.Round(time.Millisecond))
 	}

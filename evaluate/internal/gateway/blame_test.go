@@ -97,6 +97,8 @@ func TestWhoseFailureAReplyIs(t *testing.T) {
 		{true, chat, 200, `{"choices":[]}`},
 		{true, chat, 400, `{"error":{"metadata":{"raw":"Overloaded"}}}`},
 		{true, chat, 404, "No endpoints found"},
+		{true, chat, 404, "File not found"},
+		{true, chat, 400, `{"error":{"metadata":{"raw":"upstream connect error"}}}`},
 		{true, chat, 424, "the model failed"},
 		{true, generate, 200, events(part)},
 		{true, generate, 200, "[" + part + "]"},
@@ -109,6 +111,7 @@ func TestWhoseFailureAReplyIs(t *testing.T) {
 		{false, responses, 200, events(`{"type":"response.failed","response":{"error":{"code":"invalid_prompt"}}}`)},
 		{false, responses, 404, `{"error":{"code":"previous_response_not_found"}}`},
 		{false, messages, 200, events(started, `{"type":"content_block_delta","delta":{"text":"overloaded"}}`, `{"type":"message_stop"}`)},
+		{false, messages, 404, `{"error":{"message":"File not found: file_011CNha8"}}`},
 		{false, messages, 413, `{"error":{"type":"request_too_large"}}`},
 		{false, chat, 200, ": waiting\n\n" + events(chunk, `{"choices":[{"finish_reason":"length"}]}`)},
 		{false, chat, 200, "data: " + chunk + "\ndata: [DONE]\n"},
@@ -158,6 +161,43 @@ func TestTimeSpentOnOverloadsIsNotTheAgents(t *testing.T) {
 		record.Hindrance(Ending{Time: time.Hour, TimedOut: true}) != nil ||
 		record.Hindrance(Ending{Time: 30 * time.Minute}) != nil {
 		t.Errorf("%+v", record)
+	}
+}
+
+func TestAFailedCountHindersOnlyAnAgentThatEndsOnIt(t *testing.T) {
+	tr := afterAReply(t, messages, answering(503, "down"))
+	tr.ask(messages+"/count_tokens", work)
+	if record := tr.Record(); record.Hindrance(Ending{Failed: true}) == nil || record.Hindrance(Ending{}) != nil {
+		t.Errorf("after the count: %+v", record)
+	}
+	tr.ask(messages, work)
+	if err := tr.Record().Hindrance(Ending{Failed: true}); err != nil {
+		t.Errorf("after a later reply: %v", err)
+	}
+}
+
+func TestAHangIsNotTheFailureOfAnImpatientAgent(t *testing.T) {
+	var leave func()
+	model := modeltest.New(t)
+	model.Intercept = func(_ http.ResponseWriter, r *http.Request, _ int) bool {
+		leave()
+		<-r.Context().Done()
+		return true
+	}
+	tr := against(t, Anthropic, model)
+	skip := tr.skipTime()
+	for range 6 {
+		ctx, cancel := context.WithCancel(t.Context())
+		leave = func() {
+			skip(10 * time.Second)
+			cancel()
+		}
+		tr.askUntil(ctx, httptest.NewRecorder(), messages)
+	}
+	for _, end := range []Ending{{}, {Time: time.Minute, TimedOut: true}} {
+		if tr.Record().Hindrance(end) == nil {
+			t.Errorf("%+v is held against the agent", end)
+		}
 	}
 }
 

@@ -81,6 +81,8 @@ func (x *exchange) model() {
 	}
 	if x.asksReply() {
 		x.settle(shape, start, result)
+	} else {
+		x.settleSide(result)
 	}
 }
 

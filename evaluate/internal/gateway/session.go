@@ -69,6 +69,8 @@ type Record struct {
 	unanswered *setback
 	// otherModel is why the last request for a reply was refused, if it was for its model.
 	otherModel string
+	// sideFault is the endpoint's failure of the last request, if that was not for a reply. Most agents can do without those.
+	sideFault string
 }
 
 // Tokens adds them up by model.
