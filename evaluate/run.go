@@ -199,8 +199,21 @@ func (r *runner) unfinished(header runs.Header) (slots []slot, err error) {
 			}
 		}
 	}
-	slices.SortStableFunc(slots, func(a, b slot) int { return a.record.Number - b.record.Number })
+	slices.SortStableFunc(slots, byTurn)
 	return slots, nil
+}
+
+// byTurn puts the trials that have met a fault last. A few that always do would otherwise stop each call before the rest.
+func byTurn(a, b slot) int {
+	failedA := a.record.Status == task.Errored
+	failedB := b.record.Status == task.Errored
+	switch {
+	case failedA == failedB:
+		return a.record.Number - b.record.Number
+	case failedA:
+		return 1
+	}
+	return -1
 }
 
 func (r *runner) openGateway(ctx context.Context) error {

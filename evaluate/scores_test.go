@@ -96,6 +96,20 @@ func TestAnAgentCannotPassItsFailureOffAsAFault(t *testing.T) {
 	}
 }
 
+func TestTrialsThatAlwaysFailDoNotKeepARunFromTheRest(t *testing.T) {
+	t.Parallel()
+	script := `grep -q f4 "$FIXMINE_PROMPT_FILE" && ` + ask("") + " && " + solve
+	opts := withModel(options(shellDataset(t, 4), "stuck", script), modeltest.New(t))
+	opts.Jobs = 1
+	if err := evaluate.Run(t.Context(), opts); err == nil {
+		t.Fatal("three false starts do not stop the run")
+	}
+	must(t, evaluate.Run(t.Context(), opts))
+	if got := summary(t, opts); got.PassAt1 != 0.25 || got.Missing != 0 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestAPatchCannotPassItsFailureOffAsAFault(t *testing.T) {
 	t.Parallel()
 	dir, tasks := build(t, history(t, 1, nil), shellRecipe)
