@@ -199,6 +199,9 @@ func (d *desk) Save(ctx context.Context, id string, change review.Change) (map[s
 	if err != nil {
 		return nil, err
 	}
+	if !decisions.Exist() {
+		decisions = review.Inherited(maps.Values(d.tasks))
+	}
 	d.decisions = decisions
 	form := d.Open(id).Form
 	values, refused := form.Sift(change)

@@ -80,3 +80,45 @@ func TestAnUndoneEditGivesBackTheSourceTheImagesAndTheFlags(t *testing.T) {
 		check(err)
 	}
 }
+
+func TestAFirstDecisionKeepsThoseThatCameWithTheRows(t *testing.T) {
+	repo := gittest.New(t)
+	base := repo.Commit("Start", gittest.Files{"lib.py": "a = 0\n"})
+	rows := []task.Task{
+		{InstanceID: "a__b-1"},
+		{InstanceID: "a__b-2", Subsets: []string{task.SubsetVerified}, DroppedTests: []string{"y"}},
+		{InstanceID: "a__b-3", Flags: []string{task.FlagRejected}},
+	}
+	stream := func(yield func(task.Task, error) bool) {
+		for _, row := range rows {
+			row.Repo = "a/b"
+			row.BaseCommit = base
+			row.FixCommit = base
+			row.LandedAt = "2026-03-01T00:00:00Z"
+			row.FailToPass = []string{"x"}
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+	dir := t.TempDir()
+	err := export.Write(t.Context(), export.Options{Dir: dir, Repos: map[string]string{"a/b": repo.Dir}, Tasks: stream})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &desk{ReviewOptions: ReviewOptions{Dir: dir, Reviewer: "me"}}
+	defer d.close()
+	if err := d.Refresh(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	note := map[string]review.Edit{"note": {Value: "Seen.", Over: []string{""}}}
+	if _, err := d.Save(t.Context(), "a__b-1", review.Change{Edits: note}); err != nil || len(d.decisions.On("a__b-1")) != 1 {
+		t.Fatalf("%v, %+v", err, d.decisions)
+	}
+	if accepted := d.tasks["a__b-2"]; !accepted.In(task.SubsetVerified) || len(accepted.DroppedTests) != 1 {
+		t.Errorf("the accepted task is %+v", accepted)
+	}
+	if rejected := d.tasks["a__b-3"]; !rejected.Has(task.FlagRejected) {
+		t.Errorf("the rejected task is %+v", rejected)
+	}
+}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -119,4 +120,29 @@ func (all Decisions) Applied(t task.Task) bool {
 	now := all.Apply(whole)
 	return slices.Equal(now.FailToPass, t.FailToPass) && slices.Equal(now.Subsets, t.Subsets) &&
 		now.Difficulty == t.Difficulty && now.Has(task.FlagRejected) == t.Has(task.FlagRejected)
+}
+
+// earlierReviewers stands for those whose decisions came with a dataset's rows.
+const earlierReviewers = "earlier reviewers"
+
+// Inherited gives the decisions that stored tasks show. A publication has no file of decisions,
+// so the first one that is written there has to hold these, or it would take them all back.
+func Inherited(tasks iter.Seq[task.Task]) Decisions {
+	all := Decisions{}
+	for t := range tasks {
+		d := Decision{Format: Format, InstanceID: t.InstanceID, Reviewer: earlierReviewers, Dropped: t.DroppedTests, Seen: Seen(t)}
+		if t.In(task.SubsetVerified) {
+			d.Verdict = Accept
+		}
+		if t.Has(task.FlagRejected) {
+			d.Verdict = Reject
+		}
+		if slices.Contains(Times, t.Difficulty) {
+			d.Difficulty = t.Difficulty
+		}
+		if d.Verdict != "" || d.Difficulty != "" || len(d.Dropped) > 0 {
+			all = append(all, d)
+		}
+	}
+	return all.sorted()
 }
