@@ -28,6 +28,9 @@ type Result struct {
 	// Unjudged counts the candidates, and the tasks that were validated again, which could not be
 	// set up, timed out or met a fault of the machine. A later call tries them again.
 	Unjudged int
+	// Bygone counts those of them that a refreshed dataset had recorded so already, and has later tasks than.
+	// They say nothing of whether it keeps up.
+	Bygone int
 	// Failed are the repositories that could not be mined, or in which nothing could be set up.
 	Failed []Failure
 	// Skipped and Failing are the largest numbers of tests that one candidate
@@ -104,8 +107,11 @@ func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) 
 		default:
 			ran = true
 		}
-		if verdict.Reason.Retried() && verdict.Reason != task.NotTried {
+		if isUnjudged(verdict.Reason) {
 			r.Unjudged++
+			if j.isBygone(e) {
+				r.Bygone++
+			}
 		}
 		if verdict.Reason == "" {
 			room--
@@ -131,6 +137,16 @@ func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) 
 		r.Failed = append(r.Failed, Failure{settings.Repo, cause})
 	}
 	return nil
+}
+
+func isUnjudged(reason task.Reason) bool { return reason.Retried() && reason != task.NotTried }
+
+func (j *job) isBygone(e *entry) bool {
+	k := keyOf(e.Dropped)
+	if !j.state.Live || !j.past.ownDropped[k] || !isUnjudged(j.past.dropped[k].Reason) {
+		return false
+	}
+	return slices.ContainsFunc(j.keptOf[e.Repo], func(kept *entry) bool { return kept.LandedAt > e.LandedAt })
 }
 
 // sort orders the rows and the dropped changes, and sets what follows from them.

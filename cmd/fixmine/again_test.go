@@ -199,6 +199,10 @@ func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 	at.run(3, said, "refresh", "out", "--strict")
 	at.run(3, said, "build", "--out", "out", "--strict")
 	at.run(0, `"unjudged":1`, "refresh", "out", "--json")
+	p.Commit("Need less", gittest.Files{"deps.txt": "there"})
+	p.fix("four", "four")
+	at.run(3, "3 tasks.*--strict: 1 candidate", "refresh", "out", "--strict")
+	at.run(0, `"unjudged":1`, "refresh", "out", "--strict", "--json") // The dataset keeps up again.
 }
 
 // A folder or a link to itself in a file's place cannot be read by root either.

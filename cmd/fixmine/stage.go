@@ -81,8 +81,8 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 
 // shortfalls are what a stage has left undone.
 func shortfalls(result *pipeline.Result) (all []string) {
-	if result.Unjudged > 0 {
-		all = append(all, count(result.Unjudged, "candidate")+" could not be installed, timed out or met a fault of the machine")
+	if n := result.Unjudged - result.Bygone; n > 0 {
+		all = append(all, count(n, "candidate")+" could not be installed, timed out or met a fault of the machine")
 	}
 	if result.HeldBack > 0 {
 		all = append(all, count(result.HeldBack, "candidate")+" held back")
