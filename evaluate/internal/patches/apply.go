@@ -33,6 +33,20 @@ func (h hunk) side(mark byte) (texts []string) {
 	return texts
 }
 
+// lacksContext reports whether a hunk ends in a change only because its context was cut
+// short, as by `diff -U0`. Git takes each hunk that ends so to be about the end of the file.
+func (h hunk) lacksContext() bool {
+	const usual = 3
+	context := 0
+	for _, l := range h.lines {
+		if l.mark == ' ' {
+			context++
+		}
+	}
+	endsInContext := context > 0 && h.lines[len(h.lines)-1].mark == ' '
+	return h.start > 1 && context < usual && !endsInContext
+}
+
 func apply(text string, hunks []hunk) (string, error) {
 	lines := slices.Collect(strings.Lines(text))
 	original := len(lines)

@@ -35,12 +35,12 @@ type Patch struct {
 }
 
 // Regular reports whether git reads the patch as its author meant it. For other forms git
-// can succeed with another meaning: it cuts a folder off a name that has no prefix, and
-// passes over the lines that a hunk's header does not count.
+// can succeed with another meaning: it cuts a folder off a name that has no prefix, passes
+// over the lines that a hunk's header does not count, and moves a hunk to the file's end.
 func (p Patch) Regular() bool {
 	irregular := func(s *section) bool {
-		miscounted := slices.ContainsFunc(s.hunks, func(h hunk) bool { return h.miscounted })
-		return miscounted || !s.hasUsualPrefixes()
+		misread := slices.ContainsFunc(s.hunks, func(h hunk) bool { return h.miscounted || h.lacksContext() })
+		return misread || !s.hasUsualPrefixes()
 	}
 	return !p.converted && !slices.ContainsFunc(p.sections, irregular)
 }

@@ -159,6 +159,9 @@ func TestOnlyWhatGitReadsRightlyIsRegular(t *testing.T) {
 		"diff --git a/twice b/moved\nrename from twice\nrename to moved\n": true,
 		strings.ReplaceAll(plain, "\n", "\r\n"):                            false,
 		"--- /dev/null\n+++ src/n.py\n@@ -0,0 +1 @@\n+n\n":                 false,
+		gitNames + "@@ -3,0 +4 @@\n+added\n":                               false,
+		"--- a/twice\n+++ b/twice\n@@ -2 +2 @@\n-b\n+c\n":                  false,
+		gitNames + "@@ -3,3 +3,4 @@\n two\n three\n four\n+five\n":         true,
 		"--- /dev/null\n+++ b/n.py\n@@ -0,0 +1 @@\n+n\n+m\n":               false,
 	} {
 		if Parse(patch).Regular() != want {
