@@ -2,8 +2,11 @@ package hooks
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -43,13 +46,20 @@ func ManifestOf(name string) Manifest {
 	case strings.HasSuffix(base, ".gradle"), strings.HasSuffix(base, ".gradle.kts"):
 		return gradle{}
 	case base == "pyproject.toml":
-		return keys{"tool.pytest project.entry-points.pytest11 tool.poetry.plugins.pytest11", "", true}
+		return keys{runner: "tool.pytest project.entry-points.pytest11 tool.poetry.plugins.pytest11", isTOML: true}
 	case base == "Cargo.toml":
-		return keys{"lib.harness lib.test lib.path package.autotests patch replace profile.test", "test dev-dependencies", true}
+		return keys{
+			runner:   "lib.harness lib.test lib.path package.autotests patch replace profile.test",
+			needs:    "test dev-dependencies",
+			catalogs: "workspace.dependencies target.*.dev-dependencies",
+			isTOML:   true,
+		}
+	case strings.HasSuffix(base, ".versions.toml"):
+		return keys{catalogs: "versions libraries bundles", isTOML: true}
 	case base == "package.json":
-		return keys{"scripts.test scripts.pretest scripts.posttest jest mocha ava vitest tap", "", false}
+		return keys{runner: "scripts.test scripts.pretest scripts.posttest jest mocha ava vitest tap"}
 	case base == "composer.json":
-		return keys{"scripts.test config.bin-dir config.vendor-dir", "autoload-dev", false}
+		return keys{runner: "scripts.test config.bin-dir config.vendor-dir", needs: "autoload-dev"}
 	}
 	return nil
 }
@@ -84,7 +94,10 @@ func (i ini) Merge(text, version string) (string, bool) {
 // keys is a TOML or JSON file whose part is the values at dotted paths.
 type keys struct {
 	runner, needs string
-	isTOML        bool
+	// catalogs are TOML tables of dependencies, in which the tests may need an entry that the fix adds.
+	// Their other entries stay. In these paths, * stands for any key.
+	catalogs string
+	isTOML   bool
 }
 
 // table has the project's own shape. JSON's values stay raw until they are entered,
@@ -138,6 +151,41 @@ func set(document table, dotted string, value any) {
 	}
 }
 
+// entries returns the path of each value that a pattern of keys leads to, sorted.
+func entries(document table, pattern []string) (found [][]string) {
+	if len(pattern) == 0 {
+		return [][]string{nil}
+	}
+	for _, key := range slices.Sorted(maps.Keys(document)) {
+		if pattern[0] != "*" && pattern[0] != key {
+			continue
+		}
+		for _, rest := range entries(enter(document[key]), pattern[1:]) {
+			found = append(found, append([]string{key}, rest...))
+		}
+	}
+	return found
+}
+
+func (k keys) catalogEntries(document table) (found [][]string) {
+	for dotted := range strings.FieldsSeq(k.catalogs) {
+		found = append(found, entries(document, strings.Split(dotted+".*", "."))...)
+	}
+	return found
+}
+
+// takeMissing gives document the value that other has at a path, unless it has one there.
+func takeMissing(document, other table, at []string) {
+	key := at[0]
+	if len(at) > 1 {
+		inside := enter(document[key])
+		takeMissing(inside, enter(other[key]), at[1:])
+		document[key] = inside
+	} else if document[key] == nil {
+		document[key] = other[key]
+	}
+}
+
 // Part takes a text that does not parse to be all the runner's.
 func (k keys) Part(text string) Part {
 	document, ok := k.parse(text)
@@ -152,7 +200,7 @@ func (k keys) Part(text string) Part {
 	if !ok {
 		return Part{Runner: text}
 	}
-	return Part{pick(k.runner), pick(k.needs)}
+	return Part{Runner: pick(k.runner), Needs: pick(k.needs) + fmt.Sprint(k.catalogEntries(document))}
 }
 
 func (k keys) Merge(text, version string) (string, bool) {
@@ -161,10 +209,14 @@ func (k keys) Merge(text, version string) (string, bool) {
 	for dotted := range strings.FieldsSeq(k.runner + " " + k.needs) {
 		set(document, dotted, get(other, dotted))
 	}
+	for _, entry := range k.catalogEntries(other) {
+		takeMissing(document, other, entry)
+	}
 	marshal := json.Marshal
 	if k.isTOML {
 		marshal = toml.Marshal
 	}
 	merged, err := marshal(document)
+	k.catalogs = "" // The text may have more entries than the other version.
 	return string(merged), ok && err == nil && text != "" && k.Part(string(merged)) == k.Part(version)
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -29,6 +30,27 @@ func TestMergeKeepsAllButTheRunnersPart(t *testing.T) {
 	for name, given := range map[string]string{"package.json": "{", "setup.cfg": "pytest11 = cheat", "go.mod": "replace a => ./cheat (", "pom.xml": "<project"} {
 		if _, ok := ManifestOf(name).Merge(given, ""); ok || ManifestOf(name).Part(given) == ManifestOf(name).Part("") {
 			t.Errorf("%s is taken to be mended, or harmless", given)
+		}
+	}
+}
+
+// The test dependency of one module may be declared in a file that all of them share.
+func TestMergeTakesTheSharedEntriesThatTheFixAdds(t *testing.T) {
+	for _, c := range []struct{ name, around, lib, helper string }{
+		{"Cargo.toml", "[workspace.dependencies]\n%s", "lib = 'V'\n", "helper = '1'\n"},
+		{"Cargo.toml", "[target.'cfg(a.b)'.dev-dependencies]\n%s", "lib = 'V'\n", "helper = '1'\n"},
+		{"libs.versions.toml", "[libraries]\n%s", "lib = 'org:lib:V'\n", "helper = { module = 'org:h', version.ref = 'h' }\n"},
+		{"pom.xml", "<project><properties>%s</properties></project>", "<lib.version>V</lib.version>", "<helper.version>1</helper.version>"},
+	} {
+		manifest := ManifestOf(c.name)
+		given := fmt.Sprintf(c.around, strings.Replace(c.lib, "V", "own", 1))
+		fix := fmt.Sprintf(c.around, strings.Replace(c.lib, "V", "cure", 1)+c.helper)
+		merged, ok := manifest.Merge(given, fix)
+		if !ok || !strings.Contains(merged, "own") || !strings.Contains(merged, "helper") || strings.Contains(merged, "cure") {
+			t.Errorf("%s, %v:\n%s", c.name, ok, merged)
+		}
+		if manifest.Part(merged) == manifest.Part(given) {
+			t.Errorf("%s: the part does not show the new entry", c.name)
 		}
 	}
 }

@@ -64,6 +64,11 @@ func isTestDependency(e *etree.Element) bool {
 	return isDependency(e) && childText(e, "scope") == "test"
 }
 
+// isVersion matches a property that a module's test dependency may take from its parent's file.
+func isVersion(e *etree.Element) bool {
+	return e.Parent().Tag == "properties" && strings.Contains(strings.ToLower(e.Tag), "version")
+}
+
 // place says where an element stands, with the id of a profile on the way.
 func place(e *etree.Element) string {
 	if e.Parent() == nil {
@@ -123,6 +128,9 @@ func (pom) Part(text string) Part {
 	for _, dependency := range pick(project, isDependency) {
 		needs += "\n" + dependencyKey(dependency)
 	}
+	for _, version := range pick(project, isVersion) {
+		needs += "\n" + place(version)
+	}
 	return Part{Runner: describe(project, pick(project, steersRunner)), Needs: needs}
 }
 
@@ -143,7 +151,7 @@ func (pom) Merge(text, version string) (string, bool) {
 	return merged, err == nil
 }
 
-// takeSettings gives project the other's runner and test dependencies, and the dependencies that it lacks.
+// takeSettings gives project the other's runner and test dependencies, and the dependencies and versions that it lacks.
 func takeSettings(project, other *etree.Element) {
 	own := map[string]*etree.Element{}
 	for _, dependency := range pick(project, isDependency) {
@@ -165,6 +173,12 @@ func takeSettings(project, other *etree.Element) {
 	}
 	for _, property := range usedProperties(other, taken) {
 		counterpart(project, property).SetText(property.Text())
+	}
+	for _, version := range pick(other, isVersion) {
+		properties := counterpart(project, version.Parent())
+		if properties.SelectElement(version.Tag) == nil {
+			properties.AddChild(version.Copy())
+		}
 	}
 }
 
