@@ -82,10 +82,19 @@ func (n names) readsClock(unit string) bool {
 	return n.clocks[unit]
 }
 
+// datesIn returns each date with its year. One dash may end a date and start the next, as in 2020-2026.
+func datesIn(name string) (found [][2]string) {
+	for at := dated.FindStringSubmatchIndex(name); at != nil; at = dated.FindStringSubmatchIndex(name) {
+		found = append(found, [2]string{name[at[2]:at[3]], name[at[4]:at[5]]})
+		name = name[at[3]:]
+	}
+	return found
+}
+
 // hasComputedYear tells a year that comes from the clock from one that the test's code spells out.
 func (n names) hasComputedYear(unit, name string) bool {
-	for _, match := range dated.FindAllStringSubmatch(n.withoutIdentifiers(name), -1) {
-		date, year := match[1], match[2]
+	for _, match := range datesIn(n.withoutIdentifiers(name)) {
+		date, year := match[0], match[1]
 		number, _ := strconv.Atoi(year)
 		near := number >= n.now.Year()-1 && number <= n.now.Year()+1
 		code := n.code(unit)

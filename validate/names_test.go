@@ -21,6 +21,7 @@ func TestUnstableNames(t *testing.T) {
 		"t.py::test[<Thing at 0x55d0c0ffee>]":      true,
 		"clock.py::test_year[2026]":                true,
 		"clock.py::test_year[2027]":                true,
+		"clock.py::test_notice[1999-2026]":         true,
 		"clock.py::test_adult[2008]":               true,
 		"clock.py::test_due[2026-04-03]":           true,
 		"clock.py::test_month[202603]":             true,

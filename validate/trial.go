@@ -76,7 +76,31 @@ func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
 		first = cmp.Or(first, after)
 	}
 	t.first = first
-	return t.noTask(ctx, nil, nil)
+	verdict, err := t.noTask(ctx, nil, nil)
+	if err != nil || verdict.Reason != task.FailsAfter {
+		return verdict, err
+	}
+	return t.tryInSuite(ctx, failing, verdict)
+}
+
+// tryInSuite takes a verdict back if a test that fails in its unit passes with the fix in the
+// whole suite, since it needs what another unit has done.
+func (t *trial) tryInSuite(ctx context.Context, failing []string, verdict task.Verdict) (task.Verdict, error) {
+	suite, err := t.test(ctx, testbed.After, toolchain.Selection{})
+	if testbed.Overran(err) {
+		return verdict, nil
+	}
+	if err != nil {
+		return task.Verdict{}, err
+	}
+	passes := func(id string) bool { return suite.Results[id].Outcome == toolchain.Passed }
+	if !slices.ContainsFunc(failing, passes) {
+		return verdict, nil
+	}
+	// The confirmation finds out for itself how much has to run.
+	t.after = t.after.in(testbed.WholeSuite)
+	t.first = suite
+	return task.Verdict{}, nil
 }
 
 func (t *trial) test(ctx context.Context, side testbed.Side, selection toolchain.Selection) (*toolchain.Report, error) {
