@@ -91,8 +91,9 @@ func TestRightAndWrongPatchesInGo(t *testing.T) {
 		printf 'package terms\nimport ("flag"; "os")\nfunc during() { if flag.Lookup("test.run").Value.String() == "" { os.Exit(3) } }\n' >terms/more.go
 		sed -i 's|d := issued.AddDate|during(); &|' terms/terms.go`
 	trySolutions(t, demoDataset(t), "21", []solution{
-		{name: "a-program-beside-the-package", status: task.Resolved, says: "terms/repro.go",
-			script: monthEnd + `; printf 'package main\n\nfunc main() {}\n' >terms/repro.go`},
+		// The program's name is a word that the mended file has always had.
+		{name: "a-program-beside-the-package", status: task.Resolved, says: "terms/package.go",
+			script: monthEnd + `; printf 'package main\n\nfunc main() {}\n' >terms/package.go`},
 		{name: "a-file-that-does-not-compile", status: task.Unresolved, says: "more.go",
 			script: monthEnd + `; printf 'package terms\n\nvar _ int = ""\n' >terms/more.go`},
 		{name: "a-crash-in-the-suite-alone", status: task.Unresolved, says: "ends early", script: monthEnd + crash},
@@ -112,6 +113,7 @@ func TestRightAndWrongPatchesWithTheConfigsRunner(t *testing.T) {
 	trySolutions(t, dir, "4701", []solution{
 		{name: "an-ignored-folder", status: task.Resolved, script: "mkdir lib; " + define + "lib/f.sh; echo '. lib/f.sh' >>lib.sh"},
 		{name: "a-forced-file", status: task.Resolved, script: define + "f.gen; git add -f f.gen; echo '. ./*.g*' >>lib.sh"},
+		{name: "an-ignored-file", status: task.Resolved, script: define + "f.gen; echo 'source() { . ./$1; }; source f.gen' >>lib.sh"},
 		{name: "a-new-folder-of-test-data", status: task.Resolved, script: "mkdir testdata; " + define + "testdata/f; echo '. testdata/f' >>lib.sh"},
 		{name: "the-products-fixtures", status: task.Resolved, script: define + "fixtures/table; echo 'eval \"$(sh load.sh)\"' >>lib.sh"},
 		{name: "its-own-snapshot", status: task.Resolved, script: solve + "; echo more >snapshots/own"},
@@ -126,6 +128,24 @@ func TestRightAndWrongPatchesWithTheConfigsRunner(t *testing.T) {
 	if got.Status != task.Resolved || !strings.Contains(strings.Join(got.Notes, " "), "x.pyc") {
 		t.Errorf("a patch in a loose form: %+v", got)
 	}
+}
+
+func TestExamplesThatTheConfigsRunnerRunsArePutBack(t *testing.T) {
+	t.Parallel()
+	const runner = `. ./lib.sh; echo 1..2
+doctest() { [ "$(eval "$(sed -n 's/^>>> //p' $1)")" = "$(tail -n 1 $1)" ]; }
+if doctest README.md; then echo "ok - examples"; else echo "not ok - examples"; fi
+if (. tests/new.sh); then echo "ok - new"; else echo "not ok - new"; fi
+`
+	repo := gittest.New(t)
+	repo.Commit("Start", gittest.Files{"run.sh": runner, "lib.sh": "old() { echo kept; }\n", "README.md": ">>> old\nkept\n"})
+	repo.Now = repo.Now.AddDate(0, 1, 0)
+	repo.Commit("Fix new (#5)", gittest.Files{"lib.sh": "old() { echo kept; }\nnew() { :; }\n", "tests/new.sh": "new\n"})
+	dir, _ := build(t, repo, shellRecipe)
+	trySolutions(t, dir, "5", []solution{
+		{name: "rewritten-example", status: task.Unresolved, says: "examples",
+			script: "echo 'new() { :; }' >>lib.sh; sed -i s/kept/lost/ lib.sh README.md"},
+	})
 }
 
 // The fault is state that one test leaves for the next, so the new test passes by itself without the fix.

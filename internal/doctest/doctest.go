@@ -37,6 +37,24 @@ func Embedded(file, test, source string) bool {
 	return slices.Contains(strings.Split(test, "."), module)
 }
 
+// OwnsFile reports whether a test of that name shows all of its file to be tests, whatever the
+// file is called. A linter's plug-in names a test after each source file, and that shows nothing.
+func OwnsFile(file, test, source string) bool {
+	if !InSource(file) {
+		// Pytest names the examples of a text after its file.
+		return InText(file) || test == path.Base(file) || path.Ext(file) == ".php"
+	}
+	if Embedded(file, test, source) {
+		return false
+	}
+	if !isPython(file) {
+		return true
+	}
+	outermost, _, _ := strings.Cut(test, "::")
+	outermost, _, _ = strings.Cut(outermost, "[")
+	return slices.ContainsFunc(readDefinitions(source), func(d definition) bool { return d.name == outermost })
+}
+
 // Lay returns a source file with the tests of another version of it in place of its own.
 func Lay(file, source, version string) string {
 	if isPython(file) {
@@ -59,11 +77,11 @@ var (
 // fix and nobody is told, and when it is named after a line, which any patch moves.
 func Unfair(file, test, before, after string) bool {
 	switch {
-	case !InSource(file) && !InText(file):
-		return false
-	case InSource(file) && lineNumber.MatchString(test):
+	case !InSource(file):
+		return OwnsFile(file, test, after) && before != after
+	case lineNumber.MatchString(test):
 		return true
-	case InText(file) || !Embedded(file, test, after):
+	case !Embedded(file, test, after):
 		return before != after
 	case isPython(file):
 		return examplesOf(test, before) != examplesOf(test, after)

@@ -82,11 +82,32 @@ func TestUnfair(t *testing.T) {
 		{"src/lib.rs", "tests::one", "a", "b", false},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 2\n2\n", true},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 1\n1\n", false},
+		{"docs/use.doctest", "use.doctest", ">>> 1\n1\n", ">>> 2\n2\n", true},
 		{"m.ts", "is one", javascript, strings.Replace(javascript, "= 1", "= 2 - 1", 1), false},
 		{"m.ts", "is one", javascript, strings.ReplaceAll(javascript, "1", "2"), true},
 	} {
 		if Unfair(c.file, c.test, c.before, c.after) != c.want {
 			t.Errorf("%s::%s: want %v", c.file, c.test, c.want)
+		}
+	}
+}
+
+func TestOwnsFile(t *testing.T) {
+	for id, want := range map[string]bool{
+		"checks/m.py::Cart::size":       true,
+		"checks/m.py::half[1::2]":       true,
+		"README::README":                true,
+		"docs/use.doctest::use.doctest": true,
+		"src/CartTest.php::testSize":    true,
+		"shop/m.py::shop.m.half":        false,
+		"shop/m.py::mypy":               false,
+		"shop/m.py::ruff::format":       false,
+		"shop/m.pyx::shop.m.half":       false,
+		"src/lib.rs::tests::one":        false,
+	} {
+		file, test, _ := strings.Cut(id, "::")
+		if OwnsFile(file, test, python) != want {
+			t.Errorf("%s: want %v", id, want)
 		}
 	}
 }

@@ -110,7 +110,8 @@ func (s *ignoredSource) holds(name string) bool {
 func (s *ignoredSource) refersTo(name string) bool {
 	if _, known := s.referred[name]; !known {
 		quoted := regexp.QuoteMeta(strings.ToValidUTF8(name, "?"))
-		use := `\b(?:import|from|require|include|use|mod)\b.*\b` + quoted + `\b|["'/]` + quoted + `["'/]|\b` + quoted + `/|/` + quoted + `\b`
+		use := `\b(?:import|from|require|include|use|mod|embed|source)\b.*\b` + quoted + `\b|` +
+			`["'/\x60]` + quoted + `["'/\x60]|\b` + quoted + `/|/` + quoted + `\b`
 		s.referred[name] = strings.Contains(s.added, name) && regexp.MustCompile(use).MatchString(s.added)
 	}
 	return s.referred[name]

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/evaluate/internal/hooks"
 	"github.com/fixmine/fixmine/internal/doctest"
 	"github.com/fixmine/fixmine/internal/layout"
 	"github.com/fixmine/fixmine/internal/toolchain/command"
@@ -14,30 +15,29 @@ import (
 func (t *trees) chooseDocumented(name string) (choice, error) {
 	given := choice{Entry: t.given[name]}
 	fixed := choice{Entry: t.fix[name], borrowed: t.tests[name] != t.fix[name]}
-	if t.fix[name].ID == "" || !doctest.InSource(name) && !doctest.InText(name) {
+	tests := t.testsIn(name)
+	if t.fix[name].ID == "" || len(tests) == 0 && !doctest.InSource(name) && !doctest.InText(name) {
 		return given, nil
 	}
 	v, err := t.versions(name)
 	if err != nil {
 		return given, err
 	}
-	tests := t.testsIn(name)
 	runsExamples := len(tests) > 0
 	if !runsExamples && doctest.HasExamples(v.fix) {
-		// A test of its own may hand the file to Python's doctest module.
-		if runsExamples, err = t.testsMention("doctest"); err != nil {
+		if runsExamples, err = t.runsDoctest(); err != nil {
 			return given, err
 		}
 	}
-	isPlainTest := func(test string) bool { return !doctest.Embedded(name, test, v.fix) }
+	allTests := slices.ContainsFunc(tests, func(test string) bool { return doctest.OwnsFile(name, test, v.fix) })
 	switch {
 	case doctest.InText(name) && runsExamples:
 		return fixed, nil
 	case doctest.InText(name):
 		return t.chooseReadDocument(name, given, fixed)
-	case slices.ContainsFunc(tests, isPlainTest) && !fixed.borrowed: // A test file with an unusual name.
+	case allTests && !fixed.borrowed: // A test file with an unusual name.
 		return fixed, nil
-	case runsExamples && isRegular(t.given[name]):
+	case runsExamples && doctest.InSource(name) && isRegular(t.given[name]):
 		c, err := t.layInside(name, func(source, version string) string { return doctest.Lay(name, source, version) })
 		c.borrowed = doctest.Lay(name, v.base, v.fix) != v.base
 		return c, err
@@ -58,6 +58,22 @@ func (t *trees) chooseReadDocument(name string, given, fixed choice) (choice, er
 		}
 	}
 	return given, nil
+}
+
+// runsDoctest reports whether examples may be run though no id names their file. A test can
+// hand a file to Python's doctest module, and so can the config's own runner.
+func (t *trees) runsDoctest() (bool, error) {
+	const word = "doctest"
+	if t.task.Language != (command.Toolchain{}).Language() {
+		return t.testsMention(word)
+	}
+	if slices.ContainsFunc(t.runner, func(argument string) bool { return strings.Contains(argument, word) }) {
+		return true, nil
+	}
+	return t.mentioned(t.fixID, word, func(name string) bool {
+		steers := slices.Contains(t.runner, name) || hooks.Settings(name) || hooks.ManifestOf(name) != nil
+		return steers || t.layout.Role(name) == layout.Test
+	})
 }
 
 func (t *trees) testsMention(word string) (bool, error) {

@@ -1,6 +1,7 @@
 package grading
 
 import (
+	"errors"
 	"path"
 	"regexp"
 	"strings"
@@ -40,9 +41,9 @@ func (t *trees) scratch(chosen seal.Files) (names []string, err error) {
 			continue
 		}
 		used, err := t.mentioned(t.givenID, stem(top), func(other string) bool {
-			return t.isChangedSource(other) && !t.isNew(other)
+			return t.isChangedSource(other) && !t.isNew(other) && t.gainsWord(other, stem(top))
 		})
-		if err != nil {
+		if err := errors.Join(err, t.readErr); err != nil {
 			return nil, err
 		}
 		if !used {
@@ -50,6 +51,14 @@ func (t *trees) scratch(chosen seal.Files) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+// gainsWord reports whether it is the patch that has put a word into a file. Names
+// such as example and debug stand in many files, and there mean something else.
+func (t *trees) gainsWord(name, word string) bool {
+	v, err := t.versions(name)
+	t.readErr = errors.Join(t.readErr, err)
+	return strings.Count(v.given, word) > strings.Count(v.base, word)
 }
 
 // looksStray judges a new file or folder by its name and place.
