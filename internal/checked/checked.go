@@ -42,11 +42,16 @@ func Load[T any](path string) (value T, found bool, err error) {
 	if err != nil {
 		return value, false, err
 	}
+	value, found = decode[T](data)
+	return value, found, nil
+}
+
+func decode[T any](data []byte) (value T, sound bool) {
 	var e envelope
 	if json.Unmarshal(data, &e) != nil || e.SHA256 != sum(e.Value) || json.Unmarshal(e.Value, &value) != nil {
-		return *new(T), false, nil
+		return *new(T), false
 	}
-	return value, true, nil
+	return value, true
 }
 
 // Read is [Load] for a value that is cheap to make again, so that a file which cannot be read counts as none.

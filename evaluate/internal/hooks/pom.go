@@ -160,7 +160,8 @@ func takeSettings(project, other *etree.Element) {
 	taken := pick(other, steersRunner)
 	for _, dependency := range pick(other, isDependency) {
 		mine := own[dependencyKey(dependency)]
-		if mine != nil && !(isTestDependency(mine) && isTestDependency(dependency)) {
+		onlyForTests := mine != nil && isTestDependency(mine) && isTestDependency(dependency)
+		if mine != nil && !onlyForTests {
 			continue
 		}
 		if mine != nil {
