@@ -231,6 +231,21 @@ func number(digits string) int {
 	return n
 }
 
+// changeFollows reports whether the coming lines read as more of a hunk, and not as a Markdown list or another file.
+func (p *parser) changeFollows() bool {
+	for ahead := 0; p.next+ahead < len(p.lines); ahead++ {
+		text := p.peek(ahead)
+		switch {
+		case text == "" || text[0] == ' ' || strings.HasPrefix(text, "- "):
+		case strings.HasPrefix(text, "--"):
+			return false
+		default:
+			return text[0] == '+' || text[0] == '-'
+		}
+	}
+	return false
+}
+
 // readLines reads a hunk's body. The counts only settle what the lines leave open: whether
 // an empty line is context that has lost its space, and whether "-- " starts a mail's signature.
 func (p *parser) readLines(oldLeft, newLeft int) (lines []line) {
@@ -243,7 +258,7 @@ func (p *parser) readLines(oldLeft, newLeft int) (lines []line) {
 		if empty {
 			text = " " + text
 		}
-		if complete && (empty || p.peek(0) == "-- ") || !strings.ContainsAny(text[:1], ` +-\`) {
+		if complete && (empty && !p.changeFollows() || p.peek(0) == "-- ") || !strings.ContainsAny(text[:1], ` +-\`) {
 			break
 		}
 		if p.atNames() && (complete || strings.HasPrefix(p.peek(2), "@@") && (oldLeft != 1 || newLeft != 1)) {

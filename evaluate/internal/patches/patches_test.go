@@ -96,6 +96,7 @@ func TestFormsWithOneMeaning(t *testing.T) {
 		"a mail":               "From 1 Mon\nSubject: x\n\n---\n src/x.py | 2 +-\n\n" + plain + "-- \n2.39.5\n",
 		"counts too high":      gitNames + "@@ -1,9 +1,9 @@\n one\n \n-two\n+2\n three\n\n",
 		"counts too low":       gitNames + "@@ -1,1 +1,1 @@\n one\n \n-two\n+2\n three\n",
+		"counts end at a gap":  gitNames + "@@ -1,1 +1,1 @@\n one\n\n-two\n+2\n three\n",
 		"a wrong line number":  gitNames + "@@ -40,2 +40,2 @@\n-two\n+2\n three\n",
 		"no numbers":           gitNames + "@@ @@\n-two\n+2\n",
 		"no context":           gitNames + "@@ -3 +3 @@\n-two\n+2\n",
