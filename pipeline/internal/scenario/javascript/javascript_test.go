@@ -13,7 +13,7 @@ func TestRunners(t *testing.T) {
 	for _, runner := range []struct{ name, command, dependency, head string }{
 		{"node", "node --test", "", "const { describe, it } = require('node:test')"},
 		{"mocha", "mocha --bail", `"mocha": "10.8.2"`, ""},
-		{"jest", "jest --coverage --bail 1", `"jest": "29.7.0"`, ""},
+		{"jest", "jest --coverage --bail=1", `"jest": "29.7.0"`, ""},
 		{"vitest", "vitest run --globals", `"vitest": "3.2.4", "vite": "6.3.5"`, ""},
 	} {
 		t.Run(runner.name, func(t *testing.T) {
