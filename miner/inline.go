@@ -3,7 +3,6 @@ package miner
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -54,7 +53,7 @@ func isRegular(side diff.Side) bool { return strings.HasPrefix(side.Mode, "100")
 // splitFile is nil for a file that goes to the fix as it is. The tests of a module
 // that the fix brings are in neither half: a right patch need not have that module.
 func splitFile(f diff.File, old, fixed string, fix *layout.Tree) halves {
-	from, to := quotePath("a/"+f.Path), quotePath("b/"+f.Path)
+	from, to := git.QuotePath("a/"+f.Path), git.QuotePath("b/"+f.Path)
 	header := "diff --git " + from + " " + to + "\n"
 	if !f.Old.Exists() {
 		kept := layout.WithoutTests(fixed)
@@ -86,22 +85,6 @@ func splitFile(f diff.File, old, fixed string, fix *layout.Tree) halves {
 func unified(oldName, oldText, newName, newText string) string {
 	_, hunks, _ := strings.Cut(string(textdiff.Diff(oldName, []byte(oldText), newName, []byte(newText))), "\n")
 	return hunks
-}
-
-// quotePath writes a path as git reads it in a patch.
-func quotePath(name string) string {
-	var quoted strings.Builder
-	for _, b := range []byte(name) {
-		if b <= ' ' || b > '~' || b == '"' || b == '\\' {
-			fmt.Fprintf(&quoted, `\%03o`, b)
-		} else {
-			quoted.WriteByte(b)
-		}
-	}
-	if quoted.Len() == len(name) {
-		return name
-	}
-	return `"` + quoted.String() + `"`
 }
 
 // treeReader reads the files of commits, and keeps its first error.

@@ -60,7 +60,7 @@ func (t *trial) confirm(ctx context.Context, ids []string) (confirmed []string, 
 			return nil, err
 		}
 		confirmed = append(confirmed, held...)
-		if ids, err = t.needingMore(ctx, scope, without(ids, held)); err != nil {
+		if ids, err = t.needingMore(ctx, scope, testbed.Without(ids, held)); err != nil {
 			return nil, err
 		}
 	}
@@ -148,9 +148,3 @@ func (t *trial) contrary(side testbed.Side, scope testbed.Scope, id string) int 
 	}
 	return 0
 }
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return slices.Contains(some, id) })
-}
-
-func unitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }

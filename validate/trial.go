@@ -146,7 +146,7 @@ func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (
 		}
 	}
 	if len(unbuilt) > 0 {
-		if _, err := t.test(ctx, testbed.Base, toolchain.Selection{Units: unitsOf(unbuilt)}); err != nil {
+		if _, err := t.test(ctx, testbed.Base, toolchain.Selection{Units: testbed.UnitsOf(unbuilt)}); err != nil {
 			return task.Verdict{}, err
 		}
 	}

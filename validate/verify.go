@@ -162,7 +162,7 @@ func emptyFails(ctx context.Context, tests *tester, t task.Task) error {
 		if err != nil {
 			return err
 		}
-		if passing = without(passing, notPassing(report, passing)); len(passing) == 0 {
+		if passing = testbed.Without(passing, notPassing(report, passing)); len(passing) == 0 {
 			return nil
 		}
 	}

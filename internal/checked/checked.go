@@ -33,10 +33,15 @@ func Write[T any](path string, value T) error {
 	return atomicfile.WriteBytes(path, data)
 }
 
+// IsAbsent reports whether an error says that nothing is at a path, and not that it cannot be read.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
 // Load reports false for a file that is missing or damaged. One that is there and cannot be read is an error.
 func Load[T any](path string) (value T, found bool, err error) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if IsAbsent(err) {
 		return value, false, nil
 	}
 	if err != nil {

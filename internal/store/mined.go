@@ -14,6 +14,7 @@ import (
 	"os"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -76,7 +77,7 @@ func (s Store) KnownState() (State, error) {
 // Mined checks the whole file, and keeps none of its changes in memory. The caller closes it.
 func (s Store) Mined() (*Mined, error) {
 	file, err := os.Open(s.path("mined.jsonl"))
-	if isAbsent(err) {
+	if checked.IsAbsent(err) {
 		return nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
 	} else if err != nil {
 		return nil, err

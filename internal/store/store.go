@@ -16,13 +16,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/internal/lock"
 	"github.com/fixmine/fixmine/task"
 )
@@ -92,11 +91,7 @@ func (s Store) path(parts ...string) string {
 // Exists reports whether the folder has private state, or may have some that cannot be seen.
 func (s Store) Exists() bool {
 	_, err := os.Stat(s.path())
-	return !isAbsent(err)
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return !checked.IsAbsent(err)
 }
 
 // Lock keeps other processes from writing to the folder until the result is closed.

@@ -4,18 +4,20 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/checked"
 )
 
 // TriedTasks are the ids of the tasks on which any run has a trial.
 func (s Store) TriedTasks() (map[string]bool, error) {
 	runs, err := os.ReadDir(s.path("runs"))
-	if err != nil && !isAbsent(err) {
+	if err != nil && !checked.IsAbsent(err) {
 		return nil, err
 	}
 	ids := map[string]bool{}
 	for _, run := range runs {
 		trials, err := os.ReadDir(s.path("runs", run.Name(), "trials"))
-		if err != nil && !isAbsent(err) {
+		if err != nil && !checked.IsAbsent(err) {
 			return nil, err
 		}
 		for _, trial := range trials {

@@ -66,7 +66,7 @@ func (s Store) logPath(fix string) string { return s.path("logs", filepath.Base(
 // that cannot be read, it returns why.
 func (s Store) Log(fix string) string {
 	data, err := s.readLog(fix)
-	if err != nil && !isAbsent(err) {
+	if err != nil && !checked.IsAbsent(err) {
 		return fmt.Sprintf("The log cannot be read: %v\n", err)
 	}
 	return string(data)

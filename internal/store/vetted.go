@@ -23,7 +23,7 @@ func (s Store) vettingPath(t task.Task) string {
 
 // ReadVetting is empty for a task that has not been vetted with these tests.
 func (s Store) ReadVetting(t task.Task) (Vetting, error) {
-	if _, err := os.Stat(s.path("vetted")); isAbsent(err) {
+	if _, err := os.Stat(s.path("vetted")); checked.IsAbsent(err) {
 		return Vetting{}, nil // That spares working out the key.
 	}
 	v, _, err := checked.Load[Vetting](s.vettingPath(t))

@@ -157,7 +157,7 @@ func (b *Bed) addInstalled(all *toolchain.Installed, p part, own toolchain.Insta
 	all.Commands = append(all.Commands, own.Commands...)
 	all.Private = append(all.Private, own.Private...)
 	all.Missing += own.Missing
-	for _, graft := range notIn(all.Grafts, own.Grafts) {
+	for _, graft := range Without(own.Grafts, all.Grafts) {
 		if slices.ContainsFunc(all.Grafts, func(other toolchain.Graft) bool { return other.To == graft.To }) {
 			return fmt.Errorf("two projects need different dependencies in %s", graft.To)
 		}

@@ -187,18 +187,14 @@ func (b *Bed) facts() toolchain.Facts {
 		}
 		all.Access.Add(toolchain.Access{
 			LatePath: slices.Concat(f.Access.Path, f.Access.LatePath),
-			Mounts:   notIn(all.Access.Mounts, f.Access.Mounts),
-			Blank:    notIn(all.Access.Blank, f.Access.Blank),
+			Mounts:   Without(f.Access.Mounts, all.Access.Mounts),
+			Blank:    Without(f.Access.Blank, all.Access.Blank),
 		})
 	}
 	if b.repeatsLanguage() {
 		all.Access.Path = slices.Concat([]string{switchDir}, all.Access.Path)
 	}
 	return all
-}
-
-func notIn[T comparable](known, more []T) []T {
-	return slices.DeleteFunc(slices.Clone(more), func(item T) bool { return slices.Contains(known, item) })
 }
 
 // cedes reports whether a path or an id lies in a project that is nested in the part, and of its language.

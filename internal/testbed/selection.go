@@ -1,6 +1,10 @@
 package testbed
 
-import "github.com/fixmine/fixmine/internal/toolchain"
+import (
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/toolchain"
+)
 
 // Scope is how much runs along with some tests. It matters to a test that needs what an earlier one has done.
 type Scope int
@@ -17,12 +21,11 @@ func Scopes() []Scope { return []Scope{OnlyTests, TheirUnits, WholeSuite} }
 
 // Select chooses the tests, and what the scope adds to them.
 func (s Scope) Select(ids []string) toolchain.Selection {
-	tests := toolchain.Selection{Tests: ids}
 	switch s {
 	case OnlyTests:
-		return tests
+		return toolchain.Selection{Tests: ids}
 	case TheirUnits:
-		return toolchain.Selection{Units: tests.Wanted()}
+		return toolchain.Selection{Units: UnitsOf(ids)}
 	default:
 		return toolchain.Selection{}
 	}
@@ -38,4 +41,12 @@ func ScopeOf(selection toolchain.Selection) Scope {
 	default:
 		return WholeSuite
 	}
+}
+
+// UnitsOf returns the units that hold the tests, sorted.
+func UnitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }
+
+// Without returns a copy of all that lacks the items of some.
+func Without[T comparable](all, some []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
 }

@@ -49,18 +49,18 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (
 	a := &attempt{
 		Bed:        bed,
 		failToPass: subject.Task.FailToPass,
-		passToPass: without(subject.Task.PassToPass, o.unfair),
+		passToPass: testbed.Without(subject.Task.PassToPass, o.unfair),
 		scope:      g.scope,
 		sentinels:  map[string]toolchain.Sentinels{},
 		printed:    !g.realTwins && j.hasOwnRunner(),
 	}
-	units := unitsOf(a.failToPass)
-	for _, unit := range unitsOf(a.passToPass) {
+	units := testbed.UnitsOf(a.failToPass)
+	for _, unit := range testbed.UnitsOf(a.passToPass) {
 		if bed.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}
 	}
-	for _, unit := range without(units, g.unplanted) {
+	for _, unit := range testbed.Without(units, g.unplanted) {
 		if a.sentinels[unit], err = bed.Plant(unit); err != nil {
 			a.unplanted = append(a.unplanted, unit)
 		}
@@ -71,12 +71,6 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (
 // hasOwnRunner reports whether the tests are run by the config's own command.
 func (j *Judge) hasOwnRunner() bool {
 	return j.subject.Task.Language == (command.Toolchain{}).Language()
-}
-
-func unitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(one string) bool { return slices.Contains(some, one) })
 }
 
 // outcome is what a step's runs showed.
@@ -137,12 +131,12 @@ func (a *attempt) runSuiteOnce(ctx context.Context) (outcome, error) {
 	}
 	got := a.read(report, listed, units)
 	// The tests that a crash cuts off are run again apart, where the crash may not come.
-	for _, unit := range unitsOf(listed) {
+	for _, unit := range testbed.UnitsOf(listed) {
 		if report.CutOff(unit + "::") {
 			got.crashed = append(got.crashed, unit)
 		}
 	}
-	got.unlisted = without(testbed.Having(toolchain.Failed, report), known)
+	got.unlisted = testbed.Without(testbed.Having(toolchain.Failed, report), known)
 	return got, nil
 }
 

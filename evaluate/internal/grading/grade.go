@@ -78,7 +78,7 @@ func (j *Judge) test(ctx context.Context, o overlay, log io.Writer) (grade task.
 		return grade, false, err
 	}
 	defer a.Close()
-	got, err := a.runFailToPass(ctx, unitsOf(a.failToPass))
+	got, err := a.runFailToPass(ctx, testbed.UnitsOf(a.failToPass))
 	switch {
 	case err == nil && got.clean():
 		got, err = a.runSuite(ctx)
@@ -155,10 +155,10 @@ func (j *Judge) excuse(ctx context.Context, got outcome) (_ outcome, excused []s
 		}
 	}
 	got.failed = failed
-	got.misreported = without(got.misreported, gold.misreported)
-	got.crashed = without(got.crashed, gold.crashed)
+	got.misreported = testbed.Without(got.misreported, gold.misreported)
+	got.crashed = testbed.Without(got.crashed, gold.crashed)
 	// A test in no list, such as one that a reviewer has dropped, may crash as it likes.
-	got.crashed = without(got.crashed, unitsOf(without(got.unlisted, gold.unlisted)))
+	got.crashed = testbed.Without(got.crashed, testbed.UnitsOf(testbed.Without(got.unlisted, gold.unlisted)))
 	return got, excused, nil
 }
 

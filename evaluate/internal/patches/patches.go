@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/git"
 )
 
 // ErrUnfit is wrapped by the error for a patch that does not fit the tree.
@@ -105,13 +107,13 @@ func (s *section) restate(out *strings.Builder, files *files, from, to string) e
 func writeHeader(out *strings.Builder, from, to, oldMode, mode string, copied bool) {
 	switch {
 	case from == "":
-		fmt.Fprintf(out, "diff --git %s %s\nnew file mode %s\n", quote("a/"+to), quote("b/"+to), mode)
+		fmt.Fprintf(out, "diff --git %s %s\nnew file mode %s\n", git.QuotePath("a/"+to), git.QuotePath("b/"+to), mode)
 		return
 	case to == "":
-		fmt.Fprintf(out, "diff --git %s %s\ndeleted file mode %s\n", quote("a/"+from), quote("b/"+from), oldMode)
+		fmt.Fprintf(out, "diff --git %s %s\ndeleted file mode %s\n", git.QuotePath("a/"+from), git.QuotePath("b/"+from), oldMode)
 		return
 	}
-	fmt.Fprintf(out, "diff --git %s %s\n", quote("a/"+from), quote("b/"+to))
+	fmt.Fprintf(out, "diff --git %s %s\n", git.QuotePath("a/"+from), git.QuotePath("b/"+to))
 	if mode != oldMode {
 		fmt.Fprintf(out, "old mode %s\nnew mode %s\n", oldMode, mode)
 	}
@@ -120,7 +122,7 @@ func writeHeader(out *strings.Builder, from, to, oldMode, mode string, copied bo
 		verb = "copy"
 	}
 	if from != to {
-		fmt.Fprintf(out, "%s from %s\n%s to %s\n", verb, quote(from), verb, quote(to))
+		fmt.Fprintf(out, "%s from %s\n%s to %s\n", verb, git.QuotePath(from), verb, git.QuotePath(to))
 	}
 }
 
@@ -133,7 +135,7 @@ func writeWhole(out *strings.Builder, from, to, before, after string) {
 		if file == "" {
 			return devNull
 		}
-		return quote(prefix + file)
+		return git.QuotePath(prefix + file)
 	}
 	removed := slices.Collect(strings.Lines(before))
 	added := slices.Collect(strings.Lines(after))
@@ -150,19 +152,6 @@ func writeLines(out *strings.Builder, mark string, lines []string) {
 			out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
-}
-
-// quote spells a name as git does, with each unusual byte in octal.
-func quote(name string) string {
-	var out strings.Builder
-	for _, c := range []byte(name) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			fmt.Fprintf(&out, `\%03o`, c)
-		} else {
-			out.WriteByte(c)
-		}
-	}
-	return `"` + out.String() + `"`
 }
 
 func unquote(name string) string {

@@ -16,10 +16,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"syscall"
 
 	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/checked"
 	"github.com/fixmine/fixmine/internal/lock"
 	"github.com/fixmine/fixmine/internal/textfile"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -89,7 +89,7 @@ func namesIn(dataset string) (names []string, err error) {
 	}
 	for _, entry := range entries {
 		_, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json"))
-		if isAbsent(err) {
+		if checked.IsAbsent(err) {
 			continue
 		}
 		if err != nil {
@@ -107,11 +107,6 @@ func list(dir string) ([]fs.DirEntry, error) {
 		return nil, nil
 	}
 	return entries, err
-}
-
-// isAbsent also holds for a path below a stray file, such as a file manager leaves.
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // Lock keeps other processes from the run until the result is closed.
