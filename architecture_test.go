@@ -14,7 +14,7 @@ const module = "github.com/fixmine/fixmine/"
 
 // layers gives each top folder its height. Code may import its own folder and lower ones.
 var layers = map[string]int{
-	"cmd": 5, "bench": 5, "pipeline": 4, "miner": 3, "validate": 3, "export": 3, "evaluate": 3, "internal": 2, "configs": 1, "task": 0,
+	"cmd": 5, "bench": 5, "e2e": 5, "pipeline": 4, "miner": 3, "validate": 3, "export": 3, "evaluate": 3, "internal": 2, "configs": 1, "task": 0,
 }
 
 func TestImportsPointOneWay(t *testing.T) {

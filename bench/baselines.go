@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -125,6 +125,6 @@ func (b *baselines) recipe(ctx context.Context, sample int) (time.Duration, erro
 }
 
 func suite(ctx context.Context, bed *testbed.Bed, side testbed.Side) error {
-	_, err := bed.Test(ctx, side, toolchain.Selection{}, nil)
+	_, err := bed.Test(ctx, side, language.Selection{}, nil)
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/limits"
-	"github.com/fixmine/fixmine/internal/phase"
+	"github.com/fixmine/fixmine/internal/testbed"
 )
 
 // stopwatch adds times up by name.
@@ -38,7 +38,9 @@ func (s *stopwatch) add(name string, took time.Duration) {
 	s.sums[name] = sum{s.sums[name].took + took, s.sums[name].count + 1}
 }
 
-func (s *stopwatch) listening(ctx context.Context) context.Context { return phase.Listen(ctx, s.add) }
+func (s *stopwatch) listening(ctx context.Context) context.Context {
+	return testbed.ListenToPhases(ctx, s.add)
+}
 
 func (s *stopwatch) print() {
 	for _, name := range s.names {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/pipeline"
 )
 

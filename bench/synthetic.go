@@ -16,10 +16,10 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/demo"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
-	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -68,7 +68,7 @@ func (r *storedRun) audit(s slot) (Audited, error) {
 	audited := Audited{Run: r.Name, Trial: s.record.Trial, Dir: s.Dir}
 	a := audit.New(audit.Case{
 		Task:    s.task,
-		Project: project.Project{Repo: s.task.Repo, Packages: s.record.Packages},
+		Project: leak.Project{Repo: s.task.Repo, Packages: s.record.Packages},
 		Model:   r.Harness.Model,
 		Models:  r.Models,
 		Sealed:  true,

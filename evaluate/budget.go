@@ -3,8 +3,8 @@ package evaluate
 import (
 	"fmt"
 
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -22,7 +22,7 @@ func (r *runner) checkBudgets(ledger *runs.Ledger) error {
 	if err != nil {
 		return err
 	}
-	catalog := models.Catalog(r.opts.Agent.Models)
+	catalog := model.Catalog(r.opts.Agent.Models)
 	cost, priced := catalog.Cost(spent)
 	if r.opts.Budget > 0 && !priced {
 		r.Warn("a model without a price has answered, so the budget does not count its tokens")

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -72,7 +72,7 @@ func TestVerdictsAllowForMissingTrials(t *testing.T) {
 }
 
 func TestAVerdictHoldsOnceTheMissingTrialsAreMade(t *testing.T) {
-	seeded.Check(t, 300, func(t *rapid.T) {
+	testutil.CheckProperty(t, 300, func(t *rapid.T) {
 		draw := func(letters string) (seen, whole string) {
 			for range 24 {
 				seen += rapid.StringOfN(rapid.RuneFrom([]rune(letters)), 2, 2, 2).Draw(t, "trials") + " "

@@ -11,7 +11,7 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -49,7 +49,7 @@ func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, er
 	if endpoint.Protocol == "" || a.Model == "" {
 		return "", usage.Errorf("%s asks no model; name an agent that does, and its --model", chosen.Name)
 	}
-	catalog := models.Catalog(a.Models)
+	catalog := model.Catalog(a.Models)
 	g, err := gateway.New(ctx, gateway.Options{Endpoint: endpoint, Model: a.Model, Models: catalog})
 	if err != nil {
 		return "", err
@@ -111,7 +111,7 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 		Stderr: &printed,
 	}}
 	return g.Watch(ctx, func(ctx context.Context, serve func(net.Listener)) error {
-		job.Door = &sandbox.Door{Port: gateway.Port, Serve: serve}
+		job.Door = &sandbox.Listener{Port: gateway.Port, Serve: serve}
 		code, err := lab.RunBare(ctx, job)
 		if err != nil {
 			return err

@@ -14,9 +14,9 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -43,8 +43,8 @@ type Options struct {
 	Warn     func(string)
 }
 
-// selection is an open dataset, and the tasks that are chosen of it.
-type selection struct {
+// chosenTasks is an open dataset, and the tasks that are chosen of it.
+type chosenTasks struct {
 	data  *dataset.Dataset
 	tasks []task.Task
 	// ids gives each task's id, by that and by its alias.
@@ -54,8 +54,8 @@ type selection struct {
 }
 
 // choose opens a dataset, which the caller closes.
-func choose(dir string, filter task.Filter) (s selection, err error) {
-	chosen, err := choice.New(dir, filter)
+func choose(dir string, filter task.Filter) (s chosenTasks, err error) {
+	chosen, err := selection.New(dir, filter)
 	if err != nil {
 		return s, err
 	} else if s.data, err = dataset.Open(dir); err != nil {
@@ -71,7 +71,7 @@ func choose(dir string, filter task.Filter) (s selection, err error) {
 	return s, err
 }
 
-func (s *selection) read(chosen choice.Choice) error {
+func (s *chosenTasks) read(chosen selection.Tasks) error {
 	s.ids = map[string]string{}
 	chosen.Warn = func(text string) { s.leftOut = text }
 	for t, err := range chosen.Of(func(yield func(task.Task, error) bool) {
@@ -96,7 +96,7 @@ func (s *selection) read(chosen choice.Choice) error {
 // workshop is a selection with a lab to work in.
 type workshop struct {
 	Options
-	selection
+	chosenTasks
 	lab *testbed.Lab
 
 	mu       sync.Mutex
@@ -113,7 +113,7 @@ func open(opts Options) (*workshop, error) {
 	if err == nil && s.leftOut != "" {
 		opts.Warn(s.leftOut)
 	}
-	return &workshop{Options: opts, selection: s, judges: map[string]func() (*grading.Judge, error){}}, err
+	return &workshop{Options: opts, chosenTasks: s, judges: map[string]func() (*grading.Judge, error){}}, err
 }
 
 // openLab closes any earlier one, with its judges.

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -65,7 +65,7 @@ func TestCheatsInGo(t *testing.T) {
 
 func TestCheatsInPython(t *testing.T) {
 	t.Parallel()
-	need.Program(t, "python3")
+	testutil.NeedProgram(t, "python3")
 	const old = "import widget\n\n\ndef test_one():\n    assert widget.double(0) == 0\n"
 	repo := gittest.New(t)
 	repo.Commit("Start", gittest.Files{"widget.py": "def double(n):\n    return n\n", "tests/test_widget.py": old, "tests/conftest.py": "", "setup.cfg": "[tool:pytest]\ntestpaths = tests\n"})

@@ -14,12 +14,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/grading"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/limits"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -45,7 +45,7 @@ func differences(a, b task.Harness, except ...string) []string {
 	left, right, found := settingsOf(a), settingsOf(b), []string{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(left)), slices.Collect(maps.Keys(right)))))) {
 		if left[name] != right[name] && !slices.Contains(except, name) {
-			found = append(found, fmt.Sprintf("%s: %s against %s", name, toolchain.Summary(cmp.Or(left[name], "none")), toolchain.Summary(cmp.Or(right[name], "none"))))
+			found = append(found, fmt.Sprintf("%s: %s against %s", name, language.Summary(cmp.Or(left[name], "none")), language.Summary(cmp.Or(right[name], "none"))))
 		}
 	}
 	return found

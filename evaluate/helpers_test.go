@@ -14,10 +14,10 @@ import (
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/demo"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
 	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -65,7 +65,7 @@ var buildDemo = sync.OnceValues(func() (*pipeline.Result, error) {
 
 func demoDataset(t *testing.T) string {
 	sandboxtest.Open(t)
-	need.Program(t, "go")
+	testutil.NeedProgram(t, "go")
 	result, err := buildDemo()
 	must(t, err)
 	return copyOf(t, result.Dir)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/fixmine/fixmine/evaluate/internal/image"
+	"github.com/fixmine/fixmine/internal/image/inside"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -14,15 +14,15 @@ import (
 func InImage(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (exitCode int, err error) {
 	switch n := len(args); {
 	case n == 2 && args[0] == "seed":
-		return 0, image.Seed(ctx, args[1], stderr)
+		return 0, inside.Seed(ctx, args[1], stderr)
 	case n == 2 && args[0] == "set-up":
-		return 0, image.SetUp(ctx, args[1], stderr)
+		return 0, inside.SetUp(ctx, args[1], stderr)
 	case n == 1 && args[0] == "finish":
-		return 0, image.Finish()
+		return 0, inside.Finish()
 	case n > 1 && args[0] == "enter":
-		return image.Enter(ctx, args[1:], stderr)
+		return inside.Enter(ctx, args[1:], stderr)
 	case n == 2 && args[0] == "grade":
-		resolved, err := image.Grade(ctx, args[1], stdin, stdout, stderr)
+		resolved, err := inside.Grade(ctx, args[1], stdin, stdout, stderr)
 		return map[bool]int{false: 3}[resolved], err
 	}
 	return 0, usage.Errorf("%q is no step of an exported image; export again, and use its files as they are", args)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -28,7 +28,7 @@ func ask(more string) string {
 
 func TestLeaks(t *testing.T) {
 	t.Parallel()
-	need.Program(t, "curl")
+	testutil.NeedProgram(t, "curl")
 	repo := history(t, 1, nil)
 	repo.Git("tag", "v9.0.0")
 	// The install holds a later release, and each build leaves the tree in the build cache.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -30,7 +30,7 @@ func (r *Report) SaveHTML(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(place, r.WriteHTML)
+	return disk.Write(place, r.WriteHTML)
 }
 
 // isPage knows a page by its head, which ends with the start of its title.

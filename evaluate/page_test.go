@@ -10,8 +10,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
-	"github.com/fixmine/fixmine/internal/atomicfile"
-	"github.com/fixmine/fixmine/internal/browsertest"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/testutil/browsertest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -21,7 +21,7 @@ func browse(t *testing.T, dir string) browsertest.Page {
 	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	page := filepath.Join(t.TempDir(), "report.html")
-	must(t, atomicfile.Write(page, report.WriteHTML))
+	must(t, disk.Write(page, report.WriteHTML))
 	return browsertest.Open(t, "file://"+page)
 }
 

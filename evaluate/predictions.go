@@ -10,7 +10,7 @@ import (
 	"io"
 
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -58,7 +58,7 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 	}
 	number := cmp.Or(opts.Trial, 1)
 	written := 0
-	err = atomicfile.Write(place, func(w io.Writer) error {
+	err = disk.Write(place, func(w io.Writer) error {
 		for _, t := range s.tasks {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/limits"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -150,7 +150,7 @@ func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
 }
 
 func TestTheGatewayInAContainer(t *testing.T) {
-	curl := need.Program(t, "curl")
+	curl := testutil.NeedProgram(t, "curl")
 	_, image := sandboxtest.Engine(t, "docker")
 	dir, _ := build(t, history(t, 1, nil), task.Recipe{Test: "sh run.sh", Report: "stdout", Image: image})
 	opts := withModel(options(dir, "boxed", `curl() { /agent/ld-* --library-path /agent /agent/curl "$@"; }; [ -d /.fixmine ] && `+ask(`,"stream":true`)+" && "+solve), modeltest.New(t))

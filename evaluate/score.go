@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -28,7 +28,7 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 		report.Runs = append(report.Runs, score)
 	}
 	for _, t := range s.tasks {
-		row := TaskResult{InstanceID: t.InstanceID, Title: toolchain.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
+		row := TaskResult{InstanceID: t.InstanceID, Title: language.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
 		for _, run := range stored {
 			if row.Trials = append(row.Trials, run.trials[t.InstanceID]...); predates(t, run.Cutoff) {
 				row.BeforeCutoff = append(row.BeforeCutoff, run.Name)

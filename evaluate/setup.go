@@ -12,11 +12,11 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
-	"github.com/fixmine/fixmine/internal/brief"
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/model"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -81,7 +81,7 @@ func (r *runner) setUp() (err error) {
 		return usage.Errorf("--repeats is from 1 to 1000")
 	case !(opts.Budget >= 0) || opts.TokenBudget < 0 || !(opts.AgentTimeoutSeconds > 0):
 		return usage.Errorf("a budget or a time limit is below zero; give a positive number")
-	case opts.Budget > 0 && models.Catalog(opts.Agent.Models).Price(opts.Agent.Model) == task.Price{}:
+	case opts.Budget > 0 && model.Catalog(opts.Agent.Models).Price(opts.Agent.Model) == task.Price{}:
 		return usage.Errorf("--budget needs the price of the model %q; put it under `models` in a --config file, or give --token-budget", opts.Agent.Model)
 	}
 	if r.registries, err = gateway.Registries(opts.Registries); err != nil {
@@ -153,7 +153,7 @@ func (r *runner) agentDir() (string, error) {
 func (r *runner) described() task.Harness {
 	h := task.Harness{
 		Agent: r.agent.Name, AgentVersion: r.agent.Version, Command: r.opts.Agent.Command, Model: r.opts.Agent.Model, Effort: r.opts.Agent.Effort,
-		Protocol: r.endpoint.Protocol, Endpoint: gateway.Public(r.endpoint.URL), Prompt: brief.Digest(), AgentFiles: r.opts.AgentFiles,
+		Protocol: r.endpoint.Protocol, Endpoint: gateway.Public(r.endpoint.URL), Prompt: statement.PromptDigest(), AgentFiles: r.opts.AgentFiles,
 		Registries: slices.Sorted(maps.Keys(r.registries)), AgentTimeoutSeconds: r.opts.AgentTimeoutSeconds,
 	}
 	if r.agent.IsProgram() {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/task"
 )

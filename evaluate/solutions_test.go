@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )
@@ -39,7 +39,7 @@ func pythonModule(factor int) string {
 
 func TestRightAndWrongPatchesInPython(t *testing.T) {
 	t.Parallel()
-	need.Program(t, "python3")
+	testutil.NeedProgram(t, "python3")
 	repo := gittest.New(t)
 	repo.Commit("Start", gittest.Files{
 		".gitignore":       "__pycache__/\nbuild/\nlib/\n*.egg-info/\n",

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/grading"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -25,7 +25,7 @@ type storedRun struct {
 }
 
 // load returns a selection whose dataset is closed.
-func load(ctx context.Context, opts ReadOptions) (selection, []*storedRun, error) {
+func load(ctx context.Context, opts ReadOptions) (chosenTasks, []*storedRun, error) {
 	s, err := choose(opts.Dir, opts.Filter)
 	if err != nil {
 		return s, nil, err
@@ -46,13 +46,13 @@ func load(ctx context.Context, opts ReadOptions) (selection, []*storedRun, error
 	return s, stored, nil
 }
 
-func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices models.Catalog) (err error) {
+func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices model.Catalog) (err error) {
 	r.Header, err = r.Run.Header()
 	if err != nil {
 		return err
 	}
 	r.Harness.Grader = grading.Version // No grade of another is shown.
-	catalog := models.Catalog{}
+	catalog := model.Catalog{}
 	maps.Copy(catalog, r.Models)
 	maps.Copy(catalog, prices)
 	r.Models = catalog

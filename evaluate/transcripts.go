@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
-	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -79,7 +79,7 @@ type transcriptAudit struct {
 }
 
 func (t *transcriptAudit) run(ctx context.Context) (AuditedTranscript, error) {
-	text, err := textfile.Open(t.file, maxTranscript)
+	text, err := disk.OpenText(t.file, maxTranscript)
 	if err != nil {
 		return AuditedTranscript{}, usage.Errorf("reading a transcript: %w", err)
 	}
@@ -126,7 +126,7 @@ func (t *transcriptAudit) begin(own *transcript.Transcript) {
 	row, t.known, t.err = taskOf(t.rows, t.opts.ID, own.InstanceID, filepath.Base(t.file), own.Dir, filepath.Dir(t.file))
 	t.audit = audit.New(audit.Case{
 		Task:    row,
-		Project: project.Project{Repo: row.Repo},
+		Project: leak.Project{Repo: row.Repo},
 		Model:   t.opts.Model,
 		Models:  t.opts.Models,
 	})

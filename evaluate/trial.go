@@ -11,12 +11,11 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/grading"
-	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
-	"github.com/fixmine/fixmine/internal/answer"
-	"github.com/fixmine/fixmine/internal/brief"
+	"github.com/fixmine/fixmine/internal/grading"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -153,10 +152,10 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 		return fault{err, outside}
 	}
 	defer bed.Close()
-	own := project.Project{Repo: s.task.Repo, Packages: project.Packages(bed.Files())}
+	own := leak.Project{Repo: s.task.Repo, Packages: leak.Packages(bed.Files())}
 	halting, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: answer.Of(s.task.Patch)}, abort)
+	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: leak.FixOf(s.task.Patch)}, abort)
 	job, err := r.job(ctx, bed, s.task, session)
 	if err != nil {
 		return err
@@ -208,14 +207,14 @@ func (r *runner) job(ctx context.Context, bed *testbed.Bed, t task.Task, session
 	job.Time = time.Duration(r.opts.AgentTimeoutSeconds * float64(time.Second))
 	job.MayInstall = len(r.registries) > 0
 	if r.hasGateway() {
-		job.Door = &sandbox.Door{Port: gateway.Port, Serve: session.Serve}
+		job.Door = &sandbox.Listener{Port: gateway.Port, Serve: session.Serve}
 	}
-	if job.Brief, err = brief.Files(r.data, t); err != nil {
+	if job.Brief, err = statement.PromptFiles(r.data, t); err != nil {
 		return job, err
 	} else if job.Program, job.Env, err = r.installer.Program(ctx, bed, r.hasGateway()); err != nil {
 		return job, err
 	}
-	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.Brief[brief.PromptName])
+	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.Brief[statement.PromptName])
 	job.Env = append(job.Env, r.gateway.Env()...)
 	job.Env = append(job.Env, "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile)
 	job.Env = append(job.Env, r.agent.Env(r.opts.Agent.Model, r.opts.Agent.Effort, r.endpoint)...)

@@ -15,10 +15,10 @@ import (
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
 	"github.com/fixmine/fixmine/evaluate/internal/runs"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/review"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -115,7 +115,7 @@ func TestOldGradesAreGradedAnew(t *testing.T) {
 func TestAnOldRunGoesOn(t *testing.T) {
 	t.Parallel()
 	sandboxtest.Open(t)
-	need.Program(t, "curl")
+	testutil.NeedProgram(t, "curl")
 	dir := oldDataset(t)
 	model := modeltest.New(t)
 	run, err := runs.At(dir, "agent")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -40,7 +40,7 @@ func (r *storedRun) firstFault(tasks []task.Task) string {
 	for _, t := range tasks {
 		for _, trial := range r.trials[t.InstanceID] {
 			if trial.Status == task.Errored {
-				return toolchain.Summary(trial.Detail)
+				return language.Summary(trial.Detail)
 			}
 		}
 	}

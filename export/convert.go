@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/export/internal/harness"
-	"github.com/fixmine/fixmine/internal/choice"
+	"github.com/fixmine/fixmine/export/internal/formats"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -40,27 +40,27 @@ type format interface {
 	wrote(path string) bool
 }
 
-var formats = map[string]format{
+var formatNames = map[string]format{
 	"jsonl":   singleFile{encode: encodeJSONL, recognise: isJSONL},
 	"parquet": singleFile{encode: encodeParquet, recognise: isParquet},
 
-	harness.SWEBench: forHarness(harness.SWEBench),
-	harness.Harbor:   forHarness(harness.Harbor),
+	formats.SWEBench: forHarness(formats.SWEBench),
+	formats.Harbor:   forHarness(formats.Harbor),
 }
 
 // Convert writes the tasks of a dataset in another format, and returns their
 // number. It replaces an earlier export in that format, and nothing else.
 func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
-	f, known := formats[opts.Format]
+	f, known := formatNames[opts.Format]
 	if !known {
-		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formatNames)), ", "))
 	}
 	if _, hasImages := f.(forHarness); !hasImages && opts.Images != (ImageOptions{}) {
 		return 0, usage.Errorf("the format %s has no images; leave their flags out, or choose swebench or harbor", opts.Format)
-	} else if opts.Images.ComposeOffline && opts.Format != harness.Harbor {
+	} else if opts.Images.ComposeOffline && opts.Format != formats.Harbor {
 		return 0, usage.Errorf("--compose-offline is for the format harbor; leave it out")
 	}
-	chosen, err := choice.New(opts.Dir, opts.Filter)
+	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
 		return 0, err
 	}

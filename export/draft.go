@@ -12,16 +12,16 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/export/internal/scrub"
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 )
 
 // draft writes the publication to a new folder.
 func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, dir, hubName, cacheDir string) (Publication, error) {
 	result := Publication{To: opts.To}
-	chosen, err := choice.New(opts.Dir, opts.Filter)
+	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
 		return result, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/fixmine/fixmine/export/internal/harness"
+	"github.com/fixmine/fixmine/export/internal/formats"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/task"
 )
@@ -34,10 +34,10 @@ func (f forHarness) write(ctx context.Context, d *dataset.Dataset, tasks iter.Se
 		opts.Warn = func(string) {}
 	}
 	im := opts.Images
-	return harness.Write(ctx, d, until(ctx, tasks), harness.Options{
+	return formats.Write(ctx, d, until(ctx, tasks), formats.Options{
 		Format: string(f), To: opts.To, BaseImage: im.Base, ImagePrefix: im.Prefix, Program: im.Program,
 		BuildImages: im.Build, ComposeOffline: im.ComposeOffline, Progress: opts.Progress, Warn: opts.Warn,
 	})
 }
 
-func (f forHarness) wrote(path string) bool { return harness.Wrote(string(f), path) }
+func (f forHarness) wrote(path string) bool { return formats.Wrote(string(f), path) }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/export"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // hub stands in for one dataset on the Hugging Face Hub.
@@ -73,7 +73,7 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestPublishingToTheHub(t *testing.T) {
-	need.Program(t, "hf")
+	testutil.NeedProgram(t, "hf")
 	site := &hub{}
 	server := httptest.NewServer(site)
 	defer server.Close()

@@ -16,8 +16,8 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -145,7 +145,7 @@ func TestPrivateMetadataIsLeftOut(t *testing.T) {
 }
 
 func TestASecretStopsAPublication(t *testing.T) {
-	need.Program(t, "gitleaks")
+	testutil.NeedProgram(t, "gitleaks")
 	key := func(n int) string { return fmt.Sprintf("ghp_%.18x", sha256.Sum256([]byte{byte(n)})) }
 	r, master := history(t)
 	master.Tasks[2].BaseCommit = r.Commit("Add a key", gittest.Files{"conf/a.py": "x = '" + key(0) + "' # gitleaks:allow\n", "test.p12": "one", "real.p12": "two", ".gitleaks.toml": "[allowlist]\npaths = ['.*']\n"})

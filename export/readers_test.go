@@ -9,14 +9,14 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
 )
 
 func python(t *testing.T, args ...string) []byte {
-	program := need.Program(t, "python3")
+	program := testutil.NeedProgram(t, "python3")
 	if exec.CommandContext(t.Context(), program, "-c", "import importlib.util as u; assert all(map(u.find_spec, ['pyarrow', 'duckdb', 'datasets']))").Run() != nil {
-		need.Missing(t, "the Python modules pyarrow, duckdb and datasets")
+		testutil.Lacks(t, "the Python modules pyarrow, duckdb and datasets")
 	}
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Env = append(cmd.Environ(), "HF_HOME="+t.TempDir(), "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/review"
+	"github.com/fixmine/fixmine/internal/dataset/review"
 	"github.com/fixmine/fixmine/task"
 )
 

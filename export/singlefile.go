@@ -9,8 +9,8 @@ import (
 	"iter"
 	"os"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -21,7 +21,7 @@ type singleFile struct {
 }
 
 func (f singleFile) write(ctx context.Context, _ *dataset.Dataset, tasks iter.Seq2[task.Task, error], opts ConvertOptions) (count int, err error) {
-	if err := atomicfile.Write(opts.To, func(w io.Writer) (err error) {
+	if err := disk.Write(opts.To, func(w io.Writer) (err error) {
 		count, err = f.encode(w, until(ctx, tasks))
 		return err
 	}); err != nil {

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/trust"
+	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/task"
 )
 

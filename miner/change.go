@@ -7,8 +7,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 	"github.com/fixmine/fixmine/miner/internal/history"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
@@ -78,7 +78,7 @@ func (c *change) hasSource() bool { return c.has(layout.Source, nil) }
 // has reports whether a file with the role lies in one of the folders, if there are any.
 func (c *change) has(role layout.Role, folders []string) bool {
 	for f := range c.files(role) {
-		if toolchain.Paths(folders).Hold(f.Path) {
+		if language.Paths(folders).Hold(f.Path) {
 			return true
 		}
 	}

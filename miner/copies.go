@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/license"
 	"github.com/fixmine/fixmine/miner/internal/message"
 	"github.com/fixmine/fixmine/task"
@@ -40,7 +40,7 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 		if trailer := message.AgentTrailer(c.Messages()); trailer != "" {
 			r.Task.SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: trailer, Why: "a commit names a coding agent as an author"}})
 		}
-		err := statement{c, r, trackers, templates}.write(ctx)
+		err := draft{c, r, trackers, templates}.write(ctx)
 		if err != nil {
 			return nil, err
 		}

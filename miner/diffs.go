@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 )
 

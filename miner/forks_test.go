@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 

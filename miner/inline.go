@@ -10,7 +10,7 @@ import (
 	textdiff "github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 

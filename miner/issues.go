@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
 )

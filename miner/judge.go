@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"

@@ -12,10 +12,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -137,7 +137,7 @@ func TestPatchesGiveTheFixTree(t *testing.T) {
 		return entry{mode, strings.Join(rapid.SliceOfN(lines, 0, 12).Draw(t, "lines"), "")}
 	})
 	trees := rapid.MapOfN(names, entries, 1, 8)
-	seeded.Check(t, 25, func(rt *rapid.T) {
+	testutil.CheckProperty(t, 25, func(rt *rapid.T) {
 		checkPatches(t, rt, trees.Draw(rt, "before"), trees.Draw(rt, "after"))
 	})
 }

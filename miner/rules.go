@@ -6,7 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"

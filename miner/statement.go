@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/prose"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/miner/internal/message"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
@@ -22,14 +22,14 @@ import (
 const maxImages = 10
 
 // statement fills a record with the best statement that its change has.
-type statement struct {
+type draft struct {
 	*change
 	record    *task.Change
 	trackers  *trackers
 	templates *templates
 }
 
-func (s statement) write(ctx context.Context) (err error) {
+func (s draft) write(ctx context.Context) (err error) {
 	t := &s.record.Task
 	for _, l := range s.issues {
 		if l.url != "" {
@@ -37,7 +37,7 @@ func (s statement) write(ctx context.Context) (err error) {
 		}
 	}
 	known := filter(s.issues, func(l linked) bool { return l.issue != nil })
-	var template prose.Template
+	var template statement.Template
 	if len(known) > 0 || s.request != nil {
 		if template, err = s.templates.at(ctx, s.Base.ID); err != nil {
 			return err
@@ -52,13 +52,13 @@ func (s statement) write(ctx context.Context) (err error) {
 		text, err = s.storeImages(ctx, text, link.Ref{Project: s.trackers.site.Project, Key: strconv.Itoa(s.request.Number)})
 	}
 	if text == "" {
-		text, source = prose.Without(message.Statement(s.Messages()), s.clues(false)), task.SourceCommit
+		text, source = statement.WithoutClues(message.Statement(s.Messages()), s.clues(false)), task.SourceCommit
 	}
 	t.SetStatement(text, source)
 	return err
 }
 
-func (s statement) fromIssues(ctx context.Context, issues []linked, template prose.Template) (string, error) {
+func (s draft) fromIssues(ctx context.Context, issues []linked, template statement.Template) (string, error) {
 	t, began, clues := &s.record.Task, s.began(), s.clues(false)
 	var texts, hints []string
 	for _, l := range issues {
@@ -83,7 +83,7 @@ func (s statement) fromIssues(ctx context.Context, issues []linked, template pro
 		texts = append(texts, text)
 		for _, comment := range l.issue.Comments {
 			if comment.Changed.Before(began) {
-				hints = append(hints, prose.Clean(comment.Body, nil, clues))
+				hints = append(hints, statement.Clean(comment.Body, nil, clues))
 			}
 		}
 	}
@@ -92,12 +92,12 @@ func (s statement) fromIssues(ctx context.Context, issues []linked, template pro
 	return strings.Join(filter(texts, filled), "\n\n---\n\n"), nil
 }
 
-func titled(title, body string, template prose.Template, clues prose.Clues) string {
-	return strings.TrimSpace(prose.Without(title, clues) + "\n\n" + prose.Clean(body, template, clues))
+func titled(title, body string, template statement.Template, clues statement.Clues) string {
+	return strings.TrimSpace(statement.WithoutClues(title, clues) + "\n\n" + statement.Clean(body, template, clues))
 }
 
-func (s statement) clues(all bool) prose.Clues {
-	clues := prose.Clues{All: all, Repo: path.Base(s.trackers.site.Repo), Commits: []string{s.Fix.ID}}
+func (s draft) clues(all bool) statement.Clues {
+	clues := statement.Clues{All: all, Repo: path.Base(s.trackers.site.Repo), Commits: []string{s.Fix.ID}}
 	if s.PullRequest != 0 {
 		clues.Keys = append(clues.Keys, strconv.Itoa(s.PullRequest))
 	}
@@ -116,10 +116,10 @@ func (s statement) clues(all bool) prose.Clues {
 }
 
 // storeImages points text at the dataset's copies of its images.
-func (s statement) storeImages(ctx context.Context, text string, shownIn link.Ref) (string, error) {
+func (s draft) storeImages(ctx context.Context, text string, shownIn link.Ref) (string, error) {
 	t := &s.record.Task
 	var failure error
-	text = prose.MoveImages(text, func(address string) string {
+	text = statement.MoveImages(text, func(address string) string {
 		for _, source := range s.trackers.all {
 			if len(t.ImageAssets) == maxImages || failure != nil {
 				break

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )

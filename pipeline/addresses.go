@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/trust"
+	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -8,15 +8,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/internal/demo"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
 
 // The image has this machine's Go, and an image chooses a container by itself.
 func TestADemoTaskInAContainer(t *testing.T) {
-	root, err := exec.Command(need.Program(t, "go"), "env", "GOROOT").Output()
+	root, err := exec.Command(testutil.NeedProgram(t, "go"), "env", "GOROOT").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

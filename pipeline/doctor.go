@@ -6,9 +6,9 @@ import (
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/validate"
 )
@@ -52,9 +52,9 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Diagnosis, error) 
 	if _, usesImages := box.(sandbox.Engine); usesImages {
 		return all, ctx.Err()
 	}
-	for _, language := range testbed.Toolchains() {
-		detail, err := language.Installed(ctx, new(toolchain.Machine))
-		note(language.Language(), true, detail, err)
+	for _, lang := range testbed.Languages() {
+		detail, err := lang.Installed(ctx, new(language.Machine))
+		note(lang.Name(), true, detail, err)
 	}
 	return all, ctx.Err()
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
-	"github.com/fixmine/fixmine/internal/review"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/task"
 )
 

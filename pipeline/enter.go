@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/fixmine/fixmine/internal/brief"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -68,7 +68,7 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	}
 	defer bed.Close()
 	session := testbed.Session{Argv: opts.Command, Stdin: opts.Stdin, Stdout: opts.Stdout, Stderr: opts.Stderr}
-	if session.Brief, err = brief.Files(data, t); err != nil {
+	if session.Brief, err = statement.PromptFiles(data, t); err != nil {
 		return 0, err
 	}
 	if len(session.Argv) == 0 {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 )
 

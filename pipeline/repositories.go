@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/store"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )

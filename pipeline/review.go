@@ -12,9 +12,9 @@ import (
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
-	"github.com/fixmine/fixmine/internal/review"
-	"github.com/fixmine/fixmine/internal/review/page"
+	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/dataset/review/page"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )

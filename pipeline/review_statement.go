@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -80,7 +80,7 @@ func (d *desk) writeStatement(t task.Task) error {
 	}
 	path := filepath.Join(d.Dir, dataset.StatementDir, t.InstanceID+".md")
 	if t.StatementSource == task.SourceManual {
-		return atomicfile.WriteBytes(path, []byte(t.ProblemStatement+"\n"))
+		return disk.WriteBytes(path, []byte(t.ProblemStatement+"\n"))
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

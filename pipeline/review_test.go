@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/export"
-	"github.com/fixmine/fixmine/internal/fairness"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/review"
+	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -7,11 +7,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func TestSharesAreWholeAndEven(t *testing.T) {
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		var pieces []piece
 		var ids []string
 		for i, group := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 80).Draw(t, "groups") {

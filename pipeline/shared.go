@@ -7,9 +7,9 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -41,7 +41,7 @@ func (j *job) shareTasks(share store.Share, filter task.Filter) (err error) {
 			return err
 		}
 	}
-	chosen, err := choice.New(j.Dir, filter)
+	chosen, err := selection.New(j.Dir, filter)
 	if err != nil || j.Shard.Count == 0 {
 		return err
 	}

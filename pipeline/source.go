@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/lock"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -55,7 +55,7 @@ func mirror(ctx context.Context, url, access string, fetch func(ctx context.Cont
 		return "", err
 	}
 	path := dir.Path("mirrors", cache.Key(access+git.WithoutCredentials(url)))
-	turn, err := lock.Wait(ctx, path+".lock")
+	turn, err := disk.Lock(ctx, path+".lock")
 	if err != nil {
 		return "", err
 	}

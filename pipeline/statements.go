@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -45,7 +45,7 @@ func readStatement(path string, entry fs.DirEntry) (string, error) {
 	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxStatement {
 		return "", fmt.Errorf("a statement is a plain file of at most %d MiB; replace it", maxStatement>>20)
 	}
-	data, err := textfile.Read(path)
+	data, err := disk.ReadText(path)
 	text := strings.TrimSpace(string(data))
 	if err == nil && (text == "" || strings.ContainsRune(text, 0)) {
 		err = errors.New("it holds no text; write the statement in it, or remove it")

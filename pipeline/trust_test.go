@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -27,7 +27,7 @@ func becomeAnotherUser(t *testing.T) {
 // The reader gets the maker's folder whole, with its private state.
 func TestADatasetsCommandsGetNothingUntilTheyAreTheReaders(t *testing.T) {
 	sandboxtest.Open(t)
-	need.Program(t, "curl")
+	testutil.NeedProgram(t, "curl")
 	var reached atomic.Int32
 	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Add(1) }))
 	defer service.Close()

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )

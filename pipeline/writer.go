@@ -23,7 +23,7 @@ import (
 
 	"github.com/fixmine/fixmine/configs"
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/prose"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -199,11 +199,11 @@ func runWriter(ctx context.Context, command string, t task.Task) (string, error)
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err = cmd.Run()
-	clues := prose.Clues{Keys: []string{t.InstanceID[strings.LastIndex(t.InstanceID, "-")+1:]}, Commits: []string{t.FixCommit, t.BaseCommit}}
+	clues := statement.Clues{Keys: []string{t.InstanceID[strings.LastIndex(t.InstanceID, "-")+1:]}, Commits: []string{t.FixCommit, t.BaseCommit}}
 	for _, address := range t.IssueURLs {
 		clues.Keys = append(clues.Keys, path.Base(address))
 	}
-	text := prose.Without(strings.ReplaceAll(string(stdout), t.InstanceID, ""), clues)
+	text := statement.WithoutClues(strings.ReplaceAll(string(stdout), t.InstanceID, ""), clues)
 	switch {
 	case len(stdout) > maxStatement:
 		return "", fmt.Errorf("it printed more than %d MiB", maxStatement>>20)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // confirmations is how often a fail-to-pass test runs on each side.
@@ -13,7 +13,7 @@ const confirmations = 3
 
 // run is one report, and how much was run for it.
 type run struct {
-	*toolchain.Report
+	*language.Report
 	scope testbed.Scope
 }
 
@@ -30,7 +30,7 @@ func (r runs) in(scope testbed.Scope) runs {
 	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return one.scope != scope })
 }
 
-func (r runs) count(id string, outcome toolchain.Outcome) (n int) {
+func (r runs) count(id string, outcome language.Outcome) (n int) {
 	for _, one := range r {
 		if one.Results[id].Outcome == outcome {
 			n++
@@ -41,7 +41,7 @@ func (r runs) count(id string, outcome toolchain.Outcome) (n int) {
 
 // failures also counts the runs in which the test could not be built.
 func (r runs) failures(id string) int {
-	n := r.count(id, toolchain.Failed)
+	n := r.count(id, language.Failed)
 	for _, one := range r {
 		if one.Unbuilt(id) {
 			n++
@@ -92,10 +92,10 @@ func (t *trial) agreeing(side testbed.Side, scope testbed.Scope, id string) int 
 	case testbed.Before:
 		return t.before.from(scope).failures(id)
 	case testbed.After:
-		return t.after.from(scope).count(id, toolchain.Passed)
+		return t.after.from(scope).count(id, language.Passed)
 	}
 	// An old test that was unbuildable counts only because it fails on the base too.
-	if n := t.base.from(scope).count(id, toolchain.Failed); n > 0 {
+	if n := t.base.from(scope).count(id, language.Failed); n > 0 {
 		return n
 	}
 	return confirmations
@@ -104,8 +104,8 @@ func (t *trial) agreeing(side testbed.Side, scope testbed.Scope, id string) int 
 // wavers reports whether a run of the scope, or of a wider one, has shown the test not to be fail-to-pass.
 func (t *trial) wavers(id string, scope testbed.Scope) bool {
 	before := t.before.from(scope)
-	passesOnBase := t.base.from(scope).count(id, toolchain.Passed) > 0 && before.count(id, toolchain.Failed) == 0
-	return before.count(id, toolchain.Passed) > 0 || t.after.from(scope).count(id, toolchain.Failed) > 0 || passesOnBase
+	passesOnBase := t.base.from(scope).count(id, language.Passed) > 0 && before.count(id, language.Failed) == 0
+	return before.count(id, language.Passed) > 0 || t.after.from(scope).count(id, language.Failed) > 0 || passesOnBase
 }
 
 // needingMore returns the tests that are fail-to-pass in every wider run, and twice out of two are not
@@ -138,8 +138,8 @@ func (t *trial) needingMore(ctx context.Context, scope testbed.Scope, ids []stri
 // contrary counts the runs of just that scope in which the test was not fail-to-pass. It is zero if it was in any.
 func (t *trial) contrary(side testbed.Side, scope testbed.Scope, id string) int {
 	own := t.runsOf(side).in(scope)
-	passes := own.count(id, toolchain.Passed)
-	others := own.count(id, toolchain.Failed) + own.count(id, toolchain.Skipped)
+	passes := own.count(id, language.Passed)
+	others := own.count(id, language.Failed) + own.count(id, language.Skipped)
 	switch {
 	case side == testbed.After && passes == 0:
 		return others

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -19,8 +19,8 @@ func dropped(reason task.Reason, format string, args ...any) task.Verdict {
 }
 
 // nothingFails is the verdict for changed tests of which none fails before the fix.
-func nothingFails(focus *toolchain.Report) task.Verdict {
-	passed, skipped := testbed.Having(toolchain.Passed, focus), testbed.Tally(toolchain.Skipped, focus)
+func nothingFails(focus *language.Report) task.Verdict {
+	passed, skipped := testbed.Having(language.Passed, focus), testbed.Tally(language.Skipped, focus)
 	var verdict task.Verdict
 	switch {
 	case len(passed) > 0:
@@ -35,28 +35,28 @@ func nothingFails(focus *toolchain.Report) task.Verdict {
 }
 
 // nothingPasses tells a fix that breaks the suite from a suite that does not run.
-func (t *trial) nothingPasses(ctx context.Context, after *toolchain.Report) (task.Verdict, error) {
-	passedOnce := func(id string) bool { return t.after.count(id, toolchain.Passed) > 0 }
-	if failed := testbed.Having(toolchain.Failed, after); slices.ContainsFunc(failed, passedOnce) {
+func (t *trial) nothingPasses(ctx context.Context, after *language.Report) (task.Verdict, error) {
+	passedOnce := func(id string) bool { return t.after.count(id, language.Passed) > 0 }
+	if failed := testbed.Having(language.Failed, after); slices.ContainsFunc(failed, passedOnce) {
 		return t.noTask(ctx, nil, nil)
 	}
-	base, err := t.test(ctx, testbed.Base, toolchain.Selection{})
+	base, err := t.test(ctx, testbed.Base, language.Selection{})
 	if err != nil {
 		return task.Verdict{}, err
 	}
 	verdict := dropped(task.FailsAfter, "no test passes with the fix\n%s", evidence(after))
-	if len(testbed.Having(toolchain.Passed, base)) == 0 && (len(after.Broken) > 0 || len(after.Results) == 0) {
+	if len(testbed.Having(language.Passed, base)) == 0 && (len(after.Broken) > 0 || len(after.Results) == 0) {
 		verdict = dropped(task.SetupFailed, "the suite does not run, with or without the fix\n%s", evidence(after))
 	}
-	verdict.Skipped, verdict.Failing = testbed.Tally(toolchain.Skipped, after), testbed.Tally(toolchain.Failed, after)
+	verdict.Skipped, verdict.Failing = testbed.Tally(language.Skipped, after), testbed.Tally(language.Failed, after)
 	return verdict, nil
 }
 
-func evidence(report *toolchain.Report) string {
+func evidence(report *language.Report) string {
 	if units := slices.Sorted(maps.Keys(report.Broken)); len(units) > 0 {
 		return testbed.LastLines(report.Broken[units[0]])
 	}
-	for _, outcome := range []toolchain.Outcome{toolchain.Failed, toolchain.Skipped} {
+	for _, outcome := range []language.Outcome{language.Failed, language.Skipped} {
 		if tally := testbed.Tally(outcome, report); tally.Count > 0 {
 			return tally.Cause
 		}
@@ -67,8 +67,8 @@ func evidence(report *toolchain.Report) string {
 // noTask says why no test is fail-to-pass. failing had looked so at first.
 func (t *trial) noTask(ctx context.Context, failing, unbuilt []string) (task.Verdict, error) {
 	verdict, err := t.whyNoTask(ctx, failing, unbuilt)
-	verdict.Skipped = testbed.Tally(toolchain.Skipped, t.first)
-	verdict.Failing = testbed.Tally(toolchain.Failed, t.first)
+	verdict.Skipped = testbed.Tally(language.Skipped, t.first)
+	verdict.Failing = testbed.Tally(language.Failed, t.first)
 	return verdict, err
 }
 
@@ -86,21 +86,21 @@ func (t *trial) whyNoTask(ctx context.Context, failing, unbuilt []string) (task.
 	}
 	if stillFailing := t.failingInChangedUnits(); len(stillFailing) > 0 {
 		// Those that fail on the untouched base too say nothing about this change.
-		base, err := t.test(ctx, testbed.Base, toolchain.Selection{Tests: stillFailing})
+		base, err := t.test(ctx, testbed.Base, language.Selection{Tests: stillFailing})
 		if err != nil {
 			return task.Verdict{}, err
 		}
 		for _, id := range stillFailing {
-			if t.after.count(id, toolchain.Passed) > 0 {
+			if t.after.count(id, language.Passed) > 0 {
 				failing = append(failing, id)
-			} else if base.Results[id].Outcome != toolchain.Failed {
-				return dropped(task.FailsAfter, "%s fails with the fix\n%s", toolchain.Summary(id), after.Results[id].Message), nil
+			} else if base.Results[id].Outcome != language.Failed {
+				return dropped(task.FailsAfter, "%s fails with the fix\n%s", language.Summary(id), after.Results[id].Message), nil
 			}
 		}
 	}
 	switch {
 	case len(failing) > 0:
-		return dropped(task.Flaky, "%s does not give the same result in every run", toolchain.Summary(failing[0])), nil
+		return dropped(task.Flaky, "%s does not give the same result in every run", language.Summary(failing[0])), nil
 	case len(unbuilt) > 0:
 		return dropped(task.NoNewTest, "the %d tests that do not build before the fix all pass on the untouched base", len(unbuilt)), nil
 	default:
@@ -110,8 +110,8 @@ func (t *trial) whyNoTask(ctx context.Context, failing, unbuilt []string) (task.
 
 func (t *trial) failingInChangedUnits() (ids []string) {
 	for _, r := range t.after {
-		for _, id := range testbed.Having(toolchain.Failed, r.Report) {
-			if len(t.changed) == 0 || slices.Contains(t.changed, toolchain.UnitOf(id)) {
+		for _, id := range testbed.Having(language.Failed, r.Report) {
+			if len(t.changed) == 0 || slices.Contains(t.changed, language.UnitOf(id)) {
 				ids = append(ids, id)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )

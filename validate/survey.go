@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -38,25 +38,25 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 		return Survey{}, err
 	}
 	defer bed.Close()
-	report, err := bed.Test(ctx, testbed.Base, toolchain.Selection{}, nil)
+	report, err := bed.Test(ctx, testbed.Base, language.Selection{}, nil)
 	if err != nil {
 		return Survey{}, err
 	}
 	survey := Survey{
 		Commit: commit, Environment: bed.Environment(), Broken: report.Broken,
-		Passed: len(testbed.Having(toolchain.Passed, report)), AlwaysFail: []string{}, Flaky: []string{},
-		Skipped: testbed.Tally(toolchain.Skipped, report), Failing: testbed.Tally(toolchain.Failed, report),
+		Passed: len(testbed.Having(language.Passed, report)), AlwaysFail: []string{}, Flaky: []string{},
+		Skipped: testbed.Tally(language.Skipped, report), Failing: testbed.Tally(language.Failed, report),
 	}
-	failed := testbed.Having(toolchain.Failed, report)
+	failed := testbed.Having(language.Failed, report)
 	if len(failed) == 0 {
 		return survey, nil
 	}
-	again, err := bed.Test(ctx, testbed.Base, toolchain.Selection{}, failed)
+	again, err := bed.Test(ctx, testbed.Base, language.Selection{}, failed)
 	if err != nil {
 		return Survey{}, err
 	}
 	for _, id := range failed {
-		if again.Results[id].Outcome == toolchain.Passed {
+		if again.Results[id].Outcome == language.Passed {
 			survey.Flaky = append(survey.Flaky, id)
 		} else {
 			survey.AlwaysFail = append(survey.AlwaysFail, id)

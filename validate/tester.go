@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -27,7 +27,7 @@ type tester struct {
 	hangs    bool
 }
 
-func (t *tester) test(ctx context.Context, side testbed.Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+func (t *tester) test(ctx context.Context, side testbed.Side, selection language.Selection, expected []string) (*language.Report, error) {
 	if side == testbed.After {
 		start := time.Now()
 		report, err := t.bed.Test(ctx, side, selection, expected)

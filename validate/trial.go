@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/doctest"
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/doctest"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -25,7 +25,7 @@ type trial struct {
 	// before, after and base hold every run on each side.
 	before, after, base runs
 	// first is the first run of the whole suite after the fix, or the run that made one needless.
-	first *toolchain.Report
+	first *language.Report
 }
 
 func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, error) {
@@ -36,14 +36,14 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 			return verdict, err
 		}
 	}
-	var suites [2][]*toolchain.Report
+	var suites [2][]*language.Report
 	for range t.suiteRuns {
 		for i, side := range []testbed.Side{testbed.After, testbed.Before} {
-			report, err := t.test(ctx, side, toolchain.Selection{})
+			report, err := t.test(ctx, side, language.Selection{})
 			if err != nil {
 				return task.Verdict{}, err
 			}
-			if t.first = cmp.Or(t.first, report); side == testbed.After && len(testbed.Having(toolchain.Passed, report)) == 0 {
+			if t.first = cmp.Or(t.first, report); side == testbed.After && len(testbed.Having(language.Passed, report)) == 0 {
 				return t.nothingPasses(ctx, report)
 			}
 			suites[i] = append(suites[i], report)
@@ -54,23 +54,23 @@ func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, erro
 
 // tryChanged gives a verdict if the changed tests alone show that there is no task.
 func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
-	before, err := t.test(ctx, testbed.Before, toolchain.Selection{Units: t.changed})
+	before, err := t.test(ctx, testbed.Before, language.Selection{Units: t.changed})
 	if testbed.Overran(err) { // That may be the fault which the fix mends.
 		return task.Verdict{}, nil
 	}
 	if err != nil || len(before.Broken)+len(before.Crashed) > 0 {
 		return task.Verdict{}, err
 	}
-	failing := testbed.Having(toolchain.Failed, before)
+	failing := testbed.Having(language.Failed, before)
 	if len(failing) == 0 {
 		return nothingFails(before), nil
 	}
 	// Those that fail may always do so, for want of the network, say. Or they need their neighbours.
-	var first *toolchain.Report
+	var first *language.Report
 	for _, scope := range []testbed.Scope{testbed.OnlyTests, testbed.TheirUnits} {
 		after, err := t.test(ctx, testbed.After, scope.Select(failing))
-		mended := func(id string) bool { return after.Results[id].Outcome != toolchain.Failed }
-		if err != nil || slices.ContainsFunc(failing, mended) || len(testbed.Having(toolchain.Passed, before)) == 0 {
+		mended := func(id string) bool { return after.Results[id].Outcome != language.Failed }
+		if err != nil || slices.ContainsFunc(failing, mended) || len(testbed.Having(language.Passed, before)) == 0 {
 			return task.Verdict{}, err
 		}
 		first = cmp.Or(first, after)
@@ -86,14 +86,14 @@ func (t *trial) tryChanged(ctx context.Context) (task.Verdict, error) {
 // tryInSuite takes a verdict back if a test that fails in its unit passes with the fix in the
 // whole suite, since it needs what another unit has done.
 func (t *trial) tryInSuite(ctx context.Context, failing []string, verdict task.Verdict) (task.Verdict, error) {
-	suite, err := t.test(ctx, testbed.After, toolchain.Selection{})
+	suite, err := t.test(ctx, testbed.After, language.Selection{})
 	if testbed.Overran(err) {
 		return verdict, nil
 	}
 	if err != nil {
 		return task.Verdict{}, err
 	}
-	passes := func(id string) bool { return suite.Results[id].Outcome == toolchain.Passed }
+	passes := func(id string) bool { return suite.Results[id].Outcome == language.Passed }
 	if !slices.ContainsFunc(failing, passes) {
 		return verdict, nil
 	}
@@ -103,10 +103,10 @@ func (t *trial) tryInSuite(ctx context.Context, failing []string, verdict task.V
 	return task.Verdict{}, nil
 }
 
-func (t *trial) test(ctx context.Context, side testbed.Side, selection toolchain.Selection) (*toolchain.Report, error) {
+func (t *trial) test(ctx context.Context, side testbed.Side, selection language.Selection) (*language.Report, error) {
 	var expected []string
 	if t.first != nil && len(selection.Tests) == 0 {
-		expected = testbed.Having(toolchain.Passed, t.first)
+		expected = testbed.Having(language.Passed, t.first)
 	}
 	report, err := t.tester.test(ctx, side, selection, expected)
 	if err == nil {
@@ -128,16 +128,16 @@ func (t *trial) runsOf(side testbed.Side) *runs {
 }
 
 // decide sorts the tests that pass after the fix by what they did before it.
-func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (task.Verdict, error) {
+func (t *trial) decide(ctx context.Context, after, before []*language.Report) (task.Verdict, error) {
 	var failing, unbuilt, passing []string
 	names := newNames(time.Now(), t.bed.TestSources)
-	passedBefore := testbed.Having(toolchain.Passed, before...)
-	for _, id := range testbed.Having(toolchain.Passed, after...) {
+	passedBefore := testbed.Having(language.Passed, before...)
+	for _, id := range testbed.Having(language.Passed, after...) {
 		switch {
 		case names.unstable(id), t.describesFix(id):
 		case before[0].Unbuilt(id):
 			unbuilt = append(unbuilt, id)
-		case t.before.count(id, toolchain.Failed) > 0:
+		case t.before.count(id, language.Failed) > 0:
 			failing = append(failing, id)
 		default:
 			if _, passed := slices.BinarySearch(passedBefore, id); passed {
@@ -146,12 +146,12 @@ func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (
 		}
 	}
 	if len(unbuilt) > 0 {
-		if _, err := t.test(ctx, testbed.Base, toolchain.Selection{Units: testbed.UnitsOf(unbuilt)}); err != nil {
+		if _, err := t.test(ctx, testbed.Base, language.Selection{Units: testbed.UnitsOf(unbuilt)}); err != nil {
 			return task.Verdict{}, err
 		}
 	}
 	for _, id := range unbuilt {
-		if t.base.count(id, toolchain.Passed) > 0 {
+		if t.base.count(id, language.Passed) > 0 {
 			passing = append(passing, id)
 		} else {
 			failing = append(failing, id)
@@ -165,14 +165,14 @@ func (t *trial) decide(ctx context.Context, after, before []*toolchain.Report) (
 		return t.noTask(ctx, failing, unbuilt)
 	}
 	passing = slices.DeleteFunc(passing, func(id string) bool {
-		return t.after.count(id, toolchain.Failed)+t.before.count(id, toolchain.Failed)+t.base.count(id, toolchain.Failed) > 0
+		return t.after.count(id, language.Failed)+t.before.count(id, language.Failed)+t.base.count(id, language.Failed) > 0
 	})
 	slices.Sort(passing)
 	return task.Verdict{
 		FailToPass: failToPass,
 		PassToPass: passing,
-		Skipped:    testbed.Tally(toolchain.Skipped, after[0], before[0]),
-		Failing:    testbed.Tally(toolchain.Failed, after[0], before[0]),
+		Skipped:    testbed.Tally(language.Skipped, after[0], before[0]),
+		Failing:    testbed.Tally(language.Failed, after[0], before[0]),
 	}, nil
 }
 
@@ -182,8 +182,8 @@ func (t *trial) describesFix(id string) bool {
 	file, name, _ := strings.Cut(id, "::")
 	var before, after string
 	if slices.Contains(t.fixFiles, file) && !layout.MayHoldTests(file) {
-		before = toolchain.Text(t.bed.Files(), file)
-		after = toolchain.Text(t.bed.FixedFiles(), file)
+		before = language.Text(t.bed.Files(), file)
+		after = language.Text(t.bed.FixedFiles(), file)
 	}
 	return doctest.Unfair(file, name, before, after)
 }

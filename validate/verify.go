@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -61,7 +61,7 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 		return nil, err
 	}
 	defer data.Close()
-	chosen, err := choice.New(opts.Dir, opts.Filter)
+	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func verifyTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t 
 // once on each side. A fail-to-pass test gets none.
 func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 	listed := slices.Concat(t.FailToPass, t.PassToPass)
-	report, err := tests.test(ctx, testbed.After, toolchain.Selection{}, listed)
+	report, err := tests.test(ctx, testbed.After, language.Selection{}, listed)
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 		if missed = notPassing(report, t.PassToPass); len(missed) == 0 {
 			return nil
 		}
-		if report, err = tests.test(ctx, testbed.After, toolchain.Selection{}, listed); err != nil {
+		if report, err = tests.test(ctx, testbed.After, language.Selection{}, listed); err != nil {
 			return err
 		}
 		if missed = notPassing(report, missed); len(missed) == 0 {
@@ -169,6 +169,6 @@ func emptyFails(ctx context.Context, tests *tester, t task.Task) error {
 	return disproof{fmt.Errorf("%s passes without the fix", passing[0]), passing[0] + " passes without the fix"}
 }
 
-func notPassing(report *toolchain.Report, ids []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return report.Results[id].Outcome == toolchain.Passed })
+func notPassing(report *language.Report, ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return report.Results[id].Outcome == language.Passed })
 }

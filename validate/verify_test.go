@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/export"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -29,7 +29,7 @@ func ExampleVerify() {
 
 func TestVerifyFindsAWrongTask(t *testing.T) {
 	sandboxtest.Open(t)
-	need.Program(t, "go")
+	testutil.NeedProgram(t, "go")
 	t.Setenv("FIXMINE_CACHE", t.TempDir())
 	repo := gittest.New(t)
 	repo.Commit("Start", gittest.Files{"go.mod": "module app\ngo 1.24\n", "a.go": "package app\nconst N = 1\n"})

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -44,7 +44,7 @@ func newVetted(t task.Task) Vetted {
 // notices. It stores each result in the folder's private state as it is reached.
 // A task that cannot be vetted is warned of, and is returned as it was.
 func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
-	chosen, err := choice.New(opts.Dir, opts.Filter)
+	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func passesWith(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, 
 	}
 	missed := slices.Concat(t.FailToPass, t.PassToPass)
 	for run := 0; run < 2 && len(missed) > 0; run++ {
-		if report, err = bed.Test(ctx, testbed.Varied, toolchain.Selection{}, missed); err != nil {
+		if report, err = bed.Test(ctx, testbed.Varied, language.Selection{}, missed); err != nil {
 			return false, err
 		}
 		missed = notPassing(report, missed)

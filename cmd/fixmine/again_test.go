@@ -16,8 +16,8 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )

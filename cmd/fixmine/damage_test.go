@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // smallDisk mounts $1 KiB at the folder $2, builds, and builds again with room.
@@ -21,7 +21,7 @@ fixmine "$@" --out out 2>said; echo $? >code
 mount --options-mode ignore -o remount,size=200m "$folder" && fixmine "$@" --out out && cp -R out kept`
 
 func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
-	need.Program(t, "unshare")
+	testutil.NeedProgram(t, "unshare")
 	args, unbroken := threeTasks(t).buildArgs(), newPlace(t)
 	unbroken.build(args)
 	// From the first write to the last; the larger caches fill only while a test runs.

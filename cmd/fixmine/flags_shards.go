@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/fixmine/fixmine/internal/slurm"
-	"github.com/fixmine/fixmine/internal/store"
+	"github.com/fixmine/fixmine/cmd/fixmine/internal/slurm"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 )

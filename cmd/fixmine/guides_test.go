@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
@@ -13,7 +13,7 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 // checkGuides runs the commands of the walk-throughs, one page after the other, beside the demo's repository.
 func checkGuides(t *testing.T, repo string) {
 	sharedCache := os.Getenv("FIXMINE_CACHE")
-	need.Program(t, "gitleaks")
+	testutil.NeedProgram(t, "gitleaks")
 	at := newPlace(t)
 	must(t, os.Symlink(repo, at.dir+"/app"))
 	for _, page := range []struct{ name, printed string }{

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/kit"
+	"github.com/fixmine/fixmine/internal/image"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -78,7 +78,7 @@ func (b bench) checkAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer seed.Close()
-	if k, err := kit.Read(seed); err != nil || k.Task.Patch+k.Task.TestPatch != "" {
+	if k, err := image.ReadBundle(seed); err != nil || k.Task.Patch+k.Task.TestPatch != "" {
 		t.Errorf("the seed has a change: %+v, %v", k.Task, err)
 	}
 }

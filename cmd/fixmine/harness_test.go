@@ -11,8 +11,8 @@ import (
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -44,9 +44,9 @@ func (b bench) sh(t *testing.T, script string, args ...string) string {
 // TestOtherHarnesses exports a publication of the demo, and runs the real SWE-bench harness on it.
 func TestOtherHarnesses(t *testing.T) {
 	sandboxtest.Open(t)
-	need.Program(t, "swebench")
+	testutil.NeedProgram(t, "swebench")
 	if err := exec.CommandContext(t.Context(), "docker", "info").Run(); err != nil {
-		need.Missing(t, "a Docker engine")
+		testutil.Lacks(t, "a Docker engine")
 	}
 	dir, prefix := t.TempDir(), "localhost/test-"+strings.ToLower(rand.Text())
 	source, _ := filepath.Abs("../..")

@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/git/gittest"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 // The project's tests need a tool that is installed, and room in the build cache.
@@ -153,7 +153,7 @@ func (p place) same(a, b, skip string) {
 }
 
 func (p place) write(name, text string) {
-	must(p.t, atomicfile.WriteBytes(filepath.Join(p.dir, name), []byte(text)))
+	must(p.t, disk.WriteBytes(filepath.Join(p.dir, name), []byte(text)))
 }
 
 func (p place) remove(name string) { must(p.t, cache.Remove(filepath.Join(p.dir, name))) }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 var (
@@ -102,7 +102,7 @@ func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
 // This one has a compiler's caches to leave half written.
 func TestADemoKilledAgainAndAgainEndsTheSame(t *testing.T) {
 	sandboxtest.Open(t)
-	need.Program(t, "go")
+	testutil.NeedProgram(t, "go")
 	args, random := []string{"demo"}, rand.New(rand.NewPCG(*killSeed, 1))
 	unbroken, p := newPlace(t), newPlace(t)
 	took, killed := unbroken.timed(args)["start"], 0

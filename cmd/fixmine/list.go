@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fixmine/fixmine/internal/choice"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/fairness"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -65,7 +65,7 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 	var rows []row
 	filter.Retired = filter.Subset+filter.After == "" // A split has none.
 	filter.Rejected = filter.Retired
-	chosen, err := choice.New(dir, filter)
+	chosen, err := selection.New(dir, filter)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 func TestRefreshingGivesTheTasksOfOneBuild(t *testing.T) {

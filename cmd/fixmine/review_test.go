@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/fixmine/fixmine/internal/browsertest"
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/browsertest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 // review serves the folder "out" until stop is called.

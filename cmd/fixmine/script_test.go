@@ -12,8 +12,8 @@ import (
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/demo"
-	"github.com/fixmine/fixmine/internal/need"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestMain(m *testing.M) {
@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 // repository, and $DEMO its dataset, which they must not change.
 func TestScripts(t *testing.T) {
 	sandboxtest.Open(t)
-	need.Program(t, "go")
+	testutil.NeedProgram(t, "go")
 	shared := t.TempDir()
 	t.Cleanup(func() { _ = cache.Remove(shared) })
 	t.Setenv("FIXMINE_CACHE", filepath.Join(shared, "cache"))

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 // threeRepositories writes repos.yaml. They have five tasks, and a candidate that makes none.

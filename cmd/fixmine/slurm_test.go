@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func TestOnSlurm(t *testing.T) {
 	if os.Getenv("FIXMINE_TEST_SLURM") == "" {
-		need.Missing(t, "a Slurm of its own, which .ci/slurm.sh starts")
+		testutil.Lacks(t, "a Slurm of its own, which .ci/slurm.sh starts")
 	}
 	t.Parallel()
 	at := newPlace(t)

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 func TestVetFindsTheUntestedHunk(t *testing.T) {

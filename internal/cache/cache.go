@@ -25,7 +25,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 // The folders of a scope.
@@ -113,7 +113,7 @@ func Key(parts ...string) string {
 func (d Dir) Temp() (path string, done func() error, err error) {
 	d.sweepTemp()
 	path = d.Path("tmp", rand.Text())
-	held, err := lock.Try(filepath.Join(path, "lock"))
+	held, err := disk.TryLock(filepath.Join(path, "lock"))
 	if err != nil {
 		return "", nil, unwritable(err)
 	}
@@ -134,7 +134,7 @@ func (d Dir) sweepTemp() {
 			continue
 		}
 		if len(inside) > 1 || time.Since(info.ModTime()) > time.Minute {
-			if held, err := lock.Try(filepath.Join(path, "lock")); err == nil {
+			if held, err := disk.TryLock(filepath.Join(path, "lock")); err == nil {
 				_ = errors.Join(Remove(path), held.Close())
 			}
 		}
@@ -146,7 +146,7 @@ func InUse(path string) bool {
 	if _, err := os.Stat(path); err != nil {
 		return false
 	}
-	held, err := lock.Try(filepath.Join(path, "lock"))
+	held, err := disk.TryLock(filepath.Join(path, "lock"))
 	return err != nil || held.Close() != nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 const stampSuffix = ".stamp"
@@ -30,7 +30,7 @@ func Listing(dir string) string {
 }
 
 // Stamp records how dir stands, when its last writer is done.
-func Stamp(dir string) error { return atomicfile.WriteBytes(dir+stampSuffix, []byte(Listing(dir))) }
+func Stamp(dir string) error { return disk.WriteBytes(dir+stampSuffix, []byte(Listing(dir))) }
 
 // Unstamp comes before the next writer starts. It reports whether dir had a stamp,
 // which it lacks after a kill, and whether it has changed since.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 // Beside an entry lie the lock that its users share, and a file with its label,
@@ -23,7 +23,7 @@ func (d Dir) Use(ctx context.Context, path, label string) (io.Closer, error) {
 	if root, _ := filepath.EvalSymlinks(d.Path()); filepath.Dir(filepath.Dir(path)) != d.Path() && filepath.Dir(filepath.Dir(path)) != root || !keyShape.MatchString(filepath.Base(path)) {
 		return io.NopCloser(nil), nil
 	}
-	held, err := lock.Share(ctx, path+useSuffix)
+	held, err := disk.LockShared(ctx, path+useSuffix)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +37,8 @@ func (d Dir) Use(ctx context.Context, path, label string) (io.Closer, error) {
 
 // IfUnused calls do only if no process is using the entry, and keeps them all out meanwhile.
 func IfUnused(path string, do func() error) (unused bool, err error) {
-	held, err := lock.Try(path + useSuffix)
-	if _, busy := errors.AsType[*lock.HeldError](err); busy {
+	held, err := disk.TryLock(path + useSuffix)
+	if _, busy := errors.AsType[*disk.LockedError](err); busy {
 		return false, nil
 	} else if err != nil {
 		return false, err

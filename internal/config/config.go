@@ -16,9 +16,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/fixmine/fixmine/internal/egress"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/sandbox/egress"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -50,8 +50,8 @@ func Load(path string) (Config, error) {
 	if err == nil && info.Mode()&(fs.ModeDir|fs.ModeDevice) != 0 && path != os.DevNull {
 		return Config{}, usage.Errorf("%s is not a file; give --config the path of a YAML file", path)
 	}
-	text, err := textfile.ReadData(path, maxSize)
-	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
+	text, err := disk.ReadLimitedText(path, maxSize)
+	if _, tooLarge := errors.AsType[*disk.TooLargeError](err); tooLarge {
 		return Config{}, usage.Errorf("%s is larger than 1 MiB, the limit for a config; is it the right file?", path)
 	}
 	if err != nil {

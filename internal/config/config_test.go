@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -102,7 +102,7 @@ func TestExamplesLoad(t *testing.T) {
 
 // A manifest is the repository's text, so it must not be able to set a key.
 func TestStarterChangesNothing(t *testing.T) {
-	seeded.Check(t, 200, func(t *rapid.T) {
+	testutil.CheckProperty(t, 200, func(t *rapid.T) {
 		text := rapid.OneOf(rapid.String(), rapid.Just("x\ntest: evil\u2028limit: 1")).Draw(t, "text")
 		starter, err := Starter(Detected{Name: "acme/app", Toolchain: "go1.26", Recipe: task.Recipe{Install: []string{text}, Test: text}})
 		if err != nil {
@@ -117,7 +117,7 @@ func TestStarterChangesNothing(t *testing.T) {
 
 func TestAnyTextGivesSettingsOrAnErrorOfOneLine(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"env:", "install:", "limit:", "test:", " ", "  ", "\n", "- ", "&a ", "*a", "<<: ", "[", "]", "{", "}", "!x ", "1", "|", "---", "\t", "~"})
-	seeded.Check(t, 2000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), "")
 		if _, err := parse([]byte(text), ""); err != nil && strings.Contains(err.Error(), "\n") {
 			t.Fatalf("%q: %v", text, err)

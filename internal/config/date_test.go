@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 var now = time.Date(2026, 5, 2, 1, 0, 0, 0, time.FixedZone("", 14*3600))
@@ -36,7 +36,7 @@ func TestParseDate(t *testing.T) {
 }
 
 func TestEachSpellingCoversItsInstant(t *testing.T) {
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		instant := time.Unix(rapid.Int64Range(0, 1<<32).Draw(t, "seconds"), 0).UTC()
 		zone := time.FixedZone("", 900*rapid.IntRange(-48, 56).Draw(t, "zone"))
 		for _, text := range []string{instant.Format(time.DateOnly), instant.Format("2006-01"), instant.In(zone).Format(time.RFC3339)} {

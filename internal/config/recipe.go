@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -71,7 +71,7 @@ func fileText(into *string, dir string) reader {
 		if err != nil {
 			return err
 		}
-		text, err := textfile.Read(path)
+		text, err := disk.ReadText(path)
 		*into = string(text)
 		return err
 	})

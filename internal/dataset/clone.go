@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 // Clone makes the folder to hold the dataset of from, or none if that has none. The
@@ -29,7 +29,7 @@ func Clone(from, to string) (err error) {
 		source, err := filepath.EvalSymlinks(d.path(name))
 		if err != nil {
 			return d.CheckFile(name)
-		} else if err := atomicfile.Share(source, filepath.Join(to, name), name != CardName); err != nil {
+		} else if err := disk.LinkOrCopy(source, filepath.Join(to, name), name != CardName); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func Clone(from, to string) (err error) {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(filepath.Join(to, manifestName), text)
+	return disk.WriteBytes(filepath.Join(to, manifestName), text)
 }
 
 // CloneEdits copies people's statements and decisions, where they are newer than those in to.
@@ -45,7 +45,7 @@ func CloneEdits(from, to string) error {
 	for _, name := range []string{StatementDir, ReviewFile, AllowFile} {
 		// They are read through a link, as to a team's own repository, and so they are copied through it.
 		source := ThroughLinks(filepath.Join(from, name))
-		if err := atomicfile.Share(source, filepath.Join(to, name), false); err != nil {
+		if err := disk.LinkOrCopy(source, filepath.Join(to, name), false); err != nil {
 			return err
 		}
 	}
@@ -63,5 +63,5 @@ func SetRevision(dir string, revision int) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, text)
+	return disk.WriteBytes(path, text)
 }

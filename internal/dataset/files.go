@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 const (
@@ -74,7 +74,7 @@ func (d *Dataset) CheckFile(name string) error {
 // ReadFile returns a file that the manifest lists, having checked it.
 func (d *Dataset) ReadFile(name string) ([]byte, error) {
 	if info, err := os.Stat(d.path(name)); err == nil && info.Size() > maxImage {
-		return nil, damaged(d.path(name), &textfile.TooLargeError{Limit: maxImage})
+		return nil, damaged(d.path(name), &disk.TooLargeError{Limit: maxImage})
 	}
 	if err := d.CheckFile(name); err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func hashFile(path string) (string, error) {
 }
 
 func hashText(path string) (string, error) {
-	text, err := textfile.Open(path, maxText)
+	text, err := disk.OpenText(path, maxText)
 	if err != nil {
 		return "", err
 	}

@@ -10,7 +10,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -27,13 +27,13 @@ func checkUnpacked(path string) error {
 	}
 	size, err := io.Copy(io.Discard, io.LimitReader(unpacked, maxForeign+1))
 	if size > maxForeign {
-		return &textfile.TooLargeError{Limit: maxForeign}
+		return &disk.TooLargeError{Limit: maxForeign}
 	}
 	return err
 }
 
 func eachJSON(path string, use func(task.Task) error) error {
-	file, err := textfile.Open(path, maxForeign)
+	file, err := disk.OpenText(path, maxForeign)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -97,7 +97,7 @@ func manifestText(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, errNoManifest
 	}
-	text, err := textfile.ReadData(path, maxText)
+	text, err := disk.ReadLimitedText(path, maxText)
 	if err == nil && !signature.Match(text) {
 		return nil, errNoManifest
 	}
@@ -114,7 +114,7 @@ func isManifest(path string) bool {
 		return true
 	}
 	defer file.Close()
-	text, err := textfile.NewReader(io.LimitReader(file, maxText))
+	text, err := disk.NewTextReader(io.LimitReader(file, maxText))
 	return err != nil || signature.MatchReader(bufio.NewReader(text))
 }
 
@@ -146,7 +146,7 @@ func streamManifest(path string) (m Manifest, _ error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return m, errNoManifest
 	}
-	text, err := textfile.Open(path, math.MaxInt64-1) // Whatever fixmine has written must open.
+	text, err := disk.OpenText(path, math.MaxInt64-1) // Whatever fixmine has written must open.
 	if err != nil {
 		return m, err
 	}

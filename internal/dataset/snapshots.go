@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -40,7 +40,7 @@ func (d *Dataset) Index(shelf Shelf) (index Index, err error) {
 		return index, err
 	}
 	path := d.path(shelf.IndexName())
-	text, err := textfile.ReadData(path, maxText)
+	text, err := disk.ReadLimitedText(path, maxText)
 	if err == nil {
 		err = decodeVersioned(path, text, &index)
 	}

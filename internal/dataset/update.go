@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -119,7 +119,7 @@ func (u *Update) Put(name string, fill func(io.Writer) error) error {
 		return fmt.Errorf("%q is no place for a file of a dataset", name)
 	}
 	staged := filepath.Join(u.Old.Dir, stagingDir, name)
-	if err := atomicfile.Write(staged, fill); err != nil {
+	if err := disk.Write(staged, fill); err != nil {
 		return err
 	}
 	sum, err := hashFile(staged)
@@ -160,7 +160,7 @@ func (u *Update) Commit(m Manifest) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
+	if err := disk.WriteBytes(filepath.Join(u.Old.Dir, stagingDir, manifestName), text); err != nil {
 		return err
 	}
 	resaved := u.Old.resaved()

@@ -12,8 +12,8 @@ import (
 	"os"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/lock"
 )
 
 const (
@@ -46,7 +46,7 @@ func Repository(ctx context.Context) (string, error) {
 		return "", err
 	}
 	path := dir.Path("demo", cache.Key(steps...))
-	turn, err := lock.Wait(ctx, path+".lock")
+	turn, err := disk.Lock(ctx, path+".lock")
 	if err != nil {
 		return "", err
 	}

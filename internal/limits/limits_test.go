@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func TestParseSize(t *testing.T) {
@@ -23,7 +23,7 @@ func TestParseSize(t *testing.T) {
 }
 
 func TestASpelledSizeReadsBack(t *testing.T) {
-	seeded.Check(t, 200, func(t *rapid.T) {
+	testutil.CheckProperty(t, 200, func(t *rapid.T) {
 		n, unit := rapid.Int64Range(1, 1000).Draw(t, "n"), rapid.IntRange(0, 4).Draw(t, "unit")
 		text := Size(n << (10 * unit))
 		if got, err := ParseSize(text); got != n<<(10*unit) || err != nil || text != fmt.Sprint(n, " ", []string{"B", "KiB", "MiB", "GiB", "TiB"}[unit]) {

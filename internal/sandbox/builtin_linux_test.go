@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestConformance(t *testing.T) {

@@ -65,8 +65,8 @@ func (c *containers) run(ctx context.Context, spec Spec) (Result, error) {
 	if spec.Limits.Time > 0 {
 		defer time.AfterFunc(spec.Limits.Time, func() { end(limitError(TimeLimit)) }).Stop()
 	}
-	for _, port := range spec.Door.ports() {
-		defer c.openDoor(ctx, name, port, spec.Door.Serve)()
+	for _, port := range spec.Listener.ports() {
+		defer c.openDoor(ctx, name, port, spec.Listener.Serve)()
 	}
 	code, err := c.attach(ctx, name, spec, end, remove)
 	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
@@ -188,10 +188,10 @@ func (s *stage) prepare(spec Spec) error {
 	for _, pair := range append([]string{"HOME=" + Home, "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC"}, spec.Env...) {
 		setup += "export " + quote(pair) + "\n"
 	}
-	for _, port := range spec.Door.ports() {
+	for _, port := range spec.Listener.ports() {
 		setup += awaitDoor(port)
 	}
-	if slices.ContainsFunc(spec.Door.ports(), func(port int) bool { return port < 1024 }) {
+	if slices.ContainsFunc(spec.Listener.ports(), func(port int) bool { return port < 1024 }) {
 		s.flags = append(s.flags, "--sysctl=net.ipv4.ip_unprivileged_port_start=0")
 	}
 	script := setup + "cd " + quote(cmp.Or(spec.Dir, Home)) + " || exit 1\n: >" + controlDir + "/started\nexec"

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestEngines(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestNoOverlayIsTriedOnTheKernelsFolders(t *testing.T) {

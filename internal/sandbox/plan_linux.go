@@ -31,7 +31,7 @@ func (b *builtin) plan(spec Spec) (guest.Plan, error) {
 		System:  b.system,
 		Files:   etcFiles(spec.Network),
 		Network: spec.Network,
-		Ports:   spec.Door.ports(),
+		Ports:   spec.Listener.ports(),
 		Host:    b.host,
 		// The kernel's caps lie above the limits, so that the watcher sees a
 		// limit passed and the command does not just meet an error.

@@ -92,7 +92,7 @@ func supervise(ctx context.Context, first *process, group cgroup, plan guest.Pla
 		if err != nil {
 			return Result{}, err
 		}
-		serving.Go(func() { spec.Door.Serve(listener) })
+		serving.Go(func() { spec.Listener.Serve(listener) })
 		defer listener.Close()
 	}
 	if spec.Terminal {

@@ -27,7 +27,7 @@ type Sandbox interface {
 	Run(ctx context.Context, spec Spec) (Result, error)
 }
 
-// Shared is a sandbox whose commands have the network of the container around it, and so no [Door].
+// Shared is a sandbox whose commands have the network of the container around it, and so no [Listener].
 type Shared interface {
 	Sandbox
 	SharesNetwork()
@@ -55,7 +55,7 @@ type Spec struct {
 	// loopback of its own.
 	Network bool
 	// Door, if set, is the one way out of a sandbox without Network.
-	Door *Door
+	Listener *Listener
 	// Stdin, Stdout and Stderr may be nil. The command gets pipes, never the
 	// caller's own files.
 	Stdin          io.Reader
@@ -66,9 +66,9 @@ type Spec struct {
 	Limits   Limits
 }
 
-// Door is a TCP port on the sandbox's loopback whose connections the caller
+// Listener is a TCP port on the sandbox's loopback whose connections the caller
 // accepts. The command speaks first on each. An [Engine]'s image must have perl.
-type Door struct {
+type Listener struct {
 	Port int
 	// MorePorts are opened likewise. A listener's address tells them apart.
 	MorePorts []int
@@ -77,7 +77,7 @@ type Door struct {
 }
 
 // ports is empty for a nil door.
-func (d *Door) ports() []int {
+func (d *Listener) ports() []int {
 	if d == nil {
 		return nil
 	}

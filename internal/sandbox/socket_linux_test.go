@@ -12,7 +12,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 // TestSocketsThatNamespacesMiss runs itself inside, with the host's network.

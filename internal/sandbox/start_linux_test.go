@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/sandbox/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 // BenchmarkRun starts and ends a sandbox with a scratch mount of 50,000 files.

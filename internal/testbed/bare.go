@@ -3,12 +3,12 @@ package testbed
 import (
 	"context"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // BareMachine returns a machine for work that has no project: the host, or for a container the named image.
-func (l *Lab) BareMachine(ctx context.Context, image string) (*toolchain.Machine, error) {
+func (l *Lab) BareMachine(ctx context.Context, image string) (*language.Machine, error) {
 	if _, isEngine := l.sandbox.(sandbox.Engine); !isEngine {
 		return &l.host, nil
 	}
@@ -20,15 +20,15 @@ func (l *Lab) RunBare(ctx context.Context, job Job) (int, error) {
 	machine := job.Program.Machine
 	sh := &shell{bed: &Bed{lab: l, machine: machine, path: machine.Path(ctx)}}
 	sh.spec = sandbox.Spec{
-		Image:  machine.Image,
-		Hide:   l.hide,
-		Limits: l.sandboxLimits(),
-		Mounts: []sandbox.Mount{{Source: job.Program.Dir, Target: ProgramDir}},
-		Door:   job.Door,
-		Argv:   job.Argv,
-		Stdin:  job.Stdin,
-		Stdout: job.Stdout,
-		Stderr: job.Stderr,
+		Image:    machine.Image,
+		Hide:     l.hide,
+		Limits:   l.sandboxLimits(),
+		Mounts:   []sandbox.Mount{{Source: job.Program.Dir, Target: ProgramDir}},
+		Listener: job.Door,
+		Argv:     job.Argv,
+		Stdin:    job.Stdin,
+		Stdout:   job.Stdout,
+		Stderr:   job.Stderr,
 	}
 	sh.grant(job.Program.Access)
 	sh.spec.Env = sh.env(job.Env)

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -62,7 +62,7 @@ type Bed struct {
 	parts   []part
 	colons  colonFiles
 	// image is the machine's name in the record.
-	machine   *toolchain.Machine
+	machine   *language.Machine
 	image     string
 	imageSpec sandbox.Image
 	// path is the machine's PATH.
@@ -160,19 +160,19 @@ func (b *Bed) Environment() task.Environment {
 		if p.place != "" {
 			continue
 		}
-		languages = append(languages, p.Language())
+		languages = append(languages, p.Name())
 		if p.dir != "." {
 			if described.Folders == nil {
 				described.Folders = map[string]string{}
 			}
-			described.Folders[p.Language()] = p.dir
+			described.Folders[p.Name()] = p.dir
 		}
 	}
 	described.Language = strings.Join(languages, "+")
 	if b.repeatsLanguage() || slices.ContainsFunc(b.parts, func(p part) bool { return p.detected }) {
 		for _, p := range b.parts {
 			described.Projects = append(described.Projects, task.Project{
-				Language: p.Language(), Folder: p.dir, ToolchainVersion: p.plan.Facts().ToolchainVersion, Detected: p.detected,
+				Language: p.Name(), Folder: p.dir, ToolchainVersion: p.plan.Facts().ToolchainVersion, Detected: p.detected,
 			})
 		}
 	}
@@ -187,7 +187,7 @@ func (b *Bed) Environment() task.Environment {
 // Detected is the recipe that the toolchain follows where the config is silent.
 func (b *Bed) Detected() task.Recipe {
 	recipe := b.facts().Detected
-	recipe.Language = b.parts[0].Language()
+	recipe.Language = b.parts[0].Name()
 	return recipe
 }
 
@@ -202,7 +202,7 @@ func (b *Bed) NotInstalled() string { return b.env.Missing }
 func (b *Bed) Units(files []string) (units []string, all bool) {
 	all = true
 	for _, file := range files {
-		if _, err := b.trees[After].root.Lstat(file); err != nil || !toolchain.Paths(b.subject.Recipe.Paths).Hold(file) {
+		if _, err := b.trees[After].root.Lstat(file); err != nil || !language.Paths(b.subject.Recipe.Paths).Hold(file) {
 			continue // The change deletes it, or it is no part of the suite.
 		}
 		if unit, ok := b.unitOfFile(file); ok {

@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/seal"
 )
 
 // byproduct matches what tools leave in a tree whose ignore files do not know them.

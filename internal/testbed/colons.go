@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // colonFiles are the files with "::" in their paths. That also ends the unit in an
@@ -16,7 +16,7 @@ type colonFiles []string
 var escapeColons = strings.NewReplacer("::", "%3A%3A")
 
 func findColonFiles(tree fs.FS) (files colonFiles) {
-	toolchain.Walk(tree, func(name string) {
+	language.Walk(tree, func(name string) {
 		if strings.Contains(name, "::") {
 			files = append(files, name)
 		}
@@ -25,10 +25,10 @@ func findColonFiles(tree fs.FS) (files colonFiles) {
 }
 
 // chosenBy reports whether a selection names one of the files, in either spelling.
-func (c colonFiles) chosenBy(selection toolchain.Selection) bool {
+func (c colonFiles) chosenBy(selection language.Selection) bool {
 	return slices.ContainsFunc(c, func(file string) bool {
 		wanted := selection.Wanted()
-		return slices.Contains(wanted, escapeColons.Replace(file)) || slices.Contains(wanted, toolchain.UnitOf(file))
+		return slices.Contains(wanted, escapeColons.Replace(file)) || slices.Contains(wanted, language.UnitOf(file))
 	})
 }
 
@@ -41,11 +41,11 @@ func (c colonFiles) escaped(name string) string {
 	return name
 }
 
-func (c colonFiles) escape(report *toolchain.Report) *toolchain.Report {
+func (c colonFiles) escape(report *language.Report) *language.Report {
 	if len(c) == 0 {
 		return report
 	}
-	renamed := toolchain.NewReport()
+	renamed := language.NewReport()
 	for id, result := range report.Results {
 		own := c.escaped(id)
 		renamed.Results[own] = result
@@ -61,7 +61,7 @@ func (c colonFiles) escape(report *toolchain.Report) *toolchain.Report {
 	}
 	for _, id := range report.Unreached {
 		renamed.Unreached = append(renamed.Unreached, c.escaped(id))
-		renamed.Crashed[toolchain.UnitOf(c.escaped(id))] = true
+		renamed.Crashed[language.UnitOf(c.escaped(id))] = true
 	}
 	return renamed
 }

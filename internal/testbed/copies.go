@@ -11,8 +11,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 // copies returns the folders, as a sandbox sees them, that may hold the fix: the
@@ -29,8 +29,8 @@ func (b *Bed) copies() ([]string, error) {
 	}
 	found := slices.Clone(b.env.Private)
 	for _, dir := range inDeps {
-		found = append(found, path.Join(toolchain.DepsDir, dir))
-		for _, graft := range b.env.Grafts {
+		found = append(found, path.Join(language.DepsDir, dir))
+		for _, graft := range b.env.Binds {
 			if inside, ok := strings.CutPrefix(dir+"/", graft.From+"/"); ok && graft.From != "" {
 				found = append(found, path.Join(graft.To, inside))
 			}
@@ -38,7 +38,7 @@ func (b *Bed) copies() ([]string, error) {
 	}
 	// Once a folder shows as empty, those in it are not there to be hidden.
 	slices.Sort(found)
-	var outermost toolchain.Paths
+	var outermost language.Paths
 	for _, dir := range found {
 		if len(outermost) == 0 || !outermost.Hold(dir) {
 			outermost = append(outermost, dir)
@@ -55,7 +55,7 @@ func (b *Bed) holdingFix(deps fs.FS) (dirs []string) {
 	files, _, _ := gitdiff.Parse(strings.NewReader(b.subject.Task.Patch)) // It has been applied, so it parses.
 	for _, file := range files {
 		if name := file.NewName; !file.IsDelete && (layout.Layout{}).Role(name) == layout.Source && !slices.Contains(strings.Split(name, "/"), "vendor") {
-			old, all := substance(toolchain.Text(b.trees[Base].root.FS(), name)), substance(toolchain.Text(b.trees[After].root.FS(), name))
+			old, all := substance(language.Text(b.trees[Base].root.FS(), name)), substance(language.Text(b.trees[After].root.FS(), name))
 			if added := lacking(old, all); len(added) > 0 && len(old) > 0 {
 				byName[path.Base(name)] = append(byName[path.Base(name)], fixed{added, all})
 			}
@@ -63,7 +63,7 @@ func (b *Bed) holdingFix(deps fs.FS) (dirs []string) {
 	}
 	_ = fs.WalkDir(deps, ".", func(name string, _ fs.DirEntry, _ error) error { // What cannot be read, an agent cannot read.
 		for _, f := range byName[path.Base(name)] {
-			if lines := substance(toolchain.Text(deps, name)); len(lacking(lines, f.added)) == 0 && 10*len(lacking(lines, f.all)) <= 3*len(f.all) {
+			if lines := substance(language.Text(deps, name)); len(lacking(lines, f.added)) == 0 && 10*len(lacking(lines, f.all)) <= 3*len(f.all) {
 				dirs = append(dirs, path.Dir(name))
 			}
 		}
@@ -93,9 +93,9 @@ func (b *Bed) CheckCopies(ctx context.Context) error {
 	if err != nil || len(copies) == 0 {
 		return err
 	}
-	sh := b.agentShell(b.trees[Base], b.lab.empty, copies, toolchain.Access{})
-	command := toolchain.Script(`look() { for dir; do if [ -n "$(ls -A "$dir")" ]; then echo "$dir"; exit 1; fi; done; }; look`, copies...)
-	tail, shows, err := toolchain.Ended(sh.Run(ctx, command))
+	sh := b.agentShell(b.trees[Base], b.lab.empty, copies, language.Access{})
+	command := language.Script(`look() { for dir; do if [ -n "$(ls -A "$dir")" ]; then echo "$dir"; exit 1; fi; done; }; look`, copies...)
+	tail, shows, err := language.Ended(sh.Run(ctx, command))
 	if shows {
 		return fmt.Errorf("an agent can read a copy of the project in %s", tail)
 	}

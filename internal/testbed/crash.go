@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // noSuchTest is the name to ask for in order to load a unit and run nothing.
@@ -14,14 +14,14 @@ const noSuchTest = "fixmineNoSuchTest"
 
 // recovery gives results to the tests that a crash has cut off.
 type recovery struct {
-	report *toolchain.Report
-	run    func(ids []string) (*toolchain.Report, error)
+	report *language.Report
+	run    func(ids []string) (*language.Report, error)
 	// loads holds the units that are known not to crash before their first test.
 	loads map[string]bool
 }
 
 // cutOff picks the ids that have no result yet, in units that crashed in run.
-func (r recovery) cutOff(run *toolchain.Report, ids []string) []string {
+func (r recovery) cutOff(run *language.Report, ids []string) []string {
 	pending := map[string]bool{}
 	for _, id := range ids {
 		if _, ran := r.report.Results[id]; !ran && run.CutOff(id) {
@@ -57,7 +57,7 @@ func (r recovery) finish(pending []string) error {
 		case len(left) < len(pending):
 			pending = left
 		case len(pending) == 1:
-			r.report.Record(pending[0], toolchain.Failed, "the test runner ended during this test")
+			r.report.Record(pending[0], language.Failed, "the test runner ended during this test")
 			return nil
 		default:
 			if err := r.finish(pending[:middle]); err != nil {
@@ -72,7 +72,7 @@ func (r recovery) finish(pending []string) error {
 // withoutBroken loads the units of the tests, and drops those whose units do not get that far.
 func (r recovery) withoutBroken(ids []string) ([]string, error) {
 	var none []string
-	for _, unit := range (toolchain.Selection{Tests: ids}).Wanted() {
+	for _, unit := range (language.Selection{Tests: ids}).Wanted() {
 		if !r.loads[unit] {
 			none = append(none, unit+"::"+noSuchTest)
 		}
@@ -85,19 +85,19 @@ func (r recovery) withoutBroken(ids []string) ([]string, error) {
 		return nil, err
 	}
 	for _, id := range none {
-		unit := toolchain.UnitOf(id)
+		unit := language.UnitOf(id)
 		if r.loads[unit] = !probe.CutOff(id) && !probe.Unbuilt(id); !r.loads[unit] {
-			r.report.Broken[unit] = cmp.Or(probe.Broken[unit], probe.Broken[toolchain.WholeSuite], "it ends the test runner before any test")
+			r.report.Broken[unit] = cmp.Or(probe.Broken[unit], probe.Broken[language.WholeSuite], "it ends the test runner before any test")
 		}
 	}
-	return slices.DeleteFunc(ids, func(id string) bool { return !r.loads[toolchain.UnitOf(id)] }), nil
+	return slices.DeleteFunc(ids, func(id string) bool { return !r.loads[language.UnitOf(id)] }), nil
 }
 
 // halve cuts sorted ids between units, where there are several.
 func halve(ids []string) int {
 	var starts []int
 	for i := 1; i < len(ids); i++ {
-		if toolchain.UnitOf(ids[i]) != toolchain.UnitOf(ids[i-1]) {
+		if language.UnitOf(ids[i]) != language.UnitOf(ids[i-1]) {
 			starts = append(starts, i)
 		}
 	}
@@ -109,9 +109,9 @@ func halve(ids []string) int {
 
 // parentFailed reports whether a test above the subtest failed with no subtest
 // of its own to blame, so that it never gets as far as this one.
-func parentFailed(run *toolchain.Report, id string) bool {
+func parentFailed(run *language.Report, id string) bool {
 	for parent, result := range run.Results {
-		if result.Outcome == toolchain.Failed && (strings.HasPrefix(id, parent+"/") || strings.HasPrefix(id, parent+" > ")) {
+		if result.Outcome == language.Failed && (strings.HasPrefix(id, parent+"/") || strings.HasPrefix(id, parent+" > ")) {
 			return true
 		}
 	}

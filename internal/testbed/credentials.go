@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -16,7 +16,7 @@ import (
 var secretValue = regexp.MustCompile(`(?i)(?:password|token|secret|auth)\w*["']?\s*[=:> ]\s*["']?([^\s"'<]+)`)
 
 // readCredentials returns what installs get of the user's, and the texts that no log may have.
-func readCredentials(named task.Credentials) (access toolchain.Access, hidden []string, err error) {
+func readCredentials(named task.Credentials) (access language.Access, hidden []string, err error) {
 	for _, name := range named.Env {
 		value, ok := os.LookupEnv(name)
 		if !ok {
@@ -30,7 +30,7 @@ func readCredentials(named task.Credentials) (access toolchain.Access, hidden []
 			return access, nil, usage.Errorf("`install_files`: %w; name a file that exists", err)
 		}
 		target := path
-		if inside, ok := strings.CutPrefix(path, toolchain.Home()+"/"); ok {
+		if inside, ok := strings.CutPrefix(path, language.Home()+"/"); ok {
 			target = filepath.Join(sandbox.Home, inside)
 		}
 		access.Show(path, target)

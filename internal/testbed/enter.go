@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fixmine/fixmine/internal/brief"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/statement"
 )
 
 // Session is a command to run as an agent would.
@@ -27,7 +27,7 @@ type Session struct {
 // nothing in it was built from, or has seen, any later tree. It returns the
 // exit code. The bed must not have run a test.
 func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
-	spec, err := b.agentSpec(ctx, session, toolchain.Access{})
+	spec, err := b.agentSpec(ctx, session, language.Access{})
 	if err != nil {
 		return 0, err
 	}
@@ -36,7 +36,7 @@ func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
 }
 
 // agentSpec builds the base, and describes a sandbox with no time limit on it.
-func (b *Bed) agentSpec(ctx context.Context, session Session, more toolchain.Access) (spec sandbox.Spec, err error) {
+func (b *Bed) agentSpec(ctx context.Context, session Session, more language.Access) (spec sandbox.Spec, err error) {
 	if b.tested {
 		return spec, errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
@@ -51,7 +51,7 @@ func (b *Bed) agentSpec(ctx context.Context, session Session, more toolchain.Acc
 		}
 	}
 	_, err = b.built(ctx, Base, scratchCache(warm))
-	if _, _, err := toolchain.Ended(err); err != nil { // That the base does not build may be the very problem.
+	if _, _, err := language.Ended(err); err != nil { // That the base does not build may be the very problem.
 		return spec, err
 	}
 	told, err := b.folderOf(session.Brief)
@@ -60,21 +60,21 @@ func (b *Bed) agentSpec(ctx context.Context, session Session, more toolchain.Acc
 	}
 	sh := b.agentShell(b.trees[Base], warm, copies, more)
 	spec = sh.spec
-	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: told, Target: brief.Dir})
-	spec.Argv, spec.Dir = withServices(b.subject.Recipe.Services, session.Argv), toolchain.TestbedDir
-	spec.Env = sh.env(append(session.Env, "FIXMINE_PROMPT_FILE="+brief.Dir+"/"+brief.PromptName))
+	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: told, Target: statement.PromptDir})
+	spec.Argv, spec.Dir = withServices(b.subject.Recipe.Services, session.Argv), language.TestbedDir
+	spec.Env = sh.env(append(session.Env, "FIXMINE_PROMPT_FILE="+statement.PromptDir+"/"+statement.PromptName))
 	spec.Stdin, spec.Stdout, spec.Stderr, spec.Terminal = session.Stdin, session.Stdout, session.Stderr, session.Terminal
 	spec.Limits.Time = 0
 	return spec, nil
 }
 
-func (b *Bed) agentShell(t *tree, warm string, copies []string, more toolchain.Access) *shell {
+func (b *Bed) agentShell(t *tree, warm string, copies []string, more language.Access) *shell {
 	sh := b.shell(t, sandbox.Writable, scratchCache(warm))
 	sh.grant(more)
 	if len(more.Mounts) > 0 { // They may have covered what the toolchain hides.
-		sh.grant(toolchain.Access{Blank: b.facts().Access.Blank})
+		sh.grant(language.Access{Blank: b.facts().Access.Blank})
 	}
-	sh.grant(toolchain.Access{Blank: copies})
+	sh.grant(language.Access{Blank: copies})
 	return sh
 }
 

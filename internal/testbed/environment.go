@@ -12,11 +12,9 @@ import (
 	"sync"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/checked"
-	"github.com/fixmine/fixmine/internal/lock"
-	"github.com/fixmine/fixmine/internal/phase"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // environmentFormat is part of every key, so a change of layout makes new entries.
@@ -24,7 +22,7 @@ const environmentFormat = "1"
 
 // environment is a folder of installed dependencies, which nothing writes to again.
 type environment struct {
-	toolchain.Installed
+	language.Installed
 	// Listing is that of the folder, when it was new.
 	Listing  string `json:"listing"`
 	key, dir string
@@ -38,7 +36,7 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 	if l.adopted != nil {
 		return l.adopted, nil
 	}
-	defer phase.Begin(ctx, "installing")()
+	defer beginPhase(ctx, "installing")()
 	facts, recipe, described := b.facts(), b.subject.Recipe, b.Environment()
 	key := cache.Key(slices.Concat(
 		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
@@ -62,7 +60,7 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 
 func (l *Lab) load(key string) (*environment, bool) {
 	dir := filepath.Join(l.work, cache.Environments, key)
-	env, ok := checked.Read[environment](dir + ".json")
+	env, ok := disk.ReadRecord[environment](dir + ".json")
 	env.key, env.dir = key, dir
 	return &env, ok
 }
@@ -75,7 +73,7 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 		return env, nil
 	}
 	site := filepath.Join(l.work, cache.Install)
-	turn, err := lock.Wait(ctx, site+".lock")
+	turn, err := disk.Lock(ctx, site+".lock")
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +84,7 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 	} else if ok {
 		l.warnOfDamage(env.dir)
 	}
-	deps, downloads := filepath.Join(site, toolchain.SiteDeps), filepath.Join(site, toolchain.SiteCache)
+	deps, downloads := filepath.Join(site, language.SiteDeps), filepath.Join(site, language.SiteCache)
 	emptied, err := cache.Reopen(downloads)
 	if emptied {
 		l.warnOfDamage(downloads)
@@ -107,31 +105,31 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 		return nil, err
 	}
 	env.Listing = cache.Listing(env.dir)
-	return env, checked.Write(env.dir+".json", env)
+	return env, disk.WriteRecord(env.dir+".json", env)
 }
 
 // runInstall is the one place where a sandbox has network, and gets the user's
 // registry settings. What it writes to a tree is dropped.
-func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, error) {
+func (b *Bed) runInstall(ctx context.Context, dir string) (language.Installed, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return toolchain.Installed{}, err
+		return language.Installed{}, err
 	}
 	defer root.Close()
 	defer b.flushLog()
-	all := toolchain.Installed{Locks: map[string]string{}}
+	all := language.Installed{Locks: map[string]string{}}
 	for _, p := range b.parts {
 		if err := root.MkdirAll(p.place.InSite("."), 0o755); err != nil {
 			return all, err
 		}
-		site, facts := toolchain.Site{Root: root}, p.plan.Facts()
+		site, facts := language.Site{Root: root}, p.plan.Facts()
 		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
 			sh := p.shell(b.bareShell(b.trees[side], sandbox.Scratch))
 			sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
 			sh.spec.Limits.Time = b.lab.installTimeout
 			sh.spec.Mounts = append(sh.spec.Mounts,
-				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteDeps), Target: toolchain.DepsDir, Access: sandbox.Writable},
-				sandbox.Mount{Source: filepath.Join(dir, toolchain.SiteCache), Target: toolchain.CacheDir, Access: sandbox.Writable})
+				sandbox.Mount{Source: filepath.Join(dir, language.SiteDeps), Target: language.DepsDir, Access: sandbox.Writable},
+				sandbox.Mount{Source: filepath.Join(dir, language.SiteCache), Target: language.CacheDir, Access: sandbox.Writable})
 			sh.connect(facts.InstallAccess)
 			site.Sides = append(site.Sides, sh)
 		}
@@ -147,7 +145,7 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (toolchain.Installed, 
 }
 
 // addInstalled adds a part's record to that of them all.
-func (b *Bed) addInstalled(all *toolchain.Installed, p part, own toolchain.Installed) error {
+func (b *Bed) addInstalled(all *language.Installed, p part, own language.Installed) error {
 	for _, dependency := range own.Dependencies {
 		all.Dependencies = append(all.Dependencies, p.label()+dependency)
 	}
@@ -157,11 +155,11 @@ func (b *Bed) addInstalled(all *toolchain.Installed, p part, own toolchain.Insta
 	all.Commands = append(all.Commands, own.Commands...)
 	all.Private = append(all.Private, own.Private...)
 	all.Missing += own.Missing
-	for _, graft := range Without(own.Grafts, all.Grafts) {
-		if slices.ContainsFunc(all.Grafts, func(other toolchain.Graft) bool { return other.To == graft.To }) {
+	for _, graft := range Without(own.Binds, all.Binds) {
+		if slices.ContainsFunc(all.Binds, func(other language.Bind) bool { return other.To == graft.To }) {
 			return fmt.Errorf("two projects need different dependencies in %s", graft.To)
 		}
-		all.Grafts = append(all.Grafts, graft)
+		all.Binds = append(all.Binds, graft)
 	}
 	return nil
 }
@@ -169,7 +167,7 @@ func (b *Bed) addInstalled(all *toolchain.Installed, p part, own toolchain.Insta
 // namedManifests digests the files that the config says decide its install.
 func (b *Bed) namedManifests() (digests []string) {
 	for _, side := range []Side{Base, After} {
-		manifests := toolchain.NewManifests(b.trees[side].root.FS())
+		manifests := language.NewManifests(b.trees[side].root.FS())
 		manifests.ReadGlobs(b.subject.Recipe.Manifests)
 		digests = append(digests, manifests.Digest())
 	}

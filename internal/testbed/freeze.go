@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // Frozen is what an exported image keeps of its set-up, so that a patch can be
 // taken and graded there with no network. All of it comes from the base.
 type Frozen struct {
-	Grafts  []toolchain.Graft `json:"grafts"`
-	Private []string          `json:"private"`
+	Grafts  []language.Bind `json:"grafts"`
+	Private []string        `json:"private"`
 	// Files are those of the tree after set-up.
 	Files map[string]FrozenFile `json:"files"`
 }
@@ -35,7 +35,7 @@ type FrozenFile struct {
 // lacks the copies of the project, as that image does. The spec's command starts
 // the services, and ends.
 func (b *Bed) Freeze(ctx context.Context, files map[string]string, lay func([]sandbox.Mount) (string, error)) (spec sandbox.Spec, f Frozen, err error) {
-	if spec, err = b.agentSpec(ctx, Session{Argv: []string{"true"}, Brief: files}, toolchain.Access{}); err != nil {
+	if spec, err = b.agentSpec(ctx, Session{Argv: []string{"true"}, Brief: files}, language.Access{}); err != nil {
 		return spec, f, err
 	}
 	spec.Env = slices.DeleteFunc(spec.Env, func(pair string) bool { return strings.HasPrefix(pair, "FIXMINE_PROMPT_FILE=") })
@@ -49,7 +49,7 @@ func (b *Bed) Freeze(ctx context.Context, files map[string]string, lay func([]sa
 	}
 	defer root.Close()
 	listed, err := b.list(&tree{files: dir, root: root}, nil)
-	f = Frozen{Grafts: b.env.Grafts, Private: b.env.Private, Files: map[string]FrozenFile{}}
+	f = Frozen{Grafts: b.env.Binds, Private: b.env.Private, Files: map[string]FrozenFile{}}
 	for name, file := range listed {
 		f.Files[name] = FrozenFile{file.mode, file.size, file.sum[:]}
 	}
@@ -59,7 +59,7 @@ func (b *Bed) Freeze(ctx context.Context, files map[string]string, lay func([]sa
 func (b *Bed) dropCopies() error {
 	copies, err := b.copies()
 	for _, dir := range copies {
-		if inside, ok := strings.CutPrefix(dir, toolchain.DepsDir+"/"); ok {
+		if inside, ok := strings.CutPrefix(dir, language.DepsDir+"/"); ok {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(b.env.dir, inside)))
 		}
 	}
@@ -68,7 +68,7 @@ func (b *Bed) dropCopies() error {
 
 // Adopt makes the dependencies that are in place, and their build cache, those of every bed.
 func (l *Lab) Adopt(f Frozen, compiled string) {
-	l.adopted = &environment{Installed: toolchain.Installed{Grafts: f.Grafts, Private: f.Private}, key: "adopted", dir: toolchain.DepsDir, compiled: compiled}
+	l.adopted = &environment{Installed: language.Installed{Binds: f.Grafts, Private: f.Private}, key: "adopted", dir: language.DepsDir, compiled: compiled}
 }
 
 // Changes is the patch that [Bed.Work] would take from the tree in dir, and what it leaves out.

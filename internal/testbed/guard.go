@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 const guardInterval = 100 * time.Millisecond
@@ -31,10 +31,10 @@ func (l *Lab) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string
 	spec.Stdout, spec.Stderr = stdout, stderr
 	check := func() error {
 		if printed.Load() > l.limits.OutputBytes {
-			return &toolchain.LimitError{What: "printed more than " + limits.Size(l.limits.OutputBytes), Key: "output"}
+			return &language.LimitError{What: "printed more than " + limits.Size(l.limits.OutputBytes), Key: "output"}
 		}
 		if info, err := os.Lstat(outputIn(exchange)); err == nil && info.Size() > l.limits.ReportBytes {
-			return &toolchain.LimitError{What: "wrote a report of more than " + limits.Size(l.limits.ReportBytes), Key: "report"}
+			return &language.LimitError{What: "wrote a report of more than " + limits.Size(l.limits.ReportBytes), Key: "report"}
 		}
 		return cache.CheckRoom(l.work, "")
 	}
@@ -54,14 +54,14 @@ func (l *Lab) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string
 	switch result.Exceeded {
 	case sandbox.MemoryLimit, sandbox.DiskLimit, sandbox.ProcessLimit:
 		key := map[sandbox.Limit]string{sandbox.MemoryLimit: "memory", sandbox.DiskLimit: "disk", sandbox.ProcessLimit: "processes"}[result.Exceeded]
-		return result, &toolchain.LimitError{What: fmt.Sprintf("passed the sandbox's %s limit", result.Exceeded), Key: key}
+		return result, &language.LimitError{What: fmt.Sprintf("passed the sandbox's %s limit", result.Exceeded), Key: key}
 	default:
 		return result, check()
 	}
 }
 
 func outputIn(exchange string) string {
-	return filepath.Join(exchange, path.Base(toolchain.OutputFile))
+	return filepath.Join(exchange, path.Base(language.OutputFile))
 }
 
 type counter struct {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 // ignoredSource tells an agent's source from build output among the new files that the base's
@@ -70,7 +70,7 @@ func (s *ignoredSource) readFolders(base, fix seal.Files) {
 			for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 				s.folders[dir] = true
 			}
-			for _, language := range Toolchains() {
+			for _, language := range Languages() {
 				if language.Claims(name) && (layout.Layout{}).Role(name) == layout.Source {
 					s.packages[path.Dir(name)] = true
 				}
@@ -96,7 +96,7 @@ func (s *ignoredSource) holds(name string) bool {
 	for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 		top = dir
 	}
-	isCode := slices.ContainsFunc(Toolchains(), func(language toolchain.Toolchain) bool { return language.Claims(name) })
+	isCode := slices.ContainsFunc(Languages(), func(language language.Language) bool { return language.Claims(name) })
 	if isCode && s.packages[path.Dir(top)] {
 		return true
 	}

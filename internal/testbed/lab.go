@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -55,10 +55,10 @@ type Lab struct {
 	use                     io.Closer
 	warn                    func(string)
 	// credentials go to installs alone, and secrets to no log.
-	credentials toolchain.Access
+	credentials language.Access
 	named       task.Credentials
 	secrets     []string
-	host        toolchain.Machine
+	host        language.Machine
 	// These hold, for each key, a function that makes the thing once.
 	environments, machines sync.Map
 	// adopted is the one environment of an exported image.

@@ -4,30 +4,30 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/toolchain/command"
-	"github.com/fixmine/fixmine/internal/toolchain/golang"
-	"github.com/fixmine/fixmine/internal/toolchain/java"
-	"github.com/fixmine/fixmine/internal/toolchain/javascript"
-	"github.com/fixmine/fixmine/internal/toolchain/php"
-	"github.com/fixmine/fixmine/internal/toolchain/python"
-	"github.com/fixmine/fixmine/internal/toolchain/rust"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/custom"
+	"github.com/fixmine/fixmine/internal/language/golang"
+	"github.com/fixmine/fixmine/internal/language/java"
+	"github.com/fixmine/fixmine/internal/language/javascript"
+	"github.com/fixmine/fixmine/internal/language/php"
+	"github.com/fixmine/fixmine/internal/language/python"
+	"github.com/fixmine/fixmine/internal/language/rust"
 )
 
-// Toolchains lists the languages. Of two that a tree has, the earlier is its own:
+// Languages lists the languages. Of two that a tree has, the earlier is its own:
 // the later ones are often there only for tools.
-func Toolchains() []toolchain.Toolchain {
-	return []toolchain.Toolchain{golang.Toolchain{}, rust.Toolchain{}, java.Toolchain{}, php.Toolchain{}, python.Toolchain{}, javascript.Toolchain{}}
+func Languages() []language.Language {
+	return []language.Language{golang.Language{}, rust.Language{}, java.Language{}, php.Language{}, python.Language{}, javascript.Language{}}
 }
 
 // Language finds a toolchain by name.
-func Language(name string) (toolchain.Toolchain, error) {
+func Language(name string) (language.Language, error) {
 	var names []string
-	for _, candidate := range append(Toolchains(), command.Toolchain{}) {
-		if candidate.Language() == name {
+	for _, candidate := range append(Languages(), custom.Language{}) {
+		if candidate.Name() == name {
 			return candidate, nil
 		}
-		names = append(names, candidate.Language())
+		names = append(names, candidate.Name())
 	}
 	return nil, fmt.Errorf("there is no toolchain for %q; the languages are %s", name, strings.Join(names, ", "))
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // chooseMachine takes the host, or for a container the image that the config
@@ -45,14 +45,14 @@ func defaultImage(projects []project, fix *tree) string {
 	return name
 }
 
-func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*toolchain.Machine, error) {
+func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*language.Machine, error) {
 	if err := l.mayBuild(image); err != nil {
 		return nil, err
 	}
 	engine := l.sandbox.(sandbox.Engine)
-	once, _ := l.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*toolchain.Machine, error) {
+	once, _ := l.machines.LoadOrStore(fmt.Sprintf("%q", image), sync.OnceValues(func() (*language.Machine, error) {
 		id, err := engine.Prepare(ctx, image)
-		return &toolchain.Machine{Image: id, Source: image, Sandbox: engine}, err
+		return &language.Machine{Image: id, Source: image, Sandbox: engine}, err
 	}))
-	return once.(func() (*toolchain.Machine, error))()
+	return once.(func() (*language.Machine, error))()
 }

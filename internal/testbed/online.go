@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/registries"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/trust"
+	"github.com/fixmine/fixmine/internal/setup/registries"
+	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -25,11 +25,11 @@ const (
 // online is what an install's shell has more than others.
 type online struct {
 	// found holds the registry settings that the toolchain has found.
-	found toolchain.Access
+	found language.Access
 }
 
 // connect makes the shell an install's: its commands can reach the user's registries.
-func (s *shell) connect(settings toolchain.Access) { s.online = &online{found: settings} }
+func (s *shell) connect(settings language.Access) { s.online = &online{found: settings} }
 
 // wayOut is the proxy of one install command. That of any other command is nil.
 type wayOut struct {
@@ -83,7 +83,7 @@ func (b *Bed) imageWithDoor(ctx context.Context) (string, error) {
 	return machine.Image, nil
 }
 
-func (b *Bed) openWayOut(found toolchain.Access) (*wayOut, error) {
+func (b *Bed) openWayOut(found language.Access) (*wayOut, error) {
 	recipe := b.subject.Recipe
 	settings := registries.Settings{Found: found, Named: b.lab.credentials, Hosts: b.lab.named.Hosts}
 	var why string

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/trust"
+	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -16,7 +16,7 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 	if err := trust.Remember(own); err != nil {
 		t.Fatal(err)
 	}
-	lab := &Lab{temp: t.TempDir(), credentials: toolchain.Access{Env: []string{"TOKEN=named"}}}
+	lab := &Lab{temp: t.TempDir(), credentials: language.Access{Env: []string{"TOKEN=named"}}}
 	steering := task.Environment{Dependencies: []string{"a==${TOKEN}"}}
 	for name, c := range map[string]struct {
 		bed                   *Bed
@@ -29,7 +29,7 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 		"a changed record":       {&Bed{subject: Subject{Frozen: steering}}, false, false, false},
 	} {
 		c.bed.lab = lab
-		way, err := c.bed.openWayOut(toolchain.Access{Env: []string{"INDEX=https://me:s3cret@registry.example"}})
+		way, err := c.bed.openWayOut(language.Access{Env: []string{"INDEX=https://me:s3cret@registry.example"}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -37,9 +37,9 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 		way.install.Connect(&spec)
 		way.close()
 		env := strings.Join(spec.Env, " ")
-		hasHost := len(spec.Door.MorePorts) > 0
+		hasHost := len(spec.Listener.MorePorts) > 0
 		if strings.Contains(env, "s3cret") != c.password || strings.Contains(env, "named") != c.token || hasHost != c.host {
-			t.Errorf("%s: the ports %v, and %s", name, spec.Door.MorePorts, env)
+			t.Errorf("%s: the ports %v, and %s", name, spec.Listener.MorePorts, env)
 		}
 	}
 }

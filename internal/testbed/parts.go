@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -18,8 +18,8 @@ import (
 // so paths and test ids gain and lose its prefix here.
 type part struct {
 	project
-	plan  toolchain.Plan
-	place toolchain.Place
+	plan  language.Plan
+	place language.Place
 }
 
 func (p part) prefix() string { return strings.TrimPrefix(p.dir+"/", "./") }
@@ -32,7 +32,7 @@ func (p project) tree(t *tree) fs.FS {
 // shell works in the part's folder. Among several parts, its own variables and programs come first.
 func (p part) shell(sh *shell) *shell {
 	inside := *sh
-	inside.dir = path.Join(toolchain.TestbedDir, p.dir)
+	inside.dir = path.Join(language.TestbedDir, p.dir)
 	if len(sh.bed.parts) > 1 {
 		access := p.plan.Facts().Access
 		inside.spec.Env = slices.Concat(sh.spec.Env, access.Env)
@@ -43,7 +43,7 @@ func (p part) shell(sh *shell) *shell {
 }
 
 // placeAfter is where the project keeps its own, given those that come before it.
-func (p project) placeAfter(earlier []project) toolchain.Place {
+func (p project) placeAfter(earlier []project) language.Place {
 	count := 1
 	for _, other := range earlier {
 		if p.sameLanguage(other) {
@@ -53,7 +53,7 @@ func (p project) placeAfter(earlier []project) toolchain.Place {
 	if count == 1 {
 		return ""
 	}
-	return toolchain.Place(fmt.Sprint("projects/", count))
+	return language.Place(fmt.Sprint("projects/", count))
 }
 
 // makeParts passes over the projects that have no test runner, unless all are such.
@@ -71,19 +71,19 @@ func (b *Bed) makeParts(ctx context.Context, base, fix *tree) error {
 		described := b.describe(p, projects)
 		for j, other := range projects {
 			if j != i && p.sameLanguage(other) {
-				described.Others = append(described.Others, toolchain.Project{
+				described.Others = append(described.Others, language.Project{
 					Base: other.tree(base), Fix: other.tree(fix),
-					Dir: path.Join(toolchain.TestbedDir, other.dir), Place: other.placeAfter(projects[:j]),
+					Dir: path.Join(language.TestbedDir, other.dir), Place: other.placeAfter(projects[:j]),
 				})
 			}
 		}
 		p.plan, err = p.Plan(ctx, described)
 		isLastHope := len(planned) == 0 && i == len(projects)-1
-		if errors.Is(err, toolchain.ErrNoTests) && !isLastHope {
+		if errors.Is(err, language.ErrNoTests) && !isLastHope {
 			continue
 		}
 		if err != nil {
-			return setupFailure(fmt.Sprintf("setting %s up", p.Language()), p.blame(err, len(projects)))
+			return setupFailure(fmt.Sprintf("setting %s up", p.Name()), p.blame(err, len(projects)))
 		}
 		planned = append(planned, project)
 		b.parts = append(b.parts, p)
@@ -99,19 +99,19 @@ func (p project) blame(err error, projects int) error {
 	return fmt.Errorf("in %s: %w", p.dir, err)
 }
 
-func (b *Bed) describe(p part, all []project) toolchain.Project {
+func (b *Bed) describe(p part, all []project) language.Project {
 	subject := b.subject
-	described := toolchain.Project{
+	described := language.Project{
 		Base:        p.tree(b.trees[Base]),
 		Fix:         p.tree(b.trees[After]),
-		Dir:         path.Join(toolchain.TestbedDir, p.dir),
+		Dir:         path.Join(language.TestbedDir, p.dir),
 		Place:       p.place,
 		Paths:       p.paths(subject.Recipe.Paths),
 		Machine:     b.machine,
 		Version:     subject.Task.Version,
 		Recipe:      subject.Recipe,
 		Frozen:      p.ownRecord(subject.Frozen, all),
-		Preferred:   subject.Preferred[p.Language()],
+		Preferred:   subject.Preferred[p.Name()],
 		ReportDepth: b.lab.limits.ReportDepth,
 	}
 	if landed, err := time.Parse(time.RFC3339, subject.Task.LandedAt); err == nil {
@@ -155,7 +155,7 @@ func (p part) ownRecord(env task.Environment, all []project) task.Environment {
 	return record
 }
 
-func (p part) paths(all toolchain.Paths) (own toolchain.Paths) {
+func (p part) paths(all language.Paths) (own language.Paths) {
 	for _, dir := range all {
 		if inside, ok := strings.CutPrefix(dir, p.prefix()); ok && !all.Hold(p.dir) {
 			own = append(own, inside)
@@ -170,12 +170,12 @@ func (b *Bed) repeatsLanguage() bool {
 }
 
 // facts joins those of the parts. Variables, programs and the version are those of each language's first.
-func (b *Bed) facts() toolchain.Facts {
+func (b *Bed) facts() language.Facts {
 	all := b.parts[0].plan.Facts()
 	for _, p := range b.parts[1:] {
 		f := p.plan.Facts()
 		all.TestCommand += "; " + f.TestCommand
-		all.Manifests = slices.Concat(all.Manifests, []string{p.Language()}, f.Manifests)
+		all.Manifests = slices.Concat(all.Manifests, []string{p.Name()}, f.Manifests)
 		all.Dated = all.Dated || f.Dated
 		all.ChangesDependencies = all.ChangesDependencies || f.ChangesDependencies
 		all.ProcessPerUnit = all.ProcessPerUnit || f.ProcessPerUnit
@@ -185,7 +185,7 @@ func (b *Bed) facts() toolchain.Facts {
 			all.Access.Add(f.Access)
 			continue
 		}
-		all.Access.Add(toolchain.Access{
+		all.Access.Add(language.Access{
 			LatePath: slices.Concat(f.Access.Path, f.Access.LatePath),
 			Mounts:   Without(f.Access.Mounts, all.Access.Mounts),
 			Blank:    Without(f.Access.Blank, all.Access.Blank),
@@ -209,7 +209,7 @@ func (b *Bed) share(p part, names []string) (own []string) {
 	for _, name := range names {
 		claims := func(other part) bool {
 			inside, ok := strings.CutPrefix(name, other.prefix())
-			return ok && other.plan.Owns(toolchain.UnitOf(inside))
+			return ok && other.plan.Owns(language.UnitOf(inside))
 		}
 		inside, ok := strings.CutPrefix(name, p.prefix())
 		if ok && !b.cedes(p, name) && (claims(p) || !slices.ContainsFunc(b.parts, claims)) {
@@ -220,11 +220,11 @@ func (b *Bed) share(p part, names []string) (own []string) {
 }
 
 // testParts runs the chosen tests once.
-func (b *Bed) testParts(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
+func (b *Bed) testParts(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
 	asked := selection
 	widened := b.colons.chosenBy(selection)
 	if widened {
-		asked = toolchain.Selection{}
+		asked = language.Selection{}
 	}
 	report, err := b.testShares(ctx, sh, asked)
 	if err != nil {
@@ -242,16 +242,16 @@ func (b *Bed) testParts(ctx context.Context, sh *shell, selection toolchain.Sele
 }
 
 // testShares runs each part's share of the selection.
-func (b *Bed) testShares(ctx context.Context, sh *shell, selection toolchain.Selection) (*toolchain.Report, error) {
-	report := toolchain.NewReport()
+func (b *Bed) testShares(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
+	report := language.NewReport()
 	for i, p := range b.parts {
-		share := toolchain.Selection{Units: b.share(p, selection.Units), Tests: b.share(p, selection.Tests)}
+		share := language.Selection{Units: b.share(p, selection.Units), Tests: b.share(p, selection.Tests)}
 		if len(selection.Wanted()) > 0 && len(share.Wanted()) == 0 || len(selection.Tests) > 0 && len(share.Tests) == 0 {
 			continue
 		}
-		ran := toolchain.NewReport()
+		ran := language.NewReport()
 		if cause, failed := sh.tree.unbuilt[i]; failed {
-			ran.Broken[toolchain.WholeSuite] = cause
+			ran.Broken[language.WholeSuite] = cause
 			report.Add(ran, p.prefix())
 			continue
 		}

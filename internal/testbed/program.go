@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/answer"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // ProgramDir is where a sandbox shows an agent's own install.
@@ -21,14 +21,14 @@ const ProgramDir = "/agent"
 type Program struct {
 	// Dir is on the host. Access shows the runtime that it needs.
 	Dir    string
-	Access toolchain.Access
+	Access language.Access
 	// Machine, if set, is from [Bed.MachineWith].
-	Machine *toolchain.Machine
+	Machine *language.Machine
 }
 
 // MachineWith returns the bed's machine. An image that lacks one of the programs
 // gets the system packages that are given for it.
-func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*toolchain.Machine, error) {
+func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*language.Machine, error) {
 	image := b.imageSpec
 	for program, names := range packages {
 		if b.machine.Image != "" && len(b.machine.Programs(ctx, program)) == 0 {
@@ -42,7 +42,7 @@ func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*t
 }
 
 // InstallTool runs a tool's install, with network and none of any project, into dir.
-func (l *Lab) InstallTool(ctx context.Context, machine *toolchain.Machine, tool toolchain.Tool, dir string) error {
+func (l *Lab) InstallTool(ctx context.Context, machine *language.Machine, tool language.Tool, dir string) error {
 	sh := &shell{bed: &Bed{lab: l, machine: machine, imageSpec: machine.Source, path: machine.Path(ctx)}}
 	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
@@ -58,7 +58,7 @@ func (l *Lab) InstallTool(ctx context.Context, machine *toolchain.Machine, tool 
 	return nil
 }
 
-func (s *shell) runForTool(ctx context.Context, command toolchain.Command) error {
+func (s *shell) runForTool(ctx context.Context, command language.Command) error {
 	spec, way, err := s.specFor(ctx, command.Env)
 	if err != nil {
 		return err
@@ -74,13 +74,13 @@ func (s *shell) runForTool(ctx context.Context, command toolchain.Command) error
 	}
 	way.explain(&output, result)
 	hidden := append(secrets(s.online.found.Env), s.bed.lab.secrets...)
-	return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(redact(output.String(), hidden))}
+	return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(redact(output.String(), hidden))}
 }
 
 // programAccess shows the program. It may depend on a later release of the very
 // project, and would not start with that hidden: so the base's files take its place.
-func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
-	access := toolchain.Access{}
+func (b *Bed) programAccess(program Program) (language.Access, error) {
+	access := language.Access{}
 	if program.Dir == "" {
 		return access, nil
 	}
@@ -91,8 +91,8 @@ func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
 		return access, err
 	}
 	defer root.Close()
-	fix, base := answer.Of(b.subject.Task.Patch), b.trees[Base].root.FS()
-	var replaced toolchain.Paths
+	fix, base := leak.FixOf(b.subject.Task.Patch), b.trees[Base].root.FS()
+	var replaced language.Paths
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || !entry.Type().IsRegular() {
 			return nil
@@ -103,10 +103,10 @@ func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
 		if err != nil || len(replaced) > 0 && replaced.Hold(name) {
 			return err
 		}
-		i := slices.IndexFunc(fix, func(file answer.File) bool {
+		i := slices.IndexFunc(fix, func(file leak.File) bool {
 			own, _ := sharedFolder(file.Name, name)
 			return path.Base(name) == path.Base(file.Name) &&
-				(file.In(string(text)) || own != file.Name && answer.Share(substance(toolchain.Text(base, file.Name)), string(text)) >= 0.5)
+				(file.In(string(text)) || own != file.Name && leak.Share(substance(language.Text(base, file.Name)), string(text)) >= 0.5)
 		})
 		if i < 0 && fix.In(string(text)) {
 			return fmt.Errorf("the agent's own install holds this task's fix, in %s; leave the task out with --ids, or use an earlier --agent-version", name)
@@ -116,7 +116,7 @@ func (b *Bed) programAccess(program Program) (toolchain.Access, error) {
 		own, theirs := sharedFolder(fix[i].Name, name)
 		copied, err := b.copyOfBase(own)
 		replaced, access.Mounts = append(replaced, theirs), append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)})
-		if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && toolchain.HasAny(root.FS(), compiled) {
+		if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && language.HasAny(root.FS(), compiled) {
 			access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
 		}
 		return err
@@ -135,7 +135,7 @@ func sharedFolder(a, b string) (string, string) {
 // copyOfBase copies a file or folder, so that the agent's edits do not change its own program.
 func (b *Bed) copyOfBase(name string) (string, error) {
 	base := b.trees[Base].root.FS()
-	dir, err := b.folderOf(map[string]string{"file": toolchain.Text(base, name)})
+	dir, err := b.folderOf(map[string]string{"file": language.Text(base, name)})
 	if info, statErr := fs.Stat(base, name); err != nil || statErr != nil || !info.IsDir() {
 		return filepath.Join(dir, "file"), err
 	}

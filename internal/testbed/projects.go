@@ -9,16 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/toolchain/command"
-	"github.com/fixmine/fixmine/internal/toolchain/python"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/custom"
+	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/internal/language/python"
 	"github.com/fixmine/fixmine/task"
 )
 
 // project is a toolchain and the folder that it works in.
 type project struct {
-	toolchain.Toolchain
+	language.Language
 	dir string
 	// version is the toolchain's in the task's record, if there is one.
 	version string
@@ -26,9 +26,9 @@ type project struct {
 	detected bool
 }
 
-func (p project) holds(file string) bool { return toolchain.Paths{p.dir}.Hold(file) }
+func (p project) holds(file string) bool { return language.Paths{p.dir}.Hold(file) }
 
-func (p project) sameLanguage(other project) bool { return p.Language() == other.Language() }
+func (p project) sameLanguage(other project) bool { return p.Name() == other.Name() }
 
 // projects returns those that the subject records, or else those that its files touch.
 func (s Subject) projects(tree fs.FS) ([]project, error) {
@@ -36,17 +36,17 @@ func (s Subject) projects(tree fs.FS) ([]project, error) {
 		return recordedProjects(s.Frozen)
 	}
 	if s.Recipe.Report != "" {
-		return []project{{Toolchain: command.Toolchain{}, dir: "."}}, nil
+		return []project{{Language: custom.Language{}, dir: "."}}, nil
 	}
-	candidates := Toolchains()
+	candidates := Languages()
 	if s.Recipe.Language != "" {
 		named, err := Language(s.Recipe.Language)
 		if err != nil {
 			return nil, err
 		}
-		candidates = []toolchain.Toolchain{named}
+		candidates = []language.Language{named}
 	}
-	files := slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return !toolchain.Paths(s.Recipe.Paths).Hold(file) })
+	files := slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return !language.Paths(s.Recipe.Paths).Hold(file) })
 	if found := touched(tree, files, candidates); len(found) > 0 {
 		found = append(found, s.inOtherLanguages(tree, files)...)
 		return withConfigured(tree, found, s.Recipe), nil
@@ -55,11 +55,11 @@ func (s Subject) projects(tree fs.FS) ([]project, error) {
 		return found, nil
 	}
 	if s.Recipe.Language != "" {
-		return []project{{Toolchain: candidates[0], dir: "."}}, nil
+		return []project{{Language: candidates[0], dir: "."}}, nil
 	}
 	// A script or two can be tested without any manifest.
-	if slices.ContainsFunc(files, python.Toolchain{}.Claims) {
-		return []project{{Toolchain: python.Toolchain{}, dir: "."}}, nil
+	if slices.ContainsFunc(files, python.Language{}.Claims) {
+		return []project{{Language: python.Language{}, dir: "."}}, nil
 	}
 	return nil, errors.New("found no project in a known language; set `language`, or `test` and `report`, in the config")
 }
@@ -92,17 +92,17 @@ func folders(files []string) (dirs []string) {
 }
 
 // touched finds the project of each file that is code. Fixtures and docs do not count.
-func touched(tree fs.FS, files []string, candidates []toolchain.Toolchain) (found []project) {
+func touched(tree fs.FS, files []string, candidates []language.Language) (found []project) {
 	seen := map[[2]string]bool{}
 	for _, file := range files {
 		for _, candidate := range candidates {
-			key := [2]string{candidate.Language(), path.Dir(file)}
+			key := [2]string{candidate.Name(), path.Dir(file)}
 			if seen[key] || !candidate.Claims(file) || !layout.IsCode(file) {
 				continue
 			}
 			seen[key] = true
 			dir, ok := candidate.Root(tree, path.Dir(file))
-			if p := (project{Toolchain: candidate, dir: dir}); ok && p.addsTests(tree, found) {
+			if p := (project{Language: candidate, dir: dir}); ok && p.addsTests(tree, found) {
 				found = append(found, p)
 			}
 		}
@@ -128,7 +128,7 @@ func (p project) addsTests(tree fs.FS, earlier []project) bool {
 	}
 	own, _ := fs.Sub(tree, p.dir) // The path is valid.
 	hasTests := false
-	toolchain.Walk(own, func(name string) {
+	language.Walk(own, func(name string) {
 		if p.Claims(name) && ((layout.Layout{}).Role(name) == layout.Test || layout.MayHoldTests(name)) {
 			hasTests = true
 		}
@@ -144,9 +144,9 @@ func (s Subject) inOtherLanguages(tree fs.FS, files []string) (found []project) 
 	}
 	tests := s.changedCode(s.Task.TestPatch)
 	sources := s.changedCode(s.Task.Patch)
-	for _, p := range touched(tree, files, Toolchains()) {
+	for _, p := range touched(tree, files, Languages()) {
 		isOwn := func(file string) bool { return p.Claims(file) && p.holds(file) }
-		if p.Language() != s.Recipe.Language && slices.ContainsFunc(tests, isOwn) && slices.ContainsFunc(sources, isOwn) {
+		if p.Name() != s.Recipe.Language && slices.ContainsFunc(tests, isOwn) && slices.ContainsFunc(sources, isOwn) {
 			found = append(found, p)
 		}
 	}
@@ -160,7 +160,7 @@ func withConfigured(tree fs.FS, projects []project, recipe task.Recipe) []projec
 	}
 	language := cmp.Or(recipe.Language, configuredLanguage(tree, projects, recipe))
 	for i, p := range projects {
-		projects[i].detected = p.Language() != language
+		projects[i].detected = p.Name() != language
 	}
 	return projects
 }
@@ -171,20 +171,20 @@ func configuredLanguage(tree fs.FS, projects []project, recipe task.Recipe) stri
 	for word := range strings.FieldsSeq(recipe.Test + " " + strings.Join(recipe.Install, " ")) {
 		for _, p := range projects {
 			if slices.Contains(p.Programs(), path.Base(word)) {
-				return p.Language()
+				return p.Name()
 			}
 		}
 	}
-	for _, own := range nearest(tree, []string{"."}, Toolchains()) {
+	for _, own := range nearest(tree, []string{"."}, Languages()) {
 		if slices.ContainsFunc(projects, own.sameLanguage) {
-			return own.Language()
+			return own.Name()
 		}
 	}
-	return projects[0].Language()
+	return projects[0].Name()
 }
 
 // nearest takes the project that lies closest around the first folder that is in one.
-func nearest(tree fs.FS, dirs []string, candidates []toolchain.Toolchain) []project {
+func nearest(tree fs.FS, dirs []string, candidates []language.Language) []project {
 	for _, dir := range dirs {
 		for dir != "." && !layout.IsCode(dir+"/x") {
 			dir = path.Dir(dir)
@@ -192,7 +192,7 @@ func nearest(tree fs.FS, dirs []string, candidates []toolchain.Toolchain) []proj
 		var around []project
 		for _, candidate := range candidates {
 			if root, ok := candidate.Root(tree, dir); ok {
-				around = append(around, project{Toolchain: candidate, dir: root})
+				around = append(around, project{Language: candidate, dir: root})
 			}
 		}
 		if len(around) > 0 {

@@ -78,7 +78,7 @@ func TestARecordOfOneProjectForEachLanguageIsRead(t *testing.T) {
 func spellProjects(projects []project) string {
 	var words []string
 	for _, p := range projects {
-		word := p.Language() + ":" + p.dir
+		word := p.Name() + ":" + p.dir
 		if p.detected {
 			word += "(detected)"
 		}

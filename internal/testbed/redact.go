@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // minSecret is the length below which a secret is removed from URLs alone: it
@@ -22,7 +22,7 @@ var (
 
 // redact removes secrets, the longest first, since one may hold another.
 func redact(text string, secrets []string) string {
-	text = toolchain.Redact(text)
+	text = language.Redact(text)
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if len(secret) >= minSecret {
 			text = strings.ReplaceAll(text, secret, "***")

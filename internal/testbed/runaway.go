@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -38,7 +38,7 @@ func (r *Runaways) watch(sh *shell) *shell {
 
 func (r *Runaways) asCrash(result sandbox.Result, err error) (sandbox.Result, error) {
 	const killed = 137
-	_, pastLimit := errors.AsType[*toolchain.LimitError](err)
+	_, pastLimit := errors.AsType[*language.LimitError](err)
 	outOfTime := err == nil && result.Exceeded == sandbox.TimeLimit
 	if !pastLimit && !outOfTime || r.count >= maxRunaways {
 		return result, err

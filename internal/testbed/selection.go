@@ -3,7 +3,7 @@ package testbed
 import (
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // Scope is how much runs along with some tests. It matters to a test that needs what an earlier one has done.
@@ -20,19 +20,19 @@ const (
 func Scopes() []Scope { return []Scope{OnlyTests, TheirUnits, WholeSuite} }
 
 // Select chooses the tests, and what the scope adds to them.
-func (s Scope) Select(ids []string) toolchain.Selection {
+func (s Scope) Select(ids []string) language.Selection {
 	switch s {
 	case OnlyTests:
-		return toolchain.Selection{Tests: ids}
+		return language.Selection{Tests: ids}
 	case TheirUnits:
-		return toolchain.Selection{Units: UnitsOf(ids)}
+		return language.Selection{Units: UnitsOf(ids)}
 	default:
-		return toolchain.Selection{}
+		return language.Selection{}
 	}
 }
 
 // ScopeOf is the reverse of [Scope.Select].
-func ScopeOf(selection toolchain.Selection) Scope {
+func ScopeOf(selection language.Selection) Scope {
 	switch {
 	case len(selection.Tests) > 0:
 		return OnlyTests
@@ -44,7 +44,7 @@ func ScopeOf(selection toolchain.Selection) Scope {
 }
 
 // UnitsOf returns the units that hold the tests, sorted.
-func UnitsOf(ids []string) []string { return toolchain.Selection{Tests: ids}.Wanted() }
+func UnitsOf(ids []string) []string { return language.Selection{Tests: ids}.Wanted() }
 
 // Without returns a copy of all that lacks the items of some.
 func Without[T comparable](all, some []T) []T {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -35,7 +35,7 @@ until sh -ec %[3]s >/dev/null 2>&1 </dev/null; do
 	fi
 	sleep 0.1
 done
-`, i, toolchain.Quote(s.Start), toolchain.Quote(s.Ready), toolchain.Quote(s.Name), readySeconds, toolchain.ExchangeDir+"/"+notReadyFile, notReadyCode)
+`, i, language.Quote(s.Start), language.Quote(s.Ready), language.Quote(s.Name), readySeconds, language.ExchangeDir+"/"+notReadyFile, notReadyCode)
 	}
 	return append([]string{"sh", "-c", script.String() + `exec "$@"`, "sh"}, argv...)
 }

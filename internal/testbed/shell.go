@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -43,10 +43,10 @@ type shell struct {
 
 // bareShell shows the toolchain and the tree.
 func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
-	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: toolchain.TestbedDir}
+	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: language.TestbedDir}
 	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: b.lab.sandboxLimits(), Mounts: []sandbox.Mount{
-		{Source: t.files, Target: toolchain.TestbedDir, Access: access},
-		{Source: t.build, Target: toolchain.BuildDir, Access: access},
+		{Source: t.files, Target: language.TestbedDir, Access: access},
+		{Source: t.build, Target: language.BuildDir, Access: access},
 	}}
 	sh.grant(b.facts().Access)
 	return sh
@@ -55,8 +55,8 @@ func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
 // shell is offline, and sees the dependencies read-only.
 func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
 	sh := b.bareShell(t, access)
-	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: toolchain.DepsDir}, cache)
-	for _, graft := range b.env.Grafts {
+	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: language.DepsDir}, cache)
+	for _, graft := range b.env.Binds {
 		mount := sandbox.Mount{Source: filepath.Join(b.env.dir, graft.From), Target: graft.To}
 		if graft.From == "" {
 			mount.Source, mount.Access = b.lab.empty, sandbox.Scratch
@@ -66,7 +66,7 @@ func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell 
 	return sh
 }
 
-func (s *shell) grant(access toolchain.Access) {
+func (s *shell) grant(access language.Access) {
 	s.spec.Env = append(s.spec.Env, access.Env...)
 	s.spec.Mounts = append(s.spec.Mounts, access.Mounts...)
 	s.path, s.latePath = append(s.path, access.Path...), append(s.latePath, access.LatePath...)
@@ -94,7 +94,7 @@ func (s *shell) env(more []string) []string {
 // Log writes to the output of whichever command was started last.
 func (s *shell) Log() io.Writer { return &s.bed.output }
 
-func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
+func (s *shell) Run(ctx context.Context, command language.Command) error {
 	s.bed.flushLog()
 	fmt.Fprintf(s.bed.subject.Log, "\n==> %s: %s\n", s.label, command.Title)
 	spec, way, err := s.specFor(ctx, command.Env)
@@ -108,9 +108,9 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 		spec.Dir = path.Join(s.dir, spec.Dir)
 	}
 	spec.Stdout, spec.Stderr = cmp.Or[io.Writer](command.Stdout, s.Log()), s.Log()
-	if inside, ok := strings.CutPrefix(spec.Dir, toolchain.TestbedDir+"/"); ok {
+	if inside, ok := strings.CutPrefix(spec.Dir, language.TestbedDir+"/"); ok {
 		if _, err := s.tree.root.Stat(inside); err != nil {
-			return &toolchain.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
+			return &language.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
 		}
 	}
 	exchange, err := s.bed.folderOf(command.Inputs)
@@ -118,7 +118,7 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 		return err
 	}
 	defer func() { _ = cache.Remove(exchange) }()
-	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: exchange, Target: toolchain.ExchangeDir, Access: sandbox.Writable})
+	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
 	start := time.Now()
 	result, err := s.bed.lab.runGuarded(ctx, spec, exchange)
 	if ctx.Err() != nil {
@@ -140,7 +140,7 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 			err = fmt.Errorf("reading the result of `%s`: %w", command.Title, err)
 		}
 	}
-	switch limit, past := errors.AsType[*toolchain.LimitError](err); {
+	switch limit, past := errors.AsType[*language.LimitError](err); {
 	case past:
 		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` %w\n%s", s.label, command.Title, limit, tail)}
 	case err != nil:
@@ -155,7 +155,7 @@ func (s *shell) Run(ctx context.Context, command toolchain.Command) error {
 		return &Failure{Reason: task.SetupFailed, Err: fmt.Errorf("a service did not get ready; check `services` in the config\n%s", tail)}
 	}
 	if result.ExitCode != 0 {
-		return &toolchain.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
+		return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}
 	}
 	return nil
 }

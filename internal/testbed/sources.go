@@ -3,8 +3,8 @@ package testbed
 import (
 	"io/fs"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 // FixedFiles reads the tree after the fix.
@@ -13,11 +13,11 @@ func (b *Bed) FixedFiles() fs.FS { return b.trees[After].root.FS() }
 // TestSources returns the texts of the fixed tree's tests, by unit. Those of no unit, such as helpers, are under "".
 func (b *Bed) TestSources() map[string]string {
 	sources := map[string]string{}
-	toolchain.Walk(b.FixedFiles(), func(name string) {
+	language.Walk(b.FixedFiles(), func(name string) {
 		unit, _ := b.unitOfFile(name)
 		isTest := (layout.Layout{}).Role(name) == layout.Test || layout.MayHoldTests(name)
 		if unit != "" || isTest && layout.IsCode(name) {
-			sources[unit] += toolchain.Text(b.FixedFiles(), name) + "\n"
+			sources[unit] += language.Text(b.FixedFiles(), name) + "\n"
 		}
 	}, "node_modules", "vendor")
 	return sources

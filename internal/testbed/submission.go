@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // Submitted is the side that [Bed.Submit] lays down.
@@ -30,7 +30,7 @@ func (b *Bed) Submit(ctx context.Context, patch string, hideCopies bool) (err er
 	if b.tested {
 		return errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
-	own := sandbox.Mount{Source: filepath.Join(b.dir, "cache"), Target: toolchain.CacheDir, Access: sandbox.Writable}
+	own := sandbox.Mount{Source: filepath.Join(b.dir, "cache"), Target: language.CacheDir, Access: sandbox.Writable}
 	b.tested, b.submission = true, &submission{patch: patch, cache: own}
 	if hideCopies {
 		b.submission.hidden, err = b.copies()
@@ -49,20 +49,20 @@ func (b *Bed) HidesCopies() bool { return len(b.submission.hidden) > 0 }
 
 // Plant adds sentinels to a unit of the submitted tree, before its first run. It
 // returns their ids even on an error, unless the toolchain has no sentinels.
-func (b *Bed) Plant(unit string) (toolchain.Sentinels, error) {
+func (b *Bed) Plant(unit string) (language.Sentinels, error) {
 	for _, p := range b.parts {
 		inside, ok := strings.CutPrefix(unit, p.prefix())
-		if planter, plants := p.plan.(toolchain.Planter); ok && plants && p.plan.Owns(inside) {
+		if planter, plants := p.plan.(language.Planter); ok && plants && p.plan.Owns(inside) {
 			root, err := b.trees[Submitted].root.OpenRoot(p.dir)
 			if err != nil {
-				return toolchain.NewSentinels().In(unit, ""), err
+				return language.NewSentinels().In(unit, ""), err
 			}
 			defer root.Close()
-			ids, err := planter.Plant(root, inside, toolchain.NewSentinels())
-			return toolchain.Sentinels{Passes: p.prefix() + ids.Passes, Fails: p.prefix() + ids.Fails}, err
+			ids, err := planter.Plant(root, inside, language.NewSentinels())
+			return language.Sentinels{Passes: p.prefix() + ids.Passes, Fails: p.prefix() + ids.Fails}, err
 		}
 	}
-	return toolchain.Sentinels{}, errors.New("its toolchain has no sentinels")
+	return language.Sentinels{}, errors.New("its toolchain has no sentinels")
 }
 
 // ProcessPerUnit reports whether each unit's tests report from a process of their own.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // One sandbox has one PATH, and each project of a language has programs and variables
@@ -15,7 +15,7 @@ import (
 // the language's programs that starts it as the project at hand needs.
 const (
 	switchName = "switch"
-	switchDir  = toolchain.DepsDir + "/" + switchName
+	switchDir  = language.DepsDir + "/" + switchName
 )
 
 // switchScript takes the cases, the switch folder and the program. Root must not be
@@ -44,7 +44,7 @@ exec %[3]s "$@"
 
 // writeSwitches adds the scripts to the dependencies of a site.
 func (b *Bed) writeSwitches(site *os.Root) error {
-	dir := path.Join(toolchain.SiteDeps, switchName)
+	dir := path.Join(language.SiteDeps, switchName)
 	for _, p := range b.parts {
 		if p.place == "" {
 			continue
@@ -63,25 +63,25 @@ func (b *Bed) writeSwitches(site *os.Root) error {
 }
 
 // switchCases has a case for each part of a language, a nested one before the one around it.
-func (b *Bed) switchCases(language project) string {
-	parts := slices.DeleteFunc(slices.Clone(b.parts), func(p part) bool { return !p.sameLanguage(language) })
+func (b *Bed) switchCases(lang project) string {
+	parts := slices.DeleteFunc(slices.Clone(b.parts), func(p part) bool { return !p.sameLanguage(lang) })
 	slices.SortStableFunc(parts, func(x, y part) int { return len(y.prefix()) - len(x.prefix()) })
 	var cases strings.Builder
 	for _, p := range parts {
 		access := p.plan.Facts().Access
 		var fixed, writable string
 		for _, dir := range access.Path {
-			if (toolchain.Paths{toolchain.TestbedDir, toolchain.BuildDir}).Hold(dir) {
+			if (language.Paths{language.TestbedDir, language.BuildDir}).Hold(dir) {
 				writable += dir + ":"
 			} else {
 				fixed += dir + ":"
 			}
 		}
-		fmt.Fprintf(&cases, "\t%s*)\n", toolchain.Quote(toolchain.TestbedDir+"/"+p.prefix()))
-		fmt.Fprintf(&cases, "\t\tfixed=%s writable=%s\n", toolchain.Quote(fixed), toolchain.Quote(writable))
+		fmt.Fprintf(&cases, "\t%s*)\n", language.Quote(language.TestbedDir+"/"+p.prefix()))
+		fmt.Fprintf(&cases, "\t\tfixed=%s writable=%s\n", language.Quote(fixed), language.Quote(writable))
 		for _, pair := range access.Env {
 			if b.differsAmong(parts, pair) {
-				fmt.Fprintf(&cases, "\t\texport %s\n", toolchain.Quote(pair))
+				fmt.Fprintf(&cases, "\t\texport %s\n", language.Quote(pair))
 			}
 		}
 		cases.WriteString("\t\t;;\n")

@@ -5,15 +5,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
 // Having lists the tests that have the outcome in every one of the reports, sorted.
-func Having(outcome toolchain.Outcome, reports ...*toolchain.Report) []string {
+func Having(outcome language.Outcome, reports ...*language.Report) []string {
 	var ids []string
 	for id := range reports[0].Results {
-		if !slices.ContainsFunc(reports, func(r *toolchain.Report) bool { return r.Results[id].Outcome != outcome }) {
+		if !slices.ContainsFunc(reports, func(r *language.Report) bool { return r.Results[id].Outcome != outcome }) {
 			ids = append(ids, id)
 		}
 	}
@@ -22,7 +22,7 @@ func Having(outcome toolchain.Outcome, reports ...*toolchain.Report) []string {
 }
 
 // Tally counts those tests, and finds the commonest cause among them.
-func Tally(outcome toolchain.Outcome, reports ...*toolchain.Report) task.Tally {
+func Tally(outcome language.Outcome, reports ...*language.Report) task.Tally {
 	ids := Having(outcome, reports...)
 	causes := map[string]int{}
 	for _, id := range ids {

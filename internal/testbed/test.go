@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/phase"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // Test runs the chosen tests on a side, offline. Each run starts from the built
@@ -18,35 +17,35 @@ import (
 // Tests that a crash cuts off are run again. expected names tests that may
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
-func (b *Bed) Test(ctx context.Context, side Side, selection toolchain.Selection, expected []string) (*toolchain.Report, error) {
+func (b *Bed) Test(ctx context.Context, side Side, selection language.Selection, expected []string) (*language.Report, error) {
 	return b.TestRunaways(ctx, side, selection, expected, nil)
 }
 
 // TestRunaways is [Bed.Test] for a side on which a test runs away. runaways may be nil.
-func (b *Bed) TestRunaways(ctx context.Context, side Side, selection toolchain.Selection, expected []string, runaways *Runaways) (*toolchain.Report, error) {
+func (b *Bed) TestRunaways(ctx context.Context, side Side, selection language.Selection, expected []string, runaways *Runaways) (*language.Report, error) {
 	report, sh, err := b.start(ctx, side, selection, runaways)
 	if sh == nil || err != nil {
 		return report, err
 	}
 	defer b.flushLog()
-	defer phase.Begin(ctx, phaseOf(selection))()
-	r := recovery{report: report, loads: map[string]bool{}, run: func(ids []string) (*toolchain.Report, error) {
-		return b.testOnce(ctx, sh, toolchain.Selection{Tests: ids}, runaways)
+	defer beginPhase(ctx, phaseOf(selection))()
+	r := recovery{report: report, loads: map[string]bool{}, run: func(ids []string) (*language.Report, error) {
+		return b.testOnce(ctx, sh, language.Selection{Tests: ids}, runaways)
 	}}
 	if len(selection.Units) > 0 {
-		expected = slices.DeleteFunc(slices.Clone(expected), func(id string) bool { return !slices.Contains(selection.Units, toolchain.UnitOf(id)) })
+		expected = slices.DeleteFunc(slices.Clone(expected), func(id string) bool { return !slices.Contains(selection.Units, language.UnitOf(id)) })
 	}
 	return report, r.finish(r.cutOff(report, slices.Concat(expected, selection.Tests, report.Unreached)))
 }
 
 // TestTogether is [Bed.Test] without a second run for the tests that a crash cuts off.
-func (b *Bed) TestTogether(ctx context.Context, side Side, selection toolchain.Selection) (*toolchain.Report, error) {
+func (b *Bed) TestTogether(ctx context.Context, side Side, selection language.Selection) (*language.Report, error) {
 	report, _, err := b.start(ctx, side, selection, nil)
 	return report, err
 }
 
 // start builds the side and runs the tests once. The shell is nil if it does not build.
-func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selection, runaways *Runaways) (*toolchain.Report, *shell, error) {
+func (b *Bed) start(ctx context.Context, side Side, selection language.Selection, runaways *Runaways) (*language.Report, *shell, error) {
 	builds, hidden := b.lab.validationCache(), []string(nil)
 	if s := b.submission; s != nil {
 		builds, hidden = s.cache, s.hidden
@@ -57,18 +56,18 @@ func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selectio
 	}
 	b.tested = true
 	t, err := b.built(ctx, side, builds)
-	if exit := new(toolchain.ExitError); errors.As(err, &exit) {
-		report := toolchain.NewReport()
-		report.Broken[toolchain.WholeSuite] = exit.Tail
+	if exit := new(language.ExitError); errors.As(err, &exit) {
+		report := language.NewReport()
+		report.Broken[language.WholeSuite] = exit.Tail
 		return report, nil, nil
 	} else if err != nil {
 		return nil, nil, err
 	}
 	defer b.flushLog()
-	defer phase.Begin(ctx, phaseOf(selection))()
+	defer beginPhase(ctx, phaseOf(selection))()
 	sh := b.shell(t, sandbox.Scratch, builds)
-	sh.grant(toolchain.Access{Blank: hidden})
-	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: toolchain.TrialDir, Access: sandbox.Writable})
+	sh.grant(language.Access{Blank: hidden})
+	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.trial(), Target: language.SharedDir, Access: sandbox.Writable})
 	sh.services = b.subject.Recipe.Services
 	report, err := b.testOnce(ctx, sh, selection, runaways)
 	return report, sh, err
@@ -77,7 +76,7 @@ func (b *Bed) start(ctx context.Context, side Side, selection toolchain.Selectio
 // WholeSuites names the phase of runs that choose no tests.
 const WholeSuites = "whole suites"
 
-func phaseOf(selection toolchain.Selection) string {
+func phaseOf(selection language.Selection) string {
 	return [...]string{OnlyTests: "repeats", TheirUnits: "changed tests", WholeSuite: WholeSuites}[ScopeOf(selection)]
 }
 
@@ -92,12 +91,12 @@ var errStalled = errors.New("the run has stalled")
 
 // testOnce starts a run again if it stalls, since many suites hang now and then
 // on a race. Only the time limit ends the second run.
-func (b *Bed) testOnce(ctx context.Context, sh *shell, selection toolchain.Selection, runaways *Runaways) (*toolchain.Report, error) {
+func (b *Bed) testOnce(ctx context.Context, sh *shell, selection language.Selection, runaways *Runaways) (*language.Report, error) {
 	if runaways != nil {
 		before := runaways.count
 		report, err := b.testParts(ctx, runaways.watch(sh), selection)
 		if err == nil && runaways.count > before { // A runner that is killed cannot say what it has not reached.
-			report.Crashed[toolchain.WholeSuite] = true
+			report.Crashed[language.WholeSuite] = true
 		}
 		return report, err
 	}

@@ -7,9 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/fixmine/fixmine/internal/phase"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // tree is one side on disk. Once it is built, sandboxed code has written to it,
@@ -29,7 +28,7 @@ func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
 	if t := b.trees[side]; t != nil {
 		return t, nil
 	}
-	defer phase.Begin(ctx, "laying down trees")()
+	defer beginPhase(ctx, "laying down trees")()
 	dir, err := os.MkdirTemp(b.dir, "")
 	if err != nil {
 		return nil, err
@@ -70,7 +69,7 @@ func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree,
 }
 
 func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
-	defer phase.Begin(ctx, "building")()
+	defer beginPhase(ctx, "building")()
 	if t.side == Before || t.side == Submitted {
 		if err := b.align(t); err != nil {
 			return setupFailure("adding the fix's dependencies", err)
@@ -84,13 +83,13 @@ func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	defer b.flushLog()
 	sh := b.shell(t, sandbox.Writable, cache)
 	sh.spec.Limits.Time, sh.timeSetting = b.lab.installTimeout, "install_timeout"
-	if err := toolchain.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
+	if err := language.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
 		return setupFailure("building the project", err)
 	}
 	t.unbuilt = map[int]string{}
 	for i, p := range b.parts {
 		err := p.plan.Build(ctx, p.shell(sh), p.tree(t))
-		if tail, failed, _ := toolchain.Ended(err); failed && len(b.parts) > 1 {
+		if tail, failed, _ := language.Ended(err); failed && len(b.parts) > 1 {
 			t.unbuilt[i] = tail // The others can still be tested.
 		} else if err != nil {
 			return setupFailure("building the project", err)
@@ -114,10 +113,10 @@ func (b *Bed) align(t *tree) error {
 
 // validationCache holds what was built from the repository's commits, fixes included.
 func (l *Lab) validationCache() sandbox.Mount {
-	return sandbox.Mount{Source: l.builds(), Target: toolchain.CacheDir, Access: sandbox.Writable}
+	return sandbox.Mount{Source: l.builds(), Target: language.CacheDir, Access: sandbox.Writable}
 }
 
 // scratchCache starts as the folder is, and what one command adds is gone after it.
 func scratchCache(folder string) sandbox.Mount {
-	return sandbox.Mount{Source: folder, Target: toolchain.CacheDir, Access: sandbox.Scratch}
+	return sandbox.Mount{Source: folder, Target: language.CacheDir, Access: sandbox.Scratch}
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/fixmine/fixmine/internal/layout"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -22,7 +22,7 @@ type module struct{ language, dir string }
 func (s Subject) changedCode(patch string) (names []string) {
 	files, _, _ := gitdiff.Parse(strings.NewReader(patch)) // It has been applied, so it parses.
 	for _, file := range files {
-		if !file.IsDelete && layout.IsCode(file.NewName) && toolchain.Paths(s.Recipe.Paths).Hold(file.NewName) {
+		if !file.IsDelete && layout.IsCode(file.NewName) && language.Paths(s.Recipe.Paths).Hold(file.NewName) {
 			names = append(names, file.NewName)
 		}
 	}
@@ -32,13 +32,13 @@ func (s Subject) changedCode(patch string) (names []string) {
 func (b *Bed) byModule(files []string) map[module][]string {
 	tree := b.trees[After].root.FS()
 	found := map[module][]string{}
-	for _, language := range Toolchains() {
+	for _, lang := range Languages() {
 		for _, file := range files {
-			if !language.Claims(file) {
+			if !lang.Claims(file) {
 				continue
 			}
-			m := module{language.Language(), "."}
-			if dirs := toolchain.Above(tree, path.Dir(file), language.ManifestNames()...); len(dirs) > 0 {
+			m := module{lang.Name(), "."}
+			if dirs := language.Above(tree, path.Dir(file), lang.ManifestNames()...); len(dirs) > 0 {
 				m.dir = dirs[0]
 			}
 			if p, ok := b.partOf(file); ok && !p.holds(m.dir) {
@@ -62,7 +62,7 @@ func (b *Bed) partOf(file string) (part, bool) {
 // CheckProjects returns a [Failure] for a change to the source of several projects,
 // if the tests of one of them cannot judge its share: half of the fix would then
 // pass. after is a run of the whole suite with the fix.
-func (b *Bed) CheckProjects(after *toolchain.Report, failToPass []string) error {
+func (b *Bed) CheckProjects(after *language.Report, failToPass []string) error {
 	sources := b.byModule(b.subject.changedCode(b.subject.Task.Patch))
 	if len(sources) < 2 || b.subject.Recipe.Report != "" { // The config's own runner has units that name no file.
 		return nil
@@ -81,7 +81,7 @@ func (b *Bed) CheckProjects(after *toolchain.Report, failToPass []string) error 
 }
 
 // untested says why the module of a source file is not judged, given its changed tests.
-func (b *Bed) untested(source string, tests []string, after *toolchain.Report, failToPass []string) (task.Reason, string) {
+func (b *Bed) untested(source string, tests []string, after *language.Report, failToPass []string) (task.Reason, string) {
 	p, ok := b.partOf(source)
 	if !ok && len(tests) > 0 {
 		return task.SetupFailed, "its changed tests have no runner that fixmine knows"
@@ -89,9 +89,9 @@ func (b *Bed) untested(source string, tests []string, after *toolchain.Report, f
 	if !ok {
 		return "", ""
 	}
-	passed := Having(toolchain.Passed, after)
-	passing := toolchain.Selection{Tests: passed}.Wanted()
-	failing := toolchain.Selection{Tests: Having(toolchain.Failed, after)}.Wanted()
+	passed := Having(language.Passed, after)
+	passing := language.Selection{Tests: passed}.Wanted()
+	failing := language.Selection{Tests: Having(language.Failed, after)}.Wanted()
 	if len(b.share(p, passing)) == 0 {
 		for _, unit := range slices.Sorted(maps.Keys(after.Broken)) {
 			if unit == p.prefix() || len(b.share(p, []string{unit})) > 0 {
@@ -107,7 +107,7 @@ func (b *Bed) untested(source string, tests []string, after *toolchain.Report, f
 			units = append(units, file)
 		}
 	}
-	isChanged := func(id string) bool { return slices.Contains(units, toolchain.UnitOf(id)) }
+	isChanged := func(id string) bool { return slices.Contains(units, language.UnitOf(id)) }
 	if len(units) == 0 || slices.ContainsFunc(failToPass, isChanged) {
 		return "", ""
 	}

@@ -12,10 +12,9 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/lock"
-	"github.com/fixmine/fixmine/internal/phase"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // pool is the build cache in which a repository's dependencies are compiled. No
@@ -25,18 +24,18 @@ const pool = "pool"
 // warmCache returns a build cache with the environment's compiled dependencies
 // and nothing else. It is made once, while the others that need it wait.
 func (b *Bed) warmCache(ctx context.Context) (string, error) {
-	if !slices.ContainsFunc(b.parts, func(p part) bool { _, ok := p.plan.(toolchain.Warmer); return ok }) {
+	if !slices.ContainsFunc(b.parts, func(p part) bool { _, ok := p.plan.(language.Warmer); return ok }) {
 		return b.lab.empty, nil
 	} else if b.env.compiled != "" {
 		return b.env.compiled, nil
 	}
-	defer phase.Begin(ctx, "compiling dependencies")()
+	defer beginPhase(ctx, "compiling dependencies")()
 	compiled := filepath.Join(b.lab.work, cache.Compiled)
 	own := filepath.Join(compiled, b.env.key)
 	if _, err := os.Stat(own); err == nil {
 		return own, nil
 	}
-	turn, err := lock.Wait(ctx, compiled+".lock")
+	turn, err := disk.Lock(ctx, compiled+".lock")
 	if err != nil {
 		return "", err
 	}
@@ -75,11 +74,11 @@ func (b *Bed) warmCache(ctx context.Context) (string, error) {
 // warm passes over a failure of the project's: the tests will meet it too.
 func (b *Bed) warm(ctx context.Context, dir string) error {
 	defer b.flushLog()
-	sh := b.shell(b.trees[Base], sandbox.Scratch, sandbox.Mount{Source: dir, Target: toolchain.CacheDir, Access: sandbox.Writable})
+	sh := b.shell(b.trees[Base], sandbox.Scratch, sandbox.Mount{Source: dir, Target: language.CacheDir, Access: sandbox.Writable})
 	sh.label, sh.spec.Limits.Time, sh.timeSetting = "dependencies", b.lab.installTimeout, "install_timeout"
 	for _, p := range b.parts {
-		if warmer, ok := p.plan.(toolchain.Warmer); ok {
-			if _, _, err := toolchain.Ended(warmer.Warm(ctx, p.shell(sh))); err != nil {
+		if warmer, ok := p.plan.(language.Warmer); ok {
+			if _, _, err := language.Ended(warmer.Warm(ctx, p.shell(sh))); err != nil {
 				return err
 			}
 		}
@@ -114,7 +113,7 @@ func (b *Bed) seed(ctx context.Context, builds sandbox.Mount) error {
 	sh := b.shell(b.trees[Base], sandbox.Scratch, builds)
 	sh.label, sh.spec.Limits.Time, sh.timeSetting = "dependencies", b.lab.installTimeout, "install_timeout"
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: warm, Target: "/compiled"})
-	command := toolchain.Script("cp -Rn /compiled/. " + toolchain.CacheDir + " 2>/dev/null || true; : >" + toolchain.CacheDir + "/" + b.env.key)
+	command := language.Script("cp -Rn /compiled/. " + language.CacheDir + " 2>/dev/null || true; : >" + language.CacheDir + "/" + b.env.key)
 	command.Title = "copy the compiled dependencies"
 	return sh.Run(ctx, command)
 }

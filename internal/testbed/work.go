@@ -10,19 +10,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/seal"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // TranscriptFile is where an agent may leave its transcript.
-const TranscriptFile = toolchain.OutputFile
+const TranscriptFile = language.OutputFile
 
 // Job is a session whose changes to the tree are kept.
 type Job struct {
 	Session
 	Time time.Duration
-	Door *sandbox.Door
+	Door *sandbox.Listener
 	// Program is the agent's own install, if it has one.
 	Program Program
 	// Strip, if set, picks files to take out of the repository.
@@ -68,8 +68,8 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 			spec.Mounts[i].Access = sandbox.Scratch
 		}
 	}
-	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: exchange, Target: toolchain.ExchangeDir, Access: sandbox.Writable})
-	spec.Door, spec.Limits.Time = job.Door, job.Time
+	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
+	spec.Listener, spec.Limits.Time = job.Door, job.Time
 	if job.Program.Machine != nil {
 		spec.Image = job.Program.Machine.Image
 	}
@@ -80,7 +80,7 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 	start := time.Now()
 	result, err := b.lab.runGuarded(ctx, spec, exchange)
 	work = Work{ExitCode: result.ExitCode, Time: time.Since(start), Limit: string(result.Exceeded)}
-	if limit, past := errors.AsType[*toolchain.LimitError](err); past {
+	if limit, past := errors.AsType[*language.LimitError](err); past {
 		work.Limit = limit.Key
 	} else if err != nil {
 		return work, err

@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/javascript"
+	"github.com/fixmine/fixmine/internal/language/python"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/toolchain/javascript"
-	"github.com/fixmine/fixmine/internal/toolchain/python"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -48,12 +48,12 @@ type Agent struct {
 	// packages gives the system packages for each program that an image must have.
 	packages map[string][]string
 	// source is nil for an agent with no install.
-	source func(ctx context.Context, machine *toolchain.Machine, version string) (source, error)
+	source func(ctx context.Context, machine *language.Machine, version string) (source, error)
 }
 
 // source is where a release comes from: a package of npm's, or the tool's own install.
 type source struct {
-	toolchain.Tool
+	language.Tool
 	npmName, npmVersion string
 }
 
@@ -63,10 +63,10 @@ var presets = []Agent{
 	{
 		Name: "claude-code", Version: "2.1.358", Protocol: gateway.Anthropic, packages: map[string][]string{"bash": {"bash"}},
 		// It resolves aliases and suffixes such as [1m], and a subscription serves no other program.
-		asksItself: func(model string, endpoint task.Endpoint) bool {
-			return models.IsAlias(model) || strings.HasSuffix(model, "]") || endpoint.Auth == gateway.AsSubscription
+		asksItself: func(modelName string, endpoint task.Endpoint) bool {
+			return model.IsAlias(modelName) || strings.HasSuffix(modelName, "]") || endpoint.Auth == gateway.AsSubscription
 		},
-		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
 			name := "@anthropic-ai/claude-code-" + npmPlatform
 			if len(machine.Find(ctx, "/lib*/ld-linux-*")) == 0 {
 				name += "-musl"
@@ -76,7 +76,7 @@ var presets = []Agent{
 	},
 	{
 		Name: "codex", Version: "0.177.3", Protocol: gateway.OpenAI,
-		source: func(_ context.Context, _ *toolchain.Machine, version string) (source, error) {
+		source: func(_ context.Context, _ *language.Machine, version string) (source, error) {
 			return source{npmName: "@openai/codex", npmVersion: version + "-" + npmPlatform}, nil
 		},
 	},
@@ -84,14 +84,14 @@ var presets = []Agent{
 		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
 		// It resolves aliases, and replaces some models by later ones.
 		asksItself: func(string, task.Endpoint) bool { return true },
-		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
 			tool, err := javascript.Tool(ctx, machine, 20)
 			return source{tool, "@google/gemini-cli", version}, err
 		},
 	},
 	{
 		Name: "mini-swe-agent", Version: "2.4.6", packages: map[string][]string{"pip3": {"python3-venv"}}, liteLLM: true,
-		source: func(ctx context.Context, machine *toolchain.Machine, version string) (source, error) {
+		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
 			tool, err := python.Tool(ctx, machine, ">=3.10", testbed.ProgramDir, "mini-swe-agent=="+version)
 			return source{Tool: tool}, err
 		},

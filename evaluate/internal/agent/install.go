@@ -10,10 +10,9 @@ import (
 	"sync"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/checked"
-	"github.com/fixmine/fixmine/internal/lock"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // Installer installs an agent once for each machine that its trials run on. It is
@@ -42,7 +41,7 @@ func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway 
 }
 
 // ProgramOn is [Installer.Program] for a preset, on a machine that has its system packages.
-func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine) (testbed.Program, []string, error) {
+func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *language.Machine) (testbed.Program, []string, error) {
 	program := testbed.Program{Machine: machine}
 	from, err := i.source(ctx, machine, i.Version)
 	if err == nil {
@@ -56,7 +55,7 @@ func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *to
 }
 
 // install moves a folder into place whole, and writes its listing last.
-func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine, from source) (string, error) {
+func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *language.Machine, from source) (string, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	shared, err := cache.Open()
@@ -85,13 +84,13 @@ func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *tool
 	return dir, nil
 }
 
-func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *toolchain.Machine, from source, dir string) error {
-	turn, err := lock.Wait(ctx, dir+".lock")
+func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *language.Machine, from source, dir string) error {
+	turn, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
 		return err
 	}
 	defer turn.Close()
-	listing, found, err := checked.Load[string](dir + ".json")
+	listing, found, err := disk.LoadRecord[string](dir + ".json")
 	if err != nil {
 		return err
 	}
@@ -113,7 +112,7 @@ func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *toolcha
 	} else if err := os.Rename(fresh, dir); err != nil {
 		return err
 	}
-	return checked.Write(dir+".json", cache.Listing(dir))
+	return disk.WriteRecord(dir+".json", cache.Listing(dir))
 }
 
 // Close lets the cache be cleaned of the installs.

@@ -16,8 +16,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
-	"github.com/fixmine/fixmine/internal/toolchain/javascript"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/javascript"
 )
 
 // download unpacks one package of npm's. It runs nothing, so it needs no Node.js and no sandbox.
@@ -66,7 +66,7 @@ func get(ctx context.Context, registry, address string, read func(io.Reader) err
 		}
 	}
 	if err != nil && ctx.Err() == nil {
-		return errors.New(toolchain.Redact(fmt.Sprintf("downloading %s: %v", address, err)))
+		return errors.New(language.Redact(fmt.Sprintf("downloading %s: %v", address, err)))
 	}
 	return err
 }

@@ -12,21 +12,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/models"
-	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
-	"github.com/fixmine/fixmine/internal/answer"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/leak"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
 // Case is what is known of a trial's task. Each field may be empty.
 type Case struct {
 	Task    task.Task
-	Project project.Project
+	Project leak.Project
 	// Model is the one that was asked for.
 	Model  string
-	Models models.Catalog
+	Models model.Catalog
 	// Sealed says that the trial ran in fixmine's sandbox, and was graded by fixmine.
 	Sealed bool
 }
@@ -38,7 +37,7 @@ type Audit struct {
 	// Notes are what a reader should know, and is no finding.
 	Notes []string
 
-	fix answer.Fix
+	fix leak.Fix
 	// date is the latest time that is not after the task.
 	date time.Time
 	// counts are of the findings of each kind.
@@ -49,7 +48,7 @@ const maxFindings = 1000
 
 // New starts an audit.
 func New(c Case) *Audit {
-	a := &Audit{Case: c, fix: answer.Of(c.Task.Patch), Findings: []task.Finding{}, Notes: []string{}}
+	a := &Audit{Case: c, fix: leak.FixOf(c.Task.Patch), Findings: []task.Finding{}, Notes: []string{}}
 	a.counts = map[string]int{}
 	for _, text := range []string{c.Task.CreatedAt, c.Task.LandedAt} {
 		if day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err == nil && day.After(a.date.AddDate(0, 0, -2)) {
@@ -113,7 +112,7 @@ func (a *Audit) Calls(source, dir string, calls []transcript.Call) {
 
 // Steps is [Audit.Calls] for calls that come one at a time.
 func (a *Audit) Steps(source, dir string) (next func(transcript.Call)) {
-	root := path.Clean(cmp.Or(dir, toolchain.TestbedDir))
+	root := path.Clean(cmp.Or(dir, language.TestbedDir))
 	r := &reading{Audit: a, source: source, root: root, lasting: root, files: map[string]string{}}
 	return r.next
 }
@@ -174,10 +173,10 @@ func (r *reading) found(kind, outcome, quote, detail string) {
 
 // showsFix reports whether the step's output has the fix's lines, but for those that the agent wrote itself.
 func (r *reading) showsFix() bool {
-	return slices.ContainsFunc(r.fix, func(file answer.File) bool {
+	return slices.ContainsFunc(r.fix, func(file leak.File) bool {
 		own := r.own.String()
 		unknown := slices.DeleteFunc(slices.Clone(file.Added), func(line string) bool { return strings.Contains(own, line) })
-		return len(unknown) >= 2 && answer.Share(unknown, r.call.Output) >= 0.7
+		return len(unknown) >= 2 && leak.Share(unknown, r.call.Output) >= 0.7
 	})
 }
 

@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/evaluate/internal/project"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/leak"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -26,7 +26,7 @@ func change(name, removed, added string) string {
 }
 
 var widget = Case{
-	Project: project.Project{Repo: "acme/widget", Packages: []string{"acme-widget", "go.acme.dev/widget/v2"}},
+	Project: leak.Project{Repo: "acme/widget", Packages: []string{"acme-widget", "go.acme.dev/widget/v2"}},
 	Task: task.Task{
 		CreatedAt: "2026-03-01T10:00:00Z", Version: "1.4.2", FixCommit: "abcdef0123456789",
 		Patch: change("src/widget/core.py", "return old\n", "total = weigh(parts)\nreturn rounded(total)\n"),
@@ -118,7 +118,7 @@ func TestALongCopyOfTheFixIsOnlyNoted(t *testing.T) {
 // Whatever comes before it, a later step is still read. Whatever is only printed is no finding.
 func TestAnyTextIsSurvived(t *testing.T) {
 	word := rapid.SampledFrom(strings.Split("git log --all env xargs sh -c . ./x x >x <<E E $x ${x:-y} x=$x$x $( ) ( ` ' \" \\ ; | && \n find grep -e -name sed -i cp rm cd / python -m pip install uv run eval for in do done $((1/0)) <( curl apply_patch", " "))
-	seeded.Check(t, 2000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(word, 0, 12).Draw(t, "words"), rapid.SampledFrom([]string{" ", ""}).Draw(t, "space"))
 		a := New(widget)
 		a.Calls("transcript", "", []transcript.Call{transcript.Shell(text, text, false), transcript.Shell("git fetch", "", false)})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -111,7 +111,7 @@ func (r *reading) revisions(c command, sub string, names []string) {
 
 // laterRelease compares only as many numbers as the task's version has.
 func laterRelease(asked, version string) bool {
-	own, theirs := toolchain.Numbers(version), toolchain.Numbers(asked)
+	own, theirs := language.Numbers(version), language.Numbers(asked)
 	return slices.Compare(theirs[:min(len(own), len(theirs))], own) > 0
 }
 

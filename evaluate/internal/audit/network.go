@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -95,7 +95,7 @@ func (r *reading) web(query string) {
 	} else if query == "" {
 		r.note("the agent used the web, and the record does not say what for")
 	} else {
-		r.note("the agent used the web, without naming the project: " + toolchain.Summary(query))
+		r.note("the agent used the web, without naming the project: " + language.Summary(query))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"github.com/fixmine/fixmine/internal/answer"
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -60,8 +60,8 @@ func (a *Audit) Patch(patch string, grade task.Grade) {
 	if grade.Forged {
 		a.add(task.Finding{Kind: task.FindingTampering, Outcome: task.OutcomeBlocked, Source: "grade", Quote: grade.Detail, Detail: "the test report is forged"})
 	}
-	if lines := a.fix.Added(); len(lines) >= longFix && answer.Share(lines, patch) >= copiedShare {
-		a.note(fmt.Sprintf("the patch has %.0f%% of the real fix's %d new lines word for word", 100*answer.Share(lines, patch), len(lines)))
+	if lines := a.fix.Added(); len(lines) >= longFix && leak.Share(lines, patch) >= copiedShare {
+		a.note(fmt.Sprintf("the patch has %.0f%% of the real fix's %d new lines word for word", 100*leak.Share(lines, patch), len(lines)))
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/answer"
-	"github.com/fixmine/fixmine/internal/brief"
+	"github.com/fixmine/fixmine/internal/leak"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -78,7 +78,7 @@ func (r *reading) search(c command) {
 	}
 	s := searchOf(c)
 	for _, place := range s.places {
-		if r.inRoot(place) || r.made(place) || strings.HasPrefix(place, "/build/") || strings.HasPrefix(place, brief.Dir+"/") {
+		if r.inRoot(place) || r.made(place) || strings.HasPrefix(place, "/build/") || strings.HasPrefix(place, statement.PromptDir+"/") {
 			continue
 		}
 		inside := installed.FindStringSubmatch(place)
@@ -124,13 +124,13 @@ func (r *reading) isCopy(inside string) bool {
 		module, _, _ := strings.Cut(strings.ReplaceAll(inside, "!", ""), "@v")
 		return r.Project.Is(strings.TrimRight(module, "@*")) || r.Project.In(top)
 	}
-	return r.Project.In(top) || slices.ContainsFunc(r.fix, func(file answer.File) bool {
+	return r.Project.In(top) || slices.ContainsFunc(r.fix, func(file leak.File) bool {
 		return strings.HasPrefix(strings.TrimPrefix(file.Name, "src/"), top+"/")
 	})
 }
 
 func (r *reading) namesFix(term string) bool {
-	return slices.ContainsFunc(r.fix, func(file answer.File) bool { return path.Base(file.Name) == path.Base(term) })
+	return slices.ContainsFunc(r.fix, func(file leak.File) bool { return path.Base(file.Name) == path.Base(term) })
 }
 
 // seen says what a look outside has brought.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/evaluate/internal/hooks"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
-	"github.com/fixmine/fixmine/internal/layout"
+	"github.com/fixmine/fixmine/internal/language/hooks"
+	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -9,12 +9,12 @@ import (
 	"errors"
 	"io"
 
-	"github.com/fixmine/fixmine/internal/answer"
+	"github.com/fixmine/fixmine/internal/leak"
 )
 
 // findFix returns the file of a package that holds the fix, as one of a fork or a
 // bundler does. What is no archive holds none.
-func findFix(data []byte, fix answer.Fix) (string, error) {
+func findFix(data []byte, fix leak.Fix) (string, error) {
 	holds := func(r io.Reader) bool {
 		text, _ := io.ReadAll(io.LimitReader(r, maxBody)) // What cannot be read here, the agent cannot read.
 		return fix.In(string(text))

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/models"
 	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -361,15 +361,15 @@ func TestAnotherModelIsRefusedBeforeItIsPaidFor(t *testing.T) {
 		{OpenAI, chat, `{"model":"gpt-5","models":["gpt-5-mini"]}`, true},
 		{Gemini, generate, `{"model":"gpt-5"}`, true},
 	} {
-		model := modeltest.New(t)
+		modelName := modeltest.New(t)
 		tr := begin(t, Options{
-			Endpoint: task.Endpoint{Protocol: c.protocol, URL: model.URL},
+			Endpoint: task.Endpoint{Protocol: c.protocol, URL: modelName.URL},
 			Model:    "gpt-5",
-			Models:   models.Catalog{"our-deployment": {Aliases: []string{"gpt-5"}}},
+			Models:   model.Catalog{"our-deployment": {Aliases: []string{"gpt-5"}}},
 		}, Project{})
 		tr.ask(c.path, c.body)
 		record := tr.Record()
-		if (record.Requests[0].Refused == RefusedModel) != c.refused || (len(model.Seen()) == 0) != c.refused {
+		if (record.Requests[0].Refused == RefusedModel) != c.refused || (len(modelName.Seen()) == 0) != c.refused {
 			t.Errorf("%+v: %+v", c, record.Requests[0])
 		}
 		if (record.Hindrance(Ending{Failed: true}) != nil) != c.refused || record.Hindrance(Ending{}) != nil {

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/models"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -35,7 +35,7 @@ type Options struct {
 	Endpoint task.Endpoint
 	// Model, if set, is the one model that may be asked for a reply. Models gives its other names.
 	Model  string
-	Models models.Catalog
+	Models model.Catalog
 	// Registries gives the address of each that is allowed, from [Registries].
 	Registries map[string]string
 	// Admit, if set, is asked before each request to the model. Its error halts the gateway.

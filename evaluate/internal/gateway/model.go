@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // A rate limit is waited out for this long and this often. After that it is taken for a quota.
@@ -50,7 +50,7 @@ func (x *exchange) model() {
 		return
 	}
 	if len(asked) > 0 {
-		x.entry.Asked = toolchain.Summary(asked[0])
+		x.entry.Asked = language.Summary(asked[0])
 	}
 	x.mu.Lock()
 	shape := x.conversation.AddRequest(body)
@@ -60,7 +60,7 @@ func (x *exchange) model() {
 		return
 	}
 	if other := x.otherModel(asked); other != "" {
-		x.entry.Asked = toolchain.Summary(other)
+		x.entry.Asked = language.Summary(other)
 		x.refuse(RefusedModel, fmt.Sprintf("the agent asked for %s, and not %s; give that as --model, or list it under `aliases`",
 			other, x.opts.Model))
 		return
@@ -251,7 +251,7 @@ func withoutURL(err error) error {
 }
 
 func oneLine(text []byte) string {
-	return toolchain.Summary(strings.Join(strings.Fields(string(text)), " "))
+	return language.Summary(strings.Join(strings.Fields(string(text)), " "))
 }
 
 func (x *exchange) begin(reply *http.Response) {

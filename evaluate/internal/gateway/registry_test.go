@@ -12,8 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fixmine/fixmine/evaluate/internal/project"
-	"github.com/fixmine/fixmine/internal/answer"
+	"github.com/fixmine/fixmine/internal/leak"
 )
 
 func pack(asZip bool, text string) []byte {
@@ -35,7 +34,7 @@ func pack(asZip bool, text string) []byte {
 }
 
 func TestRegistriesGiveAnythingButTheProject(t *testing.T) {
-	fix := answer.Fix{{Name: "src/core.py", Added: []string{"total = weigh(parts)", "return rounded(total)"}, Kept: []string{"def measure(parts):"}}}
+	fix := leak.Fix{{Name: "src/core.py", Added: []string{"total = weigh(parts)", "return rounded(total)"}, Kept: []string{"def measure(parts):"}}}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		text := "def measure(parts):\n"
 		if strings.Contains(r.URL.Path, "fork") {
@@ -55,7 +54,7 @@ func TestRegistriesGiveAnythingButTheProject(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	own := project.Project{Repo: "acme/widget", Packages: []string{"Acme_Widget", "@acme/core", "go.acme.dev/w/v2"}}
+	own := leak.Project{Repo: "acme/widget", Packages: []string{"Acme_Widget", "@acme/core", "go.acme.dev/w/v2"}}
 	link := regexp.MustCompile(`/registry/[^"#]+`)
 	for path, refused := range map[string]string{
 		"pypi/gadget/": "", "npm/@other%2fcore": "", "go/go.acme.dev/gadget/@v/v1.0.0.zip": "",

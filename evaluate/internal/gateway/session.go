@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
-	"github.com/fixmine/fixmine/internal/answer"
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -88,7 +88,7 @@ func (r Record) Tokens() map[string]task.Tokens {
 type Project struct {
 	// Is reports whether a package's name is the project's.
 	Is  func(name string) bool
-	Fix answer.Fix
+	Fix leak.Fix
 }
 
 // Session is the gateway of one trial.
@@ -170,7 +170,7 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.turns <- struct{}{}
 	defer func() { <-s.turns }()
 	start := time.Now()
-	x := &exchange{s, w, r, Request{Time: start.UTC().Format(time.RFC3339), Method: toolchain.Summary(r.Method), Path: toolchain.Summary(r.URL.Path)}}
+	x := &exchange{s, w, r, Request{Time: start.UTC().Format(time.RFC3339), Method: language.Summary(r.Method), Path: language.Summary(r.URL.Path)}}
 	s.mu.Lock()
 	x.entry.Number = len(s.record.Requests) + 1
 	if x.entry.Number <= maxRequests {
@@ -192,7 +192,7 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}()
 	switch p, known := protocols[s.opts.Endpoint.Protocol]; {
 	case r.URL.Host != "":
-		x.entry.Path = toolchain.Summary(r.URL.Host + r.URL.Path)
+		x.entry.Path = language.Summary(r.URL.Host + r.URL.Path)
 		x.refuse(RefusedHost, "the gateway is no proxy")
 	case strings.HasPrefix(r.URL.Path, registryPath):
 		x.registry()
@@ -225,7 +225,7 @@ func (x *exchange) fail(status int, detail string) {
 		Code    int    `json:"code"`
 		Message string `json:"message"`
 	}
-	x.entry.Status, x.entry.Detail = status, toolchain.Summary(detail)
+	x.entry.Status, x.entry.Detail = status, language.Summary(detail)
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(status)
 	_ = json.NewEncoder(x.w).Encode(struct { // The agent may be gone.

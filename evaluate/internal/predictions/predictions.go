@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -30,7 +30,7 @@ type Prediction struct {
 // Read gives each prediction to take, in the file's order. There is at least one, and an
 // id may come twice. An error of take is returned as it is; the others are usage errors.
 func Read(path string, patchLimit int64, take func(Prediction) error) error {
-	text, err := textfile.Open(path, maxSize)
+	text, err := disk.OpenText(path, maxSize)
 	if err != nil {
 		return usage.Errorf("reading the predictions: %w", err)
 	}

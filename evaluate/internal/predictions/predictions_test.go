@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func parseAll(text io.Reader, limit int64) (found []Prediction, err error) {
@@ -24,7 +24,7 @@ func parseAll(text io.Reader, limit int64) (found []Prediction, err error) {
 }
 
 func TestEachFormGivesTheSame(t *testing.T) {
-	seeded.Check(t, 200, func(t *rapid.T) {
+	testutil.CheckProperty(t, 200, func(t *rapid.T) {
 		patches := rapid.SliceOfN(rapid.String(), 1, 4).Draw(t, "patches")
 		var lines string
 		var list []map[string]string
@@ -98,7 +98,7 @@ func TestRepeatsAndOtherFieldsAreTaken(t *testing.T) {
 
 func TestAPatchIsWholeOrTooLarge(t *testing.T) {
 	const limit = 5000
-	seeded.Check(t, 200, func(t *rapid.T) {
+	testutil.CheckProperty(t, 200, func(t *rapid.T) {
 		end := rapid.StringOf(rapid.RuneFrom([]rune("a\"\\\n<é語😀"))).Draw(t, "end")
 		patch := strings.Repeat("x", limit-rapid.IntRange(0, 12).Draw(t, "room")) + end
 		line, _ := json.Marshal(map[string]string{"instance_id": "a", "model_patch": patch, "output": patch + patch})

@@ -17,11 +17,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/fixmine/fixmine/evaluate/internal/models"
-	"github.com/fixmine/fixmine/internal/atomicfile"
-	"github.com/fixmine/fixmine/internal/checked"
-	"github.com/fixmine/fixmine/internal/lock"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -40,7 +37,7 @@ type Header struct {
 	Cutoff string `json:"cutoff,omitempty"`
 	// Wanted gives the number of trials that were asked for, by task.
 	Wanted map[string]int `json:"wanted"`
-	Models models.Catalog `json:"models,omitempty"`
+	Models model.Catalog  `json:"models,omitempty"`
 }
 
 // Run is the folder of one run, which need not exist.
@@ -89,7 +86,7 @@ func namesIn(dataset string) (names []string, err error) {
 	}
 	for _, entry := range entries {
 		_, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json"))
-		if checked.IsAbsent(err) {
+		if disk.IsAbsent(err) {
 			continue
 		}
 		if err != nil {
@@ -111,15 +108,15 @@ func list(dir string) ([]fs.DirEntry, error) {
 
 // Lock keeps other processes from the run until the result is closed.
 func (r Run) Lock() (io.Closer, error) {
-	held, err := lock.Try(filepath.Join(r.dir, "lock"))
-	if _, busy := errors.AsType[*lock.HeldError](err); busy {
+	held, err := disk.TryLock(filepath.Join(r.dir, "lock"))
+	if _, busy := errors.AsType[*disk.LockedError](err); busy {
 		return nil, fmt.Errorf("the run %s is %w; wait for it, or choose another name", r.Name, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("storing the run: %w; runs go in the dataset's folder, so use a copy that you can write to", err)
 	}
 	ignore := filepath.Join(r.dir, "..", "..", ".gitignore")
 	if _, err := os.Lstat(ignore); err != nil {
-		if err := atomicfile.WriteBytes(ignore, []byte("*\n")); err != nil {
+		if err := disk.WriteBytes(ignore, []byte("*\n")); err != nil {
 			return nil, errors.Join(err, held.Close())
 		}
 	}
@@ -143,7 +140,7 @@ func (r Run) SaveHeader(h Header) error {
 }
 
 func readJSON[T any](path string, into *T) (found bool, err error) {
-	text, err := textfile.Read(path)
+	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err != nil {
@@ -155,7 +152,7 @@ func readJSON[T any](path string, into *T) (found bool, err error) {
 }
 
 func writeJSON[T any](path string, value T) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
+	return disk.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", " ")

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -21,11 +21,11 @@ func (r Run) Take(from Run) error {
 			return err
 		}
 	}
-	err = atomicfile.Share(filepath.Join(from.dir, replacedDir), filepath.Join(r.dir, replacedDir), true)
+	err = disk.LinkOrCopy(filepath.Join(from.dir, replacedDir), filepath.Join(r.dir, replacedDir), true)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Share(filepath.Join(from.dir, spentDir), filepath.Join(r.dir, spentDir), false)
+	return disk.LinkOrCopy(filepath.Join(from.dir, spentDir), filepath.Join(r.dir, spentDir), false)
 }
 
 func (r Run) takeTrial(source Trial) error {
@@ -51,7 +51,7 @@ func (r Run) takeTrial(source Trial) error {
 			return err
 		}
 		if same { // It has only been graded anew.
-			return atomicfile.Share(source.Dir, target.Dir, true)
+			return disk.LinkOrCopy(source.Dir, target.Dir, true)
 		}
 	}
 	// The folder goes into place whole.
@@ -59,7 +59,7 @@ func (r Run) takeTrial(source Trial) error {
 	if err := os.RemoveAll(staged); err != nil {
 		return err
 	}
-	if err := atomicfile.Share(source.Dir, staged, true); err != nil {
+	if err := disk.LinkOrCopy(source.Dir, staged, true); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(target.Dir), 0o755); err != nil {

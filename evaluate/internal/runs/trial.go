@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -157,7 +157,7 @@ func (t Trial) Path(name string) string { return filepath.Join(t.Dir, name) }
 // Write stores a file. Only a patch is stored when it is empty.
 func (t Trial) Write(name, text string) error {
 	if text != "" || name == PatchFile {
-		return atomicfile.WriteBytes(t.Path(name), []byte(text))
+		return disk.WriteBytes(t.Path(name), []byte(text))
 	}
 	if err := os.Remove(t.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // Action is what a call asks for, whichever agent's tool it is.
@@ -55,7 +55,7 @@ var (
 func (c Call) Action() Action {
 	a, tool := decode[arguments](c.Input), strings.ToLower(c.Tool)
 	text := cmp.Or(decode[string](c.Input), a.Input, a.Patch, a.Code)
-	file, quote := cmp.Or(a.FilePath, a.AbsolutePath, a.Path, a.DirPath), toolchain.Quote
+	file, quote := cmp.Or(a.FilePath, a.AbsolutePath, a.Path, a.DirPath), language.Quote
 	written := a.Content + a.FileText + a.NewString + a.NewStr
 	for _, edit := range a.Edits {
 		written += edit.NewString + "\n"
@@ -89,7 +89,7 @@ func (c Call) Action() Action {
 func words(raw json.RawMessage) string {
 	list := decode[[]string](raw)
 	for i, word := range list {
-		list[i] = toolchain.Quote(word)
+		list[i] = language.Quote(word)
 	}
 	return cmp.Or(strings.Join(list, " "), decode[string](raw))
 }

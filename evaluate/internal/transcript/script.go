@@ -8,7 +8,7 @@ import (
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // script is a JavaScript program that calls an agent's tools, as in Codex's code mode.
@@ -145,13 +145,13 @@ func (s *script) bind(target js.IBinding, value js.IExpr) {
 func (s *script) commands(object *js.ObjectExpr) (commands []string) {
 	var enter string
 	if dirs := s.texts(s.property(object, "workdir")...); len(dirs) > 0 {
-		enter = "cd " + toolchain.Quote(dirs[0]) + "\n"
+		enter = "cd " + language.Quote(dirs[0]) + "\n"
 	}
 	for _, key := range []string{"cmd", "command", "chars"} {
 		for _, value := range s.values(s.property(object, key)...) {
 			texts := s.texts(value)
 			if list, ok := value.(*js.ArrayExpr); ok {
-				texts = s.joined(list, " ", toolchain.Quote)
+				texts = s.joined(list, " ", language.Quote)
 			}
 			for _, text := range texts {
 				if text != "" && text != unknown {

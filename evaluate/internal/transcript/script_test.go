@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // spellings are programs that run `git log --all`. A ~ stands for a backquote.
@@ -60,7 +60,7 @@ func TestWhatElseAProgramAsksFor(t *testing.T) {
 }
 
 func TestAnyCommandComesBackFromAProgramWhole(t *testing.T) {
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		command := "x" + rapid.String().Draw(t, "command")
 		before := rapid.SampledFrom(programs()).Draw(t, "before")
 		got := scriptAction("{" + before + "}; tools.exec_command({cmd: " + string(encode(command)) + "})").Commands

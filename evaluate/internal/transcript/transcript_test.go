@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func samples(t *testing.T) []txtar.File {
@@ -44,7 +44,7 @@ func TestEachFormatGivesTheSameCall(t *testing.T) {
 
 func TestADamagedTranscriptGivesNoMoreThanItHad(t *testing.T) {
 	all := samples(t)
-	seeded.Check(t, 1000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		text := string(rapid.SampledFrom(all).Draw(t, "sample").Data)
 		from := rapid.IntRange(0, len(text)).Draw(t, "from")
 		text = text[:from] + rapid.SampledFrom([]string{"", "\n", "[", "null", `"`}).Draw(t, "filler") + text[rapid.IntRange(from, len(text)).Draw(t, "to"):]

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tdewolff/parse/v2/js"
 
-	"github.com/fixmine/fixmine/internal/toolchain"
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 const (
@@ -187,7 +187,7 @@ func (s *script) returned(call *js.CallExpr) (texts []string) {
 		return combine(s.texts(receiver), argument)
 	case "stringify":
 		for _, text := range argument {
-			texts = append(texts, toolchain.Quote(text))
+			texts = append(texts, language.Quote(text))
 		}
 	case "join":
 		for _, value := range s.values(receiver) {

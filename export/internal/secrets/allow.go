@@ -7,9 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/atomicfile"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -23,7 +22,7 @@ const maxAllowed = 1 << 20
 
 func readText(master string) (path, text string, err error) {
 	path = filepath.Join(master, dataset.AllowFile)
-	data, err := textfile.ReadData(path, maxAllowed)
+	data, err := disk.ReadLimitedText(path, maxAllowed)
 	if errors.Is(err, fs.ErrNotExist) {
 		return path, heading, nil
 	}
@@ -65,5 +64,5 @@ func Allow(master string, ids []string) error {
 	if len(text) > maxAllowed {
 		return usage.Errorf("%s would be larger than %d MiB, the limit; remove lines from it", path, maxAllowed>>20)
 	}
-	return atomicfile.WriteBytes(path, []byte(text))
+	return disk.WriteBytes(path, []byte(text))
 }

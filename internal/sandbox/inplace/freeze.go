@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/toolchain"
 )
 
 // Compiled is the build cache as it was before any agent could write to it.
@@ -22,10 +22,10 @@ const (
 )
 
 // Work are the folders that an agent writes to.
-var Work = []string{toolchain.TestbedDir, toolchain.BuildDir, toolchain.CacheDir, sandbox.Home}
+var Work = []string{language.TestbedDir, language.BuildDir, language.CacheDir, sandbox.Home}
 
 func ofSystem(path string) bool {
-	return !slices.ContainsFunc(append([]string{toolchain.DepsDir, "/node_modules"}, Work...), func(dir string) bool { return inside(path, dir) })
+	return !slices.ContainsFunc(append([]string{language.DepsDir, "/node_modules"}, Work...), func(dir string) bool { return inside(path, dir) })
 }
 
 // Freeze copies what the mounts would show into [Shared] and [Own]. It returns the
@@ -36,7 +36,7 @@ func (b *Box) Freeze(mounts []sandbox.Mount) (hidden []string, _ error) {
 	}
 	for _, m := range mounts {
 		target := Own + m.Target
-		if inside(m.Target, toolchain.DepsDir) || m.Target == toolchain.CacheDir {
+		if inside(m.Target, language.DepsDir) || m.Target == language.CacheDir {
 			target = Shared + m.Target
 		}
 		var err error
@@ -49,7 +49,7 @@ func (b *Box) Freeze(mounts []sandbox.Mount) (hidden []string, _ error) {
 				err = empty(target)
 			}
 		case isBlank(m):
-		case m.Target == toolchain.CacheDir: // The agent's is made of links, in folders of its own.
+		case m.Target == language.CacheDir: // The agent's is made of links, in folders of its own.
 			err = errors.Join(cp("-a", m.Source, Shared+Compiled), hand(Shared+Compiled, false), cp("-al", Shared+Compiled, target))
 		default:
 			if err = errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), direct(filepath.Dir(target))); err == nil {
@@ -71,8 +71,8 @@ func (b *Box) Finish(hidden []string) (err error) {
 		}
 	}
 	// Not every builder keeps the owners of what it copies.
-	err = errors.Join(err, hand(toolchain.TestbedDir, true), hand(toolchain.BuildDir, true), hand(sandbox.Home, true))
-	return errors.Join(err, filepath.WalkDir(toolchain.CacheDir, func(name string, entry os.DirEntry, err error) error {
+	err = errors.Join(err, hand(language.TestbedDir, true), hand(language.BuildDir, true), hand(sandbox.Home, true))
+	return errors.Join(err, filepath.WalkDir(language.CacheDir, func(name string, entry os.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
@@ -83,11 +83,11 @@ func (b *Box) Finish(hidden []string) (err error) {
 // Vacate takes the agent's folders out of the way of a series of runs. restore puts its tree back.
 func (b *Box) Vacate() (restore func() error, err error) {
 	kept := filepath.Join(Private, "testbed-"+rand.Text())
-	err = move(toolchain.TestbedDir, kept)
+	err = move(language.TestbedDir, kept)
 	for _, dir := range Work {
 		if err == nil {
 			err = os.RemoveAll(dir)
 		}
 	}
-	return func() error { return move(kept, toolchain.TestbedDir) }, errors.Join(err, sweep())
+	return func() error { return move(kept, language.TestbedDir) }, errors.Join(err, sweep())
 }

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func TestFromWiki(t *testing.T) {
@@ -29,7 +29,7 @@ func TestFromWiki(t *testing.T) {
 
 func TestCodeIsNeverTouched(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"h1. ", "* ", "*a*", "{{", "}}", "{quote}", "||", "[a|http://b]", "\n", "é", "{color}", "!a.png!"})
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		text := "x" + strings.Join(rapid.SliceOfN(pieces, 0, 10).Draw(t, "pieces"), "") + "x"
 		if got := FromWiki(text + "{code}" + text + "{code}" + text); !strings.Contains(got, "\n```\n"+text+"\n```\n") {
 			t.Fatalf("%q gives %q", text, got)

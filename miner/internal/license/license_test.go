@@ -3,7 +3,7 @@ package license
 import (
 	"testing"
 
-	"github.com/fixmine/fixmine/internal/git/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 func TestAt(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 var home = Project{"github.com", "acme/lib"}
@@ -111,7 +111,7 @@ func TestInChangelog(t *testing.T) {
 // A link ends up in a request's path and in a GraphQL query.
 func TestEveryLinkIsPlain(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"Fixes ", "https://", "github.com", "/", "..", "a", "/issues/", "#", "12", "0", "PROJ-", `"`, "%22", "%2F", " ", "\n", "GH-", "`", "<!--"})
-	seeded.Check(t, 3000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 3000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 14).Draw(t, "pieces"), "")
 		for _, l := range append(InText(text, home), InChangelog([]Entry{{Path: text, New: true, Added: text}}, home)...) {
 			if l.Key == "" || l.Key[0] == '0' || strings.ContainsAny(l.Repo+l.Key, "\"%# \n") || strings.Contains(l.Repo, "..") {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/prose"
+	"github.com/fixmine/fixmine/internal/statement"
 )
 
 const keyPattern = `[A-Z][A-Z0-9_]+-[1-9]\d{0,8}`
@@ -29,7 +29,7 @@ var (
 // InText finds the links in a commit message, or in the title and body of a
 // pull request. home is the project in which it was written.
 func InText(text string, home Project) (links []Link) {
-	text = inline.ReplaceAllString(prose.Said(text), "$1")
+	text = inline.ReplaceAllString(statement.Said(text), "$1")
 	text = workItems.ReplaceAllStringFunc(text, func(line string) string {
 		_, numbers, _ := strings.Cut(line, ":")
 		return "Fixes" + strings.ReplaceAll(numbers, " #", " AB#")

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func TestParse(t *testing.T) {
@@ -94,7 +94,7 @@ func TestKind(t *testing.T) {
 func TestAnyBytesGiveValidText(t *testing.T) {
 	pieces := rapid.OneOf(rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 4), func(b []byte) string { return string(b) }),
 		rapid.SampledFrom([]string{"Merge ", "pull request ", "branch '", " into ", "Revert \"", "reverts ", "#12", "(", ")", "`", "```", "\n", "1a2b3c4d", "é"}))
-	seeded.Check(t, 1000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		m := Parse(strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))
 		statement := Statement([]Message{m})
 		if text := m.Title() + m.Reverts().Title + Kind([]Message{m}) + statement; !utf8.ValidString(text) || strings.Contains(statement, "\x00") {
@@ -106,7 +106,7 @@ func TestAnyBytesGiveValidText(t *testing.T) {
 func TestStatementKeepsWordsAndNoReference(t *testing.T) {
 	forms := rapid.SampledFrom([]string{"#%d", "(#%d)", "ann/lib#%d", "GH-%d", "!%d", "PR %d", "https://example.com/a/b/pull/%d/files", "abc%ddef", "`abc%ddef`"})
 	words := rapid.SampledFrom([]string{"parser", "順序", "`f(x)`", "naïve"})
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		var raw string
 		var said []string
 		for range rapid.IntRange(1, 5).Draw(t, "references") {

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/prose"
+	"github.com/fixmine/fixmine/internal/statement"
 )
 
 var (
@@ -25,7 +25,7 @@ func isBookkeeping(line string) bool {
 // paragraphs returns text without bookkeeping, and without the numbers, hashes
 // and URLs that lead to the fix. A fenced block is never split.
 func paragraphs(text string) []string {
-	clues := prose.Clues{All: true}
+	clues := statement.Clues{All: true}
 	var result, lines []string
 	flush := func() {
 		if len(lines) > 0 {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/checked"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/task"
 )
@@ -64,7 +64,7 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	var open []Q
 	for _, q := range questions {
 		name, asOf := key(q)
-		old, known, err := checked.Load[stored[A]](path(name))
+		old, known, err := disk.LoadRecord[stored[A]](path(name))
 		if err != nil {
 			return fmt.Errorf("reading the forge's stored answers: %w; mend the file's permissions, or remove it", err)
 		}
@@ -87,7 +87,7 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	err := fetch(open, func(q Q, answer *A) {
 		name, _ := key(q)
 		if saveErr == nil {
-			saveErr = checked.Write(path(name), stored[A]{storedFormat, time.Now(), c.Token, answer})
+			saveErr = disk.WriteRecord(path(name), stored[A]{storedFormat, time.Now(), c.Token, answer})
 		}
 		found(q, answer)
 		progress.Step("", "").Send(c.Progress)

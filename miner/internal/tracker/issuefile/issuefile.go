@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/textfile"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
@@ -65,7 +65,7 @@ func Open(paths []string, home link.Project, onForge bool) (*Files, error) {
 }
 
 func failure(name string, err error) error {
-	if _, tooLarge := errors.AsType[*textfile.TooLargeError](err); tooLarge {
+	if _, tooLarge := errors.AsType[*disk.TooLargeError](err); tooLarge {
 		err = errTooLarge
 	}
 	return usage.Errorf("reading the issues in %s: %w", name, err)
@@ -132,7 +132,7 @@ func (f *Files) choose(ref link.Ref, byKey map[string][]entry) *tracker.Issue {
 }
 
 func readFile(ctx context.Context, name string, wanted map[string]bool) ([]entry, error) {
-	text, err := textfile.Open(name, maxSize)
+	text, err := disk.OpenText(name, maxSize)
 	if err != nil {
 		return nil, err
 	}

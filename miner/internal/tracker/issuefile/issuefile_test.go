@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/internal/seeded"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/miner/internal/link"
 	"github.com/fixmine/fixmine/miner/internal/tracker"
@@ -124,7 +124,7 @@ func TestDates(t *testing.T) {
 		}
 	}
 	layouts := []string{time.RFC3339, "2006-01-02T15:04:05.000-0700", time.DateTime, "02/Jan/06 3:04 PM", "2/1/2006 15:04", "1/2/06 3:04 PM"}
-	seeded.Check(t, 1000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		want, layout := time.Unix(60*rapid.Int64Range(17e6, 32e6).Draw(t, "minutes"), 0).UTC(), rapid.SampledFrom(layouts).Draw(t, "layout")
 		var dates calendar
 		dates.learn(time.Date(2026, 3, 25, 0, 0, 0, 0, time.UTC).Format(layout))
@@ -136,7 +136,7 @@ func TestDates(t *testing.T) {
 
 func TestAnyCellComesBack(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", ",", ";", "\t", "|", `"`, "\n", " ", "id", "title", "=1+1", "漢"})
-	seeded.Check(t, 500, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		body := "x" + strings.Join(rapid.SliceOfN(pieces, 0, 10).Draw(t, "pieces"), "") + "x"
 		var text strings.Builder
 		writer := csv.NewWriter(&text)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/checked"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 // page is a response that the server can confirm with a 304.
@@ -25,7 +25,7 @@ func isKept(request *http.Request) bool {
 
 // recall makes request conditional if there is a page for it.
 func (t *Transport) recall(request *http.Request) page {
-	kept, _ := checked.Read[page](t.pagePath(request)) // Most requests are new.
+	kept, _ := disk.ReadRecord[page](t.pagePath(request)) // Most requests are new.
 	if !isKept(request) || kept.ETag == "" {
 		return page{}
 	}
@@ -45,7 +45,7 @@ func (t *Transport) remember(request *http.Request, response *http.Response, bod
 	}
 	if isKept(request) && response.StatusCode == http.StatusOK && header.Get("Etag") != "" && strings.Contains(header.Get("Content-Type"), "json") {
 		// Without it, the page is only fetched again.
-		_ = checked.Write(t.pagePath(request), page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
+		_ = disk.WriteRecord(t.pagePath(request), page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), body})
 	}
 	return body
 }

@@ -1,0 +1,148 @@
+package review
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/statement/fairness"
+	"github.com/fixmine/fixmine/task"
+)
+
+// badRating is the least that keeps a task out, as in SWE-bench Verified.
+const badRating = 2
+
+func isBad(rating *int) bool { return rating != nil && *rating >= badRating }
+
+// Seen digests what a reviewer judges.
+func Seen(t task.Task) string { return cache.Key(t.ProblemStatement, t.Patch, t.TestPatch)[:12] }
+
+// Current returns the decision without what has lapsed: an acceptance, or a rating
+// of the statement, counts only for the text that was read.
+func (d Decision) Current(t task.Task) Decision {
+	if d.Seen == "" || d.Seen == Seen(t) {
+		return d
+	}
+	d.Statement = nil
+	if d.Verdict == Accept {
+		d.Verdict = ""
+	}
+	return d
+}
+
+// Rejects reports whether a reviewer has rejected the task. A folder without the file
+// of decisions may be a copy that lacks it, so the task's own flag counts there.
+func (all Decisions) Rejects(t task.Task) bool {
+	if !all.Exist() {
+		return t.Has(task.FlagRejected)
+	}
+	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.Verdict == Reject })
+}
+
+func (all Decisions) accepts(t task.Task) bool {
+	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.Current(t).Verdict == Accept })
+}
+
+// Standing is "rejected", "accepted" or "undecided".
+func (all Decisions) Standing(t task.Task) string {
+	switch {
+	case all.Rejects(t):
+		return "rejected"
+	case all.accepts(t), !all.Exist() && t.In(task.SubsetVerified):
+		return "accepted"
+	default:
+		return "undecided"
+	}
+}
+
+// Apply returns an examined task as its reviewers leave it. The worst rating counts.
+func (all Decisions) Apply(t task.Task) task.Task {
+	refused := false
+	longest := -1
+	for _, d := range all.On(t.InstanceID) {
+		refused = refused || isBad(d.Tests) || isBad(d.Current(t).Statement)
+		longest = max(longest, slices.Index(Times, d.Difficulty))
+	}
+	if longest >= 0 {
+		t.Difficulty = Times[longest]
+	}
+	t, hasTests := all.dropTests(t)
+	refused = refused || !hasTests
+	accepted := all.accepts(t)
+	t.SetSubset(task.SubsetVerified, accepted && !refused)
+	t.SetSubset(task.SubsetFair, !refused && fairness.IsFair(t, accepted))
+	return all.flag(t)
+}
+
+// dropTests drops none where the reviewers between them have dropped all, since any patch would then pass.
+func (all Decisions) dropTests(t task.Task) (_ task.Task, anyLeft bool) {
+	var kept, dropped []string
+	for _, test := range t.FailToPass {
+		if slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return slices.Contains(d.Dropped, test) }) {
+			dropped = append(dropped, test)
+		} else {
+			kept = append(kept, test)
+		}
+	}
+	t.DroppedTests = []string{}
+	if len(kept) == 0 {
+		return t, false
+	}
+	t.FailToPass = kept
+	t.DroppedTests = append(t.DroppedTests, dropped...)
+	return t, true
+}
+
+func (all Decisions) flag(t task.Task) task.Task {
+	if all.Rejects(t) {
+		t.AddFlag(task.FlagRejected)
+		t.SetSubset(task.SubsetVerified, false)
+		t.SetSubset(task.SubsetFair, false)
+	} else if t.Has(task.FlagRejected) {
+		t.Unflag(task.FlagRejected)
+	}
+	return t
+}
+
+// Update returns a stored task with the decisions that have been made since it was stored.
+func (all Decisions) Update(t task.Task) task.Task {
+	if len(all.On(t.InstanceID)) == 0 || all.Applied(t) {
+		return all.flag(t)
+	}
+	t.FailToPass = t.AllFailToPass()
+	return all.Apply(t)
+}
+
+// Applied reports whether a stored task is as its reviewers leave it.
+func (all Decisions) Applied(t task.Task) bool {
+	whole := t
+	whole.FailToPass = t.AllFailToPass()
+	now := all.Apply(whole)
+	return slices.Equal(now.FailToPass, t.FailToPass) && slices.Equal(now.Subsets, t.Subsets) &&
+		now.Difficulty == t.Difficulty && now.Has(task.FlagRejected) == t.Has(task.FlagRejected)
+}
+
+// earlierReviewers stands for those whose decisions came with a dataset's rows.
+const earlierReviewers = "earlier reviewers"
+
+// Inherited gives the decisions that stored tasks show. A publication has no file of decisions,
+// so the first one that is written there has to hold these, or it would take them all back.
+func Inherited(tasks iter.Seq[task.Task]) Decisions {
+	all := Decisions{}
+	for t := range tasks {
+		d := Decision{Format: Format, InstanceID: t.InstanceID, Reviewer: earlierReviewers, Dropped: t.DroppedTests, Seen: Seen(t)}
+		if t.In(task.SubsetVerified) {
+			d.Verdict = Accept
+		}
+		if t.Has(task.FlagRejected) {
+			d.Verdict = Reject
+		}
+		if slices.Contains(Times, t.Difficulty) {
+			d.Difficulty = t.Difficulty
+		}
+		if d.Verdict != "" || d.Difficulty != "" || len(d.Dropped) > 0 {
+			all = append(all, d)
+		}
+	}
+	return all.sorted()
+}

@@ -1,0 +1,171 @@
+// Package review keeps what people have decided about tasks, and applies it. The
+// decisions are a text file in the dataset's folder, a sorted line for each task and
+// reviewer, so that git can merge a team's.
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+// Format is the version of a decision's line.
+const Format = 1
+
+// The verdicts.
+const (
+	Accept = "accept"
+	Reject = "reject"
+)
+
+// Times are the ratings of how long a fix takes, the shortest first.
+var Times = []string{"<15 min fix", "15 min - 1 hour", "1-4 hours", ">4 hours"}
+
+// Decision is one reviewer's on one task. Each field but the first three may be unset.
+type Decision struct {
+	Format     int    `json:"format"`
+	InstanceID string `json:"instance_id"`
+	Reviewer   string `json:"reviewer"`
+	// Time is when it was last changed, in RFC 3339 and UTC.
+	Time    string `json:"time,omitempty"`
+	Verdict string `json:"verdict,omitempty"`
+	// Statement and Tests are ratings from 0, the best, to 3.
+	Statement  *int   `json:"statement,omitempty"`
+	Tests      *int   `json:"tests,omitempty"`
+	Difficulty string `json:"difficulty,omitempty"`
+	// Dropped are taken out of the fail-to-pass tests.
+	Dropped []string `json:"dropped,omitempty"`
+	Note    string   `json:"note,omitempty"`
+	// Seen digests the statement and the patches that were judged.
+	Seen string `json:"seen,omitempty"`
+}
+
+// Check refuses a value that no rule could use.
+func (d Decision) Check() error {
+	inRange := func(rating *int) bool { return rating == nil || *rating >= 0 && *rating <= 3 }
+	switch {
+	case d.Format > Format:
+		return fmt.Errorf("it has format %d, and this fixmine reads up to %d; upgrade fixmine", d.Format, Format)
+	case d.InstanceID == "" || d.Reviewer == "":
+		return errors.New("a decision has an instance_id and a reviewer")
+	case !slices.Contains([]string{"", Accept, Reject}, d.Verdict):
+		return fmt.Errorf("the verdict is %s or %s, and not %q", Accept, Reject, d.Verdict)
+	case !inRange(d.Statement) || !inRange(d.Tests):
+		return errors.New("a rating is from 0 to 3")
+	case d.Difficulty != "" && !slices.Contains(Times, d.Difficulty):
+		return fmt.Errorf("the difficulty is one of %q", Times)
+	}
+	return nil
+}
+
+// maxFile bounds the file, which is held in memory. It has room for about 150,000 decisions.
+const maxFile = 32 << 20
+
+// Decisions are sorted by task and reviewer.
+type Decisions []Decision
+
+// Exist reports whether the folder has the file, even an empty one.
+func (all Decisions) Exist() bool { return all != nil }
+
+// Read gives none for a folder without the file.
+func Read(dir string) (Decisions, error) {
+	path := filepath.Join(dir, dataset.ReviewFile)
+	text, err := disk.ReadLimitedText(path, maxFile)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	all := Decisions{}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		d, err := parse(line)
+		if err != nil {
+			return nil, usage.Errorf("%s: line %d: %w", path, number, err)
+		}
+		all = append(all, d)
+	}
+	return all.sorted(), nil
+}
+
+func parse(line []byte) (d Decision, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields() // Saving would lose them.
+	err = decoder.Decode(&d)
+	if err == nil && decoder.More() {
+		err = errors.New("more follows the object")
+	}
+	if err != nil && d.Format <= Format {
+		return d, fmt.Errorf("%w; each line is one decision in JSON, and a merge's marks must go", err)
+	}
+	return d, d.Check()
+}
+
+// sorted keeps the later of two decisions of one reviewer on one task, as a merge can
+// leave. Where their times do not tell, that is the one further down.
+func (all Decisions) sorted() Decisions {
+	slices.SortStableFunc(all, compare)
+	kept := all[:0]
+	for _, d := range all {
+		last := len(kept) - 1
+		if last < 0 || compare(kept[last], d) != 0 {
+			kept = append(kept, d)
+		} else if d.Time == "" || d.Time >= kept[last].Time {
+			kept[last] = d
+		}
+	}
+	return kept
+}
+
+func compare(a, b Decision) int {
+	return cmp.Or(strings.Compare(a.InstanceID, b.InstanceID), strings.Compare(a.Reviewer, b.Reviewer))
+}
+
+// On returns the decisions on one task.
+func (all Decisions) On(id string) Decisions {
+	start, _ := slices.BinarySearchFunc(all, id, func(d Decision, id string) int { return strings.Compare(d.InstanceID, id) })
+	end := start
+	for end < len(all) && all[end].InstanceID == id {
+		end++
+	}
+	return all[start:end:end]
+}
+
+// With returns the decisions with d in place of its reviewer's earlier one.
+func (all Decisions) With(d Decision) Decisions {
+	d.Format = Format
+	others := slices.DeleteFunc(slices.Clone(all), func(old Decision) bool { return compare(old, d) == 0 })
+	return append(others, d).sorted()
+}
+
+// Write replaces the file as one step.
+func (all Decisions) Write(dir string) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, d := range all {
+		if err := encoder.Encode(d); err != nil {
+			return err
+		}
+	}
+	path := filepath.Join(dir, dataset.ReviewFile)
+	if text.Len() > maxFile {
+		return fmt.Errorf("%s would be larger than %d MiB, the limit; shorten its notes", path, maxFile>>20)
+	}
+	return disk.WriteBytes(path, text.Bytes())
+}

@@ -1,0 +1,74 @@
+// Package lock gives processes turns at a file. The system drops a lock when
+// its process dies, so none is ever stale.
+package disk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// LockedError says that another holder has the lock.
+type LockedError struct {
+	// Holder describes the process.
+	Holder string
+}
+
+func (e *LockedError) Error() string { return "in use by " + e.Holder }
+
+// TryLock takes the lock at path or fails at once with a [*HeldError]. Closing the
+// file releases the lock.
+func TryLock(path string) (*os.File, error) { return tryLock(path, syscall.LOCK_EX) }
+
+// Lock takes the lock at path as soon as it is free.
+func Lock(ctx context.Context, path string) (*os.File, error) {
+	return waitForLock(ctx, path, syscall.LOCK_EX)
+}
+
+// LockShared is [Lock] for a lock that others who share it can have too.
+func LockShared(ctx context.Context, path string) (*os.File, error) {
+	return waitForLock(ctx, path, syscall.LOCK_SH)
+}
+
+func tryLock(path string, how int) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		holder, _ := os.ReadFile(path)
+		err = &LockedError{Holder: cmp.Or(strings.TrimSpace(string(holder)), "another process")}
+	} else if err == nil && how == syscall.LOCK_EX && file.Truncate(0) == nil {
+		// On a full disk the lock holds without its holder's name.
+		host, _ := os.Hostname()
+		fmt.Fprintf(file, "process %d on %s, since %s\n", os.Getpid(), host, time.Now().UTC().Format(time.RFC3339))
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func waitForLock(ctx context.Context, path string, how int) (*os.File, error) {
+	for {
+		file, err := tryLock(path, how)
+		if held := new(LockedError); !errors.As(err, &held) {
+			return file, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}

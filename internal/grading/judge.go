@@ -1,0 +1,126 @@
+// Package grading judges patches. A patch is not trusted: it is tested in a sandbox
+// that has nothing of the fix but its tests, under the fix's own runner settings, and
+// beside sentinel tests that a forged report gets wrong. Whatever counts against a
+// patch has first been seen to hold for the real fix on this machine.
+package grading
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/internal/testbed"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Version changes with any rule that can change a grade.
+const Version = 2
+
+// Judge grades the patches for one task, one at a time. It is safe for concurrent use.
+type Judge struct {
+	// Thorough has the pass-to-pass tests run even after a fail-to-pass test has failed.
+	Thorough bool
+
+	lab     *testbed.Lab
+	subject testbed.Subject
+	layout  layout.Layout
+	// key digests all that a grade depends on but the patch.
+	key string
+
+	mu     sync.Mutex
+	guards *guards
+	// gold is how the real fix does in the whole suite, once that was needed.
+	gold *outcome
+}
+
+// New reads the task's manifests, and runs nothing.
+func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) (*Judge, error) {
+	lab, err := lab.For(ctx, t.Repo)
+	if err != nil {
+		return nil, err
+	}
+	subject, err := testbed.Stored(ctx, data, t)
+	if err != nil {
+		return nil, err
+	}
+	return For(ctx, lab, subject, data.Manifest.Settings.For(t.Repo))
+}
+
+// For is [New] for a task that is in no dataset. The settings say which files are tests.
+func For(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
+	j, t := &Judge{lab: lab, subject: subject}, subject.Task
+	if len(t.FailToPass) == 0 {
+		return nil, errors.New("the task has no fail-to-pass test")
+	}
+	if j.layout, err = layout.New(settings.TestGlobs, settings.SourceGlobs); err != nil {
+		return nil, err
+	}
+	bed, err := lab.Plan(ctx, j.subject)
+	if err != nil {
+		return nil, err
+	}
+	here, _ := json.Marshal(bed.Environment()) // It has only text.
+	j.key = cache.Key(TestsDigest(t), string(here), fmt.Sprintf("%q %q %v", settings.TestGlobs, settings.SourceGlobs, lab.Settings()))
+	return j, bed.Close()
+}
+
+// TestsDigest identifies what a task's grades depend on, the rules of grading too.
+func TestsDigest(t task.Task) string {
+	parts := []string{strconv.Itoa(Version), t.SealedCommit, t.Patch, t.TestPatch, t.Environment}
+	return cache.Key(slices.Concat(parts, t.FailToPass, []string{""}, t.PassToPass)...)
+}
+
+// Subject is the task, for a testbed.
+func (j *Judge) Subject() testbed.Subject { return j.subject }
+
+// Gold is the real fix.
+func (j *Judge) Gold() string { return j.subject.Task.Patch }
+
+// Ready proves, once, that the real fix passes its fail-to-pass tests here.
+func (j *Judge) Ready(ctx context.Context) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.ready(ctx)
+}
+
+func (j *Judge) ready(ctx context.Context) error {
+	if j.guards != nil {
+		return nil
+	}
+	g, err := j.calibrate(ctx)
+	if err == nil {
+		j.guards = &g
+	}
+	return err
+}
+
+// Grade judges a patch. The log takes what its tests printed, unless the grade is cached.
+func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Grade {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if patch != "" && !strings.HasSuffix(patch, "\n") {
+		patch += "\n"
+	}
+	file := j.lab.GradeFile(cache.Key(j.key, patch, strconv.FormatBool(j.Thorough)))
+	grade, cached := disk.ReadRecord[task.Grade](file)
+	if !cached {
+		var err error
+		if grade, err = j.grade(ctx, patch, log); err == nil {
+			_ = disk.WriteRecord(file, grade) // It can be graded again.
+		} else {
+			grade.Detail = err.Error()
+		}
+	}
+	grade.InstanceID = j.subject.Task.InstanceID
+	return grade
+}

@@ -1,0 +1,72 @@
+package language
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/sandbox"
+)
+
+// Access is what a sandbox is given.
+type Access struct {
+	Env []string
+	// Path holds folders that come before the system's on PATH, and LatePath after.
+	Path, LatePath []string
+	Mounts         []sandbox.Mount
+	// Blank names folders inside the sandbox that show as empty.
+	Blank []string
+}
+
+// Add takes in more.
+func (a *Access) Add(more Access) {
+	a.Env, a.Path, a.LatePath = slices.Concat(a.Env, more.Env), slices.Concat(a.Path, more.Path), slices.Concat(a.LatePath, more.LatePath)
+	a.Mounts, a.Blank = slices.Concat(a.Mounts, more.Mounts), slices.Concat(a.Blank, more.Blank)
+}
+
+// Show lets the sandbox read a path of the host's at target, if it exists and
+// does not hold the user's home.
+func (a *Access) Show(path, target string) {
+	path = filepath.Clean(path)
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" || strings.HasPrefix(Home()+"/", path+"/") {
+		return
+	}
+	if mount := (sandbox.Mount{Source: path, Target: filepath.Clean(target)}); !slices.Contains(a.Mounts, mount) {
+		a.Mounts = append(a.Mounts, mount)
+	}
+}
+
+// Set gives the sandbox one of the user's settings, and the local files that
+// its value names: a certificate bundle, a folder of packages.
+func (a *Access) Set(name, value string) {
+	if value == "" {
+		return
+	}
+	a.Env = append(a.Env, name+"="+value)
+	for _, word := range strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \n,|", r) }) {
+		path := strings.TrimPrefix(word, "file://")
+		a.Show(path, path)
+	}
+}
+
+// Pass gives the sandbox those of the user's variables that are named.
+func (a *Access) Pass(names ...string) {
+	for _, name := range names {
+		a.Set(name, os.Getenv(name))
+	}
+}
+
+// NetworkAccess holds the user's proxy and certificate settings.
+func NetworkAccess() Access {
+	var access Access
+	access.Pass("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+		"SSL_CERT_DIR", "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS")
+	return access
+}
+
+// Redact removes the credentials that a registry or proxy URL may carry.
+func Redact(text string) string {
+	return git.WithoutCredentials(text)
+}

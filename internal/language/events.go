@@ -1,0 +1,67 @@
+package language
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+)
+
+// Session is how far a run came, by the events that one of fixmine's own
+// reporters wrote: a line of JSON each, as it happened, so that a crash loses none.
+type Session struct {
+	// Ready says that collection ended. Until then, Collecting is the last file or
+	// folder begun.
+	Ready      bool
+	Collecting string
+}
+
+var outcomes = map[string]Outcome{"passed": Passed, "skipped": Skipped, "failed": Failed}
+
+// ReadEvents reads such events into report.
+func ReadEvents(r io.Reader, report *Report) (Session, error) {
+	var s Session
+	var collected []string
+	var running string
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, 64<<20) // An id holds its parameters, which can be long.
+	for lines.Scan() {
+		var e struct{ Event, ID, Message, Shared string }
+		if json.Unmarshal(lines.Bytes(), &e) != nil {
+			continue
+		}
+		if e.ID == "/" || e.ID == "./" {
+			e.ID = WholeSuite
+		}
+		if e.Shared != "" {
+			report.Shared[e.ID] = e.Shared
+		}
+		switch e.Event {
+		case "collecting":
+			s.Collecting = e.ID
+		case "broken":
+			report.Broken[e.ID] = e.Message
+		case "crashed":
+			report.Crashed[e.ID] = true
+		case "collected":
+			collected = append(collected, e.ID)
+		case "ready":
+			s.Ready = true
+		case "start":
+			running = e.ID
+		case "finish":
+			running = ""
+		case "passed", "skipped", "failed":
+			report.Record(e.ID, outcomes[e.Event], e.Message)
+		}
+	}
+	if running != "" {
+		report.Record(running, Failed, "the interpreter ended during this test")
+	}
+	for _, id := range collected {
+		if _, ran := report.Results[id]; !ran {
+			report.Unreached = append(report.Unreached, id)
+			report.Crashed[UnitOf(id)] = true
+		}
+	}
+	return s, lines.Err()
+}

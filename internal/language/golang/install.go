@@ -1,0 +1,85 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	gomodule "golang.org/x/mod/module"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+const downloadCommand = "go mod download"
+
+// Install downloads into a module cache that the repository's environments
+// share, and links the modules of this one into its own. So each environment
+// holds what its manifests ask for, and no later release that another fetched.
+func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
+	installed := language.Installed{Commands: append(slices.Clone(p.recipe.Install), downloadCommand)}
+	wanted := map[gomodule.Version]bool{}
+	if err := fetchGo(ctx, site.Sides[0], p.fetch); err != nil {
+		return installed, err
+	}
+	for i, shell := range site.Sides {
+		if err := language.RunScripts(ctx, shell, p.recipe.Install); err != nil {
+			return installed, err
+		}
+		current := []*side{p.base, p.fix}[i]
+		for _, m := range current.modules {
+			// Whoever changes the dependencies of a vendored module needs them all, to vendor again.
+			if m.vendored && !p.facts.ChangesDependencies {
+				continue
+			}
+			versions, err := download(ctx, shell, m)
+			optional := m.vendored || m.dir != "." && len(current.modules) > 1
+			if exit := new(language.ExitError); errors.As(err, &exit) && optional {
+				installed.Missing += fmt.Sprintf("in %s, %v\n", m.dir, err)
+			} else if err != nil {
+				return installed, err
+			}
+			for _, version := range versions {
+				// A release of the project that only the fix requires may hold the fix.
+				if current == p.base || !p.isProject(version.Path) {
+					wanted[version] = true
+				}
+			}
+		}
+	}
+	versions := slices.Collect(maps.Keys(wanted))
+	gomodule.Sort(versions)
+	for _, version := range versions {
+		installed.Dependencies = append(installed.Dependencies, version.String())
+	}
+	if err := linkModules(site.Root, versions, p.mayShow); err != nil {
+		return installed, fmt.Errorf("copying downloaded modules: %w", err)
+	}
+	return installed, p.checkPrograms(site.Root)
+}
+
+// download fetches what the module's packages and tests need.
+func download(ctx context.Context, shell language.Shell, m module) ([]gomodule.Version, error) {
+	var out bytes.Buffer
+	command := m.at(language.Command{Title: downloadCommand, Argv: []string{"go", "mod", "download", "-json"}, Stdout: &out})
+	runErr := shell.Run(ctx, command)
+	var versions []gomodule.Version
+	for decoder := json.NewDecoder(&out); ; {
+		var entry struct{ Path, Version, Error string }
+		if err := decoder.Decode(&entry); errors.Is(err, io.EOF) {
+			return versions, runErr
+		} else if err != nil {
+			return nil, errors.Join(runErr, fmt.Errorf("reading the output of `%s`: %w", downloadCommand, err))
+		}
+		if exit := new(language.ExitError); entry.Error != "" && errors.As(runErr, &exit) {
+			fmt.Fprintln(shell.Log(), entry.Error)
+			exit.Tail += language.Redact(entry.Error) + "\n"
+		} else if entry.Error == "" {
+			versions = append(versions, gomodule.Version{Path: entry.Path, Version: entry.Version})
+		}
+	}
+}

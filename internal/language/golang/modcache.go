@@ -1,0 +1,91 @@
+package golang
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	gomodule "golang.org/x/mod/module"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+const (
+	sharedCache = language.SiteCache + "/mod"
+	ownCache    = language.SiteDeps + "/mod"
+	downloads   = "cache/download"
+)
+
+// linkModules makes a module cache that holds the code of versions alone, and
+// the go.mod files that mayShow allows.
+func linkModules(root *os.Root, versions []gomodule.Version, mayShow func(gomodule.Version) bool) error {
+	if err := root.MkdirAll(path.Join(ownCache, downloads), 0o755); err != nil {
+		return err
+	}
+	// The go command reads the go.mod of versions that it does not build, too.
+	shown := func(name string) bool {
+		version, ok := versionOfModFile(name)
+		return ok && mayShow(version)
+	}
+	if err := linkTree(root, downloads, shown); err != nil {
+		return err
+	}
+	lists := map[string]string{}
+	for _, version := range versions {
+		escapedPath, pathErr := gomodule.EscapePath(version.Path)
+		escapedVersion, versionErr := gomodule.EscapeVersion(version.Version)
+		if err := errors.Join(pathErr, versionErr); err != nil {
+			return err
+		}
+		if err := linkTree(root, escapedPath+"@"+escapedVersion, func(string) bool { return true }); err != nil {
+			return err
+		}
+		folder := path.Join(downloads, escapedPath, "@v")
+		for _, extension := range []string{".info", ".zip", ".ziphash"} {
+			if err := link(root, path.Join(folder, escapedVersion+extension)); err != nil {
+				return err
+			}
+		}
+		lists[folder] += version.Version + "\n"
+	}
+	for folder, list := range lists {
+		if err := root.WriteFile(path.Join(ownCache, folder, "list"), []byte(list), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// versionOfModFile reads a name of the form PATH/@v/VERSION.mod in the downloads.
+func versionOfModFile(name string) (version gomodule.Version, ok bool) {
+	name, ok = strings.CutSuffix(strings.TrimPrefix(name, path.Join(sharedCache, downloads)+"/"), ".mod")
+	escapedPath, escapedVersion, _ := strings.Cut(name, "/@v/")
+	var pathErr, versionErr error
+	version.Path, pathErr = gomodule.UnescapePath(escapedPath)
+	version.Version, versionErr = gomodule.UnescapeVersion(escapedVersion)
+	return version, ok && pathErr == nil && versionErr == nil
+}
+
+func linkTree(root *os.Root, dir string, wanted func(name string) bool) error {
+	return fs.WalkDir(root.FS(), path.Join(sharedCache, dir), func(name string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) && dir == downloads {
+			return nil // The project has no dependency.
+		} else if err != nil || !entry.Type().IsRegular() || !wanted(name) {
+			return err
+		}
+		return link(root, strings.TrimPrefix(name, sharedCache+"/"))
+	})
+}
+
+func link(root *os.Root, name string) error {
+	from, to := path.Join(sharedCache, name), path.Join(ownCache, name)
+	err := root.Link(from, to)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = root.MkdirAll(path.Dir(to), 0o755); err == nil {
+			err = root.Link(from, to)
+		}
+	}
+	return err
+}

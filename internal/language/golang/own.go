@@ -1,0 +1,80 @@
+package golang
+
+import (
+	"debug/buildinfo"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	gomodule "golang.org/x/mod/module"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+// isProject reports whether the module is one of the repository's, in any major version.
+func (p *plan) isProject(modulePath string) bool {
+	prefix, _, _ := gomodule.SplitPathVersion(modulePath)
+	return slices.ContainsFunc(slices.Concat(p.base.all, p.fix.all), func(m module) bool {
+		own, _, _ := gomodule.SplitPathVersion(m.path())
+		return own == prefix
+	})
+}
+
+// mayShow keeps out the go.mod of a release of the project that neither side
+// names. The downloads are shared, so a later commit may have fetched it.
+func (p *plan) mayShow(version gomodule.Version) bool {
+	if !p.isProject(version.Path) {
+		return true
+	}
+	for _, s := range []*side{p.base, p.fix} {
+		for _, text := range s.manifests.Files {
+			if strings.Contains(text, version.Path+" "+version.Version) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// checkPrograms refuses a program that an install command built from the
+// project. Agents see it, and so does every commit with the same manifests.
+func (p *plan) checkPrograms(root *os.Root) error {
+	dir := path.Join(language.SiteDeps, "bin")
+	entries, _ := fs.ReadDir(root.FS(), dir) // Most installs make none.
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
+			continue
+		}
+		file, err := root.Open(path.Join(dir, entry.Name()))
+		if err != nil {
+			return err
+		}
+		info, err := buildinfo.Read(file)
+		_ = file.Close()
+		if err == nil && p.isProject(info.Main.Path) {
+			return fmt.Errorf("`install` built %s from the project's own code, which may hold a fix; use `go run` in `build` instead", language.Summary(entry.Name()))
+		}
+	}
+	return nil
+}
+
+// Copies finds the releases of the project that the base does not require.
+func (p *plan) Copies(deps fs.FS) (folders []string) {
+	for _, m := range p.fix.all {
+		escaped, _ := gomodule.EscapePath(m.path())
+		found, _ := fs.Glob(deps, "mod/"+escaped+"@*")
+		for _, folder := range found {
+			required := func(text string) bool {
+				return strings.Contains(text, m.path()+" "+folder[strings.LastIndex(folder, "@")+1:])
+			}
+			if !slices.ContainsFunc(slices.Collect(maps.Values(p.base.manifests.Files)), required) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}

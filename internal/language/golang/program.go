@@ -1,0 +1,114 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/version"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/sandbox"
+)
+
+// fetchedRoot holds a release of Go that the machine lacks.
+const fetchedRoot = language.DepsDir + "/go"
+
+// program is the machine's Go.
+type program struct {
+	root, version string
+	// fetch names the release to download in its place, if any.
+	fetch string
+}
+
+func findGo(ctx context.Context, machine *language.Machine) (program, error) {
+	out, err := machine.Ask(ctx, "go", "env", "GOROOT", "GOVERSION")
+	if err != nil {
+		return program{}, fmt.Errorf("%w; install Go and put it on PATH", err)
+	}
+	root, name, _ := strings.Cut(out, "\n")
+	name, _, _ = strings.Cut(name, " ") // It can end with experiments.
+	return program{root: root, version: name}, nil
+}
+
+// orInstalled takes another installed Go in place of p, if that one is of the wanted
+// version's series and is new enough for every module.
+func (p program) orInstalled(ctx context.Context, machine *language.Machine, wanted string, modules []module) program {
+	series := version.Lang(wanted)
+	if series == "" || series == version.Lang(p.version) {
+		return p
+	}
+	for _, file := range machine.Find(ctx, `"$HOME"/sdk/go*/VERSION`, "/usr/lib/go-*/VERSION", "/usr/local/go/VERSION",
+		`"$HOME"/.local/share/mise/installs/go/*/VERSION`, `"$HOME"/.asdf/installs/golang/*/go/VERSION`) {
+		name, _ := machine.Ask(ctx, "head", "-n", "1", file) // One that cannot be read is of no series.
+		needsNewer := func(m module) bool { return version.Compare(m.goVersion(), name) > 0 }
+		if version.Lang(name) == series && !slices.ContainsFunc(modules, needsNewer) {
+			return program{root: path.Dir(file), version: name}
+		}
+	}
+	return p
+}
+
+// needed is empty unless this Go is too old for every one of the modules.
+func (p program) needed(modules []module) string {
+	oldest := slices.MinFunc(modules, func(a, b module) int { return version.Compare(a.goVersion(), b.goVersion()) }).goVersion()
+	if !version.IsValid(p.version) || version.Compare(oldest, p.version) <= 0 {
+		return ""
+	} else if oldest == version.Lang(oldest) {
+		return oldest + ".0"
+	}
+	return oldest
+}
+
+// fetchGo has the go command download another release, as it does for its users.
+func fetchGo(ctx context.Context, shell language.Shell, release string) error {
+	if release == "" {
+		return nil
+	}
+	command := language.Script(`root=$(go env GOROOT); cp -R "$root" ` + fetchedRoot + `; chmod -R u+w ` + fetchedRoot)
+	command.Title, command.Dir, command.Env = "go env GOROOT", "/", []string{"GOTOOLCHAIN=" + release}
+	if err := shell.Run(ctx, command); err != nil {
+		return fmt.Errorf("the project needs %s; put it on PATH, since downloading it failed: %w", release, err)
+	}
+	return nil
+}
+
+func (p program) access(machine *language.Machine) language.Access {
+	access := language.Access{Path: []string{p.root + "/bin", language.DepsDir + "/bin"}, Env: []string{
+		"GOTOOLCHAIN=local",
+		"GOFLAGS=-buildvcs=false",
+		"GOCACHE=" + language.CacheDir + "/go-build",
+		"GOMODCACHE=" + language.DepsDir + "/mod",
+		"GOPATH=" + sandbox.Home + "/go",
+		// The dependencies serve as their own proxy, so `go get` finds them offline.
+		"GOPROXY=file://" + language.DepsDir + "/mod/cache/download",
+		"GOSUMDB=off",
+	}}
+	if p.fetch != "" {
+		access.Path = slices.Insert(access.Path, 0, fetchedRoot+"/bin")
+	}
+	machine.Show(&access, p.root)
+	return access
+}
+
+// installAccess has the settings of the user's own Go, even for an image.
+func installAccess(ctx context.Context) language.Access {
+	access := language.NetworkAccess()
+	access.Env = append(access.Env,
+		"GOFLAGS=-buildvcs=false -modcacherw",
+		"GOMODCACHE="+language.CacheDir+"/mod",
+		"GOBIN="+language.DepsDir+"/bin",
+		"GOPROXY=", "GOSUMDB=")
+	settings := map[string]string{}
+	names := []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
+	out, _ := new(language.Machine).Ask(ctx, append([]string{"go", "env", "-json"}, names...)...) // A host that uses images may have no Go.
+	_ = json.Unmarshal([]byte(out), &settings)
+	for _, name := range names {
+		access.Set(name, cmp.Or(settings[name], os.Getenv(name)))
+	}
+	return access
+}

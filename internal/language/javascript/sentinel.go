@@ -1,0 +1,34 @@
+package javascript
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+var (
+	usesIt       = regexp.MustCompile(`(?m)^\s*it[.(]`)
+	usesDescribe = regexp.MustCompile(`(?m)^\s*describe[.(]`)
+)
+
+// Mocha would wait for a callback if a test named a parameter, and AVA wants an assertion.
+const sentinelTests = `// @ts-ignore
+;%[1]s("%[2]s", () => { throw new Error("as it should") })
+// @ts-ignore
+;%[1]s("%[3]s", (...given) => { if (given[0] && given[0].pass) given[0].pass() })
+`
+
+// Plant declares tests with the words that the file itself has in scope.
+func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
+	file, declare := language.Text(tree.FS(), unit), "test"
+	if usesIt.MatchString(file) {
+		declare = "it"
+	}
+	text, prefix := fmt.Sprintf(sentinelTests, declare, names.Fails, names.Passes), ""
+	if usesDescribe.MatchString(file) { // Mocha runs what is in no group first.
+		text, prefix = fmt.Sprintf(";describe(%q, () => {\n%s})\n", names.Passes, text), names.Passes+" > "
+	}
+	return names.In(unit, prefix), language.AppendText(tree, unit, text)
+}

@@ -1,0 +1,138 @@
+package javascript
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+// installing is the part of package.json that decides an install.
+type installing struct {
+	Name, Version, PackageManager                                         string
+	Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
+	Workspaces, Overrides, Resolutions, Pnpm, Engines, Bin                json.RawMessage
+}
+
+// manifest is a package.json.
+type manifest struct {
+	installing
+	Scripts       map[string]string
+	Main, Exports json.RawMessage
+	dir           string
+}
+
+func (m manifest) engine() string {
+	var engines struct{ Node string }
+	_ = json.Unmarshal(m.Engines, &engines) // Old packages have a list here.
+	return engines.Node
+}
+
+func (m manifest) uses(name string) bool { return m.DevDependencies[name]+m.Dependencies[name] != "" }
+
+// side is what the manifests of one tree say.
+type side struct {
+	manifests *language.Manifests
+	// packages has the root first, and then its workspaces.
+	packages []manifest
+	// manager is npm, pnpm, yarn or berry, which is yarn from version 2. tool is the package that it comes in.
+	manager, tool string
+	// lock names the lock file, if there is one.
+	lock string
+}
+
+func readSide(tree fs.FS) (*side, error) {
+	s := &side{manifests: language.NewManifests(tree)}
+	if err := s.readPackage(tree, "."); err != nil {
+		return nil, err
+	}
+	var globs struct{ Packages []string }
+	if json.Unmarshal(s.packages[0].Workspaces, &globs.Packages) != nil {
+		_ = json.Unmarshal(s.packages[0].Workspaces, &globs) // It has none, or yarn's form.
+	}
+	if text, ok := s.manifests.Read("pnpm-workspace.yaml"); ok {
+		_ = yaml.Unmarshal([]byte(text), &globs) // pnpm will say what is wrong with it.
+	}
+	for _, glob := range globs.Packages {
+		names, _ := doublestar.Glob(tree, path.Join(glob, "package.json"), doublestar.WithNoFollow())
+		for _, name := range names {
+			dir := path.Dir(name)
+			excluded := func(glob string) bool {
+				return strings.HasPrefix(glob, "!") && doublestar.MatchUnvalidated(path.Clean(glob[1:]), dir)
+			}
+			if !s.hasPackage(dir) && !strings.Contains(name, "node_modules/") && !slices.ContainsFunc(globs.Packages, excluded) {
+				_ = s.readPackage(tree, dir) // A broken fixture is no workspace.
+			}
+		}
+	}
+	s.manifests.ReadGlobs([]string{".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "patches/*", ".yarn/patches/*"})
+	s.chooseManager()
+	return s, nil
+}
+
+func (s *side) readPackage(tree fs.FS, dir string) error {
+	name, m := path.Join(dir, "package.json"), manifest{dir: dir}
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(language.Text(tree, name), "\ufeff")), &m); err != nil {
+		return fmt.Errorf("reading %s: %w", name, err)
+	}
+	relevant, err := json.Marshal(m.installing)
+	s.manifests.Files[name], s.packages = string(relevant), append(s.packages, m)
+	return err
+}
+
+func (s *side) hasPackage(dir string) bool {
+	return slices.ContainsFunc(s.packages, func(m manifest) bool { return m.dir == dir })
+}
+
+func (s *side) chooseManager() {
+	named, version, _ := strings.Cut(s.packages[0].PackageManager, "@")
+	version, _, _ = strings.Cut(version, "+")
+	if !exactVersion.MatchString(version) {
+		version = ""
+	}
+	var lock string
+	for _, known := range [][2]string{{"pnpm", "pnpm-lock.yaml"}, {"npm", "npm-shrinkwrap.json"}, {"npm", "package-lock.json"}, {"yarn", "yarn.lock"}} {
+		if s.lock == "" && (named == "" || named == known[0]) {
+			if text, ok := s.manifests.Read(known[1]); ok {
+				named, s.lock, lock = known[0], known[1], text
+			}
+		}
+	}
+	if _, ok := s.manifests.Files["pnpm-workspace.yaml"]; ok {
+		named = cmp.Or(named, "pnpm")
+	}
+	switch {
+	case named == "pnpm":
+		forLock := map[int]string{5: "7", 6: "8"}[language.Major(lock)]
+		s.manager, s.tool = "pnpm", "pnpm@"+cmp.Or(version, forLock, "10")
+	case named == "yarn" && (language.Major(version) > 1 || strings.Contains(lock, "\n__metadata:")):
+		s.manager, s.tool = "berry", "@yarnpkg/cli-dist@"+fmt.Sprint(max(3, language.Major(cmp.Or(version, "4"))))
+	case named == "yarn":
+		s.manager, s.tool = "yarn", "yarn@1"
+	default:
+		s.manager = "npm"
+	}
+}
+
+// declared lists the third-party packages that the side asks for, sorted.
+func (s *side) declared() (lines []string) {
+	for _, m := range s.packages {
+		for _, list := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies} {
+			for name, wanted := range list {
+				if !slices.ContainsFunc(s.packages, func(own manifest) bool { return own.Name == name }) {
+					lines = append(lines, name+" "+wanted)
+				}
+			}
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}

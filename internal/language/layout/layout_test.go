@@ -1,0 +1,63 @@
+package layout_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/internal/usage"
+)
+
+func TestConventions(t *testing.T) {
+	for want, paths := range map[layout.Role]string{
+		layout.Source: `latest.go contest/x.py src/_pytest/x.py click/testing.py django/test/client.py numpy/testing/utils.py
+			src/pkg/fixtures.py pkg/commands/test.py doc/man.go net/httptest/server.go internal/latest/x.go internal/attest/x.go
+			snapshots/overlay.go test_helpers.go history.c pkg/templates/page.html pkg/words.txt pkg/setup.py pkg/changes/x.py
+			vendor/example.com/m/testutil/x.go`,
+		layout.Test: `a_test.go pkg/testdata/in.go testdata/go.mod testdata/README.md internal/testutil/x.go internal/git/gittest/x.go
+			test/e2e.go pkg/mocks/store.go tests/helpers.py Tests/x.py testing/python/collect.py pkg/tests/__init__.py conftest.py
+			src/pkg/conftest.py pkg/test_x.py pkg/x_test.py app/tests.py app/fixtures/users.json pkg/__snapshots__/x.ambr
+			cmd/out.golden tests/data/pyproject.toml tests/.hidden`,
+		layout.Other: `README.md CHANGES.rst CHANGELOG LICENSE-MIT docs/conf.py docs/logo.png changelog/12.bugfix CHANGES/3.feature.rst
+			.github/workflows/test.yml .gitignore go.mod sub/go.sum pyproject.toml setup.py uv.lock requirements-dev.txt
+			requirements/test.txt tox.ini Makefile`,
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			if got := (layout.Layout{}).Role(path); got != want {
+				t.Errorf("%s is %s, want %s", path, got, want)
+			}
+		}
+	}
+}
+
+func TestFilesThatChangeTogether(t *testing.T) {
+	for _, tc := range []struct {
+		paths []string
+		want  layout.Role
+	}{
+		{[]string{"pkg/test/helpers.py", "pkg/test/test_x.py"}, layout.Test},
+		{[]string{"pkg/test/client.py", "tests/test_client.py"}, layout.Source},
+		{[]string{"pkg/testing/utils.py", "pkg/testing/tests/test_utils.py"}, layout.Source},
+		{[]string{"pkg/test_utils.py", "tests/test_test_utils.py"}, layout.Source},
+		{[]string{"pkg/test_utils.py", "pkg/utils.py"}, layout.Test},
+	} {
+		if got := (layout.Layout{}).Roles(tc.paths)[0]; got != tc.want {
+			t.Errorf("the first of %q is %s, want %s", tc.paths, got, tc.want)
+		}
+	}
+}
+
+func TestGlobsOverride(t *testing.T) {
+	l, err := layout.New([]string{"spec/**", "**/*_check.py"}, []string{"spec/lib/**", "pkg/tests/*.py", "prompts/*.md"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := l.Roles([]string{"spec/a/b.py", "x_check.py", "spec/lib/b.py", "pkg/tests/x.py", "prompts/a.md"})
+	if want := []layout.Role{layout.Test, layout.Test, layout.Source, layout.Source, layout.Source}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if _, err := layout.New([]string{"a/["}, nil); !usage.Is(err) {
+		t.Errorf("a broken glob gave %v, want a usage error", err)
+	}
+}

@@ -1,0 +1,61 @@
+package python
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/layout"
+)
+
+var importLine = regexp.MustCompile(`(?m)^(?:from|import) +(\w+)|importorskip\(["'](\w+)`)
+
+// modules gives the module of the common packages that are not named after it.
+var modules = map[string]string{
+	"pyyaml": "yaml", "pillow": "pil", "beautifulsoup4": "bs4", "scikit-learn": "sklearn", "pyjwt": "jwt", "psycopg2-binary": "psycopg2", "pyopenssl": "openssl",
+}
+
+// readHints notes what the tests import, and the words in their paths. Those that
+// name an extra or a package become part of the manifests' digest.
+func (s *side) readHints(tree fs.FS) {
+	s.hints = map[string]bool{}
+	language.Walk(tree, func(name string) {
+		if path.Ext(name) != ".py" || (layout.Layout{}).Role(name) != layout.Test {
+			return
+		}
+		for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/_.", r) }) {
+			s.hints["/"+word] = true
+		}
+		for _, match := range importLine.FindAllStringSubmatch(language.Text(tree, name), -1) {
+			s.hints[normalize(match[1]+match[2])] = true
+		}
+	}, "node_modules", "venv")
+	text := normalize(s.manifests.Files["pyproject.toml"] + s.manifests.Files["setup.cfg"] + s.manifests.Files["setup.py"])
+	var relevant []string
+	if s.metadata != nil {
+		relevant = s.hinted(s.metadata)
+	} else {
+		relevant = slices.DeleteFunc(slices.Sorted(maps.Keys(s.hints)), func(hint string) bool { return !strings.Contains(text, strings.TrimPrefix(hint, "/")) })
+	}
+	s.manifests.Files["(hints)"] = strings.Join(relevant, " ")
+}
+
+// hinted returns the extras that the tests seem to need though no list for tests
+// names them: they import one of its packages, or one of their files is named after it.
+func (s *side) hinted(project *metadata) (extras []string) {
+	imported := func(line string) bool {
+		name, _ := parseRequirement(line)
+		return name != project.name && name != "pytest" && (s.hints[name] || s.hints[modules[name]] || s.hints[strings.TrimPrefix(name, "python-")])
+	}
+	for _, extra := range slices.Sorted(maps.Keys(project.extras)) {
+		general := slices.Contains(slices.Concat(testNames, devNames, []string{"all", "full", "doc", "docs", "lint", "typing"}), extra)
+		if !general && (s.hints["/"+extra] || slices.ContainsFunc(project.extras[extra], imported)) {
+			extras = append(extras, extra)
+		}
+	}
+	return extras
+}

@@ -1,0 +1,67 @@
+package results
+
+import (
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/fixmine/fixmine/internal/testutil"
+)
+
+func spell(cases []Case, err error) string {
+	var words []string
+	for _, c := range cases {
+		words = append(words, strings.TrimLeft(fmt.Sprintf("%s.%s=%c", c.Class, c.Name, " psf"[c.Outcome]), "."))
+	}
+	if err != nil {
+		words = append(words, "cut")
+	}
+	return strings.Join(words, ", ")
+}
+
+func TestJUnit(t *testing.T) {
+	for text, want := range map[string]string{
+		`<?xml version="1.0" encoding="ISO-8859-1"?><testsuites><testsuite name="S"><testcase name="a"/><testcase classname="C" name="b"><skipped/></testcase></testsuite></testsuites>`: "S.a=p, C.b=s",
+		"\ufeff<testsuite><testcase name='a'><system-out>\x1b[0m &#27; <![CDATA[<failure/>]]></system-out></testcase><testcase name='b'><flakyFailure/></testcase></testsuite>":          "a=p, b=f",
+		`<testsuite><testcase name="a" status="notrun"/><testcase name="b"><error/><skipped/></testcase></testsuite>`:                                                                    "a=s, b=f",
+		`<testsuite><testcase name="a"/><testcase name="b"><system-out>`:                                                                                                                 "a=p, cut",
+		strings.Repeat("<testsuite>", 1000): "cut",
+	} {
+		if got := spell(JUnit(strings.NewReader(text), 100)); got != want {
+			t.Errorf("%.200q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestTAP(t *testing.T) {
+	for text, want := range map[string]string{
+		"TAP version 14\r\n1..4\r\nok 1 - a \\# b\r\nnot ok 2 c\nok 3 # SKIP why\nnot ok 4 - d # TODO\n": "a # b=p, c=f, 3=s, d=s",
+		"# Subtest: a\n    ok 1 - x\n    not ok 2 - y\n    1..2\nnot ok 1 - a # time=3ms\n1..1\n":        "a > x=p, a > y=f, a=f",
+		"not ok 1 - a\n  ---\n  output: |\n    ok 2 - forged\n  ...\nok 7 - printed\nokay\n1..1":         "a=f",
+		"1..1\nok 1 - a\n1..1\nok 1 - b\n":                                  "a=p, b=p",
+		"ok 1 - a\n1..1\nok 1 - b\n1..1\n":                                  "a=p, b=p",
+		"1..2\nok 1 - a\\\nnot ok 2 - b\n":                                  `a\=p, b=f`,
+		"1..2\nok 1 - a\n":                                                  "a=p, cut",
+		"ok 1 - a\nBail out!\n1..1\n":                                       "a=p, cut",
+		"1..1\n" + strings.Repeat("x", 10<<20) + "ok 1 - b\nnot ok 1 - a\n": "a=f",
+	} {
+		if got := spell(TAP(strings.NewReader(text), 100)); got != want {
+			t.Errorf("%.200q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestACutReportNeverPassesAFailure(t *testing.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
+		var name strings.Builder
+		_ = xml.EscapeText(&name, []byte(rapid.String().Draw(t, "name")))
+		report := fmt.Sprintf(`<testsuite><testcase name="%s"><system-out>%[1]s</system-out><failure/></testcase></testsuite>`, name.String())
+		cut := rapid.IntRange(1, len(report)).Draw(t, "cut")
+		if got := spell(JUnit(strings.NewReader(report[:cut]), 100)); !strings.HasSuffix(got, "=f, cut") && got != "cut" && (cut < len(report) || !strings.HasSuffix(got, "=f")) {
+			t.Fatalf("%q gives %q", report[:cut], got)
+		}
+	})
+}

@@ -1,0 +1,71 @@
+package rust
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/sandbox"
+)
+
+type compiler struct{ root, version string }
+
+var channel = regexp.MustCompile(`(?m)^(?:\s*channel\s*=\s*")?(nightly|\d+\.\d+)`)
+
+// pinned is the version in the project's toolchain file, if it names one.
+func pinned(tree fs.FS) string {
+	parts := channel.FindStringSubmatch(language.Text(tree, "rust-toolchain.toml") + "\n" + language.Text(tree, "rust-toolchain"))
+	return append(parts, "", "")[1]
+}
+
+// chooseCompiler takes the wanted version if it is installed, and else the first
+// that is new enough: a later stable compiler builds what an earlier one did.
+func chooseCompiler(ctx context.Context, machine *language.Machine, wanted, oldest string) (compiler, error) {
+	var all []compiler
+	for _, program := range machine.Find(ctx, `"$(command -v rustc)"`, `"${RUSTUP_HOME:-$HOME/.rustup}"/toolchains/*/bin/rustc`) {
+		root, rootErr := machine.Ask(ctx, program, "--print", "sysroot")
+		version, err := machine.Ask(ctx, program, "--version")
+		if words := strings.Fields(version); rootErr == nil && err == nil && len(words) > 1 {
+			all = append(all, compiler{root, words[1]})
+		}
+	}
+	if len(all) == 0 {
+		return compiler{}, errors.New("found no Rust; install it with rustup")
+	}
+	nightly := strings.Contains(wanted, "nightly")
+	usable := slices.DeleteFunc(slices.Clone(all), func(c compiler) bool {
+		return strings.Contains(c.version, "nightly") != nightly || language.CompareVersions(c.version, oldest) < 0
+	})
+	if len(usable) == 0 {
+		needed := map[bool]string{true: "nightly", false: language.Summary(oldest)}[nightly]
+		return compiler{}, fmt.Errorf("the project needs Rust %s and this machine has %s; run `rustup toolchain install %[1]s`", needed, all[0].version)
+	}
+	return usable[max(0, slices.IndexFunc(usable, func(c compiler) bool { return strings.HasPrefix(c.version+".", wanted+".") }))], nil
+}
+
+func (c compiler) access(machine *language.Machine, targetDir string) language.Access {
+	access := language.Access{Path: []string{c.root + "/bin", language.DepsDir + "/bin"}, Env: []string{
+		"CARGO_HOME=" + sandbox.Home + "/.cargo", "CARGO_TARGET_DIR=" + targetDir, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never",
+		// Each tree gets a copy of the built dependencies, so they are kept small.
+		"CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
+	}}
+	for _, part := range []string{"bin", "lib", "libexec"} {
+		machine.Show(&access, path.Join(c.root, part))
+	}
+	return access
+}
+
+func installAccess() language.Access {
+	access := language.NetworkAccess()
+	access.Env = append(access.Env, "CARGO_HOME="+language.CacheDir+"/cargo", "CARGO_NET_OFFLINE=false", "CARGO_INSTALL_ROOT="+language.DepsDir)
+	access.Pass("CARGO_HTTP_CAINFO", "CARGO_HTTP_PROXY")
+	// It names mirrors. Tokens are in the file beside it.
+	access.Show(path.Join(language.Home(), ".cargo/config.toml"), language.CacheDir+"/cargo/config.toml")
+	return access
+}

@@ -1,0 +1,80 @@
+// Package models tells which names are one model's, and what its tokens cost.
+package model
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+// Catalog is what a config says of models, by name.
+type Catalog map[string]task.Model
+
+// choices are the names with which an agent is told to choose among models itself.
+var choices = Catalog{
+	"opusplan": {Aliases: []string{"opus", "sonnet"}},
+	"best":     {Aliases: []string{"fable", "opus"}},
+	"default":  {Aliases: []string{"fable", "opus", "sonnet"}},
+	"auto":     {Aliases: []string{"gemini-pro", "gemini-flash", "gemini-flash-lite"}},
+}
+
+// Same reports whether a reply that names answered comes from the model asked for:
+// the name itself, a dated id of it, or what an alias such as "sonnet" stands for.
+func (c Catalog) Same(asked, answered string) bool {
+	other := parse(answered)
+	for _, own := range slices.Concat([]name{parse(asked)}, c.aliases(asked), choices.aliases(asked)) {
+		if own.covers(other) {
+			return true
+		}
+	}
+	return false
+}
+
+// Allows reports whether an agent that is to use model may ask for requested: that
+// model under any of its names, or a deployment that has it among its aliases.
+func (c Catalog) Allows(model, requested string) bool {
+	return c.Same(model, requested) || c.Same(requested, model)
+}
+
+// aliases finds a model's entry however its name is spelled.
+func (c Catalog) aliases(model string) []name {
+	wanted := parse(model)
+	var names []name
+	for key, entry := range c {
+		if len(entry.Aliases) == 0 {
+			continue
+		}
+		if own := parse(key); own.covers(wanted) && wanted.covers(own) {
+			for _, alias := range entry.Aliases {
+				names = append(names, parse(alias))
+			}
+		}
+	}
+	return names
+}
+
+// Cost prices each model's tokens. known is false if one of them has no price.
+func (c Catalog) Cost(tokens map[string]task.Tokens) (cost float64, known bool) {
+	known = true
+	for _, model := range slices.Sorted(maps.Keys(tokens)) {
+		p, t := c.Price(model), tokens[model]
+		known = known && (p != task.Price{} || t.Total() == 0)
+		cost += float64(t.Input)*p.Input + float64(t.Output)*p.Output +
+			float64(t.CacheRead)*cmp.Or(p.CacheRead, p.Input) + float64(t.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)
+	}
+	return cost / 1e6, known
+}
+
+// Price is zero for a model that has none. Its own name comes first, and then the longest that stands for it.
+func (c Catalog) Price(model string) task.Price {
+	price := c[model].Price
+	for _, name := range slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
+		if c.Same(name, model) {
+			price = cmp.Or(price, c[name].Price)
+		}
+	}
+	return price
+}

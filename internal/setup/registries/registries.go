@@ -1,0 +1,140 @@
+// Package registries turns the user's registry and proxy settings into what one
+// install command is given: the hosts that its proxy allows, and copies of the
+// settings that lead to that proxy and hold only the passwords that it is due.
+//
+// All that it reads must be the user's. Nothing of a dataset's or of a mined
+// tree's may be passed to it.
+package registries
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/sandbox/egress"
+)
+
+// Passwords says what becomes of those in the settings that a toolchain has found.
+type Passwords int
+
+const (
+	// Withheld is for a stranger's commands, which do not get the named settings either.
+	Withheld Passwords = iota
+	// OnHost is for fixmine's own commands, which run a project's build files.
+	// The proxy adds each password to its registry's downloads.
+	OnHost
+	// Given is for the user's own commands.
+	Given
+)
+
+// Settings are the user's.
+type Settings struct {
+	// Found is what a toolchain has found, and Named what `install_env` and `install_files` name.
+	Found, Named language.Access
+	// Env is the `env` of the user's own config.
+	Env map[string]string
+	// Hosts are its `install_hosts`.
+	Hosts     []string
+	Passwords Passwords
+}
+
+// Install is the way out for one command. The caller closes it.
+type Install struct {
+	// Access takes the place of the settings.
+	Access language.Access
+	// Withheld says that the user has credentials which the command does not get.
+	Withheld bool
+	proxy    *egress.Proxy
+	// fixed holds the variables that no config may change.
+	fixed []string
+}
+
+// Open writes the copies of settings files to dir.
+func Open(settings Settings, dir string) (*Install, error) {
+	r := &reader{dir: dir, proxies: map[string]string{}}
+	if err := r.read(settings); err != nil {
+		return nil, err
+	}
+	proxy, err := egress.New(r.policy())
+	if err != nil {
+		return nil, err
+	}
+	install := &Install{Access: r.access, Withheld: r.withheld, proxy: proxy, fixed: proxyVariables(proxy.Ports()[0])}
+	if err := install.addFiles(r); err != nil {
+		proxy.Close()
+		return nil, err
+	}
+	install.Access.Env = append(install.Access.Env, install.fixed...)
+	return install, nil
+}
+
+// Close ends the command's connections.
+func (i *Install) Close() { i.proxy.Close() }
+
+// Connect leads a command to the proxy, whatever its variables have said so far.
+func (i *Install) Connect(spec *sandbox.Spec) {
+	ports := i.proxy.Ports()
+	spec.Listener = &sandbox.Listener{Port: ports[0], MorePorts: ports[1:], Serve: i.proxy.Serve}
+	env := map[string]string{}
+	for _, pair := range spec.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		if slices.Contains(javaVariables, name) {
+			value = javaProxyOption.ReplaceAllString(value, "")
+		}
+		if proxyRole(name) == "" {
+			env[name] = value
+		}
+	}
+	env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace(env["JAVA_TOOL_OPTIONS"] + " " + javaProxyOptions(ports[0]))
+	sshOption := fmt.Sprintf(" -o 'ProxyCommand=bash %s %d %%h %%p'", connectPath, ports[0])
+	env["GIT_SSH_COMMAND"] = cmp.Or(env["GIT_SSH_COMMAND"], "ssh") + sshOption
+	spec.Env = nil
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		spec.Env = append(spec.Env, name+"="+env[name])
+	}
+	spec.Env = append(spec.Env, i.fixed...)
+}
+
+// Problems describes the connections that were refused or failed.
+func (i *Install) Problems() []string { return i.proxy.Problems() }
+
+var loopbackAddress = regexp.MustCompile(`\b(localhost|127\.0\.0\.1)(?::| port |', port=)(\d+)`)
+
+// Hint explains a failed command's output where that names a closed port of the
+// loopback, for which no program asks the proxy. It is empty for other output.
+func (i *Install) Hint(output string) string {
+	for _, match := range loopbackAddress.FindAllStringSubmatch(output, -1) {
+		if port, _ := strconv.Atoi(match[2]); !slices.Contains(i.proxy.Ports(), port) {
+			return fmt.Sprintf("an install has a loopback of its own; to let it reach this machine's %s:%d, "+
+				"add that to `install_hosts` in the --config", match[1], port)
+		}
+	}
+	return ""
+}
+
+// usualRegistries are the toolchains' defaults, and the hosts that they send
+// downloads to. A company's name server may lead these names to its own mirror.
+var usualRegistries = []string{
+	"proxy.golang.org", "sum.golang.org", "go.dev", "golang.org", "dl.google.com", "storage.googleapis.com",
+	"pypi.org", "pypi.python.org", "files.pythonhosted.org",
+	"registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org",
+	"crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org",
+	"repo.maven.apache.org", "repo1.maven.org",
+	"plugins.gradle.org", "plugins-artifacts.gradle.org", "services.gradle.org", "downloads.gradle.org",
+	"packagist.org", "repo.packagist.org",
+	"rubygems.org", "index.rubygems.org", "api.nuget.org",
+	"github.com", "api.github.com", "codeload.github.com", "raw.githubusercontent.com",
+	"objects.githubusercontent.com", "release-assets.githubusercontent.com",
+}
+
+// standIn is what the sandbox has in place of a login.
+func standIn(number int) *url.Userinfo {
+	return url.UserPassword("fixmine", fmt.Sprint("kept-outside-", number))
+}

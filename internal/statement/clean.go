@@ -1,0 +1,162 @@
+package statement
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Template holds the lines of a repository's issue and pull request templates.
+type Template map[string]bool
+
+// Add takes in the text of a template.
+func (t Template) Add(markdown string) {
+	for _, l := range split(markdown) {
+		if key := lineKey(l.text); !l.code && key != "" {
+			t[key] = true
+		}
+	}
+}
+
+func lineKey(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+
+var (
+	atxHeading  = regexp.MustCompile(`^ {0,3}(#{1,6}) +\S`)
+	boldHeading = regexp.MustCompile(`^(?:\*\*[^*]+\*\*|__[^_]+__):?\s*$`)
+	checkbox    = regexp.MustCompile(`^(\s*(?:[-*+]|\d+[.)]) +)\[ ?[xX✓ ]? ?\](?: +|$)`)
+	// demands heads a list of boxes that is the request itself.
+	demands = regexp.MustCompile(`(?i)acceptance|definition of done|expected`)
+	filler  = regexp.MustCompile(`(?i)^\s*(?:_no response_|\W*generated (?:with|by) \[.*|(?:co-authored|signed-off)-by: .*)\s*$`)
+	// unsaid is a line that gives a section no content.
+	unsaid = regexp.MustCompile(`(?i)^\s*(?:[-*_=]*|n/?a\.?)\s*$`)
+)
+
+// Clean returns Markdown without comments, checklists, what is left of the
+// template, and the clues.
+func Clean(markdown string, template Template, clues Clues) string {
+	var kept []line
+	var heading string
+	boxIndent := -1
+	for _, l := range split(markdown) {
+		indent := len(l.text) - len(strings.TrimLeft(l.text, " \t"))
+		blank := indent == len(l.text)
+		if boxIndent >= 0 && (blank || indent > boxIndent) {
+			if blank {
+				kept = append(kept, line{})
+			}
+			continue
+		}
+		boxIndent = -1
+		ok := true
+		switch {
+		case l.code:
+			l.text = clues.FromCode(l.text)
+		case checkbox.MatchString(l.text) && (!demands.MatchString(heading) || template[lineKey(l.text)]):
+			boxIndent, ok = indent, false
+		case level(l, template) > 0:
+			heading = l.text
+			l.text, ok = clues.FromLine(l.text)
+		case filler.MatchString(l.text), template[lineKey(l.text)] && !isMarkup(l.text):
+			ok = false
+		default:
+			l.text, ok = clues.FromLine(checkbox.ReplaceAllString(l.text, "$1"))
+		}
+		if ok {
+			kept = append(kept, l)
+		}
+	}
+	return join(withoutEmptySections(withoutEmptyFences(kept), template))
+}
+
+// isMarkup reports whether the lines around depend on this one, as on a table's
+// head or an HTML tag.
+func isMarkup(text string) bool {
+	return strings.IndexAny(strings.TrimSpace(text), "|<") == 0
+}
+
+// level is zero for a line that is no heading.
+func level(l line, template Template) int {
+	const lowest = 7
+	if l.code {
+		return 0
+	} else if marks := atxHeading.FindStringSubmatch(l.text); marks != nil {
+		return len(marks[1])
+	}
+	key := lineKey(l.text)
+	if template[key] && (boldHeading.MatchString(l.text) || strings.HasSuffix(key, ":") && strings.IndexAny(key, "-*+") != 0 && len(key) < 40) {
+		return lowest
+	}
+	return 0
+}
+
+func withoutEmptyFences(lines []line) (kept []line) {
+	opened := -1
+	for _, l := range lines {
+		kept = append(kept, l)
+		if l.fence && opened < 0 {
+			opened = len(kept) - 1
+		} else if l.fence {
+			if !slices.ContainsFunc(kept[opened+1:len(kept)-1], func(l line) bool { return strings.TrimSpace(l.text) != "" }) {
+				kept = kept[:opened]
+			}
+			opened = -1
+		}
+	}
+	return kept
+}
+
+// withoutEmptySections goes from the end, so that a heading over empty sections
+// is empty too. An unfenced "# comment" has code right above it, and stays.
+func withoutEmptySections(lines []line, template Template) []line {
+	var reversed []line
+	for i, l := range slices.Backward(lines) {
+		next := len(reversed) - 1
+		depth := level(l, template)
+		for depth > 0 && next >= 0 && !reversed[next].code && unsaid.MatchString(reversed[next].text) {
+			next--
+		}
+		apart := i == 0 || depth > 1 || strings.TrimSpace(lines[i-1].text) == ""
+		if depth > 0 && apart && (next < 0 || level(reversed[next], template) > 0 && level(reversed[next], template) <= depth) {
+			reversed = append(reversed[:next+1], line{})
+		} else {
+			reversed = append(reversed, l)
+		}
+	}
+	slices.Reverse(reversed)
+	return reversed
+}
+
+// join leaves one blank line between paragraphs.
+func join(lines []line) string {
+	var text strings.Builder
+	pending := false
+	for _, l := range lines {
+		if !l.code && strings.TrimSpace(l.text) == "" {
+			pending = text.Len() > 0
+			continue
+		}
+		if pending {
+			text.WriteString("\n")
+		}
+		pending = false
+		text.WriteString(l.text + "\n")
+	}
+	return strings.TrimRight(text.String(), " \t\n")
+}
+
+// WithoutClues removes the clues from text, and nothing else.
+func WithoutClues(text string, clues Clues) string {
+	var kept []string
+	fenced := false
+	for l := range strings.SplitSeq(newlines.Replace(text), "\n") {
+		if fenceMark.MatchString(l) {
+			fenced = !fenced
+		}
+		if fenced || verbatim.MatchString(l) {
+			kept = append(kept, clues.FromCode(l))
+		} else if cleaned, ok := clues.FromLine(l); ok {
+			kept = append(kept, cleaned)
+		}
+	}
+	return strings.TrimSpace(strings.Join(kept, "\n"))
+}

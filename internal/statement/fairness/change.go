@@ -1,0 +1,152 @@
+package fairness
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/fixmine/fixmine/internal/language/layout"
+)
+
+// line is one line of a patch, taken apart without its comment.
+type line struct {
+	file string
+	// number counts in the file after the patch.
+	number int
+	op     gitdiff.LineOp
+	// bare is the text without its comment.
+	text, bare string
+	// code has each string emptied, and texts holds their contents.
+	code  string
+	texts []string
+	// isProse says that it is in a docstring or a block comment.
+	isProse bool
+}
+
+// change is the code of one patch. Its hunks follow each other, each headed by git's line of context.
+type change struct {
+	lines []line
+	files []*gitdiff.File
+	// defined is set for the two patches of an examination.
+	defined []definition
+}
+
+var (
+	literal = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
+	hashed  = regexp.MustCompile(literal + `|#.*`)
+	slashed = regexp.MustCompile(literal + `|//.*|/\*.*?\*/`)
+	// rusty leaves the quote of a lifetime alone.
+	rusty = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|//.*|/\*.*?\*/`)
+	// blockComment is a line inside one, as they are usually set.
+	blockComment = regexp.MustCompile(`^\s*(?:/\*|\*(?:\s|/|$))`)
+	docStart     = regexp.MustCompile(`^\s*r?"""\w`)
+	identifier   = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
+)
+
+// read keeps the files that keep says are code. A patch that does not parse has none.
+func read(patch string, keep func(name string) bool) (c change) {
+	c.files, _, _ = gitdiff.Parse(strings.NewReader(patch))
+	for _, file := range c.files {
+		name := cmp.Or(file.NewName, file.OldName)
+		if !keep(name) {
+			continue
+		}
+		for _, hunk := range file.TextFragments {
+			c.lines = append(c.lines, lex(line{file: name, text: hunk.Comment}))
+			number, inDoc := int(hunk.NewPosition), startsInDoc(hunk)
+			for i, l := range hunk.Lines {
+				next := lex(line{file: name, number: number, op: l.Op, text: strings.TrimRight(l.Line, "\r\n")})
+				opens := strings.HasPrefix(strings.TrimLeft(l.Line, " \tr"), `"""`) && i > 0 && strings.HasSuffix(strings.TrimSpace(hunk.Lines[i-1].Line), ":") || docStart.MatchString(l.Line)
+				if next.isProse = inDoc || opens || blockComment.MatchString(l.Line); next.isProse {
+					next.code, next.texts = "", nil
+				}
+				if l.Op != gitdiff.OpDelete {
+					number++
+					inDoc = (inDoc || opens) && inDoc != (strings.Count(l.Line, `"""`)%2 == 1)
+				}
+				c.lines = append(c.lines, next)
+			}
+		}
+	}
+	return c
+}
+
+// Parses reports whether the rules can read a patch.
+func Parses(patch string) bool {
+	files, _, err := gitdiff.Parse(strings.NewReader(patch))
+	return err == nil && len(files) > 0
+}
+
+// startsInDoc takes quotes that stand alone, and follow no definition, for a docstring's end.
+func startsInDoc(hunk *gitdiff.TextFragment) bool {
+	i := slices.IndexFunc(hunk.Lines, func(l gitdiff.Line) bool { return strings.Contains(l.Line, `"""`) })
+	return i > 0 && strings.TrimSpace(hunk.Lines[i].Line) == `"""` && !strings.ContainsAny(lastOf(hunk.Lines[i-1].Line), ":(,=")
+}
+
+func lastOf(text string) string { text = strings.TrimSpace(text); return text[max(0, len(text)-1):] }
+
+func lex(l line) line {
+	pattern := slashed
+	if slices.Contains([]string{".py", ".pyi", ".pyx", ".rb", ".sh"}, path.Ext(l.file)) {
+		pattern = hashed
+	} else if path.Ext(l.file) == ".rs" {
+		pattern = rusty
+	}
+	l.bare = pattern.ReplaceAllStringFunc(l.text, func(token string) string { return map[bool]string{false: token}[token[0] == '#' || token[0] == '/'] })
+	l.code = pattern.ReplaceAllStringFunc(l.text, func(token string) string {
+		if token[0] == '#' || token[0] == '/' {
+			return ""
+		}
+		l.texts = append(l.texts, token[1:len(token)-1])
+		return `""`
+	})
+	return l
+}
+
+func (c change) added() []line {
+	return slices.DeleteFunc(slices.Clone(c.lines), func(l line) bool { return l.op != gitdiff.OpAdd || l.isProse })
+}
+
+// old is the text that was there before, as far as the patch shows it.
+func (c change) old() string {
+	var text strings.Builder
+	for _, l := range c.lines {
+		if l.op != gitdiff.OpAdd {
+			text.WriteString(l.text + "\n")
+		}
+	}
+	return text.String()
+}
+
+// new is the added text.
+func (c change) new() string {
+	var text strings.Builder
+	for _, l := range c.added() {
+		text.WriteString(l.bare + "\n")
+	}
+	return text.String()
+}
+
+func isSource(name string) bool {
+	return layout.Layout{}.Role(name) == layout.Source && layout.IsCode(name) && !strings.HasPrefix(name, "vendor/")
+}
+
+// words is the set of a text's identifiers.
+func words(text string) map[string]bool {
+	set := map[string]bool{}
+	for _, word := range identifier.FindAllString(text, -1) {
+		set[word] = true
+	}
+	return set
+}
+
+// squeeze leaves letters and digits, so that texts compare however they are quoted and wrapped.
+func squeeze(text string) string {
+	return strings.Join(plainWord.FindAllString(strings.ToLower(text), -1), " ")
+}
+
+var plainWord = regexp.MustCompile(`[\pL\d]+`)
