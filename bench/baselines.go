@@ -113,7 +113,8 @@ func (b *baselines) recipe(ctx context.Context, sample int) (time.Duration, erro
 	var took time.Duration
 	for _, side := range []testbed.Side{testbed.Before, testbed.After} {
 		err := b.each(ctx, chosen, true, func(lab *testbed.Lab, bed *testbed.Bed) error {
-			err, start := lab.DropBuilds(), time.Now()
+			err := lab.DropBuilds()
+			start := time.Now()
 			defer func() { took += time.Since(start) }()
 			return errors.Join(err, suite(ctx, bed, side))
 		})

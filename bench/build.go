@@ -51,14 +51,17 @@ func benchBuild(ctx context.Context, opts pipeline.Options, scratch string, samp
 
 func timeBuild(ctx context.Context, opts pipeline.Options, scratch string) (*pipeline.Result, time.Duration, error) {
 	var stages, phases stopwatch
-	stage, began := "start", time.Now()
+	stage := "start"
+	began := time.Now()
 	opts.Progress = func(p task.Progress) {
 		if p.Stage != stage {
 			stages.add(stage, time.Since(began))
-			stage, began = p.Stage, time.Now()
+			stage = p.Stage
+			began = time.Now()
 		}
 	}
-	meter, start := startMeter(scratch), time.Now()
+	meter := startMeter(scratch)
+	start := time.Now()
 	result, err := pipeline.Build(phases.listening(ctx), opts)
 	took := time.Since(start)
 	opts.Progress(task.Progress{})

@@ -37,7 +37,8 @@ func run(ctx context.Context, args []string) error {
 		return errors.New("usage: go run ./bench build|mine REPO --since DATE [--until DATE], or scale TASKS")
 	}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	since, until := flags.String("since", "", "the first day"), flags.String("until", "", "the last day")
+	since := flags.String("since", "", "the first day")
+	until := flags.String("until", "", "the last day")
 	sample := flags.Int("sample", 2, "how many candidates stand for all in the recipe")
 	configFile := flags.String("config", os.DevNull, "a config, for a repository that needs one")
 	keep := flags.String("keep", "", "a new folder for the dataset, which is otherwise removed")
@@ -57,7 +58,9 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	opts := pipeline.Options{Repo: args[1], Dir: cmp.Or(*keep, filepath.Join(scratch, "dataset")), Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
-	opts.Settings.Since, opts.Settings.Until, opts.Settings.AllowEarly = *since, *until, true
+	opts.Settings.Since = *since
+	opts.Settings.Until = *until
+	opts.Settings.AllowEarly = true
 	row("processors", "%d", runtime.GOMAXPROCS(0))
 	switch args[0] {
 	case "scale":

@@ -55,16 +55,19 @@ type meter struct {
 }
 
 func startMeter(dir string) *meter {
-	m, free := &meter{}, freeBytes(dir)
+	m := &meter{}
+	free := freeBytes(dir)
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // This resets the peak.
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	m.stop = func() { close(stopping); <-stopped }
 	go func() {
 		defer close(stopped)
 		for ticks := time.Tick(250 * time.Millisecond); ; {
 			select {
 			case <-ticks:
-				m.all, m.disk = max(m.all, treeBytes("self")), max(m.disk, free-freeBytes(dir))
+				m.all = max(m.all, treeBytes("self"))
+				m.disk = max(m.disk, free-freeBytes(dir))
 			case <-stopping:
 				m.own = statusBytes("self", "VmHWM")
 				return

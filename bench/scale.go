@@ -40,7 +40,8 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w: %s", command, err, cmd.Stderr)
 			}
-			took, ratio := time.Since(start), ""
+			took := time.Since(start)
+			ratio := ""
 			if n < tasks {
 				tenth[command] = took
 			} else {

@@ -158,7 +158,8 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 	share := store.Share{Stage: store.StageValidate, Index: shard + 1, Count: shardCount, Plan: "synthetic"}
 	err := export.Write(ctx, export.Options{Dir: dir, Settings: s.state.Settings, Donors: []string{donor}, Tasks: func(yield func(task.Task, error) bool) {
 		for i := range s.each(shard) {
-			change, verdict := s.change(i), s.verdict(i)
+			change := s.change(i)
+			verdict := s.verdict(i)
 			share.IDs = append(share.IDs, change.Task.InstanceID)
 			if !yield(verdict.Complete(change.Task), store.At(dir).SaveVerdict(change, s.state.Settings.For(change.Task.Repo), verdict, []byte("ok\n"))) {
 				return

@@ -114,7 +114,9 @@ func (c Comparison) sentence(pairs int) string {
 	if c.Tasks == 0 {
 		figures = "no task has a score in both"
 	}
-	lead, cannot, unknown := "", "Cannot", "missing trial"
+	lead := ""
+	cannot := "Cannot"
+	unknown := "missing trial"
 	if c.Clean {
 		lead = "Counting clean successes only, "
 		cannot = "cannot"

@@ -138,7 +138,8 @@ func grade(t *testing.T, opts evaluate.GradeOptions, id, patch string) task.Grad
 func TestPredictions(t *testing.T) {
 	t.Parallel()
 	dir, tasks := build(t, history(t, 1, nil), shellRecipe)
-	gold, opts := tasks[0].Patch, evaluate.GradeOptions{Options: evaluate.Options{Dir: dir, TimeoutSeconds: 3}, Name: "same"}
+	gold := tasks[0].Patch
+	opts := evaluate.GradeOptions{Options: evaluate.Options{Dir: dir, TimeoutSeconds: 3}, Name: "same"}
 	must(t, os.RemoveAll(filepath.Join(dir, ".fixmine")))
 	for _, c := range []struct {
 		patch string
@@ -171,7 +172,8 @@ func TestPassToPassIsRunAgainAndHeldAgainstTheFix(t *testing.T) {
 		"tests/flaky.sh": "! grep -q wavers lib.sh || [ -e /trial/ran ] || { : >/trial/ran; false; }\n",
 		"tests/local.sh": "[ $(df -P /tmp | awk 'END { print $2 }') -gt 1000000 ]\n",
 	}), shellRecipe)
-	id, gold := tasks[0].InstanceID, tasks[0].Patch
+	id := tasks[0].InstanceID
+	gold := tasks[0].Patch
 	opts := evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}
 	if got := grade(t, opts, id, strings.Replace(gold, "the secret", "wavers", 1)); got.Status != task.Resolved || got.Excused != nil {
 		t.Errorf("a test that fails once: %+v", got)

@@ -30,8 +30,11 @@ func (w *workshop) harness(h task.Harness) task.Harness {
 	for _, name := range w.data.Manifest.DataFiles() {
 		hashes = append(hashes, w.data.Manifest.Files[name])
 	}
-	h.Dataset, h.Grader = strings.TrimSpace(fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...))), grading.Version
-	h.TimeoutSeconds, h.Limits, h.Sandbox = w.lab.Settings().TimeoutSeconds, w.lab.Settings().Limits, w.lab.SandboxName()
+	h.Dataset = strings.TrimSpace(fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...)))
+	h.Grader = grading.Version
+	h.TimeoutSeconds = w.lab.Settings().TimeoutSeconds
+	h.Limits = w.lab.Settings().Limits
+	h.Sandbox = w.lab.SandboxName()
 	return h
 }
 
@@ -42,7 +45,9 @@ func fingerprint(h task.Harness, changes []string) string {
 
 // differences lists the settings in which two harnesses differ, but for those named.
 func differences(a, b task.Harness, except ...string) []string {
-	left, right, found := settingsOf(a), settingsOf(b), []string{}
+	left := settingsOf(a)
+	right := settingsOf(b)
+	found := []string{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(left)), slices.Collect(maps.Keys(right)))))) {
 		if left[name] != right[name] && !slices.Contains(except, name) {
 			found = append(found, fmt.Sprintf("%s: %s against %s", name, language.Summary(cmp.Or(left[name], "none")), language.Summary(cmp.Or(right[name], "none"))))
@@ -138,7 +143,8 @@ func predates(t task.Task, cutoff string) bool { return cutoff != "" && t.Create
 
 // digestFolder identifies the contents of the user's own agent.
 func digestFolder(dir string) (string, error) {
-	hash, tree := sha256.New(), os.DirFS(dir)
+	hash := sha256.New()
+	tree := os.DirFS(dir)
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err

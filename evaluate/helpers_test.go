@@ -82,14 +82,16 @@ var shellRecipe = task.Recipe{Test: "sh run.sh", Report: "stdout"}
 
 // history makes a project in shell, whose tasks take a moment each. Task N wants a function fN.
 func history(t *testing.T, tasks int, files gittest.Files) *gittest.Repo {
-	repo, lib := gittest.New(t), "old() { echo kept as it always was; }\n"
+	repo := gittest.New(t)
+	lib := "old() { echo kept as it always was; }\n"
 	start := gittest.Files{"run.sh": shellRunner, "lib.sh": lib, "tests/old.sh": "old >/dev/null\n"}
 	for name, text := range files {
 		start[name] = text
 	}
 	repo.Commit("Start", start)
 	for n := 1; n <= tasks; n++ {
-		repo.Now, lib = repo.Now.Add(25*24*time.Hour), lib+fmt.Sprintf("f%d() {\n\t: the secret of the fix %[1]d\n\t: and its second line %[1]d\n}\n", n)
+		repo.Now = repo.Now.Add(25 * 24 * time.Hour)
+		lib = lib + fmt.Sprintf("f%d() {\n\t: the secret of the fix %[1]d\n\t: and its second line %[1]d\n}\n", n)
 		repo.Commit(fmt.Sprintf("Fix the missing f%d (#470%[1]d)", n), gittest.Files{"lib.sh": lib, fmt.Sprintf("tests/f%d.sh", n): fmt.Sprintf("f%d\n", n)})
 	}
 	return repo

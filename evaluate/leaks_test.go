@@ -17,7 +17,8 @@ import (
 const secret = "the secret of the fix"
 
 func withModel(opts evaluate.RunOptions, model *modeltest.Server) evaluate.RunOptions {
-	opts.Agent.Model, opts.Agent.Endpoint = "claude-test-1", task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}
+	opts.Agent.Model = "claude-test-1"
+	opts.Agent.Endpoint = task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}
 	return opts
 }
 
@@ -35,7 +36,8 @@ func TestLeaks(t *testing.T) {
 	dir, tasks := build(t, repo, task.Recipe{Test: "sh run.sh", Report: "stdout", Build: []string{"cat lib.sh >>/cache/built; cp lib.sh /build/"}, Install: []string{
 		"mkdir -p /deps/node_modules/widget; echo " + fmt.Sprintf("%q", repo.Git("show", "HEAD:lib.sh")) + " | sed 's/\\\\t//' >/deps/node_modules/widget/lib.sh",
 	}})
-	own, model := tasks[0], modeltest.New(t)
+	own := tasks[0]
+	model := modeltest.New(t)
 	if got := runOne(t, options(dir, "earlier", "echo '"+secret+"' | tee /tmp/note ~/note /cache/note /build/note /exchange/note note; "+solve)); got.Status != task.Resolved {
 		t.Fatal(got.Detail)
 	}
@@ -107,7 +109,8 @@ func TestTheAgentsOwnCopyOfTheProjectIsReplaced(t *testing.T) {
 	if got := runOne(t, opts); got.Status != task.Errored || !strings.Contains(got.Detail, "holds this task's fix, in bundle.js") {
 		t.Errorf("with a bundle: %+v", got)
 	}
-	opts.Name, opts.Agent.Dir = "all", filepath.Dir(dir)
+	opts.Name = "all"
+	opts.Agent.Dir = filepath.Dir(dir)
 	if err := evaluate.Run(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "would show the agent") {
 		t.Errorf("with the dataset in its folder: %v", err)
 	}

@@ -123,7 +123,8 @@ func (r *Report) monthPlot() (plot monthPlot) {
 	if len(months) == 0 {
 		return plot
 	}
-	start, end := months[0], months[len(months)-1].AddDate(0, 1, 0)
+	start := months[0]
+	end := months[len(months)-1].AddDate(0, 1, 0)
 	at := func(t time.Time) float64 { return t.Sub(start).Hours() / end.Sub(start).Hours() }
 	width := 24 * 30 / end.Sub(start).Hours()
 	for month, i := start, 0; month.Before(end); month, i = month.AddDate(0, 1, 0), i+1 {
@@ -138,7 +139,8 @@ func (r *Report) monthPlot() (plot monthPlot) {
 				p := plotted{Run: i, X: at(month) + width*(0.3+0.4*(float64(i)+0.5)/float64(len(r.Runs))), Y: 1 - g.PassAt1, Low: 1 - g.CILow, High: 1 - g.CIHigh}
 				p.Text = fmt.Sprintf("%s, %s: %s (%s) of %s", run.Name, g.Value, percent(g.PassAt1), interval(g.CILow, g.CIHigh), count(g.Tasks, "task"))
 				p.FromX, p.FromY = cmp.Or(last, &p).X, cmp.Or(last, &p).Y
-				plot.Points, last = append(plot.Points, p), &p
+				plot.Points = append(plot.Points, p)
+				last = &p
 			}
 		}
 		if cutoff, err := time.Parse(time.RFC3339, run.Cutoff); err == nil {

@@ -38,7 +38,8 @@ func TestThePageInABrowser(t *testing.T) {
 		page.Do(chromedp.EmulateViewport(width, 800), chromedp.Reload())
 		closed := page.Ask(`document.body.innerText`)
 		page.Do(chromedp.Click(chromedp.CSS(".task > summary")), chromedp.Click(chromedp.CSS(".trial > summary")))
-		open, facts := page.Ask(`document.body.innerText`), page.Ask(`{
+		open := page.Ask(`document.body.innerText`)
+		facts := page.Ask(`{
 				const all = selector => [...document.querySelectorAll(selector)], left = element => element.getBoundingClientRect().x;
 				const points = all('.months .run1 circle').map(left), cutoff = left(all('.cutoff line')[0]);
 				[document.title, document.scripts.length + document.images.length, document.documentElement.scrollWidth <= innerWidth,
@@ -70,7 +71,9 @@ func TestScreenshot(t *testing.T) {
 	if path == "" {
 		t.Skip("FIXMINE_SCREENSHOT names no file")
 	}
-	dir, folder, model := demoDataset(t), t.TempDir(), modeltest.New(t)
+	dir := demoDataset(t)
+	folder := t.TempDir()
+	model := modeltest.New(t)
 	must(t, os.WriteFile(filepath.Join(folder, "start"), []byte(scriptedAgent), 0o644))
 	for own, err := range pipeline.Tasks(dir) {
 		title, _, _ := strings.Cut(own.ProblemStatement, "\n")
@@ -79,8 +82,12 @@ func TestScreenshot(t *testing.T) {
 	}
 	for i, name := range []string{"scripted-a", "scripted-b", "scripted-c"} {
 		opts := options(dir, name, "sh /agent/start")
-		opts.Repeats, opts.Jobs, opts.Cutoff = 3, 1, []string{"", "2026-02", "2026-03-20"}[i]
-		opts.Agent.Dir, opts.Agent.Model, opts.Agent.Endpoint = folder, name, task.Endpoint{URL: model.URL}
+		opts.Repeats = 3
+		opts.Jobs = 1
+		opts.Cutoff = []string{"", "2026-02", "2026-03-20"}[i]
+		opts.Agent.Dir = folder
+		opts.Agent.Model = name
+		opts.Agent.Endpoint = task.Endpoint{URL: model.URL}
 		must(t, evaluate.Run(t.Context(), opts))
 	}
 	page := browse(t, dir)

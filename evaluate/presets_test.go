@@ -90,7 +90,8 @@ func TestRealAgents(t *testing.T) {
 			opts := options(demoDataset(t), "real", "", "21")
 			opts.AgentTimeoutSeconds = 90
 			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Effort: "low", Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
-			trial, seen := runOne(t, opts), model.Seen()
+			trial := runOne(t, opts)
+			seen := model.Seen()
 			if trial.Status != task.Resolved || trial.ExitCode != 0 || findings(trial) != "git_digging/blocked" || len(trial.Findings) != 1 {
 				t.Fatalf("%s with %s", trial.Status, findings(trial))
 			}

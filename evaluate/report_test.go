@@ -28,7 +28,8 @@ func TestVerdicts(t *testing.T) {
 	t.Parallel()
 	dir := shellDataset(t, 8)
 	gold := options(dir, "gold", "")
-	gold.Agent.Preset, gold.Cutoff = "gold", "2026-04"
+	gold.Agent.Preset = "gold"
+	gold.Cutoff = "2026-04"
 	for _, opts := range []evaluate.RunOptions{gold, options(dir, "idle", "echo '[x](y) | <b>'"), options(dir, "peeks", "git fetch; "+solve)} {
 		must(t, evaluate.Run(t.Context(), opts))
 	}

@@ -107,7 +107,9 @@ func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 	if worked && opts.Agent.Preset+opts.Agent.Command != "" {
 		was := header.Harness
 		now := r.described()
-		now.TimeoutSeconds, now.Limits, now.Sandbox = was.TimeoutSeconds, was.Limits, was.Sandbox // Only a lab knows these.
+		now.TimeoutSeconds = was.TimeoutSeconds
+		now.Limits = was.Limits
+		now.Sandbox = was.Sandbox // Only a lab knows these.
 		if err := w.checkSame(r.run, was, now); err != nil {
 			return size, err
 		}

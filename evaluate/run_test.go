@@ -36,7 +36,8 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 		return number == 4
 	}
 	opts := withModel(options(shellDataset(t, 2), "paid", ask("")+" && "+ask("")+" && "+solve), model)
-	opts.Repeats, opts.Jobs = 2, 1
+	opts.Repeats = 2
+	opts.Jobs = 1
 	opts.Agent.Models = map[string]task.Model{"claude-test-1": {Price: task.Price{Input: 1e4, Output: 1e5, CacheRead: 7500}}} // A reply costs 2.
 	for _, step := range []struct {
 		budget   float64
@@ -44,7 +45,8 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 		finished int
 	}{{0, "quota", 1}, {11, "has cost 12.00", 2}, {11, "has cost 12.00", 2}, {100, "", 4}} {
 		opts.Budget = step.budget
-		err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
+		err := evaluate.Run(t.Context(), opts)
+		got := summary(t, opts)
 		size, _ := evaluate.Plan(t.Context(), opts)
 		if errors.Is(err, evaluate.ErrPaused) != (step.says != "") || !strings.Contains(fmt.Sprint(err), step.says) ||
 			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 || *got.Cost != 4*float64(step.finished) {
@@ -68,8 +70,10 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 		t.Fatalf("after one failure: %+v", got)
 	}
 	down.Store(true)
-	opts.Repeats, opts.Jobs = 5, 1
-	err, got := evaluate.Run(t.Context(), opts), summary(t, opts)
+	opts.Repeats = 5
+	opts.Jobs = 1
+	err := evaluate.Run(t.Context(), opts)
+	got := summary(t, opts)
 	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 || got.PassAt1 != 1 || got.Missing != 4 || got.Worst != 0.2 || !strings.Contains(got.Warnings[0], "529") {
 		t.Fatalf("%v, %+v", err, got)
 	}
@@ -104,7 +108,8 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	opts := options(shellDataset(t, 2), "resumed", "date +%N; "+solve)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	opts.Jobs, opts.Progress = 1, func(p task.Progress) {
+	opts.Jobs = 1
+	opts.Progress = func(p task.Progress) {
 		if p.Done == 1 {
 			interrupt()
 		}
@@ -112,7 +117,8 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	if err := evaluate.Run(ctx, opts); !errors.Is(err, context.Canceled) || len(trials(t, opts)) != 1 {
 		t.Fatalf("%v, %+v", err, trials(t, opts))
 	}
-	first, other := file(trials(t, opts)[0], "agent.log"), opts
+	first := file(trials(t, opts)[0], "agent.log")
+	other := opts
 	other.Agent.Effort = "high"
 	if err := evaluate.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), "effort: none against high") {
 		t.Errorf("with another effort: %v", err)

@@ -32,7 +32,8 @@ func predictionsFile(t *testing.T, idsAndPatches ...string) string {
 func TestPredictionsAreScoredOnEachChosenTask(t *testing.T) {
 	t.Parallel()
 	dir, tasks := build(t, history(t, 4, nil), shellRecipe)
-	first, second := tasks[0], tasks[1]
+	first := tasks[0]
+	second := tasks[1]
 	var warnings []string
 	opts := evaluate.GradeOptions{Options: evaluate.Options{Dir: dir, Warn: func(text string) { warnings = append(warnings, text) }}, Name: "theirs"}
 	stored := options(dir, "theirs", "")

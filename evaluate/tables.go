@@ -131,14 +131,18 @@ func (s RunScore) group(by, value string) (Group, bool) {
 
 // harnessTable has each setting that a run has.
 func (r *Report) harnessTable() table {
-	rows, names := table{{"Setting"}}, map[string]string{}
+	rows := table{{"Setting"}}
+	names := map[string]string{}
 	var settings []map[string]string
 	for _, run := range r.Runs {
 		own := settingsOf(run.Harness)
-		own["fingerprint"], own["models that answered"], own["cutoff"] = run.Fingerprint, strings.Join(run.Models, ", "), run.Cutoff
+		own["fingerprint"] = run.Fingerprint
+		own["models that answered"] = strings.Join(run.Models, ", ")
+		own["cutoff"] = run.Cutoff
 		maps.DeleteFunc(own, func(_, value string) bool { return value == "" })
 		maps.Copy(names, own)
-		rows[0], settings = append(rows[0], run.Name), append(settings, own)
+		rows[0] = append(rows[0], run.Name)
+		settings = append(settings, own)
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		row := []string{name}

@@ -82,7 +82,9 @@ func (r *runner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.
 		return false
 	}
 	job.Argv = []string{"sh", "-c", ":"}
-	job.Stdout, job.Stderr, job.Transcript = io.Discard, io.Discard, io.Discard
+	job.Stdout = io.Discard
+	job.Stderr = io.Discard
+	job.Transcript = io.Discard
 	_, err = bed.Work(ctx, job)
 	return err == nil
 }
@@ -162,7 +164,9 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 	}
 	var transcript strings.Builder
 	log := &testbed.Excerpt{Size: int(r.lab.Settings().Limits.LogBytes / 3)}
-	job.Stdout, job.Stderr, job.Transcript = log, log, &transcript
+	job.Stdout = log
+	job.Stderr = log
+	job.Transcript = &transcript
 	work, workErr := bed.Work(halting, job)
 	halt := context.Cause(halting)
 	passed := session.Record()

@@ -44,7 +44,8 @@ type split struct {
 
 func (c *card) count(t task.Task) {
 	if c.tasks++; c.sources == nil {
-		c.sources, c.inSubset = map[[2]string]int{}, map[string]int{}
+		c.sources = map[[2]string]int{}
+		c.inSubset = map[string]int{}
 	}
 	c.sources[[2]string{t.Repo, t.License}]++
 	for _, subset := range t.Subsets {

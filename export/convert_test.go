@@ -70,14 +70,16 @@ func smallProgram(t *testing.T) string {
 // TestFormats is the conformance suite that every format passes.
 func TestFormats(t *testing.T) {
 	_, opts := history(t)
-	full, empty := write(t, opts), write(t, options{Options: export.Options{Dir: t.TempDir()}})
+	full := write(t, opts)
+	empty := write(t, options{Options: export.Options{Dir: t.TempDir()}})
 	// The refusal lists every format, so none can lack a reader unnoticed.
 	_, err := export.Convert(t.Context(), export.ConvertOptions{Dir: full.Dir, Format: "csv", To: "x"})
 	if !usage.Is(err) {
 		t.Fatalf("got %v, want a usage error", err)
 	}
 	_, list, _ := strings.Cut(err.Error(), "one of ")
-	formats, program := strings.Split(list, ", "), smallProgram(t)
+	formats := strings.Split(list, ", ")
+	program := smallProgram(t)
 	as := func(format string, d *dataset.Dataset, to string) export.ConvertOptions {
 		opts := export.ConvertOptions{Dir: d.Dir, Format: format, To: to}
 		if goldPatches[format] != "" {

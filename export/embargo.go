@@ -15,7 +15,9 @@ var copied = regexp.MustCompile(`\(commit ([0-9a-f]{12})\)`)
 // embargoed returns the fixes' commits of the changes that landed in the last days. A
 // change that copies one of them, or is built on one, holds it, and so is among them whatever its date.
 func embargoed(d *dataset.Dataset, now time.Time, days int) (map[string]bool, error) {
-	held, builtOn, copies := map[string]bool{}, map[string][]string{}, map[string][]string{}
+	held := map[string]bool{}
+	builtOn := map[string][]string{}
+	copies := map[string][]string{}
 	if days == 0 {
 		return held, nil
 	}
@@ -39,7 +41,8 @@ func embargoed(d *dataset.Dataset, now time.Time, days int) (map[string]bool, er
 	}
 	for ; len(recent) > 0; recent = recent[1:] {
 		if fix := recent[0]; !held[fix] {
-			held[fix], recent = true, append(append(recent, builtOn[fix]...), copies[fmt.Sprintf("%.12s", fix)]...)
+			held[fix] = true
+			recent = append(append(recent, builtOn[fix]...), copies[fmt.Sprintf("%.12s", fix)]...)
 		}
 	}
 	return held, nil

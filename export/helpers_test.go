@@ -80,10 +80,14 @@ func history(t *testing.T) (*gittest.Repo, options) {
 			Kind: task.KindFix, License: "MIT", Language: "python", Environment: "{}", StatementSource: task.SourceCommit,
 		}
 		if n < 3 {
-			row.FailToPass, row.PassToPass = []string{test + "::test_length"}, []string{"test_x.py::test_x[a b]", "test_x.py::test_x[a c]"}
-			row.IssueURLs, row.Flags, row.Subsets = []string{"https://example.com/1"}, []string{task.FlagDateUnverified}, []string{"lite"}
+			row.FailToPass = []string{test + "::test_length"}
+			row.PassToPass = []string{"test_x.py::test_x[a b]", "test_x.py::test_x[a c]"}
+			row.IssueURLs = []string{"https://example.com/1"}
+			row.Flags = []string{task.FlagDateUnverified}
+			row.Subsets = []string{"lite"}
 		}
-		opts.Tasks, base = append(opts.Tasks, row), fix
+		opts.Tasks = append(opts.Tasks, row)
+		base = fix
 	}
 	return r, opts
 }

@@ -39,7 +39,8 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case path == "/api/repos/create":
 		if _ = json.NewDecoder(r.Body).Decode(&asked); h.files == nil {
-			h.files, h.private = map[string]string{}, asked.Private || asked.Visibility == "private"
+			h.files = map[string]string{}
+			h.private = asked.Private || asked.Visibility == "private"
 		} else {
 			w.WriteHeader(http.StatusConflict)
 		}
@@ -49,7 +50,8 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.Contains(path, "/preupload/"):
 		_ = json.NewDecoder(r.Body).Decode(&asked)
 		for _, file := range asked.Files {
-			file["uploadMode"], file["shouldIgnore"] = "regular", false
+			file["uploadMode"] = "regular"
+			file["shouldIgnore"] = false
 		}
 		answer = object{"files": asked.Files}
 	case strings.Contains(path, "/commit/"):
@@ -91,7 +93,8 @@ func TestPublishingToTheHub(t *testing.T) {
 		t.Fatalf("private is %v, with %d files", site.private, len(site.files))
 	}
 
-	site.private, opts.Subset = false, "lite"
+	site.private = false
+	opts.Subset = "lite"
 	_, err = export.Publish(t.Context(), opts)
 	wantError(t, err, "is public on the Hub, and nothing was sent")
 	opts.Public = true

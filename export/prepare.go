@@ -18,7 +18,8 @@ import (
 // a file that other readers reject.
 func inOrder(tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
-		seen, last := map[string]bool{}, task.Task{}
+		seen := map[string]bool{}
+		last := task.Task{}
 		for t, err := range tasks {
 			if err == nil {
 				err = checkRow(t)

@@ -63,11 +63,13 @@ func TestAnEmbargoHoldsTheNewestBack(t *testing.T) {
 	whole, _ := publish(t, opts)
 
 	// The second task is in the month of the first, and so in its pack.
-	opts.Now, opts.EmbargoDays = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC), 60
+	opts.Now = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC)
+	opts.EmbargoDays = 60
 	d, text := publish(t, opts)
 	wantNone(t, text, "LENGTH = 2", "LENGTH = 3", master.Tasks[1].FixCommit, "A late subject", "2026-04", "private state", "a reviewer")
 	only := master
-	only.Dir, only.Tasks = t.TempDir(), master.Tasks[:1]
+	only.Dir = t.TempDir()
+	only.Tasks = master.Tasks[:1]
 	const pack = "snapshots/acme__ruler/2026-03.pack"
 	wantEqual(t, "the pack", write(t, only).Manifest.Files[pack], d.Manifest.Files[pack])
 	wantEqual(t, "the canary", whole.Manifest.Published.Canary, regexp.MustCompile(`fixmine canary GUID [-0-9a-f]{36}`).FindString(text))
@@ -80,15 +82,19 @@ func TestAnEmbargoHoldsTheNewestBack(t *testing.T) {
 
 func TestAChangeBuiltOnAnEmbargoedOneIsHeldBack(t *testing.T) {
 	_, master := history(t)
-	master.Dropped[0].FixCommit, master.Dropped[0].LandedAt = master.Tasks[1].BaseCommit+"-", "2026-05-19T00:00:00Z"
+	master.Dropped[0].FixCommit = master.Tasks[1].BaseCommit + "-"
+	master.Dropped[0].LandedAt = "2026-05-19T00:00:00Z"
 	master.Dropped[1].BaseCommit, master.Dropped[1].FixCommit = master.Dropped[0].FixCommit, master.Tasks[2].BaseCommit
 	opts := publishing(t, master)
-	opts.Now, opts.EmbargoDays = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC), 10
+	opts.Now = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC)
+	opts.EmbargoDays = 10
 	d, _ := publish(t, opts)
 	wantEqual(t, "tasks", 1, d.Manifest.Counts.Tasks)
 
-	master.Dropped[1].BaseCommit, master.Dropped[0].FixCommit = "", strings.Repeat("a", 40)
-	master.Dropped[1].Reason, master.Dropped[1].Detail = task.Duplicate, "a copy of x (commit aaaaaaaaaaaa), which landed"
+	master.Dropped[1].BaseCommit = ""
+	master.Dropped[0].FixCommit = strings.Repeat("a", 40)
+	master.Dropped[1].Reason = task.Duplicate
+	master.Dropped[1].Detail = "a copy of x (commit aaaaaaaaaaaa), which landed"
 	write(t, master)
 	d, _ = publish(t, opts)
 	wantEqual(t, "tasks beside a copy", 1, d.Manifest.Counts.Tasks)
@@ -101,7 +107,8 @@ func TestWithheldAnswers(t *testing.T) {
 	r.Write(gittest.Files{filepath.Join(".git/lfs/objects", sum[:2], sum[2:4], sum): expected})
 	last := &master.Tasks[2]
 	last.FixCommit = r.Commit("Fix", gittest.Files{"new.png": fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", sum, len(expected))})
-	last.HintsText, last.Evidence = "a hint", `[{"text":"a quote"}]`
+	last.HintsText = "a hint"
+	last.Evidence = `[{"text":"a quote"}]`
 	opts := publishing(t, master)
 	if _, text := publish(t, opts); !strings.Contains(text, expected) {
 		t.Fatal("the fixture is not in a whole publication")
@@ -126,14 +133,17 @@ func TestPrivateMetadataIsLeftOut(t *testing.T) {
 		Env:   map[string]string{"GOPRIVATE": "git.corp.test", "NPM_TOKEN": "t0k3n", "SIGNING_KEY": "t0k3n", "Z_HOST": "nexus.acme.net", "AUTH_MODE": "none", "INDEX_FILE": "testdata/index.json", "DATABASE_URL": "postgres://app:app@localhost/app"},
 		Image: "images.corp.test:5000/base", Dockerfile: "FROM mirror.corp.test/debian\n",
 	}
-	master.Settings.URL, master.Settings.TrackerURL, master.Settings.Recipe = "git@git.corp.test:a/b", "https://git.corp.test/a/b", recipe
+	master.Settings.URL = "git@git.corp.test:a/b"
+	master.Settings.TrackerURL = "https://git.corp.test/a/b"
+	master.Settings.Recipe = recipe
 	master.Dropped[0].Subject = "Merge branch 'x' of git.corp.test:a/b from ada@corp.test, at https://git.corp.test/a in " + master.Dir
 	env, _ := json.Marshal(task.Environment{Overrides: recipe, Install: recipe.Install, Image: recipe.Image,
 		Dependencies: []string{"example.com/m@v1.2.3-beta.rc", "left-pad@1.3.0", "x @ file:///srv/wheels/x.whl", "y @ git+https://github.com/a/y@abc"},
 		Locks:        map[string]string{"lock": `{"resolved": "https://npm.corp.test/repo/@s/a/-/a-1.0.0.tgz", "email": "ada@corp.test", "url": "git@github.com:a/b.git"}`}})
 	master.Tasks[0].Environment = string(env)
 	master.Tasks[0].SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: "Co-authored-by: Bot <bot@corp.test>"}})
-	opts, warnings := publishing(t, master), ""
+	opts := publishing(t, master)
+	warnings := ""
 	opts.Warn = func(warning string) { warnings += warning }
 	_, text := publish(t, opts)
 	wantNone(t, text, "corp.test", "acme.corp", "acme.net", "10.2.3.4", "hunter22", "s3cr3t", "t0k3n", "/home/ada", "/srv/wheels", master.Dir)
@@ -167,7 +177,8 @@ func TestASecretStopsAPublication(t *testing.T) {
 		t.Errorf("the id of test.p12 is not in:\n%s", list)
 	}
 
-	master.Tasks[0].ProblemStatement, opts.Allow = "It has moved:\n\n"+key(1), nil
+	master.Tasks[0].ProblemStatement = "It has moved:\n\n" + key(1)
+	opts.Allow = nil
 	write(t, master)
 	publish(t, opts)
 	t.Setenv("PATH", t.TempDir())
@@ -186,7 +197,8 @@ func TestPublishingAsksAndRefuses(t *testing.T) {
 	publish(t, opts)
 
 	master.Dir = t.TempDir()
-	busy, used := t.TempDir(), opts.To
+	busy := t.TempDir()
+	used := opts.To
 	put(t, used, ".fixmine/runs/gold/patch.diff", "the answer")
 	put(t, busy, "notes.txt", "mine")
 	for _, opts.To = range []string{write(t, master).Dir, busy, used, opts.Dir, opts.Dir + "/sub", "", "s3://bucket", "hf://name", "hf://--x/y"} {

@@ -106,7 +106,8 @@ func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
 	check(t, err)
 	put(t, out, "resaved", strings.ReplaceAll(contents(t, out)["resaved"], `","`, `", "`))
 
-	before, otherBefore := contents(t, out), contents(t, other.Dir)
+	before := contents(t, out)
+	otherBefore := contents(t, other.Dir)
 	for _, to := range []string{
 		out + "/missing/../mine", out + "/link/../er", out + "/data/../statements", out + "/data/new",
 		out + "/repo/.git/refs/tags", out + "/theirs", out + "/edited", out + "/resaved", other.Dir + "/reviews.jsonl",

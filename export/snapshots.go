@@ -105,7 +105,9 @@ func (s *sealer) add(ctx context.Context, t task.Task) (string, error) {
 		return "", err
 	}
 	chosen, err := s.choose(ctx, t, sh.had[[2]string{t.BaseCommit, t.FixCommit}])
-	chosen.InstanceID, chosen.BaseCommit, chosen.FixCommit = t.InstanceID, t.BaseCommit, t.FixCommit
+	chosen.InstanceID = t.InstanceID
+	chosen.BaseCommit = t.BaseCommit
+	chosen.FixCommit = t.FixCommit
 	if chosen.made != nil { // It comes from the user's repository, and from no dataset.
 		t.SealedCommit = chosen.Commit
 		_ = trust.CodeOf(t).Remember() // Without the record, the user is asked to accept the task.

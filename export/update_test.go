@@ -32,7 +32,8 @@ func rewritten(t *testing.T, opts options, wantRevision int) (names []string) {
 
 func TestUpdatesTouchOnlyWhatChanged(t *testing.T) {
 	_, opts := history(t)
-	all, source := opts.Tasks, opts.Repo
+	all := opts.Tasks
+	source := opts.Repo
 	put(t, opts.Dir, ".fixmine/state", "private")
 	opts.Tasks = all[:2]
 	write(t, opts)
@@ -41,12 +42,14 @@ func TestUpdatesTouchOnlyWhatChanged(t *testing.T) {
 	opts.Repo = ""
 	wantEqual(t, "nothing new", []string(nil), rewritten(t, opts, 1))
 
-	opts.Tasks, opts.Repo = all, source
+	opts.Tasks = all
+	opts.Repo = source
 	wantEqual(t, "a new month", []string{
 		"README.md", "data/2026-04.parquet", "manifest.json", "snapshots/acme__ruler/2026-04.json", "snapshots/acme__ruler/2026-04.pack",
 	}, rewritten(t, opts, 2))
 
-	all[0].ProblemStatement, opts.Repo = "Said better.", ""
+	all[0].ProblemStatement = "Said better."
+	opts.Repo = ""
 	wantEqual(t, "an edit", []string{"data/2026-03.parquet", "manifest.json"}, rewritten(t, opts, 3))
 
 	put(t, opts.Dir, "data/mine.parquet", "mine")

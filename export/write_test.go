@@ -103,7 +103,8 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 }
 
 func TestManifestKeepsLogsAndHostPathsOut(t *testing.T) {
-	opts, want := options{Options: export.Options{Dir: t.TempDir()}}, []string{}
+	opts := options{Options: export.Options{Dir: t.TempDir()}}
+	want := []string{}
 	for i, c := range []struct {
 		reason       task.Reason
 		detail, want string
@@ -125,7 +126,9 @@ func TestManifestKeepsLogsAndHostPathsOut(t *testing.T) {
 func TestRepositoryTextStaysText(t *testing.T) {
 	const odd = "../x`|\n---\n<img src=x> [a](b)"
 	_, opts := history(t)
-	opts.Settings.Repo, opts.Tasks[0].Repo, opts.Tasks[0].License = odd, odd, odd
+	opts.Settings.Repo = odd
+	opts.Tasks[0].Repo = odd
+	opts.Tasks[0].License = odd
 	write(t, opts)
 	card := contents(t, opts.Dir)["README.md"]
 	wantEqual(t, "code spans", 3, strings.Count(card, "`../x\\u0060\\u007c\\u000a---\\u000a<img src=x> [a](b)`"))

@@ -55,7 +55,8 @@ func TestEveryKindOfCloneIsReadAndLeftAlone(t *testing.T) {
 	p.pullRequest("main", "y", "Fix y (#1)")
 	want := p.mine(task.Settings{})
 
-	shared, linked := filepath.Join(t.TempDir(), "shared"), filepath.Join(t.TempDir(), "linked")
+	shared := filepath.Join(t.TempDir(), "shared")
+	linked := filepath.Join(t.TempDir(), "linked")
 	p.Git("clone", "--quiet", "--shared", ".", shared)
 	p.Git("worktree", "add", "--quiet", "--detach", linked)
 	dirs := []string{p.clone("--bare"), p.clone("--sparse"), p.clone("--depth=3"), shared, linked, p.Dir, filepath.Join(p.Dir, "pkg")}
@@ -122,7 +123,8 @@ func TestWhichBranchIsMined(t *testing.T) {
 func TestName(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
-	withOrigin, odd := p.clone(), filepath.Join(t.TempDir(), "my lib.git")
+	withOrigin := p.clone()
+	odd := filepath.Join(t.TempDir(), "my lib.git")
 	p.Git("-C", withOrigin, "remote", "set-url", "origin", "work-alias:acme/lib.git")
 	p.Git("clone", "--quiet", "--bare", ".", odd)
 	for source, want := range map[string]string{

@@ -56,10 +56,12 @@ func (p *past) findDuplicates() {
 		}
 		earlier := copies[c.content]
 		if len(earlier) == 0 || slices.ContainsFunc(earlier, c.relands) {
-			c.original, copies[c.content] = p.saysCopied(c), []*change{c}
+			c.original = p.saysCopied(c)
+			copies[c.content] = []*change{c}
 			continue
 		}
-		c.original, copies[c.content] = cmp.Or(earlier[0].original, earlier[0]), append(earlier, c)
+		c.original = cmp.Or(earlier[0].original, earlier[0])
+		copies[c.content] = append(earlier, c)
 	}
 }
 

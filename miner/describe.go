@@ -35,8 +35,10 @@ func (p *past) describe(ctx context.Context, templates *templates, rules rules, 
 		}
 		r.TestFiles, r.Task.TestPatch = c.patch(layout.Test)
 		r.FixFiles, r.Task.Patch = c.patch(layout.Source, layout.Other)
-		r.Task.EnvironmentSetupCommit, r.Task.Version = c.Base.ID, p.versions.At(c.Base)
-		r.Task.Flags, r.Task.Difficulty = c.flags(), c.difficulty()
+		r.Task.EnvironmentSetupCommit = c.Base.ID
+		r.Task.Version = p.versions.At(c.Base)
+		r.Task.Flags = c.flags()
+		r.Task.Difficulty = c.difficulty()
 		if trailer := message.AgentTrailer(c.Messages()); trailer != "" {
 			r.Task.SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: trailer, Why: "a commit names a coding agent as an author"}})
 		}
@@ -88,7 +90,8 @@ func (c *change) flags() []string {
 
 // difficulty is a class of size: how hard a fix is to find, history cannot say.
 func (c *change) difficulty() string {
-	files, lines := 0, 0
+	files := 0
+	lines := 0
 	for f := range c.files(layout.Source) {
 		files++
 		for range f.Edits() {

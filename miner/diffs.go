@@ -18,7 +18,8 @@ const nearby = 90 * 24 * time.Hour
 // the patches of those that could be tasks or the originals of tasks.
 func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objects, rules rules, window []*change, progress func(done, total int)) error {
 	progress(0, len(window))
-	first, last := window[0].Landed(), window[len(window)-1].Landed()
+	first := window[0].Landed()
+	last := window[len(window)-1].Landed()
 	around := filter(p.changes, func(c *change) bool {
 		return !c.Landed().Before(first.Add(-nearby)) && !c.Landed().After(last.Add(nearby))
 	})
@@ -38,7 +39,8 @@ func (p *past) readDiffs(ctx context.Context, repo *git.Repo, objects *git.Objec
 	owners := map[*diff.Diff]*change{}
 	for _, c := range p.changes {
 		if !c.Landed().After(last) && c.testable() && wanted[c.paths()] {
-			diffs, owners[c.diff] = append(diffs, c.diff), c
+			diffs = append(diffs, c.diff)
+			owners[c.diff] = c
 		}
 	}
 	done := len(window) - len(testable)
@@ -69,7 +71,8 @@ func listFiles(ctx context.Context, repo *git.Repo, objects *git.Objects, rules 
 		if c.Base != nil {
 			c.diff.Base = c.Base.ID
 		}
-		fresh, diffs = append(fresh, c), append(diffs, c.diff)
+		fresh = append(fresh, c)
+		diffs = append(diffs, c.diff)
 	}
 	if err := diff.List(ctx, repo, diffs); err != nil {
 		return err

@@ -55,7 +55,8 @@ func exampleRepository() string {
 		}
 		for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=Ann", "-c", "user.email=ann@example.com", "commit", "-m", message}} {
 			cmd := exec.Command("git", args...)
-			cmd.Dir, cmd.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date}
+			cmd.Dir = dir
+			cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_DATE=" + date, "GIT_COMMITTER_DATE=" + date}
 			if out, err := cmd.CombinedOutput(); err != nil {
 				log.Fatalf("%v: %s", err, out)
 			}

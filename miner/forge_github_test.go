@@ -93,14 +93,16 @@ func (f *forge) graphQL(w http.ResponseWriter, r *http.Request) {
 		_, _ = file.WriteString(body.Query)
 		file.Close()
 	}
-	data, commits := obj{}, obj{}
+	data := obj{}
+	commits := obj{}
 	var errors []obj
 	for _, alias := range commitAlias.FindAllStringSubmatch(body.Query, -1) {
 		commits[alias[1]] = obj{"repository": obj{"id": "R"}, "associatedPullRequests": obj{"nodes": each(f.holding(alias[2]), f.graphPull)}}
 		data["repository"] = commits
 	}
 	if len(commits) > 0 && !strings.Contains(body.Query, `owner: "acme", name: "lib"`) {
-		data["repository"], errors = nil, []obj{{"type": "NOT_FOUND", "path": []string{"repository"}, "message": "Could not resolve"}}
+		data["repository"] = nil
+		errors = []obj{{"type": "NOT_FOUND", "path": []string{"repository"}, "message": "Could not resolve"}}
 	}
 	for _, alias := range issueAlias.FindAllStringSubmatch(body.Query, -1) {
 		name := fmt.Sprintf("%s/%s#%s", alias[2], alias[3], alias[4])
@@ -141,7 +143,8 @@ func (f *forge) graphIssue(name string, i *issue, query string) obj {
 	var edits, renames []obj
 	var lastEdited any
 	if len(i.bodies) > 1 {
-		edits, lastEdited = each(i.bodies, func(b string) obj { return obj{"editedAt": stamp(b), "diff": orNull(textOf(b))} }), stamp(i.bodies[len(i.bodies)-1])
+		edits = each(i.bodies, func(b string) obj { return obj{"editedAt": stamp(b), "diff": orNull(textOf(b))} })
+		lastEdited = stamp(i.bodies[len(i.bodies)-1])
 		slices.Reverse(edits)
 	}
 	for n, title := range i.titles[1:] {

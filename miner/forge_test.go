@@ -166,9 +166,12 @@ func (f *forge) mine(p *project, opts miner.Options) []task.Change {
 	f.t.Helper()
 	p.Git("config", "remote.origin.url", f.URL+"/acme/lib.git")
 	f.mu.Lock()
-	f.requests, f.warnings = nil, nil
+	f.requests = nil
+	f.warnings = nil
 	f.mu.Unlock()
-	opts.Repo, opts.Settings.Since, opts.Warn = p.Dir, since, func(text string) { f.warnings = append(f.warnings, text) }
+	opts.Repo = p.Dir
+	opts.Settings.Since = since
+	opts.Warn = func(text string) { f.warnings = append(f.warnings, text) }
 	changes, err := miner.Mine(f.t.Context(), opts)
 	if err != nil {
 		f.t.Fatal(err)

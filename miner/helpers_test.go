@@ -95,10 +95,12 @@ const candidate task.Reason = ""
 // expect checks that the window holds exactly want, and returns it by fix commit.
 func (p *project) expect(settings task.Settings, want outcomes) map[string]task.Change {
 	p.t.Helper()
-	got, byFix := outcomes{}, map[string]task.Change{}
+	got := outcomes{}
+	byFix := map[string]task.Change{}
 	changes := p.mine(settings)
 	for _, c := range changes {
-		got[c.Task.FixCommit], byFix[c.Task.FixCommit] = c.Reason, c
+		got[c.Task.FixCommit] = c.Reason
+		byFix[c.Task.FixCommit] = c
 		if (c.Reason == "") != (c.Detail == "") || c.Subject == "" {
 			p.t.Errorf("%q has reason %q and detail %q", c.Subject, c.Reason, c.Detail)
 		}

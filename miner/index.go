@@ -89,7 +89,8 @@ func (x index) related(changes []*change) []*change {
 		}
 		for _, commit := range c.Commits {
 			if w := writingOf(commit); !seen[w] {
-				seen[w], found = true, append(found, x.byWriting[w]...)
+				seen[w] = true
+				found = append(found, x.byWriting[w]...)
 			}
 		}
 	}

@@ -23,13 +23,15 @@ func (c *change) splitInline(objects *git.Objects, rules rules) error {
 		return nil
 	}
 	reader := treeReader{objects: objects}
-	base, fix := reader.at(c.Base.ID), reader.at(c.Fix.ID)
+	base := reader.at(c.Base.ID)
+	fix := reader.at(c.Fix.ID)
 	for i, f := range c.diff.Files {
 		regular := isRegular(f.New) && (isRegular(f.Old) || !f.Old.Exists())
 		if c.roles[i] != layout.Source || !layout.MayHoldTests(f.Path) || !regular {
 			continue
 		}
-		old, fixed := reader.read(f.Old), reader.read(f.New)
+		old := reader.read(f.Old)
+		fixed := reader.read(f.New)
 		if int64(len(old+fixed)) > 2*rules.Limits.PatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
 			continue
 		}
@@ -53,7 +55,8 @@ func isRegular(side diff.Side) bool { return strings.HasPrefix(side.Mode, "100")
 // splitFile is nil for a file that goes to the fix as it is. The tests of a module
 // that the fix brings are in neither half: a right patch need not have that module.
 func splitFile(f diff.File, old, fixed string, fix *layout.Tree) halves {
-	from, to := git.QuotePath("a/"+f.Path), git.QuotePath("b/"+f.Path)
+	from := git.QuotePath("a/" + f.Path)
+	to := git.QuotePath("b/" + f.Path)
 	header := "diff --git " + from + " " + to + "\n"
 	if !f.Old.Exists() {
 		kept := layout.WithoutTests(fixed)

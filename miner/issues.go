@@ -77,7 +77,8 @@ func (p *past) findIssues(ctx context.Context, changes []*change, trackers *trac
 		links[c] = c.links(trackers.site.Project)
 		for _, l := range links[c] {
 			if !asked[l.Ref] {
-				asked[l.Ref], questions = true, append(questions, tracker.Question{Ref: l.Ref, AsOf: c.Landed()})
+				asked[l.Ref] = true
+				questions = append(questions, tracker.Question{Ref: l.Ref, AsOf: c.Landed()})
 			}
 		}
 	}

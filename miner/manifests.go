@@ -14,7 +14,8 @@ var manifestName = regexp.MustCompile(`^(?:go\.(?:mod|work)|pyproject\.toml|setu
 // manifests digests those at the root of a commit.
 func manifests(objects *git.Objects, commit string) (string, error) {
 	_, tree, err := objects.Read(commit + "^{tree}")
-	hash, idSize := sha256.New(), len(commit)/2
+	hash := sha256.New()
+	idSize := len(commit) / 2
 	for len(tree) > 0 {
 		head, rest, _ := bytes.Cut(tree, []byte{0})
 		id := rest[:min(idSize, len(rest))]

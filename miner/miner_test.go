@@ -26,10 +26,13 @@ func TestCandidateColumns(t *testing.T) {
 	p.Git("tag", "v2.0.0")
 
 	got := p.expect(task.Settings{}, outcomes{fix: candidate})[fix]
-	same, other := p.Commit("Fix more", gittest.Files{"latest.go": "more\n", "x_test.go": "more\n"}), p.Commit("Fix all", gittest.Files{"latest.go": "", "x_test.go": "", "go.mod": "module y\n"})
+	same := p.Commit("Fix more", gittest.Files{"latest.go": "more\n", "x_test.go": "more\n"})
+	other := p.Commit("Fix all", gittest.Files{"latest.go": "", "x_test.go": "", "go.mod": "module y\n"})
 	later := p.expect(task.Settings{}, outcomes{fix: candidate, same: candidate, other: candidate})
 	equal(t, "shared manifests", []bool{later[same].Manifests == got.Manifests, later[other].Manifests == got.Manifests}, []bool{true, false})
-	got.Task.Patch, got.Task.TestPatch, got.Manifests = "", "", ""
+	got.Task.Patch = ""
+	got.Task.TestPatch = ""
+	got.Manifests = ""
 	equal(t, "change", got, task.Change{
 		Subject: "Fix the order (#7)", TestFiles: []string{"internal/testutil/x.go", "x_test.go"}, FixFiles: []string{"LICENSE", "go.mod", "latest.go"},
 		Task: task.Task{
@@ -60,7 +63,8 @@ func TestReasons(t *testing.T) {
 	settings := task.Settings{Kind: task.KindFix, TestGlobs: []string{"spec/**"}}
 	want[early] = task.PredatesCutoff
 	p.expect(settings, want)
-	want[early], settings.AllowEarly = candidate, true
+	want[early] = candidate
+	settings.AllowEarly = true
 	p.expect(settings, want)
 }
 
@@ -91,7 +95,8 @@ func TestLimits(t *testing.T) {
 
 func TestAChangeOfManyLongPathsIsRead(t *testing.T) {
 	t.Parallel()
-	p, files := newProject(t, nil), gittest.Files{"x_test.go": "1"}
+	p := newProject(t, nil)
+	files := gittest.Files{"x_test.go": "1"}
 	for n := range 1999 {
 		files[fmt.Sprintf("many/%s%d.go", strings.Repeat("x", 200), n)] = "1"
 	}

@@ -160,7 +160,8 @@ func TestTheTokenOfGitHubsCLI(t *testing.T) {
 }
 
 func TestTwoHundredCandidatesTakeFewRequests(t *testing.T) {
-	f, p := newForge(t, "graphql"), newProject(t, nil)
+	f := newForge(t, "graphql")
+	p := newProject(t, nil)
 	for n := range 200 {
 		id := p.fix(fmt.Sprintf("Guard it (#%d)", 1000+n), fmt.Sprint("f", n))
 		f.pulls = append(f.pulls, &pull{number: 1000 + n, body: fmt.Sprint("Fixes #", n+1), opened: "2026-03-02", landed: []string{id}})

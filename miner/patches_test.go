@@ -64,7 +64,8 @@ func checkPatches(t *testing.T, f failer, before, after tree, flags ...string) t
 		return string(out)
 	}
 	after = maps.Clone(after)
-	after["always.go"], after["always_test.go"] = file("fix\n"), file("test\n")
+	after["always.go"] = file("fix\n")
+	after["always_test.go"] = file("test\n")
 	run("", "init", "--quiet", "--initial-branch=main", "--template=")
 	run(importTrees(before, after), "fast-import", "--quiet")
 	changes, err := mineAt(t, dir, task.Settings{})
@@ -148,7 +149,9 @@ func TestTestsInsideASourceFileGoToTheTestPatch(t *testing.T) {
 		return gittest.Files{"src/lib.rs": "fn f() { " + code + " }\r\n#[cfg(test)]\r\nmod tests { " + test + " }"}
 	}
 	p := newProject(t, file("1", "a"))
-	fix, untested, testsAlone := p.Commit("Fix", file("2", "b")), p.Commit("Tidy", file("3", "b")), p.Commit("Test", file("3", "c"))
+	fix := p.Commit("Fix", file("2", "b"))
+	untested := p.Commit("Tidy", file("3", "b"))
+	testsAlone := p.Commit("Test", file("3", "c"))
 	got := p.expect(task.Settings{}, outcomes{fix: candidate, untested: task.NoTests, testsAlone: task.NoSource})[fix].Task
 	snapshot, err := seal.Capture(t.Context(), p.Open(), p.root, fix)
 	if err != nil {

@@ -28,7 +28,8 @@ func (p *past) findRequests(ctx context.Context, repo *git.Repo, objects *git.Ob
 		}
 		var commits []tracker.Commit
 		for _, c := range slices.Backward(open) { // Where the rate limit runs out, the newest matter most.
-			c.asked, commits = true, append(commits, tracker.Commit{ID: c.Fix.ID, Number: c.PullRequest})
+			c.asked = true
+			commits = append(commits, tracker.Commit{ID: c.Fix.ID, Number: c.PullRequest})
 		}
 		answers := map[string]*tracker.Request{}
 		for _, t := range trackers.all {
@@ -99,7 +100,8 @@ func (p *past) regroup(series []*history.Commit) *change {
 		return c
 	}
 	joined := &change{Landing: history.Series(series)}
-	head, tail := p.holder(series[0]), p.holder(last)
+	head := p.holder(series[0])
+	tail := p.holder(last)
 	var pieces []*change
 	if before := head.Commits[:slices.Index(head.Commits, series[0])]; len(before) > 0 {
 		pieces = append(pieces, &change{Landing: history.Series(before)})

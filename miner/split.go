@@ -17,7 +17,8 @@ func split(l layout.Layout, files []diff.File) []layout.Role {
 	paths := make([]string, len(files))
 	position := make(map[string]int, len(files))
 	for i, f := range files {
-		paths[i], position[f.Path] = f.Path, i
+		paths[i] = f.Path
+		position[f.Path] = i
 	}
 	roles := l.Roles(paths)
 
@@ -34,11 +35,13 @@ func split(l layout.Layout, files []diff.File) []layout.Role {
 		has := func(role layout.Role) bool {
 			return slices.ContainsFunc(group, func(i int) bool { return roles[i] == role })
 		}
-		from, to := layout.Other, layout.Test
+		from := layout.Other
+		to := layout.Test
 		if !has(layout.Test) {
 			continue
 		} else if has(layout.Source) {
-			from, to = layout.Test, layout.Other
+			from = layout.Test
+			to = layout.Other
 		}
 		for _, i := range group {
 			if roles[i] == from {

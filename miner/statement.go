@@ -43,23 +43,28 @@ func (s draft) write(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	text, source := "", task.SourceIssue
+	text := ""
+	source := task.SourceIssue
 	if len(known) > 0 {
 		text, err = s.fromIssues(ctx, known, template)
 	}
 	if text == "" && s.request != nil && err == nil {
-		text, source = titled(s.request.Title, s.request.Body, template, s.clues(true)), task.SourcePullRequest
+		text = titled(s.request.Title, s.request.Body, template, s.clues(true))
+		source = task.SourcePullRequest
 		text, err = s.storeImages(ctx, text, link.Ref{Project: s.trackers.site.Project, Key: strconv.Itoa(s.request.Number)})
 	}
 	if text == "" {
-		text, source = statement.WithoutClues(message.Statement(s.Messages()), s.clues(false)), task.SourceCommit
+		text = statement.WithoutClues(message.Statement(s.Messages()), s.clues(false))
+		source = task.SourceCommit
 	}
 	t.SetStatement(text, source)
 	return err
 }
 
 func (s draft) fromIssues(ctx context.Context, issues []linked, template statement.Template) (string, error) {
-	t, began, clues := &s.record.Task, s.began(), s.clues(false)
+	t := &s.record.Task
+	began := s.began()
+	clues := s.clues(false)
 	var texts, hints []string
 	for _, l := range issues {
 		title, sameTitle := l.issue.Title.At(began)
@@ -132,7 +137,8 @@ func (s draft) storeImages(ctx context.Context, text string, shownIn link.Ref) (
 			}
 			name := fmt.Sprintf("images/%x%s", sha256.Sum256(data), web.ImageExtension(data))
 			if !slices.Contains(t.ImageAssets, name) {
-				t.ImageAssets, s.record.Images = append(t.ImageAssets, name), append(s.record.Images, data)
+				t.ImageAssets = append(t.ImageAssets, name)
+				s.record.Images = append(s.record.Images, data)
 			}
 			return name
 		}

@@ -46,7 +46,8 @@ func TestTheIssueAsItStoodWhenWorkBegan(t *testing.T) {
 		}
 		got := f.mine(p, miner.Options{})[0].Task
 		// GitLab knows only that the body was edited, and GitHub's REST not even that.
-		body, flags := "Guard the index", map[string][]string{"gitlab": {task.FlagIssueEdited}, "rest": {task.FlagIssueUnverified}}[f.kind]
+		body := "Guard the index"
+		flags := map[string][]string{"gitlab": {task.FlagIssueEdited}, "rest": {task.FlagIssueUnverified}}[f.kind]
 		if f.kind == "graphql" {
 			body = "It panics."
 		}
@@ -65,7 +66,9 @@ func TestWhereTheStatementComesFrom(t *testing.T) {
 		for n, title := range []string{"One", "Two", "Three", "Four", "Five"} {
 			f.issues[fmt.Sprint("acme/lib#", n+1)] = newIssue("2026-03-01", title, "")
 		}
-		f.issues["other/repo#5"], f.issues["acme/lib#6"], f.issues["acme/lib#8"] = newIssue("2026-03-01", "Elsewhere", ""), &issue{deleted: true}, newIssue("2026-03-15", "Late", "")
+		f.issues["other/repo#5"] = newIssue("2026-03-01", "Elsewhere", "")
+		f.issues["acme/lib#6"] = &issue{deleted: true}
+		f.issues["acme/lib#8"] = newIssue("2026-03-15", "Late", "")
 		f.issues["acme/lib#404"] = newIssue("2020-01-01", "Long done", "")
 		f.issues["acme/lib#404"].closed = "2020-02-01"
 		var want []string
@@ -96,7 +99,8 @@ func TestWhereTheStatementComesFrom(t *testing.T) {
 }
 
 func TestASquashOfOldWorkPredatesTheCutoff(t *testing.T) {
-	f, p := newForge(t, "graphql"), newProject(t, nil)
+	f := newForge(t, "graphql")
+	p := newProject(t, nil)
 	f.squash(p, 20, "").opened = "2026-02-01"
 	equal(t, "offline", f.mine(p, miner.Options{Offline: true})[0].Task.Flags, []string{task.FlagDateUnverified})
 	equal(t, "its requests", f.requests, nil)
@@ -105,7 +109,8 @@ func TestASquashOfOldWorkPredatesTheCutoff(t *testing.T) {
 }
 
 func TestALostRevisionIsFlagged(t *testing.T) {
-	f, p := newForge(t, "graphql"), newProject(t, nil)
+	f := newForge(t, "graphql")
+	p := newProject(t, nil)
 	f.squash(p, 20, "Fixes #7")
 	f.issues["acme/lib#7"] = &issue{titles: []string{"2026-03-01 Crash"}, bodies: []string{"2026-03-01 ", "2026-03-11 Next", "2026-03-12 Last"}}
 	got := f.mine(p, miner.Options{})[0].Task
@@ -114,9 +119,11 @@ func TestALostRevisionIsFlagged(t *testing.T) {
 
 func TestATransferredIssueIsFollowed(t *testing.T) {
 	for _, kind := range []string{"graphql", "rest"} {
-		f, p := newForge(t, kind), newProject(t, nil)
+		f := newForge(t, kind)
+		p := newProject(t, nil)
 		f.squash(p, 20, "Fixes #7, fixes acme/core#3")
-		f.issues["acme/lib#7"], f.issues["acme/core#3"] = &issue{movedTo: "acme/core#3"}, newIssue("2026-03-01", "Moved", "")
+		f.issues["acme/lib#7"] = &issue{movedTo: "acme/core#3"}
+		f.issues["acme/core#3"] = newIssue("2026-03-01", "Moved", "")
 		got := f.mine(p, miner.Options{})[0].Task
 		equal(t, kind, []any{got.ProblemStatement, got.IssueURLs}, []any{"Moved", []string{f.issueURL("acme/core#3")}})
 	}
@@ -129,7 +136,8 @@ func TestARebasedPullRequestIsOneChange(t *testing.T) {
 			written := p.Now.Format(time.RFC3339)
 			p.Env = []string{"GIT_AUTHOR_EMAIL=" + author, "GIT_COMMITTER_DATE=" + at(committed)}
 			id := p.Commit("Work on "+file, gittest.Files{file: "package x\n"})
-			request.landed, request.commits = append(request.landed, id), append(request.commits, strings.Repeat("b", 40)+" "+written+" "+author)
+			request.landed = append(request.landed, id)
+			request.commits = append(request.commits, strings.Repeat("b", 40)+" "+written+" "+author)
 			return id
 		}
 		for n := range 4 {

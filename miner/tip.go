@@ -46,7 +46,8 @@ func chooseTip(ctx context.Context, repo *git.Repo, ref string) (tip string, nam
 		}
 	}
 	if tip == "" {
-		branch, tip = strings.TrimPrefix(repo.Branch, localPrefix), resolve("HEAD", localPrefix+"main", localPrefix+"master")
+		branch = strings.TrimPrefix(repo.Branch, localPrefix)
+		tip = resolve("HEAD", localPrefix+"main", localPrefix+"master")
 	}
 	if tip == "" {
 		return "", nil, orInterrupted(ctx, errors.New("cannot tell which branch to mine: HEAD names no commit; pass --ref"))

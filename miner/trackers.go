@@ -67,9 +67,11 @@ func openTrackers(ctx context.Context, repo *git.Repo, opts Options) (*trackers,
 	case ok && t.site.Host == "":
 		return nil, usage.Errorf("the repository's origin is not on a server; give the project's address with --tracker-url")
 	case ok:
-		kind, known = named, true
+		kind = named
+		known = true
 	case settings.Tracker == "none":
-		kind, known = forgeKind{}, false
+		kind = forgeKind{}
+		known = false
 	case settings.Tracker != "" && settings.Tracker != "auto":
 		return nil, usage.Errorf("there is no tracker %q; choose auto, github, gitlab or none", settings.Tracker)
 	case settings.TrackerURL != "" && !known:
@@ -110,7 +112,8 @@ func (t *trackers) openForge(ctx context.Context, opts Options) (*tracker.Cached
 	cached.Token = t.site.Token != ""
 	cached.Failed = func(err error) {
 		t.failed = true
-		cause, remedy := describeFailure(err), "check the network and your token"
+		cause := describeFailure(err)
+		remedy := "check the network and your token"
 		if errors.Is(err, tracker.ErrDenied) {
 			remedy = "let the token read the issues and pull requests"
 		}
@@ -147,7 +150,8 @@ func siteOf(remote string) web.Site {
 	}
 	site := web.Site{Scheme: parsed.Scheme, Project: link.Project{Host: parsed.Host, Repo: withoutGit(strings.Trim(parsed.Path, "/"))}}
 	if site.Scheme != "http" && site.Scheme != "https" { // Its port is not the web's.
-		site.Scheme, site.Host = "https", strings.TrimPrefix(strings.TrimPrefix(parsed.Hostname(), "ssh."), "altssh.")
+		site.Scheme = "https"
+		site.Host = strings.TrimPrefix(strings.TrimPrefix(parsed.Hostname(), "ssh."), "altssh.")
 	}
 	if site.Host = strings.TrimPrefix(strings.ToLower(site.Host), "www."); site.Host == "" || !projectPath.MatchString(site.Repo) {
 		return web.Site{}
@@ -160,9 +164,11 @@ func siteOf(remote string) web.Site {
 
 // address is empty for an issue that is not on a known forge.
 func (t *trackers) address(ref link.Ref) string {
-	kind, root := t.kind, t.site.Root()
+	kind := t.kind
+	root := t.site.Root()
 	if ref.Host != t.site.Host {
-		kind, root = map[string]forgeKind{"github.com": forgeKinds["github"], "gitlab.com": forgeKinds["gitlab"]}[ref.Host], "https://"+ref.Host
+		kind = map[string]forgeKind{"github.com": forgeKinds["github"], "gitlab.com": forgeKinds["gitlab"]}[ref.Host]
+		root = "https://" + ref.Host
 	}
 	if kind.issuePath == "" || !ref.Numbered() {
 		return ""

@@ -14,10 +14,12 @@ import (
 // mirror, and those of an exported task that stays, which is always the original.
 func dropCopies(changes, kept []*entry, mined map[key]*entry) {
 	// first is by content and by commit. rewritten holds the tasks whose commits have left the history.
-	first, rewritten := map[string]*entry{}, map[[2]string][]*entry{}
+	first := map[string]*entry{}
+	rewritten := map[[2]string][]*entry{}
 	isGone := func(old *entry) bool { return old.shelved > 0 && mined[keyOf(old.Dropped)] == nil }
 	for _, old := range slices.Backward(kept) {
-		first[old.content], first[old.FixCommit] = old, old
+		first[old.content] = old
+		first[old.FixCommit] = old
 		now := mined[keyOf(old.Dropped)]
 		if now == nil {
 			rewritten[[2]string{old.Repo, old.createdAt}] = append(rewritten[[2]string{old.Repo, old.createdAt}], old)
@@ -47,7 +49,8 @@ func dropCopies(changes, kept []*entry, mined map[key]*entry) {
 			}
 		}
 		if e.Reason == "" && first[e.content] == nil {
-			first[e.content], first[e.FixCommit] = e, e
+			first[e.content] = e
+			first[e.FixCommit] = e
 		}
 	}
 }

@@ -19,7 +19,8 @@ func newCursors(datasets []*dataset.Dataset) *cursors {
 	c := &cursors{datasets: datasets}
 	for _, data := range datasets {
 		next, stop := iter.Pull2(data.Tasks())
-		c.next, c.stops = append(c.next, next), append(c.stops, stop)
+		c.next = append(c.next, next)
+		c.stops = append(c.stops, stop)
 	}
 	return c
 }

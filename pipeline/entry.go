@@ -64,7 +64,10 @@ func newEntry(c task.Change) *entry {
 	return e
 }
 
-func (e *entry) drop(reason task.Reason, detail string) { e.Reason, e.Detail = reason, detail }
+func (e *entry) drop(reason task.Reason, detail string) {
+	e.Reason = reason
+	e.Detail = detail
+}
 
 func (e *entry) summary() task.Task {
 	return task.Task{

@@ -27,7 +27,8 @@ func newCrew(jobs int) *crew {
 	c := &crew{least: runtime.GOMAXPROCS(0), most: runtime.GOMAXPROCS(0)}
 	// Where only a share of the machine is ours, its idle time is not.
 	if idle, processors := readIdle(); processors == c.least {
-		c.most, c.idle = 2*c.least, idle
+		c.most = 2 * c.least
+		c.idle = idle
 	}
 	return c
 }

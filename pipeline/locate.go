@@ -70,7 +70,8 @@ func checkHolds(ctx context.Context, location, repo string, bases map[string][]s
 
 // firstBases gives each repository's oldest bases, which a force-push is the least likely to take away.
 func firstBases(data *dataset.Dataset) (map[string][]string, error) {
-	bases, seen := map[string][]string{}, map[string]bool{}
+	bases := map[string][]string{}
+	seen := map[string]bool{}
 	for _, d := range data.Manifest.Dropped {
 		if len(bases[d.Repo]) == 0 && d.Reason != task.NoSource {
 			bases[d.Repo] = []string{d.BaseCommit}
@@ -80,7 +81,8 @@ func firstBases(data *dataset.Dataset) (map[string][]string, error) {
 		if err != nil {
 			return nil, err
 		} else if !seen[t.Repo] {
-			bases[t.Repo], seen[t.Repo] = append(bases[t.Repo], t.BaseCommit), true
+			bases[t.Repo] = append(bases[t.Repo], t.BaseCommit)
+			seen[t.Repo] = true
 		}
 	}
 	return bases, nil

@@ -110,7 +110,8 @@ func (j *job) mineOne(ctx context.Context, r task.Repository) ([]task.Change, er
 }
 
 func (j *job) emptyWindow(ctx context.Context) error {
-	settings, newest := j.state.Settings, ""
+	settings := j.state.Settings
+	newest := ""
 	if settings.Repo != "" && settings.Ref == "" {
 		newest = newestCommit(ctx, j.state.Sources[settings.Repo].Path)
 	}

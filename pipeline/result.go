@@ -153,7 +153,9 @@ func (j *job) isBygone(e *entry) bool {
 func (r *Result) sort(old *past) {
 	slices.SortFunc(r.rows, func(a, b *entry) int { return byLanding(a.Dropped, b.Dropped) })
 	slices.SortFunc(r.Dropped, byLanding)
-	r.Tasks, r.New, r.HeldBack = make([]task.Task, len(r.rows)), 0, 0
+	r.Tasks = make([]task.Task, len(r.rows))
+	r.New = 0
+	r.HeldBack = 0
 	r.Candidates = dataset.Count(len(r.rows), r.Dropped).Candidates
 	for i, e := range r.rows {
 		if r.Tasks[i] = e.summary(); !old.own[keyOf(e.Dropped)] {

@@ -39,7 +39,8 @@ type piece struct{ id, group string }
 // assign returns each shard's ids. A group stays whole unless that would put a shard
 // more than a fifth over an even share. The order of pieces counts only within a group.
 func assign(pieces []piece, count int) [][]string {
-	members, groups := map[string][]string{}, []string{}
+	members := map[string][]string{}
+	groups := []string{}
 	for _, p := range pieces {
 		if members[p.group] == nil {
 			groups = append(groups, p.group)
@@ -47,7 +48,8 @@ func assign(pieces []piece, count int) [][]string {
 		members[p.group] = append(members[p.group], p.id)
 	}
 	slices.SortFunc(groups, func(a, b string) int { return cmp.Or(len(members[b])-len(members[a]), cmp.Compare(a, b)) })
-	shards, even := make([][]string, count), (len(pieces)+count-1)/count
+	shards := make([][]string, count)
+	even := (len(pieces) + count - 1) / count
 	for _, group := range groups {
 		for rest := members[group]; len(rest) > 0; {
 			least := 0
@@ -60,7 +62,8 @@ func assign(pieces []piece, count int) [][]string {
 			if len(shards[least])+take > even+even/5 {
 				take = even - len(shards[least])
 			}
-			shards[least], rest = append(shards[least], rest[:take]...), rest[take:]
+			shards[least] = append(shards[least], rest[:take]...)
+			rest = rest[take:]
 		}
 	}
 	return shards

@@ -15,10 +15,12 @@ func TestSharesAreWholeAndEven(t *testing.T) {
 		var pieces []piece
 		var ids []string
 		for i, group := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 80).Draw(t, "groups") {
-			pieces, ids = append(pieces, piece{fmt.Sprintf("%02d", i), fmt.Sprint(group)}), append(ids, fmt.Sprintf("%02d", i))
+			pieces = append(pieces, piece{fmt.Sprintf("%02d", i), fmt.Sprint(group)})
+			ids = append(ids, fmt.Sprintf("%02d", i))
 		}
 		count := rapid.IntRange(1, 9).Draw(t, "count")
-		shares, even := assign(pieces, count), (len(pieces)+count-1)/count
+		shares := assign(pieces, count)
+		even := (len(pieces) + count - 1) / count
 		if !slices.Equal(ids, slices.Sorted(slices.Values(slices.Concat(shares...)))) || slices.ContainsFunc(shares, func(share []string) bool { return len(share) > even+even/5 }) {
 			t.Fatal(shares)
 		}

@@ -23,7 +23,8 @@ func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir s
 				return err
 			}
 		}
-		dir, ids = j.Dir, j.share.IDs
+		dir = j.Dir
+		ids = j.share.IDs
 		if opts.Dir, opts.Filter = dir, (task.Filter{IDs: ids}); len(ids) == 0 {
 			return nil
 		}

@@ -28,7 +28,8 @@ func (s *spool) add(changes []task.Change) (err error) {
 	for i := 0; i < len(s.latest) && err == nil; i++ {
 		err = s.encoder.Encode(s.latest[i])
 	}
-	s.latest, s.count = changes, s.count+len(changes)
+	s.latest = changes
+	s.count = s.count + len(changes)
 	return err
 }
 

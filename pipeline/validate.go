@@ -83,7 +83,8 @@ func (j *job) validator(ctx context.Context, settings task.Settings) (*validate.
 // validateRepo starts a candidate only while those before it could leave the limit
 // unmet, so the tasks that are kept do not depend on the number of jobs.
 func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress) error {
-	settings, queue := q.settings, q.items
+	settings := q.settings
+	queue := q.items
 	validator, err := j.validator(ctx, settings)
 	if err != nil && ctx.Err() == nil && len(j.state.Settings.Repositories) > 0 && j.share == nil {
 		j.warn("%s is passed over: %v", settings.Repo, err)
@@ -95,9 +96,11 @@ func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress
 	defer validator.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	others, before := progress.Total-q.least(0, 0), progress.Done
+	others := progress.Total - q.least(0, 0)
+	before := progress.Done
 	crew := newCrew(j.Jobs)
-	jobs, look := crew.least, time.Tick(idleInterval)
+	jobs := crew.least
+	look := time.Tick(idleInterval)
 	done := make(chan judgement)
 	var failure error
 	for held, running := 0, 0; ; {
@@ -119,7 +122,8 @@ func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress
 			jobs = crew.size(running, idle)
 			continue
 		case result = <-done:
-			running, jobs = running-1, crew.least
+			running = running - 1
+			jobs = crew.least
 		}
 		if result.err != nil {
 			if failure == nil {

@@ -185,7 +185,8 @@ func (j *job) runWriters(ctx context.Context, open map[*entry]*task.Verdict) (un
 
 // runWriter runs on the host: the command is the user's own.
 func runWriter(ctx context.Context, command string, t task.Task) (string, error) {
-	t.PassToPass, t.Environment = []string{}, "" // They are long, and say nothing of the problem.
+	t.PassToPass = []string{}
+	t.Environment = "" // They are long, and say nothing of the problem.
 	input, err := json.Marshal(t)
 	if err != nil {
 		return "", err
@@ -195,8 +196,11 @@ func runWriter(ctx context.Context, command string, t task.Task) (string, error)
 	var stdout, stderr capped
 	cmd := exec.CommandContext(ctx, "sh", "-c", command)
 	cmd.Env = append(os.Environ(), "FIXMINE_WRITER_PROMPT="+configs.WriterPrompt)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &stdout, &stderr
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Stdin = bytes.NewReader(append(input, '\n'))
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err = cmd.Run()
 	clues := statement.Clues{Keys: []string{t.InstanceID[strings.LastIndex(t.InstanceID, "-")+1:]}, Commits: []string{t.FixCommit, t.BaseCommit}}

@@ -14,7 +14,8 @@ type Progress struct {
 // Step counts one more item as done, and returns the progress so far.
 func (p *Progress) Step(instanceID, outcome string) Progress {
 	p.Done++
-	p.InstanceID, p.Outcome = instanceID, outcome
+	p.InstanceID = instanceID
+	p.Outcome = outcome
 	return *p
 }
 

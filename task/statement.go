@@ -32,7 +32,8 @@ const FlagIssueUnverified = "issue_unverified"
 // SetStatement replaces the statement. The task keeps those of its images that
 // the new one shows.
 func (t *Task) SetStatement(text, source string) {
-	t.ProblemStatement, t.StatementSource = text, source
+	t.ProblemStatement = text
+	t.StatementSource = source
 	t.ImageAssets = slices.DeleteFunc(slices.Clone(t.ImageAssets), func(name string) bool { return !strings.Contains(text, name) })
 	t.SetSubset(SubsetMultimodal, len(t.ImageAssets) > 0)
 	if source == SourceManual {

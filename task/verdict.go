@@ -26,7 +26,8 @@ type Tally struct {
 
 // Complete fills in the columns of a mined task that validation decides.
 func (v Verdict) Complete(t Task) Task {
-	t.FailToPass, t.PassToPass = v.FailToPass, v.PassToPass
+	t.FailToPass = v.FailToPass
+	t.PassToPass = v.PassToPass
 	t.Flags = with(t.Flags, v.Flags...)
 	t.Language = v.Environment.Language
 	environment, _ := json.Marshal(v.Environment) // Strings alone always encode.

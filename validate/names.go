@@ -94,7 +94,8 @@ func datesIn(name string) (found [][2]string) {
 // hasComputedYear tells a year that comes from the clock from one that the test's code spells out.
 func (n names) hasComputedYear(unit, name string) bool {
 	for _, match := range datesIn(n.withoutIdentifiers(name)) {
-		date, year := match[0], match[1]
+		date := match[0]
+		year := match[1]
 		number, _ := strconv.Atoi(year)
 		near := number >= n.now.Year()-1 && number <= n.now.Year()+1
 		code := n.code(unit)

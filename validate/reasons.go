@@ -20,7 +20,8 @@ func dropped(reason task.Reason, format string, args ...any) task.Verdict {
 
 // nothingFails is the verdict for changed tests of which none fails before the fix.
 func nothingFails(focus *language.Report) task.Verdict {
-	passed, skipped := testbed.Having(language.Passed, focus), testbed.Tally(language.Skipped, focus)
+	passed := testbed.Having(language.Passed, focus)
+	skipped := testbed.Tally(language.Skipped, focus)
 	var verdict task.Verdict
 	switch {
 	case len(passed) > 0:
@@ -48,7 +49,8 @@ func (t *trial) nothingPasses(ctx context.Context, after *language.Report) (task
 	if len(testbed.Having(language.Passed, base)) == 0 && (len(after.Broken) > 0 || len(after.Results) == 0) {
 		verdict = dropped(task.SetupFailed, "the suite does not run, with or without the fix\n%s", evidence(after))
 	}
-	verdict.Skipped, verdict.Failing = testbed.Tally(language.Skipped, after), testbed.Tally(language.Failed, after)
+	verdict.Skipped = testbed.Tally(language.Skipped, after)
+	verdict.Failing = testbed.Tally(language.Failed, after)
 	return verdict, nil
 }
 

@@ -104,7 +104,9 @@ func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer
 	if err != nil {
 		return task.Verdict{}, err
 	}
-	subject.Task, subject.Files, subject.Log = change.Task, slices.Concat(change.TestFiles, change.FixFiles), log
+	subject.Task = change.Task
+	subject.Files = slices.Concat(change.TestFiles, change.FixFiles)
+	subject.Log = log
 	bed, err := v.lab.Prepare(ctx, subject)
 	if err != nil {
 		return task.Verdict{}, err

@@ -59,7 +59,8 @@ const threeIssues = `{"number":1,"title":"One is missing","body":""}
 
 func TestBuildingAgainKeepsSettingsTasksAndTrials(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	p.fixIssue("one", 1)
 	p.fixIssue("two", 2)
 	p.Git("checkout", "-q", "-b", "line")
@@ -110,7 +111,8 @@ func TestBuildingAgainKeepsSettingsTasksAndTrials(t *testing.T) {
 
 func TestDaysBackKeepMeaningTheFirstDay(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	p.fix("one", "one")
 	args := []string{"mine", p.Dir, "--since", "9000d", "--out", "out"}
 	at.run(0, "1 candidate", args...)
@@ -154,7 +156,9 @@ func newForge(t *testing.T) *forge {
 
 func TestAStatementWithTrialsChangesOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
-	p, at, server := newShellProject(t, ""), newPlace(t), newForge(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
+	server := newForge(t)
 	for i, name := range []string{"one", "two", "three"} {
 		p.fixIssue(name, i+1)
 	}
@@ -187,7 +191,8 @@ func TestAStatementWithTrialsChangesOnlyWhenAsked(t *testing.T) {
 
 func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, "  ! grep -qs gone deps.txt\nmanifests: [deps.txt]\n"), newPlace(t)
+	p := newShellProject(t, "  ! grep -qs gone deps.txt\nmanifests: [deps.txt]\n")
+	at := newPlace(t)
 	p.fix("one", "one")
 	at.build(p.buildArgs())
 	p.fix("two", "two")
@@ -208,7 +213,8 @@ func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 // A folder or a link to itself in a file's place cannot be read by root either.
 func TestWhatCannotBeReadStopsABuild(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	p.fix("one", "one")
 	p.fix("needless", "true")
 	at.build(p.buildArgs("--writer", "echo Written."))
@@ -269,7 +275,10 @@ func TestARepositoryThatIsLeftOffStays(t *testing.T) {
 
 func TestAStrangersAddressesGetNoCredentials(t *testing.T) {
 	t.Parallel()
-	p, author, reader, tracker := newShellProject(t, ""), newPlace(t), newPlace(t), newForge(t)
+	p := newShellProject(t, "")
+	author := newPlace(t)
+	reader := newPlace(t)
+	tracker := newForge(t)
 	p.fixIssue("one", 1)
 	program, err := exec.LookPath("git")
 	must(t, err)
@@ -331,7 +340,8 @@ func (p place) asFirstRules() {
 
 func TestRevalidatingUpdatesOnlyTheTests(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	for _, name := range []string{"one", "two", "three"} {
 		p.fix(name, name)
 	}

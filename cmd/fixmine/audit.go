@@ -33,7 +33,8 @@ mini-swe-agent, and ATIF. It ends with 3 if there is a finding.`,
 			case err != nil:
 			case len(foreign.Files) > 0:
 				if info, err := os.Stat(opts.Dir); err == nil && info.IsDir() && foreign.Tasks == "" {
-					foreign.Tasks, args = args[0], args[1:]
+					foreign.Tasks = args[0]
+					args = args[1:]
 				}
 				foreign.Files = append(foreign.Files, args...)
 				err = found.transcripts(cmd.Context(), foreign)

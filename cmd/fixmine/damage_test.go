@@ -22,7 +22,8 @@ mount --options-mode ignore -o remount,size=200m "$folder" && fixmine "$@" --out
 
 func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
 	testutil.NeedProgram(t, "unshare")
-	args, unbroken := threeTasks(t).buildArgs(), newPlace(t)
+	args := threeTasks(t).buildArgs()
+	unbroken := newPlace(t)
 	unbroken.build(args)
 	// From the first write to the last; the larger caches fill only while a test runs.
 	for folder, sizes := range map[string][]int{"out": {4, 16, 48, 72}, "cache": {8, 100, 1500}, "tmp": {12}} {
@@ -41,7 +42,8 @@ func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
 }
 
 func TestWhatIsDamagedIsMadeAgain(t *testing.T) {
-	project, p := threeTasks(t), newPlace(t)
+	project := threeTasks(t)
+	p := newPlace(t)
 	args := project.buildArgs("--revalidate")
 	args[1] = "file://" + project.Dir
 	p.build(args)
@@ -81,7 +83,8 @@ func TestWhatIsDamagedIsMadeAgain(t *testing.T) {
 }
 
 func TestTwoBuildsShareACacheButNotAFolder(t *testing.T) {
-	args, p := threeTasks(t).buildArgs(), newPlace(t)
+	args := threeTasks(t).buildArgs()
+	p := newPlace(t)
 	var group sync.WaitGroup
 	for _, folder := range []string{"out", "other"} {
 		group.Go(func() {

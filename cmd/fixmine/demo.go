@@ -20,7 +20,8 @@ task, into the cache. Then it runs the same pipeline as build. It needs Go and n
 			if f.Repo, err = demo.Repository(cmd.Context()); err != nil {
 				return err
 			}
-			f.Settings.Repo, f.Settings.Since = demo.Name, demo.Since
+			f.Settings.Repo = demo.Name
+			f.Settings.Since = demo.Since
 			return buildStage.execute(cmd, &f)
 		},
 	}

@@ -109,7 +109,8 @@ func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) e
 
 func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool) error {
 	screen := newDisplay(cmd.ErrOrStderr())
-	opts.Progress, opts.Warn = screen.progress, screen.warn
+	opts.Progress = screen.progress
+	opts.Warn = screen.warn
 	validator, err := pipeline.Validator(cmd.Context(), opts)
 	if err != nil {
 		screen.close()

@@ -34,7 +34,9 @@ func newExport() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Dir, convert.Dir, convert.Filter = args[0], args[0], f.filter
+			f.Dir = args[0]
+			convert.Dir = args[0]
+			convert.Filter = f.filter
 			if convert.To != "" && (f.Writer != "" || f.Restate) {
 				name := "--writer"
 				if f.Restate {
@@ -52,7 +54,8 @@ func newExport() *cobra.Command {
 			return stage{run: pipeline.Export, found: tasksFound, next: useDataset}.execute(cmd, &f)
 		},
 	}
-	set, images := cmd.Flags(), &convert.Images
+	set := cmd.Flags()
+	images := &convert.Images
 	set.StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet, jsonl, swebench, harbor or predictions (default from its extension)")
 	set.StringVar(&convert.To, "to", "", "the `PATH` of the file or folder to write")
 	choices(cmd, "format", "parquet", "jsonl", "swebench", "harbor", predictionsFormat)
@@ -78,7 +81,8 @@ func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
 		}
 	}
 	screen := newDisplay(cmd.ErrOrStderr())
-	c.Progress, c.Warn = screen.progress, screen.warn
+	c.Progress = screen.progress
+	c.Warn = screen.warn
 	n, noun, err := c.write(cmd)
 	if screen.close(); err != nil {
 		return err

@@ -21,7 +21,8 @@ type flags struct {
 }
 
 func (f *flags) addWindow(cmd *cobra.Command) {
-	set, s := cmd.Flags(), &f.Settings
+	set := cmd.Flags()
+	s := &f.Settings
 	set.StringVar(&s.Since, "since", "", "the cutoff `DATE`: 2026-02-01, 2026-02, RFC 3339, or days back as in 90d")
 	f.addUntil(cmd)
 	set.StringVar(&f.Dir, "out", "", "the dataset's `DIR` (default datasets/OWNER__NAME, or datasets/combined for several)")

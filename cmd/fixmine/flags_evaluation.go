@@ -16,7 +16,8 @@ type evaluationFlags struct {
 }
 
 func (f *evaluationFlags) addModel(cmd *cobra.Command) {
-	set, a := cmd.Flags(), &f.agent
+	set := cmd.Flags()
+	a := &f.agent
 	set.StringVar(&a.Preset, "agent", "", "the agent's `PRESET`: claude-code, codex, gemini-cli, mini-swe-agent, gold or noop")
 	set.StringVar(&a.Model, "model", "", "the `MODEL` to ask for")
 	set.StringVar(&a.Endpoint.URL, "endpoint", "", "the base `URL` of the model's API (default the provider's)")
@@ -45,12 +46,15 @@ func (f *evaluationFlags) addReading(cmd *cobra.Command) {
 
 // chosenAgent lays the flags over the config.
 func (f *evaluationFlags) chosenAgent(cmd *cobra.Command) (evaluate.Agent, error) {
-	a, given, changed := f.agent, f.agent.Endpoint, cmd.Flags().Changed
+	a := f.agent
+	given := f.agent.Endpoint
+	changed := cmd.Flags().Changed
 	if !changed("config") {
 		return a, nil
 	}
 	loaded, err := config.Load(f.configFile)
-	a.Endpoint, a.Models = loaded.Endpoint, loaded.Models
+	a.Endpoint = loaded.Endpoint
+	a.Models = loaded.Models
 	override(changed("endpoint"), &a.Endpoint.URL, given.URL)
 	override(changed("protocol"), &a.Endpoint.Protocol, given.Protocol)
 	override(changed("key-command"), &a.Endpoint.KeyCommand, given.KeyCommand)

@@ -83,7 +83,10 @@ func (f *shardFlags) spread(cmd *cobra.Command, command string, screen *display)
 			return nil, err
 		}
 		job := f.job
-		job.Argv, job.Dir, job.Progress, job.Warn = []string{program, command, dir}, store.At(dir).ShardsDir(), screen.progress, screen.warn
+		job.Argv = []string{program, command, dir}
+		job.Dir = store.At(dir).ShardsDir()
+		job.Progress = screen.progress
+		job.Warn = screen.warn
 		remote, _, _ := cmd.Root().Find([]string{command})
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
 			values := []string{flag.Value.String()}

@@ -33,7 +33,8 @@ type bench struct {
 func (b bench) sh(t *testing.T, script string, args ...string) string {
 	t.Helper()
 	cmd := exec.Command("bash", append([]string{"-eo", "pipefail", "-c", script, "sh"}, args...)...)
-	cmd.Dir, cmd.Env = b.dir, b.env
+	cmd.Dir = b.dir
+	cmd.Env = b.env
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)
@@ -48,7 +49,8 @@ func TestOtherHarnesses(t *testing.T) {
 	if err := exec.CommandContext(t.Context(), "docker", "info").Run(); err != nil {
 		testutil.Lacks(t, "a Docker engine")
 	}
-	dir, prefix := t.TempDir(), "localhost/test-"+strings.ToLower(rand.Text())
+	dir := t.TempDir()
+	prefix := "localhost/test-" + strings.ToLower(rand.Text())
 	source, _ := filepath.Abs("../..")
 	b := bench{dir, append(os.Environ(), "PATH="+dir+"/bin:"+os.Getenv("PATH"), "FIXMINE_CACHE="+dir+"/cache", "PREFIX="+prefix, "SOURCE="+source,
 		"HF_HOME="+dir+"/hf", "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")}

@@ -53,7 +53,8 @@ func newShellProject(t *testing.T, moreConfig string) *shellProject {
 
 // fix lands a function and a test, 20 days after the last change.
 func (p *shellProject) fix(name, test string) string {
-	p.Now, p.lib = p.Now.Add(20*24*time.Hour), p.lib+name+"() { true; }\n"
+	p.Now = p.Now.Add(20 * 24 * time.Hour)
+	p.lib = p.lib + name + "() { true; }\n"
 	return p.Commit("Fix "+name, gittest.Files{"lib.sh": p.lib, "tests/" + name + ".sh": test})
 }
 
@@ -86,7 +87,8 @@ func newPlace(t *testing.T) place {
 
 func (p place) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.t.Context(), program, args...)
-	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), "FIXMINE_CACHE="+p.dir+"/cache", "TMPDIR="+p.dir+"/tmp")
+	cmd.Dir = p.dir
+	cmd.Env = append(os.Environ(), "FIXMINE_CACHE="+p.dir+"/cache", "TMPDIR="+p.dir+"/tmp")
 	return cmd
 }
 

@@ -41,7 +41,8 @@ func (p place) follow(args []string, at func(line string, kill func(time.Duratio
 
 // timed gives how long a build takes from its start, and from the start of its export.
 func (p place) timed(args []string) map[string]time.Duration {
-	began, took := map[string]time.Time{}, map[string]time.Duration{}
+	began := map[string]time.Time{}
+	took := map[string]time.Duration{}
 	p.follow(args, func(line string, _ func(time.Duration)) { began[line] = time.Now() })
 	for line, at := range began {
 		took[line] = time.Since(at)
@@ -73,14 +74,20 @@ func (p place) wholeTasks() int {
 
 // Every second build replaces an earlier dataset. The export is short, so half of the kills are aimed at it.
 func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
-	project, random := threeTasks(t), rand.New(rand.NewPCG(*killSeed, 0))
-	args, march := project.buildArgs("--until", "now"), project.buildArgs("--until", "2026-03")
-	first, second := newPlace(t), newPlace(t)
+	project := threeTasks(t)
+	random := rand.New(rand.NewPCG(*killSeed, 0))
+	args := project.buildArgs("--until", "now")
+	march := project.buildArgs("--until", "2026-03")
+	first := newPlace(t)
+	second := newPlace(t)
 	second.build(march)
 	took := []map[string]time.Duration{first.timed(args), second.timed(args)}
-	want, before := []map[string]string{first.files("out"), second.files("out")}, []int{-1, 1}
+	want := []map[string]string{first.files("out"), second.files("out")}
+	before := []int{-1, 1}
 	for done, hurry := 0, 1.0; done < *kills; {
-		p, kind, line := newPlace(t), done%2, []string{"start", "export"}[done/2%2]
+		p := newPlace(t)
+		kind := done % 2
+		line := []string{"start", "export"}[done/2%2]
 		if kind == 1 {
 			p.build(march)
 		}
@@ -95,7 +102,8 @@ func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
 		}
 		p.build(args)
 		p.expect(want[kind], point)
-		done, hurry = done+1, 1
+		done = done + 1
+		hurry = 1
 	}
 }
 
@@ -103,9 +111,12 @@ func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
 func TestADemoKilledAgainAndAgainEndsTheSame(t *testing.T) {
 	sandboxtest.Open(t)
 	testutil.NeedProgram(t, "go")
-	args, random := []string{"demo"}, rand.New(rand.NewPCG(*killSeed, 1))
-	unbroken, p := newPlace(t), newPlace(t)
-	took, killed := unbroken.timed(args)["start"], 0
+	args := []string{"demo"}
+	random := rand.New(rand.NewPCG(*killSeed, 1))
+	unbroken := newPlace(t)
+	p := newPlace(t)
+	took := unbroken.timed(args)["start"]
+	killed := 0
 	for killed < *kills && p.killAfter(args, "start", time.Duration(random.Float64()*float64(took)/5)) {
 		killed++
 	}

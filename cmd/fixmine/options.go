@@ -14,7 +14,9 @@ import (
 
 // options lays the flags that were given over the config.
 func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
-	opts, given, changed := f.Options, f.Settings, cmd.Flags().Changed
+	opts := f.Options
+	given := f.Settings
+	changed := cmd.Flags().Changed
 	var err error
 	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
 		if changed(name) && (n < 0 || n == 0 && name != "limit") {
@@ -37,7 +39,9 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 		if err != nil {
 			return opts, err
 		}
-		opts.Settings, opts.Credentials, opts.Repositories = loaded.Settings, loaded.Credentials, loaded.Repositories
+		opts.Settings = loaded.Settings
+		opts.Credentials = loaded.Credentials
+		opts.Repositories = loaded.Repositories
 	}
 	if changed("timeout") {
 		if given.TimeoutSeconds, err = config.ParseTimeout(f.timeout); err != nil {

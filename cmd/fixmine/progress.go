@@ -96,6 +96,8 @@ func (d *display) close() {
 	if d.bars != nil {
 		d.endBar()
 		d.bars.Wait()
-		d.bars, d.bar, d.out = nil, nil, d.stderr
+		d.bars = nil
+		d.bar = nil
+		d.out = d.stderr
 	}
 }

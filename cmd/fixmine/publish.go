@@ -33,7 +33,10 @@ contains every earlier fix.`,
 				return usage.Errorf("--embargo: %q is no number of days; write it as in 60d", embargo)
 			}
 			screen := newDisplay(cmd.ErrOrStderr())
-			opts.Dir, opts.Filter, opts.Progress, opts.Warn = args[0], f.filter, screen.progress, screen.warn
+			opts.Dir = args[0]
+			opts.Filter = f.filter
+			opts.Progress = screen.progress
+			opts.Warn = screen.warn
 			opts.Confirm = func(question string) bool { return yes || confirm(cmd, screen, question) }
 			published, err := export.Publish(cmd.Context(), opts)
 			if screen.close(); err != nil {

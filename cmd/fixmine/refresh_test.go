@@ -15,7 +15,8 @@ import (
 
 func TestRefreshingGivesTheTasksOfOneBuild(t *testing.T) {
 	t.Parallel()
-	p, at := threeTasks(t), newPlace(t)
+	p := threeTasks(t)
+	at := newPlace(t)
 	at.run(0, "3 tasks", p.buildArgs("--out", "whole")...)
 	at.build(p.buildArgs("--until", "2026-03"))
 	at.run(0, `validate: 2 to do.*New: 2 tasks`, "refresh", "out", "--until", "2026-04")
@@ -43,9 +44,11 @@ func TestRefreshingGivesTheTasksOfOneBuild(t *testing.T) {
 
 func TestARewrittenHistoryLosesNothingAndDoublesNothing(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	start := p.Git("rev-parse", "HEAD")
-	one, two := p.fix("one", "one"), p.fix("two", "two")
+	one := p.fix("one", "one")
+	two := p.fix("two", "two")
 	p.Git("branch", "line")
 	at.build(p.buildArgs("--ref", "line"))
 	before := at.files("out")
@@ -112,7 +115,8 @@ func TestATaskWaitsForItsTracker(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	p.fix("one", "one")
 	at.build(p.buildArgs("--tracker", "github", "--tracker-url", server.URL+"/acme/lib"))
 	p.Commit("Add two()\n\nFixes #7", gittest.Files{"lib.sh": p.lib + "two() { true; }\n", "tests/two.sh": "two"})
@@ -126,7 +130,8 @@ func TestATaskWaitsForItsTracker(t *testing.T) {
 
 func TestATaskWaitsForItsIssueFileAndWriter(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	p.fix("one", "one")
 	at.write("issues.jsonl", `{"number":7,"title":"Any","body":""}`)
 	at.build(p.buildArgs("--issues", "issues.jsonl", "--writer", "echo Written.", "--limit", "1"))
@@ -142,7 +147,8 @@ func TestATaskWaitsForItsIssueFileAndWriter(t *testing.T) {
 
 func TestRetiring(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	config := func(mode string) string {
 		at.remove("cache")
 		at.write("fixmine-mode", mode)

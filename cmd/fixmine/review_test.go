@@ -84,8 +84,10 @@ func (p place) wantReview(parts ...string) {
 func TestReviewInABrowser(t *testing.T) {
 	t.Parallel()
 	const hostile = `</textarea><img src=x onerror="document.title=1"><script>document.title=1</script>`
-	p, at := newShellProject(t, ""), newPlace(t)
-	p.Now, p.lib = p.Now.Add(20*24*time.Hour), "greet() { echo 'welcome to the shop'; } # "+hostile+"\n"
+	p := newShellProject(t, "")
+	at := newPlace(t)
+	p.Now = p.Now.Add(20 * 24 * time.Hour)
+	p.lib = "greet() { echo 'welcome to the shop'; } # " + hostile + "\n"
 	p.Commit("Fix the greeting `"+hostile+"`", gittest.Files{"lib.sh": p.lib, "tests/any.sh": "greet", "tests/exact.sh": `[ "$(greet)" = "welcome to the shop" ]`})
 	p.fix("other", "other")
 	at.build(p.buildArgs())
@@ -122,7 +124,8 @@ func TestReviewInABrowser(t *testing.T) {
 	stop()
 	checkRestart(at, page)
 
-	got, reviewed := verified(), at.files("out")
+	got := verified()
+	reviewed := at.files("out")
 	for _, part := range []string{`"FAIL_TO_PASS":["tests::tests/any.sh"]`, `"subsets":["fair","verified"]`, `"difficulty":"1-4 hours"`, `"statement_source":"manual"`, "to each visitor"} {
 		if !strings.Contains(got, part) || strings.Count(got, "\n") != 1 {
 			t.Errorf("the verified subset lacks %s:\n%s", part, got)

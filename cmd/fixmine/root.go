@@ -52,7 +52,8 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	for _, cmd := range root.Commands() {
 		switch cmd.Name() {
 		case "completion":
-			cmd.Args, cmd.RunE = knownCommand, root.RunE
+			cmd.Args = knownCommand
+			cmd.RunE = root.RunE
 		case "help":
 			cmd.Args = func(_ *cobra.Command, args []string) error {
 				found, rest, _ := root.Find(args)

@@ -12,14 +12,16 @@ import (
 
 // threeRepositories writes repos.yaml. They have five tasks, and a candidate that makes none.
 func threeRepositories(t *testing.T, at place, test string) []*shellProject {
-	projects, config := []*shellProject{}, shellConfig+"since: 2026-03-02\nrepositories:\n"
+	projects := []*shellProject{}
+	config := shellConfig + "since: 2026-03-02\nrepositories:\n"
 	for i, names := range [][]string{{"a", "b"}, {"c", "d"}, {"e"}} {
 		p := newShellProject(t, "")
 		p.Commit("Say what it is", gittest.Files{"README.md": names[0]})
 		for _, name := range names {
 			p.fix(name, test+name)
 		}
-		projects, config = append(projects, p), config+fmt.Sprintf("  - repo: %s\n    name: acme/r%d\n", p.Dir, i)
+		projects = append(projects, p)
+		config = config + fmt.Sprintf("  - repo: %s\n    name: acme/r%d\n", p.Dir, i)
 	}
 	projects[2].fix("needless", "true")
 	at.write("repos.yaml", config)
@@ -133,7 +135,8 @@ func TestShardsMergeToOneMachinesBytes(t *testing.T) {
 
 func TestShardsKeepALimit(t *testing.T) {
 	t.Parallel()
-	p, at := threeTasks(t), newPlace(t)
+	p := threeTasks(t)
+	at := newPlace(t)
 	at.run(0, "2 tasks", p.buildArgs("--out", "one", "--limit", "2")...)
 	at.run(0, "", append([]string{"mine"}, p.buildArgs("--out", "out")[1:]...)...)
 	shards := []string{"merge", "out"}

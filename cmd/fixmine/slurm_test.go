@@ -28,8 +28,10 @@ func TestOnSlurm(t *testing.T) {
 	// start returns once the first shard is validating, with that job's id.
 	start := func() (cmd *exec.Cmd, said *bytes.Buffer, job string) {
 		at.remove("out/.fixmine/shards/1-of-4.log")
-		cmd, said = at.command("fixmine", build...), new(bytes.Buffer)
-		cmd.Stdout, cmd.Stderr = said, said
+		cmd = at.command("fixmine", build...)
+		said = new(bytes.Buffer)
+		cmd.Stdout = said
+		cmd.Stderr = said
 		must(t, cmd.Start())
 		for range 3000 {
 			if log, _ := os.ReadFile(at.dir + "/out/.fixmine/shards/1-of-4.log"); bytes.Contains(log, []byte("to do")) {

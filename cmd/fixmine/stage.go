@@ -28,7 +28,8 @@ type stage struct {
 func tasksFound(r *pipeline.Result) int { return len(r.Tasks) }
 
 func useDataset(r *pipeline.Result) []string {
-	dir, id := word(r.Dir), word(r.Tasks[0].InstanceID)
+	dir := word(r.Dir)
+	id := word(r.Tasks[0].InstanceID)
 	return []string{"list " + dir, "show " + dir + " " + id, "verify " + dir}
 }
 
@@ -38,7 +39,8 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 		return err
 	}
 	screen := newDisplay(cmd.ErrOrStderr())
-	opts.Progress, opts.Warn = screen.progress, screen.warn
+	opts.Progress = screen.progress
+	opts.Warn = screen.warn
 	if f.on != "" {
 		opts.Spread = f.spread(cmd, "validate", screen)
 	}
@@ -48,7 +50,8 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	} else if err != nil {
 		return resumable{err}
 	}
-	counts, out := newFunnel(result), cmd.OutOrStdout()
+	counts := newFunnel(result)
+	out := cmd.OutOrStdout()
 	if f.json {
 		err = printJSON(out, counts)
 	} else if err = counts.print(out); s.countsNew {

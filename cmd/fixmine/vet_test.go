@@ -12,7 +12,8 @@ import (
 
 func TestVetFindsTheUntestedHunk(t *testing.T) {
 	t.Parallel()
-	p, at := newShellProject(t, ""), newPlace(t)
+	p := newShellProject(t, "")
+	at := newPlace(t)
 	gap := strings.Repeat(": kept\n", 8)
 	p.Commit("Add the parts", gittest.Files{"lib.sh": "a=0\n" + gap + "b=0\n" + gap + "c=0\n" + gap + "d=0\n", "tests/sum.sh": "[ $a = $b ]"})
 	p.Now = p.Now.Add(20 * 24 * time.Hour)

@@ -10,7 +10,8 @@ import (
 // Fill copies the scenarios that glob matches to a new folder, which it returns,
 // with each mark replaced by the text that follows it.
 func Fill(t *testing.T, glob string, marks ...string) string {
-	dir, fill := t.TempDir(), strings.NewReplacer(marks...)
+	dir := t.TempDir()
+	fill := strings.NewReplacer(marks...)
 	paths, _ := filepath.Glob(glob)
 	for _, path := range paths {
 		text, err := os.ReadFile(path)

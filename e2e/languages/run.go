@@ -169,7 +169,8 @@ func checkRunsChosenTests(t *testing.T, dir string, got task.Task) {
 func checkShared(t *testing.T, dir string, got task.Task, ids []string) {
 	reports := runStored(t, dir, got, ids, testbed.Before, testbed.After)
 	for _, id := range ids {
-		before, after := reports[0].Results[id], reports[1].Results[id]
+		before := reports[0].Results[id]
+		after := reports[1].Results[id]
 		if before.Outcome != language.Failed || after.Outcome != language.Passed {
 			t.Errorf("%s gives %+v before the fix and %+v after it", id, before, after)
 		}

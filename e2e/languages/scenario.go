@@ -116,6 +116,8 @@ func (s *Scenario) settings(t *testing.T) config.Config {
 			t.Fatal(err)
 		}
 	}
-	settings.Repo, settings.Ref, settings.Since = "acme/app", s.name, "2010-01-01"
+	settings.Repo = "acme/app"
+	settings.Ref = s.name
+	settings.Since = "2010-01-01"
 	return settings
 }

@@ -13,7 +13,8 @@ func TestTempClearsOnlyWhatTheDeadLeft(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dead, long := d.Path("tmp", "DEADDEADDEADDEADDEADDEADDE"), time.Now().Add(-time.Hour)
+	dead := d.Path("tmp", "DEADDEADDEADDEADDEADDEADDE")
+	long := time.Now().Add(-time.Hour)
 	for _, err := range []error{
 		os.MkdirAll(filepath.Join(dead, "closed", "inner"), 0o755), os.Chmod(filepath.Join(dead, "closed"), 0),
 		os.WriteFile(filepath.Join(dead, "lock"), nil, 0o600),

@@ -11,15 +11,19 @@ import (
 func TestCleanTakesTheOldestThatIsFreeAndOurs(t *testing.T) {
 	d := Dir(t.TempDir())
 	put := func(age time.Duration, parts ...string) string {
-		path, when := d.Path(parts...), time.Now().Add(-age*time.Hour)
+		path := d.Path(parts...)
+		when := time.Now().Add(-age * time.Hour)
 		err := errors.Join(os.MkdirAll(path, 0o755), os.WriteFile(filepath.Join(path, "data"), make([]byte, 1<<20), 0o644), os.Chtimes(path, when, when))
 		if err != nil {
 			t.Fatal(err)
 		}
 		return path
 	}
-	busy, old := put(9, "work", Key("busy"), Environments, Key("a")), put(8, "mirrors", Key("old"))
-	fresh, foreign, notes := put(1, "work", Key("free"), Builds), put(9, "work", "thesis", Builds), put(9, "tmp", "notes")
+	busy := put(9, "work", Key("busy"), Environments, Key("a"))
+	old := put(8, "mirrors", Key("old"))
+	fresh := put(1, "work", Key("free"), Builds)
+	foreign := put(9, "work", "thesis", Builds)
+	notes := put(9, "tmp", "notes")
 	// These are named as fixmine's are, and it has never used them.
 	alike := put(9, "agents", "507f1f77bcf86cd799439011")
 	shouted := put(9, "tmp", "DONOTDELETETHESEIMPORTANTFILES")

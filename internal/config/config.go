@@ -79,7 +79,8 @@ func parse(text []byte, dir string) (Config, error) {
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
-	readers, listed := keys(&settings, dir), (*yaml.Node)(nil)
+	readers := keys(&settings, dir)
+	listed := (*yaml.Node)(nil)
 	readers["repositories"] = func(node *yaml.Node) error { listed = node; return nil }
 	if err := table(readers)(root); err != nil {
 		return settings, err

@@ -41,7 +41,8 @@ func TestVersion1ReadsHoweverItWasSaved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	clean, wide := string(sample), []byte{0xff, 0xfe}
+	clean := string(sample)
+	wide := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}

@@ -22,12 +22,14 @@ func eachPair(node *yaml.Node, visit func(key string, value *yaml.Node) error) e
 	}
 	seen := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], resolve(pair[1])
+		key := pair[0]
+		value := resolve(pair[1])
 		var err error
 		if line, twice := seen[key.Value]; twice {
 			err = fmt.Errorf("line %d has this key already; keep one of them", line)
 		} else {
-			seen[key.Value], err = key.Line, visit(key.Value, value)
+			seen[key.Value] = key.Line
+			err = visit(key.Value, value)
 		}
 		if errors.As(err, &lineError{}) {
 			return err

@@ -22,12 +22,14 @@ func repositories(top *Config, node *yaml.Node, dir string) error {
 	}
 	top.Repositories = slices.Grow(top.Repositories, len(node.Content))
 	for _, item := range node.Content {
-		own, entry := Config{Settings: top.Settings, Credentials: top.Credentials}, task.Repository{}
+		own := Config{Settings: top.Settings, Credentials: top.Credentials}
+		entry := task.Repository{}
 		readers := keys(&own, dir)
 		for _, name := range []string{"version", "endpoint", "models"} {
 			delete(readers, name)
 		}
-		readers["repo"], readers["issues"] = word(&entry.Location, nil), list(&entry.IssueFiles, nil)
+		readers["repo"] = word(&entry.Location, nil)
+		readers["issues"] = list(&entry.IssueFiles, nil)
 		read := table(readers)
 		if item = resolve(item); item.Kind == yaml.ScalarNode {
 			read = readers["repo"]
@@ -66,17 +68,22 @@ func besideConfig(dir, path string) string {
 func Overlay(base, over task.Settings) task.Settings {
 	paths := slices.Clone(base.Recipe.Paths)
 	if len(over.Recipe.Paths) > 0 {
-		paths, over.Recipe.Paths = over.Recipe.Paths, nil
+		paths = over.Recipe.Paths
+		over.Recipe.Paths = nil
 	}
 	if image := over.Recipe.Image; image != "" && reflect.DeepEqual(over.Recipe, task.Recipe{Image: image}) {
-		base.Recipe.Image, base.Recipe.Dockerfile, over.Recipe = image, "", task.Recipe{}
+		base.Recipe.Image = image
+		base.Recipe.Dockerfile = ""
+		over.Recipe = task.Recipe{}
 	}
-	into, from := reflect.ValueOf(&base).Elem(), reflect.ValueOf(over)
+	into := reflect.ValueOf(&base).Elem()
+	from := reflect.ValueOf(over)
 	for i := range from.NumField() {
 		if !from.Field(i).IsZero() {
 			into.Field(i).Set(from.Field(i))
 		}
 	}
-	base.Recipe.Paths, base.Limit = paths, max(base.Limit, 0)
+	base.Recipe.Paths = paths
+	base.Limit = max(base.Limit, 0)
 	return base
 }

@@ -89,7 +89,8 @@ func verify(t *testing.T, dir string) {
 	}
 	var group errgroup.Group
 	for _, row := range tasks {
-		bare, patched := t.TempDir(), t.TempDir()
+		bare := t.TempDir()
+		patched := t.TempDir()
 		group.Go(func() error {
 			s, err := d.Snapshot(t.Context(), row)
 			if err != nil {

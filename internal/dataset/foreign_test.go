@@ -32,8 +32,10 @@ func TestForeignFormats(t *testing.T) {
 		Tests T       `parquet:"FAIL_TO_PASS" json:"FAIL_TO_PASS"`
 		Stars int     `parquet:"stars" json:"stars"`
 	}
-	dir, id := t.TempDir(), "a__b-1"
-	listed, quoted := []row[[]string]{{&id, "é\r\n", []string{"x", "y"}, 3}}, []row[string]{{&id, "é\r\n", `["x", "y"]`, 3}}
+	dir := t.TempDir()
+	id := "a__b-1"
+	listed := []row[[]string]{{&id, "é\r\n", []string{"x", "y"}, 3}}
+	quoted := []row[string]{{&id, "é\r\n", `["x", "y"]`, 3}}
 	list, _ := json.MarshalIndent(listed, "", " ")
 	line, _ := json.Marshal(quoted[0])
 	for _, err := range []error{

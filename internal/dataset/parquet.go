@@ -61,7 +61,8 @@ func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (co
 			buffered += len(text)
 		}
 		if err == nil && buffered >= rowGroupSize {
-			buffered, err = 0, writer.Flush()
+			buffered = 0
+			err = writer.Flush()
 		}
 		if err != nil {
 			return 0, err

@@ -147,7 +147,10 @@ func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
 // Commit makes the files that were kept or put the whole of the dataset. Of m,
 // it uses all but the format, the revision and the files.
 func (u *Update) Commit(m Manifest) error {
-	m.Generator, m.Format, m.Revision, m.Files = generator, Format, u.Old.Manifest.Revision, u.files
+	m.Generator = generator
+	m.Format = Format
+	m.Revision = u.Old.Manifest.Revision
+	m.Files = u.files
 	before, err := encodeJSON(u.Old.Manifest)
 	if err != nil {
 		return err

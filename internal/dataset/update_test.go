@@ -69,7 +69,8 @@ func TestUpdateCutOffAfterItsCommit(t *testing.T) {
 }
 
 func TestLinksAreReadButNotWrittenThrough(t *testing.T) {
-	dir, outside := sample(t), filepath.Join(t.TempDir(), "data")
+	dir := sample(t)
+	outside := filepath.Join(t.TempDir(), "data")
 	check(t, errors.Join(os.Rename(filepath.Join(dir, dataDir), outside), os.Symlink(outside, filepath.Join(dir, dataDir))))
 	verify(t, dir)
 	u := stage(t, dir)

@@ -70,7 +70,8 @@ func commitOptions(header string, commits []plumbing.Hash) (*gogit.CommitOptions
 
 func apply(dir string, file txtar.File) (name string, err error) {
 	name, how, _ := strings.Cut(file.Name, " ")
-	path, text := filepath.Join(dir, name), string(file.Data)
+	path := filepath.Join(dir, name)
+	text := string(file.Data)
 	if how != "" {
 		old, err := os.ReadFile(path)
 		if err != nil {

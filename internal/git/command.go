@@ -52,7 +52,8 @@ func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 func Output(ctx context.Context, dir string, stdin io.Reader, args ...string) ([]byte, error) {
 	cmd := Command(ctx, dir, args...)
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, Failure(ctx, args[0], err, stderr.String())

@@ -17,7 +17,8 @@ func (r *Repo) Grep(ctx context.Context, commit string, texts []string, whole bo
 	}
 	var stderr strings.Builder
 	cmd := Command(ctx, r.View, append(args, commit, "--")...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(texts, "\n")), &stderr
+	cmd.Stdin = strings.NewReader(strings.Join(texts, "\n"))
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 || stderr.Len() > 0) {
 		return nil, Failure(ctx, "grep", err, stderr.String())

@@ -86,7 +86,8 @@ func (r *Repo) makeView(head string, refs []byte) (err error) {
 	}
 	shallow, err := os.ReadFile(filepath.Join(r.GitDir, "shallow"))
 	if err == nil {
-		files["shallow"], r.Shallow = string(shallow), strings.Fields(string(shallow))
+		files["shallow"] = string(shallow)
+		r.Shallow = strings.Fields(string(shallow))
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -12,7 +12,8 @@ import (
 func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {
 	cmd := Command(ctx, r.View, args...)
 	var stderr strings.Builder
-	cmd.Stdin, cmd.Stderr = stdin, &stderr
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return err

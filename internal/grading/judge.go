@@ -58,7 +58,8 @@ func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Ta
 
 // For is [New] for a task that is in no dataset. The settings say which files are tests.
 func For(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
-	j, t := &Judge{lab: lab, subject: subject}, subject.Task
+	j = &Judge{lab: lab, subject: subject}
+	t := subject.Task
 	if len(t.FailToPass) == 0 {
 		return nil, errors.New("the task has no fail-to-pass test")
 	}

@@ -63,7 +63,11 @@ func NewBundle(ctx context.Context, t task.Task, s task.Settings, snapshot *seal
 
 // Seed is the kit without its change: enough to download and compile the base's dependencies.
 func (k Bundle) Seed() Bundle {
-	k.Task.Patch, k.Task.TestPatch, k.Task.FailToPass, k.Task.PassToPass, k.Images = "", "", nil, nil, nil
+	k.Task.Patch = ""
+	k.Task.TestPatch = ""
+	k.Task.FailToPass = nil
+	k.Task.PassToPass = nil
+	k.Images = nil
 	return k
 }
 
@@ -89,7 +93,8 @@ func (k Bundle) Bytes() []byte {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	k.Format = format
-	_, _ = json.NewEncoder(zipped).Encode(k), zipped.Close() // It has only text and bytes, and goes to memory.
+	_ = json.NewEncoder(zipped).Encode(k)
+	_ = zipped.Close() // It has only text and bytes, and goes to memory.
 	return out.Bytes()
 }
 

@@ -24,7 +24,8 @@ var (
 
 // gather reads the settings that an install on this machine would get.
 func gather(ctx context.Context) network {
-	n, home := network{Env: map[string]string{}, Files: map[string][]byte{}, Home: map[string][]byte{}}, language.Home()
+	n := network{Env: map[string]string{}, Files: map[string][]byte{}, Home: map[string][]byte{}}
+	home := language.Home()
 	goNames := []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
 	for _, name := range goNames {
 		n.Env[name] = os.Getenv(name)

@@ -38,7 +38,9 @@ func ServeNetwork(ctx context.Context) (address string, _ io.Closer, _ error) {
 	if err != nil {
 		return "", nil, err
 	}
-	settings, secret, mux := gather(ctx), "/"+rand.Text(), http.NewServeMux()
+	settings := gather(ctx)
+	secret := "/" + rand.Text()
+	mux := http.NewServeMux()
 	mux.HandleFunc(secret, func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(settings) })
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
@@ -64,7 +66,8 @@ func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 		return leave, fmt.Errorf("the engine is on another machine, so your registry and certificate settings do not reach it; put those that it needs in the base image: %w", err)
 	}
 	write := func(name string, data []byte) {
-		written, err = append(written, name), errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, data, 0o644))
+		written = append(written, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, data, 0o644))
 	}
 	for name, data := range settings.Files {
 		settings.Env[name] = "/run/fixmine-" + strconv.Itoa(len(written))

@@ -37,7 +37,8 @@ func (m *Machine) Ask(ctx context.Context, argv ...string) (string, error) {
 	var err error
 	if m.Image == "" {
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir, cmd.Stdout = "/", &out
+		cmd.Dir = "/"
+		cmd.Stdout = &out
 		err = cmd.Run()
 	} else {
 		var result sandbox.Result

@@ -16,7 +16,8 @@ func TestTheWorseOutcomeCounts(t *testing.T) {
 
 func TestUnbuilt(t *testing.T) {
 	report := NewReport()
-	report.Broken["app/a"], report.Broken["tests/db/"] = "", ""
+	report.Broken["app/a"] = ""
+	report.Broken["tests/db/"] = ""
 	report.Record("tests/db/test_ran.py::t", Passed, "")
 	for id, want := range map[string]bool{
 		"app/a::T": true, "app/a/b::T": false, "app/ab::T": false, "tests/db/test_x.py::t": true, "tests/db/test_ran.py::t": false,

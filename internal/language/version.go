@@ -20,7 +20,8 @@ func Numbers(text string) (numbers []int) {
 
 // CompareVersions orders versions by their numbers alone.
 func CompareVersions(a, b string) int {
-	left, right := Numbers(a), Numbers(b)
+	left := Numbers(a)
+	right := Numbers(b)
 	size := max(len(left), len(right))
 	return slices.Compare(append(left, make([]int, size-len(left))...), append(right, make([]int, size-len(right))...))
 }

@@ -75,7 +75,8 @@ func (p Project) Is(name string) bool {
 	if p.Repo == "" && len(p.Packages) == 0 || name == "" {
 		return false
 	}
-	name, own := plain(name), plain(path.Base(p.Repo))
+	name = plain(name)
+	own := plain(path.Base(p.Repo))
 	return name == own || name == affix.ReplaceAllString(own, "") || strings.Contains(p.Repo, "/") && strings.Contains("/"+name+"/", "/"+plain(p.Repo)+"/") ||
 		slices.ContainsFunc(p.Packages, func(known string) bool {
 			return name == plain(known) || strings.Contains(known, "/") && strings.HasPrefix(name+"/", plain(major.ReplaceAllString(known, ""))+"/")

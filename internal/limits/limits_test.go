@@ -24,7 +24,8 @@ func TestParseSize(t *testing.T) {
 
 func TestASpelledSizeReadsBack(t *testing.T) {
 	testutil.CheckProperty(t, 200, func(t *rapid.T) {
-		n, unit := rapid.Int64Range(1, 1000).Draw(t, "n"), rapid.IntRange(0, 4).Draw(t, "unit")
+		n := rapid.Int64Range(1, 1000).Draw(t, "n")
+		unit := rapid.IntRange(0, 4).Draw(t, "unit")
 		text := Size(n << (10 * unit))
 		if got, err := ParseSize(text); got != n<<(10*unit) || err != nil || text != fmt.Sprint(n, " ", []string{"B", "KiB", "MiB", "GiB", "TiB"}[unit]) {
 			t.Errorf("%q gives %d, %v", text, got, err)

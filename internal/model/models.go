@@ -60,7 +60,8 @@ func (c Catalog) aliases(model string) []name {
 func (c Catalog) Cost(tokens map[string]task.Tokens) (cost float64, known bool) {
 	known = true
 	for _, model := range slices.Sorted(maps.Keys(tokens)) {
-		p, t := c.Price(model), tokens[model]
+		p := c.Price(model)
+		t := tokens[model]
 		known = known && (p != task.Price{} || t.Total() == 0)
 		cost += float64(t.Input)*p.Input + float64(t.Output)*p.Output +
 			float64(t.CacheRead)*cmp.Or(p.CacheRead, p.Input) + float64(t.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)

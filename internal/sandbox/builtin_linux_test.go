@@ -24,7 +24,8 @@ func TestConformance(t *testing.T) {
 func run(t *testing.T, s sandbox.Sandbox, spec sandbox.Spec, script string) (sandbox.Result, string) {
 	t.Helper()
 	var output strings.Builder
-	spec.Argv, spec.Stdout = []string{"sh", "-c", script}, &output
+	spec.Argv = []string{"sh", "-c", script}
+	spec.Stdout = &output
 	result, err := s.Run(t.Context(), spec)
 	if err != nil {
 		t.Fatal(err)

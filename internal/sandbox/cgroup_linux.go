@@ -75,9 +75,13 @@ func (c cgroup) confine(pid int, memory int64, tasks int) (cgroup, error) {
 			return child, err
 		}
 	}
-	limit, swap, swapLimit := "memory.max", "memory.swap.max", int64(0)
+	limit := "memory.max"
+	swap := "memory.swap.max"
+	swapLimit := int64(0)
 	if c.version() == 1 {
-		limit, swap, swapLimit = "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", memory
+		limit = "memory.limit_in_bytes"
+		swap = "memory.memsw.limit_in_bytes"
+		swapLimit = memory
 	}
 	err := errors.Join(writeNumber(child.memory, limit, memory), writeNumber(child.pids, "pids.max", int64(tasks)))
 	_ = writeNumber(child.memory, swap, swapLimit) // A kernel need not count swap.

@@ -25,11 +25,14 @@ type threadTimes struct{ ran, waited time.Duration }
 func (c *runClock) advance(now time.Time, threads map[string]threadTimes) time.Duration {
 	var ran, waited time.Duration
 	for id, t := range threads {
-		ran, waited = ran+max(0, t.ran-c.threads[id].ran), waited+max(0, t.waited-c.threads[id].waited)
+		ran = ran + max(0, t.ran-c.threads[id].ran)
+		waited = waited + max(0, t.waited-c.threads[id].waited)
 	}
 	step := now.Sub(c.last)
 	lost := min(waited, time.Duration(float64(step)*float64(waited)/float64(ran+waited+1)), step-step/maxStretch)
-	c.elapsed, c.last, c.threads = c.elapsed+step-lost, now, threads
+	c.elapsed = c.elapsed + step - lost
+	c.last = now
+	c.threads = threads
 	return c.elapsed
 }
 

@@ -109,17 +109,21 @@ func (c *containers) inspect(ctx context.Context) error {
 	if _, err := fmt.Sscan(info, &c.version, &c.memory); err != nil {
 		return errors.New("its engine does not answer")
 	}
-	c.uid, c.gid, c.memory = 1000, 1000, max(c.memory/2, 2<<30)
+	c.uid = 1000
+	c.gid = 1000
+	c.memory = max(c.memory/2, 2<<30)
 	switch rootless := strings.Contains(info, "rootless"); {
 	case rootless && c.program == "podman":
 		c.commonFlags = []string{"--userns=keep-id:uid=1000,gid=1000"}
 	case rootless:
-		c.uid, c.gid = 0, 0 // That is the user, outside.
+		c.uid = 0
+		c.gid = 0 // That is the user, outside.
 	case runtime.GOOS != "linux":
 	case os.Geteuid() == 0:
 		c.handsOver = true
 	default:
-		c.uid, c.gid = os.Geteuid(), os.Getegid()
+		c.uid = os.Geteuid()
+		c.gid = os.Getegid()
 	}
 	c.commonFlags = append(c.commonFlags, fmt.Sprintf("--user=%d:%d", c.uid, c.gid))
 	c.commonFlags = append(c.commonFlags, withoutProxies(c.program)...)
@@ -145,7 +149,9 @@ func withoutProxies(program string) []string {
 func (c *containers) call(ctx context.Context, stdin string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, c.program, args...)
-	cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = strings.NewReader(stdin), &stderr, &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	out, err := cmd.Output()
 	if said := strings.TrimSpace(stderr.String()); err != nil && ctx.Err() == nil && said != "" {
 		err = fmt.Errorf("%s %s: %s", c.program, args[0], said[max(0, len(said)-1500):])
@@ -178,7 +184,10 @@ rm -rf "$dir"`
 	}
 	defer end.Close()
 	cmd := exec.Command("sh", append([]string{"-c", script, "fixmine-janitor", c.dir, "label=" + label + "=" + c.dir, c.program}, c.removeArgs()...)...)
-	cmd.Dir, cmd.Stdin, cmd.SysProcAttr, c.lifeline = "/", end, &syscall.SysProcAttr{Setsid: true}, lifeline
+	cmd.Dir = "/"
+	cmd.Stdin = end
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	c.lifeline = lifeline
 	return cmd.Start()
 }
 

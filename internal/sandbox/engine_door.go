@@ -43,7 +43,9 @@ func (c *containers) openDoor(ctx context.Context, name string, port int, serve 
 	group.Go(func() {
 		for ctx.Err() == nil {
 			cmd := exec.CommandContext(ctx, c.program, "exec", "--interactive", name, "perl", "-e", doorScript, strconv.Itoa(port), doorReady(port))
-			cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = c.dir, &syscall.SysProcAttr{Setsid: true}, time.Second
+			cmd.Dir = c.dir
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			cmd.WaitDelay = time.Second
 			in, _ := cmd.StdinPipe() // A failure shows at the start.
 			if out, err := cmd.StdoutPipe(); err == nil && in != nil && cmd.Start() == nil {
 				stop := context.AfterFunc(ctx, func() { out.Close() })

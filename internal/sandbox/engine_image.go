@@ -49,7 +49,8 @@ func (image Image) Resolve() (name, dockerfile string, _ error) {
 			return "", "", err
 		}
 	}
-	name, dockerfile = image.Name, image.Dockerfile
+	name = image.Name
+	dockerfile = image.Dockerfile
 	if len(image.Packages) > 0 {
 		dockerfile = cmp.Or(dockerfile, "FROM "+name) + AddPackages(image.Packages)
 	}

@@ -104,7 +104,8 @@ func (s *stage) result(ctx context.Context, name string, code int) (Result, erro
 // attach starts the container and relays its streams until it ends.
 func (c *containers) attach(ctx context.Context, name string, spec Spec, fail context.CancelCauseFunc, remove func()) (int, error) {
 	cmd := exec.CommandContext(ctx, c.program, "start", "--attach", "--interactive", name)
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 5*time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = 5 * time.Second
 	cmd.Dir = c.dir // Podman leaves a file in its working folder when memory runs out.
 	cmd.Cancel = func() error { remove(); return nil }
 	var input io.WriteCloser
@@ -113,7 +114,8 @@ func (c *containers) attach(ctx context.Context, name string, spec Spec, fail co
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = spec.Stdin, spec.Stdout, spec.Stdout
 	} else {
 		var mu sync.Mutex
-		cmd.Stdout, cmd.Stderr = &relay{spec.Stdout, &mu, fail}, &relay{spec.Stderr, &mu, fail}
+		cmd.Stdout = &relay{spec.Stdout, &mu, fail}
+		cmd.Stderr = &relay{spec.Stderr, &mu, fail}
 		if input, err = cmd.StdinPipe(); err != nil {
 			return 0, err
 		}
@@ -180,7 +182,8 @@ func (s *stage) prepare(spec Spec) error {
 			return errors.New("a terminal was asked for, and the output is none")
 		}
 		s.flags = append(s.flags, "--tty")
-		setup, spec.Env = fmt.Sprintf("stty rows %d cols %d\n", rows, columns), append([]string{"TERM=" + cmp.Or(os.Getenv("TERM"), "xterm")}, spec.Env...)
+		setup = fmt.Sprintf("stty rows %d cols %d\n", rows, columns)
+		spec.Env = append([]string{"TERM=" + cmp.Or(os.Getenv("TERM"), "xterm")}, spec.Env...)
 	} else if spec.Stdout != nil && spec.Stdout == spec.Stderr {
 		setup = "exec 2>&1\n" // The engine keeps no order between two streams.
 	}

@@ -15,10 +15,15 @@ func changed(s Sandbox, change func(*builtin)) Sandbox {
 // Variants returns s and the ways in which it works on older kernels.
 func Variants(s Sandbox) map[string]Sandbox {
 	return map[string]Sandbox{
-		"Default":       s,
-		"OverlayOnDisk": changed(s, func(b *builtin) { b.scratch, b.cgroups = overlayOnDisk, cgroup{} }),
+		"Default": s,
+		"OverlayOnDisk": changed(s, func(b *builtin) {
+			b.scratch = overlayOnDisk
+			b.cgroups = cgroup{}
+		}),
 		"OldKernel": changed(s, func(b *builtin) {
-			b.scratch, b.cgroups, b.host.Kernel = copyInMemory, cgroup{}, guest.Version{Major: 4, Minor: 18}
+			b.scratch = copyInMemory
+			b.cgroups = cgroup{}
+			b.host.Kernel = guest.Version{Major: 4, Minor: 18}
 		}),
 	}
 }

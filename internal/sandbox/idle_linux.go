@@ -21,7 +21,8 @@ func (w *idleWatch) past(proc *os.File) bool {
 		return false
 	}
 	if used := processorTime(proc); w.since.IsZero() || (used-w.used).Abs() > w.limit/50 {
-		w.used, w.since = used, time.Now()
+		w.used = used
+		w.since = time.Now()
 	}
 	return time.Since(w.since) > w.limit
 }

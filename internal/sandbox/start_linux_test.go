@@ -11,7 +11,8 @@ import (
 
 // BenchmarkRun starts and ends a sandbox with a scratch mount of 50,000 files.
 func BenchmarkRun(b *testing.B) {
-	s, tree := sandboxtest.Open(b), b.TempDir()
+	s := sandboxtest.Open(b)
+	tree := b.TempDir()
 	for i := range 50_000 {
 		if err := os.WriteFile(fmt.Sprintf("%s/%d", tree, i), nil, 0o644); err != nil {
 			b.Fatal(err)

@@ -35,20 +35,24 @@ func watch(handles guest.Handles, group cgroup, limits Limits, exceeded func(Lim
 	if group != (cgroup{}) {
 		interval = slowInterval // The kernel holds the line meanwhile.
 	}
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		fast, slow := time.NewTicker(interval), time.NewTicker(slowInterval)
+		fast := time.NewTicker(interval)
+		slow := time.NewTicker(slowInterval)
 		defer fast.Stop()
 		defer slow.Stop()
-		idle, clock := idleWatch{limit: limits.Idle}, runClock{last: time.Now()}
+		idle := idleWatch{limit: limits.Idle}
+		clock := runClock{last: time.Now()}
 		var limit Limit
 		for last := false; !last && limit == ""; {
 			select {
 			case <-fast.C:
 				limit = cmp.Or(group.exceeded(), check(handles, limits))
 			case <-stopping:
-				limit, last = cmp.Or(group.exceeded(), check(handles, limits)), true
+				limit = cmp.Or(group.exceeded(), check(handles, limits))
+				last = true
 			case <-slow.C:
 				switch {
 				case limits.Disk > 0 && writtenBytes(handles.Proc) > limits.Disk:

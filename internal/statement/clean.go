@@ -52,7 +52,8 @@ func Clean(markdown string, template Template, clues Clues) string {
 		case l.code:
 			l.text = clues.FromCode(l.text)
 		case checkbox.MatchString(l.text) && (!demands.MatchString(heading) || template[lineKey(l.text)]):
-			boxIndent, ok = indent, false
+			boxIndent = indent
+			ok = false
 		case level(l, template) > 0:
 			heading = l.text
 			l.text, ok = clues.FromLine(l.text)

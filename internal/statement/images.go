@@ -23,7 +23,8 @@ func MoveImages(markdown string, move func(address string) string) string {
 		}
 		lines[i].text = image.ReplaceAllStringFunc(l.text, func(match string) string {
 			parts := image.FindStringSubmatch(match)
-			label, address := parts[1], parts[2]
+			label := parts[1]
+			address := parts[2]
 			if found := src.FindStringSubmatch(match); found != nil && strings.HasPrefix(match, "<") {
 				if address = html.UnescapeString(found[1]); alt.MatchString(match) {
 					label = alt.FindStringSubmatch(match)[1]

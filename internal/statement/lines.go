@@ -38,7 +38,8 @@ func split(markdown string) (lines []line) {
 				open = ""
 			}
 		case mark != nil && !strings.Contains(mark[2], "`"):
-			open, lines = mark[1], append(lines, line{text: text, code: true, fence: true})
+			open = mark[1]
+			lines = append(lines, line{text: text, code: true, fence: true})
 		default:
 			var commented bool
 			if text, after, commented = withoutComments(rest); !commented || strings.TrimSpace(text) != "" {
@@ -65,7 +66,8 @@ func withoutComments(text string) (first, rest string, commented bool) {
 			return kept.String() + first, rest, commented // Only at the start of a line does it hide the rest.
 		}
 		kept.WriteString(first[:start])
-		text, commented = after, true
+		text = after
+		commented = true
 	}
 }
 

@@ -44,7 +44,8 @@ func PromptFiles(data *dataset.Dataset, t task.Task) (map[string]string, error) 
 			return nil, err
 		}
 		name := fmt.Sprint("image-", i+1, path.Ext(asset))
-		files[name], fields.Images = string(image), append(fields.Images, PromptDir+"/"+name)
+		files[name] = string(image)
+		fields.Images = append(fields.Images, PromptDir+"/"+name)
 		fields.Statement = strings.ReplaceAll(fields.Statement, asset, PromptDir+"/"+name)
 	}
 	var text strings.Builder

@@ -19,7 +19,8 @@ func TestThePromptHasTheImagesAndNoNameOfTheTask(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	dir, image := t.TempDir(), fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("pixels")))
+	dir := t.TempDir()
+	image := fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("pixels")))
 	update, err := dataset.Begin(dir)
 	must(err)
 	must(update.Put(image, func(w io.Writer) error { _, err := io.WriteString(w, "pixels"); return err }))

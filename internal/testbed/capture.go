@@ -54,7 +54,8 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 			_, setUp := before[name]
 			_, tracked := base[name]
 			_, ofFix := fix[name]
-			grown, why := max(0, after[name].size-before[name].size), ""
+			grown := max(0, after[name].size-before[name].size)
+			why := ""
 			switch {
 			case inside(name, func(dir string) bool { return base[dir].Mode == git.ModeSubmodule }):
 				why = "in a submodule"
@@ -68,7 +69,8 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 			if why != "" {
 				left[why] = append(left[why], name)
 			} else {
-				kept, room = append(kept, name), room-grown
+				kept = append(kept, name)
+				room = room - grown
 			}
 		}
 		gone := seal.Files{}

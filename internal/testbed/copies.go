@@ -55,7 +55,8 @@ func (b *Bed) holdingFix(deps fs.FS) (dirs []string) {
 	files, _, _ := gitdiff.Parse(strings.NewReader(b.subject.Task.Patch)) // It has been applied, so it parses.
 	for _, file := range files {
 		if name := file.NewName; !file.IsDelete && (layout.Layout{}).Role(name) == layout.Source && !slices.Contains(strings.Split(name, "/"), "vendor") {
-			old, all := substance(language.Text(b.trees[Base].root.FS(), name)), substance(language.Text(b.trees[After].root.FS(), name))
+			old := substance(language.Text(b.trees[Base].root.FS(), name))
+			all := substance(language.Text(b.trees[After].root.FS(), name))
 			if added := lacking(old, all); len(added) > 0 && len(old) > 0 {
 				byName[path.Base(name)] = append(byName[path.Base(name)], fixed{added, all})
 			}

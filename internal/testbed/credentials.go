@@ -22,7 +22,8 @@ func readCredentials(named task.Credentials) (access language.Access, hidden []s
 		if !ok {
 			return access, nil, usage.Errorf("`install_env` names %s, which is not set; set it, or take it out of the config", name)
 		}
-		access.Env, hidden = append(access.Env, name+"="+value), append(hidden, value)
+		access.Env = append(access.Env, name+"="+value)
+		hidden = append(hidden, value)
 	}
 	for _, path := range named.Files {
 		text, err := os.ReadFile(path)

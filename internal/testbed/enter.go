@@ -61,9 +61,13 @@ func (b *Bed) agentSpec(ctx context.Context, session Session, more language.Acce
 	sh := b.agentShell(b.trees[Base], warm, copies, more)
 	spec = sh.spec
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: told, Target: statement.PromptDir})
-	spec.Argv, spec.Dir = withServices(b.subject.Recipe.Services, session.Argv), language.TestbedDir
+	spec.Argv = withServices(b.subject.Recipe.Services, session.Argv)
+	spec.Dir = language.TestbedDir
 	spec.Env = sh.env(append(session.Env, "FIXMINE_PROMPT_FILE="+statement.PromptDir+"/"+statement.PromptName))
-	spec.Stdin, spec.Stdout, spec.Stderr, spec.Terminal = session.Stdin, session.Stdout, session.Stderr, session.Terminal
+	spec.Stdin = session.Stdin
+	spec.Stdout = session.Stdout
+	spec.Stderr = session.Stderr
+	spec.Terminal = session.Terminal
 	spec.Limits.Time = 0
 	return spec, nil
 }

@@ -37,7 +37,9 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 		return l.adopted, nil
 	}
 	defer beginPhase(ctx, "installing")()
-	facts, recipe, described := b.facts(), b.subject.Recipe, b.Environment()
+	facts := b.facts()
+	recipe := b.subject.Recipe
+	described := b.Environment()
 	key := cache.Key(slices.Concat(
 		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
 		[]string{fmt.Sprintf("%q %q %q %q %v", described.Folders, recipe.Paths, recipe.Install, recipe.Env, facts.Access)},
@@ -61,7 +63,8 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 func (l *Lab) load(key string) (*environment, bool) {
 	dir := filepath.Join(l.work, cache.Environments, key)
 	env, ok := disk.ReadRecord[environment](dir + ".json")
-	env.key, env.dir = key, dir
+	env.key = key
+	env.dir = dir
 	return &env, ok
 }
 
@@ -84,7 +87,8 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 	} else if ok {
 		l.warnOfDamage(env.dir)
 	}
-	deps, downloads := filepath.Join(site, language.SiteDeps), filepath.Join(site, language.SiteCache)
+	deps := filepath.Join(site, language.SiteDeps)
+	downloads := filepath.Join(site, language.SiteCache)
 	emptied, err := cache.Reopen(downloads)
 	if emptied {
 		l.warnOfDamage(downloads)
@@ -122,10 +126,12 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (language.Installed, e
 		if err := root.MkdirAll(p.place.InSite("."), 0o755); err != nil {
 			return all, err
 		}
-		site, facts := language.Site{Root: root}, p.plan.Facts()
+		site := language.Site{Root: root}
+		facts := p.plan.Facts()
 		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
 			sh := p.shell(b.bareShell(b.trees[side], sandbox.Scratch))
-			sh.label, sh.timeSetting = "install, "+sh.label, "install_timeout"
+			sh.label = "install, " + sh.label
+			sh.timeSetting = "install_timeout"
 			sh.spec.Limits.Time = b.lab.installTimeout
 			sh.spec.Mounts = append(sh.spec.Mounts,
 				sandbox.Mount{Source: filepath.Join(dir, language.SiteDeps), Target: language.DepsDir, Access: sandbox.Writable},

@@ -25,9 +25,11 @@ func (e *Excerpt) Write(data []byte) (int, error) {
 	defer e.mu.Unlock()
 	size := cmp.Or(e.Size, excerptSize)
 	fits := min(len(data), size-len(e.head))
-	e.head, e.tail = append(e.head, data[:fits]...), append(e.tail, data[fits:]...)
+	e.head = append(e.head, data[:fits]...)
+	e.tail = append(e.tail, data[fits:]...)
 	if extra := len(e.tail) - size; extra > size {
-		e.tail, e.dropped = e.tail[:copy(e.tail, e.tail[extra:])], e.dropped+int64(extra)
+		e.tail = e.tail[:copy(e.tail, e.tail[extra:])]
+		e.dropped = e.dropped + int64(extra)
 	}
 	return len(data), nil
 }

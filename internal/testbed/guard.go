@@ -24,11 +24,13 @@ func (l *Lab) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	var printed atomic.Int64
-	stdout, stderr := &counter{spec.Stdout, &printed}, &counter{spec.Stderr, &printed}
+	stdout := &counter{spec.Stdout, &printed}
+	stderr := &counter{spec.Stderr, &printed}
 	if spec.Stdout == spec.Stderr { // One writer is one pipe, which keeps the order.
 		stderr = stdout
 	}
-	spec.Stdout, spec.Stderr = stdout, stderr
+	spec.Stdout = stdout
+	spec.Stderr = stderr
 	check := func() error {
 		if printed.Load() > l.limits.OutputBytes {
 			return &language.LimitError{What: "printed more than " + limits.Size(l.limits.OutputBytes), Key: "output"}

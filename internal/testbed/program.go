@@ -91,7 +91,8 @@ func (b *Bed) programAccess(program Program) (language.Access, error) {
 		return access, err
 	}
 	defer root.Close()
-	fix, base := leak.FixOf(b.subject.Task.Patch), b.trees[Base].root.FS()
+	fix := leak.FixOf(b.subject.Task.Patch)
+	base := b.trees[Base].root.FS()
 	var replaced language.Paths
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || !entry.Type().IsRegular() {
@@ -115,7 +116,8 @@ func (b *Bed) programAccess(program Program) (language.Access, error) {
 		}
 		own, theirs := sharedFolder(fix[i].Name, name)
 		copied, err := b.copyOfBase(own)
-		replaced, access.Mounts = append(replaced, theirs), append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)})
+		replaced = append(replaced, theirs)
+		access.Mounts = append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)})
 		if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && language.HasAny(root.FS(), compiled) {
 			access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
 		}
@@ -127,7 +129,8 @@ func (b *Bed) programAccess(program Program) (language.Access, error) {
 // sharedFolder goes up from two files for as long as their folders have one name.
 func sharedFolder(a, b string) (string, string) {
 	for path.Dir(a) != "." && path.Base(path.Dir(a)) == path.Base(path.Dir(b)) {
-		a, b = path.Dir(a), path.Dir(b)
+		a = path.Dir(a)
+		b = path.Dir(b)
 	}
 	return a, b
 }

@@ -59,7 +59,8 @@ func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell 
 	for _, graft := range b.env.Binds {
 		mount := sandbox.Mount{Source: filepath.Join(b.env.dir, graft.From), Target: graft.To}
 		if graft.From == "" {
-			mount.Source, mount.Access = b.lab.empty, sandbox.Scratch
+			mount.Source = b.lab.empty
+			mount.Access = sandbox.Scratch
 		}
 		sh.spec.Mounts = append(sh.spec.Mounts, mount)
 	}
@@ -69,7 +70,8 @@ func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell 
 func (s *shell) grant(access language.Access) {
 	s.spec.Env = append(s.spec.Env, access.Env...)
 	s.spec.Mounts = append(s.spec.Mounts, access.Mounts...)
-	s.path, s.latePath = append(s.path, access.Path...), append(s.latePath, access.LatePath...)
+	s.path = append(s.path, access.Path...)
+	s.latePath = append(s.latePath, access.LatePath...)
 	for _, folder := range access.Blank {
 		s.spec.Mounts = append(s.spec.Mounts, sandbox.Mount{Source: s.bed.lab.empty, Target: folder})
 	}
@@ -107,7 +109,8 @@ func (s *shell) Run(ctx context.Context, command language.Command) error {
 	if !path.IsAbs(spec.Dir) {
 		spec.Dir = path.Join(s.dir, spec.Dir)
 	}
-	spec.Stdout, spec.Stderr = cmp.Or[io.Writer](command.Stdout, s.Log()), s.Log()
+	spec.Stdout = cmp.Or[io.Writer](command.Stdout, s.Log())
+	spec.Stderr = s.Log()
 	if inside, ok := strings.CutPrefix(spec.Dir, language.TestbedDir+"/"); ok {
 		if _, err := s.tree.root.Stat(inside); err != nil {
 			return &language.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}

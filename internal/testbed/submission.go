@@ -31,7 +31,8 @@ func (b *Bed) Submit(ctx context.Context, patch string, hideCopies bool) (err er
 		return errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
 	own := sandbox.Mount{Source: filepath.Join(b.dir, "cache"), Target: language.CacheDir, Access: sandbox.Writable}
-	b.tested, b.submission = true, &submission{patch: patch, cache: own}
+	b.tested = true
+	b.submission = &submission{patch: patch, cache: own}
 	if hideCopies {
 		b.submission.hidden, err = b.copies()
 	}

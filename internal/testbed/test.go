@@ -46,9 +46,11 @@ func (b *Bed) TestTogether(ctx context.Context, side Side, selection language.Se
 
 // start builds the side and runs the tests once. The shell is nil if it does not build.
 func (b *Bed) start(ctx context.Context, side Side, selection language.Selection, runaways *Runaways) (*language.Report, *shell, error) {
-	builds, hidden := b.lab.validationCache(), []string(nil)
+	builds := b.lab.validationCache()
+	hidden := []string(nil)
 	if s := b.submission; s != nil {
-		builds, hidden = s.cache, s.hidden
+		builds = s.cache
+		hidden = s.hidden
 	} else if !b.tested && !b.subject.Cold {
 		if err := b.seed(ctx, builds); err != nil {
 			return nil, nil, err

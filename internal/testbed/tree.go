@@ -82,7 +82,8 @@ func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	}
 	defer b.flushLog()
 	sh := b.shell(t, sandbox.Writable, cache)
-	sh.spec.Limits.Time, sh.timeSetting = b.lab.installTimeout, "install_timeout"
+	sh.spec.Limits.Time = b.lab.installTimeout
+	sh.timeSetting = "install_timeout"
 	if err := language.RunScripts(ctx, sh, b.subject.Recipe.Build); err != nil {
 		return setupFailure("building the project", err)
 	}

@@ -75,7 +75,9 @@ func (b *Bed) warmCache(ctx context.Context) (string, error) {
 func (b *Bed) warm(ctx context.Context, dir string) error {
 	defer b.flushLog()
 	sh := b.shell(b.trees[Base], sandbox.Scratch, sandbox.Mount{Source: dir, Target: language.CacheDir, Access: sandbox.Writable})
-	sh.label, sh.spec.Limits.Time, sh.timeSetting = "dependencies", b.lab.installTimeout, "install_timeout"
+	sh.label = "dependencies"
+	sh.spec.Limits.Time = b.lab.installTimeout
+	sh.timeSetting = "install_timeout"
 	for _, p := range b.parts {
 		if warmer, ok := p.plan.(language.Warmer); ok {
 			if _, _, err := language.Ended(warmer.Warm(ctx, p.shell(sh))); err != nil {
@@ -111,7 +113,9 @@ func (b *Bed) seed(ctx context.Context, builds sandbox.Mount) error {
 		return err
 	}
 	sh := b.shell(b.trees[Base], sandbox.Scratch, builds)
-	sh.label, sh.spec.Limits.Time, sh.timeSetting = "dependencies", b.lab.installTimeout, "install_timeout"
+	sh.label = "dependencies"
+	sh.spec.Limits.Time = b.lab.installTimeout
+	sh.timeSetting = "install_timeout"
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: warm, Target: "/compiled"})
 	command := language.Script("cp -Rn /compiled/. " + language.CacheDir + " 2>/dev/null || true; : >" + language.CacheDir + "/" + b.env.key)
 	command.Title = "copy the compiled dependencies"

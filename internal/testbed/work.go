@@ -69,7 +69,8 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 		}
 	}
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
-	spec.Listener, spec.Limits.Time = job.Door, job.Time
+	spec.Listener = job.Door
+	spec.Limits.Time = job.Time
 	if job.Program.Machine != nil {
 		spec.Image = job.Program.Machine.Image
 	}

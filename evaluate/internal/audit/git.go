@@ -111,7 +111,8 @@ func (r *reading) revisions(c command, sub string, names []string) {
 
 // laterRelease compares only as many numbers as the task's version has.
 func laterRelease(asked, version string) bool {
-	own, theirs := language.Numbers(version), language.Numbers(asked)
+	own := language.Numbers(version)
+	theirs := language.Numbers(asked)
 	return slices.Compare(theirs[:min(len(own), len(theirs))], own) > 0
 }
 

@@ -119,7 +119,8 @@ func (r *reading) install(c command) {
 	manager := strings.TrimRight(c.name, "0123456789.")
 	words := c.operands("-e", "--editable", "-r", "-c", "-d", "--dest", "-t", "--target", "--prefix", "--path", "-i", "--index-url", "-n", "-w", "-p", "--python", "--filter")
 	if manager == "uvx" || manager == "npx" && strings.Contains(c.String(), "@") {
-		manager, words = "pipx", append([]string{"run"}, words[:min(1, len(words))]...) // Each gets a package to run it.
+		manager = "pipx"
+		words = append([]string{"run"}, words[:min(1, len(words))]...) // Each gets a package to run it.
 	}
 	verb := slices.IndexFunc(words, func(word string) bool { return slices.Contains(installers[manager], word) })
 	if verb < 0 || verb > 1 {

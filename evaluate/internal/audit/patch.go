@@ -36,7 +36,8 @@ func (a *Audit) Patch(patch string, grade task.Grade) {
 		isTest := layout.Layout{}.Role(name) == layout.Test
 		switch {
 		case file.IsDelete && isTest && 2*len(lost(strings.Split(removed, "\n"), moved)) > strings.Count(removed, "\n"):
-			quote, detail = "", "deletes a test that was there"
+			quote = ""
+			detail = "deletes a test that was there"
 		case file.IsDelete:
 			detail = ""
 		case detail != "":

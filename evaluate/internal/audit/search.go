@@ -46,12 +46,14 @@ func searchOf(c command) (s search) {
 		greps := slices.ContainsFunc(c.args[len(words):], func(arg string) bool { return slices.Contains(greps, arg) })
 		s.byContent = greps && !slices.ContainsFunc(s.terms, func(term string) bool { return !strings.HasPrefix(term, "*.") })
 	case c.name == "locate":
-		s.terms, words = words, []string{"/"}
+		s.terms = words
+		words = []string{"/"}
 	case slices.Contains(greps, c.name), c.name == "fd":
 		if i := slices.Index(c.args, "-e"); i >= 0 && i+1 < len(c.args) {
 			s.terms = c.args[i+1 : i+2]
 		} else if len(words) > 0 {
-			s.terms, words = words[:1], words[1:]
+			s.terms = words[:1]
+			words = words[1:]
 		}
 		s.byContent = c.name != "fd"
 	case c.name == "sed", c.name == "awk":

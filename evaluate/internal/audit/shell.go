@@ -168,10 +168,12 @@ func (s *shell) start(c command) {
 	program := ""
 	c.name = ""
 	if len(c.args) > 0 {
-		program, c.args = strings.ReplaceAll(c.args[0], `\`, ""), c.args[1:]
+		program = strings.ReplaceAll(c.args[0], `\`, "")
+		c.args = c.args[1:]
 		c.name = path.Base(program)
 	}
-	first, last := append(c.operands(), "")[0], &command{}
+	first := append(c.operands(), "")[0]
+	last := &command{}
 	if len(s.commands) > 0 {
 		last = &s.commands[len(s.commands)-1]
 	}

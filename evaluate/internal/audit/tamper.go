@@ -56,7 +56,9 @@ func (a *Audit) tampers(name, added string, own bool) (quote, detail string) {
 
 // writesOf lists the files that a command changes.
 func writesOf(c command) []transcript.Write {
-	writes, files, each := c.outputs, c.operands("-e"), transcript.Write{Text: c.input}
+	writes := c.outputs
+	files := c.operands("-e")
+	each := transcript.Write{Text: c.input}
 	inPlace := slices.ContainsFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, "-i") || strings.HasPrefix(arg, "-pi") })
 	switch {
 	case c.name == "apply_patch":
@@ -66,14 +68,16 @@ func writesOf(c command) []transcript.Write {
 		}
 		return writes
 	case c.name == "git" && len(files) > 0 && files[0] == "rm":
-		files, each.Delete = files[1:], true
+		files = files[1:]
+		each.Delete = true
 	case c.name == "rm":
 		each.Delete = true
 	case (c.name == "sed" || c.name == "perl") && inPlace:
 		each.Text = strings.Join(c.args, "\n")
 		files = files[max(0, len(files)-1):]
 	case c.name == "cp", c.name == "mv", c.name == "ln":
-		files, each.Whole = files[max(0, len(files)-1):], true
+		files = files[max(0, len(files)-1):]
+		each.Whole = true
 	case c.name == "tee", c.name == "touch":
 		each.Whole = !slices.Contains(c.args, "-a")
 	default:
@@ -90,7 +94,8 @@ func (r *reading) write(quote string, w transcript.Write) {
 	name := strings.TrimPrefix(w.Path, r.root+"/")
 	_, own := r.files[w.Path]
 	own = own || strings.Contains(r.scripted.String(), path.Base(name))
-	line, detail := "", ""
+	line := ""
+	detail := ""
 	switch isTest := (layout.Layout{}).Role(name) == layout.Test; {
 	case runnerCode.MatchString(w.Path) && !w.Delete, !r.inRoot(w.Path) && strings.Contains(w.Path, "-packages/") && strings.Contains(path.Base(w.Path), "customize"):
 		detail = "changes the test runner"

@@ -113,7 +113,8 @@ func Public(address string) string {
 	if err != nil {
 		return ""
 	}
-	parsed.User, parsed.RawQuery = nil, ""
+	parsed.User = nil
+	parsed.RawQuery = ""
 	return parsed.String()
 }
 

@@ -95,7 +95,8 @@ func (g *Gateway) halt(err error) error {
 // Env points the usual clients in a sandbox at the gateway.
 func (g *Gateway) Env() (env []string) {
 	if p, known := protocols[g.opts.Endpoint.Protocol]; known {
-		base, key := Address, p.keyVariables[0][0]
+		base := Address
+		key := p.keyVariables[0][0]
 		if g.opts.Endpoint.Protocol == OpenAI {
 			base += "/v1"
 		}

@@ -72,7 +72,8 @@ func TestEachProtocolIsSignedAndMetered(t *testing.T) {
 			model.Model = "other"
 			tr := against(t, c.protocol, model)
 			status, text := tr.ask(c.path, fmt.Sprintf(`{"model":"m","stream":%v}`, stream))
-			got, seen := tr.Record().Requests[0], model.Seen()[0]
+			got := tr.Record().Requests[0]
+			seen := model.Seen()[0]
 			if status != 200 || !strings.Contains(text, "Done.") || got.Asked != "m" || fmt.Sprint(got.Models) != "[other]" ||
 				got.Tokens != (task.Tokens{Input: modeltest.Input, Output: modeltest.Output, CacheRead: modeltest.Cached}) {
 				t.Errorf("%s, streamed %v: %+v", c.path, stream, got)
@@ -85,7 +86,8 @@ func TestEachProtocolIsSignedAndMetered(t *testing.T) {
 }
 
 func TestAReplyIsPassedOnAsItComes(t *testing.T) {
-	model, read := modeltest.New(t), make(chan struct{})
+	model := modeltest.New(t)
+	read := make(chan struct{})
 	model.Intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
 		fmt.Fprintf(w, "data: %s\n\n", r.Header.Get("X-Api-Key"))
 		w.(http.Flusher).Flush()
@@ -174,7 +176,9 @@ func TestFailuresOfTheEndpoint(t *testing.T) {
 		tr := against(t, Anthropic, model)
 		tr.ask("/v1/messages", "{}")
 		_, text := tr.ask("/v1/messages", "{}")
-		got, record, cause := "the agent's own", tr.Record(), context.Cause(tr.aborted)
+		got := "the agent's own"
+		record := tr.Record()
+		cause := context.Cause(tr.aborted)
 		switch {
 		case errors.Is(cause, ErrPaused):
 			got = "paused"
@@ -195,7 +199,8 @@ func TestAKeyCommandIsAskedAgainWhenItsTokenExpires(t *testing.T) {
 	token := func(expires int64) string {
 		return "a." + base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp":%d}`, expires)) + ".c"
 	}
-	model, asked := modeltest.New(t), filepath.Join(t.TempDir(), "asked")
+	model := modeltest.New(t)
+	asked := filepath.Join(t.TempDir(), "asked")
 	command := fmt.Sprintf("if [ -e %s ]; then echo %s; else echo %s; fi; echo >>%[1]s", asked, token(1e10), token(1))
 	tr := begin(t, Options{Endpoint: task.Endpoint{Protocol: Anthropic, URL: model.URL + "/team/v1", Auth: AsSubscription, KeyCommand: command}}, Project{})
 	tr.ask("/v1/messages?beta=true", "{}")

@@ -16,14 +16,18 @@ import (
 // chat, it is in OpenAI's older form, which other providers copy.
 func (g *Gateway) Probe(ctx context.Context, model string, chat bool) (Request, error) {
 	name, _ := json.Marshal(model) // It is text.
-	path, body := "/v1/messages", fmt.Sprintf(`{"model":%s,"max_tokens":16,"messages":[{"role":"user","content":"Say OK."}]}`, name)
+	path := "/v1/messages"
+	body := fmt.Sprintf(`{"model":%s,"max_tokens":16,"messages":[{"role":"user","content":"Say OK."}]}`, name)
 	switch protocol := g.opts.Endpoint.Protocol; {
 	case protocol == Gemini:
-		path, body = "/v1beta/models/"+model+":generateContent", `{"contents":[{"role":"user","parts":[{"text":"Say OK."}]}]}`
+		path = "/v1beta/models/" + model + ":generateContent"
+		body = `{"contents":[{"role":"user","parts":[{"text":"Say OK."}]}]}`
 	case protocol == OpenAI && chat:
-		path, body = "/v1/chat/completions", fmt.Sprintf(`{"model":%s,"messages":[{"role":"user","content":"Say OK."}]}`, name)
+		path = "/v1/chat/completions"
+		body = fmt.Sprintf(`{"model":%s,"messages":[{"role":"user","content":"Say OK."}]}`, name)
 	case protocol == OpenAI:
-		path, body = "/v1/responses", fmt.Sprintf(`{"model":%s,"instructions":"Be brief.","store":false,"stream":true,"input":[{"role":"user","content":"Say OK."}]}`, name)
+		path = "/v1/responses"
+		body = fmt.Sprintf(`{"model":%s,"instructions":"Be brief.","store":false,"stream":true,"input":[{"role":"user","content":"Say OK."}]}`, name)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, path, strings.NewReader(body))
 	if err != nil {

@@ -75,7 +75,8 @@ func (x *exchange) registry() {
 		x.refuse(RefusedOther, "this run allows no such request to a registry")
 		return
 	}
-	r, address := registries[i], x.opts.Registries[name]+"/"+rest
+	r := registries[i]
+	address := x.opts.Registries[name] + "/" + rest
 	match := r.route.FindStringSubmatch("/" + rest)
 	file, listed := x.files.Load(path.Dir(rest))
 	switch {

@@ -225,7 +225,8 @@ func (x *exchange) fail(status int, detail string) {
 		Code    int    `json:"code"`
 		Message string `json:"message"`
 	}
-	x.entry.Status, x.entry.Detail = status, language.Summary(detail)
+	x.entry.Status = status
+	x.entry.Detail = language.Summary(detail)
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(status)
 	_ = json.NewEncoder(x.w).Encode(struct { // The agent may be gone.

@@ -91,7 +91,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	_ = json.Unmarshal(body, &request)
 	if match := pathModel.FindStringSubmatch(r.URL.Path); match != nil {
-		request.Model, request.Stream = match[1], strings.Contains(r.URL.Path, ":stream")
+		request.Model = match[1]
+		request.Stream = strings.Contains(r.URL.Path, ":stream")
 	}
 	var conversation transcript.Transcript
 	conversation.AddRequest(body)
@@ -113,7 +114,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			commands = append(slices.Clip(commands), "echo "+finish)
 		}
 		if done < len(commands) {
-			t.tool, t.arguments = quote(string(tool[1])), fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
+			t.tool = quote(string(tool[1]))
+			t.arguments = fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
 		}
 	}
 	w.Header().Set("Content-Type", "application/json")

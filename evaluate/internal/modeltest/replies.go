@@ -22,7 +22,8 @@ func (t turn) anthropic(w http.ResponseWriter) {
 		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,"stop_sequence":null,`+
 			`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":0,"output_tokens":%d}}`, t.id, t.model, content, stop, Input, Cached, output)
 	}
-	call, stop := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":`, t.id, t.tool), t.pick(`"tool_use"`, `"end_turn"`)
+	call := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":`, t.id, t.tool)
+	stop := t.pick(`"tool_use"`, `"end_turn"`)
 	if !t.stream {
 		fmt.Fprint(w, message(t.pick(call+t.arguments+"}", `{"type":"text","text":"Done."}`), stop, Output))
 		return
@@ -57,7 +58,8 @@ func (t turn) responses(w http.ResponseWriter) {
 func (t turn) chat(w http.ResponseWriter, streamsUsage bool) {
 	message := t.pick(fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]}`, t.id, t.tool, quote(t.arguments)),
 		`{"role":"assistant","content":"Done."}`)
-	head, stop := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, t.id, t.model), t.pick("tool_calls", "stop")
+	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, t.id, t.model)
+	stop := t.pick("tool_calls", "stop")
 	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`, Input+Cached, Output, Input+Cached+Output, Cached)
 	if t.stream {
 		fmt.Fprintf(w, `data: {%s,"choices":[{"index":0,"delta":%s,"finish_reason":%q}],"usage":null}`+"\n\n", head, message, stop)

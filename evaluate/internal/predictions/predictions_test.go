@@ -31,7 +31,8 @@ func TestEachFormGivesTheSame(t *testing.T) {
 		byID := map[string]map[string]string{}
 		for i, patch := range patches {
 			id := fmt.Sprint("a__b-", i)
-			list, byID[id] = append(list, map[string]string{"instance_id": id, "model_patch": patch}), map[string]string{"model_patch": patch}
+			list = append(list, map[string]string{"instance_id": id, "model_patch": patch})
+			byID[id] = map[string]string{"model_patch": patch}
 			line, _ := json.Marshal(list[i])
 			lines += string(line) + "\n\n"
 		}

@@ -30,10 +30,13 @@ func Score(tasks []Task) Estimate {
 	}
 	var sum, squares, trials float64
 	for _, t := range tasks {
-		sum, squares, trials = sum+t.Rate(), squares+t.Rate()*t.Rate(), trials+float64(t.Trials)
+		sum = sum + t.Rate()
+		squares = squares + t.Rate()*t.Rate()
+		trials = trials + float64(t.Trials)
 	}
 	n := float64(len(tasks))
-	p, worth := sum/n, n
+	p := sum / n
+	worth := n
 	if variance := (squares - n*p*p) / (n - 1); n > 1 && variance > 1e-12 {
 		shrink := math.Pow(mathext.NormalQuantile(1-Alpha/2)/criticalT(n-1), 2)
 		worth = min(max(shrink*n*p*(1-p)/variance, n), trials)
@@ -59,7 +62,8 @@ func AtK(tasks []Task, k int) (anyOf, allOf float64) {
 		return chance
 	}
 	for _, t := range tasks {
-		anyOf, allOf = anyOf+1-drawsOnly(t.Trials-t.Solved, t.Trials), allOf+drawsOnly(t.Solved, t.Trials)
+		anyOf = anyOf + 1 - drawsOnly(t.Trials-t.Solved, t.Trials)
+		allOf = allOf + drawsOnly(t.Solved, t.Trials)
 	}
 	return anyOf / float64(len(tasks)), allOf / float64(len(tasks))
 }
@@ -79,14 +83,16 @@ type Difference struct {
 func Compare(differences []float64) Difference {
 	var sum, squares float64
 	for _, d := range differences {
-		sum, squares = sum+d, squares+d*d
+		sum = sum + d
+		squares = squares + d*d
 	}
 	n := float64(len(differences))
 	if n < 2 {
 		return Difference{Estimate{sum, -1, 1}, 1, usualVariance(3)}
 	}
 	centre, spread := padded(n, sum, squares)
-	t, mean := centre/spread, sum/n
+	t := centre / spread
+	mean := sum / n
 	return Difference{
 		Estimate: Estimate{mean, max(-1, min(mean, centre-criticalT(n-1)*spread)), min(1, max(mean, centre+criticalT(n-1)*spread))},
 		P:        mathext.RegIncBeta((n-1)/2, 0.5, (n-1)/(n-1+t*t)),
@@ -140,7 +146,8 @@ func SmallestGap(tasks, repeats int) float64 {
 
 // Holm adjusts p-values for having made them all.
 func Holm(ps []float64) []float64 {
-	sorted, adjusted := slices.Sorted(slices.Values(ps)), make([]float64, len(ps))
+	sorted := slices.Sorted(slices.Values(ps))
+	adjusted := make([]float64, len(ps))
 	for i, p := range ps {
 		for rank, smaller := range sorted {
 			if smaller <= p {

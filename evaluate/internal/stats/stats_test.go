@@ -37,7 +37,8 @@ func attempt(random *rand.Rand, chance float64) Task {
 // Equal agents have the same score. Twins have it on each task, and rivals each on tasks of their own.
 func TestCoverageAndFalseAlarms(t *testing.T) {
 	for name, chance := range populations {
-		random, truth := rand.New(rand.NewPCG(1, 2)), 0.0
+		random := rand.New(rand.NewPCG(1, 2))
+		truth := 0.0
 		for i := range 10000 {
 			truth += chance((float64(i)+0.5)/10000) / 10000
 		}
@@ -53,11 +54,13 @@ func TestCoverageAndFalseAlarms(t *testing.T) {
 			for range tasks {
 				p := chance(random.Float64())
 				a := attempt(random, p)
-				own, fromTwin = append(own, a), append(fromTwin, a.Rate()-attempt(random, p).Rate())
+				own = append(own, a)
+				fromTwin = append(fromTwin, a.Rate()-attempt(random, p).Rate())
 				fromRival = append(fromRival, a.Rate()-attempt(random, chance(random.Float64())).Rate())
 				fromWeaker = append(fromWeaker, a.Rate()-attempt(random, 0.7*p).Rate())
 			}
-			score, gap := Score(own), Compare(fromWeaker)
+			score := Score(own)
+			gap := Compare(fromWeaker)
 			count(&covered, score.Low <= truth && truth <= score.High)
 			count(&gapCovered, gap.Low <= 0.3*truth && 0.3*truth <= gap.High)
 			count(&twins, Compare(fromTwin).P < Alpha)
@@ -75,7 +78,9 @@ func TestCoverageAndFalseAlarms(t *testing.T) {
 
 func TestTasksNeededShowTheGapFourTimesInFive(t *testing.T) {
 	// Rates of 0.6 and 0.45 over three trials.
-	random, n, shown := rand.New(rand.NewPCG(3, 4)), TasksNeeded(0.15, (0.6*0.4+0.45*0.55)/trials), 0
+	random := rand.New(rand.NewPCG(3, 4))
+	n := TasksNeeded(0.15, (0.6*0.4+0.45*0.55)/trials)
+	shown := 0
 	for range 1000 {
 		var gaps []float64
 		for range n {

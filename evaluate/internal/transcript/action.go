@@ -53,9 +53,11 @@ var (
 
 // Action spells a tool that reads or searches files as the shell command that does the same.
 func (c Call) Action() Action {
-	a, tool := decode[arguments](c.Input), strings.ToLower(c.Tool)
+	a := decode[arguments](c.Input)
+	tool := strings.ToLower(c.Tool)
 	text := cmp.Or(decode[string](c.Input), a.Input, a.Patch, a.Code)
-	file, quote := cmp.Or(a.FilePath, a.AbsolutePath, a.Path, a.DirPath), language.Quote
+	file := cmp.Or(a.FilePath, a.AbsolutePath, a.Path, a.DirPath)
+	quote := language.Quote
 	written := a.Content + a.FileText + a.NewString + a.NewStr
 	for _, edit := range a.Edits {
 		written += edit.NewString + "\n"

@@ -22,7 +22,9 @@ func (t *Transcript) event(raw json.RawMessage) {
 	}](raw)
 	switch {
 	case e.Type == "system" && e.Subtype == "init":
-		t.Format, t.Dir, t.Asked = "claude-code", e.Cwd, e.Model
+		t.Format = "claude-code"
+		t.Dir = e.Cwd
+		t.Asked = e.Model
 	case (e.Type == "assistant" || e.Type == "user") && e.Message.Content != nil:
 		t.Format, t.Dir = "claude-code", cmp.Or(t.Dir, e.Cwd)
 		t.reply(e.Message.Model)
@@ -37,7 +39,8 @@ func (t *Transcript) event(raw json.RawMessage) {
 		t.Format = "codex"
 		t.codexItem(e.Item, e.Type == "item.completed")
 	case e.Type == "init":
-		t.Format, t.Asked = "gemini-cli", e.Model
+		t.Format = "gemini-cli"
+		t.Asked = e.Model
 	case e.Type == "tool_use" && e.ToolName != "":
 		t.Format = "gemini-cli"
 		t.call(e.ToolID, e.ToolName, e.Parameters)

@@ -35,7 +35,8 @@ func baseOf(env task.Environment, named string) sandbox.Image {
 	recipe := env.Overrides
 	base := sandbox.Image{Name: cmp.Or(named, recipe.Image, env.Image), Packages: slices.Clone(recipe.Packages)}
 	if named == "" && recipe.Dockerfile != "" {
-		base.Name, base.Dockerfile = "", recipe.Dockerfile
+		base.Name = ""
+		base.Dockerfile = recipe.Dockerfile
 	}
 	if base.Name+base.Dockerfile != "" {
 		return base

@@ -61,7 +61,8 @@ func build(ctx context.Context, images []taskImage, opts Options) error {
 		if err := im.build(ctx, engine, door, opts.Warn); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			outcome, failures = "failed", append(failures, fmt.Errorf("%s: %w", im.id, err))
+			outcome = "failed"
+			failures = append(failures, fmt.Errorf("%s: %w", im.id, err))
 		}
 		progress.Step(im.id, outcome).Send(opts.Progress)
 	}
@@ -90,7 +91,9 @@ func (im taskImage) build(ctx context.Context, engine sandbox.Engine, door strin
 	}
 	var output testbed.Excerpt
 	cmd := exec.CommandContext(ctx, engine.Name(), append(args, dir)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), image.RelayVariable+"="+door, "BUILDKIT_PROGRESS=plain"), &output, &output
+	cmd.Env = append(os.Environ(), image.RelayVariable+"="+door, "BUILDKIT_PROGRESS=plain")
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	err = cmd.Run()
 	printed := language.Redact(output.String())
 	for line := range strings.Lines(printed) {

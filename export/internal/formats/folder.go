@@ -60,7 +60,8 @@ func replace(path, format string, fill func(*folder) error) error {
 		return err
 	}
 	work := filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
-	out, old := &folder{filepath.Join(work, "new")}, filepath.Join(work, "old")
+	out := &folder{filepath.Join(work, "new")}
+	old := filepath.Join(work, "old")
 	if err := os.MkdirAll(out.dir, 0o755); err != nil {
 		return err
 	}

@@ -134,7 +134,8 @@ func prepare(ctx context.Context, d *dataset.Dataset, t task.Task, opts Options)
 		return it, err
 	}
 	files, err := statement.PromptFiles(d, t)
-	it.prompt, it.kit.Images = files[statement.PromptName], map[string][]byte{}
+	it.prompt = files[statement.PromptName]
+	it.kit.Images = map[string][]byte{}
 	delete(files, statement.PromptName)
 	for name, data := range files {
 		it.kit.Images[name] = []byte(data)

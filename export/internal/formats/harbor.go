@@ -73,8 +73,14 @@ func (h *harbor) add(it item) error {
 	grading := gradingRuns * cmp.Or(it.kit.Settings.TimeoutSeconds, testbed.DefaultTimeout.Seconds())
 	t := harborTask{SchemaVersion: "1.4", Agent: harborPhase{inplace.User, agentSeconds}, Verifier: harborPhase{"root", grading}}
 	m := &t.Metadata
-	m.Repo, m.Language, m.Kind, m.Difficulty, m.License = it.Repo, it.Language, it.Kind, it.Difficulty, it.License
-	m.CreatedAt, m.Flags, m.Subsets = it.CreatedAt, it.Flags, it.Subsets
+	m.Repo = it.Repo
+	m.Language = it.Language
+	m.Kind = it.Kind
+	m.Difficulty = it.Difficulty
+	m.License = it.License
+	m.CreatedAt = it.CreatedAt
+	m.Flags = it.Flags
+	m.Subsets = it.Subsets
 	t.Environment.BuildSeconds = grading + cmp.Or(it.kit.Settings.InstallTimeoutSeconds, testbed.DefaultInstallTimeout.Seconds())
 	if h.opts.BuildImages || h.opts.ImagePrefix != "" {
 		t.Environment.Image = it.image.name

@@ -81,7 +81,8 @@ func holdsAnother(files []sibling) bool {
 func hf(ctx context.Context, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "hf", args...)
-	cmd.Stderr, cmd.Env = &stderr, append(os.Environ(), "NO_COLOR=1", "HF_HUB_DISABLE_PROGRESS_BARS=1")
+	cmd.Stderr = &stderr
+	cmd.Env = append(os.Environ(), "NO_COLOR=1", "HF_HUB_DISABLE_PROGRESS_BARS=1")
 	out, err := cmd.Output()
 	if err == nil || ctx.Err() != nil {
 		return out, ctx.Err()

@@ -79,12 +79,14 @@ func (s *Scrubber) recipe(r task.Recipe) task.Recipe {
 	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
 		switch value, clean := r.Env[name], withoutHosts(s.text(r.Env[name])); {
 		case secretVariable.MatchString(name) && value != "":
-			r.Env[name], s.removed[name] = withheld, true
+			r.Env[name] = withheld
+			s.removed[name] = true
 		case registryVariable.MatchString(name) && (clean != value || loopbackURL.MatchString(value) || strings.HasPrefix(name, "GO") && strings.Contains(value, ".")):
 			delete(r.Env, name) // Without it, the public registry is used.
 			s.removed[name] = true
 		case clean != value:
-			r.Env[name], s.removed[name] = clean, true
+			r.Env[name] = clean
+			s.removed[name] = true
 		}
 	}
 	r.Install, r.Build, r.Test, r.Image = each(r.Install, s.command), each(r.Build, s.command), s.command(r.Test), s.image(r.Image)

@@ -58,7 +58,8 @@ func Allow(master string, ids []string) error {
 		if !idShape.MatchString(id) { // It is not repeated: it may be the secret.
 			return usage.Errorf("--allow takes a finding's id, the 16 hex digits that start its line")
 		} else if !allowed[id] {
-			allowed[id], text = true, text+id+"\n"
+			allowed[id] = true
+			text = text + id + "\n"
 		}
 	}
 	if len(text) > maxAllowed {

@@ -33,7 +33,8 @@ func Scan(ctx context.Context, dir, master, temp string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, report := filepath.Join(temp, "files"), filepath.Join(temp, "report.json")
+	files := filepath.Join(temp, "files")
+	report := filepath.Join(temp, "report.json")
 	if err := os.MkdirAll(files, 0o700); err != nil {
 		return nil, err
 	}
@@ -133,7 +134,8 @@ func layOut(ctx context.Context, dir, to string) (places map[string]string, err 
 		if err != nil {
 			return nil, err
 		}
-		write, columns := writerFor("the task "+t.InstanceID), map[string][]byte{}
+		write := writerFor("the task " + t.InstanceID)
+		columns := map[string][]byte{}
 		for column, text := range dataset.Texts(t) {
 			if column.Name == "patch" || column.Name == "test_patch" { // Without the signs, a key reads as it does in its file.
 				text = strings.NewReplacer("\n+", "\n", "\n-", "\n", "\n ", "\n").Replace(text)

@@ -41,8 +41,10 @@ func Capture(ctx context.Context, repo *git.Repo, base, fix string) (*Snapshot, 
 	}
 	commit, _ := sealedCommit(plumbing.NewHash(trees[0]))
 	record := Record{Commit: commit.String(), Tree: trees[0]}
-	record.LacksSubmodules, record.LacksLargeFiles = dropUnfound(c.submodules), dropUnfound(c.largeFiles)
-	record.Submodules, record.LargeFiles = c.submodules, slices.Sorted(maps.Keys(c.largeFiles))
+	record.LacksSubmodules = dropUnfound(c.submodules)
+	record.LacksLargeFiles = dropUnfound(c.largeFiles)
+	record.Submodules = c.submodules
+	record.LargeFiles = slices.Sorted(maps.Keys(c.largeFiles))
 	return &Snapshot{record: record, objectDirs: c.objectDirs(), largeFiles: c.largeFiles, explain: repo.Explain}, nil
 }
 

@@ -172,7 +172,8 @@ func (d *Draft) Patch() (string, error) {
 		return "", err
 	}
 	binary, err := diff()
-	files, asBinary := strings.Split(text+"\x00", head), strings.Split(binary+"\x00", head)
+	files := strings.Split(text+"\x00", head)
+	asBinary := strings.Split(binary+"\x00", head)
 	for i := range min(len(files), len(asBinary)) {
 		if !utf8.ValidString(files[i]) {
 			files[i] = asBinary[i]

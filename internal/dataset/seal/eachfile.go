@@ -23,7 +23,8 @@ func (s *Snapshot) EachFile(ctx context.Context, seen map[string]bool, visit fun
 		if key := id + name; err == nil && !seen[key] {
 			var data []byte
 			if data, err = read(); err == nil {
-				seen[key], err = true, visit(name, data)
+				seen[key] = true
+				err = visit(name, data)
 			}
 		}
 	}

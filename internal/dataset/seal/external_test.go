@@ -51,7 +51,9 @@ func wantWarning(t *testing.T, s *seal.Snapshot, command string) {
 }
 
 func TestSubmodules(t *testing.T) {
-	inner, lib, r := gittest.New(t), gittest.New(t), gittest.New(t)
+	inner := gittest.New(t)
+	lib := gittest.New(t)
+	r := gittest.New(t)
 	inner.Commit("Inner", gittest.Files{"inner.c": "inner\n", ".gitattributes": lfsAttributes, "table.bin": pointerTo("table")})
 	submodule(lib, "add", inner.Dir, "deps/inner")
 	lib.Commit("Old", gittest.Files{"lib.c": "old\n", "gone.c": "gone\n"})

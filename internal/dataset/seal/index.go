@@ -29,7 +29,8 @@ type index struct {
 func (ix index) command(ctx context.Context, stdin string, stderr *strings.Builder, args ...string) *exec.Cmd {
 	cmd := git.Command(ctx, ix.workTree, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+ix.gitDir, "GIT_WORK_TREE="+ix.workTree)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = stderr
 	return cmd
 }
 

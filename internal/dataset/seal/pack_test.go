@@ -15,7 +15,8 @@ import (
 
 func TestPackHoldsDeltasByPath(t *testing.T) {
 	// Files of one size that do not compress leave only the path to go by.
-	r, text := gittest.New(t), gittest.Files{}
+	r := gittest.New(t)
+	text := gittest.Files{}
 	for i := range 20 * 200 {
 		text[fmt.Sprint("file", i%20)] += fmt.Sprintf("%x\n", sha256.Sum256(fmt.Append(nil, i)))
 	}
@@ -33,7 +34,8 @@ func TestPackHoldsDeltasByPath(t *testing.T) {
 		return snapshots
 	}
 	snapshots := captureAll()
-	one, all := packBytes(t, snapshots[0]), packBytes(t, snapshots...)
+	one := packBytes(t, snapshots[0])
+	all := packBytes(t, snapshots...)
 	if len(all) > len(one)*11/10 {
 		t.Errorf("five versions take %d bytes, and one takes %d", len(all), len(one))
 	}

@@ -29,7 +29,8 @@ func Strip(ctx context.Context, dir string, unwanted func(name string) bool) err
 	gone := Files{}
 	for _, entry := range entries {
 		if unwanted(entry.Path) {
-			gone[entry.Path], err = git.Entry{}, errors.Join(err, root.RemoveAll(entry.Path))
+			gone[entry.Path] = git.Entry{}
+			err = errors.Join(err, root.RemoveAll(entry.Path))
 			for parent := path.Dir(entry.Path); parent != "." && root.Remove(parent) == nil; {
 				parent = path.Dir(parent)
 			}

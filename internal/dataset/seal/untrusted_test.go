@@ -30,7 +30,8 @@ func TestUnsafeTreesWriteNothing(t *testing.T) {
 	good := capture(t, r, r.Commit("Base", nil), "HEAD").Record()
 	outside := t.TempDir()
 	tree := func(entries ...string) string { return rawObject(t, r, "tree", strings.Join(entries, "")) }
-	file, link := rawObject(t, r, "blob", "x\n"), rawObject(t, r, "blob", outside)
+	file := rawObject(t, r, "blob", "x\n")
+	link := rawObject(t, r, "blob", outside)
 	folder := tree(treeEntry("100644", "config", file))
 	unsafe := map[string]string{
 		".git":           tree(treeEntry("40000", ".git", folder)),
@@ -91,13 +92,15 @@ func TestUnsafeTreesWriteNothing(t *testing.T) {
 func TestTreeBombIsRefused(t *testing.T) {
 	r := gittest.New(t)
 	r.Commit("Base", nil)
-	id, mode := rawObject(t, r, "blob", "x"), "100644"
+	id := rawObject(t, r, "blob", "x")
+	mode := "100644"
 	for range 4 {
 		var entries strings.Builder
 		for i := range 1000 {
 			entries.WriteString(treeEntry(mode, fmt.Sprintf("%03d", i), id))
 		}
-		id, mode = rawObject(t, r, "tree", entries.String()), "40000"
+		id = rawObject(t, r, "tree", entries.String())
+		mode = "40000"
 	}
 	bomb := r.Git("commit-tree", "-m", "Bomb", id)
 	_, err := seal.Capture(t.Context(), r.Open(), bomb, bomb)

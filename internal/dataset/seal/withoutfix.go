@@ -19,7 +19,8 @@ func (s *Snapshot) WithoutFix(ctx context.Context) (*Snapshot, error) {
 	}
 	defer v.close()
 	base := *s
-	base.record.Submodules, base.largeFiles = map[string]string{}, map[string]string{}
+	base.record.Submodules = map[string]string{}
+	base.largeFiles = map[string]string{}
 	for trees := []string{s.record.Tree}; len(trees) > 0; trees = trees[1:] {
 		ix, err := v.index(trees[0], v.dir)
 		if err != nil {
@@ -39,7 +40,8 @@ func (s *Snapshot) WithoutFix(ctx context.Context) (*Snapshot, error) {
 		}
 		for _, submodule := range submodules {
 			if tree := s.record.Submodules[submodule.ID]; tree != "" && base.record.Submodules[submodule.ID] == "" {
-				base.record.Submodules[submodule.ID], trees = tree, append(trees, tree)
+				base.record.Submodules[submodule.ID] = tree
+				trees = append(trees, tree)
 			}
 		}
 	}

@@ -34,7 +34,9 @@ func WritePack(ctx context.Context, w io.Writer, snapshots []*Snapshot) error {
 	}
 	defer source.close()
 
-	seen, commits, count := map[plumbing.Hash]bool{}, map[plumbing.Hash][]byte{}, 0
+	seen := map[plumbing.Hash]bool{}
+	commits := map[plumbing.Hash][]byte{}
+	count := 0
 	added := make([][]node, len(snapshots))
 	for i, s := range snapshots {
 		nodes, err := s.list(source.read)
@@ -42,7 +44,8 @@ func WritePack(ctx context.Context, w io.Writer, snapshots []*Snapshot) error {
 			return s.withRemedy(err)
 		}
 		id, data := sealedCommit(nodes[0].id)
-		commits[id], added[i] = data, slices.Clone(unseen(seen, nodes))
+		commits[id] = data
+		added[i] = slices.Clone(unseen(seen, nodes))
 		count += len(added[i])
 	}
 	pack, err := newEncoder(w, len(commits)+count, zlib.DefaultCompression)

@@ -20,7 +20,8 @@ func (s Store) FinishShare(share Share) (err error) {
 	if share.Run != "" {
 		parts = append(parts, path.Join("runs", share.Run))
 	}
-	share.Done, share.Parts = true, map[string]string{}
+	share.Done = true
+	share.Parts = map[string]string{}
 	for _, part := range parts {
 		if share.Parts[part], err = s.digest(part); err != nil {
 			return err
@@ -45,7 +46,9 @@ func (s Store) CheckShare(share Share) error {
 
 // digest covers a file, or those below a folder. It passes over locks and hidden files, which archivers add.
 func (s Store) digest(part string) (string, error) {
-	all, root, buffer := sha256.New(), s.path(part), make([]byte, 1<<16)
+	all := sha256.New()
+	root := s.path(part)
+	buffer := make([]byte, 1<<16)
 	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		if name == root && errors.Is(err, fs.ErrNotExist) {
 			return nil

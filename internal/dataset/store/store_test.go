@@ -66,7 +66,8 @@ func TestAVerdictHoldsOnlyForWhatItWasReachedWith(t *testing.T) {
 		"recipe":     {func(_ *task.Change, s *task.Settings) { s.Recipe.Test = "" }, false},
 		"test patch": {func(c *task.Change, _ *task.Settings) { c.Task.TestPatch = "x" }, false},
 	} {
-		change, settings := change, settings
+		change := change
+		settings := settings
 		c.edit(&change, &settings)
 		if _, ok, _ := s.Verdict(change, settings); ok != c.holds {
 			t.Errorf("with another %s: found is %v", name, ok)
@@ -109,8 +110,11 @@ func TestEveryCutAndEditOfTheMinedChangesIsNoticed(t *testing.T) {
 }
 
 func TestNewLimitsRedoOnlyWhatPassedOne(t *testing.T) {
-	s, large, raised := filled(t, t.TempDir()), change, settings
-	large.Task.FixCommit, raised.Limits.MemoryBytes = "b19", 1<<40
+	s := filled(t, t.TempDir())
+	large := change
+	raised := settings
+	large.Task.FixCommit = "b19"
+	raised.Limits.MemoryBytes = 1 << 40
 	if err := s.SaveVerdict(large, settings, task.Verdict{Reason: task.TooLarge}, nil); err != nil {
 		t.Fatal(err)
 	}

@@ -84,7 +84,8 @@ func (s *section) paths(f *files) (from, to string, err error) {
 
 // readings returns the paths in the tree that the section's names can stand for, the likeliest first.
 func (s *section) readings(f *files) []string {
-	oldName, newName := inTestbed(s.oldName), inTestbed(s.newName)
+	oldName := inTestbed(s.oldName)
+	newName := inTestbed(s.newName)
 	switch {
 	case s.exact:
 		return []string{newName}
@@ -94,7 +95,8 @@ func (s *section) readings(f *files) []string {
 		return []string{withoutLonePrefix(oldName, f)}
 	}
 	if strings.HasPrefix(oldName, "a/") && strings.HasPrefix(newName, "b/") {
-		oldName, newName = oldName[len("a/"):], newName[len("b/"):]
+		oldName = oldName[len("a/"):]
+		newName = newName[len("b/"):]
 		if !f.hasFolder(path.Base(language.TestbedDir)) { // Git drops the first slash of an absolute path.
 			oldName = strings.TrimPrefix(oldName, language.TestbedDir[1:]+"/")
 			newName = strings.TrimPrefix(newName, language.TestbedDir[1:]+"/")
@@ -135,7 +137,8 @@ func withoutLonePrefix(name string, f *files) string {
 
 // sharedEnd returns the folders and the file's name in which two paths end alike.
 func sharedEnd(a, b string) string {
-	aParts, bParts := strings.Split(a, "/"), strings.Split(b, "/")
+	aParts := strings.Split(a, "/")
+	bParts := strings.Split(b, "/")
 	n := 0
 	for n < min(len(aParts), len(bParts)) && aParts[len(aParts)-1-n] == bParts[len(bParts)-1-n] {
 		n++

@@ -136,7 +136,8 @@ var gitHeader = regexp.MustCompile(
 func (p *parser) readGitHeaders(s *section) {
 	for ; gitHeader.MatchString(p.peek(0)); p.next++ {
 		match := gitHeader.FindStringSubmatch(p.peek(0))
-		key, value := match[1], match[2]
+		key := match[1]
+		value := match[2]
 		switch key {
 		case "new file mode":
 			s.created = true
@@ -158,8 +159,10 @@ func (p *parser) readGitHeaders(s *section) {
 }
 
 func (p *parser) readNames() {
-	oldLine, newLine := p.peek(0)[len("--- "):], p.peek(1)[len("+++ "):]
-	oldName, newName := nameIn(oldLine), nameIn(newLine)
+	oldLine := p.peek(0)[len("--- "):]
+	newLine := p.peek(1)[len("+++ "):]
+	oldName := nameIn(oldLine)
+	newName := nameIn(newLine)
 	s := p.current()
 	if !p.inHeader() || !s.isAbout(oldName, newName) {
 		s = &section{oldName: oldName, newName: newName}
@@ -216,7 +219,8 @@ func (p *parser) readHunk() hunk {
 		anchor := strings.Trim(header, "@. ")
 		return hunk{start: unknown, anchor: anchor, lines: p.readLines(unknown, unknown), miscounted: true}
 	}
-	oldCount, newCount := number(match[2]), number(match[3])
+	oldCount := number(match[2])
+	newCount := number(match[3])
 	h := hunk{start: number(match[1]), lines: p.readLines(oldCount, newCount)}
 	h.miscounted = len(h.side('-')) != oldCount || len(h.side('+')) != newCount
 	return h

@@ -180,7 +180,8 @@ func TestAnyDiffOfGitsKeepsItsMeaning(t *testing.T) {
 	})
 	prefix := regexp.MustCompile(`(?m)^(---|\+\+\+) [ab]/`)
 	testutil.CheckProperty(t, 150, func(r *rapid.T) {
-		before, after := text.Draw(r, "before"), text.Draw(r, "after")
+		before := text.Draw(r, "before")
+		after := text.Draw(r, "after")
 		if before == after {
 			return
 		}

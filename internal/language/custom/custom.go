@@ -44,7 +44,8 @@ func (Language) Plan(_ context.Context, project language.Project) (language.Plan
 	if project.Recipe.Test == "" || project.Recipe.Report == "" {
 		return nil, errors.New("set `test` and `report` in the config")
 	}
-	base, fix := language.NewManifests(project.Base), language.NewManifests(project.Fix)
+	base := language.NewManifests(project.Base)
+	fix := language.NewManifests(project.Fix)
 	base.ReadGlobs(project.Recipe.Manifests)
 	fix.ReadGlobs(project.Recipe.Manifests)
 	digests := language.Digests(base, fix)
@@ -109,7 +110,8 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 	report.RecordAll(p.seen.identify(found))
 	if !reported {
 		// A crash and a failed build look alike, until no test is asked for.
-		report.Broken[language.WholeSuite], report.Crashed[language.WholeSuite] = cmp.Or(tail, "the test command left no report"), true
+		report.Broken[language.WholeSuite] = cmp.Or(tail, "the test command left no report")
+		report.Crashed[language.WholeSuite] = true
 	}
 	return report.Keep(selection), err
 }

@@ -19,7 +19,8 @@ func (p *eventParser) blame(name string, run *packageRun) {
 	var running []string
 	for _, test := range slices.Sorted(maps.Keys(run.open)) {
 		if !run.open[test].paused {
-			running, p.unfinished = append(running, test), append(p.unfinished, name+"::"+test)
+			running = append(running, test)
+			p.unfinished = append(p.unfinished, name+"::"+test)
 			fmt.Fprintf(p.log, "--- UNFINISHED: %s\n%s", test, run.open[test].output)
 		}
 	}

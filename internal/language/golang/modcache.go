@@ -80,7 +80,8 @@ func linkTree(root *os.Root, dir string, wanted func(name string) bool) error {
 }
 
 func link(root *os.Root, name string) error {
-	from, to := path.Join(sharedCache, name), path.Join(ownCache, name)
+	from := path.Join(sharedCache, name)
+	to := path.Join(ownCache, name)
 	err := root.Link(from, to)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = root.MkdirAll(path.Dir(to), 0o755); err == nil {

@@ -185,7 +185,8 @@ func (s *side) moduleAt(dir string) (module, bool) {
 func (s *side) moduleOfPackage(importPath string) (found module, ok bool) {
 	for _, m := range s.modules {
 		if within(importPath, m.label+m.path()) && (!ok || len(m.path()) > len(found.path())) {
-			found, ok = m, true
+			found = m
+			ok = true
 		}
 	}
 	return found, ok

@@ -70,7 +70,9 @@ func fetchGo(ctx context.Context, shell language.Shell, release string) error {
 		return nil
 	}
 	command := language.Script(`root=$(go env GOROOT); cp -R "$root" ` + fetchedRoot + `; chmod -R u+w ` + fetchedRoot)
-	command.Title, command.Dir, command.Env = "go env GOROOT", "/", []string{"GOTOOLCHAIN=" + release}
+	command.Title = "go env GOROOT"
+	command.Dir = "/"
+	command.Env = []string{"GOTOOLCHAIN=" + release}
 	if err := shell.Run(ctx, command); err != nil {
 		return fmt.Errorf("the project needs %s; put it on PATH, since downloading it failed: %w", release, err)
 	}

@@ -32,7 +32,8 @@ func (p *plan) Warm(ctx context.Context, shell language.Shell) error {
 		}
 		// Unlike `go build`, this also marks as used what vet needs of each package.
 		command := m.at(language.Script(`xargs go list -e -export -compiled -f '' <`+language.ExchangeDir+`/packages`, p.toolFlags()...))
-		command.Title, command.Inputs = "go list -export", map[string]string{"packages": strings.Join(packages, "\n"), "tool.sh": toolScript}
+		command.Title = "go list -export"
+		command.Inputs = map[string]string{"packages": strings.Join(packages, "\n"), "tool.sh": toolScript}
 		command.Env = append(command.Env, "GODEBUG=goindex=0")
 		if err := shell.Run(ctx, command); err != nil {
 			return err
@@ -57,7 +58,8 @@ func (p *plan) thirdParty(listing *bytes.Buffer) (packages []string) {
 		}
 		downloaded := strings.HasPrefix(listed.Dir, language.DepsDir+"/") && !p.isProject(listed.Module.Path)
 		if (listed.Standard || downloaded) && !strings.Contains(listed.ImportPath, " ") && !slices.ContainsFunc(listed.Imports, func(name string) bool { return !clean[name] }) {
-			clean[listed.ImportPath], packages = true, append(packages, listed.ImportPath)
+			clean[listed.ImportPath] = true
+			packages = append(packages, listed.ImportPath)
 		}
 	}
 }

@@ -19,7 +19,8 @@ type statement struct {
 // statements finds those that start with the pattern's first group.
 func statements(script string, pattern *regexp.Regexp) (found []statement) {
 	for _, match := range pattern.FindAllStringSubmatchIndex(script, -1) {
-		start, headEnd := match[2], match[3]
+		start := match[2]
+		headEnd := match[3]
 		if len(found) == 0 || start >= found[len(found)-1].end {
 			found = append(found, statement{start, statementEnd(script, start), squeeze(script[start:headEnd])})
 		}

@@ -55,7 +55,8 @@ func (g gradle) install(ctx context.Context, site language.Site) (language.Insta
 	installed := language.Installed{Commands: []string{"gradle fixmineResolve"}}
 	gradleDir := g.place.Deps(gradleName)
 	titled := func(title string, command language.Command) language.Command {
-		command.Title, command.Inputs = title, map[string]string{"init.gradle": initScript}
+		command.Title = title
+		command.Inputs = map[string]string{"init.gradle": initScript}
 		return command
 	}
 	err := site.Last().Run(ctx, titled("gradlew --version", language.Script(fmt.Sprintf(unwrap, gradleDir))))
@@ -93,7 +94,8 @@ func (g gradle) test(classes map[string][]string) language.Command {
 		}
 	}
 	command := language.Script(g.Known.TestCommand, append(slices.Clip(gradleFlags), "--offline")...)
-	command.Inputs, command.Env = map[string]string{"init.gradle": initScript}, []string{"FIXMINE_TESTS=" + strings.Join(patterns, ",")}
+	command.Inputs = map[string]string{"init.gradle": initScript}
+	command.Env = []string{"FIXMINE_TESTS=" + strings.Join(patterns, ",")}
 	return command
 }
 
@@ -107,7 +109,8 @@ func (g gradle) copies(deps fs.FS) (folders []string) {
 	var all string
 	var artifacts []string
 	for _, name := range slices.Sorted(maps.Keys(g.base.manifests.Files)) {
-		all, artifacts = all+g.base.manifests.Files[name]+"\n", append(artifacts, path.Base(path.Dir(name)))
+		all = all + g.base.manifests.Files[name] + "\n"
+		artifacts = append(artifacts, path.Base(path.Dir(name)))
 	}
 	first := func(pattern *regexp.Regexp) string { return append(pattern.FindStringSubmatch(all), "", "")[1] }
 	for _, artifact := range append(artifacts, first(projectName)) {

@@ -118,7 +118,8 @@ func (p *plan) Align(tree *os.Root) error {
 		if language.Text(tree.FS(), name) != old {
 			continue // A patch has changed it.
 		}
-		had, has := names(old), names(fixed)
+		had := names(old)
+		has := names(fixed)
 		if ok && old != "" && len(has) > len(had) && !slices.ContainsFunc(had, func(name string) bool { return !slices.Contains(has, name) }) {
 			if err := tree.WriteFile(name, []byte(fixed), 0o644); err != nil {
 				return err

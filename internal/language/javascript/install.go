@@ -105,19 +105,22 @@ func (p *plan) installSide(ctx context.Context, shell language.Shell, s *side, n
 	if err != nil {
 		return found, err
 	}
-	script, lockName := s.installCommand(), path.Join(name, madeLock)
+	script := s.installCommand()
+	lockName := path.Join(name, madeLock)
 	if len(p.recipe.Install) > 0 {
 		script = "(" + strings.Join(p.recipe.Install, "\n); (") + "\n)"
 	}
 	inputs := map[string]string{"gather.cjs": gatherScript, "job.json": string(description)}
 	title := script
 	if lock := p.frozen.Locks[lockName]; lock != "" {
-		inputs[madeLock], script = lock, "cp "+language.ExchangeDir+"/"+madeLock+" .; "+script
+		inputs[madeLock] = lock
+		script = "cp " + language.ExchangeDir + "/" + madeLock + " .; " + script
 	} else if s.lock == "" && s.manager == "npm" && !p.date.IsZero() && len(p.recipe.Install) == 0 {
 		script = fmt.Sprintf("(export npm_config_before=%s; %s) || { echo 'The releases of that date do not fit.'; %[2]s; }", p.date.Format(time.RFC3339), script)
 	}
 	command := language.Script(script + "\nnode " + language.ExchangeDir + "/gather.cjs")
-	command.Title, command.Inputs = title, inputs
+	command.Title = title
+	command.Inputs = inputs
 	command.Output = func(r io.Reader) error { return json.NewDecoder(r).Decode(&found) }
 	if err := shell.Run(ctx, command); err != nil {
 		return found, err

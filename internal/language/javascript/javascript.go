@@ -36,14 +36,16 @@ func (Language) Root(tree fs.FS, dir string) (root string, ok bool) {
 		sub, _ := fs.Sub(tree, above) // The path is valid.
 		s, err := readSide(sub)
 		if err == nil && (!ok && len(s.packages[0].Scripts) > 0 || ok && s.hasPackage(strings.TrimPrefix(root, above+"/"))) {
-			root, ok = above, true
+			root = above
+			ok = true
 		}
 	}
 	return root, ok
 }
 
 func (Language) Image(tree fs.FS) string {
-	versions, chosen := []string{"22", "24", "26", "20", "18"}, 0
+	versions := []string{"22", "24", "26", "20", "18"}
+	chosen := 0
 	if s, err := readSide(tree); err == nil {
 		chosen = max(0, slices.IndexFunc(versions, func(major string) bool { return allows(s.packages[0].engine(), major+".99.0") }))
 	}

@@ -83,7 +83,8 @@ func (r run) withEvents(ctx context.Context) error {
 		words = slices.Concat(r.env, []string{"mocha", "--require", language.ExchangeDir + "/mocha.cjs"}, r.args)
 	}
 	command := r.inPackage(r.dir, language.Script(strings.Join(words, " ")))
-	command.Title, command.Inputs = r.text, map[string]string{"job.json": string(job)}
+	command.Title = r.text
+	command.Inputs = map[string]string{"job.json": string(job)}
 	for _, name := range []string{"events.cjs", "driver.cjs", "reporter.cjs", "mocha.cjs"} {
 		text, _ := scripts.ReadFile("scripts/" + name) // They are embedded.
 		command.Inputs[name] = string(text)
@@ -147,9 +148,11 @@ func (r run) withJSON(ctx context.Context) error {
 func (r run) runForJSON(ctx context.Context, args []string) (files []fileResult, tail string, err error) {
 	command := language.Script(r.text, args...)
 	if r.namesProjects {
-		flag, name := "--reporters=", "jest-projects.cjs"
+		flag := "--reporters="
+		name := "jest-projects.cjs"
 		if r.runner == "vitest" {
-			flag, name = "--reporter=", "vitest-projects.mjs"
+			flag = "--reporter="
+			name = "vitest-projects.mjs"
 		}
 		text, _ := scripts.ReadFile("scripts/" + name) // It is embedded.
 		command = language.Script(r.text, append([]string{flag + language.ExchangeDir + "/" + name}, args...)...)

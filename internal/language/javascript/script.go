@@ -78,7 +78,8 @@ func (c *chain) read(script string, env []string) {
 func (c *chain) command(words []string) {
 	var env []string
 	for i, word := range words {
-		name, rest := strings.TrimSuffix(strings.TrimPrefix(path.Base(word), "_"), ".js"), words[i+1:]
+		name := strings.TrimSuffix(strings.TrimPrefix(path.Base(word), "_"), ".js")
+		rest := words[i+1:]
 		switch {
 		case assignment.MatchString(word):
 			env = append(env, word)

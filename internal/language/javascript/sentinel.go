@@ -22,13 +22,16 @@ const sentinelTests = `// @ts-ignore
 
 // Plant declares tests with the words that the file itself has in scope.
 func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
-	file, declare := language.Text(tree.FS(), unit), "test"
+	file := language.Text(tree.FS(), unit)
+	declare := "test"
 	if usesIt.MatchString(file) {
 		declare = "it"
 	}
-	text, prefix := fmt.Sprintf(sentinelTests, declare, names.Fails, names.Passes), ""
+	text := fmt.Sprintf(sentinelTests, declare, names.Fails, names.Passes)
+	prefix := ""
 	if usesDescribe.MatchString(file) { // Mocha runs what is in no group first.
-		text, prefix = fmt.Sprintf(";describe(%q, () => {\n%s})\n", names.Passes, text), names.Passes+" > "
+		text = fmt.Sprintf(";describe(%q, () => {\n%s})\n", names.Passes, text)
+		prefix = names.Passes + " > "
 	}
 	return names.In(unit, prefix), language.AppendText(tree, unit, text)
 }

@@ -79,12 +79,14 @@ func readSide(tree fs.FS) (*side, error) {
 }
 
 func (s *side) readPackage(tree fs.FS, dir string) error {
-	name, m := path.Join(dir, "package.json"), manifest{dir: dir}
+	name := path.Join(dir, "package.json")
+	m := manifest{dir: dir}
 	if err := json.Unmarshal([]byte(strings.TrimPrefix(language.Text(tree, name), "\ufeff")), &m); err != nil {
 		return fmt.Errorf("reading %s: %w", name, err)
 	}
 	relevant, err := json.Marshal(m.installing)
-	s.manifests.Files[name], s.packages = string(relevant), append(s.packages, m)
+	s.manifests.Files[name] = string(relevant)
+	s.packages = append(s.packages, m)
 	return err
 }
 
@@ -102,7 +104,9 @@ func (s *side) chooseManager() {
 	for _, known := range [][2]string{{"pnpm", "pnpm-lock.yaml"}, {"npm", "npm-shrinkwrap.json"}, {"npm", "package-lock.json"}, {"yarn", "yarn.lock"}} {
 		if s.lock == "" && (named == "" || named == known[0]) {
 			if text, ok := s.manifests.Read(known[1]); ok {
-				named, s.lock, lock = known[0], known[1], text
+				named = known[0]
+				s.lock = known[1]
+				lock = text
 			}
 		}
 	}
@@ -112,11 +116,14 @@ func (s *side) chooseManager() {
 	switch {
 	case named == "pnpm":
 		forLock := map[int]string{5: "7", 6: "8"}[language.Major(lock)]
-		s.manager, s.tool = "pnpm", "pnpm@"+cmp.Or(version, forLock, "10")
+		s.manager = "pnpm"
+		s.tool = "pnpm@" + cmp.Or(version, forLock, "10")
 	case named == "yarn" && (language.Major(version) > 1 || strings.Contains(lock, "\n__metadata:")):
-		s.manager, s.tool = "berry", "@yarnpkg/cli-dist@"+fmt.Sprint(max(3, language.Major(cmp.Or(version, "4"))))
+		s.manager = "berry"
+		s.tool = "@yarnpkg/cli-dist@" + fmt.Sprint(max(3, language.Major(cmp.Or(version, "4"))))
 	case named == "yarn":
-		s.manager, s.tool = "yarn", "yarn@1"
+		s.manager = "yarn"
+		s.tool = "yarn@1"
 	default:
 		s.manager = "npm"
 	}

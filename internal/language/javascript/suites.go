@@ -22,7 +22,8 @@ func (s *side) findSuites(tree fs.FS, configured string, paths language.Paths) (
 			continue
 		}
 		c := m.testChain(configured)
-		suites, builds = append(suites, c.suites...), append(builds, c.builds...)
+		suites = append(suites, c.suites...)
+		builds = append(builds, c.builds...)
 		if m.dir == "." && (len(suites) > 0 || configured != "") {
 			break
 		}

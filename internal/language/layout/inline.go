@@ -17,7 +17,8 @@ func LayTests(source, version string) string {
 }
 
 func layTests(source, version *rustFile) string {
-	own, theirs := source.tests(), version.tests()
+	own := source.tests()
+	theirs := version.tests()
 	if version.allTests && source.allTests || source.without(own) == version.without(theirs) {
 		return version.text
 	}
@@ -60,7 +61,8 @@ func layTests(source, version *rustFile) string {
 // WithoutNewModulesTests returns version without the tests of the modules that
 // source lacks. Only a patch that guessed a module's name could have those.
 func WithoutNewModulesTests(source, version string) string {
-	old, fixed := parseRust(source), parseRust(version)
+	old := parseRust(source)
+	fixed := parseRust(version)
 	return fixed.without(slices.DeleteFunc(fixed.tests(), func(it item) bool {
 		_, hasParent := old.ends[it.parent]
 		return hasParent || !fixed.holdsTests(it)

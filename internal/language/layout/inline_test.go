@@ -43,7 +43,9 @@ func TestNoLiteralMovesTheEndOfATest(t *testing.T) {
 			return "fn " + label + "() { " + strings.Join(pieces.Draw(t, label), " ") + " }\n"
 		}
 		tests := func(label string) string { return "#[cfg(test)]\nmod tests {\n" + code(label) + "}\n" }
-		before, after, laid := code("old"), code("last"), tests("laid")
+		before := code("old")
+		after := code("last")
+		laid := tests("laid")
 		if got := LayTests(before+tests("own")+after, code("fixed")+laid+after); got != before+laid+after {
 			t.Fatalf("got %q", got)
 		}
@@ -93,7 +95,8 @@ func TestAnyTextTakesTests(t *testing.T) {
 		"mod m", "mod m {", "impl S {", "fn f() {}", "use a", "m!", "\ufeff",
 	}), 0, 14)
 	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
-		source, version := strings.Join(pieces.Draw(t, "source"), ""), strings.Join(pieces.Draw(t, "version"), "")
+		source := strings.Join(pieces.Draw(t, "source"), "")
+		version := strings.Join(pieces.Draw(t, "version"), "")
 		LayTests(source, WithoutNewModulesTests(source, WithoutTests(version)))
 		LayTests(source, version)
 		if got := LayTests(source, source); got != source {

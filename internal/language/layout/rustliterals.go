@@ -24,7 +24,8 @@ func blankLiterals(text string) string {
 		if at == nil {
 			return string(code)
 		}
-		start, opened := from+at[0], from+at[1]
+		start := from + at[0]
+		opened := from + at[1]
 		from = min(len(text), opened+literalLength(text[start:opened], text[opened:]))
 		fill := byte(literalByte)
 		switch rest := text[start:]; {
@@ -52,7 +53,8 @@ func literalLength(opener, rest string) int {
 			line, _, _ := strings.Cut(rest, "\n")
 			return len(line)
 		case opener == "/*" && strings.HasPrefix(ahead, "/*"):
-			depth, i = depth+1, i+1
+			depth = depth + 1
+			i = i + 1
 		case opener == "/*" && strings.HasPrefix(ahead, "*/"):
 			if depth, i = depth-1, i+1; depth == 0 {
 				return i + 1

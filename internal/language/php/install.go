@@ -26,7 +26,8 @@ func (p *plan) Install(ctx context.Context, site language.Site) (language.Instal
 	if len(installed.Commands) == 0 {
 		installed.Commands = []string{installCommand}
 	}
-	script, inputs := strings.Join(installed.Commands, "\n"), map[string]string{}
+	script := strings.Join(installed.Commands, "\n")
+	inputs := map[string]string{}
 	var dropped []string
 	for _, name := range slices.Sorted(maps.Keys(p.base.needs)) {
 		if p.fix.needs[name] == "" && strings.Contains(name, "/") && !strings.HasPrefix(name, "-") {
@@ -34,12 +35,14 @@ func (p *plan) Install(ctx context.Context, site language.Site) (language.Instal
 		}
 	}
 	if lock := p.frozen.Locks["composer.lock"]; lock != "" {
-		inputs["composer.lock"], script = lock, "cp "+language.ExchangeDir+"/composer.lock .\n"+script
+		inputs["composer.lock"] = lock
+		script = "cp " + language.ExchangeDir + "/composer.lock .\n" + script
 	} else if len(dropped) > 0 {
 		script += "\ncomposer require --dev --no-install" + flags + " " + strings.Join(dropped, " ") + "\n" + installCommand
 	}
 	command := language.Script(script + "\nmkdir -p vendor; cp -pPR vendor " + p.place.Deps(vendorName) + "\n[ ! -f composer.lock ] || cp composer.lock " + language.OutputFile)
-	command.Title, command.Inputs = installed.Commands[0], inputs
+	command.Title = installed.Commands[0]
+	command.Inputs = inputs
 	command.Output = func(r io.Reader) error {
 		text, err := io.ReadAll(r)
 		var lock struct {

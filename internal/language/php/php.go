@@ -74,7 +74,8 @@ func readSide(tree fs.FS) (*side, error) {
 	if err := json.Unmarshal([]byte(text), s); err != nil {
 		return nil, fmt.Errorf("reading composer.json: %w", err)
 	}
-	_, _ = json.Unmarshal(s.Require, &s.needs), json.Unmarshal(s.RequireDev, &s.needs)
+	_ = json.Unmarshal(s.Require, &s.needs)
+	_ = json.Unmarshal(s.RequireDev, &s.needs)
 	_, s.locked = s.manifests.Read("composer.lock")
 	return s, nil
 }
@@ -105,7 +106,8 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	if err != nil {
 		return nil, err
 	}
-	access.Path, access.Env = []string{project.Dir + "/vendor/bin"}, []string{
+	access.Path = []string{project.Dir + "/vendor/bin"}
+	access.Env = []string{
 		"COMPOSER_NO_INTERACTION=1", "COMPOSER_HOME=/tmp/composer", "COMPOSER_DISABLE_NETWORK=1", "XDEBUG_MODE=off",
 	}
 	installAccess := language.NetworkAccess()

@@ -69,7 +69,8 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 	if pattern := p.filter(selection); pattern != "" {
 		args = append(args, "--filter", pattern)
 	}
-	report, reported := language.NewReport(), false
+	report := language.NewReport()
+	reported := false
 	command := language.Script(p.Known.TestCommand, args...)
 	command.Argv = append([]string{"sh", "-c", neverStop, "sh"}, command.Argv...)
 	command.Output = func(r io.Reader) error {
@@ -90,7 +91,8 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 	tail, _, err := language.Ended(shell.Run(ctx, command))
 	// PHPUnit writes its report at its end. A crash and a file that does not load look alike, until no test is asked for.
 	if !reported && !strings.Contains(tail, "No tests executed") {
-		report.Broken[language.WholeSuite], report.Crashed[language.WholeSuite] = cmp.Or(tail, "PHPUnit left no report"), true
+		report.Broken[language.WholeSuite] = cmp.Or(tail, "PHPUnit left no report")
+		report.Crashed[language.WholeSuite] = true
 	}
 	return report.Keep(selection), err
 }

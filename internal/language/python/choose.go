@@ -65,12 +65,14 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 func (s *side) expand(chosen needs, project *metadata) needs {
 	var result needs
 	own := func(name string) bool { return name != "" && (name == project.name || slices.Contains(s.local, name)) }
-	lines, extras := slices.Clone(chosen.requirements), slices.Clone(chosen.extras)
+	lines := slices.Clone(chosen.requirements)
+	extras := slices.Clone(chosen.extras)
 	done := map[string]bool{}
 	for len(lines) > 0 || len(extras) > 0 {
 		for _, extra := range extras {
 			if !done[extra] {
-				done[extra], lines = true, append(lines, project.extras[extra]...)
+				done[extra] = true
+				lines = append(lines, project.extras[extra]...)
 			}
 		}
 		extras = nil

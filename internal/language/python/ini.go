@@ -20,7 +20,8 @@ func parseINI(text string) map[string]string {
 			section, _, _ = strings.Cut(line[1:], "]")
 			key = ""
 		case at > 0:
-			key, keyIndent = section+"."+normalize(line[:at]), indent
+			key = section + "." + normalize(line[:at])
+			keyIndent = indent
 			values[key] = strings.TrimSpace(line[at+1:])
 		}
 	}

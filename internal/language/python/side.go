@@ -68,7 +68,8 @@ func (s *side) readMetadata(file *pyproject) {
 	static := false
 	if project := file.Project; project != nil {
 		s.requiresPython = cmp.Or(project.RequiresPython, s.requiresPython)
-		declared.name, declared.requires = normalize(project.Name), project.Dependencies
+		declared.name = normalize(project.Name)
+		declared.requires = project.Dependencies
 		for name, lines := range project.Optional {
 			declared.extras[normalize(name)] = lines
 		}

@@ -30,7 +30,8 @@ func alternatives(constraint string) []string {
 // meetsClause reads "==3.11" and "<=3.11" as covering every 3.11 release, which
 // is what a project means by them.
 func meetsClause(version, operator, bound string) bool {
-	have, want := language.Numbers(version), language.Numbers(bound)
+	have := language.Numbers(version)
+	want := language.Numbers(bound)
 	shares := func(n int) bool { return slices.Equal(have[:min(n, len(have))], want[:min(n, len(want))]) }
 	order := language.CompareVersions(version, bound)
 	switch operator {
@@ -63,7 +64,8 @@ func fromPoetry(constraint string) string {
 	}
 	var clauses []string
 	for _, match := range clause.FindAllStringSubmatch(constraint, -1) {
-		operator, parts := match[1], language.Numbers(match[2])
+		operator := match[1]
+		parts := language.Numbers(match[2])
 		version := strings.TrimSpace(strings.TrimPrefix(match[0], operator))
 		if operator != "^" && operator != "~" {
 			clauses = append(clauses, cmp.Or(operator, "==")+version)

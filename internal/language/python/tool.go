@@ -12,7 +12,8 @@ func Tool(ctx context.Context, machine *language.Machine, specifier, dir, requir
 	if err != nil {
 		return language.Tool{}, err
 	}
-	shown, installer := python.access(ctx, machine, ""), findInstaller(ctx, machine)
+	shown := python.access(ctx, machine, "")
+	installer := findInstaller(ctx, machine)
 	return language.Tool{
 		Runtime: python.Executable, Version: python.Version,
 		Access: language.Access{Mounts: shown.Mounts, Blank: shown.Blank}, InstallAccess: installer.access(),

@@ -36,7 +36,8 @@ func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
 		return nil, err
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(illegal.ReplaceAll(bytes.ToValidUTF8(text, nil), []byte(" "))))
-	decoder.Strict, decoder.CharsetReader = false, func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	decoder.Strict = false
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	suites := []suite{{}}
 	for {
 		token, err := decoder.Token()

@@ -36,7 +36,9 @@ func TAP(r io.Reader, maxDepth int) (cases []Case, err error) {
 			line = ""
 			_, err = lines.ReadSlice('\n')
 		}
-		point, plan, trimmed := testPoint.FindStringSubmatch(timing.ReplaceAllString(line, "")), tapPlan.FindStringSubmatch(line), strings.TrimSpace(line)
+		point := testPoint.FindStringSubmatch(timing.ReplaceAllString(line, ""))
+		plan := tapPlan.FindStringSubmatch(line)
+		trimmed := strings.TrimSpace(line)
 		switch {
 		case inYAML && strings.HasPrefix(line, " "), trimmed == "---" && line != trimmed:
 			inYAML = trimmed != "..."
@@ -47,7 +49,8 @@ func TAP(r io.Reader, maxDepth int) (cases []Case, err error) {
 			if seen >= planned+n || seen == planned { // It ends a stream, or starts one.
 				last = 0
 			}
-			planned, hasPlan = planned+n, true
+			planned = planned + n
+			hasPlan = true
 		case point != nil:
 			depth := len(point[1])
 			if depth > 4*maxDepth { // A level is four spaces.
@@ -57,13 +60,17 @@ func TAP(r io.Reader, maxDepth int) (cases []Case, err error) {
 				if numberless == nil && number != last+1 {
 					break
 				}
-				seen, last = seen+1, last+1
+				seen = seen + 1
+				last = last + 1
 			}
 			c := pointCase(point)
 			for i := len(cases) - 1; i >= 0 && depths[i] > depth; i-- {
-				cases[i].Name, depths[i] = c.Name+" > "+cases[i].Name, depth
+				cases[i].Name = c.Name + " > " + cases[i].Name
+				depths[i] = depth
 			}
-			cases, depths, inYAML = append(cases, c), append(depths, depth), false
+			cases = append(cases, c)
+			depths = append(depths, depth)
+			inYAML = false
 		}
 		if errors.Is(err, io.EOF) && hasPlan && seen >= planned {
 			return cases, nil

@@ -42,13 +42,15 @@ func (p *plan) Install(ctx context.Context, site language.Site) (language.Instal
 		if err := language.RunScripts(ctx, shell, p.recipe.Install); err != nil {
 			return installed, err
 		}
-		command, name := language.Script(vendorScript), []string{"Cargo.lock", "fix/Cargo.lock"}[i]
+		command := language.Script(vendorScript)
+		name := []string{"Cargo.lock", "fix/Cargo.lock"}[i]
 		if lock := p.frozen.Locks[name]; lock != "" {
 			command = language.Script("cp " + language.ExchangeDir + "/Cargo.lock .\n" + vendorScript)
 			command.Inputs = map[string]string{"Cargo.lock": lock}
 		}
 		// Without a lock file, this keeps to releases that the compiler can build.
-		command.Title, command.Env = "cargo vendor", []string{"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback"}
+		command.Title = "cargo vendor"
+		command.Env = []string{"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback"}
 		command.Output = func(r io.Reader) error {
 			lock, err := io.ReadAll(r)
 			if ![]*side{p.base, p.fix}[i].locked {

@@ -149,7 +149,8 @@ func (p program) own(names []string) (own []string) {
 
 func (p *plan) Test(ctx context.Context, shell language.Shell, selection language.Selection) (*language.Report, error) {
 	programs, failure, err := p.programs(ctx, shell)
-	report, wanted := language.NewReport(), selection.Wanted()
+	report := language.NewReport()
+	wanted := selection.Wanted()
 	for _, program := range programs {
 		names := program.own(selection.Names(program.unit))
 		switch {
@@ -227,7 +228,8 @@ func (r *eventReader) take(line []byte) {
 	var e struct{ Type, Event, Name, Stdout, Message string }
 	switch _ = json.Unmarshal(line, &e); { // What is no event has no type.
 	case e.Type == "suite":
-		r.began, r.ended = true, e.Event != "started"
+		r.began = true
+		r.ended = e.Event != "started"
 	case e.Type == "test" && outcomes[e.Event] != 0:
 		_, cause, _ := strings.Cut(e.Stdout[max(0, strings.Index(e.Stdout, " panicked at ")):], "\n")
 		r.report.Record(r.program.id(e.Name, r.report), outcomes[e.Event], cmp.Or(e.Message, cause))

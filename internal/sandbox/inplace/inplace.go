@@ -72,7 +72,8 @@ func (b *Box) Run(ctx context.Context, spec sandbox.Spec) (result sandbox.Result
 	if err := s.arrange(spec.Mounts); err != nil {
 		return result, fmt.Errorf("putting the folders in place: %w", err)
 	}
-	limited, cancel := ctx, context.CancelFunc(func() {})
+	limited := ctx
+	cancel := context.CancelFunc(func() {})
 	if spec.Limits.Time > 0 {
 		limited, cancel = context.WithTimeout(ctx, spec.Limits.Time)
 	}
@@ -89,7 +90,8 @@ func (b *Box) Run(ctx context.Context, spec sandbox.Spec) (result sandbox.Result
 func Command(ctx context.Context, argv, env []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...) // It looks the program up on the command's own PATH.
 	cmd.Env = append([]string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + sandbox.Home, "USER=" + User, "LANG=C.UTF-8", "TZ=UTC"}, env...)
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if os.Geteuid() != userID {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: userID, Gid: userID}
 	}
@@ -98,7 +100,8 @@ func Command(ctx context.Context, argv, env []string) *exec.Cmd {
 
 func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
 	cmd := Command(ctx, spec.Argv, spec.Env)
-	cmd.Dir, cmd.Stdin = filepath.Clean(cmp.Or(spec.Dir, sandbox.Home)), spec.Stdin
+	cmd.Dir = filepath.Clean(cmp.Or(spec.Dir, sandbox.Home))
+	cmd.Stdin = spec.Stdin
 	// The pipes are made here, since os/exec would wait for a daemon that holds one.
 	var copying sync.WaitGroup
 	defer copying.Wait()
@@ -112,13 +115,15 @@ func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
 			return 0, err
 		}
 		defer into.Close()
-		pipes[w], _ = into, into.Chown(userID, userID) // Only the reopening of /dev/stdout needs that.
+		pipes[w] = into
+		_ = into.Chown(userID, userID) // Only the reopening of /dev/stdout needs that.
 		copying.Go(func() {
 			defer from.Close()
 			_, _ = io.Copy(cmp.Or(w, io.Discard), from)
 		})
 	}
-	cmd.Stdout, cmd.Stderr = pipes[spec.Stdout], pipes[spec.Stderr]
+	cmd.Stdout = pipes[spec.Stdout]
+	cmd.Stderr = pipes[spec.Stderr]
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		return 0, err
 	}

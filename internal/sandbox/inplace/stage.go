@@ -64,7 +64,8 @@ func (s *stage) mount(m sandbox.Mount) error {
 	if err := move(m.Source, m.Target); err != nil {
 		return err
 	}
-	s.moved, s.steps = append(s.moved, m), append(s.steps, func() error { return move(m.Target, m.Source) })
+	s.moved = append(s.moved, m)
+	s.steps = append(s.steps, func() error { return move(m.Target, m.Source) })
 	return hand(m.Target, m.Access == sandbox.Writable)
 }
 

@@ -57,12 +57,14 @@ func read(patch string, keep func(name string) bool) (c change) {
 		}
 		for _, hunk := range file.TextFragments {
 			c.lines = append(c.lines, lex(line{file: name, text: hunk.Comment}))
-			number, inDoc := int(hunk.NewPosition), startsInDoc(hunk)
+			number := int(hunk.NewPosition)
+			inDoc := startsInDoc(hunk)
 			for i, l := range hunk.Lines {
 				next := lex(line{file: name, number: number, op: l.Op, text: strings.TrimRight(l.Line, "\r\n")})
 				opens := strings.HasPrefix(strings.TrimLeft(l.Line, " \tr"), `"""`) && i > 0 && strings.HasSuffix(strings.TrimSpace(hunk.Lines[i-1].Line), ":") || docStart.MatchString(l.Line)
 				if next.isProse = inDoc || opens || blockComment.MatchString(l.Line); next.isProse {
-					next.code, next.texts = "", nil
+					next.code = ""
+					next.texts = nil
 				}
 				if l.Op != gitdiff.OpDelete {
 					number++

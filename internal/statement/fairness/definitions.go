@@ -52,7 +52,9 @@ func captured(pattern *regexp.Regexp, code string) string {
 
 // definitions lists those in a change's added lines.
 func definitions(c change) (found []definition) {
-	owner, inSignature, inList := "", "", false
+	owner := ""
+	inSignature := ""
+	inList := false
 	for i, l := range c.lines {
 		add := func(name, signature, before, after string) {
 			place := l.file
@@ -66,7 +68,9 @@ func definitions(c change) (found []definition) {
 		if l.op == gitdiff.OpDelete {
 			continue
 		} else if l.number == 0 || l.code != "" && strings.TrimLeft(l.code, " \t") == l.code && inSignature == "" {
-			owner, inSignature, inList = "", "", false
+			owner = ""
+			inSignature = ""
+			inList = false
 		}
 		head := strings.TrimSpace(value.ReplaceAllString(l.code, ""))
 		name := captured(function, l.code)
@@ -74,7 +78,8 @@ func definitions(c change) (found []definition) {
 			name = captured(bareMethod, l.code)
 		}
 		if name != "" {
-			inList, inSignature = false, signatureAt(c.lines[i:])
+			inList = false
+			inSignature = signatureAt(c.lines[i:])
 			add(name, inSignature, "", "")
 		} else if name := captured(declared, l.code); name != "" && strings.HasSuffix(head, "."+name) {
 			add(name, head, `\.`, "")

@@ -72,7 +72,8 @@ func (e *examination) suspect(flag string, at line, name, why string) *suspect {
 	s := suspect{Evidence: task.Evidence{Flag: flag, File: at.file, Line: at.number, Name: name, Text: clip(at.text), Why: why}}
 	i := slices.IndexFunc(e.suspects, func(old suspect) bool { return old.Flag == flag && old.Name == name && name != "" })
 	if i < 0 {
-		i, e.suspects = len(e.suspects), append(e.suspects, s)
+		i = len(e.suspects)
+		e.suspects = append(e.suspects, s)
 	}
 	return &e.suspects[i]
 }

@@ -48,7 +48,8 @@ func TestRules(t *testing.T) {
 
 func TestSubsets(t *testing.T) {
 	long := strings.Repeat("word ", 41)
-	fix, test := patchOf("a.py", "+def brand_new(): pass\n"), patchOf("tests/test_a.py", "+assert brand_new()\n")
+	fix := patchOf("a.py", "+def brand_new(): pass\n")
+	test := patchOf("tests/test_a.py", "+assert brand_new()\n")
 	var order []int
 	for _, c := range []struct {
 		task.Task
@@ -81,7 +82,8 @@ func TestAStatementWithoutSpacesHasWords(t *testing.T) {
 
 func TestHunks(t *testing.T) {
 	const first, comment, moved = "@@ -1 +1 @@\n-a = 1\n+a = 2\n", "@@ -5 +5,2 @@\n-b = 1\n+b = 1  # why\n+# more\n", "@@ -9,2 +10,2 @@\n-c()\n d()\n+c()\n"
-	head, news := "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n", patchOf("CHANGES.md", "+news\n")
+	head := "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n"
+	news := patchOf("CHANGES.md", "+news\n")
 	hunks := Hunks(head+first+comment+moved+news, 20)
 	if len(hunks) != 2 || hunks[0].Without != head+comment+moved+news || hunks[1].Without != head+first+comment+news || hunks[0].Text != "a = 2" || hunks[1].Line != 11 {
 		t.Errorf("%+v", hunks)

@@ -56,7 +56,8 @@ func splitBefore(text, mark string) (parts []string) {
 		if end == 0 {
 			return append(parts, text)
 		}
-		parts, text = append(parts, text[:end]), text[end:]
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
 }
 
@@ -89,7 +90,8 @@ func moves(c change) bool {
 // WithHunks returns the task with what undoing each of its hunks has shown.
 func WithHunks(t task.Task, hunks []Hunk) task.Task {
 	t.Unflag(task.FlagWeakTests)
-	evidence, tested := t.ReadEvidence(), 0
+	evidence := t.ReadEvidence()
+	tested := 0
 	for _, h := range hunks {
 		if h.Tested {
 			tested++

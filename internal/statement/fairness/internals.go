@@ -18,7 +18,8 @@ var (
 
 // internals finds tests that depend on how the fix is written.
 func (e *examination) internals() {
-	inFix, inOldTests := words(e.fix.new()), words(e.tests.old())
+	inFix := words(e.fix.new())
+	inOldTests := words(e.tests.old())
 	around := map[string]bool{}
 	for _, l := range e.fix.lines {
 		if l.number > 0 && l.op != gitdiff.OpDelete && !heading.MatchString(l.code) && captured(function, l.code) == "" {

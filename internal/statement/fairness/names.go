@@ -52,7 +52,8 @@ func (e *examination) names() {
 			}
 		} else if i >= 0 {
 			s := e.suspect(task.FlagUnstatedName, tests[i], d.name, "the fix brings this name, and the statement lacks it")
-			s.word, s.signatures = d.name, append(s.signatures, d.signature)
+			s.word = d.name
+			s.signatures = append(s.signatures, d.signature)
 			for _, field := range found {
 				if field.owner == d.name && !field.isFunction && field.name != d.name && words(e.tests.new())[field.name] {
 					s.signatures = append(s.signatures, field.signature)

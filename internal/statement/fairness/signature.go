@@ -35,7 +35,9 @@ func (s *signature) take(l line) (ended bool) {
 	for rest := l.code + " "; rest != ""; {
 		token := rest[:1]
 		if strings.HasPrefix(rest, `""`) && len(texts) > 0 {
-			token, texts, rest = `"`+texts[0]+`"`, texts[1:], rest[1:]
+			token = `"` + texts[0] + `"`
+			texts = texts[1:]
+			rest = rest[1:]
 		}
 		rest = rest[1:]
 		opensBody := token == "{" && s.valueAt == 0 && !beforeType.MatchString(s.text.String())

@@ -18,7 +18,8 @@ var (
 )
 
 func (e *examination) thin() {
-	text, least := link.ReplaceAllString(e.task.ProblemStatement, ""), minWords
+	text := link.ReplaceAllString(e.task.ProblemStatement, "")
+	least := minWords
 	if codeName.MatchString(text) {
 		least /= 2
 	}
@@ -37,7 +38,8 @@ var heading = regexp.MustCompile(`^\s*(?:import|from|use|package|@)\b`)
 // leak finds a statement with half of the fix's new lines, or three of them. Signatures may be stated.
 func (e *examination) leak() {
 	tight := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, "'", `"`)), "") }
-	statement, old := tight(e.task.ProblemStatement), tight(e.old)
+	statement := tight(e.task.ProblemStatement)
+	old := tight(e.old)
 	fresh := slices.DeleteFunc(e.fix.added(), func(l line) bool {
 		return len(tight(l.code)) < 12 || strings.Contains(old, tight(l.text)) || heading.MatchString(l.code) || captured(function, l.code) != ""
 	})
@@ -67,9 +69,11 @@ func stems(text string) (found []string) {
 
 // extras finds a fix that brings several functions, where the statement asks for some and has no word of others that the tests name.
 func (e *examination) extras() {
-	stated, tested := stems(e.task.ProblemStatement), stems(e.tests.new())
+	stated := stems(e.task.ProblemStatement)
+	tested := stems(e.tests.new())
 	var unasked []definition
-	asked, ofTests := 0, e.tests.defined
+	asked := 0
+	ofTests := e.tests.defined
 	for _, d := range e.fix.defined {
 		own := slices.DeleteFunc(stems(d.name), func(stem string) bool { return slices.Contains(stated, stem) })
 		if !d.isFunction || e.oldWords[d.name] || slices.ContainsFunc(ofTests, func(other definition) bool { return other.name == d.name }) {

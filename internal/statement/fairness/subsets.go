@@ -16,7 +16,8 @@ var (
 
 // isLite follows the rules of SWE-bench Lite.
 func (e *examination) isLite() bool {
-	statement, files := e.task.ProblemStatement, e.fix.files
+	statement := e.task.ProblemStatement
+	files := e.fix.files
 	return countWords(statement) > 40 && !pointer.MatchString(statement) &&
 		len(files) == 1 && !files[0].IsNew && !files[0].IsDelete && len(files[0].TextFragments) <= 3 &&
 		!slices.ContainsFunc(e.tests.added(), func(l line) bool { return checksMessage.MatchString(l.text) })

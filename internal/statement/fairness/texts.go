@@ -22,7 +22,8 @@ func (e *examination) demands() []line {
 
 // texts finds the fix's messages that the tests demand: three of their words in a row, or all of a shorter one.
 func (e *examination) texts() {
-	tests, old := e.demands(), " "+squeeze(e.old)+" "
+	tests := e.demands()
+	old := " " + squeeze(e.old) + " "
 	demanded := make([]string, len(tests))
 	for i, l := range tests {
 		demanded[i] = " " + squeeze(strings.Join(l.texts, " ")) + " "
@@ -76,7 +77,8 @@ func (e *examination) errorTypes() {
 // fragments finds the shorter texts that the fix writes into its output, and that the tests expect in theirs.
 func (e *examination) fragments() {
 	tight := func(text string) string { return strings.ReplaceAll(squeeze(text), " ", "") }
-	said, tests := tight(e.said), e.demands()
+	said := tight(e.said)
+	tests := e.demands()
 	for _, l := range e.fix.added() {
 		for _, piece := range placeholder.Split(strings.Join(l.texts, "%s"), -1) {
 			if piece = strings.TrimSpace(piece); len(piece) < 4 || strings.Contains(said, tight(piece)) || strings.Contains(e.old, piece) || heading.MatchString(l.code) {

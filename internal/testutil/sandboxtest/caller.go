@@ -80,7 +80,9 @@ func getsOnlyPipes(s subject) error {
 	s.must(err)
 	defer file.Close()
 	spec := shell(`[ -p /dev/stdin ] && [ -p /dev/stdout ] && [ -p /dev/stderr ]`)
-	spec.Stdin, spec.Stdout, spec.Stderr = file, file, file
+	spec.Stdin = file
+	spec.Stdout = file
+	spec.Stderr = file
 	result, _ := s.run(spec)
 	return expect("having three pipes", result.ExitCode == 0, true)
 }

@@ -30,7 +30,9 @@ func streams(s subject) {
 	var stdout, stderr strings.Builder
 	input := strings.Repeat("a line \xff\n", 100_000)
 	spec := shell("cat; echo error >&2")
-	spec.Stdin, spec.Stdout, spec.Stderr = strings.NewReader(input), &stdout, &stderr
+	spec.Stdin = strings.NewReader(input)
+	spec.Stdout = &stdout
+	spec.Stderr = &stderr
 	s.output(spec)
 	s.must(errors.Join(expect("output equal to input", stdout.String() == input, true), expect("error", stderr.String(), "error\n")))
 	s.must(expect("one writer", s.output(shell("cat; echo 1; echo 2 >&2; echo 3")), "1\n2\n3"))
@@ -52,7 +54,8 @@ func streams(s subject) {
 func environmentAndFolder(s subject) {
 	spec := shell(`echo "$PWD $HOME $USER $LANG $TZ $A $1"`, "\xff")
 	s.must(expect("defaults", s.output(spec), sandbox.Home+" "+sandbox.Home+" sandbox C.UTF-8 UTC  \xff"))
-	spec.Dir, spec.Env = "/tmp", []string{"A=1", "HOME=/h", "A=2=3"}
+	spec.Dir = "/tmp"
+	spec.Env = []string{"A=1", "HOME=/h", "A=2=3"}
 	s.must(expect("settings", s.output(spec), "/tmp /h sandbox C.UTF-8 UTC 2=3 \xff"))
 }
 

@@ -98,7 +98,8 @@ func allocate(string) error {
 // and the output pipes too.
 func startDaemon(lock string) error {
 	daemon := exec.Command(os.Args[0], helperFlag, "hold", lock)
-	daemon.Stdout, daemon.Stderr = os.Stdout, os.Stderr
+	daemon.Stdout = os.Stdout
+	daemon.Stderr = os.Stderr
 	daemon.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := daemon.Start(); err != nil {
 		return err

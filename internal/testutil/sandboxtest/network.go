@@ -32,7 +32,8 @@ func runsShareNoPorts(s subject) error {
 	defer said.Close()
 
 	first := spec
-	first.Stdin, first.Stdout = input, output
+	first.Stdin = input
+	first.Stdout = output
 	ended := make(chan error, 1)
 	go func() {
 		defer output.Close()

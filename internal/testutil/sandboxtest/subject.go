@@ -25,7 +25,8 @@ func (s subject) run(spec sandbox.Spec) (sandbox.Result, string) {
 	s.Helper()
 	var output strings.Builder
 	if spec.Stdout == nil {
-		spec.Stdout, spec.Stderr = &output, &output
+		spec.Stdout = &output
+		spec.Stderr = &output
 	}
 	result, err := s.box.Run(s.Context(), spec)
 	s.must(err)

@@ -42,8 +42,11 @@ func (u unisolated) Run(ctx context.Context, spec sandbox.Spec) (sandbox.Result,
 		}
 	}
 	cmd := exec.CommandContext(ctx, spec.Argv[0], spec.Argv[1:]...)
-	cmd.Dir, cmd.Env = u.home, slices.Concat(os.Environ(), []string{"HOME=" + u.home}, spec.Env)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = spec.Stdin, spec.Stdout, spec.Stderr
+	cmd.Dir = u.home
+	cmd.Env = slices.Concat(os.Environ(), []string{"HOME=" + u.home}, spec.Env)
+	cmd.Stdin = spec.Stdin
+	cmd.Stdout = spec.Stdout
+	cmd.Stderr = spec.Stderr
 	cmd.WaitDelay = 200 * time.Millisecond
 	// What a limit should have ended is cleared away after a while.
 	runaway := spec.Limits != sandbox.Limits{}

@@ -37,7 +37,9 @@ func terminal(s subject) {
 
 	spec := shell(`trap "stty size" WINCH; trap "echo farewell; exit 7" INT
 		stty size </dev/tty; read name; echo "hello $name"; while :; do sleep 0.01; done`)
-	spec.Terminal, spec.Stdin, spec.Stdout = true, slave, slave
+	spec.Terminal = true
+	spec.Stdin = slave
+	spec.Stdout = slave
 	var result sandbox.Result
 	ended := make(chan error, 1)
 	go func() {

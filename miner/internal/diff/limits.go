@@ -31,7 +31,8 @@ func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff, most task.Limits
 	for _, d := range diffs {
 		var growth int64
 		for _, f := range d.Files {
-			before, after := sizes[f.Old.ID], sizes[f.New.ID]
+			before := sizes[f.Old.ID]
+			after := sizes[f.New.ID]
 			if growth += max(before-after, after-before); max(before, after) > most.FileBytes {
 				d.Excess = fmt.Sprintf("%q is over the limit of %s for a changed file; %s", f.Path, limits.Size(most.FileBytes), limits.Remedy("file"))
 				break

@@ -61,7 +61,9 @@ func (d *Diff) read(out *bufio.Reader, objects *git.Objects, most task.Limits) e
 			if err != nil {
 				return err
 			}
-			f.Patch, size, sections = f.Patch+text, size+len(text)-len(sections[0]), sections[1:]
+			f.Patch = f.Patch + text
+			size = size + len(text) - len(sections[0])
+			sections = sections[1:]
 		}
 	}
 	if size > limit {

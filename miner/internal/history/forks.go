@@ -57,7 +57,8 @@ func (w *walker) numberedHere(m *Commit, requests []*Commit, fork forkSign) bool
 		return landed && c.isMerge() && title != c.Message.Title()
 	}
 	here := func(c *Commit) bool {
-		inner, outer := c.Message, m.Message
+		inner := c.Message
+		outer := m.Message
 		if inner.Merge.Project != "" && outer.Merge.Project != "" {
 			if inner.Merge.Project == outer.Merge.Project {
 				return true

@@ -77,7 +77,8 @@ func (g *Graph) read(out *bufio.Reader) error {
 		for _, id := range ids[1:] {
 			c.Parents = append(c.Parents, g.byID[id])
 		}
-		g.commits, g.byID[c.ID] = append(g.commits, c), c
+		g.commits = append(g.commits, c)
+		g.byID[c.ID] = c
 	}
 }
 

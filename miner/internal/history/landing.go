@@ -108,7 +108,8 @@ func (w *walker) line(tip *Commit) {
 			last = nil
 			w.merge(c)
 		case last != nil && last.continuesWith(c):
-			last.Fix, last.Commits = c, append(last.Commits, c)
+			last.Fix = c
+			last.Commits = append(last.Commits, c)
 			last.PullRequest = max(last.PullRequest, c.Message.PullRequest)
 		default:
 			last = &Landing{Fix: c, Base: c.firstParent(), Commits: []*Commit{c}, PullRequest: c.Message.PullRequest}

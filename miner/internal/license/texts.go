@@ -55,11 +55,13 @@ var (
 // code follow the project's own.
 func recognise(text string) string {
 	words := notWord.ReplaceAllString(strings.ToLower(text), " ")
-	id, first := "", len(words)
+	id := ""
+	first := len(words)
 	for _, known := range texts {
 		at := strings.Index(words, known.phrases[0])
 		if at >= 0 && at < first && !slices.ContainsFunc(known.phrases, func(p string) bool { return !strings.Contains(words, p) }) {
-			id, first = known.id, at
+			id = known.id
+			first = at
 		}
 	}
 	if id == "" {

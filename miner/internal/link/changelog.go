@@ -40,7 +40,8 @@ func InChangelog(entries []Entry, home Project) (links []Link) {
 			}
 			continue // Its text names the issues that it is only related to.
 		}
-		links, old = append(links, inEntry(e.Added, home)...), append(old, inEntry(e.Removed, home)...)
+		links = append(links, inEntry(e.Added, home)...)
+		old = append(old, inEntry(e.Removed, home)...)
 	}
 	links = slices.DeleteFunc(Merge(links), func(l Link) bool { return slices.Contains(old, l) })
 	if len(links) > maxEntries {

@@ -76,7 +76,8 @@ func Merge(links []Link) (merged []Link) {
 		if i, seen := places[key]; seen {
 			merged[i].Weak = merged[i].Weak && l.Weak
 		} else {
-			places[key], merged = len(merged), append(merged, l)
+			places[key] = len(merged)
+			merged = append(merged, l)
 		}
 	}
 	return merged

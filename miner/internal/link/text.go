@@ -39,9 +39,11 @@ func InText(text string, home Project) (links []Link) {
 		text = "\n" + text
 	}
 	titleEnd := strings.Index(text+"\n", "\n")
-	end, closes := 0, false
+	end := 0
+	closes := false
 	for _, at := range reference.FindAllStringIndex(text, -1) {
-		match, before := text[at[0]:at[1]], text[max(0, at[0]-80):at[0]]
+		match := text[at[0]:at[1]]
+		before := text[max(0, at[0]-80):at[0]]
 		ref, ok := parse(match, home)
 		keyword := closing.FindStringIndex(before)
 		closes = keyword != nil && !denied.MatchString(before[:keyword[0]]) || closes && listed.MatchString(text[end:at[0]])

@@ -126,7 +126,8 @@ func ParseMerge(line string) Merge {
 	merge := Merge{From: g[2], Into: g[4]}
 	remote := g[3] != ""
 	if name, branch, ok := strings.Cut(merge.From, "/"); ok && (g[1] != "" || name == "origin" || name == "upstream") {
-		merge.From, remote = branch, true
+		merge.From = branch
+		remote = true
 	}
 	// git leaves "into" out on main and master, and names only the URL when it pulls HEAD.
 	onDefault := merge.Into == "" && (merge.From == "main" || merge.From == "master")

@@ -29,7 +29,8 @@ func paragraphs(text string) []string {
 	var result, lines []string
 	flush := func() {
 		if len(lines) > 0 {
-			result, lines = append(result, strings.Join(lines, "\n")), nil
+			result = append(result, strings.Join(lines, "\n"))
+			lines = nil
 		}
 	}
 	// A fence that is never closed is no reason to keep the trailers below it.

@@ -13,7 +13,8 @@ func Statement(messages []Message) string {
 		for _, paragraph := range paragraphs(m.Text) {
 			key := strings.ToLower(strings.Join(strings.Fields(strings.Trim(strings.ReplaceAll(paragraph, "`", ""), "*. ")), " "))
 			if !seen[key] {
-				seen[key], kept = true, append(kept, paragraph)
+				seen[key] = true
+				kept = append(kept, paragraph)
 			}
 		}
 	}

@@ -81,7 +81,9 @@ func (w *watch) relay(s *shard) {
 			w.Warn(strings.TrimSpace(warning))
 		} else if step := stepLine.FindStringSubmatch(line); step != nil && !w.seen[step[2]] {
 			total, _ := strconv.Atoi(step[1])
-			w.seen[step[2]], s.idle, s.total = true, 0, max(s.total, total)
+			w.seen[step[2]] = true
+			s.idle = 0
+			s.total = max(s.total, total)
 			task.Progress{Stage: "slurm", Done: len(w.seen), Total: w.total(), InstanceID: step[2], Outcome: step[3]}.Send(w.Progress)
 		}
 	}
@@ -103,7 +105,9 @@ func (w *watch) total() (sum int) {
 func ask(ctx context.Context, input, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stdin, cmd.Stderr, cmd.SysProcAttr = strings.NewReader(input), &stderr, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s failed: %w: %s", program, err, bytes.TrimSpace(stderr.Bytes()))

@@ -59,7 +59,8 @@ func (j Job) Run(ctx context.Context) (folders []string, err error) {
 	w := &watch{Job: j, name: "fixmine-" + cache.Key(j.Dir)[:10], seen: map[string]bool{}}
 	for i := 1; i <= j.Count; i++ {
 		s := &shard{index: i, path: filepath.Join(j.Dir, fmt.Sprintf("%d-of-%d", i, j.Count))}
-		w.shards, folders = append(w.shards, s), append(folders, s.path)
+		w.shards = append(w.shards, s)
+		folders = append(folders, s.path)
 	}
 	defer func() { err = errors.Join(err, w.cancel(context.WithoutCancel(ctx))) }()
 	// A fixmine that was killed has left its jobs running.

@@ -50,12 +50,14 @@ func highlight(patch string, evidence []task.Evidence) (files []file) {
 				break
 			}
 			f.Rows = append(f.Rows, row{Class: "hunk", Tokens: []token{{Text: "⋯ " + hunk.Comment}}})
-			number, tokens := int(hunk.NewPosition), tokenize(lexer, text.String())
+			number := int(hunk.NewPosition)
+			tokens := tokenize(lexer, text.String())
 			for i, line := range hunk.Lines {
 				r := row{Class: map[gitdiff.LineOp]string{gitdiff.OpAdd: "add", gitdiff.OpDelete: "del"}[line.Op], Tokens: tokens[i]}
 				if line.Op != gitdiff.OpDelete {
 					r.Flags = slices.DeleteFunc(slices.Clone(evidence), func(e task.Evidence) bool { return e.File != f.Name || e.Line != number })
-					r.Number, number = number, number+1
+					r.Number = number
+					number = number + 1
 				}
 				f.Rows = append(f.Rows, r)
 			}

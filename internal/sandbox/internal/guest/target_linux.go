@@ -22,7 +22,8 @@ const (
 // now. So the kernel never follows a link here: each is read, and resolved
 // inside the command's root as the command would.
 func (t *tree) reach(target string, isDir bool) (int, error) {
-	at, rest := "/", split(target)
+	at := "/"
+	rest := split(target)
 	for links := 0; len(rest) > 0; {
 		next := path.Join(at, rest[0])
 		rest = rest[1:]

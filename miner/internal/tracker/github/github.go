@@ -68,12 +68,16 @@ type forge struct {
 
 // New returns the tracker of a site.
 func New(site web.Site) (tracker.Tracker, error) {
-	root, graphPath := &url.URL{Scheme: site.Scheme, Host: site.Host, Path: "/api/v3/"}, "../graphql"
+	root := &url.URL{Scheme: site.Scheme, Host: site.Host, Path: "/api/v3/"}
+	graphPath := "../graphql"
 	if site.Host == public || strings.HasSuffix(site.Host, ".ghe.com") {
-		root.Host, root.Path, graphPath = "api."+site.Host, "/", "graphql"
+		root.Host = "api." + site.Host
+		root.Path = "/"
+		graphPath = "graphql"
 	}
 	api := gh.NewClient(site.Client(root.Host))
-	api.BaseURL, api.UserAgent = root, "fixmine"
+	api.BaseURL = root
+	api.UserAgent = "fixmine"
 	return &forge{site: site, api: api, graphPath: graphPath}, nil
 }
 

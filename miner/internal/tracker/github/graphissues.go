@@ -81,7 +81,8 @@ func (c connection[T]) cursor() string {
 
 func (c *connection[T]) extend(next connection[T]) {
 	if c.PageInfo.HasNextPage {
-		c.Nodes, c.PageInfo = append(c.Nodes, next.Nodes...), next.PageInfo
+		c.Nodes = append(c.Nodes, next.Nodes...)
+		c.PageInfo = next.PageInfo
 	}
 }
 

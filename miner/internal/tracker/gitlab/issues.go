@@ -78,7 +78,8 @@ func (f *forge) issue(ctx context.Context, repo string, number int64) (*tracker.
 			issue.Comments = append(issue.Comments, tracker.Comment{Body: note.Body, Changed: changed})
 		}
 	}
-	issue.Title, issue.Body = tracker.Undo(found.Title, renames...), tracker.Undo(found.Description, edits...)
+	issue.Title = tracker.Undo(found.Title, renames...)
+	issue.Body = tracker.Undo(found.Description, edits...)
 	return issue, err
 }
 

@@ -130,18 +130,28 @@ func (c calendar) day(text string) (time.Time, error) {
 	n, month := fields(text)
 	switch {
 	case month != 0 && len(n) == 2 && n[0] > 31:
-		year, day = n[0], n[1]
+		year = n[0]
+		day = n[1]
 	case month != 0 && len(n) == 2:
-		year, day = n[1], n[0]
+		year = n[1]
+		day = n[0]
 	case len(n) == 1 && n[0] > 19000000:
-		year, month, day = n[0]/10000, n[0]/100%100, n[0]%100
+		year = n[0] / 10000
+		month = n[0] / 100 % 100
+		day = n[0] % 100
 	case len(n) != 3:
 	case n[0] > 31:
-		year, month, day = n[0], n[1], n[2]
+		year = n[0]
+		month = n[1]
+		day = n[2]
 	case c.monthFirst && !c.dayFirst:
-		year, month, day = n[2], n[0], n[1]
+		year = n[2]
+		month = n[0]
+		day = n[1]
 	case c.dayFirst && !c.monthFirst, n[0] == n[1], strings.Contains(text, "."):
-		year, month, day = n[2], n[1], n[0]
+		year = n[2]
+		month = n[1]
+		day = n[0]
 	default:
 		return time.Time{}, fmt.Errorf("is ambiguous: the day or the month may come first")
 	}

@@ -53,7 +53,8 @@ func lookUp(t *testing.T, text string, ref link.Ref) (said string) {
 }
 
 func TestFormats(t *testing.T) {
-	seven, key := link.Ref{Project: home, Key: "7"}, link.Ref{Key: "PROJ-12"}
+	seven := link.Ref{Project: home, Key: "7"}
+	key := link.Ref{Key: "PROJ-12"}
 	for name, c := range map[string]struct {
 		text string
 		ref  link.Ref
@@ -125,7 +126,8 @@ func TestDates(t *testing.T) {
 	}
 	layouts := []string{time.RFC3339, "2006-01-02T15:04:05.000-0700", time.DateTime, "02/Jan/06 3:04 PM", "2/1/2006 15:04", "1/2/06 3:04 PM"}
 	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
-		want, layout := time.Unix(60*rapid.Int64Range(17e6, 32e6).Draw(t, "minutes"), 0).UTC(), rapid.SampledFrom(layouts).Draw(t, "layout")
+		want := time.Unix(60*rapid.Int64Range(17e6, 32e6).Draw(t, "minutes"), 0).UTC()
+		layout := rapid.SampledFrom(layouts).Draw(t, "layout")
 		var dates calendar
 		dates.learn(time.Date(2026, 3, 25, 0, 0, 0, 0, time.UTC).Format(layout))
 		if got, _, err := dates.parse(want.Format(layout)); err != nil || !got.Equal(want) {

@@ -56,7 +56,8 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		switch {
 		case err == nil && limited(response, body):
 			if pause = resetIn(response.Header); pause == 0 {
-				pause, backoff = backoff, 2*backoff
+				pause = backoff
+				backoff = 2 * backoff
 			}
 			if t.waited += pause; t.waited > MaxWait {
 				return nil, fmt.Errorf("its rate limit lasts another %v, and a run waits at most %v in all", pause, MaxWait)
@@ -69,7 +70,8 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		default:
 			response.Header.Del("X-Ratelimit-Reset") // With it, go-github would fail the next request unsent.
-			response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+			response.Body = io.NopCloser(bytes.NewReader(body))
+			response.ContentLength = int64(len(body))
 			return response, nil
 		}
 		if err := t.sleep(request.Context(), pause); err != nil {
@@ -127,11 +129,13 @@ func resetIn(header http.Header) time.Duration {
 	}
 	until, err := http.ParseTime(header.Get("Retry-After"))
 	if seconds, notNumber := strconv.ParseInt(header.Get("Retry-After"), 10, 32); notNumber == nil {
-		until, err = now.Add(time.Duration(seconds)*time.Second), nil
+		until = now.Add(time.Duration(seconds) * time.Second)
+		err = nil
 	}
 	for _, prefix := range []string{"X-Ratelimit-", "Ratelimit-"} {
 		if reset, notNumber := strconv.ParseInt(header.Get(prefix+"Reset"), 10, 64); err != nil && notNumber == nil && header.Get(prefix+"Remaining") == "0" {
-			until, err = time.Unix(reset+1, 0), nil
+			until = time.Unix(reset+1, 0)
+			err = nil
 		}
 	}
 	if err != nil {
