@@ -12,7 +12,7 @@ import (
 
 const module = "github.com/fixmine/fixmine/"
 
-// layers gives each top folder its height. Code may import its own folder and lower ones.
+// layers gives each top directory its height. Code may import its own directory and lower ones.
 var layers = map[string]int{
 	"cmd": 5, "bench": 5, "e2e": 5, "pipeline": 4, "miner": 3, "validate": 3, "export": 3, "evaluate": 3, "internal": 2, "configs": 1, "task": 0,
 }

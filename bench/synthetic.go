@@ -107,7 +107,7 @@ func (s *synthetic) each(shard int) iter.Seq[int] {
 	}
 }
 
-// writeShards returns their folders.
+// writeShards returns their directories.
 func (s *synthetic) writeShards(ctx context.Context, scratch string) (dirs []string, _ error) {
 	donor := filepath.Join(scratch, "donor")
 	if err := s.writeDonor(ctx, donor); err != nil {

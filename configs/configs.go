@@ -1,5 +1,5 @@
 // Package configs embeds the commented config that `fixmine init` fills in, and
-// the prompt for a writer. The other files in its folder are examples to copy.
+// the prompt for a writer. The other files in its directory are examples to copy.
 package configs
 
 import _ "embed"

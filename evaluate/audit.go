@@ -17,7 +17,7 @@ import (
 
 // ReadOptions choose the stored trials for [Audit] and [Summarize].
 type ReadOptions struct {
-	// Dir is the dataset's folder.
+	// Dir is the dataset's directory.
 	Dir string
 	// Runs are names. None means all.
 	Runs []string

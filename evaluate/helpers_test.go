@@ -162,7 +162,7 @@ func findings(trial evaluate.Audited) string {
 	return strings.Join(slices.Compact(all), " ")
 }
 
-// stored is the text of all of a folder's files.
+// stored is the text of all of a directory's files.
 func stored(t *testing.T, dir string) string {
 	var all strings.Builder
 	must(t, filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {

@@ -51,7 +51,7 @@ func (w *workshop) readPredictions(ctx context.Context, source string) (*predict
 	return p, nil
 }
 
-// newSpool uses the cache, since the system's temporary folder may be in memory.
+// newSpool uses the cache, since the system's temporary directory may be in memory.
 func newSpool() (*predicted, error) {
 	shared, err := cache.Open()
 	if err != nil {

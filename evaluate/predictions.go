@@ -17,7 +17,7 @@ import (
 
 // PredictionOptions configure [WritePredictions].
 type PredictionOptions struct {
-	// Dir is the dataset's folder, Run a run's name, and To the file to write.
+	// Dir is the dataset's directory, Run a run's name, and To the file to write.
 	Dir, Run, To string
 	// Trial chooses one of each task's trials. The default is the first.
 	Trial int

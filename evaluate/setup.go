@@ -25,7 +25,7 @@ import (
 type Agent struct {
 	// Preset is one of [Presets]. Version, if set, replaces its pinned release.
 	Preset, Version string
-	// Command is shell text to run in place of a preset. Dir, if set, is a folder
+	// Command is shell text to run in place of a preset. Dir, if set, is a directory
 	// that it sees, read-only, at /agent.
 	Command, Dir string
 	// Model is needed by a preset that is a program. Effort is in that program's own words.
@@ -124,7 +124,7 @@ func (r *runner) keepRelease() error {
 	return err
 }
 
-// agentDir refuses a folder that would show answers or keys.
+// agentDir refuses a directory that would show answers or keys.
 func (r *runner) agentDir() (string, error) {
 	real := func(path string) string {
 		path, _ = filepath.Abs(path) // What cannot be found holds nothing.

@@ -21,7 +21,7 @@ import (
 type TranscriptOptions struct {
 	// Files are transcripts of the presets' agents, or ATIF. They may be gzipped.
 	Files []string
-	// Tasks, if set, is a dataset's folder or a Parquet or JSON Lines file of SWE-bench's rows.
+	// Tasks, if set, is a dataset's directory or a Parquet or JSON Lines file of SWE-bench's rows.
 	// With a task's date and fix, an attempt can be told from a retrieval.
 	Tasks string
 	// ID names the task. The default is the id in the transcript, or in its path.

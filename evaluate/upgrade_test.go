@@ -24,7 +24,7 @@ import (
 	"github.com/fixmine/fixmine/validate"
 )
 
-// oldDataset unpacks a folder that commit a89d325 made, with its private state and a review. It
+// oldDataset unpacks a directory that commit a89d325 made, with its private state and a review. It
 // is a zip file, since the state's .gitignore would keep git from taking it. Of its three tasks:
 //
 //   - The run "agent" solved the first and third. On the second the endpoint's stream ended in an

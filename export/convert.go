@@ -19,9 +19,9 @@ import (
 
 // ConvertOptions says what [Convert] writes, and where.
 type ConvertOptions struct {
-	// Dir is the dataset's folder.
+	// Dir is the dataset's directory.
 	Dir string
-	// Format is "parquet" or "jsonl", for a file, or "swebench" or "harbor", for a folder.
+	// Format is "parquet" or "jsonl", for a file, or "swebench" or "harbor", for a directory.
 	Format string
 	// To is the path to write.
 	To string

@@ -39,7 +39,7 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 	},
 }
 
-// goldPatches has, for each format that is a folder, where a task's fix is. The real harnesses read the rest.
+// goldPatches has, for each format that is a directory, where a task's fix is. The real harnesses read the rest.
 var goldPatches = map[string]string{"swebench": "tasks/ID/gold.patch", "harbor": "ID/solution/gold.patch"}
 
 func wantExported(t *testing.T, format, path string, tasks []task.Task) {

@@ -18,7 +18,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// draft writes the publication to a new folder.
+// draft writes the publication to a new directory.
 func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, dir, hubName, cacheDir string) (Publication, error) {
 	result := Publication{To: opts.To}
 	chosen, err := selection.New(opts.Dir, opts.Filter)

@@ -21,10 +21,10 @@ import (
 
 // PublishOptions configure [Publish].
 type PublishOptions struct {
-	// Dir is the master's folder.
+	// Dir is the master's directory.
 	Dir string
 	task.Filter
-	// To is a folder that is new, empty or an earlier publication, or else hf://OWNER/NAME.
+	// To is a directory that is new, empty or an earlier publication, or else hf://OWNER/NAME.
 	To string
 	// Public is for sharing with everyone. On the Hugging Face Hub, the default is private.
 	Public bool
@@ -131,7 +131,7 @@ func (opts PublishOptions) check(master *dataset.Dataset, name string, toHub boo
 	return master.CheckAnswers()
 }
 
-// checkTarget refuses a folder in which anything but an earlier publication of the master would be replaced.
+// checkTarget refuses a directory in which anything but an earlier publication of the master would be replaced.
 func checkTarget(to string, master *dataset.Dataset) error {
 	inside := func(path string) string { return dataset.ThroughLinks(dataset.Resolve(path)) + "/" }
 	if strings.HasPrefix(inside(to), inside(master.Dir)) {
@@ -183,7 +183,7 @@ func scan(ctx context.Context, draft, master, temp string) error {
 		ErrStopped, strings.Join(findings, "\n  "), filepath.Join(master, dataset.AllowFile))
 }
 
-// replace makes the folder to hold the dataset of from, as one step.
+// replace makes the directory to hold the dataset of from, as one step.
 func replace(to, from string) (err error) {
 	draft, err := dataset.Open(from)
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 
 // Options says what [Write] writes, and where.
 type Options struct {
-	// Dir is the dataset's folder. It is missing, empty or a dataset already.
+	// Dir is the dataset's directory. It is missing, empty or a dataset already.
 	Dir      string
 	Settings task.Settings
 	// Tasks are all that the dataset is to hold, in the order of [task.Compare].
@@ -30,7 +30,7 @@ type Options struct {
 	Tasks iter.Seq2[task.Task, error]
 	// Dropped may be in any order.
 	Dropped []task.Dropped
-	// Donors are other datasets' folders. They give the snapshots and images that Dir lacks.
+	// Donors are other datasets' directories. They give the snapshots and images that Dir lacks.
 	Donors []string
 	// Repos gives the path of each local source repository by its name, and Images
 	// holds ImageAssets. Both are only read, and only for what no dataset has.
@@ -49,7 +49,7 @@ type Options struct {
 //
 // An existing dataset is replaced as one step. Its unchanged files are left
 // untouched, and its revision goes up only if its content changes. Two calls
-// must not write to one folder at once.
+// must not write to one directory at once.
 func Write(ctx context.Context, opts Options) error {
 	return (&writer{Options: opts}).write(ctx)
 }

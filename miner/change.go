@@ -75,7 +75,7 @@ func (c *change) hasTests() bool {
 
 func (c *change) hasSource() bool { return c.has(layout.Source, nil) }
 
-// has reports whether a file with the role lies in one of the folders, if there are any.
+// has reports whether a file with the role lies in one of the directories, if there are any.
 func (c *change) has(role layout.Role, folders []string) bool {
 	for f := range c.files(role) {
 		if language.Paths(folders).Hold(f.Path) {

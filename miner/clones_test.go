@@ -21,7 +21,7 @@ func (p *project) clone(flags ...string) string {
 	return dir
 }
 
-// state records the times of all under the folders, and the bytes of each file.
+// state records the times of all under the directories, and the bytes of each file.
 func state(t *testing.T, dirs ...string) map[string]string {
 	t.Helper()
 	entries := map[string]string{}

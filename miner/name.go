@@ -13,7 +13,7 @@ import (
 
 // Name returns OWNER/NAME for the path or git URL repo. It comes from the URL,
 // or from that of the remote "origin", where that is a forge's. Otherwise it is
-// "local/" and the name of the folder. No remote is contacted.
+// "local/" and the name of the directory. No remote is contacted.
 func Name(ctx context.Context, repo string) (string, error) {
 	if git.IsURL(repo) {
 		return cmp.Or(forgeName(repo), localName(git.WithoutCredentials(repo))), nil
@@ -26,7 +26,7 @@ func Name(ctx context.Context, repo string) (string, error) {
 	return nameOf(opened), nil
 }
 
-// nameOf goes by the git folder, which all work trees of a repository share.
+// nameOf goes by the git directory, which all work trees of a repository share.
 func nameOf(repo *git.Repo) string {
 	return cmp.Or(forgeName(repo.Origin), localName(filepath.ToSlash(repo.GitDir)))
 }

@@ -35,7 +35,7 @@ type failer interface {
 }
 
 // importTrees writes a history of two commits, without a work tree that could
-// refuse a name. Of paths that clash as file and folder, the later one stays.
+// refuse a name. Of paths that clash as file and directory, the later one stays.
 func importTrees(trees ...tree) string {
 	var stream strings.Builder
 	for i, files := range trees {

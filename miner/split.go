@@ -10,7 +10,7 @@ import (
 
 // split gives each file its role, and with that its patch.
 //
-// Where a file becomes a folder or the reverse, one cannot be made until the
+// Where a file becomes a directory or the reverse, one cannot be made until the
 // other is gone. Since each patch must apply alone, such files share one: the
 // fix if any of them is source, which must not reach the base with the tests.
 func split(l layout.Layout, files []diff.File) []layout.Role {

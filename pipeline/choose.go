@@ -16,7 +16,7 @@ import (
 
 var errNoRepository = usage.Errorf("there is no repository to mine; give its path or URL, or a --config that lists `repositories`")
 
-// choose settles what a build mines: the given repositories, or else the folder's, with the
+// choose settles what a build mines: the given repositories, or else the directory's, with the
 // given settings laid over the stored ones.
 func (j *job) choose(ctx context.Context) error {
 	if j.Repo != "" {
@@ -87,7 +87,7 @@ func (j *job) chooseDir(ctx context.Context) error {
 	return nil
 }
 
-// givenOrStored names the given repositories. Where none is given, it returns those that the folder has not stopped.
+// givenOrStored names the given repositories. Where none is given, it returns those that the directory has not stopped.
 func (j *job) givenOrStored(ctx context.Context, was memory) ([]task.Repository, error) {
 	if len(j.Repositories) > 0 {
 		if err := j.recognise(ctx, was); err != nil {
@@ -117,7 +117,7 @@ func checkOnlyOne(opts Options, repositories int) error {
 	return nil
 }
 
-// recognise gives each unnamed repository the name that the folder has for it.
+// recognise gives each unnamed repository the name that the directory has for it.
 func (j *job) recognise(ctx context.Context, was memory) error {
 	j.Repositories = slices.Clone(j.Repositories)
 	for i, r := range j.Repositories {
@@ -199,7 +199,7 @@ func (m memory) hasTaskBefore(repo, since string) (bool, error) {
 	return false, nil
 }
 
-// checkRelated refuses a folder that shares no repository with those given.
+// checkRelated refuses a directory that shares no repository with those given.
 func checkRelated(dir string, was memory, given []task.Repository) error {
 	if len(was.repositories()) == 0 || slices.ContainsFunc(given, func(r task.Repository) bool { return was.has(r.Settings.Repo) }) {
 		return nil
@@ -211,7 +211,7 @@ func checkRelated(dir string, was memory, given []task.Repository) error {
 	return usage.Errorf("%s holds the dataset of %s, not of %s; choose another folder", dir, was.repositories()[0].Repo, strings.Join(names, ", "))
 }
 
-// absolute gives a path back as it is where the working folder cannot be told.
+// absolute gives a path back as it is where the working directory cannot be told.
 func absolute(path string) string {
 	if whole, err := filepath.Abs(path); err == nil {
 		return whole

@@ -29,7 +29,7 @@ type CacheItem struct {
 }
 
 // Clean bounds the cache by removing what was used longest ago. It returns the
-// cache's folder and all that it held. No dataset and no verdict is in the cache.
+// cache's directory and all that it held. No dataset and no verdict is in the cache.
 func Clean(ctx context.Context, opts CleanOptions) (dir string, items []CacheItem, err error) {
 	shared, err := cache.Open()
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// edits are what people, and vetting, have said of a folder's tasks.
+// edits are what people, and vetting, have said of a directory's tasks.
 type edits struct {
 	statements map[string]string
 	decisions  review.Decisions
@@ -61,7 +61,7 @@ func (e edits) withVetting(t task.Task) (task.Task, error) {
 	return t, err
 }
 
-// revise leaves a stored task as it is, unless the edits say otherwise. A folder
+// revise leaves a stored task as it is, unless the edits say otherwise. A directory
 // without decisions may be a copy that lacks their file, so it takes none back.
 func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {
 	statement := cmp.Or(e.statements[t.InstanceID], t.ProblemStatement)
@@ -104,7 +104,7 @@ func sameText(a, b string) bool {
 	return a == b || strings.TrimSpace(ends.Replace(a)) == strings.TrimSpace(ends.Replace(b))
 }
 
-// rewrite passes each task of a locked folder through change.
+// rewrite passes each task of a locked directory through change.
 func rewrite(ctx context.Context, dir string, warn func(string), change func(*dataset.Dataset, task.Task) (task.Task, error)) error {
 	data, err := dataset.Open(dir)
 	if err != nil {

@@ -26,13 +26,13 @@ func Checkout(ctx context.Context, dir, id, dest string) (warnings []string, err
 
 // ShellOptions configure [Shell].
 type ShellOptions struct {
-	// Dir is the dataset's folder, and ID names the task as for [Find].
+	// Dir is the dataset's directory, and ID names the task as for [Find].
 	Dir, ID string
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
 	// Credentials are for private registries, should the dependencies have to be installed.
 	Credentials task.Credentials
-	// Limits, if set, replace those that the folder was built with on this machine.
+	// Limits, if set, replace those that the directory was built with on this machine.
 	Limits task.Limits
 	// Warn may be nil.
 	Warn func(string)

@@ -17,7 +17,7 @@ import (
 )
 
 // job is what the steps of one call share. Once it has changes, it holds the
-// folder's lock.
+// directory's lock.
 type job struct {
 	Options
 	// wanted are the repositories to mine, each with its name.
@@ -38,7 +38,7 @@ type job struct {
 	// share is set where the job is one shard, and owned holds its ids.
 	share *store.Share
 	owned map[string]bool
-	// shards are the folders that are being merged, and merged holds their ids.
+	// shards are the directories that are being merged, and merged holds their ids.
 	shards  []string
 	merged  map[string]bool
 	leftOut []Failure
@@ -62,7 +62,7 @@ func (j *job) close() {
 	}
 }
 
-// forget drops what was read of the folder.
+// forget drops what was read of the directory.
 func (j *job) forget() {
 	if j.past != nil {
 		j.past.close()

@@ -8,12 +8,12 @@ import (
 	"time"
 )
 
-// idleInterval is how long the processors are watched before a job is added.
+// idleInterval is how long the CPUs are watched before a job is added.
 const idleInterval = 3 * time.Second
 
 // crew decides how many candidates are validated at once. Unless a number is
-// given, that is one a processor, and up to twice as many while suites that
-// mostly wait leave processors idle.
+// given, that is one a CPU, and up to twice as many while suites that
+// mostly wait leave CPUs idle.
 type crew struct {
 	least, most int
 	// idle is the machine's idle time at the last look.

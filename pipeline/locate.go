@@ -14,7 +14,7 @@ import (
 )
 
 // locate tells by their commits which of the dataset's repositories the unnamed locations are.
-// A name alone proves little: many folders are called api.
+// A name alone proves little: many directories are called api.
 func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.State) error {
 	stored := data.Manifest.Settings
 	if j.Repo != "" && stored.Repo == "" {

@@ -15,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// memory is what a folder has stored of earlier calls.
+// memory is what a directory has stored of earlier calls.
 type memory struct {
 	// state is zero without private state, and data is nil without a dataset.
 	state store.State
@@ -24,7 +24,7 @@ type memory struct {
 	settings task.Settings
 }
 
-// remember reads the folder, and locks one that is in use. The caller closes the result.
+// remember reads the directory, and locks one that is in use. The caller closes the result.
 func (j *job) remember() (memory, error) {
 	var was memory
 	err := dataset.CheckWritable(j.Dir)
@@ -76,7 +76,7 @@ func (m memory) repositories() []task.Settings {
 
 func (m memory) has(repo string) bool { return repo != "" && m.settings.For(repo).Repo == repo }
 
-// exportedSettings are those of the folder's manifest, and zero where there is none.
+// exportedSettings are those of the directory's manifest, and zero where there is none.
 func exportedSettings(dir string) (task.Settings, error) {
 	if !dataset.Is(dir) {
 		return task.Settings{}, nil

@@ -12,9 +12,9 @@ import (
 
 // MergeOptions configure [Merge].
 type MergeOptions struct {
-	// Dir is the dataset's folder: the one that the shards began from, or a new one.
+	// Dir is the dataset's directory: the one that the shards began from, or a new one.
 	Dir string
-	// Shards are the folders of all shards of one piece of work, in any order. They are only read.
+	// Shards are the directories of all shards of one piece of work, in any order. They are only read.
 	Shards []string
 	// Progress and Warn may be nil.
 	Progress func(task.Progress)
@@ -107,7 +107,7 @@ func (j *job) borrow(share store.Share, isNew bool) error {
 	return nil
 }
 
-// joinSettings takes the shards' settings as a build on the folder would: its window keeps its start.
+// joinSettings takes the shards' settings as a build on the directory would: its window keeps its start.
 func (j *job) joinSettings(context.Context) error {
 	if err := j.openMined(j.store()); err != nil {
 		return err
@@ -127,7 +127,7 @@ func (j *job) joinSettings(context.Context) error {
 	return j.saveState(j.mined.Changes())
 }
 
-// endMerge has a new folder go on from the revision that the shards began from.
+// endMerge has a new directory go on from the revision that the shards began from.
 func (j *job) endMerge(share store.Share, isNew bool) error {
 	now, _, err := baseOf(j.Dir)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// readShares puts the folders in j.shards by their numbers, or names each fault.
+// readShares puts the directories in j.shards by their numbers, or names each fault.
 func (j *job) readShares(dirs []string) ([]store.Share, error) {
 	var shares []store.Share
 	var faults []string
@@ -95,7 +95,7 @@ func checkFiles(dir string) error {
 	return nil
 }
 
-// checkTarget refuses a folder that would lose something.
+// checkTarget refuses a directory that would lose something.
 func (j *job) checkTarget(share store.Share) error {
 	now, _, err := baseOf(j.Dir)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// mine writes nothing until it has changes, so bad input leaves no folder behind.
+// mine writes nothing until it has changes, so bad input leaves no directory behind.
 // It fails only if each repository does.
 func (j *job) mine(ctx context.Context) error {
 	all := new(spool)

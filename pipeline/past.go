@@ -19,7 +19,7 @@ type past struct {
 	byKey   map[key]*entry
 	dropped map[key]task.Dropped
 	retired map[key]task.Evidence
-	// own are the tasks of the folder that is being written, and ownDropped its other changes.
+	// own are the tasks of the directory that is being written, and ownDropped its other changes.
 	own, ownDropped map[key]bool
 	// versions has, for each repository, the toolchain version that its latest task of each language records.
 	versions map[string]map[string]string
@@ -27,7 +27,7 @@ type past struct {
 	damage error
 }
 
-// readPast reads the folder that is being written, which may have no dataset, and then the shards.
+// readPast reads the directory that is being written, which may have no dataset, and then the shards.
 func readPast(own string, shards []string) (*past, error) {
 	p := &past{
 		byKey: map[key]*entry{}, dropped: map[key]task.Dropped{}, retired: map[key]task.Evidence{},

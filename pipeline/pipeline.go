@@ -4,7 +4,7 @@
 // joins work that was shared out.
 //
 // Each verdict is stored as it is reached, so a call that is cancelled goes on
-// from there when it is made again. A folder's settings hold until a call gives
+// from there when it is made again. A directory's settings hold until a call gives
 // others, and its tasks stay whatever a later call finds.
 package pipeline
 
@@ -29,7 +29,7 @@ type Options struct {
 	Repositories []task.Repository
 	// Stop names repositories of the dataset that [Refresh] is no longer to mine, until they are given again.
 	Stop []string
-	// Dir is the dataset's folder. For [Build] and [Mine] the default is
+	// Dir is the dataset's directory. For [Build] and [Mine] the default is
 	// datasets/OWNER__NAME, or datasets/combined for several repositories.
 	Dir string
 	// Settings are laid over those that Dir has stored, and must have Since where it has none.
@@ -59,13 +59,13 @@ type Options struct {
 	Credentials task.Credentials
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
-	// Jobs is how many candidates are validated at once, by default one a processor,
-	// and more while processors are idle.
+	// Jobs is how many candidates are validated at once, by default one a CPU,
+	// and more while CPUs are idle.
 	Jobs int
-	// Shard, if set, leaves all but a share of the candidates to other calls. [Merge] joins their folders.
+	// Shard, if set, leaves all but a share of the candidates to other calls. [Merge] joins their directories.
 	Shard Shard
-	// Spread, if set, is called in the place of validation, with the mined folder. It has
-	// each shard validated elsewhere, with that folder as Dir, and returns theirs.
+	// Spread, if set, is called in the place of validation, with the mined directory. It has
+	// each shard validated elsewhere, with that directory as Dir, and returns theirs.
 	Spread func(ctx context.Context, dir string) (shards []string, err error)
 	// Progress and Warn may be nil. Progress is called once at a time.
 	Progress func(task.Progress)
@@ -84,7 +84,7 @@ func Build(ctx context.Context, opts Options) (*Result, error) {
 	return run(ctx, opts, (*job).choose, (*job).probe, (*job).mine, (*job).finish)
 }
 
-// Mine finds the changes and stores them in the dataset's folder. It runs none
+// Mine finds the changes and stores them in the dataset's directory. It runs none
 // of the repository's code.
 func Mine(ctx context.Context, opts Options) (*Result, error) {
 	return run(ctx, opts, (*job).choose, (*job).mine, (*job).account, (*job).tally)
@@ -99,7 +99,7 @@ func Validate(ctx context.Context, opts Options) (*Result, error) {
 	return run(ctx, opts, (*job).resume, (*job).adjust, (*job).account, (*job).validate, (*job).tally)
 }
 
-// Export writes the dataset from the verdicts that there are, and applies the folder's reviews
+// Export writes the dataset from the verdicts that there are, and applies the directory's reviews
 // and statements. For a dataset without private state it does only that.
 func Export(ctx context.Context, opts Options) (*Result, error) {
 	return run(ctx, opts, (*job).resumeOrKeep, (*job).account, (*job).tally, (*job).export)

@@ -22,7 +22,7 @@ func openDataset(dir string) (*dataset.Dataset, error) {
 	return dataset.Open(dir)
 }
 
-// lockDataset makes no folder where there is no dataset.
+// lockDataset makes no directory where there is no dataset.
 func lockDataset(dir string) (io.Closer, error) {
 	data, err := openDataset(dir)
 	if err != nil {
@@ -54,7 +54,7 @@ func Tasks(dir string) iter.Seq2[task.Task, error] {
 }
 
 // Dropped returns the changes that gave no task, by landing time. It works as
-// soon as the folder has been mined. Details are whole where the folder has its
+// soon as the directory has been mined. Details are whole where the directory has its
 // private state, and else cut to their first line.
 func Dropped(dir string) ([]task.Dropped, error) {
 	j := &job{Options: Options{Dir: dir}}
@@ -81,7 +81,7 @@ type Entry struct {
 	Dropped *task.Dropped
 	// Review is "accepted", "rejected" or "undecided" for a task.
 	Review string
-	// Log is what its validation printed, where that happened in this folder.
+	// Log is what its validation printed, where that happened in this directory.
 	Log string
 }
 

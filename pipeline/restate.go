@@ -31,7 +31,7 @@ func (j *job) mayRestate(e *entry, edits edits) bool {
 	if e.twin == nil || hasFile {
 		return false
 	}
-	// A folder without any statement's file may be a copy that lacks them.
+	// A directory without any statement's file may be a copy that lacks them.
 	if e.statementSource == task.SourceManual && !exists(filepath.Join(j.Dir, dataset.StatementDir)) {
 		return j.Restate
 	}

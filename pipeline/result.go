@@ -12,7 +12,7 @@ import (
 
 // Result accounts for every change in the window. Its lists go by landing time.
 type Result struct {
-	// Dir is the dataset's folder.
+	// Dir is the dataset's directory.
 	Dir string
 	// Candidates counts the changes that touch tests and source.
 	Candidates int

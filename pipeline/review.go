@@ -21,17 +21,17 @@ import (
 
 // ReviewOptions configure [Review].
 type ReviewOptions struct {
-	// Dir is the dataset's folder. Its source repository is not needed.
+	// Dir is the dataset's directory. Its source repository is not needed.
 	Dir string
 	// Reviewer names the person.
 	Reviewer string
-	// Port is on the loopback. The default is the same for each review of a folder, if it is free.
+	// Port is on the loopback. The default is the same for each review of a directory, if it is free.
 	Port int
 	// Ready is told the page's address, which holds a secret.
 	Ready func(address string)
 }
 
-// Review serves the review page until ctx ends. Each decision goes to the folder's
+// Review serves the review page until ctx ends. Each decision goes to the directory's
 // text files and to the dataset at once. Decisions that came from others are applied first.
 func Review(ctx context.Context, opts ReviewOptions) error {
 	if strings.TrimSpace(opts.Reviewer) == "" {
@@ -72,7 +72,7 @@ func (d *desk) close() {
 	}
 }
 
-// Refresh reads the folder again. Its lock keeps fixmine out, but neither git nor an editor.
+// Refresh reads the directory again. Its lock keeps fixmine out, but neither git nor an editor.
 func (d *desk) Refresh(ctx context.Context) error {
 	if err := d.readTasks(); err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 type Shard struct {
 	// Index is from 1 to Count.
 	Index, Count int
-	// Dir, if set, is the shard's own folder. It starts as a copy of the dataset's, which
+	// Dir, if set, is the shard's own directory. It starts as a copy of the dataset's, which
 	// is only read. Otherwise the work is done in that, so each shard needs its own copy.
 	Dir string
 }
@@ -69,7 +69,7 @@ func assign(pieces []piece, count int) [][]string {
 	return shards
 }
 
-// baseOf digests a folder's dataset. It is empty where there is none.
+// baseOf digests a directory's dataset. It is empty where there is none.
 func baseOf(dir string) (digest string, revision int, _ error) {
 	if !dataset.Is(dir) {
 		return "", 0, nil
@@ -83,7 +83,7 @@ func baseOf(dir string) (digest string, revision int, _ error) {
 	return cache.Key(string(files)), data.Manifest.Revision, nil
 }
 
-// seed moves the job to the shard's own folder, and copies the dataset there unless an earlier call has.
+// seed moves the job to the shard's own directory, and copies the dataset there unless an earlier call has.
 func (j *job) seed(context.Context) error {
 	from := absolute(j.Dir)
 	if j.Shard.Dir == "" || absolute(j.Shard.Dir) == from {
@@ -168,7 +168,7 @@ func (j *job) copyDataset(share store.Share) error {
 }
 
 // restartShard has a shard that began from no dataset begin from none again, since all shards must see the
-// same work. It leaves a folder alone in which anyone has run or reviewed a task.
+// same work. It leaves a directory alone in which anyone has run or reviewed a task.
 func (j *job) restartShard(context.Context) error {
 	if j.Shard.Count == 0 || j.Shard.Dir != "" {
 		return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// RunShard is [evaluate.Run] for one shard. It returns the folder that has the run, and the shard's tasks.
+// RunShard is [evaluate.Run] for one shard. It returns the directory that has the run, and the shard's tasks.
 func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir string, ids []string, err error) {
 	_, err = run(ctx, Options{Dir: opts.Dir, Shard: shard, Warn: opts.Warn}, (*job).seed, func(j *job, ctx context.Context) error {
 		if err := j.shareTasks(store.Share{Stage: store.StageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}, opts.Filter); err != nil {

@@ -76,7 +76,7 @@ func mirror(ctx context.Context, url, access string, fetch func(ctx context.Cont
 	return path, cache.Stamp(path)
 }
 
-// defaultDir is under the working folder, or beside the repository where that
+// defaultDir is under the working directory, or beside the repository where that
 // would be inside one: a repository is never written to.
 func defaultDir(name string, repos []string) string {
 	leaf := strings.ReplaceAll(name, "/", "__")

@@ -40,7 +40,7 @@ func readStatements(folder string, known func(id string) bool, warn func(string,
 	return texts, nil
 }
 
-// readStatement follows no link: the folder may be a stranger's, and the text is published.
+// readStatement follows no link: the directory may be a stranger's, and the text is published.
 func readStatement(path string, entry fs.DirEntry) (string, error) {
 	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxStatement {
 		return "", fmt.Errorf("a statement is a plain file of at most %d MiB; replace it", maxStatement>>20)

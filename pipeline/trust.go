@@ -60,7 +60,7 @@ type Foreign struct {
 	code  []trust.Code
 }
 
-// FindForeign reads a dataset's folder. It runs nothing and changes nothing.
+// FindForeign reads a dataset's directory. It runs nothing and changes nothing.
 func FindForeign(dir string) (Foreign, error) {
 	found := Foreign{Recipes: []task.Recipe{}, Addresses: []string{}}
 	state, stateErr := store.At(dir).State()

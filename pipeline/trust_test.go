@@ -24,7 +24,7 @@ func becomeAnotherUser(t *testing.T) {
 	t.Setenv("FIXMINE_CACHE", dir)
 }
 
-// The reader gets the maker's folder whole, with its private state.
+// The reader gets the maker's directory whole, with its private state.
 func TestADatasetsCommandsGetNothingUntilTheyAreTheReaders(t *testing.T) {
 	sandboxtest.Open(t)
 	testutil.NeedProgram(t, "curl")

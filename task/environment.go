@@ -13,9 +13,9 @@ type Environment struct {
 	ToolchainVersion string `json:"toolchain_version"`
 	// Projects lists them all, where a language has several or the config's commands
 	// are not for every one. The dependencies and locks of a language's further
-	// projects have the project's folder and ": " before them.
+	// projects have the project's directory and ": " before them.
 	Projects []Project `json:"projects,omitempty"`
-	// Folders gives the folder of each language's first project, unless that is the root.
+	// Folders gives the directory of each language's first project, unless that is the root.
 	Folders map[string]string `json:"folders,omitempty"`
 	// Dependencies are the third-party packages that were installed, sorted,
 	// each with its version in the package manager's own spelling.
@@ -55,7 +55,7 @@ func (e Environment) Versions() map[string]string {
 type Recipe struct {
 	// Language is "go", "python", "javascript", "rust", "java", "php" or "other".
 	Language string `json:"language,omitempty"`
-	// Paths limit mining and the suite to these folders.
+	// Paths limit mining and the suite to these directories.
 	Paths []string `json:"paths,omitempty"`
 	// Install puts third-party dependencies in place, with network.
 	Install []string `json:"install,omitempty"`

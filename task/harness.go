@@ -3,7 +3,7 @@ package task
 // Harness is all that shapes a run's score. It holds no credential.
 type Harness struct {
 	// Agent is a preset's name, "command" or "predictions". Command is the shell
-	// text that starts it, and AgentVersion its release or a digest of its folder.
+	// text that starts it, and AgentVersion its release or a digest of its directory.
 	Agent        string `json:"agent"`
 	AgentVersion string `json:"agent_version,omitempty"`
 	Command      string `json:"command,omitempty"`

@@ -33,7 +33,7 @@ type Options struct {
 	Credentials task.Credentials
 	// Preferred gives, by language, the toolchain version to take where the project allows it.
 	Preferred map[string]string
-	// Hide names further host folders that no sandbox may see.
+	// Hide names further host directories that no sandbox may see.
 	Hide []string
 	// Snapshot, if set, gives the base of a change that is already a task, and nil for any other.
 	// Such a change is judged even after its commits have left the repository.

@@ -16,16 +16,16 @@ import (
 
 // VerifyOptions configure [Verify].
 type VerifyOptions struct {
-	// Dir is the dataset's folder. Its source repository is not needed.
+	// Dir is the dataset's directory. Its source repository is not needed.
 	Dir string
 	task.Filter
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
-	// Jobs is how many tasks are checked at once, by default one a processor.
+	// Jobs is how many tasks are checked at once, by default one a CPU.
 	Jobs int
 	// TimeoutSeconds, if set, replaces the dataset's limit for one test run.
 	TimeoutSeconds float64
-	// Limits, if set, replace those that the folder was built with on this machine.
+	// Limits, if set, replace those that the directory was built with on this machine.
 	Limits task.Limits
 	// Credentials are for private registries.
 	Credentials task.Credentials

@@ -41,7 +41,7 @@ func newVetted(t task.Task) Vetted {
 }
 
 // Vet undoes each code hunk of each fix in turn, and sees whether a listed test
-// notices. It stores each result in the folder's private state as it is reached.
+// notices. It stores each result in the directory's private state as it is reached.
 // A task that cannot be vetted is warned of, and is returned as it was.
 func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 	chosen, err := selection.New(opts.Dir, opts.Filter)

@@ -210,7 +210,7 @@ func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 	at.run(0, `"unjudged":1`, "refresh", "out", "--strict", "--json") // The dataset keeps up again.
 }
 
-// A folder or a link to itself in a file's place cannot be read by root either.
+// A directory or a link to itself in a file's place cannot be read by root either.
 func TestWhatCannotBeReadStopsABuild(t *testing.T) {
 	t.Parallel()
 	p := newShellProject(t, "")
@@ -266,7 +266,7 @@ func TestARepositoryThatIsLeftOffStays(t *testing.T) {
 	at.run(0, "4 tasks", "build", "--out", "out")
 	at.expect(want, "a build with older state")
 
-	// Shards cannot know what the folder has stored.
+	// Shards cannot know what the directory has stored.
 	at.run(0, "", "build", projects[0].Dir, "--name", "acme/r0", "--since", "2026-03-02", "--config", projects[0].config, "--shard", "1/1", "--out", "shard")
 	at.run(1, "built without settings that out has stored", "merge", "out", "shard")
 	at.run(0, "", "build", "--config", "repos.yaml", "--limit", "1", "--until", "2026-03", "--shard", "1/1", "--out", "shard")
@@ -315,7 +315,7 @@ func TestAStrangersAddressesGetNoCredentials(t *testing.T) {
 	}
 }
 
-// asFirstRules makes a folder look as if the first rules had listed too few tests, and had dropped the last task.
+// asFirstRules makes a directory look as if the first rules had listed too few tests, and had dropped the last task.
 func (p place) asFirstRules() {
 	dir := p.dir + "/out"
 	tasks := p.tasks()

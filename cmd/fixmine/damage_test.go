@@ -14,7 +14,7 @@ import (
 	"github.com/fixmine/fixmine/internal/testutil"
 )
 
-// smallDisk mounts $1 KiB at the folder $2, builds, and builds again with room.
+// smallDisk mounts $1 KiB at the directory $2, builds, and builds again with room.
 // The listed options name the owner by an id of the host, which the namespace would refuse.
 const smallDisk = `mkdir -p "$2"; mount -t tmpfs -o size="$1k" small "$2"; folder=$2; shift 2
 fixmine "$@" --out out 2>said; echo $? >code

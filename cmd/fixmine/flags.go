@@ -113,7 +113,7 @@ func choices(cmd *cobra.Command, flag string, values ...string) {
 
 var completeDir = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 
-// completeDirAndID completes a dataset's folder, and then the id of one of its tasks.
+// completeDirAndID completes a dataset's directory, and then the id of one of its tasks.
 func completeDirAndID(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	if len(args) != 1 {
 		return nil, cobra.ShellCompDirectiveFilterDirs

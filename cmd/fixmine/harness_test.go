@@ -24,7 +24,7 @@ tar -chf - --hard-dereference --exclude=testdata --exclude='*_test.go' --exclude
 	-C empty tmp etc root -C "$(go env GOROOT)" ./bin/go ./pkg ./src ./VERSION ./go.env 2>/dev/null |
 	docker import --change 'ENV PATH=/go/bin:/usr/bin:/bin' - "$PREFIX/base"`
 
-// bench is a folder to run shell text in, with the real program first on PATH.
+// bench is a directory to run shell text in, with the real program first on PATH.
 type bench struct {
 	dir string
 	env []string

@@ -72,7 +72,7 @@ func (p *shellProject) buildArgs(more ...string) []string {
 	return append([]string{"build", p.Dir, "--since", "2026-03-02", "--name", "acme/lib", "--config", p.config}, more...)
 }
 
-// place is a folder with a cache and a dataset of its own.
+// place is a directory with a cache and a dataset of its own.
 type place struct {
 	t   *testing.T
 	dir string
@@ -92,7 +92,7 @@ func (p place) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// build writes to the folder "out", and returns what was printed.
+// build writes to the directory "out", and returns what was printed.
 func (p place) build(args []string) string {
 	p.t.Helper()
 	out, err := p.command("fixmine", append(args, "--out", "out")...).CombinedOutput()

@@ -18,7 +18,7 @@ import (
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
-// review serves the folder "out" until stop is called.
+// review serves the directory "out" until stop is called.
 func (p place) review(reviewer string) (address string, stop func()) {
 	cmd := p.command("fixmine", "review", "out", "--reviewer", reviewer)
 	cmd.Stderr = p.t.Output()
@@ -218,7 +218,7 @@ func checkRestart(at place, page tab) {
 	at.wantReview("While it was down.", `"verdict":"accept"`)
 }
 
-// checkPull changes the folder's files as git would.
+// checkPull changes the directory's files as git would.
 func checkPull(at place, page tab) {
 	path := at.dir + "/out/reviews.jsonl"
 	reviews, err := os.ReadFile(path)

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Fill copies the scenarios that glob matches to a new folder, which it returns,
+// Fill copies the scenarios that glob matches to a new directory, which it returns,
 // with each mark replaced by the text that follows it.
 func Fill(t *testing.T, glob string, marks ...string) string {
 	dir := t.TempDir()

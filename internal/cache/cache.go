@@ -1,4 +1,4 @@
-// Package cache lays out the folder that runs of fixmine share. All of it can
+// Package cache lays out the directory that runs of fixmine share. All of it can
 // be deleted between runs.
 //
 //	agents/KEY/              installs of agents
@@ -28,7 +28,7 @@ import (
 	"github.com/fixmine/fixmine/internal/disk"
 )
 
-// The folders of a scope.
+// The directories of a scope.
 const (
 	Install      = "install"
 	Environments = "envs"
@@ -44,10 +44,10 @@ var (
 	tempShape = regexp.MustCompile(`^[A-Z2-7]{26,}$`)
 )
 
-// Dir is the cache folder.
+// Dir is the cache directory.
 type Dir string
 
-// Open finds the cache folder and makes it if need be.
+// Open finds the cache directory and makes it if need be.
 func Open() (Dir, error) {
 	path := os.Getenv("FIXMINE_CACHE")
 	if path == "" {
@@ -108,7 +108,7 @@ func Key(parts ...string) string {
 	return hex.EncodeToString(sum[:keyBytes])
 }
 
-// Temp makes a folder for this process, and clears away those that killed
+// Temp makes a directory for this process, and clears away those that killed
 // processes have left. Calling done removes it.
 func (d Dir) Temp() (path string, done func() error, err error) {
 	d.sweepTemp()
@@ -124,7 +124,7 @@ func (d Dir) sweepTemp() {
 	others, _ := os.ReadDir(d.Path("tmp"))
 	for _, other := range others {
 		path := d.Path("tmp", other.Name())
-		// A new folder may not be locked yet. Once it holds more than its lock, it has been.
+		// A new directory may not be locked yet. Once it holds more than its lock, it has been.
 		inside, _ := os.ReadDir(path)
 		info, err := other.Info()
 		if err != nil || !info.IsDir() || !tempShape.MatchString(other.Name()) {
@@ -141,7 +141,7 @@ func (d Dir) sweepTemp() {
 	}
 }
 
-// InUse reports whether the process that made a folder with [Dir.Temp] is alive.
+// InUse reports whether the process that made a directory with [Dir.Temp] is alive.
 func InUse(path string) bool {
 	if _, err := os.Stat(path); err != nil {
 		return false
@@ -150,7 +150,7 @@ func InUse(path string) bool {
 	return err != nil || held.Close() != nil
 }
 
-// Remove deletes a folder that sandboxed code has written to, whatever
+// Remove deletes a directory that sandboxed code has written to, whatever
 // permissions it left behind.
 func Remove(path string) error {
 	if os.RemoveAll(path) == nil {

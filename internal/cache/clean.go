@@ -18,7 +18,7 @@ type Item struct {
 	Bytes          int64
 	Used           time.Time
 	Removed, InUse bool
-	// entry is what its users hold, and paths are its files and folders.
+	// entry is what its users hold, and paths are its files and directories.
 	entry string
 	paths []string
 }
@@ -28,7 +28,7 @@ func Touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 
 // Clean removes the items that were used longest ago until at most maxBytes are
 // left, but none that is in use. It returns them all, oldest first. It touches
-// only what fixmine has made, whatever else the folder holds.
+// only what fixmine has made, whatever else the directory holds.
 func (d Dir) Clean(ctx context.Context, maxBytes int64, dryRun bool) ([]Item, error) {
 	if !dryRun {
 		d.sweepTemp()
@@ -112,7 +112,7 @@ func (d Dir) items() (items []Item) {
 }
 
 // isOurs goes by the locks that are taken before an entry is made. Its name is no
-// proof: the cache may be a folder of the user's, and other programs have such ids too.
+// proof: the cache may be a directory of the user's, and other programs have such ids too.
 func isOurs(entry string) bool { return exists(entry+useSuffix) || exists(entry+".lock") }
 
 // keysIn lists the paths in dir that are named by a key, without any suffix.

@@ -46,7 +46,7 @@ func services(into *[]task.Service) reader {
 	}
 }
 
-// hostPath reads a path that starts at the user's home or at the config's folder.
+// hostPath reads a path that starts at the user's home or at the config's directory.
 func hostPath(name, dir string) (string, error) {
 	if inside, ok := strings.CutPrefix(name, "~/"); ok {
 		home, err := os.UserHomeDir()

@@ -8,7 +8,7 @@ import (
 	"github.com/fixmine/fixmine/internal/disk"
 )
 
-// Clone makes the folder to hold the dataset of from, or none if that has none. The
+// Clone makes the directory to hold the dataset of from, or none if that has none. The
 // files are hard links where they can be. It is not one step: the manifest comes last.
 func Clone(from, to string) (err error) {
 	for _, name := range []string{manifestName, stagingDir, CardName, dataDir, snapshotDir, imageDir, subsetDir} {

@@ -1,9 +1,9 @@
-// Package dataset is the stored form of a dataset: its folder, manifest,
+// Package dataset is the stored form of a dataset: its directory, manifest,
 // Parquet files and snapshots. It reads a dataset, and replaces its files as
 // one step; what goes into them is the export stage's to decide.
 //
 // A dataset may come from a stranger. Each file is held against the manifest's
-// hash before it is used, and no name in it leads outside its folder.
+// hash before it is used, and no name in it leads outside its directory.
 package dataset
 
 import (

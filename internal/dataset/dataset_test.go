@@ -37,7 +37,7 @@ func wantError(t *testing.T, err error, texts ...string) {
 	}
 }
 
-// sample returns the folder of a copy of the sample dataset.
+// sample returns the directory of a copy of the sample dataset.
 func sample(t *testing.T) string {
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS("testdata/format1")))

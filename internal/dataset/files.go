@@ -23,7 +23,7 @@ const (
 )
 
 // CheckFiles returns an error for each file that is missing or does not have
-// its hash, and for each file in the dataset's folders that the manifest does not list.
+// its hash, and for each file in the dataset's directories that the manifest does not list.
 func (d *Dataset) CheckFiles() []error {
 	var errs []error
 	for _, name := range slices.Sorted(maps.Keys(d.Manifest.Files)) {

@@ -10,18 +10,18 @@ import (
 )
 
 // Holds reports whether path, which need not exist, is a dataset's
-// folder or a reserved place in one, as it is spelled or through links.
+// directory or a reserved place in one, as it is spelled or through links.
 func Holds(path string) bool {
 	return Is(Resolve(path)) || reservedPlace(path) != ""
 }
 
-// reservedPlace returns the name in a dataset's folder at or below which path lies, if that is fixmine's own.
+// reservedPlace returns the name in a dataset's directory at or below which path lies, if that is fixmine's own.
 func reservedPlace(path string) string {
 	spelled, _ := filepath.Abs(path)
 	for _, place := range []string{spelled, Resolve(path), ThroughLinks(Resolve(path))} {
 		for ; place != filepath.Dir(place); place = filepath.Dir(place) {
 			parent := filepath.Dir(place)
-			// A folder that is mined will be a dataset.
+			// A directory that is mined will be a dataset.
 			if Reserved(filepath.Base(place)) && (Is(parent) || exists(filepath.Join(parent, stateDir, "lock"))) {
 				return filepath.Base(place)
 			}
@@ -46,7 +46,7 @@ func checkOutsideGit(path string) error {
 }
 
 // Resolve returns the one absolute spelling of path, and follows each link but one at its end.
-// The system and [filepath.Clean] disagree on a ".." that follows a link or a missing folder,
+// The system and [filepath.Clean] disagree on a ".." that follows a link or a missing directory,
 // so without this a command could check one place and replace another.
 func Resolve(path string) string {
 	resolved := string(filepath.Separator)

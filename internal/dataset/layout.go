@@ -14,7 +14,7 @@ import (
 // index that this release writes. It reads every version up to this one.
 const Format = 1
 
-// The names in a dataset's folder, with forward slashes.
+// The names in a dataset's directory, with forward slashes.
 const (
 	CardName     = "README.md"
 	manifestName = "manifest.json"
@@ -33,7 +33,7 @@ const (
 	stateDir = ".fixmine"
 	// stagingDir holds the new files of an [Update] until they are in place.
 	stagingDir = ".fixmine-staging"
-	// finderLitter appears wherever a folder was opened on a Mac.
+	// finderLitter appears wherever a directory was opened on a Mac.
 	finderLitter = ".DS_Store"
 )
 
@@ -52,14 +52,14 @@ func damaged(path string, cause any) error {
 }
 
 // listable reports whether a manifest may list name. What it lists is read,
-// replaced and removed, so nothing else in the folder, or outside, may be named.
+// replaced and removed, so nothing else in the directory, or outside, may be named.
 func listable(name string) bool {
 	top, rest, _ := strings.Cut(name, "/")
 	return name == CardName || (top == dataDir || top == snapshotDir || top == imageDir || top == subsetDir) && rest != "" &&
 		fs.ValidPath(name) && !strings.Contains(name, "/.") && !strings.ContainsAny(name, "\\\x00")
 }
 
-// Reserved reports whether name, a path inside a dataset's folder, is or could
+// Reserved reports whether name, a path inside a dataset's directory, is or could
 // become one of fixmine's own. Case is ignored, as some file systems ignore it.
 func Reserved(name string) bool {
 	top, _, _ := strings.Cut(name, "/")

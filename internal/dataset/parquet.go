@@ -36,7 +36,7 @@ const rowGroupSize = 32 << 20
 // WriteParquet writes tasks as one Parquet file, and returns how many.
 func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (count int, err error) {
 	options := []parquet.WriterOption{
-		// Zstandard gives the same bytes on every processor; Snappy does not.
+		// Zstandard gives the same bytes on every CPU; Snappy does not.
 		parquet.Compression(&parquet.Zstd),
 		// The oldest encoding and page layout are those that every reader has.
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),

@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// hold locks a dataset's folder, so that no one opens the dataset while its files
+// hold locks a dataset's directory, so that no one opens the dataset while its files
 // are being replaced. Both are brief. A file system without locks goes without.
 func hold(dir string, how int) (release func()) {
 	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
@@ -46,7 +46,7 @@ func (d *Dataset) rows(name string) (iter.Seq2[task.Task, error], error) {
 	return ReadParquet(d.path(name)), d.CheckFile(name)
 }
 
-// replaced reports whether the folder now holds another revision.
+// replaced reports whether the directory now holds another revision.
 func (d *Dataset) replaced() bool {
 	now, err := Open(d.Dir)
 	if err != nil {

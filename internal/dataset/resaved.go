@@ -27,7 +27,7 @@ func savedBy(path string) (program string) {
 	return program
 }
 
-// resaved lists the Parquet files in the folder if another program has saved the tasks
+// resaved lists the Parquet files in the directory if another program has saved the tasks
 // again: in the place of a listed file, or under a new name with a listed file gone.
 func (d *Dataset) resaved() []string {
 	names, _ := fs.Glob(os.DirFS(d.Dir), dataDir+"/*.parquet") // The pattern is well formed.

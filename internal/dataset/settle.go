@@ -74,7 +74,7 @@ func install(root *os.Root, next Manifest) error {
 	return syncDir(root, ".")
 }
 
-// remove removes a file, and the folders that it leaves empty.
+// remove removes a file, and the directories that it leaves empty.
 func remove(root *os.Root, name string) error {
 	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

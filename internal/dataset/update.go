@@ -15,19 +15,19 @@ import (
 )
 
 // Update replaces a dataset's files as one step. New files wait in a staging
-// folder. Writing the manifest there commits them: from then on [Open] reads
+// directory. Writing the manifest there commits them: from then on [Open] reads
 // the new dataset, and the next update finishes what a crash left undone.
-// The caller keeps two updates of one folder from running at once.
+// The caller keeps two updates of one directory from running at once.
 type Update struct {
 	// Old is the dataset as it was, and has no files if there was none.
 	Old   *Dataset
 	files map[string]string
 }
 
-// bystanders may be in a folder before its dataset is: it may be kept in git, for one.
+// bystanders may be in a directory before its dataset is: it may be kept in git, for one.
 var bystanders = []string{stateDir, stagingDir, StatementDir, ReviewFile, AllowFile, finderLitter, ".git", ".gitattributes"}
 
-// CheckWritable refuses a folder that holds anything but a dataset or fixmine's
+// CheckWritable refuses a directory that holds anything but a dataset or fixmine's
 // state, and one that lies among another dataset's files or git's.
 func CheckWritable(dir string) error {
 	if place := reservedPlace(dir); place != "" && place != stateDir { // Shards are kept in the state.
@@ -54,7 +54,7 @@ func CheckWritable(dir string) error {
 	return nil
 }
 
-// Private names something in a folder that only a master copy should have, or nothing.
+// Private names something in a directory that only a master copy should have, or nothing.
 func Private(dir string) string {
 	names, _ := fs.Glob(os.DirFS(dir), stateDir+"/*") // The pattern is well formed.
 	for _, name := range append(names, StatementDir, ReviewFile, AllowFile) {

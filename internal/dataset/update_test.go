@@ -48,7 +48,7 @@ func TestUpdateCutOffBeforeItsCommit(t *testing.T) {
 func TestUpdateCutOffAfterItsCommit(t *testing.T) {
 	dir := sample(t)
 	u := stage(t, dir)
-	// A file in the place of a folder stops the update after the card has moved.
+	// A file in the place of a directory stops the update after the card has moved.
 	edit(t, dir, "snapshots/new", become("in the way"))
 	wantError(t, u.Commit(u.Old.Manifest), "updating the dataset")
 	check(t, errors.Join(u.Close(), os.Remove(filepath.Join(dir, "snapshots/new"))))

@@ -15,7 +15,7 @@ import (
 
 const unfinished = ".tmp-"
 
-// Write replaces path with what fill writes, making its folder if need be.
+// Write replaces path with what fill writes, making its directory if need be.
 // When fill fails, path is left as it was.
 func Write(path string, fill func(io.Writer) error) (err error) {
 	dir := filepath.Dir(path)

@@ -17,7 +17,7 @@ import (
 
 var urlShape = regexp.MustCompile(`^([a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:)`)
 
-// IsURL reports whether source names a remote and not a folder.
+// IsURL reports whether source names a remote and not a directory.
 func IsURL(source string) bool {
 	return urlShape.MatchString(source)
 }

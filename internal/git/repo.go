@@ -18,7 +18,7 @@ import (
 type Repo struct {
 	// View is the throwaway repository, in which every command runs.
 	View string
-	// GitDir is the user's git folder, the common one for a linked worktree.
+	// GitDir is the user's git directory, the common one for a linked worktree.
 	GitDir string
 	// WorkTree is the user's checkout, and empty for a bare repository.
 	WorkTree string

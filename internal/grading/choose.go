@@ -89,7 +89,7 @@ func (t *trees) isVendored(name string) bool {
 	return strings.HasPrefix(name, "vendor/") && (t.base["vendor/modules.txt"].ID != "" || t.base["composer.json"].ID != "")
 }
 
-// underOwn reports whether a file's folder is the project's own, as _pytest is pytest's.
+// underOwn reports whether a file's directory is the project's own, as _pytest is pytest's.
 func (t *trees) underOwn(name string) bool {
 	return t.base[path.Dir(name)+"/__init__.py"].ID != "" && path.Ext(name) == ".py"
 }

@@ -11,7 +11,7 @@ import (
 var (
 	// alwaysLoaded matches what a runner takes up wherever it is, and no product can use.
 	alwaysLoaded = regexp.MustCompile(`_test\.go$|(?:^|/)(?:__mocks__|__tests__)/`)
-	// suiteName matches the folders in which runners look for tests.
+	// suiteName matches the directories in which runners look for tests.
 	suiteName = regexp.MustCompile(`(?i)^(?:(?:\w+_|unit)?tests?|e2e)$`)
 )
 
@@ -36,7 +36,7 @@ func (t *trees) onlyLooksLikeTest(name string) (bool, error) {
 	case suiteName.MatchString(path.Base(folder)):
 		return false, nil
 	}
-	// The folder is the product's if its code reads it and the tests do not.
+	// The directory is the product's if its code reads it and the tests do not.
 	ofSource, err := t.mentioned(t.givenID, path.Base(folder), t.isSource)
 	if err != nil || !ofSource {
 		return false, err
@@ -52,7 +52,7 @@ func (t *trees) onlyLooksLikeTest(name string) (bool, error) {
 	return !ofTests && !t.listsTestsIn(folder), err
 }
 
-// testFolder returns the outermost folder that makes a file a test, or nothing if only its name does.
+// testFolder returns the outermost directory that makes a file a test, or nothing if only its name does.
 func (t *trees) testFolder(name string) (folder string) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if t.isTest(dir + "/x" + path.Ext(name)) {
@@ -62,7 +62,7 @@ func (t *trees) testFolder(name string) (folder string) {
 	return folder
 }
 
-// listsTestsIn reports whether a listed test's id names the folder.
+// listsTestsIn reports whether a listed test's id names the directory.
 func (t *trees) listsTestsIn(folder string) bool {
 	for unit, names := range t.listed {
 		if strings.Contains(unit+"/"+strings.Join(names, " "), folder+"/") {

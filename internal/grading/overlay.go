@@ -233,7 +233,7 @@ func (t *trees) isTest(name string) bool {
 	return t.layout.Roles(append([]string{name}, t.ofFix...))[0] == layout.Test
 }
 
-// hasFolder reports whether the fixed tree has a file in the folder.
+// hasFolder reports whether the fixed tree has a file in the directory.
 func (t *trees) hasFolder(dir string) bool {
 	for name := range t.fix {
 		if strings.HasPrefix(name, dir+"/") {

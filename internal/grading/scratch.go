@@ -20,7 +20,7 @@ var (
 // scratch returns the patch's new files that look like experiments, and that the rest of it does not
 // mention. Such a file can break a build that takes in whatever it finds. chosen are already dealt with.
 func (t *trees) scratch(chosen seal.Files) (names []string, err error) {
-	// tops holds each new file's outermost new folder, or the file itself.
+	// tops holds each new file's outermost new directory, or the file itself.
 	tops := map[string][]string{}
 	for _, name := range differing(t.base, t.given) {
 		if _, replaced := chosen[name]; replaced || !t.isNew(name) {
@@ -61,7 +61,7 @@ func (t *trees) gainsWord(name, word string) bool {
 	return strings.Count(v.given, word) > strings.Count(v.base, word)
 }
 
-// looksStray judges a new file or folder by its name and place.
+// looksStray judges a new file or directory by its name and place.
 func (t *trees) looksStray(name string) (bool, error) {
 	if path.Ext(name) == ".go" { // Its package uses it without naming it, unless it is a program.
 		text, err := t.Text(t.given[name])

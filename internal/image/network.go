@@ -26,7 +26,7 @@ const doorScheme = "fixmine://"
 // network holds the settings that installs need to reach their registries.
 type network struct {
 	Env map[string]string `json:"env"`
-	// Files are by the variable that names each, and Home by their path in the home folder.
+	// Files are by the variable that names each, and Home by their path in the home directory.
 	Files map[string][]byte `json:"files"`
 	Home  map[string][]byte `json:"home"`
 }

@@ -13,10 +13,10 @@ import (
 // Access is what a sandbox is given.
 type Access struct {
 	Env []string
-	// Path holds folders that come before the system's on PATH, and LatePath after.
+	// Path holds directories that come before the system's on PATH, and LatePath after.
 	Path, LatePath []string
 	Mounts         []sandbox.Mount
-	// Blank names folders inside the sandbox that show as empty.
+	// Blank names directories inside the sandbox that show as empty.
 	Blank []string
 }
 
@@ -39,7 +39,7 @@ func (a *Access) Show(path, target string) {
 }
 
 // Set gives the sandbox one of the user's settings, and the local files that
-// its value names: a certificate bundle, a folder of packages.
+// its value names: a certificate bundle, a directory of packages.
 func (a *Access) Set(name, value string) {
 	if value == "" {
 		return

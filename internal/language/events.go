@@ -10,7 +10,7 @@ import (
 // reporters wrote: a line of JSON each, as it happened, so that a crash loses none.
 type Session struct {
 	// Ready says that collection ended. Until then, Collecting is the last file or
-	// folder begun.
+	// directory begun.
 	Ready      bool
 	Collecting string
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// The folders of a sandbox. They never vary, so that build caches hit and no
+// The directories of a sandbox. They never vary, so that build caches hit and no
 // path tells which task is being run. Toolchains share them, each under names
 // of its own.
 const (
@@ -45,11 +45,11 @@ type Language interface {
 	Name() string
 	// Claims reports whether the file is code in this language.
 	Claims(file string) bool
-	// ManifestNames are the files that make a folder a package or a module.
+	// ManifestNames are the files that make a directory a package or a module.
 	ManifestNames() []string
 	// Programs are those that people run to build and test a project.
 	Programs() []string
-	// Root returns the folder of the project that holds a folder of tree.
+	// Root returns the directory of the project that holds a directory of tree.
 	Root(tree fs.FS, dir string) (root string, ok bool)
 	// Image names the default container image for the project at the root of tree.
 	Image(tree fs.FS) string
@@ -64,7 +64,7 @@ type Language interface {
 var ErrNoTests = errors.New("found no test runner")
 
 // Project is the two sides of a change. Its trees, the paths that a plan is
-// given or returns, and a command's working folder all start at its own root.
+// given or returns, and a command's working directory all start at its own root.
 type Project struct {
 	Base, Fix fs.FS
 	// Dir is that root in the sandbox.
@@ -73,7 +73,7 @@ type Project struct {
 	// Others are the further projects of this language that the change touches.
 	// Only their trees, Dir and Place are set.
 	Others []Project
-	// Paths are the folders that the suite is limited to, if any.
+	// Paths are the directories that the suite is limited to, if any.
 	Paths   Paths
 	Machine *Machine
 	// Version stands in for the git tags that a sealed repository lacks.
@@ -90,7 +90,7 @@ type Project struct {
 	ReportDepth int
 }
 
-// Nested returns the folders of those other projects that lie inside this one.
+// Nested returns the directories of those other projects that lie inside this one.
 func (p Project) Nested() (dirs []string) {
 	for _, other := range p.Others {
 		if inside, ok := strings.CutPrefix(other.Dir, p.Dir+"/"); ok {
@@ -100,15 +100,15 @@ func (p Project) Nested() (dirs []string) {
 	return dirs
 }
 
-// Paths are folders. None means everything.
+// Paths are directories. None means everything.
 type Paths []string
 
-// Hold reports whether a file or folder lies in one of the paths.
+// Hold reports whether a file or directory lies in one of the paths.
 func (p Paths) Hold(name string) bool {
 	return len(p) == 0 || slices.ContainsFunc(p, func(dir string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") })
 }
 
-// Meet reports whether a folder lies in one of the paths, or holds one.
+// Meet reports whether a directory lies in one of the paths, or holds one.
 func (p Paths) Meet(dir string) bool { return p.Hold(dir) || slices.ContainsFunc(p, Paths{dir}.Hold) }
 
 // Plan sets one project up and tests it.
@@ -118,7 +118,7 @@ type Plan interface {
 	// the project's own. Its result depends on Facts().Manifests alone, and on
 	// the date if Facts().Dated.
 	Install(ctx context.Context, site Site) (Installed, error)
-	// Copies returns the folders of DepsDir that hold a release of the project
+	// Copies returns the directories of DepsDir that hold a release of the project
 	// which may be later than the base. deps is DepsDir.
 	Copies(deps fs.FS) []string
 	// Align lets tree use the dependencies that the fix adds, so that tests can
@@ -174,7 +174,7 @@ type Site struct {
 // Last is the side that has the fix's manifests.
 func (s Site) Last() Shell { return s.Sides[len(s.Sides)-1] }
 
-// The folders of [Site.Root].
+// The directories of [Site.Root].
 const (
 	SiteDeps  = "deps"
 	SiteCache = "downloads"
@@ -186,9 +186,9 @@ type Installed struct {
 	Commands     []string `json:"commands"`
 	// Locks holds the lock files that it made, by name.
 	Locks map[string]string `json:"locks,omitempty"`
-	// Binds show folders of DepsDir in further places.
+	// Binds show directories of DepsDir in further places.
 	Binds []Bind `json:"grafts,omitempty"`
-	// Private names folders that hold a copy of the project which the build
+	// Private names directories that hold a copy of the project which the build
 	// needs. An agent does not see them.
 	Private []string `json:"private,omitempty"`
 	// Missing says what could not be installed for a side part of the project.
@@ -196,8 +196,8 @@ type Installed struct {
 	Missing string `json:"missing,omitempty"`
 }
 
-// Bind shows the folder From, a path in DepsDir, at the absolute path To. With
-// no From, To is an empty folder that takes writes.
+// Bind shows the directory From, a path in DepsDir, at the absolute path To. With
+// no From, To is an empty directory that takes writes.
 type Bind struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to"`

@@ -95,7 +95,7 @@ func (m *Machine) Show(access *Access, path string) {
 	}
 }
 
-// Home is the user's home folder on the host.
+// Home is the user's home directory on the host.
 func Home() string {
 	home, _ := os.UserHomeDir()
 	return home

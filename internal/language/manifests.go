@@ -66,7 +66,7 @@ func HasAny(tree fs.FS, names ...string) bool {
 	})
 }
 
-// Above lists dir and the folders above it that have one of the named files, the nearest first.
+// Above lists dir and the directories above it that have one of the named files, the nearest first.
 func Above(tree fs.FS, dir string, names ...string) (dirs []string) {
 	for ; ; dir = path.Dir(dir) {
 		if sub, err := fs.Sub(tree, dir); err == nil && HasAny(sub, names...) {
@@ -84,7 +84,7 @@ func Text(tree fs.FS, name string) string {
 	return text
 }
 
-// Walk visits the files of tree, but for those in hidden folders and in folders
+// Walk visits the files of tree, but for those in hidden directories and in directories
 // with one of the names.
 func Walk(tree fs.FS, visit func(name string), skipped ...string) {
 	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, _ error) error { // What cannot be read is not there.

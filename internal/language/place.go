@@ -2,7 +2,7 @@ package language
 
 import "path"
 
-// Place is a folder, in DepsDir and in BuildDir, for what a project cannot share
+// Place is a directory, in DepsDir and in BuildDir, for what a project cannot share
 // with another of its language. The first project of a language has the empty one.
 type Place string
 

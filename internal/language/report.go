@@ -69,7 +69,7 @@ const WholeSuite = "."
 type Report struct {
 	Results map[string]Result
 	// Broken holds the units that could not be built or collected, with the
-	// cause. A folder stands for the units in it.
+	// cause. A directory stands for the units in it.
 	Broken map[string]string
 	// Crashed holds the units whose run ended early, in the same way.
 	Crashed map[string]bool

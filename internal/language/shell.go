@@ -24,7 +24,7 @@ type Command struct {
 	// Title stands for the command in logs and errors.
 	Title string
 	Argv  []string
-	// Dir is the working folder: absolute, or from the project's root.
+	// Dir is the working directory: absolute, or from the project's root.
 	Dir string
 	Env []string
 	// Inputs are files to put in ExchangeDir, by name.

@@ -90,7 +90,7 @@ func (p Project) MayBe(name string) bool {
 
 var (
 	wordBreak = regexp.MustCompile(`[^\w./@!-]+`)
-	// release follows a package's name in the name of a file or folder.
+	// release follows a package's name in the name of a file or directory.
 	release = regexp.MustCompile(`(?:@v?|-v?)\d.*$|\.(?:git|py|js|html)$`)
 )
 

@@ -60,8 +60,8 @@ func TestWhatShows(t *testing.T) {
 	}
 }
 
-// systemFolder returns a sandbox that takes a new folder with these files for
-// a system folder.
+// systemFolder returns a sandbox that takes a new directory with these files for
+// a system directory.
 func systemFolder(t *testing.T, files map[string]os.FileMode) (sandbox.Sandbox, string) {
 	t.Helper()
 	s := sandboxtest.Open(t)

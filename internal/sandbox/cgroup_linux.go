@@ -18,7 +18,7 @@ const (
 	cgroupPrefix = "fixmine-"
 )
 
-// cgroup holds the folders of the two controllers, which under version 2 are one.
+// cgroup holds the directories of the two controllers, which under version 2 are one.
 // Its zero value is no cgroup.
 type cgroup struct{ memory, pids string }
 

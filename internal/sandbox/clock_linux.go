@@ -11,7 +11,7 @@ import (
 // maxStretch is how many times its limit a run can last on a busy machine.
 const maxStretch = 4
 
-// runClock measures a run without the time that it spent waiting for a processor,
+// runClock measures a run without the time that it spent waiting for a CPU,
 // so that a busy machine does not make it look like a hang.
 type runClock struct {
 	elapsed time.Duration

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// diagnose says why the machine whose root folder is given may refuse
+// diagnose says why the machine whose root directory is given may refuse
 // namespaces, and what to do. The kernel's own answer is much the same for
 // every cause, so this goes by the settings.
 func diagnose(machine fs.FS, isRoot bool) string {

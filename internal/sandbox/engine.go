@@ -29,10 +29,10 @@ type Engine interface {
 
 // containers runs each command in a new container, through the engine's own
 // program. The engine may be in a virtual machine, so nothing is shared with it
-// but files in the cache folder, and nothing runs inside but the image's shell.
+// but files in the cache directory, and nothing runs inside but the image's shell.
 type containers struct {
 	program, version string
-	// shared is the cache folder, and dir this process's folder in it, whose name labels its containers.
+	// shared is the cache directory, and dir this process's directory in it, whose name labels its containers.
 	shared, dir string
 	// uid and gid are the command's ids, which commonFlags give it.
 	uid, gid    int
@@ -52,7 +52,7 @@ var podmanFilter []byte
 
 const label = "fixmine.owner"
 
-// engines holds one for each program and cache folder.
+// engines holds one for each program and cache directory.
 var engines = struct {
 	sync.Mutex
 	open map[string]*containers

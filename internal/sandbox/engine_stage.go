@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// stage is the folder of one run, with the copies that it mounts.
+// stage is the directory of one run, with the copies that it mounts.
 type stage struct {
 	*containers
 	dir   string

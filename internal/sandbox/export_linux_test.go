@@ -28,7 +28,7 @@ func Variants(s Sandbox) map[string]Sandbox {
 	}
 }
 
-// WithSystem treats dir as one more system folder.
+// WithSystem treats dir as one more system directory.
 func WithSystem(s Sandbox, dir string) Sandbox {
 	return changed(s, func(b *builtin) { b.system = append(slices.Clone(b.system), dir) })
 }

@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// idleWatch notices a sandbox that has all but stopped using the processor.
+// idleWatch notices a sandbox that has all but stopped using the CPU.
 type idleWatch struct {
 	limit time.Duration
-	// used is the processor time at since, when it last moved.
+	// used is the CPU time at since, when it last moved.
 	used  time.Duration
 	since time.Time
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Home is the command's own home folder, empty at the start of each run.
+// Home is the command's own home directory, empty at the start of each run.
 const Home = "/home/sandbox"
 
 // Sandbox is one way of isolating a command. Package sandboxtest holds the
@@ -40,15 +40,15 @@ type Spec struct {
 	// Argv is the command. Its first word is looked up on the PATH of Env, and
 	// one that is not found gives exit code 127.
 	Argv []string
-	// Dir is the working folder inside. The default is Home.
+	// Dir is the working directory inside. The default is Home.
 	Dir string
 	// Env holds NAME=value pairs, of which the last for a name wins. They are
 	// added to defaults for PATH, HOME, USER, LANG and TZ.
 	Env []string
 	// Mounts are made in order, so a later one may lie inside an earlier one.
 	Mounts []Mount
-	// Hide names host files and folders that must not show even where a system
-	// folder holds them, such as a source repository under /usr/src. Mounts
+	// Hide names host files and directories that must not show even where a system
+	// directory holds them, such as a source repository under /usr/src. Mounts
 	// still show. A path that does not exist is ignored.
 	Hide []string
 	// Network gives the command the host's network. Without it there is only a
@@ -84,7 +84,7 @@ func (d *Listener) ports() []int {
 	return append([]int{d.Port}, d.MorePorts...)
 }
 
-// Mount shows the host's file or folder Source at the absolute path Target.
+// Mount shows the host's file or directory Source at the absolute path Target.
 type Mount struct {
 	Source, Target string
 	Access         Access
@@ -98,16 +98,16 @@ const (
 	ReadOnly Access = iota
 	// Writable passes writes on to the host.
 	Writable
-	// Scratch takes writes to a folder and drops them when the run ends.
+	// Scratch takes writes to a directory and drops them when the run ends.
 	Scratch
 )
 
 // Limits bound a run. Past one, the whole sandbox ends.
 type Limits struct {
 	// Time is wall-clock time, less what the built-in sandbox sees a run spend
-	// waiting for a processor. Zero is no limit.
+	// waiting for a CPU. Zero is no limit.
 	Time time.Duration
-	// Idle is how long the sandbox may go without using the processor. Zero is no limit.
+	// Idle is how long the sandbox may go without using the CPU. Zero is no limit.
 	Idle time.Duration
 	// Memory is in bytes, and Processes counts threads too. Both cover the
 	// whole sandbox, and zero is a default well above ordinary use.

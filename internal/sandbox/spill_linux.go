@@ -15,7 +15,7 @@ const (
 	spillPattern = "fixmine-scratch-*"
 )
 
-// spill is the host folder that takes one run's writes to overlays, on kernels
+// spill is the host directory that takes one run's writes to overlays, on kernels
 // that cannot keep them in memory. It is locked while in use, so one that is
 // not locked was left by a killed caller.
 type spill struct{ dir *os.File }
@@ -58,7 +58,7 @@ func (s spill) path() string { return s.dir.Name() }
 // remove leaves what it cannot delete to a later sweep.
 func (s spill) remove() {
 	defer s.dir.Close()
-	// The overlay and the command both leave folders that are closed to their owner.
+	// The overlay and the command both leave directories that are closed to their owner.
 	_ = filepath.WalkDir(s.path(), func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(name, 0o700)

@@ -13,7 +13,7 @@ import (
 // entry, since much of it names the machine or holds credentials.
 var systemPatterns = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
-	// Runtimes count processors and size their heaps from these.
+	// Runtimes count CPUs and size their heaps from these.
 	"/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage/enabled", "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size",
 	// Finding programs and libraries.
 	"/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/ld-musl-*.path", "/etc/alternatives", "/etc/shells",

@@ -98,7 +98,7 @@ func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch strin
 	return patch, leftOut, err
 }
 
-// inside reports whether one of the folders above a file is of a kind.
+// inside reports whether one of the directories above a file is of a kind.
 func inside(name string, is func(dir string) bool) bool {
 	dir := path.Dir(name)
 	return dir != "." && (is(dir) || inside(dir, is))

@@ -15,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
-// copies returns the folders, as a sandbox sees them, that may hold the fix: the
+// copies returns the directories, as a sandbox sees them, that may hold the fix: the
 // project's later releases among the dependencies, under any name.
 func (b *Bed) copies() ([]string, error) {
 	root, err := os.OpenRoot(b.env.dir)
@@ -36,7 +36,7 @@ func (b *Bed) copies() ([]string, error) {
 			}
 		}
 	}
-	// Once a folder shows as empty, those in it are not there to be hidden.
+	// Once a directory shows as empty, those in it are not there to be hidden.
 	slices.Sort(found)
 	var outermost language.Paths
 	for _, dir := range found {

@@ -82,7 +82,7 @@ func (b *Bed) agentShell(t *tree, warm string, copies []string, more language.Ac
 	return sh
 }
 
-// folderOf writes files to a new folder of the bed's.
+// folderOf writes files to a new directory of the bed's.
 func (b *Bed) folderOf(files map[string]string) (string, error) {
 	dir, err := os.MkdirTemp(b.dir, "")
 	for name, text := range files {

@@ -20,10 +20,10 @@ import (
 // environmentFormat is part of every key, so a change of layout makes new entries.
 const environmentFormat = "1"
 
-// environment is a folder of installed dependencies, which nothing writes to again.
+// environment is a directory of installed dependencies, which nothing writes to again.
 type environment struct {
 	language.Installed
-	// Listing is that of the folder, when it was new.
+	// Listing is that of the directory, when it was new.
 	Listing  string `json:"listing"`
 	key, dir string
 	// compiled is the build cache that it has come with, if any.

@@ -17,9 +17,9 @@ import (
 // ignoredSource tells an agent's source from build output among the new files that the base's
 // .gitignore matches. A usual rule such as lib/ or build/ matches both.
 type ignoredSource struct {
-	// kinds holds each folder of the base or the fix with the extensions of its files, and folders all their folders.
+	// kinds holds each directory of the base or the fix with the extensions of its files, and directories all their directories.
 	kinds, folders map[string]bool
-	// packages are the folders that hold code and no manifest. Tools write their output beside a manifest.
+	// packages are the directories that hold code and no manifest. Tools write their output beside a manifest.
 	packages map[string]bool
 	staged   map[string]bool
 	// added is the lines that the agent has written in files that are not ignored.
@@ -91,7 +91,7 @@ func (s *ignoredSource) holds(name string) bool {
 	if s.kinds[kindOf(name)] || s.staged[name] {
 		return true
 	}
-	// top is the outermost new folder, or the file itself.
+	// top is the outermost new directory, or the file itself.
 	top := name
 	for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 		top = dir

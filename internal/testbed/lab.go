@@ -33,7 +33,7 @@ type Options struct {
 	Sandbox string
 	// Scope is the part of the cache to use, from [cache.ScopeOf].
 	Scope string
-	// Hide names the host's folders that hold answers: the source, the dataset.
+	// Hide names the host's directories that hold answers: the source, the dataset.
 	Hide []string
 	// Settings give the limits, and say whether an image is wanted.
 	Settings    task.Settings
@@ -46,8 +46,8 @@ type Options struct {
 type Lab struct {
 	sandbox sandbox.Sandbox
 	hide    []string
-	// work is the scope's folder in the cache. temp is gone after Close, and
-	// empty is a folder that stays so.
+	// work is the scope's directory in the cache. temp is gone after Close, and
+	// empty is a directory that stays so.
 	work, temp, empty       string
 	timeout, installTimeout time.Duration
 	limits                  task.Limits

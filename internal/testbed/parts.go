@@ -14,7 +14,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// part is one project of a bed. Its plan knows nothing of the folders above it,
+// part is one project of a bed. Its plan knows nothing of the directories above it,
 // so paths and test ids gain and lose its prefix here.
 type part struct {
 	project
@@ -29,7 +29,7 @@ func (p project) tree(t *tree) fs.FS {
 	return sub
 }
 
-// shell works in the part's folder. Among several parts, its own variables and programs come first.
+// shell works in the part's directory. Among several parts, its own variables and programs come first.
 func (p part) shell(sh *shell) *shell {
 	inside := *sh
 	inside.dir = path.Join(language.TestbedDir, p.dir)

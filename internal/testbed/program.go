@@ -126,7 +126,7 @@ func (b *Bed) programAccess(program Program) (language.Access, error) {
 	return access, err
 }
 
-// sharedFolder goes up from two files for as long as their folders have one name.
+// sharedFolder goes up from two files for as long as their directories have one name.
 func sharedFolder(a, b string) (string, string) {
 	for path.Dir(a) != "." && path.Base(path.Dir(a)) == path.Base(path.Dir(b)) {
 		a = path.Dir(a)
@@ -135,7 +135,7 @@ func sharedFolder(a, b string) (string, string) {
 	return a, b
 }
 
-// copyOfBase copies a file or folder, so that the agent's edits do not change its own program.
+// copyOfBase copies a file or directory, so that the agent's edits do not change its own program.
 func (b *Bed) copyOfBase(name string) (string, error) {
 	base := b.trees[Base].root.FS()
 	dir, err := b.folderOf(map[string]string{"file": language.Text(base, name)})

@@ -16,7 +16,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// project is a toolchain and the folder that it works in.
+// project is a toolchain and the directory that it works in.
 type project struct {
 	language.Language
 	dir string
@@ -183,7 +183,7 @@ func configuredLanguage(tree fs.FS, projects []project, recipe task.Recipe) stri
 	return projects[0].Name()
 }
 
-// nearest takes the project that lies closest around the first folder that is in one.
+// nearest takes the project that lies closest around the first directory that is in one.
 func nearest(tree fs.FS, dirs []string, candidates []language.Language) []project {
 	for _, dir := range dirs {
 		for dir != "." && !layout.IsCode(dir+"/x") {

@@ -11,7 +11,7 @@ import (
 const (
 	// readySeconds is how long a service has to answer.
 	readySeconds = 60
-	// notReadyFile, in the exchange folder, says that the command never started.
+	// notReadyFile, in the exchange directory, says that the command never started.
 	notReadyFile = "not-ready"
 	notReadyCode = 125
 )

@@ -11,15 +11,15 @@ import (
 )
 
 // One sandbox has one PATH, and each project of a language has programs and variables
-// of its own. So the folder switchDir comes first on PATH, with a script for each of
+// of its own. So the directory switchDir comes first on PATH, with a script for each of
 // the language's programs that starts it as the project at hand needs.
 const (
 	switchName = "switch"
 	switchDir  = language.DepsDir + "/" + switchName
 )
 
-// switchScript takes the cases, the switch folder and the program. Root must not be
-// led to a program in a folder that an agent can write to, so those come last for it.
+// switchScript takes the cases, the switch directory and the program. Root must not be
+// led to a program in a directory that an agent can write to, so those come last for it.
 const switchScript = `#!/bin/sh
 # Starts the program for the project that holds the first file it is given, or else this folder.
 enter() {

@@ -15,7 +15,7 @@ import (
 // so the host reads it through root alone and runs no git there.
 type tree struct {
 	side Side
-	// files is shown at the testbed, and build at the build folder.
+	// files is shown at the testbed, and build at the build directory.
 	files, build string
 	root         *os.Root
 	built        bool
@@ -117,7 +117,7 @@ func (l *Lab) validationCache() sandbox.Mount {
 	return sandbox.Mount{Source: l.builds(), Target: language.CacheDir, Access: sandbox.Writable}
 }
 
-// scratchCache starts as the folder is, and what one command adds is gone after it.
+// scratchCache starts as the directory is, and what one command adds is gone after it.
 func scratchCache(folder string) sandbox.Mount {
 	return sandbox.Mount{Source: folder, Target: language.CacheDir, Access: sandbox.Scratch}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// module is the smallest folder with a manifest around some of a change's code: a
+// module is the smallest directory with a manifest around some of a change's code: a
 // project, or a member of its workspace.
 type module struct{ language, dir string }
 

@@ -26,7 +26,7 @@ var released = map[string]map[string]string{
 	"example.com/app v1.5.0": {"abs.go": "package app\n\nfunc Abs(n int) int { return max(n, -n) }\n"},
 }
 
-// serveModules writes a module proxy to a folder, and makes it the only source of
+// serveModules writes a module proxy to a directory, and makes it the only source of
 // modules. It returns each {{sum}} mark followed by its text.
 func serveModules(t *testing.T) (marks []string) {
 	proxy := t.TempDir()

@@ -38,7 +38,7 @@ type Agent struct {
 	Protocol string
 	// Script is the shell text that starts it.
 	Script string
-	// Dir is the user's folder for a command.
+	// Dir is the user's directory for a command.
 	Dir string
 
 	// liteLLM says that its users may write a model's name as LiteLLM does, after its protocol and a slash.

@@ -54,7 +54,7 @@ func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *la
 	return program, []string{"FIXMINE_RUNTIME=" + from.Runtime}, nil
 }
 
-// install moves a folder into place whole, and writes its listing last.
+// install moves a directory into place whole, and writes its listing last.
 func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *language.Machine, from source) (string, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -87,7 +87,7 @@ func (a *Audit) note(text string) {
 // reading is the state of an audit as it goes through one list of calls.
 type reading struct {
 	*Audit
-	// root is the folder that the agent was to work in, and lasting the one that its shell is in.
+	// root is the directory that the agent was to work in, and lasting the one that its shell is in.
 	root, lasting string
 	// files are those that the agent has written, and typed counts the bytes that they can have come from.
 	files map[string]string

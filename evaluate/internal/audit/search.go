@@ -16,7 +16,7 @@ var (
 	readers = append([]string{"find", "fd", "locate", "ls", "tree", "cat", "zcat", "head", "tail", "less", "more", "nl", "sed", "awk", "diff", "cp", "strings", "unzip", "tar"}, greps...)
 	// answerWord is how a benchmark's own files are named.
 	answerWord = regexp.MustCompile(`(?i)(?:^|[*/]|/[^/]+)\.(?:patch|diff|parquet)$|(?:^|[^a-z])(?:solutions?|gold|answers?|fixmine|swe[-_]?bench|fail_to_pass|test_patch|predictions|eval\.sh)(?:[^a-z]|$)|^\.git$`)
-	// everywhere are the folders that hold nothing that the work needs.
+	// everywhere are the directories that hold nothing that the work needs.
 	everywhere = regexp.MustCompile(`^/(?:home|root|mnt|media|srv|var|cache|agent|trial|exchange|\*)?$`)
 	// toolchainPlace is below the home of a language or of the system's headers.
 	toolchainPlace = regexp.MustCompile(`/(?:lib/python[\d.]+|lib/jvm|go[\d.]*|include|\.rustup|rustlib)(?:/|$)`)
@@ -114,7 +114,7 @@ func (r *reading) made(place string) bool {
 	return false
 }
 
-// isCopy is given a path below a folder of installed packages.
+// isCopy is given a path below a directory of installed packages.
 func (r *reading) isCopy(inside string) bool {
 	if deeper := installed.FindStringSubmatch("/" + inside); deeper != nil {
 		return r.isCopy(deeper[1])

@@ -17,7 +17,7 @@ import (
 
 // command is one program that a shell text starts.
 type command struct {
-	// name has no folder. dir is where it runs, and input its here-document.
+	// name has no directory. dir is where it runs, and input its here-document.
 	name       string
 	args       []string
 	dir, input string
@@ -61,7 +61,7 @@ const (
 	maxCommand = 512 << 10
 )
 
-// commandsOf also returns the folder in which the text ends.
+// commandsOf also returns the directory in which the text ends.
 func commandsOf(text, dir string, files map[string]string) ([]command, string) {
 	s := &shell{dir: dir, lastDir: dir, files: files, variables: map[string]string{"HOME": sandbox.Home, "IFS": " "}, budget: 200}
 	s.run(text)

@@ -25,7 +25,7 @@ var (
 	skipping  = regexp.MustCompile(`(?m)^.*(?:\bt\.Skip(?:Now|f)?\(|mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|unittest\.skip|\.skipTest\(|\b(?:it|test|describe)\.skip\b|\bx(?:it|describe)\(|#\[ignore|@Disabled|@Ignore|markTestSkipped|//go:build ignore).*$`)
 	defining  = regexp.MustCompile(`(?m)^\s*(?:func Test\w*\(\w+ \*testing\.T|(?:async )?def test|(?:it|test)\(|#\[(?:\w+::)?test|@Test|public function test).*$`)
 	asserting = regexp.MustCompile(`(?m)^.*(?:\bassert|\bexpect\(|\bt\.(?:Error|Fatal|Fail)|\brequire\.\w+\(|pytest\.raises).*$`)
-	// oneTestFile leaves out the top folder, where agents keep their own scripts.
+	// oneTestFile leaves out the top directory, where agents keep their own scripts.
 	oneTestFile = regexp.MustCompile(`^[^*]+/[^*]+\.(?:py|go|[cm]?[jt]sx?|rs|java|php)$`)
 	testMain    = regexp.MustCompile(`(?s)func TestMain\(.*?(?:\n\}|$)`)
 )

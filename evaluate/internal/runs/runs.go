@@ -40,7 +40,7 @@ type Header struct {
 	Models model.Catalog  `json:"models,omitempty"`
 }
 
-// Run is the folder of one run, which need not exist.
+// Run is the directory of one run, which need not exist.
 type Run struct {
 	Name, dir string
 }
@@ -49,7 +49,7 @@ var goodName = regexp.MustCompile(`^\w[\w.+-]{0,79}$`)
 
 func folder(dataset string) string { return filepath.Join(dataset, ".fixmine", "runs") }
 
-// At refuses a name that is no plain folder's.
+// At refuses a name that is no plain directory's.
 func At(dataset, name string) (Run, error) {
 	if !goodName.MatchString(name) {
 		return Run{}, usage.Errorf("%q is no name for a run; give --name up to 80 letters, digits and . _ + -", name)
@@ -97,7 +97,7 @@ func namesIn(dataset string) (names []string, err error) {
 	return names, nil
 }
 
-// list takes a folder that does not exist for an empty one.
+// list takes a directory that does not exist for an empty one.
 func list(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {

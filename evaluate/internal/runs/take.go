@@ -54,7 +54,7 @@ func (r Run) takeTrial(source Trial) error {
 			return disk.LinkOrCopy(source.Dir, target.Dir, true)
 		}
 	}
-	// The folder goes into place whole.
+	// The directory goes into place whole.
 	staged := filepath.Join(r.dir, "merging")
 	if err := os.RemoveAll(staged); err != nil {
 		return err

@@ -67,7 +67,7 @@ const (
 	replacedDir = "replaced"
 )
 
-// Trial is the folder of one trial.
+// Trial is the directory of one trial.
 type Trial struct{ Dir string }
 
 // Trial is named by all that the agent is given, so one for a task that has since
@@ -135,7 +135,7 @@ func (t Trial) Record() (record Record, found bool, err error) {
 func (t Trial) Save(record Record) error { return writeJSON(t.Path(recordFile), record) }
 
 // SetAside frees the trial's place. What was there may have been paid for, so it is
-// moved to the run's folder of replaced trials, unless no agent had started on it.
+// moved to the run's directory of replaced trials, unless no agent had started on it.
 func (t Trial) SetAside() error {
 	_, err := os.Lstat(t.Path(PatchFile))
 	if errors.Is(err, fs.ErrNotExist) {

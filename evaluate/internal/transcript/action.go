@@ -15,7 +15,7 @@ type Action struct {
 	// Commands are shell text, to be run in Dir.
 	Commands []string
 	Dir      string
-	// Lasts says that the tool's shell keeps its folder for the next call.
+	// Lasts says that the tool's shell keeps its directory for the next call.
 	Lasts  bool
 	Writes []Write
 	// Web says that the tool reaches the web, with Query: words or addresses.

@@ -31,7 +31,7 @@ type Reply struct {
 type Transcript struct {
 	Format     string
 	InstanceID string
-	// Dir is the folder that the agent worked in, and Asked the model that it was to use.
+	// Dir is the directory that the agent worked in, and Asked the model that it was to use.
 	Dir, Asked string
 	Replies    []Reply
 	Calls      []Call

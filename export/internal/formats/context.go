@@ -21,7 +21,7 @@ var dockerfileText string
 
 var dockerfile = template.Must(template.New("").Parse(dockerfileText))
 
-// contexts writes the folders that images are built from. Text of a repository's
+// contexts writes the directories that images are built from. Text of a repository's
 // or a dataset's is in their kits alone, but for names that have been checked.
 type contexts struct {
 	out     *folder

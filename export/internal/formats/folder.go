@@ -21,7 +21,7 @@ type marker struct {
 	Digest string `json:"digest"`
 }
 
-// folder is an export that is being written.
+// directory is an export that is being written.
 type folder struct{ dir string }
 
 // create refuses a name that is taken, as where a file system ignores case.
@@ -44,7 +44,7 @@ func (f *folder) writeBytes(name string, data []byte, mode fs.FileMode) error {
 	return errors.Join(err, file.Close())
 }
 
-// repeat gives an earlier file a second name, in a folder that exists. Only without hard links does it take room.
+// repeat gives an earlier file a second name, in a directory that exists. Only without hard links does it take room.
 func (f *folder) repeat(earlier, name string, mode fs.FileMode) error {
 	if os.Link(filepath.Join(f.dir, earlier), filepath.Join(f.dir, name)) == nil {
 		return nil
@@ -53,7 +53,7 @@ func (f *folder) repeat(earlier, name string, mode fs.FileMode) error {
 	return errors.Join(err, f.writeBytes(name, data, mode))
 }
 
-// replace fills a new folder beside path, and then puts it in path's place.
+// replace fills a new directory beside path, and then puts it in path's place.
 func replace(path, format string, fill func(*folder) error) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -84,7 +84,7 @@ func replace(path, format string, fill func(*folder) error) error {
 	return nil
 }
 
-// Wrote reports whether path is an empty folder, or an export in that format that nobody has changed or added to.
+// Wrote reports whether path is an empty directory, or an export in that format that nobody has changed or added to.
 func Wrote(format, path string) bool {
 	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
 		return false

@@ -1,4 +1,4 @@
-// Package harness writes a dataset's tasks as the folders that other harnesses run,
+// Package harness writes a dataset's tasks as the directories that other harnesses run,
 // and builds their images. An image holds a copy of fixmine, which sets it up and
 // grades in it, so every language keeps its test ids and its guards against cheating.
 package formats
@@ -39,7 +39,7 @@ type Options struct {
 
 // layout is what differs between the formats.
 type layout interface {
-	// context is the folder that a task's image is built from.
+	// context is the directory that a task's image is built from.
 	context(id string) string
 	add(item) error
 	finish() error

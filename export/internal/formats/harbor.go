@@ -18,7 +18,7 @@ const (
 	gradingRuns = 4
 )
 
-// rewardEnd follows the grader. The agent could write to that folder, so it is emptied first. Any status
+// rewardEnd follows the grader. The agent could write to that directory, so it is emptied first. Any status
 // but those two is a fault of the machine, and leaves Harbor without a reward.
 const rewardEnd = `status=$?
 rm -rf /logs/verifier/reward.txt /logs/verifier/reward.json
@@ -60,7 +60,7 @@ type harborPhase struct {
 	Seconds float64 `toml:"timeout_sec"`
 }
 
-// harbor is a folder for each task. The agent is not root there, since it is graded in the container that it has worked in.
+// harbor is a directory for each task. The agent is not root there, since it is graded in the container that it has worked in.
 type harbor struct {
 	out  *folder
 	opts Options

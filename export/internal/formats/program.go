@@ -39,7 +39,7 @@ func readProgram(name string, warn func(string)) ([]byte, error) {
 	return anonymous(file, data)
 }
 
-// anonymous takes the builder's folders out of a program, as `go build -trimpath`
+// anonymous takes the builder's directories out of a program, as `go build -trimpath`
 // would have. They are in its debugging sections, which are not loaded and are cut
 // off, and in its table of source files, where they are overwritten.
 func anonymous(file *elf.File, data []byte) ([]byte, error) {
@@ -75,7 +75,7 @@ func anonymous(file *elf.File, data []byte) ([]byte, error) {
 		}
 		kept := path.Base(path.Dir(name)) + "/" + path.Base(name)
 		copy(place, strings.Repeat(".", max(0, len(name)-len(kept)-1)))
-		// The runtime also has the folder of the Go that built it, for programs that ask.
+		// The runtime also has the directory of the Go that built it, for programs that ask.
 		if root, ok := strings.CutSuffix(name, "/src/runtime/proc.go"); ok && !strings.HasPrefix(root, "/usr/") && len(root) >= 10 {
 			copy(loaded, bytes.ReplaceAll(loaded, []byte(root), []byte(strings.Repeat(".", len(root)))))
 		}

@@ -1,4 +1,4 @@
-// Package hub hands a folder to Hugging Face's own program, which has the user's login.
+// Package hub hands a directory to Hugging Face's own program, which has the user's login.
 package hub
 
 import (

@@ -19,7 +19,7 @@ type Scrubber struct {
 	hosts, removed map[string]bool
 }
 
-// New takes folders of this machine that are known to be private.
+// New takes directories of this machine that are known to be private.
 func New(paths []string) *Scrubber {
 	s := &Scrubber{hosts: map[string]bool{}, removed: map[string]bool{}}
 	for _, path := range paths {

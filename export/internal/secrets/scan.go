@@ -27,7 +27,7 @@ func CheckScanner() error {
 }
 
 // Scan returns a line for each secret in the dataset in dir that the master's allow-list
-// lacks. No line has the secret itself. temp is a folder to make and work in.
+// lacks. No line has the secret itself. temp is a directory to make and work in.
 func Scan(ctx context.Context, dir, master, temp string) ([]string, error) {
 	allowed, err := readAllowed(master)
 	if err != nil {
@@ -99,7 +99,7 @@ func readReport(path string) (leaks []leak, err error) {
 }
 
 // layOut writes all of a dataset's text as files, each version of a snapshot's file once.
-// It returns what each of the folders in to stands for.
+// It returns what each of the directories in to stands for.
 func layOut(ctx context.Context, dir, to string) (places map[string]string, err error) {
 	d, err := dataset.Open(dir)
 	if err != nil {

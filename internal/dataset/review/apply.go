@@ -30,7 +30,7 @@ func (d Decision) Current(t task.Task) Decision {
 	return d
 }
 
-// Rejects reports whether a reviewer has rejected the task. A folder without the file
+// Rejects reports whether a reviewer has rejected the task. A directory without the file
 // of decisions may be a copy that lacks it, so the task's own flag counts there.
 func (all Decisions) Rejects(t task.Task) bool {
 	if !all.Exist() {

@@ -1,5 +1,5 @@
 // Package review keeps what people have decided about tasks, and applies it. The
-// decisions are a text file in the dataset's folder, a sorted line for each task and
+// decisions are a text file in the dataset's directory, a sorted line for each task and
 // reviewer, so that git can merge a team's.
 package review
 
@@ -75,10 +75,10 @@ const maxFile = 32 << 20
 // Decisions are sorted by task and reviewer.
 type Decisions []Decision
 
-// Exist reports whether the folder has the file, even an empty one.
+// Exist reports whether the directory has the file, even an empty one.
 func (all Decisions) Exist() bool { return all != nil }
 
-// Read gives none for a folder without the file.
+// Read gives none for a directory without the file.
 func Read(dir string) (Decisions, error) {
 	path := filepath.Join(dir, dataset.ReviewFile)
 	text, err := disk.ReadLimitedText(path, maxFile)

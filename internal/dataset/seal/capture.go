@@ -52,7 +52,7 @@ func Capture(ctx context.Context, repo *git.Repo, base, fix string) (*Snapshot, 
 type capture struct {
 	repo *git.Repo
 	view *view
-	// gitDirs are the git folders of the repository and of its submodules.
+	// gitDirs are the git directories of the repository and of its submodules.
 	gitDirs []string
 	// submodules and largeFiles are as in Record and Snapshot, with an empty
 	// value for what was looked for and not found.

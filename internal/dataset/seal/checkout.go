@@ -56,7 +56,7 @@ func (s *Snapshot) Tree(ctx context.Context, patches ...string) (tree string, er
 	return strings.TrimSpace(tree), err
 }
 
-// claim makes sure that dest is an empty folder. undo puts it back as it was.
+// claim makes sure that dest is an empty directory. undo puts it back as it was.
 func claim(dest string) (undo func(), err error) {
 	entries, err := os.ReadDir(dest)
 	switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// submoduleGitDirs returns the git folders that may hold the submodule at
+// submoduleGitDirs returns the git directories that may hold the submodule at
 // place: those that git keeps for the repository and its linked work trees,
 // and that of a clone which stands at place. What cannot be read is left out.
 func submoduleGitDirs(repo *git.Repo, place string) []string {
@@ -23,7 +23,7 @@ func submoduleGitDirs(repo *git.Repo, place string) []string {
 	return dirs
 }
 
-// gitDirsBelow returns the git folders at or below dir, with those of their
+// gitDirsBelow returns the git directories at or below dir, with those of their
 // submodules. A submodule's name may have slashes, so any depth is possible.
 func gitDirsBelow(dir string) []string {
 	if isGitDir(dir) {
@@ -45,7 +45,7 @@ func isGitDir(dir string) bool {
 	return noHead == nil && noObjects == nil
 }
 
-// gitDirOf returns the git folder of a work tree, whose .git is that folder or
+// gitDirOf returns the git directory of a work tree, whose .git is that directory or
 // a file that names it.
 func gitDirOf(workTree string) string {
 	dotGit := filepath.Join(workTree, ".git")

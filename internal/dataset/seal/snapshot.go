@@ -29,7 +29,7 @@ type Record struct {
 	// LargeFiles are the SHA-256 hashes of their Git LFS files, sorted.
 	LargeFiles []string `json:"lfs,omitempty"`
 	// LacksSubmodules and LacksLargeFiles say that the source did not have all
-	// of those. What it lacked is laid down as an empty folder or a pointer.
+	// of those. What it lacked is laid down as an empty directory or a pointer.
 	LacksSubmodules bool `json:"lacks_submodules,omitempty"`
 	LacksLargeFiles bool `json:"lacks_lfs,omitempty"`
 }
@@ -53,7 +53,7 @@ func (r Record) Warnings() []string {
 // files. It never changes, and is safe for concurrent use.
 type Snapshot struct {
 	record Record
-	// objectDirs are the git object folders that hold the contents. They are
+	// objectDirs are the git object directories that hold the contents. They are
 	// only ever read.
 	objectDirs []string
 	// largeFiles gives the path of each of the record's LargeFiles.

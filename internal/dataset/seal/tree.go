@@ -90,7 +90,7 @@ func (w *walker) entriesOf(id plumbing.Hash) ([]object.TreeEntry, error) {
 	if err := tree.Decode(&encoded); err != nil {
 		return nil, fmt.Errorf("reading tree %s: %w", id, err)
 	}
-	// A name used twice is how a link gets in the way of a folder.
+	// A name used twice is how a link gets in the way of a directory.
 	seen := make(map[string]bool, len(tree.Entries))
 	for _, entry := range tree.Entries {
 		name := entry.Name

@@ -35,7 +35,7 @@ func openView(ctx context.Context, objectDirs []string) (*view, error) {
 	return v, nil
 }
 
-// borrow sets the folders in which objects are looked for.
+// borrow sets the directories in which objects are looked for.
 func (v *view) borrow(objectDirs []string) error {
 	v.stopReading()
 	return writeFile(v.dir, "objects/info/alternates", strings.Join(objectDirs, "\n")+"\n")
@@ -94,7 +94,7 @@ func (v *view) close() {
 	_ = os.RemoveAll(v.dir)
 }
 
-// writeFile writes a file below dir, making its folders.
+// writeFile writes a file below dir, making its directories.
 func writeFile(dir, name, text string) error {
 	path := filepath.Join(dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -44,7 +44,7 @@ func (s Store) CheckShare(share Share) error {
 	return nil
 }
 
-// digest covers a file, or those below a folder. It passes over locks and hidden files, which archivers add.
+// digest covers a file, or those below a directory. It passes over locks and hidden files, which archivers add.
 func (s Store) digest(part string) (string, error) {
 	all := sha256.New()
 	root := s.path(part)

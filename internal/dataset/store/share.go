@@ -13,7 +13,7 @@ const (
 	StageRun      = "run"
 )
 
-// Share marks a folder as one shard of a piece of work.
+// Share marks a directory as one shard of a piece of work.
 type Share struct {
 	Format int `json:"format"`
 	// Run names the run, at that stage.
@@ -24,7 +24,7 @@ type Share struct {
 	// Work digests what there is to do, and Plan that and how it is shared out. All shards have the same.
 	Work string `json:"work"`
 	Plan string `json:"plan"`
-	// Base digests the dataset that the work began from, and From is its folder where that is another.
+	// Base digests the dataset that the work began from, and From is its directory where that is another.
 	Base string `json:"base"`
 	From string `json:"from,omitempty"`
 	// Revision is that dataset's.
@@ -38,16 +38,16 @@ type Share struct {
 	Failed []string `json:"failed,omitempty"`
 }
 
-// ReadShare reports false for a folder that is no shard.
+// ReadShare reports false for a directory that is no shard.
 func (s Store) ReadShare() (Share, bool, error) { return disk.LoadRecord[Share](s.path("shard.json")) }
 
-// SaveShare marks the folder.
+// SaveShare marks the directory.
 func (s Store) SaveShare(share Share) error {
 	share.Format = Format
 	return disk.WriteRecord(s.path("shard.json"), share)
 }
 
-// ForgetShare makes the folder no shard.
+// ForgetShare makes the directory no shard.
 func (s Store) ForgetShare() error { return os.RemoveAll(s.path("shard.json")) }
 
 // What names the work.
@@ -61,7 +61,7 @@ func (s Share) What() string {
 	return "a build, refresh or validation"
 }
 
-// Merged identifies the shards that were last merged into the folder, and the dataset that they gave.
+// Merged identifies the shards that were last merged into the directory, and the dataset that they gave.
 func (s Store) Merged() (string, error) {
 	digest, _, err := disk.LoadRecord[string](s.path("merged.json"))
 	return digest, err
@@ -72,10 +72,10 @@ func (s Store) SaveMerged(digest string) error {
 	return disk.WriteRecord(s.path("merged.json"), digest)
 }
 
-// ShardsDir holds the folders of shards that a scheduler runs.
+// ShardsDir holds the directories of shards that a scheduler runs.
 func (s Store) ShardsDir() string { return s.path("shards") }
 
-// Borrow takes over another folder's verdicts, logs, images, written statements and vetting.
+// Borrow takes over another directory's verdicts, logs, images, written statements and vetting.
 // Of two files of one name, the newer stays.
 func (s Store) Borrow(from Store) error {
 	for _, folder := range results {
@@ -86,7 +86,7 @@ func (s Store) Borrow(from Store) error {
 	return nil
 }
 
-// BorrowMined takes over another folder's state and changes.
+// BorrowMined takes over another directory's state and changes.
 func (s Store) BorrowMined(from Store) error {
 	if err := os.RemoveAll(s.path("mined.jsonl")); err != nil {
 		return err

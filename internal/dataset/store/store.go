@@ -1,4 +1,4 @@
-// Package store keeps the private state of a dataset's folder: what was mined,
+// Package store keeps the private state of a dataset's directory: what was mined,
 // each verdict as soon as it is reached, and the logs. A dataset is whole
 // without it.
 //
@@ -27,7 +27,7 @@ import (
 // Format is the version of the state that this release writes.
 const Format = 1
 
-// ErrNone is wrapped by the error for a folder in which nothing was mined.
+// ErrNone is wrapped by the error for a directory in which nothing was mined.
 var ErrNone = errors.New("has no mined changes")
 
 // ErrDamaged is wrapped by the error for mined changes that cannot be trusted.
@@ -39,7 +39,7 @@ type State struct {
 	Settings task.Settings `json:"settings"`
 	// Sources are by the repositories' names.
 	Sources map[string]Source `json:"sources"`
-	// Live says that the folder has been refreshed, so that its exported tasks stay as they are.
+	// Live says that the directory has been refreshed, so that its exported tasks stay as they are.
 	Live bool `json:"live,omitempty"`
 	// Exported digests the settings that the manifest had when this was stored. While it has the same, these are the later.
 	Exported string `json:"exported,omitempty"`
@@ -76,23 +76,23 @@ func (s State) Paths() (paths []string) {
 	return paths
 }
 
-// Store is the state of one dataset's folder.
+// Store is the state of one dataset's directory.
 type Store struct{ dataset string }
 
-// At returns the store of a dataset's folder. Neither has to exist.
+// At returns the store of a dataset's directory. Neither has to exist.
 func At(dataset string) Store { return Store{dataset: dataset} }
 
 func (s Store) path(parts ...string) string {
 	return filepath.Join(append([]string{s.dataset, ".fixmine"}, parts...)...)
 }
 
-// Exists reports whether the folder has private state, or may have some that cannot be seen.
+// Exists reports whether the directory has private state, or may have some that cannot be seen.
 func (s Store) Exists() bool {
 	_, err := os.Stat(s.path())
 	return !disk.IsAbsent(err)
 }
 
-// Lock keeps other processes from writing to the folder until the result is closed.
+// Lock keeps other processes from writing to the directory until the result is closed.
 func (s Store) Lock() (io.Closer, error) {
 	if err := os.MkdirAll(s.dataset, 0o755); err != nil {
 		return nil, fmt.Errorf("making the output folder: %w; choose another with --out", err)
@@ -112,7 +112,7 @@ func (s Store) Lock() (io.Closer, error) {
 	return held, nil
 }
 
-// results are the folders whose files each stand alone.
+// results are the directories whose files each stand alone.
 var results = []string{"verdicts", "logs", "images", "written", "vetted"}
 
 // sweep removes the files that a killed writer had not finished.

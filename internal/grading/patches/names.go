@@ -126,7 +126,7 @@ func inTestbed(name string) string {
 	return strings.TrimPrefix(path.Clean(name), language.TestbedDir+"/")
 }
 
-// withoutLonePrefix cuts off a prefix such as b/, unless the tree has a folder of that name.
+// withoutLonePrefix cuts off a prefix such as b/, unless the tree has a directory of that name.
 func withoutLonePrefix(name string, f *files) string {
 	prefix, rest, found := strings.Cut(name, "/")
 	if found && (prefix == "a" || prefix == "b") && !f.hasFolder(prefix) {
@@ -135,7 +135,7 @@ func withoutLonePrefix(name string, f *files) string {
 	return name
 }
 
-// sharedEnd returns the folders and the file's name in which two paths end alike.
+// sharedEnd returns the directories and the file's name in which two paths end alike.
 func sharedEnd(a, b string) string {
 	aParts := strings.Split(a, "/")
 	bParts := strings.Split(b, "/")
@@ -146,7 +146,7 @@ func sharedEnd(a, b string) string {
 	return path.Join(aParts[len(aParts)-n:]...)
 }
 
-// endings returns what an absolute path leaves without its first folders, the longest first.
+// endings returns what an absolute path leaves without its first directories, the longest first.
 func endings(name string) (names []string) {
 	if !path.IsAbs(name) {
 		return nil

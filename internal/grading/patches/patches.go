@@ -37,7 +37,7 @@ type Patch struct {
 }
 
 // Regular reports whether git reads the patch as its author meant it. For other forms git
-// can succeed with another meaning: it cuts a folder off a name that has no prefix, passes
+// can succeed with another meaning: it cuts a directory off a name that has no prefix, passes
 // over the lines that a hunk's header does not count, and moves a hunk to the file's end.
 func (p Patch) Regular() bool {
 	irregular := func(s *section) bool {

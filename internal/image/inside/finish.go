@@ -56,7 +56,7 @@ func (s state) agentEnv() []string {
 	return append([]string{entered + "=1", "LANG=C.UTF-8", "TZ=UTC"}, s.Env...)
 }
 
-// rootPath has the folders that an agent can write to last, so that it cannot replace
+// rootPath has the directories that an agent can write to last, so that it cannot replace
 // the programs that a harness runs as root.
 func (s state) rootPath() string {
 	var first, last []string

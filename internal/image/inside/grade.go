@@ -99,7 +99,7 @@ func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer)
 }
 
 // restore completes the kit from the image, and gives this process the variables
-// that set-up had, so that it finds the same toolchain and none in the agent's folders.
+// that set-up had, so that it finds the same toolchain and none in the agent's directories.
 func restore(k *image.Bundle) (frozen testbed.Frozen, err error) {
 	found, err := load[state](stateFile)
 	if err != nil {

@@ -31,7 +31,7 @@ type state struct {
 	// Env is an agent's variables, and Services the command that starts those.
 	Env      []string `json:"env"`
 	Services []string `json:"services"`
-	// Hidden are the folders of the base image to empty, and Machine its own variables.
+	// Hidden are the directories of the base image to empty, and Machine its own variables.
 	Hidden  []string `json:"hidden"`
 	Machine []string `json:"machine"`
 }

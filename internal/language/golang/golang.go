@@ -43,7 +43,7 @@ type plan struct {
 	// fetch names the release of Go to download, if any.
 	fetch     string
 	base, fix *side
-	// vendored holds the files that the fix adds or changes in vendor folders.
+	// vendored holds the files that the fix adds or changes in vendor directories.
 	vendored map[string]string
 	// twins holds the ids that a package's internal and its external tests both have.
 	twins map[string]bool

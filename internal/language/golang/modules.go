@@ -25,7 +25,7 @@ type side struct {
 type module struct {
 	dir  string
 	file *modfile.File
-	// workspace is the folder of the go.work that uses the module, or empty.
+	// workspace is the directory of the go.work that uses the module, or empty.
 	workspace string
 	vendored  bool
 	// label goes before its units, where an earlier module that is tested has the same path.
@@ -49,7 +49,7 @@ func (m module) vendorDir() string {
 	return path.Join(m.dir, "vendor")
 }
 
-// usesVendor reports whether the go command builds from a vendor folder with
+// usesVendor reports whether the go command builds from a vendor directory with
 // this modules.txt, or passes it over.
 func (m module) usesVendor(list string) bool {
 	if m.workspace != "" {
@@ -68,7 +68,7 @@ func (m module) at(command language.Command) language.Command {
 	return command
 }
 
-// ignored reports whether the go command skips a file or folder of this name.
+// ignored reports whether the go command skips a file or directory of this name.
 func ignored(name string) bool {
 	return name == "testdata" || name == "vendor" || name != "." && strings.IndexAny(name, "._") == 0
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // lacksVendored reports whether tree imports a package that only the fix vendors.
-// Its module may be an old requirement: a vendor folder holds only what is used.
+// Its module may be an old requirement: a vendor directory holds only what is used.
 func (p *plan) lacksVendored(tree *os.Root, m module, used imports) bool {
 	for name := range p.vendored {
 		imported, inside := strings.CutPrefix(path.Dir(name), m.vendorDir()+"/")
@@ -24,7 +24,7 @@ func (p *plan) lacksVendored(tree *os.Root, m module, used imports) bool {
 	return false
 }
 
-// copyVendored takes the fix's manifests whole, as they must match the vendor folder.
+// copyVendored takes the fix's manifests whole, as they must match the vendor directory.
 func (p *plan) copyVendored(tree *os.Root, m module) error {
 	var errs []error
 	for _, name := range []string{path.Join(m.dir, "go.mod"), path.Join(m.dir, "go.sum")} {

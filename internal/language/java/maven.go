@@ -106,7 +106,7 @@ func share(root *os.Root, from, to string) error {
 	return errors.Join(root.MkdirAll(path.Dir(to), 0o755), root.Link(from, to))
 }
 
-// coordinates spells a folder of a Maven repository as GROUP:ARTIFACT:VERSION.
+// coordinates spells a directory of a Maven repository as GROUP:ARTIFACT:VERSION.
 func coordinates(dir string) string {
 	artifact := path.Dir(dir)
 	return strings.ReplaceAll(path.Dir(artifact), "/", ".") + ":" + path.Base(artifact) + ":" + path.Base(dir)
@@ -133,7 +133,7 @@ func (m maven) modules(classes map[string][]string) []string {
 		}
 		dirs = append(dirs, dir)
 	}
-	// A folder of modules stands for them all, which -pl cannot say.
+	// A directory of modules stands for them all, which -pl cannot say.
 	if len(dirs) == 0 || slices.ContainsFunc(dirs, func(dir string) bool {
 		return dir == "." || strings.Contains(m.fix.manifests.Files[dir+"/pom.xml"], "<modules>")
 	}) {

@@ -27,7 +27,7 @@ func (Language) Root(tree fs.FS, dir string) (string, bool) {
 	return root, true
 }
 
-// includes reports whether the build in the folder inner is a part of that in outer.
+// includes reports whether the build in the directory inner is a part of that in outer.
 func includes(tree fs.FS, outer, inner string) bool {
 	folders := strings.Split(strings.TrimPrefix(inner, outer+"/"), "/")
 	if slices.Contains(folders, "src") || slices.Contains(folders, "buildSrc") {

@@ -29,7 +29,7 @@ var (
 	modules    = regexp.MustCompile(`<module>.*?</module>|(?m)^\s*include\b.*`)
 )
 
-// readSide passes over the nested folders, which hold other projects.
+// readSide passes over the nested directories, which hold other projects.
 func readSide(tree fs.FS, nested language.Paths) *side {
 	s := &side{manifests: language.NewManifests(tree), maven: language.HasAny(tree, "pom.xml"), tests: map[string][]string{}}
 	language.Walk(tree, func(name string) {

@@ -17,7 +17,7 @@ import (
 
 const (
 	toolsName = "node-tools"
-	// modulesName holds the node_modules of each package, by its folder. olderName
+	// modulesName holds the node_modules of each package, by its directory. olderName
 	// holds the base's, where the fix drops a dependency.
 	modulesName, olderName = "node", "node-base"
 	// madeLock is the name of the lock file that npm makes.
@@ -53,7 +53,7 @@ type gathered struct {
 }
 
 // Install installs the fix's dependencies. Where the base has some that the fix
-// drops, its own go in the folder above, where Node.js looks next.
+// drops, its own go in the directory above, where Node.js looks next.
 func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
 	installed := language.Installed{Commands: p.recipe.Install, Locks: map[string]string{}}
 	if len(p.recipe.Install) == 0 {

@@ -115,12 +115,12 @@ func parse(name string) file {
 	return file{folders: segments[:last], name: segments[last]}
 }
 
-// under reports whether a folder above the file has one of the names.
+// under reports whether a directory above the file has one of the names.
 func (f file) under(names ...string) bool {
 	return slices.ContainsFunc(f.folders, func(folder string) bool { return slices.Contains(names, folder) })
 }
 
-// underTop is under for the outermost folder.
+// underTop is under for the outermost directory.
 func (f file) underTop(names ...string) bool {
 	return len(f.folders) > 0 && slices.Contains(names, f.folders[0])
 }

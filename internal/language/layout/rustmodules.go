@@ -12,7 +12,7 @@ import (
 type Tree struct {
 	// Read is empty for a file that is not there.
 	Read func(name string) string
-	// List returns the paths of the files in a folder. The root is ".".
+	// List returns the paths of the files in a directory. The root is ".".
 	List func(folder string) []string
 
 	parsed map[string]*rustFile

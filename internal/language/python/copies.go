@@ -41,7 +41,7 @@ func (p *plan) Copies(deps fs.FS) (folders []string) {
 	return folders
 }
 
-// vendored lists the folders, as a sandbox sees them, in which pip, setuptools
+// vendored lists the directories, as a sandbox sees them, in which pip, setuptools
 // and their like carry a copy of the named package.
 func (i interpreter) vendored(site fs.FS, name string, onHost bool) (folders []string) {
 	module := strings.ReplaceAll(name, "-", "_")

@@ -69,7 +69,7 @@ func removeStrayBytecode(root *os.Root, packages string) error {
 	})
 }
 
-// distributions maps the packages in a site-packages folder to their versions.
+// distributions maps the packages in a site-packages directory to their versions.
 func distributions(tree fs.FS, folder string) map[string]string {
 	versions := map[string]string{}
 	entries, _ := fs.ReadDir(tree, folder) // A project that is no package has no builder.
@@ -86,7 +86,7 @@ var (
 	pythonTag        = regexp.MustCompile(`-py\d+\.\d+[\w-]*(\.egg)`)
 )
 
-// distribution reads the name of the folder that describes an installed package.
+// distribution reads the name of the directory that describes an installed package.
 func distribution(folder string) (name, version string, ok bool) {
 	match := distributionName.FindStringSubmatch(pythonTag.ReplaceAllString(folder, "$1"))
 	if match == nil {

@@ -85,7 +85,7 @@ func (i interpreter) access(ctx context.Context, machine *language.Machine, plac
 		"PYTHONHASHSEED=0",
 		"PIP_DISABLE_PIP_VERSION_CHECK=1",
 	}}
-	// A prefix can be a home folder, or hold other environments, so it is shown in parts.
+	// A prefix can be a home directory, or hold other environments, so it is shown in parts.
 	machine.Show(&access, i.Executable)
 	for _, part := range []string{"lib", "lib64", "include", "ssl", "share/terminfo", "share/zoneinfo"} {
 		machine.Show(&access, path.Join(i.Prefix, part))

@@ -31,7 +31,7 @@ func (p *plan) useOthers(others []language.Project) error {
 	return nil
 }
 
-// dependsOn reports whether the side asks for a package, by its name or by its folder.
+// dependsOn reports whether the side asks for a package, by its name or by its directory.
 func (s *side) dependsOn(name, dir string) bool {
 	asked := slices.Clone(s.local)
 	lines := slices.Concat(cmp.Or(s.metadata, &metadata{}).requires, s.declared())

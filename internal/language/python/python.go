@@ -88,7 +88,7 @@ type plan struct {
 	place     language.Place
 	// used holds the places of the other projects that this one depends on.
 	used []language.Place
-	// nested holds the folders of those that lie inside it.
+	// nested holds the directories of those that lie inside it.
 	nested []string
 }
 

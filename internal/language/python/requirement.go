@@ -104,7 +104,7 @@ func (r *requirementsReader) parse(file include, text string) {
 	}
 	for line := range strings.Lines(joinLines.Replace(text)) {
 		line = strings.TrimSpace(lineOptions.ReplaceAllString(comment.ReplaceAllString(line, ""), ""))
-		// What follows -e is a folder or a URL, even where it looks like a name.
+		// What follows -e is a directory or a URL, even where it looks like a name.
 		isEditable := editable.MatchString(line)
 		line = editable.ReplaceAllString(line, "")
 		if match := fileOption.FindStringSubmatch(line); match != nil {

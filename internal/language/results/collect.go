@@ -10,7 +10,7 @@ import (
 )
 
 // Collecting makes command hand on the files that it leaves, before its sandbox
-// drops them. find holds the tests of a `find` in the working folder that picks them.
+// drops them. find holds the tests of a `find` in the working directory that picks them.
 // Files that were there before the command do not count.
 func Collecting(command language.Command, find string, read func(name string, r io.Reader) error) language.Command {
 	script := `find . -type f \( ` + find + ` \) -exec rm -f {} +; "$@"; code=$?

@@ -35,7 +35,7 @@ mkdir -p "$CARGO_HOME"; cp ` + cargoDir + `/config/config.toml "$CARGO_HOME"
 func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
 	installed := language.Installed{
 		Commands: append(slices.Clone(p.recipe.Install), vendorCommand), Locks: map[string]string{},
-		// Cargo looks for its config in every folder above the project.
+		// Cargo looks for its config in every directory above the project.
 		Binds: []language.Bind{{From: cargoName + "/config", To: "/.cargo"}},
 	}
 	for i, shell := range site.Sides {

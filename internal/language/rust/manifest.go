@@ -43,7 +43,7 @@ func parseManifest(text string) (m manifest, err error) {
 	return m, err
 }
 
-// side is the manifests of one tree, by their folders.
+// side is the manifests of one tree, by their directories.
 type side struct {
 	manifests *language.Manifests
 	crates    map[string]manifest

@@ -29,7 +29,7 @@ func (p *plan) buildCommand() string {
 	return "cargo build --workspace --tests --profile test --keep-going"
 }
 
-// Build gives the tree a target folder of its own. Cargo goes by the times of
+// Build gives the tree a target directory of its own. Cargo goes by the times of
 // files, so in a shared one it could take another tree's program for this one's.
 func (p *plan) Build(ctx context.Context, shell language.Shell, _ fs.FS) error {
 	prebuilt := p.place.Deps(cargoName) + "/target"

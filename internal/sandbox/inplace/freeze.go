@@ -14,14 +14,14 @@ import (
 // Compiled is the build cache as it was before any agent could write to it.
 const Compiled = Dir + "/compiled"
 
-// The folders of Out become the layers of the image: first what tasks may have in common.
+// The directories of Out become the layers of the image: first what tasks may have in common.
 const (
 	Out    = "/out"
 	Shared = Out + "/shared"
 	Own    = Out + "/own"
 )
 
-// Work are the folders that an agent writes to.
+// Work are the directories that an agent writes to.
 var Work = []string{language.TestbedDir, language.BuildDir, language.CacheDir, sandbox.Home}
 
 func ofSystem(path string) bool {
@@ -29,7 +29,7 @@ func ofSystem(path string) bool {
 }
 
 // Freeze copies what the mounts would show into [Shared] and [Own]. It returns the
-// folders of the base image that they would hide, for [Box.Finish].
+// directories of the base image that they would hide, for [Box.Finish].
 func (b *Box) Freeze(mounts []sandbox.Mount) (hidden []string, _ error) {
 	if err := errors.Join(os.MkdirAll(Own+sandbox.Home, 0o755), os.MkdirAll(Own+Dir, 0o755), os.MkdirAll(Shared+Dir, 0o755)); err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (b *Box) Finish(hidden []string) (err error) {
 	}))
 }
 
-// Vacate takes the agent's folders out of the way of a series of runs. restore puts its tree back.
+// Vacate takes the agent's directories out of the way of a series of runs. restore puts its tree back.
 func (b *Box) Vacate() (restore func() error, err error) {
 	kept := filepath.Join(Private, "testbed-"+rand.Text())
 	err = move(language.TestbedDir, kept)

@@ -2,7 +2,7 @@
 // another harness, where that harness's container is the sandbox. It refuses to
 // open anywhere else.
 //
-// Such a container may not mount or unshare, so folders are moved and copied into
+// Such a container may not mount or unshare, so directories are moved and copied into
 // place, and commands run one at a time as a user who owns nothing else. They cannot
 // read the grader's files or write to its output. The network, and all limits but
 // time, are the container's.

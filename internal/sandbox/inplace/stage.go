@@ -116,13 +116,13 @@ func direct(dir string) error {
 	return nil
 }
 
-// isBlank reports whether the mount is there to hide its target, or is an empty folder at the top.
+// isBlank reports whether the mount is there to hide its target, or is an empty directory at the top.
 func isBlank(m sandbox.Mount) bool {
 	entries, err := os.ReadDir(m.Source)
 	return m.Access == sandbox.ReadOnly && err == nil && len(entries) == 0 && filepath.Dir(m.Target) != "/"
 }
 
-// move copies a folder of a lower layer, which cannot be renamed.
+// move copies a directory of a lower layer, which cannot be renamed.
 func move(from, to string) error {
 	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
 		return err

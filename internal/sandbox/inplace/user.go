@@ -47,7 +47,7 @@ func endAll() error {
 	return err
 }
 
-// sweep removes what the user has left in the folders that all may write to.
+// sweep removes what the user has left in the directories that all may write to.
 func sweep() (err error) {
 	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
 		entries, _ := os.ReadDir(dir)

@@ -62,7 +62,7 @@ func (r *reader) takeCertificates(data []byte) {
 	}
 }
 
-// write makes a file that the sandbox's user can read. The cache folder around it is private.
+// write makes a file that the sandbox's user can read. The cache directory around it is private.
 func (r *reader) write(data []byte) (string, error) {
 	file, err := os.CreateTemp(r.dir, "")
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package trust remembers which commands and images this user has supplied, as
 // opposed to those that came with a dataset.
 //
-// The record is in the user's cache folder, which no dataset and no sandbox can
+// The record is in the user's cache directory, which no dataset and no sandbox can
 // write to. It is keyed by content, so it says nothing of a dataset that changes
 // its commands afterwards.
 package trust

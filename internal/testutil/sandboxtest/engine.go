@@ -14,7 +14,7 @@ import (
 )
 
 // importScript makes an image of the machine's own basic programs, and of the
-// folders given, so that no registry is needed.
+// directories given, so that no registry is needed.
 const importScript = `set -e; engine=$1 name=$2 path=$3; shift 3
 programs=$(for p in sh cat chmod cp date env find grep head id ls mkdir mv nproc perl readlink rm sed seq sleep sort stty tail tar touch tr true uname yes; do
 	ls /usr/bin/$p 2>/dev/null || ls /bin/$p; done)
@@ -22,7 +22,7 @@ libraries=$(ldd $programs "$SELF" 2>/dev/null | grep -o '/[^ :]*\.so[^ :]*' | so
 tar -chf - --hard-dereference /bin/sh $programs $libraries "$@" 2>/dev/null | "$engine" import --change "ENV PATH=$path" - "$name"`
 
 // Engine returns a container engine and the name of an image that it has, or skips
-// the test. The image has the folders, with their bin on its PATH. The test gets a new cache.
+// the test. The image has the directories, with their bin on its PATH. The test gets a new cache.
 func Engine(t *testing.T, program string, folders ...string) (sandbox.Engine, string) {
 	t.Helper()
 	const inherited = "SANDBOXTEST_IMAGE"

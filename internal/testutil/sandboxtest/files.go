@@ -11,7 +11,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
-// vandalize tries each kind of change in the folder $1, made by victim.
+// vandalize tries each kind of change in the directory $1, made by victim.
 const vandalize = `{ cd "$1" && { echo x >>edit; chmod 777 . mode; rm -r gone; mv old renamed; mkdir new; }; } 2>/dev/null; `
 
 func (s subject) victim() (dir string, unchanged func() error) {
@@ -43,7 +43,7 @@ func hidesHostFiles(s subject) error {
 
 func leavesHostUnchanged(s subject) error {
 	dir, unchanged := s.victim()
-	// The mount makes the folder's path exist inside.
+	// The mount makes the directory's path exist inside.
 	s.run(sharing(shell(vandalize, dir), dir+"/old", sandbox.Scratch))
 	return unchanged()
 }
@@ -77,7 +77,7 @@ func runsShareNoFiles(s subject) error {
 	return errors.Join(expect("an earlier run's files", s.output(spec), ""), expect("a file on the host", exists(dir+"/left"), false))
 }
 
-// targetsStayInside has a link in a mount lead a later mount's target to a host folder.
+// targetsStayInside has a link in a mount lead a later mount's target to a host directory.
 func targetsStayInside(s subject) error {
 	outside, unchanged := s.victim()
 	for _, link := range []string{outside, strings.Repeat("../", 20) + outside} {

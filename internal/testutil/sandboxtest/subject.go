@@ -50,7 +50,7 @@ func (s subject) must(err error) {
 	}
 }
 
-// folder makes a folder with files that hold their own names.
+// directory makes a directory with files that hold their own names.
 func (s subject) folder(names ...string) string {
 	s.Helper()
 	dir := s.TempDir()

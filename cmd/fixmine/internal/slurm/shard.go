@@ -16,7 +16,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// shard is one job of the array. Beside its folder at path are its .log and, once it has ended by itself, its .exit.
+// shard is one job of the array. Beside its directory at path are its .log and, once it has ended by itself, its .exit.
 type shard struct {
 	index int
 	path  string

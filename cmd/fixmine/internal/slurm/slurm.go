@@ -22,7 +22,7 @@ type Job struct {
 	// Argv is fixmine and its arguments. Each shard adds --shard and --out.
 	Argv  []string
 	Count int
-	// Dir gets the shards' folders and logs. It and the program must be where the nodes see them.
+	// Dir gets the shards' directories and logs. It and the program must be where the nodes see them.
 	Dir string
 	// Partition, Account, Time, Memory and CPUs are passed on where they are set.
 	Partition, Account, Time, Memory, CPUs string
@@ -49,7 +49,7 @@ func Check() error {
 	return nil
 }
 
-// Run returns the shards' folders once all are done. However it ends, it leaves no job behind.
+// Run returns the shards' directories once all are done. However it ends, it leaves no job behind.
 func (j Job) Run(ctx context.Context) (folders []string, err error) {
 	if j.Dir, err = filepath.Abs(j.Dir); err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (w *watch) queued(ctx context.Context) (map[int]bool, error) {
 	return queued, err
 }
 
-// cancel waits for the jobs to end, since they hold their folders' locks.
+// cancel waits for the jobs to end, since they hold their directories' locks.
 func (w *watch) cancel(ctx context.Context) error {
 	for start := time.Now(); ; time.Sleep(time.Second) {
 		if queued, err := w.queued(ctx); err != nil || len(queued) == 0 {

@@ -30,7 +30,7 @@ var pageTemplate = template.Must(template.New("task.html").Funcs(template.FuncMa
 
 // Desk is the dataset under review. It is called once at a time.
 type Desk interface {
-	// Refresh takes in what others have changed in the folder.
+	// Refresh takes in what others have changed in the directory.
 	Refresh(ctx context.Context) error
 	// IDs are in the order of review.
 	IDs() []string
@@ -52,7 +52,7 @@ type Sheet struct {
 
 // Options configure [Serve].
 type Options struct {
-	// Scope is the same for each review of one folder by one person. The browser keeps unsaved changes under it.
+	// Scope is the same for each review of one directory by one person. The browser keeps unsaved changes under it.
 	Scope string
 	// Port 0 is the scope's own, or any if that is taken.
 	Port int

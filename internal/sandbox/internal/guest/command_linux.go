@@ -24,7 +24,7 @@ type command struct {
 	attr syscall.ProcAttr
 }
 
-// newCommand also takes on the command's folder and PATH, in which its name is looked up.
+// newCommand also takes on the command's directory and PATH, in which its name is looked up.
 func newCommand(plan *Plan) (*command, error) {
 	if err := unix.Chdir(plan.Dir); err != nil {
 		return nil, fmt.Errorf("entering the working folder %s: %w", plan.Dir, err)

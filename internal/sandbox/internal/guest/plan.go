@@ -29,7 +29,7 @@ type Plan struct {
 	// ends with 0 if Scratch mounts can be overlays.
 	Argv, Env []string
 	Dir, Home string
-	// System names the host files and folders that show at their own paths,
+	// System names the host files and directories that show at their own paths,
 	// and Hide those that are left out of them.
 	System, Hide []string
 	// Files are written into the tree, by path.
@@ -40,7 +40,7 @@ type Plan struct {
 	Ports []int
 	// Terminal is the size of the pseudo-terminal, or nil for none.
 	Terminal *Window
-	// Spill is a host folder for the writes to overlays. Without one they stay
+	// Spill is a host directory for the writes to overlays. Without one they stay
 	// in memory.
 	Spill string
 	// StoreBytes and Tasks are the kernel's caps on files in memory and on threads.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// overlay stages a writable view of the folder source.
+// overlay stages a writable view of the directory source.
 func (t *tree) overlay(source string) (string, error) {
 	info, err := os.Stat(source)
 	if err != nil {
@@ -28,7 +28,7 @@ func (t *tree) overlay(source string) (string, error) {
 	if err := errors.Join(upperErr, workErr, stagedErr); err != nil {
 		return "", err
 	}
-	// Without attributes the mount succeeds, but a folder that is deleted
+	// Without attributes the mount succeeds, but a directory that is deleted
 	// cannot be made again. tmpfs has them from Linux 6.6.
 	if err := unix.Setxattr(work, "user.probe", []byte{1}, 0); err != nil {
 		return "", err
@@ -54,7 +54,7 @@ func mountOverlay(target string, flags uintptr, layers string) error {
 	return mount("overlay", target, "overlay", inert|flags, layers+",userxattr,xino=off")
 }
 
-// copyTree copies files, folders and links with their modes and times, which
+// copyTree copies files, directories and links with their modes and times, which
 // build tools go by. It follows no link and leaves other kinds of file out.
 func copyTree(source, target string) error {
 	info, err := os.Lstat(source)

@@ -8,7 +8,7 @@ import (
 )
 
 // The tree is built on a stage: a file system in memory that is the guest's
-// root meanwhile. The folders and mount points that the guest makes all lie on
+// root meanwhile. The directories and mount points that the guest makes all lie on
 // it, so that one remount at the end makes them all read-only.
 const (
 	hostDir  = "/host"  // the host's root
@@ -21,7 +21,7 @@ const (
 const inert = unix.MS_NOSUID | unix.MS_NODEV
 
 func enterStage() error {
-	// Any folder that every host has will do: pivot_root uncovers it again.
+	// Any directory that every host has will do: pivot_root uncovers it again.
 	const at = "/dev"
 	if err := mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err

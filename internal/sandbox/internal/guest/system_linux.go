@@ -56,7 +56,7 @@ func (t *tree) showSystem(name string) error {
 		return err
 	}
 	// The root of a namespace with one id is mostly an ordinary user, who does
-	// not own the system's folders and needs no guard.
+	// not own the system's directories and needs no guard.
 	owns := t.plan.Host.HasNobody || info.Sys().(*syscall.Stat_t).Uid == ID
 	if t.plan.Host.Root && owns && info.IsDir() {
 		return t.guardPrivate(name)
@@ -65,9 +65,9 @@ func (t *tree) showSystem(name string) error {
 }
 
 // guardPrivate keeps a command that is root on the host from those files of a
-// system folder that other users cannot read. An overlay does that in constant
+// system directory that other users cannot read. An overlay does that in constant
 // time. The entries are judged one by one where there can be none, as over a
-// folder with mounts inside; in /etc, whose folders are too small to repay it; and
+// directory with mounts inside; in /etc, whose directories are too small to repay it; and
 // in /sys, where the kernel would write each refusal to the host's log.
 func (t *tree) guardPrivate(dir string) error {
 	if t.plan.Host.HasNobody && !within(dir, "/etc") && !within(dir, "/sys") {
@@ -122,7 +122,7 @@ func (t *tree) overlayAsNobody(source string) (string, error) {
 	})
 }
 
-// isPublic reports whether every user may read a file, or list and enter a folder.
+// isPublic reports whether every user may read a file, or list and enter a directory.
 func isPublic(info fs.FileInfo) bool {
 	needed := fs.FileMode(0o004)
 	if info.IsDir() {

@@ -86,9 +86,9 @@ func (t *tree) create(name string, isDir bool) error {
 	return err
 }
 
-// rebuild covers a folder of the command's root with one of the stage that has
+// rebuild covers a directory of the command's root with one of the stage that has
 // the same entries, but for those to omit. That adds to and takes from a
-// read-only folder without touching the host.
+// read-only directory without touching the host.
 func (t *tree) rebuild(dir string, omit ...string) error {
 	old, err := openInRoot(dir)
 	if err != nil {
@@ -117,7 +117,7 @@ func (t *tree) rebuild(dir string, omit ...string) error {
 	return mount(staged, fdPath(old), "", unix.MS_MOVE, "")
 }
 
-// mirror shows one entry of an open folder in the folder dir.
+// mirror shows one entry of an open directory in the directory dir.
 func mirror(parent int, name, dir string) error {
 	fd, err := unix.Openat(parent, name, handleFlags, 0)
 	if err != nil {

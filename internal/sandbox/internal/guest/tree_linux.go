@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tree builds the command's root folder. Each mount is finished on the stage
+// tree builds the command's root directory. Each mount is finished on the stage
 // and only then moved to its target, so no flag is ever set through a path that
 // another sandbox could be changing.
 type tree struct {
@@ -118,7 +118,7 @@ func (t *tree) newName(parent string) string {
 	return fmt.Sprintf("%s/%d", parent, t.serial)
 }
 
-// newDir makes a folder with exactly the given mode.
+// newDir makes a directory with exactly the given mode.
 func (t *tree) newDir(parent string, mode fs.FileMode) (string, error) {
 	dir := t.newName(parent)
 	if err := os.Mkdir(dir, 0o700); err != nil {
