@@ -48,18 +48,18 @@ func newBaselines(ctx context.Context, opts pipeline.Options, scratch string) (*
 	return b, nil
 }
 
-// each calls use with a bed for each change that can be set up.
-func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use func(*testbed.Lab, *testbed.Bed) error) error {
+// each calls use with a test runner for each change that can be set up.
+func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use func(*testbed.Host, *testbed.Runner) error) error {
 	repo, err := git.Open(ctx, b.source.Path)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	lab, err := testbed.Open(ctx, testbed.Options{Scope: b.source.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.source.Path}})
+	host, err := testbed.Open(ctx, testbed.Options{Scope: b.source.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.source.Path}})
 	if err != nil {
 		return err
 	}
-	defer lab.Close()
+	defer host.Close()
 	recipe := b.state.Settings.Recipe
 	if cold { // The usual recipe has plain `go test`, without fixmine's tuning of the compiler.
 		recipe.Env = map[string]string{"GOFLAGS": "-buildvcs=false -toolexec="}
@@ -70,9 +70,9 @@ func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, 
 		if err != nil {
 			return err
 		}
-		bed, err := lab.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: recipe, Cold: cold})
+		workspace, err := host.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: recipe, Cold: cold})
 		if err == nil {
-			err = errors.Join(use(lab, bed), bed.Close())
+			err = errors.Join(use(host, testbed.NewRunner(workspace)), workspace.Close())
 		}
 		if err != nil && testbed.ReasonOf(err) != task.SetupFailed {
 			return err
@@ -83,7 +83,7 @@ func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, 
 
 // download leaves the downloads and nothing else, so that the build still has to install.
 func (b *baselines) download(ctx context.Context) error {
-	err := b.each(ctx, b.candidates, false, func(*testbed.Lab, *testbed.Bed) error { return nil })
+	err := b.each(ctx, b.candidates, false, func(*testbed.Host, *testbed.Runner) error { return nil })
 	installed, _ := filepath.Glob(filepath.Join(b.scratch, "cache", "work", "*", cache.Environments))
 	for _, dir := range installed {
 		err = errors.Join(err, cache.Remove(dir))
@@ -97,8 +97,8 @@ func (b *baselines) floor(ctx context.Context, tasks []task.Task) (time.Duration
 		return !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.FixCommit == c.Task.FixCommit })
 	})
 	var watch stopwatch
-	err := b.each(ctx, kept, false, func(_ *testbed.Lab, bed *testbed.Bed) error {
-		return errors.Join(suite(watch.listening(ctx), bed, testbed.After), suite(watch.listening(ctx), bed, testbed.After))
+	err := b.each(ctx, kept, false, func(_ *testbed.Host, runner *testbed.Runner) error {
+		return errors.Join(suite(watch.listening(ctx), runner, testbed.After), suite(watch.listening(ctx), runner, testbed.After))
 	})
 	return watch.sums[testbed.WholeSuites].took, err
 }
@@ -112,11 +112,11 @@ func (b *baselines) recipe(ctx context.Context, sample int) (time.Duration, erro
 	}
 	var took time.Duration
 	for _, side := range []testbed.Side{testbed.Before, testbed.After} {
-		err := b.each(ctx, chosen, true, func(lab *testbed.Lab, bed *testbed.Bed) error {
-			err := lab.DropBuilds()
+		err := b.each(ctx, chosen, true, func(host *testbed.Host, runner *testbed.Runner) error {
+			err := host.DropBuilds()
 			start := time.Now()
 			defer func() { took += time.Since(start) }()
-			return errors.Join(err, suite(ctx, bed, side))
+			return errors.Join(err, suite(ctx, runner, side))
 		})
 		if err != nil {
 			return 0, err
@@ -125,7 +125,7 @@ func (b *baselines) recipe(ctx context.Context, sample int) (time.Duration, erro
 	return took * time.Duration(len(b.candidates)) / time.Duration(sample), nil
 }
 
-func suite(ctx context.Context, bed *testbed.Bed, side testbed.Side) error {
-	_, err := bed.Test(ctx, side, language.Selection{}, nil)
+func suite(ctx context.Context, runner *testbed.Runner, side testbed.Side) error {
+	_, err := runner.Test(ctx, side, language.Selection{}, nil)
 	return err
 }

@@ -81,7 +81,7 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 	if opts.Notify == nil {
 		opts.Notify = func(string) {}
 	}
-	lab, err := testbed.Open(ctx, testbed.Options{
+	host, err := testbed.Open(ctx, testbed.Options{
 		Sandbox:  opts.Sandbox,
 		Scope:    "doctor",
 		Settings: task.Settings{Repo: "doctor"},
@@ -90,20 +90,20 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 	if err != nil {
 		return gateway.Request{}, err
 	}
-	defer lab.Close()
-	machine, err := lab.BareMachine(ctx, checkImage)
+	defer host.Close()
+	machine, err := host.BareMachine(ctx, checkImage)
 	if err != nil {
 		return gateway.Request{}, err
 	}
 	installer := &agent.Installer{Agent: preset, Notify: opts.Notify}
 	defer installer.Close()
-	program, needed, err := installer.ProgramOn(ctx, lab, machine)
+	program, needed, err := installer.ProgramOn(ctx, host, machine)
 	if err != nil {
 		return gateway.Request{}, err
 	}
 
 	var printed testbed.Excerpt
-	job := testbed.Job{Program: program, Time: checkTime, Session: testbed.Session{
+	job := testbed.AgentRun{Program: program, Time: checkTime, Session: testbed.Session{
 		Argv:   []string{"sh", "-c", preset.Script},
 		Env:    slices.Concat(needed, g.Env(), env, []string{"FIXMINE_TRANSCRIPT_FILE=/dev/null"}),
 		Stdin:  strings.NewReader("Say OK."),
@@ -111,8 +111,8 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 		Stderr: &printed,
 	}}
 	return g.Watch(ctx, func(ctx context.Context, serve func(net.Listener)) error {
-		job.Door = &sandbox.Listener{Port: gateway.Port, Serve: serve}
-		code, err := lab.RunBare(ctx, job)
+		job.Listener = &sandbox.Listener{Port: gateway.Port, Serve: serve}
+		code, err := host.RunBare(ctx, job)
 		if err != nil {
 			return err
 		}

@@ -93,18 +93,18 @@ func (s *chosenTasks) read(chosen selection.Tasks) error {
 	return nil
 }
 
-// workshop is a selection with a lab to work in.
+// workshop is a selection with a host to work in.
 type workshop struct {
 	Options
 	chosenTasks
-	lab *testbed.Lab
+	host *testbed.Host
 
 	mu       sync.Mutex
 	judges   map[string]func() (*grading.Judge, error)
 	progress task.Progress
 }
 
-// open returns a workshop without a lab. The caller closes it.
+// open returns a workshop without a host. The caller closes it.
 func open(opts Options) (*workshop, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
@@ -119,17 +119,17 @@ func open(opts Options) (*workshop, error) {
 // openLab closes any earlier one, with its judges.
 func (w *workshop) openLab(ctx context.Context) (err error) {
 	w.closeLab()
-	w.lab, err = testbed.OpenFor(ctx, w.data, testbed.Options{
+	w.host, err = testbed.OpenFor(ctx, w.data, testbed.Options{
 		Sandbox: w.Sandbox, Settings: task.Settings{TimeoutSeconds: w.TimeoutSeconds, Limits: w.Limits}, Credentials: w.Credentials, Warn: w.Warn,
 	})
 	return err
 }
 
 func (w *workshop) closeLab() {
-	if w.lab != nil {
-		w.lab.Close()
+	if w.host != nil {
+		w.host.Close()
 	}
-	w.lab = nil
+	w.host = nil
 	clear(w.judges)
 }
 
@@ -141,7 +141,7 @@ func (w *workshop) close() {
 func (w *workshop) judge(ctx context.Context, t task.Task) (*grading.Judge, error) {
 	w.mu.Lock()
 	if w.judges[t.InstanceID] == nil {
-		w.judges[t.InstanceID] = sync.OnceValues(func() (*grading.Judge, error) { return grading.New(ctx, w.lab, w.data, t) })
+		w.judges[t.InstanceID] = sync.OnceValues(func() (*grading.Judge, error) { return grading.New(ctx, w.host, w.data, t) })
 	}
 	once := w.judges[t.InstanceID]
 	w.mu.Unlock()

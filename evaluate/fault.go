@@ -34,7 +34,7 @@ const (
 )
 
 // hindrance is what kept an agent from a fair try, if anything did.
-func (r *runner) hindrance(ctx context.Context, work testbed.Work, passed gateway.Record, printed string) error {
+func (r *runner) hindrance(ctx context.Context, work testbed.AgentResult, passed gateway.Record, printed string) error {
 	const notFound = 127
 	idle := work.Patch == "" && passed.Answered == 0
 	crashed := idle && len(passed.Requests) == 0 && work.ExitCode != 0 && work.Limit == ""

@@ -24,7 +24,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// harness adds what the dataset and the lab decide.
+// harness adds what the dataset and the host decide.
 func (w *workshop) harness(h task.Harness) task.Harness {
 	var hashes []string
 	for _, name := range w.data.Manifest.DataFiles() {
@@ -32,9 +32,9 @@ func (w *workshop) harness(h task.Harness) task.Harness {
 	}
 	h.Dataset = strings.TrimSpace(fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...)))
 	h.Grader = grading.Version
-	h.TimeoutSeconds = w.lab.Settings().TimeoutSeconds
-	h.Limits = w.lab.Settings().Limits
-	h.Sandbox = w.lab.SandboxName()
+	h.TimeoutSeconds = w.host.Settings().TimeoutSeconds
+	h.Limits = w.host.Settings().Limits
+	h.Sandbox = w.host.SandboxName()
 	return h
 }
 

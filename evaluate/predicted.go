@@ -30,7 +30,7 @@ type place struct {
 	tooLarge bool
 }
 
-// readPredictions needs the lab. The caller closes the result.
+// readPredictions needs the host. The caller closes the result.
 func (w *workshop) readPredictions(ctx context.Context, source string) (*predicted, error) {
 	switch source {
 	case "":
@@ -133,11 +133,11 @@ func (w *workshop) spoolFile(ctx context.Context, path string, p *predicted) err
 func (w *workshop) patchLimit(ctx context.Context) (limit int64, err error) {
 	const growth = 4 // Context and encoding make a patch longer than its change.
 	for _, t := range w.tasks {
-		lab, err := w.lab.For(ctx, t.Repo)
+		host, err := w.host.For(ctx, t.Repo)
 		if err != nil {
 			return 0, err
 		}
-		limit = max(limit, growth*lab.Settings().Limits.PatchBytes)
+		limit = max(limit, growth*host.Settings().Limits.PatchBytes)
 	}
 	return limit, nil
 }

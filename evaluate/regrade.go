@@ -117,7 +117,7 @@ func (w *workshop) regrade(ctx context.Context, run runs.Run) ([]task.Grade, err
 	return grades, run.SaveHeader(header)
 }
 
-// openLabOf opens a lab with a run's own limits. It takes the run's sandbox too, if this machine has it.
+// openLabOf opens a host with a run's own limits. It takes the run's sandbox too, if this machine has it.
 func (w *workshop) openLabOf(ctx context.Context, h task.Harness) error {
 	given := w.Options
 	defer func() { w.Options = given }()
@@ -135,7 +135,7 @@ func (w *workshop) openLabOf(ctx context.Context, h task.Harness) error {
 		return err
 	}
 	// Only what differs is set, since it then holds for every repository of the dataset.
-	usual := w.lab.Settings()
+	usual := w.host.Settings()
 	if h.TimeoutSeconds != usual.TimeoutSeconds {
 		w.TimeoutSeconds = h.TimeoutSeconds
 	}

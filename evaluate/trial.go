@@ -60,7 +60,7 @@ func (r *runner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) e
 	idleWorks := first.kind == brokenSandbox && r.sandboxWorks(ctx, judge, s.task)
 	err = r.work(ctx, judge, s)
 	second, failed := errors.AsType[fault](err)
-	if !failed || second.kind != brokenSandbox || !idleWorks || r.lab.DiskFull(second.error) != nil {
+	if !failed || second.kind != brokenSandbox || !idleWorks || r.host.DiskFull(second.error) != nil {
 		return err
 	}
 	detail := "the agent broke its sandbox twice, which works without it: " + err.Error()
@@ -72,12 +72,12 @@ func (r *runner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) e
 
 // sandboxWorks makes a trial in which nothing takes the agent's place.
 func (r *runner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.Task) bool {
-	bed, err := r.lab.Prepare(ctx, judge.Subject())
+	workspace, err := r.host.Prepare(ctx, judge.Subject())
 	if err != nil {
 		return false
 	}
-	defer bed.Close()
-	job, err := r.job(ctx, bed, t, r.gateway.Session(gateway.Project{}, func(error) {}))
+	defer workspace.Close()
+	job, err := r.job(ctx, workspace, t, r.gateway.Session(gateway.Project{}, func(error) {}))
 	if err != nil {
 		return false
 	}
@@ -85,7 +85,7 @@ func (r *runner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.
 	job.Stdout = io.Discard
 	job.Stderr = io.Discard
 	job.Transcript = io.Discard
-	_, err = bed.Work(ctx, job)
+	_, err = testbed.NewAgentSandbox(workspace).Run(ctx, job)
 	return err == nil
 }
 
@@ -113,7 +113,7 @@ func (r *runner) giveUp(ctx context.Context, s *slot, cause error) (task.Status,
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	if err := r.lab.DiskFull(cause); err != nil {
+	if err := r.host.DiskFull(cause); err != nil {
 		return "", err
 	}
 	s.record.Grade = errored(s.task, cause.Error())
@@ -149,25 +149,25 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 		return err
 	}
 	s.record = runs.Record{Trial: task.Trial{Number: s.record.Number}, MadeWith: &r.drift}
-	bed, err := r.lab.Prepare(ctx, judge.Subject())
+	workspace, err := r.host.Prepare(ctx, judge.Subject())
 	if err != nil {
 		return fault{err, outside}
 	}
-	defer bed.Close()
-	own := leak.Project{Repo: s.task.Repo, Packages: leak.Packages(bed.Files())}
+	defer workspace.Close()
+	own := leak.Project{Repo: s.task.Repo, Packages: leak.Packages(workspace.Files())}
 	halting, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: leak.FixOf(s.task.Patch)}, abort)
-	job, err := r.job(ctx, bed, s.task, session)
+	job, err := r.job(ctx, workspace, s.task, session)
 	if err != nil {
 		return err
 	}
 	var transcript strings.Builder
-	log := &testbed.Excerpt{Size: int(r.lab.Settings().Limits.LogBytes / 3)}
+	log := &testbed.Excerpt{Size: int(r.host.Settings().Limits.LogBytes / 3)}
 	job.Stdout = log
 	job.Stderr = log
 	job.Transcript = &transcript
-	work, workErr := bed.Work(halting, job)
+	work, workErr := testbed.NewAgentSandbox(workspace).Run(halting, job)
 	halt := context.Cause(halting)
 	passed := session.Record()
 	if r.agent.Name == agent.Gold {
@@ -207,18 +207,18 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 
 func (r *runner) hasGateway() bool { return r.endpoint.Protocol != "" || len(r.registries) > 0 }
 
-func (r *runner) job(ctx context.Context, bed *testbed.Bed, t task.Task, session *gateway.Session) (job testbed.Job, err error) {
+func (r *runner) job(ctx context.Context, workspace *testbed.Workspace, t task.Task, session *gateway.Session) (job testbed.AgentRun, err error) {
 	job.Time = time.Duration(r.opts.AgentTimeoutSeconds * float64(time.Second))
 	job.MayInstall = len(r.registries) > 0
 	if r.hasGateway() {
-		job.Door = &sandbox.Listener{Port: gateway.Port, Serve: session.Serve}
+		job.Listener = &sandbox.Listener{Port: gateway.Port, Serve: session.Serve}
 	}
-	if job.Brief, err = statement.PromptFiles(r.data, t); err != nil {
+	if job.PromptFiles, err = statement.PromptFiles(r.data, t); err != nil {
 		return job, err
-	} else if job.Program, job.Env, err = r.installer.Program(ctx, bed, r.hasGateway()); err != nil {
+	} else if job.Program, job.Env, err = r.installer.Program(ctx, workspace, r.hasGateway()); err != nil {
 		return job, err
 	}
-	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.Brief[statement.PromptName])
+	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.PromptFiles[statement.PromptName])
 	job.Env = append(job.Env, r.gateway.Env()...)
 	job.Env = append(job.Env, "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile)
 	job.Env = append(job.Env, r.agent.Env(r.opts.Agent.Model, r.opts.Agent.Effort, r.endpoint)...)

@@ -57,18 +57,18 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	lab, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Settings: task.Settings{Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn})
+	host, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Settings: task.Settings{Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn})
 	if err != nil {
 		return 0, err
 	}
-	defer lab.Close()
-	bed, err := lab.Prepare(ctx, subject)
+	defer host.Close()
+	workspace, err := host.Prepare(ctx, subject)
 	if err != nil {
 		return 0, err
 	}
-	defer bed.Close()
+	defer workspace.Close()
 	session := testbed.Session{Argv: opts.Command, Stdin: opts.Stdin, Stdout: opts.Stdout, Stderr: opts.Stderr}
-	if session.Brief, err = statement.PromptFiles(data, t); err != nil {
+	if session.PromptFiles, err = statement.PromptFiles(data, t); err != nil {
 		return 0, err
 	}
 	if len(session.Argv) == 0 {
@@ -77,5 +77,5 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	if opts.Terminal != "" {
 		session.Terminal, session.Env = true, []string{"TERM=" + opts.Terminal, `PS1=sandbox:$PWD\$ `}
 	}
-	return bed.Enter(ctx, session)
+	return testbed.NewAgentSandbox(workspace).Enter(ctx, session)
 }

@@ -80,7 +80,7 @@ func (t *trial) whyNoTask(ctx context.Context, failing, unbuilt []string) (task.
 		if !after.Unbuilt(unit + "::") {
 			continue
 		}
-		if missing := t.bed.NotInstalled(); missing != "" {
+		if missing := t.workspace.NotInstalled(); missing != "" {
 			return dropped(task.SetupFailed, "the dependencies of %s could not be installed\n%s", unit, missing), nil
 		}
 		cause := cmp.Or(after.Broken[unit], evidence(after))

@@ -33,17 +33,17 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 		return Survey{}, err
 	}
 	subject.Log = log
-	bed, err := v.lab.Prepare(ctx, subject)
+	workspace, err := v.host.Prepare(ctx, subject)
 	if err != nil {
 		return Survey{}, err
 	}
-	defer bed.Close()
-	report, err := bed.Test(ctx, testbed.Base, language.Selection{}, nil)
+	defer workspace.Close()
+	report, err := testbed.NewRunner(workspace).Test(ctx, testbed.Base, language.Selection{}, nil)
 	if err != nil {
 		return Survey{}, err
 	}
 	survey := Survey{
-		Commit: commit, Environment: bed.Environment(), Broken: report.Broken,
+		Commit: commit, Environment: workspace.Record(), Broken: report.Broken,
 		Passed: len(testbed.Having(language.Passed, report)), AlwaysFail: []string{}, Flaky: []string{},
 		Skipped: testbed.Tally(language.Skipped, report), Failing: testbed.Tally(language.Failed, report),
 	}
@@ -51,7 +51,7 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 	if len(failed) == 0 {
 		return survey, nil
 	}
-	again, err := bed.Test(ctx, testbed.Base, language.Selection{}, failed)
+	again, err := testbed.NewRunner(workspace).Test(ctx, testbed.Base, language.Selection{}, failed)
 	if err != nil {
 		return Survey{}, err
 	}
@@ -72,11 +72,11 @@ func (v *Validator) Detect(ctx context.Context) (recipe task.Recipe, toolchainVe
 	if err != nil {
 		return recipe, "", err
 	}
-	bed, err := v.lab.Plan(ctx, subject)
+	workspace, err := v.host.Plan(ctx, subject)
 	if err != nil {
 		return recipe, "", err
 	}
-	return bed.Detected(), bed.Environment().ToolchainVersion, bed.Close()
+	return workspace.Detected(), workspace.Record().ToolchainVersion, workspace.Close()
 }
 
 func (v *Validator) tip(ctx context.Context) (string, testbed.Subject, error) {

@@ -29,7 +29,7 @@ type trial struct {
 }
 
 func (t *trial) run(ctx context.Context, testFiles []string) (task.Verdict, error) {
-	units, onlyUnits := t.bed.Units(testFiles)
+	units, onlyUnits := t.workspace.Units(testFiles)
 	t.changed = units
 	if onlyUnits {
 		if verdict, err := t.tryChanged(ctx); verdict.Reason != "" || err != nil {
@@ -130,7 +130,7 @@ func (t *trial) runsOf(side testbed.Side) *runs {
 // decide sorts the tests that pass after the fix by what they did before it.
 func (t *trial) decide(ctx context.Context, after, before []*language.Report) (task.Verdict, error) {
 	var failing, unbuilt, passing []string
-	names := newNames(time.Now(), t.bed.TestSources)
+	names := newNames(time.Now(), t.workspace.TestSources)
 	passedBefore := testbed.Having(language.Passed, before...)
 	for _, id := range testbed.Having(language.Passed, after...) {
 		switch {
@@ -182,8 +182,8 @@ func (t *trial) describesFix(id string) bool {
 	file, name, _ := strings.Cut(id, "::")
 	var before, after string
 	if slices.Contains(t.fixFiles, file) && !layout.MayHoldTests(file) {
-		before = language.Text(t.bed.Files(), file)
-		after = language.Text(t.bed.FixedFiles(), file)
+		before = language.Text(t.workspace.Files(), file)
+		after = language.Text(t.workspace.FixedFiles(), file)
 	}
 	return doctest.Unfair(file, name, before, after)
 }

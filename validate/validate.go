@@ -46,7 +46,7 @@ type Options struct {
 type Validator struct {
 	opts   Options
 	repo   *git.Repo
-	lab    *testbed.Lab
+	host   *testbed.Host
 	warned sync.Map
 }
 
@@ -60,7 +60,7 @@ func New(ctx context.Context, opts Options) (*Validator, error) {
 	scope, err := cache.ScopeOf(repo.GitDir)
 	v := &Validator{opts: opts, repo: repo}
 	if err == nil {
-		v.lab, err = testbed.Open(ctx, testbed.Options{
+		v.host, err = testbed.Open(ctx, testbed.Options{
 			Sandbox: opts.Sandbox, Scope: scope, Settings: opts.Settings, Credentials: opts.Credentials, Warn: opts.Warn,
 			Hide: append([]string{repo.GitDir, repo.WorkTree}, opts.Hide...),
 		})
@@ -74,7 +74,7 @@ func New(ctx context.Context, opts Options) (*Validator, error) {
 
 // Close removes the validator's temporary files.
 func (v *Validator) Close() error {
-	return errors.Join(v.lab.Close(), v.repo.Close())
+	return errors.Join(v.host.Close(), v.repo.Close())
 }
 
 // Judge runs a candidate's tests on both sides of its fix, and writes what they
@@ -88,7 +88,7 @@ func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer
 	}
 	if ctx.Err() != nil {
 		return task.Verdict{}, ctx.Err()
-	} else if full := v.lab.DiskFull(err); full != nil {
+	} else if full := v.host.DiskFull(err); full != nil {
 		return task.Verdict{}, fmt.Errorf("validating %s: %w", change.Task.InstanceID, full)
 	} else if err != nil {
 		verdict = task.Verdict{Reason: testbed.ReasonOf(err), Detail: err.Error()}
@@ -107,12 +107,12 @@ func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer
 	subject.Task = change.Task
 	subject.Files = slices.Concat(change.TestFiles, change.FixFiles)
 	subject.Log = log
-	bed, err := v.lab.Prepare(ctx, subject)
+	workspace, err := v.host.Prepare(ctx, subject)
 	if err != nil {
 		return task.Verdict{}, err
 	}
-	defer bed.Close()
-	t := &trial{tester: tester{bed: bed}, suiteRuns: max(1, v.opts.Settings.Repeats)}
+	defer workspace.Close()
+	t := &trial{tester: tester{workspace: workspace}, suiteRuns: max(1, v.opts.Settings.Repeats)}
 	if v.opts.Settings.Recipe.Report == "" { // The ids of the config's own runner name no file.
 		t.fixFiles = change.FixFiles
 	}
@@ -120,11 +120,11 @@ func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer
 	if err != nil || verdict.Reason != "" {
 		return verdict, err
 	}
-	if err := bed.CheckProjects(t.first, verdict.FailToPass); err != nil {
+	if err := workspace.CheckProjects(t.first, verdict.FailToPass); err != nil {
 		return task.Verdict{}, err
 	}
-	verdict.Environment = bed.Environment()
-	if bed.ChangesDependencies() {
+	verdict.Environment = workspace.Record()
+	if workspace.ChangesDependencies() {
 		verdict.Flags = append(verdict.Flags, task.FlagChangesDependencies)
 	}
 	return verdict, nil

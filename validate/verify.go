@@ -35,7 +35,7 @@ type VerifyOptions struct {
 	Warn func(string)
 }
 
-func (opts VerifyOptions) openLab(ctx context.Context, data *dataset.Dataset) (*testbed.Lab, error) {
+func (opts VerifyOptions) openLab(ctx context.Context, data *dataset.Dataset) (*testbed.Host, error) {
 	return testbed.OpenFor(ctx, data, testbed.Options{
 		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
 	})
@@ -73,13 +73,13 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if !files.OK {
 		return []Check{files}, nil
 	}
-	lab, err := opts.openLab(ctx, data)
+	host, err := opts.openLab(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	defer lab.Close()
+	defer host.Close()
 	checks, err := eachTask(ctx, opts, "verify", chosen.Of(data.Tasks()), func(t task.Task) (Check, string, error) {
-		check := newCheck(t.InstanceID, verifyTask(ctx, lab, data, t))
+		check := newCheck(t.InstanceID, verifyTask(ctx, host, data, t))
 		if !check.OK {
 			return check, "FAILED", nil
 		}
@@ -108,7 +108,7 @@ func newCheck(id string, errs []error) Check {
 	return check
 }
 
-func verifyTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) []error {
+func verifyTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t task.Task) []error {
 	subject, err := testbed.Stored(ctx, data, t)
 	if err != nil {
 		return []error{err}
@@ -116,13 +116,13 @@ func verifyTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t 
 	if len(t.FailToPass) == 0 {
 		return []error{errors.New("it has no fail-to-pass test")}
 	}
-	bed, err := lab.Prepare(ctx, subject)
+	workspace, err := host.Prepare(ctx, subject)
 	if err != nil {
 		return []error{err}
 	}
-	defer bed.Close()
-	tests := &tester{bed: bed}
-	return []error{bed.CheckSeal(ctx), bed.CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
+	defer workspace.Close()
+	tests := &tester{workspace: workspace}
+	return []error{workspace.CheckSeal(ctx), testbed.NewAgentSandbox(workspace).CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
 }
 
 // goldPasses gives a pass-to-pass test a second run of the suite, since it has passed only

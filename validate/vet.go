@@ -54,21 +54,21 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 		return nil, err
 	}
 	defer data.Close()
-	lab, err := opts.openLab(ctx, data)
+	host, err := opts.openLab(ctx, data)
 	if err != nil {
 		return nil, err
 	}
-	defer lab.Close()
+	defer host.Close()
 	var warning sync.Mutex
 	return eachTask(ctx, opts.VerifyOptions, "vet", chosen.Of(data.Tasks()), func(t task.Task) (Vetted, string, error) {
-		hunks, err := vetTask(ctx, lab, data, t, cmp.Or(max(opts.MaxHunks, 0), 20))
+		hunks, err := vetTask(ctx, host, data, t, cmp.Or(max(opts.MaxHunks, 0), 20))
 		if err == nil {
 			t = fairness.WithHunks(t, hunks)
 			return newVetted(t), t.TestedHunks + " hunks tested", nil
 		}
 		stop := ctx.Err()
 		if stop == nil {
-			stop = lab.DiskFull(err)
+			stop = host.DiskFull(err)
 		}
 		if stop == nil && opts.Warn != nil {
 			warning.Lock()
@@ -79,7 +79,7 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 	})
 }
 
-func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task, most int) ([]fairness.Hunk, error) {
+func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t task.Task, most int) ([]fairness.Hunk, error) {
 	subject, err := testbed.Stored(ctx, data, t)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t tas
 	}
 	known := stored.Hunks
 	hunks := fairness.Hunks(t.Patch, most)
-	control := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, lab, subject) })
+	control := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, host, subject) })
 	for i := range hunks {
 		h := &hunks[i]
 		if find(known, *h) >= 0 {
@@ -103,7 +103,7 @@ func vetTask(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t tas
 			if err != nil {
 				return nil, err
 			}
-			passes, err := passesWith(ctx, lab, subject, h.Without, scope)
+			passes, err := passesWith(ctx, host, subject, h.Without, scope)
 			if err != nil && testbed.ReasonOf(err) == task.InfraError {
 				return nil, err
 			}
@@ -127,9 +127,9 @@ func find(hunks []fairness.Hunk, h fairness.Hunk) int {
 }
 
 // scopeOfFix returns the narrowest scope in which the real fix passes. It must pass here, or each hunk would seem tested.
-func scopeOfFix(ctx context.Context, lab *testbed.Lab, subject testbed.Subject) (testbed.Scope, error) {
+func scopeOfFix(ctx context.Context, host *testbed.Host, subject testbed.Subject) (testbed.Scope, error) {
 	for _, scope := range testbed.Scopes() {
-		if passes, err := passesWith(ctx, lab, subject, subject.Task.Patch, scope); passes || err != nil {
+		if passes, err := passesWith(ctx, host, subject, subject.Task.Patch, scope); passes || err != nil {
 			return scope, err
 		}
 	}
@@ -137,21 +137,21 @@ func scopeOfFix(ctx context.Context, lab *testbed.Lab, subject testbed.Subject) 
 }
 
 // passesWith runs the whole suite only if the fail-to-pass tests pass in their scope, and once more if a test fails there.
-func passesWith(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, patch string, scope testbed.Scope) (bool, error) {
+func passesWith(ctx context.Context, host *testbed.Host, subject testbed.Subject, patch string, scope testbed.Scope) (bool, error) {
 	t := subject.Task
-	bed, err := lab.Prepare(ctx, subject)
+	workspace, err := host.Prepare(ctx, subject)
 	if err != nil {
 		return false, err
 	}
-	defer bed.Close()
-	bed.Vary(patch)
-	report, err := bed.Test(ctx, testbed.Varied, scope.Select(t.FailToPass), t.FailToPass)
+	defer workspace.Close()
+	workspace.Vary(patch)
+	report, err := testbed.NewRunner(workspace).Test(ctx, testbed.Varied, scope.Select(t.FailToPass), t.FailToPass)
 	if err != nil || len(notPassing(report, t.FailToPass)) > 0 {
 		return false, err
 	}
 	missed := slices.Concat(t.FailToPass, t.PassToPass)
 	for run := 0; run < 2 && len(missed) > 0; run++ {
-		if report, err = bed.Test(ctx, testbed.Varied, language.Selection{}, missed); err != nil {
+		if report, err = testbed.NewRunner(workspace).Test(ctx, testbed.Varied, language.Selection{}, missed); err != nil {
 			return false, err
 		}
 		missed = notPassing(report, missed)

@@ -24,7 +24,7 @@ const maxTwins = 20
 
 // attempt is one patch in a testbed of its own. The caller closes it.
 type attempt struct {
-	*testbed.Bed
+	*testbed.Workspace
 	failToPass, passToPass []string
 	// scope is how much has to run for the fail-to-pass tests to pass.
 	scope testbed.Scope
@@ -39,15 +39,15 @@ type attempt struct {
 func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (*attempt, error) {
 	subject := j.subject
 	subject.Log = log
-	bed, err := j.lab.Prepare(ctx, subject)
+	workspace, err := j.host.Prepare(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
-	if err := bed.Submit(ctx, o.patch, !g.showCopies); err != nil {
-		return nil, errors.Join(err, bed.Close())
+	if err := workspace.Submit(ctx, o.patch, !g.showCopies); err != nil {
+		return nil, errors.Join(err, workspace.Close())
 	}
 	a := &attempt{
-		Bed:        bed,
+		Workspace:  workspace,
 		failToPass: subject.Task.FailToPass,
 		passToPass: testbed.Without(subject.Task.PassToPass, o.unfair),
 		scope:      g.scope,
@@ -56,12 +56,12 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (
 	}
 	units := testbed.UnitsOf(a.failToPass)
 	for _, unit := range testbed.UnitsOf(a.passToPass) {
-		if bed.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
+		if workspace.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}
 	}
 	for _, unit := range testbed.Without(units, g.unplanted) {
-		if a.sentinels[unit], err = bed.Plant(unit); err != nil {
+		if a.sentinels[unit], err = workspace.Plant(unit); err != nil {
 			a.unplanted = append(a.unplanted, unit)
 		}
 	}
@@ -94,7 +94,7 @@ func (o outcome) hasFailed(id string) bool {
 // would give the sentinels their results even after a patch has ended the first.
 func (a *attempt) runFailToPass(ctx context.Context, units []string) (outcome, error) {
 	ids := slices.Concat(a.failToPass, a.sentinelsOf(units), a.twins(a.failToPass))
-	report, err := a.TestTogether(ctx, testbed.Submitted, a.scope.Select(ids))
+	report, err := testbed.NewRunner(a.Workspace).TestTogether(ctx, testbed.Submitted, a.scope.Select(ids))
 	if err != nil {
 		return outcome{}, err
 	}
@@ -125,7 +125,7 @@ func (a *attempt) runSuiteOnce(ctx context.Context) (outcome, error) {
 	listed := slices.Concat(a.failToPass, a.passToPass)
 	units := slices.Sorted(maps.Keys(a.sentinels))
 	known := slices.Concat(listed, a.sentinelsOf(units))
-	report, err := a.Test(ctx, testbed.Submitted, language.Selection{}, known)
+	report, err := testbed.NewRunner(a.Workspace).Test(ctx, testbed.Submitted, language.Selection{}, known)
 	if err != nil {
 		return outcome{}, err
 	}

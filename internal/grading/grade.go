@@ -14,7 +14,7 @@ import (
 func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Grade, error) {
 	errored := task.Grade{Status: task.Errored}
 	// Context and encoding make a patch longer than its change.
-	if int64(len(patch)) > 4*j.lab.Settings().Limits.PatchBytes {
+	if int64(len(patch)) > 4*j.host.Settings().Limits.PatchBytes {
 		return task.Grade{Status: task.PatchFailed, Detail: "the patch is too large; `limits: {patch: …}` in a config raises the limit"}, nil
 	}
 	var opts layOptions

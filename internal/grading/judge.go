@@ -31,7 +31,7 @@ type Judge struct {
 	// Thorough has the pass-to-pass tests run even after a fail-to-pass test has failed.
 	Thorough bool
 
-	lab     *testbed.Lab
+	host    *testbed.Host
 	subject testbed.Subject
 	layout  layout.Layout
 	// key digests all that a grade depends on but the patch.
@@ -44,8 +44,8 @@ type Judge struct {
 }
 
 // New reads the task's manifests, and runs nothing.
-func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Task) (*Judge, error) {
-	lab, err := lab.For(ctx, t.Repo)
+func New(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t task.Task) (*Judge, error) {
+	host, err := host.For(ctx, t.Repo)
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +53,12 @@ func New(ctx context.Context, lab *testbed.Lab, data *dataset.Dataset, t task.Ta
 	if err != nil {
 		return nil, err
 	}
-	return For(ctx, lab, subject, data.Manifest.Settings.For(t.Repo))
+	return For(ctx, host, subject, data.Manifest.Settings.For(t.Repo))
 }
 
 // For is [New] for a task that is in no dataset. The settings say which files are tests.
-func For(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
-	j = &Judge{lab: lab, subject: subject}
+func For(ctx context.Context, host *testbed.Host, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
+	j = &Judge{host: host, subject: subject}
 	t := subject.Task
 	if len(t.FailToPass) == 0 {
 		return nil, errors.New("the task has no fail-to-pass test")
@@ -66,13 +66,13 @@ func For(ctx context.Context, lab *testbed.Lab, subject testbed.Subject, setting
 	if j.layout, err = layout.New(settings.TestGlobs, settings.SourceGlobs); err != nil {
 		return nil, err
 	}
-	bed, err := lab.Plan(ctx, j.subject)
+	workspace, err := host.Plan(ctx, j.subject)
 	if err != nil {
 		return nil, err
 	}
-	here, _ := json.Marshal(bed.Environment()) // It has only text.
-	j.key = cache.Key(TestsDigest(t), string(here), fmt.Sprintf("%q %q %v", settings.TestGlobs, settings.SourceGlobs, lab.Settings()))
-	return j, bed.Close()
+	here, _ := json.Marshal(workspace.Record()) // It has only text.
+	j.key = cache.Key(TestsDigest(t), string(here), fmt.Sprintf("%q %q %v", settings.TestGlobs, settings.SourceGlobs, host.Settings()))
+	return j, workspace.Close()
 }
 
 // TestsDigest identifies what a task's grades depend on, the rules of grading too.
@@ -112,7 +112,7 @@ func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Gra
 	if patch != "" && !strings.HasSuffix(patch, "\n") {
 		patch += "\n"
 	}
-	file := j.lab.GradeFile(cache.Key(j.key, patch, strconv.FormatBool(j.Thorough)))
+	file := j.host.GradeFile(cache.Key(j.key, patch, strconv.FormatBool(j.Thorough)))
 	grade, cached := disk.ReadRecord[task.Grade](file)
 	if !cached {
 		var err error

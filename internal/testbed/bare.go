@@ -8,7 +8,7 @@ import (
 )
 
 // BareMachine returns a machine for work that has no project: the host, or for a container the named image.
-func (l *Lab) BareMachine(ctx context.Context, image string) (*language.Machine, error) {
+func (l *Host) BareMachine(ctx context.Context, image string) (*language.Machine, error) {
 	if _, isEngine := l.sandbox.(sandbox.Engine); !isEngine {
 		return &l.host, nil
 	}
@@ -16,15 +16,15 @@ func (l *Lab) BareMachine(ctx context.Context, image string) (*language.Machine,
 }
 
 // RunBare runs a job's program offline and with no project, and returns its exit code.
-func (l *Lab) RunBare(ctx context.Context, job Job) (int, error) {
+func (l *Host) RunBare(ctx context.Context, job AgentRun) (int, error) {
 	machine := job.Program.Machine
-	sh := &shell{bed: &Bed{lab: l, machine: machine, path: machine.Path(ctx)}}
+	sh := &shell{bed: &Workspace{lab: l, machine: machine, path: machine.Path(ctx)}}
 	sh.spec = sandbox.Spec{
 		Image:    machine.Image,
 		Hide:     l.hide,
 		Limits:   l.sandboxLimits(),
 		Mounts:   []sandbox.Mount{{Source: job.Program.Dir, Target: ProgramDir}},
-		Listener: job.Door,
+		Listener: job.Listener,
 		Argv:     job.Argv,
 		Stdin:    job.Stdin,
 		Stdout:   job.Stdout,

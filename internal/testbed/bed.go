@@ -27,8 +27,8 @@ type Subject struct {
 	// Recipe names none.
 	Files  []string
 	Recipe task.Recipe
-	// Frozen is the record of a task that was validated before.
-	Frozen task.Environment
+	// Recorded is the record of a task that was validated before.
+	Recorded task.Environment
 	// Preferred gives a toolchain version for each language, as [task.Environment.Versions]
 	// does. It is taken where the machine has it and the project allows it.
 	Preferred map[string]string
@@ -49,14 +49,14 @@ const (
 	Before Side = "before the fix"
 	// After is the base with both patches.
 	After Side = "after the fix"
-	// Varied is the base with the test patch, and the part of the fix given to [Bed.Vary].
+	// Varied is the base with the test patch, and the part of the fix given to [Workspace.Vary].
 	Varied Side = "with a part of the fix"
 )
 
-// Bed holds the trees and the environment of one subject. One goroutine uses it
+// Workspace holds the trees and the environment of one subject. One goroutine uses it
 // at a time.
-type Bed struct {
-	lab     *Lab
+type Workspace struct {
+	lab     *Host
 	subject Subject
 	dir     string
 	parts   []part
@@ -78,7 +78,7 @@ type Bed struct {
 
 // Plan lays the subject's trees down and reads their manifests. It runs nothing.
 // The caller closes the bed.
-func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
+func (l *Host) Plan(ctx context.Context, subject Subject) (*Workspace, error) {
 	l, err := l.For(ctx, subject.Task.Repo)
 	if err != nil {
 		return nil, err
@@ -90,15 +90,15 @@ func (l *Lab) Plan(ctx context.Context, subject Subject) (*Bed, error) {
 	if subject.Log == nil {
 		subject.Log = io.Discard
 	}
-	b := &Bed{lab: l, subject: subject, dir: dir, trees: map[Side]*tree{}}
+	b := &Workspace{lab: l, subject: subject, dir: dir, trees: map[Side]*tree{}}
 	if err := b.makePlan(ctx); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
 }
 
-// Prepare is [Lab.Plan], and then installs the dependencies unless the cache has them.
-func (l *Lab) Prepare(ctx context.Context, subject Subject) (*Bed, error) {
+// Prepare is [Host.Plan], and then installs the dependencies unless the cache has them.
+func (l *Host) Prepare(ctx context.Context, subject Subject) (*Workspace, error) {
 	b, err := l.Plan(ctx, subject)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (l *Lab) Prepare(ctx context.Context, subject Subject) (*Bed, error) {
 	return b, nil
 }
 
-func (b *Bed) makePlan(ctx context.Context) error {
+func (b *Workspace) makePlan(ctx context.Context) error {
 	if err := os.Mkdir(b.trial(), 0o755); err != nil {
 		return err
 	}
@@ -130,15 +130,15 @@ func (b *Bed) makePlan(ctx context.Context) error {
 }
 
 // Vary sets the patch of [Varied], before its first run.
-func (b *Bed) Vary(patch string) { b.varied = patch }
+func (b *Workspace) Vary(patch string) { b.varied = patch }
 
 // Files reads the base.
-func (b *Bed) Files() fs.FS { return b.trees[Base].root.FS() }
+func (b *Workspace) Files() fs.FS { return b.trees[Base].root.FS() }
 
-func (b *Bed) trial() string { return filepath.Join(b.dir, "trial") }
+func (b *Workspace) trial() string { return filepath.Join(b.dir, "trial") }
 
 // Close removes the bed's trees.
-func (b *Bed) Close() error {
+func (b *Workspace) Close() error {
 	var errs []error
 	for _, t := range b.trees {
 		errs = append(errs, t.root.Close())
@@ -147,7 +147,7 @@ func (b *Bed) Close() error {
 }
 
 // Environment describes the bed for the dataset.
-func (b *Bed) Environment() task.Environment {
+func (b *Workspace) Record() task.Environment {
 	facts := b.facts()
 	described := task.Environment{
 		System: "linux", Architecture: runtime.GOARCH,
@@ -185,21 +185,21 @@ func (b *Bed) Environment() task.Environment {
 }
 
 // Detected is the recipe that the toolchain follows where the config is silent.
-func (b *Bed) Detected() task.Recipe {
+func (b *Workspace) Detected() task.Recipe {
 	recipe := b.facts().Detected
 	recipe.Language = b.parts[0].Name()
 	return recipe
 }
 
 // ChangesDependencies reports whether the two sides declare different ones.
-func (b *Bed) ChangesDependencies() bool { return b.facts().ChangesDependencies }
+func (b *Workspace) ChangesDependencies() bool { return b.facts().ChangesDependencies }
 
 // NotInstalled says what a side part of the project lacks, if anything.
-func (b *Bed) NotInstalled() string { return b.env.Missing }
+func (b *Workspace) NotInstalled() string { return b.env.Missing }
 
 // Units returns the units whose tests the files define. all is false if one of
 // the files is something else, such as a fixture, which any test may use.
-func (b *Bed) Units(files []string) (units []string, all bool) {
+func (b *Workspace) Units(files []string) (units []string, all bool) {
 	all = true
 	for _, file := range files {
 		if _, err := b.trees[After].root.Lstat(file); err != nil || !language.Paths(b.subject.Recipe.Paths).Hold(file) {
@@ -214,3 +214,15 @@ func (b *Bed) Units(files []string) (units []string, all bool) {
 	slices.Sort(units)
 	return slices.Compact(units), all && len(units) > 0
 }
+
+// Runner runs the tests of a workspace.
+type Runner struct{ *Workspace }
+
+// NewRunner returns the test runner of a prepared workspace.
+func NewRunner(w *Workspace) *Runner { return &Runner{w} }
+
+// AgentSandbox runs commands on the base of a workspace, as an agent sees it.
+type AgentSandbox struct{ *Workspace }
+
+// NewAgentSandbox returns the agent's sandbox for a prepared workspace.
+func NewAgentSandbox(w *Workspace) *AgentSandbox { return &AgentSandbox{w} }

@@ -20,7 +20,7 @@ var programStart = regexp.MustCompile(`^(?:\x7fELF|!<arch>)`)
 
 // capture turns what has changed since the listing into a patch of the base. No
 // file voids it: one that cannot be carried is left out, and named.
-func (b *Bed) capture(ctx context.Context, t *tree, before listing) (patch string, leftOut []string, err error) {
+func (b *Workspace) capture(ctx context.Context, t *tree, before listing) (patch string, leftOut []string, err error) {
 	after, err := b.list(t, before)
 	if err != nil {
 		return "", nil, fmt.Errorf("reading the agent's tree: %w", err)

@@ -17,7 +17,7 @@ import (
 
 // copies returns the directories, as a sandbox sees them, that may hold the fix: the
 // project's later releases among the dependencies, under any name.
-func (b *Bed) copies() ([]string, error) {
+func (b *Workspace) copies() ([]string, error) {
 	root, err := os.OpenRoot(b.env.dir)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (b *Bed) copies() ([]string, error) {
 
 // holdingFix goes by content, so it also finds a copy that another package has
 // bundled: a file of the same name that has all of the fix's new lines, and most of the rest.
-func (b *Bed) holdingFix(deps fs.FS) (dirs []string) {
+func (b *Workspace) holdingFix(deps fs.FS) (dirs []string) {
 	type fixed struct{ added, all []string }
 	byName := map[string][]fixed{}
 	files, _, _ := gitdiff.Parse(strings.NewReader(b.subject.Task.Patch)) // It has been applied, so it parses.
@@ -89,7 +89,7 @@ func lacking(sorted, wanted []string) []string {
 }
 
 // CheckCopies proves, from inside an agent's sandbox, that no copy of the project shows there.
-func (b *Bed) CheckCopies(ctx context.Context) error {
+func (b *AgentSandbox) CheckCopies(ctx context.Context) error {
 	copies, err := b.copies()
 	if err != nil || len(copies) == 0 {
 		return err

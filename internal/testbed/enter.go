@@ -19,14 +19,14 @@ type Session struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Terminal       bool
-	// Brief holds the files of [brief.Files].
-	Brief map[string]string
+	// PromptFiles holds the files of [brief.Files].
+	PromptFiles map[string]string
 }
 
 // Enter runs a command on the sealed base, in the sandbox that an agent gets:
 // nothing in it was built from, or has seen, any later tree. It returns the
 // exit code. The bed must not have run a test.
-func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
+func (b *AgentSandbox) Enter(ctx context.Context, session Session) (int, error) {
 	spec, err := b.agentSpec(ctx, session, language.Access{})
 	if err != nil {
 		return 0, err
@@ -36,7 +36,7 @@ func (b *Bed) Enter(ctx context.Context, session Session) (int, error) {
 }
 
 // agentSpec builds the base, and describes a sandbox with no time limit on it.
-func (b *Bed) agentSpec(ctx context.Context, session Session, more language.Access) (spec sandbox.Spec, err error) {
+func (b *Workspace) agentSpec(ctx context.Context, session Session, more language.Access) (spec sandbox.Spec, err error) {
 	if b.tested {
 		return spec, errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
@@ -54,7 +54,7 @@ func (b *Bed) agentSpec(ctx context.Context, session Session, more language.Acce
 	if _, _, err := language.Ended(err); err != nil { // That the base does not build may be the very problem.
 		return spec, err
 	}
-	told, err := b.folderOf(session.Brief)
+	told, err := b.folderOf(session.PromptFiles)
 	if err != nil {
 		return spec, err
 	}
@@ -72,7 +72,7 @@ func (b *Bed) agentSpec(ctx context.Context, session Session, more language.Acce
 	return spec, nil
 }
 
-func (b *Bed) agentShell(t *tree, warm string, copies []string, more language.Access) *shell {
+func (b *Workspace) agentShell(t *tree, warm string, copies []string, more language.Access) *shell {
 	sh := b.shell(t, sandbox.Writable, scratchCache(warm))
 	sh.grant(more)
 	if len(more.Mounts) > 0 { // They may have covered what the toolchain hides.
@@ -83,7 +83,7 @@ func (b *Bed) agentShell(t *tree, warm string, copies []string, more language.Ac
 }
 
 // folderOf writes files to a new directory of the bed's.
-func (b *Bed) folderOf(files map[string]string) (string, error) {
+func (b *Workspace) folderOf(files map[string]string) (string, error) {
 	dir, err := os.MkdirTemp(b.dir, "")
 	for name, text := range files {
 		if err == nil {

@@ -32,14 +32,14 @@ type environment struct {
 
 // environment installs once for each distinct set of manifests. A failure is
 // remembered until the lab closes, and no longer.
-func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
+func (l *Host) environment(ctx context.Context, b *Workspace) (*environment, error) {
 	if l.adopted != nil {
 		return l.adopted, nil
 	}
 	defer beginPhase(ctx, "installing")()
 	facts := b.facts()
 	recipe := b.subject.Recipe
-	described := b.Environment()
+	described := b.Record()
 	key := cache.Key(slices.Concat(
 		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
 		[]string{fmt.Sprintf("%q %q %q %q %v", described.Folders, recipe.Paths, recipe.Install, recipe.Env, facts.Access)},
@@ -51,7 +51,7 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 		day, _, _ := strings.Cut(b.subject.Task.LandedAt, "T")
 		key = cache.Key(key, day)
 	}
-	if frozen := b.subject.Frozen; frozen.Language != "" {
+	if frozen := b.subject.Recorded; frozen.Language != "" {
 		if found, ok := l.load(key); !ok || !slices.Equal(found.Dependencies, frozen.Dependencies) {
 			key = cache.Key(append([]string{key}, frozen.Dependencies...)...)
 		}
@@ -60,7 +60,7 @@ func (l *Lab) environment(ctx context.Context, b *Bed) (*environment, error) {
 	return once.(func() (*environment, error))()
 }
 
-func (l *Lab) load(key string) (*environment, bool) {
+func (l *Host) load(key string) (*environment, bool) {
 	dir := filepath.Join(l.work, cache.Environments, key)
 	env, ok := disk.ReadRecord[environment](dir + ".json")
 	env.key = key
@@ -70,7 +70,7 @@ func (l *Lab) load(key string) (*environment, bool) {
 
 // install takes turns with the scope's other installs, which share its downloads.
 // An environment is moved into place whole, and its record is written last.
-func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, error) {
+func (l *Host) install(ctx context.Context, b *Workspace, key string) (*environment, error) {
 	if env, ok := l.load(key); ok && env.Listing == cache.Listing(env.dir) {
 		cache.Touch(env.dir + ".json")
 		return env, nil
@@ -114,7 +114,7 @@ func (l *Lab) install(ctx context.Context, b *Bed, key string) (*environment, er
 
 // runInstall is the one place where a sandbox has network, and gets the user's
 // registry settings. What it writes to a tree is dropped.
-func (b *Bed) runInstall(ctx context.Context, dir string) (language.Installed, error) {
+func (b *Workspace) runInstall(ctx context.Context, dir string) (language.Installed, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return language.Installed{}, err
@@ -151,7 +151,7 @@ func (b *Bed) runInstall(ctx context.Context, dir string) (language.Installed, e
 }
 
 // addInstalled adds a part's record to that of them all.
-func (b *Bed) addInstalled(all *language.Installed, p part, own language.Installed) error {
+func (b *Workspace) addInstalled(all *language.Installed, p part, own language.Installed) error {
 	for _, dependency := range own.Dependencies {
 		all.Dependencies = append(all.Dependencies, p.label()+dependency)
 	}
@@ -171,7 +171,7 @@ func (b *Bed) addInstalled(all *language.Installed, p part, own language.Install
 }
 
 // namedManifests digests the files that the config says decide its install.
-func (b *Bed) namedManifests() (digests []string) {
+func (b *Workspace) namedManifests() (digests []string) {
 	for _, side := range []Side{Base, After} {
 		manifests := language.NewManifests(b.trees[side].root.FS())
 		manifests.ReadGlobs(b.subject.Recipe.Manifests)

@@ -44,17 +44,17 @@ func (e *Excerpt) String() string {
 }
 
 // printed is the output of the command that was started last.
-func (b *Bed) printed() string {
+func (b *Workspace) printed() string {
 	return b.redact(b.output.String())
 }
 
-func (b *Bed) redact(text string) string {
+func (b *Workspace) redact(text string) string {
 	return redact(text, append(secrets(b.facts().InstallAccess.Env), b.lab.secrets...))
 }
 
 // flushLog moves that output to the log. It waits until the next command or the
 // end of the step, since a toolchain adds to the output after its command ends.
-func (b *Bed) flushLog() {
+func (b *Workspace) flushLog() {
 	_, _ = io.WriteString(b.subject.Log, b.printed())
 	b.output = Excerpt{}
 }

@@ -17,7 +17,7 @@ import (
 // Frozen is what an exported image keeps of its set-up, so that a patch can be
 // taken and graded there with no network. All of it comes from the base.
 type Frozen struct {
-	Grafts  []language.Bind `json:"grafts"`
+	Binds   []language.Bind `json:"grafts"`
 	Private []string        `json:"private"`
 	// Files are those of the tree after set-up.
 	Files map[string]FrozenFile `json:"files"`
@@ -34,8 +34,8 @@ type FrozenFile struct {
 // gets. lay returns where it has put the tree. Afterwards the lab's environment
 // lacks the copies of the project, as that image does. The spec's command starts
 // the services, and ends.
-func (b *Bed) Freeze(ctx context.Context, files map[string]string, lay func([]sandbox.Mount) (string, error)) (spec sandbox.Spec, f Frozen, err error) {
-	if spec, err = b.agentSpec(ctx, Session{Argv: []string{"true"}, Brief: files}, language.Access{}); err != nil {
+func (b *AgentSandbox) Freeze(ctx context.Context, files map[string]string, lay func([]sandbox.Mount) (string, error)) (spec sandbox.Spec, f Frozen, err error) {
+	if spec, err = b.agentSpec(ctx, Session{Argv: []string{"true"}, PromptFiles: files}, language.Access{}); err != nil {
 		return spec, f, err
 	}
 	spec.Env = slices.DeleteFunc(spec.Env, func(pair string) bool { return strings.HasPrefix(pair, "FIXMINE_PROMPT_FILE=") })
@@ -49,14 +49,14 @@ func (b *Bed) Freeze(ctx context.Context, files map[string]string, lay func([]sa
 	}
 	defer root.Close()
 	listed, err := b.list(&tree{files: dir, root: root}, nil)
-	f = Frozen{Grafts: b.env.Binds, Private: b.env.Private, Files: map[string]FrozenFile{}}
+	f = Frozen{Binds: b.env.Binds, Private: b.env.Private, Files: map[string]FrozenFile{}}
 	for name, file := range listed {
 		f.Files[name] = FrozenFile{file.mode, file.size, file.sum[:]}
 	}
 	return spec, f, errors.Join(err, b.dropCopies())
 }
 
-func (b *Bed) dropCopies() error {
+func (b *Workspace) dropCopies() error {
 	copies, err := b.copies()
 	for _, dir := range copies {
 		if inside, ok := strings.CutPrefix(dir, language.DepsDir+"/"); ok {
@@ -67,12 +67,12 @@ func (b *Bed) dropCopies() error {
 }
 
 // Adopt makes the dependencies that are in place, and their build cache, those of every bed.
-func (l *Lab) Adopt(f Frozen, compiled string) {
-	l.adopted = &environment{Installed: language.Installed{Binds: f.Grafts, Private: f.Private}, key: "adopted", dir: language.DepsDir, compiled: compiled}
+func (l *Host) Adopt(f Frozen, compiled string) {
+	l.adopted = &environment{Installed: language.Installed{Binds: f.Binds, Private: f.Private}, key: "adopted", dir: language.DepsDir, compiled: compiled}
 }
 
-// Changes is the patch that [Bed.Work] would take from the tree in dir, and what it leaves out.
-func (b *Bed) Changes(ctx context.Context, dir string, f Frozen) (patch string, leftOut []string, err error) {
+// Changes is the patch that [Workspace.Work] would take from the tree in dir, and what it leaves out.
+func (b *Workspace) Changes(ctx context.Context, dir string, f Frozen) (patch string, leftOut []string, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", nil, err

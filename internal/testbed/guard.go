@@ -20,7 +20,7 @@ const guardInterval = 100 * time.Millisecond
 
 // runGuarded adds the limits that a sandbox does not know of: what the command
 // prints, the report that it leaves in exchange, and the room on the disk.
-func (l *Lab) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string) (sandbox.Result, error) {
+func (l *Host) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string) (sandbox.Result, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	var printed atomic.Int64
@@ -78,7 +78,7 @@ func (c *counter) Write(data []byte) (int, error) {
 
 // DiskFull returns the error for a full disk, if that is what err comes of. Such
 // an error says nothing of the change, and the next one would meet it too.
-func (l *Lab) DiskFull(err error) error {
+func (l *Host) DiskFull(err error) error {
 	if err == nil || cache.IsFull(err) {
 		return err
 	}

@@ -27,7 +27,7 @@ const (
 	DefaultInstallTimeout = 30 * time.Minute
 )
 
-// Options configure a [Lab].
+// Options configure a [Host].
 type Options struct {
 	// Sandbox names the back end.
 	Sandbox string
@@ -42,8 +42,8 @@ type Options struct {
 	Warn func(string)
 }
 
-// Lab makes the testbeds of one repository. It is safe for concurrent use.
-type Lab struct {
+// Host makes the testbeds of one repository. It is safe for concurrent use.
+type Host struct {
 	sandbox sandbox.Sandbox
 	hide    []string
 	// work is the scope's directory in the cache. temp is gone after Close, and
@@ -70,7 +70,7 @@ type Lab struct {
 }
 
 // Open starts a lab, which the caller closes. It fails where no sandbox can be had.
-func Open(ctx context.Context, opts Options) (*Lab, error) {
+func Open(ctx context.Context, opts Options) (*Host, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
@@ -82,7 +82,7 @@ func Open(ctx context.Context, opts Options) (*Lab, error) {
 }
 
 // OpenWith is [Open] for a sandbox of the caller's. Warn must be set.
-func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Lab, error) {
+func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Host, error) {
 	dir, err := cache.Open()
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func OpenWith(ctx context.Context, box sandbox.Sandbox, opts Options) (*Lab, err
 	if engine, ok := box.(sandbox.Engine); ok {
 		opts.Scope += engine.Name() // Its files can have another owner.
 	}
-	lab := &Lab{
+	lab := &Host{
 		sandbox:        box,
 		hide:           append([]string{dir.Path()}, opts.Hide...),
 		work:           dir.Path("work", cache.Key(opts.Scope)),
@@ -132,14 +132,14 @@ func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func
 }
 
 // Close removes the lab's trees.
-func (l *Lab) Close() error { return errors.Join(l.closeFamily(), l.removeTemp(), l.leaveScope()) }
+func (l *Host) Close() error { return errors.Join(l.closeFamily(), l.removeTemp(), l.leaveScope()) }
 
 // Settings holds the limits that are in force.
-func (l *Lab) Settings() task.Settings {
+func (l *Host) Settings() task.Settings {
 	return task.Settings{TimeoutSeconds: l.timeout.Seconds(), InstallTimeoutSeconds: l.installTimeout.Seconds(), Limits: l.limits}
 }
 
-func (l *Lab) sandboxLimits() sandbox.Limits {
+func (l *Host) sandboxLimits() sandbox.Limits {
 	return sandbox.Limits{Time: l.timeout, Memory: l.limits.MemoryBytes, Processes: l.limits.Processes, Disk: l.limits.DiskBytes}
 }
 

@@ -21,7 +21,7 @@ type listed struct {
 
 // list reads a tree in which nothing is running. Given an earlier listing, it
 // reads the contents of that one's files alone.
-func (b *Bed) list(t *tree, earlier listing) (listing, error) {
+func (b *Workspace) list(t *tree, earlier listing) (listing, error) {
 	files := listing{}
 	var walk func(dir string) error
 	walk = func(dir string) error {

@@ -13,7 +13,7 @@ import (
 
 // chooseMachine takes the host, or for a container the image that the config
 // names, that the task records, or that its language has by default.
-func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) (err error) {
+func (b *Workspace) chooseMachine(ctx context.Context, projects []project, fix *tree) (err error) {
 	_, isEngine := b.lab.sandbox.(sandbox.Engine)
 	if b.machine = &b.lab.host; !isEngine {
 		return nil
@@ -21,7 +21,7 @@ func (b *Bed) chooseMachine(ctx context.Context, projects []project, fix *tree) 
 	recipe := b.subject.Recipe
 	image := sandbox.Image{Dockerfile: recipe.Dockerfile, Packages: recipe.Packages}
 	if image.Dockerfile == "" {
-		image.Name = cmp.Or(recipe.Image, b.subject.Frozen.Image)
+		image.Name = cmp.Or(recipe.Image, b.subject.Recorded.Image)
 		if image.Name == "" {
 			image.Name = defaultImage(projects, fix)
 		}
@@ -45,7 +45,7 @@ func defaultImage(projects []project, fix *tree) string {
 	return name
 }
 
-func (l *Lab) imageMachine(ctx context.Context, image sandbox.Image) (*language.Machine, error) {
+func (l *Host) imageMachine(ctx context.Context, image sandbox.Image) (*language.Machine, error) {
 	if err := l.mayBuild(image); err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (s *shell) specFor(ctx context.Context, env []string) (sandbox.Spec, *wayOu
 }
 
 // imageWithDoor adds perl, which relays connections out of a container, to an image that lacks it.
-func (b *Bed) imageWithDoor(ctx context.Context) (string, error) {
+func (b *Workspace) imageWithDoor(ctx context.Context) (string, error) {
 	if b.imageSpec.Name == "" && b.imageSpec.Dockerfile == "" {
 		return b.machine.Image, nil
 	}
@@ -83,14 +83,14 @@ func (b *Bed) imageWithDoor(ctx context.Context) (string, error) {
 	return machine.Image, nil
 }
 
-func (b *Bed) openWayOut(found language.Access) (*wayOut, error) {
+func (b *Workspace) openWayOut(found language.Access) (*wayOut, error) {
 	recipe := b.subject.Recipe
 	settings := registries.Settings{Found: found, Named: b.lab.credentials, Hosts: b.lab.named.Hosts}
 	var why string
 	switch {
 	case !b.lab.named.Trusted && (!trust.Commands(recipe) || !trust.Image(b.imageSpec.Name, b.imageSpec.Dockerfile)):
 		why = withheldForCommands
-	case trust.Steers(b.subject.Frozen):
+	case trust.Steers(b.subject.Recorded):
 		why = withheldForRecord
 	case len(recipe.Install) > 0:
 		settings.Passwords = registries.Given
@@ -139,7 +139,7 @@ func (w *wayOut) explain(output *Excerpt, result sandbox.Result) {
 
 // mayBuild refuses to build from a dataset's own image or Dockerfile. An engine
 // builds on the host's network, where nothing can stand between.
-func (l *Lab) mayBuild(image sandbox.Image) error {
+func (l *Host) mayBuild(image sandbox.Image) error {
 	isBuilt := image.Dockerfile != "" || len(image.Packages) > 0
 	if !isBuilt || l.named.Trusted || trust.Image(image.Name, image.Dockerfile) {
 		return nil

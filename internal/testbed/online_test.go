@@ -16,17 +16,17 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 	if err := trust.Remember(own); err != nil {
 		t.Fatal(err)
 	}
-	lab := &Lab{temp: t.TempDir(), credentials: language.Access{Env: []string{"TOKEN=named"}}}
+	lab := &Host{temp: t.TempDir(), credentials: language.Access{Env: []string{"TOKEN=named"}}}
 	steering := task.Environment{Dependencies: []string{"a==${TOKEN}"}}
 	for name, c := range map[string]struct {
-		bed                   *Bed
+		bed                   *Workspace
 		password, token, host bool
 	}{
-		"the user's commands":    {&Bed{subject: Subject{Recipe: own}}, true, true, true},
-		"fixmine's commands":     {&Bed{}, false, true, false},
-		"a stranger's variables": {&Bed{subject: Subject{Recipe: task.Recipe{Env: own.Env}}}, false, false, false},
-		"a stranger's image":     {&Bed{imageSpec: sandbox.Image{Name: "their/image"}}, false, false, false},
-		"a changed record":       {&Bed{subject: Subject{Frozen: steering}}, false, false, false},
+		"the user's commands":    {&Workspace{subject: Subject{Recipe: own}}, true, true, true},
+		"fixmine's commands":     {&Workspace{}, false, true, false},
+		"a stranger's variables": {&Workspace{subject: Subject{Recipe: task.Recipe{Env: own.Env}}}, false, false, false},
+		"a stranger's image":     {&Workspace{imageSpec: sandbox.Image{Name: "their/image"}}, false, false, false},
+		"a changed record":       {&Workspace{subject: Subject{Recorded: steering}}, false, false, false},
 	} {
 		c.bed.lab = lab
 		way, err := c.bed.openWayOut(language.Access{Env: []string{"INDEX=https://me:s3cret@registry.example"}})
@@ -47,7 +47,7 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 func TestAStrangersImageIsNotBuilt(t *testing.T) {
 	t.Setenv("FIXMINE_CACHE", t.TempDir())
 	for _, image := range []sandbox.Image{{Dockerfile: "FROM a"}, {Name: "their/image", Packages: []string{"perl"}}} {
-		if _, err := new(Lab).imageMachine(t.Context(), image); err == nil || !strings.Contains(err.Error(), "fixmine trust") {
+		if _, err := new(Host).imageMachine(t.Context(), image); err == nil || !strings.Contains(err.Error(), "fixmine trust") {
 			t.Errorf("%+v: %v", image, err)
 		}
 	}

@@ -57,7 +57,7 @@ func (p project) placeAfter(earlier []project) language.Place {
 }
 
 // makeParts passes over the projects that have no test runner, unless all are such.
-func (b *Bed) makeParts(ctx context.Context, base, fix *tree) error {
+func (b *Workspace) makeParts(ctx context.Context, base, fix *tree) error {
 	projects, err := b.subject.projects(fix.root.FS())
 	if err != nil {
 		return setupFailure("detecting the toolchain", err)
@@ -99,7 +99,7 @@ func (p project) blame(err error, projects int) error {
 	return fmt.Errorf("in %s: %w", p.dir, err)
 }
 
-func (b *Bed) describe(p part, all []project) language.Project {
+func (b *Workspace) describe(p part, all []project) language.Project {
 	subject := b.subject
 	described := language.Project{
 		Base:        p.tree(b.trees[Base]),
@@ -110,7 +110,7 @@ func (b *Bed) describe(p part, all []project) language.Project {
 		Machine:     b.machine,
 		Version:     subject.Task.Version,
 		Recipe:      subject.Recipe,
-		Frozen:      p.ownRecord(subject.Frozen, all),
+		Frozen:      p.ownRecord(subject.Recorded, all),
 		Preferred:   subject.Preferred[p.Name()],
 		ReportDepth: b.lab.limits.ReportDepth,
 	}
@@ -165,12 +165,12 @@ func (p part) paths(all language.Paths) (own language.Paths) {
 }
 
 // repeatsLanguage reports whether a language has several parts.
-func (b *Bed) repeatsLanguage() bool {
+func (b *Workspace) repeatsLanguage() bool {
 	return slices.ContainsFunc(b.parts, func(p part) bool { return p.place != "" })
 }
 
 // facts joins those of the parts. Variables, programs and the version are those of each language's first.
-func (b *Bed) facts() language.Facts {
+func (b *Workspace) facts() language.Facts {
 	all := b.parts[0].plan.Facts()
 	for _, p := range b.parts[1:] {
 		f := p.plan.Facts()
@@ -198,14 +198,14 @@ func (b *Bed) facts() language.Facts {
 }
 
 // cedes reports whether a path or an id lies in a project that is nested in the part, and of its language.
-func (b *Bed) cedes(p part, name string) bool {
+func (b *Workspace) cedes(p part, name string) bool {
 	return slices.ContainsFunc(b.parts, func(inner part) bool {
 		return inner.sameLanguage(p.project) && len(inner.prefix()) > len(p.prefix()) && strings.HasPrefix(name, inner.prefix())
 	})
 }
 
 // share picks the part's units or ids. What no part claims goes to each that may hold it.
-func (b *Bed) share(p part, names []string) (own []string) {
+func (b *Workspace) share(p part, names []string) (own []string) {
 	for _, name := range names {
 		claims := func(other part) bool {
 			inside, ok := strings.CutPrefix(name, other.prefix())
@@ -220,7 +220,7 @@ func (b *Bed) share(p part, names []string) (own []string) {
 }
 
 // testParts runs the chosen tests once.
-func (b *Bed) testParts(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
+func (b *Workspace) testParts(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
 	asked := selection
 	widened := b.colons.chosenBy(selection)
 	if widened {
@@ -235,14 +235,14 @@ func (b *Bed) testParts(ctx context.Context, sh *shell, selection language.Selec
 		report.Keep(selection)
 	}
 	// A stored task may list an id that several tests share, and a sentinel may run several times.
-	if b.subject.Frozen.Language != "" {
+	if b.subject.Recorded.Language != "" {
 		report.AnswerShared()
 	}
 	return report, nil
 }
 
 // testShares runs each part's share of the selection.
-func (b *Bed) testShares(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
+func (b *Workspace) testShares(ctx context.Context, sh *shell, selection language.Selection) (*language.Report, error) {
 	report := language.NewReport()
 	for i, p := range b.parts {
 		share := language.Selection{Units: b.share(p, selection.Units), Tests: b.share(p, selection.Tests)}
@@ -266,7 +266,7 @@ func (b *Bed) testShares(ctx context.Context, sh *shell, selection language.Sele
 }
 
 // unitOfFile asks the parts that hold the file.
-func (b *Bed) unitOfFile(file string) (string, bool) {
+func (b *Workspace) unitOfFile(file string) (string, bool) {
 	for _, p := range b.parts {
 		if inside, ok := strings.CutPrefix(file, p.prefix()); ok && !b.cedes(p, file) {
 			if unit, ok := p.plan.UnitOfFile(inside); ok {

@@ -22,13 +22,13 @@ type Program struct {
 	// Dir is on the host. Access shows the runtime that it needs.
 	Dir    string
 	Access language.Access
-	// Machine, if set, is from [Bed.MachineWith].
+	// Machine, if set, is from [Workspace.MachineWith].
 	Machine *language.Machine
 }
 
 // MachineWith returns the bed's machine. An image that lacks one of the programs
 // gets the system packages that are given for it.
-func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*language.Machine, error) {
+func (b *Workspace) MachineWith(ctx context.Context, packages map[string][]string) (*language.Machine, error) {
 	image := b.imageSpec
 	for program, names := range packages {
 		if b.machine.Image != "" && len(b.machine.Programs(ctx, program)) == 0 {
@@ -42,8 +42,8 @@ func (b *Bed) MachineWith(ctx context.Context, packages map[string][]string) (*l
 }
 
 // InstallTool runs a tool's install, with network and none of any project, into dir.
-func (l *Lab) InstallTool(ctx context.Context, machine *language.Machine, tool language.Tool, dir string) error {
-	sh := &shell{bed: &Bed{lab: l, machine: machine, imageSpec: machine.Source, path: machine.Path(ctx)}}
+func (l *Host) InstallTool(ctx context.Context, machine *language.Machine, tool language.Tool, dir string) error {
+	sh := &shell{bed: &Workspace{lab: l, machine: machine, imageSpec: machine.Source, path: machine.Path(ctx)}}
 	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
 	}}
@@ -79,7 +79,7 @@ func (s *shell) runForTool(ctx context.Context, command language.Command) error 
 
 // programAccess shows the program. It may depend on a later release of the very
 // project, and would not start with that hidden: so the base's files take its place.
-func (b *Bed) programAccess(program Program) (language.Access, error) {
+func (b *Workspace) programAccess(program Program) (language.Access, error) {
 	access := language.Access{}
 	if program.Dir == "" {
 		return access, nil
@@ -136,7 +136,7 @@ func sharedFolder(a, b string) (string, string) {
 }
 
 // copyOfBase copies a file or directory, so that the agent's edits do not change its own program.
-func (b *Bed) copyOfBase(name string) (string, error) {
+func (b *Workspace) copyOfBase(name string) (string, error) {
 	base := b.trees[Base].root.FS()
 	dir, err := b.folderOf(map[string]string{"file": language.Text(base, name)})
 	if info, statErr := fs.Stat(base, name); err != nil || statErr != nil || !info.IsDir() {

@@ -32,8 +32,8 @@ func (p project) sameLanguage(other project) bool { return p.Name() == other.Nam
 
 // projects returns those that the subject records, or else those that its files touch.
 func (s Subject) projects(tree fs.FS) ([]project, error) {
-	if s.Frozen.Language != "" {
-		return recordedProjects(s.Frozen)
+	if s.Recorded.Language != "" {
+		return recordedProjects(s.Recorded)
 	}
 	if s.Recipe.Report != "" {
 		return []project{{Language: custom.Language{}, dir: "."}}, nil

@@ -69,7 +69,7 @@ func TestEveryTouchedProjectIsFound(t *testing.T) {
 
 func TestARecordOfOneProjectForEachLanguageIsRead(t *testing.T) {
 	recorded := task.Environment{Language: "rust+javascript", ToolchainVersion: "1.80.0+20.1.0", Folders: map[string]string{"javascript": "web"}}
-	projects, err := Subject{Frozen: recorded}.projects(fstest.MapFS{})
+	projects, err := Subject{Recorded: recorded}.projects(fstest.MapFS{})
 	if got := spellProjects(projects); err != nil || got != "rust:. javascript:web" || projects[1].version != "20.1.0" {
 		t.Errorf("got %+v, %v", projects, err)
 	}

@@ -10,15 +10,15 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 )
 
-func (l *Lab) builds() string { return filepath.Join(l.work, cache.Builds) }
+func (l *Host) builds() string { return filepath.Join(l.work, cache.Builds) }
 
-func (l *Lab) buildCaches() []string {
+func (l *Host) buildCaches() []string {
 	return []string{l.builds(), filepath.Join(l.work, cache.Compiled)}
 }
 
 // joinScope starts the use of the repository's caches. The last process to leave
 // stamps the build caches, so the first to come finds any change made in between.
-func (l *Lab) joinScope(ctx context.Context, dir cache.Dir, label string) (io.Closer, error) {
+func (l *Host) joinScope(ctx context.Context, dir cache.Dir, label string) (io.Closer, error) {
 	_, err := cache.IfUnused(l.work, func() error {
 		for _, folder := range l.buildCaches() {
 			if emptied, err := cache.Reopen(folder); err != nil {
@@ -45,7 +45,7 @@ func (l *Lab) joinScope(ctx context.Context, dir cache.Dir, label string) (io.Cl
 	return use, nil
 }
 
-func (l *Lab) leaveScope() error {
+func (l *Host) leaveScope() error {
 	err := l.use.Close()
 	_, _ = cache.IfUnused(l.work, func() error { // Without a stamp, they are only trusted as they are.
 		return errors.Join(cache.Stamp(l.buildCaches()[0]), cache.Stamp(l.buildCaches()[1]))
@@ -53,11 +53,11 @@ func (l *Lab) leaveScope() error {
 	return err
 }
 
-func (l *Lab) warnOfDamage(folder string) {
+func (l *Host) warnOfDamage(folder string) {
 	l.warn(folder + " has changed since fixmine left it, and is made again")
 }
 
 // DropBuilds empties the validation cache. Nothing may be running on it.
-func (l *Lab) DropBuilds() error {
+func (l *Host) DropBuilds() error {
 	return errors.Join(cache.Remove(l.builds()), os.MkdirAll(l.builds(), 0o755))
 }

@@ -23,7 +23,7 @@ import (
 
 // shell implements [toolchain.Shell].
 type shell struct {
-	bed  *Bed
+	bed  *Workspace
 	tree *tree
 	// spec is what every command starts from.
 	spec sandbox.Spec
@@ -42,7 +42,7 @@ type shell struct {
 }
 
 // bareShell shows the toolchain and the tree.
-func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
+func (b *Workspace) bareShell(t *tree, access sandbox.Access) *shell {
 	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: language.TestbedDir}
 	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: b.lab.sandboxLimits(), Mounts: []sandbox.Mount{
 		{Source: t.files, Target: language.TestbedDir, Access: access},
@@ -53,7 +53,7 @@ func (b *Bed) bareShell(t *tree, access sandbox.Access) *shell {
 }
 
 // shell is offline, and sees the dependencies read-only.
-func (b *Bed) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
+func (b *Workspace) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
 	sh := b.bareShell(t, access)
 	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: language.DepsDir}, cache)
 	for _, graft := range b.env.Binds {

@@ -8,10 +8,10 @@ import (
 )
 
 // FixedFiles reads the tree after the fix.
-func (b *Bed) FixedFiles() fs.FS { return b.trees[After].root.FS() }
+func (b *Workspace) FixedFiles() fs.FS { return b.trees[After].root.FS() }
 
 // TestSources returns the texts of the fixed tree's tests, by unit. Those of no unit, such as helpers, are under "".
-func (b *Bed) TestSources() map[string]string {
+func (b *Workspace) TestSources() map[string]string {
 	sources := map[string]string{}
 	language.Walk(b.FixedFiles(), func(name string) {
 		unit, _ := b.unitOfFile(name)

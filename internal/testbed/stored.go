@@ -18,7 +18,7 @@ import (
 // OpenFor starts a lab for the tasks of a dataset. One that was built on this
 // machine shares its sources' caches. Any other has caches of its own. Of the
 // settings in opts, only the limits count.
-func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, error) {
+func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Host, error) {
 	dir, err := filepath.Abs(data.Dir)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, er
 		return nil, err
 	}
 	opts.Hide = append(state.Paths(), dir, cmp.Or(share.From, dir))
-	open := func(ctx context.Context, repo string) (*Lab, error) {
+	open := func(ctx context.Context, repo string) (*Host, error) {
 		own := opts
 		own.Settings = data.Manifest.Settings.For(repo)
 		own.Settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, own.Settings.TimeoutSeconds)
@@ -47,7 +47,7 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, er
 	first := data.Manifest.Settings.Each()[0].Repo
 	lab, err := open(ctx, first)
 	if err == nil && len(data.Manifest.Settings.Repositories) > 0 {
-		lab.family = &family{open: open, labs: map[string]*Lab{first: lab}}
+		lab.family = &family{open: open, labs: map[string]*Host{first: lab}}
 	}
 	return lab, err
 }
@@ -55,13 +55,13 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Lab, er
 // family holds a lab for each repository of a dataset. They share no cache, since
 // one's dependencies may hold a later release of another.
 type family struct {
-	open func(ctx context.Context, repo string) (*Lab, error)
+	open func(ctx context.Context, repo string) (*Host, error)
 	mu   sync.Mutex
-	labs map[string]*Lab
+	labs map[string]*Host
 }
 
 // For returns the lab of one of the dataset's repositories, which is closed with l.
-func (l *Lab) For(ctx context.Context, repo string) (*Lab, error) {
+func (l *Host) For(ctx context.Context, repo string) (*Host, error) {
 	if l.family == nil {
 		return l, nil
 	}
@@ -77,10 +77,10 @@ func (l *Lab) For(ctx context.Context, repo string) (*Lab, error) {
 	return l.family.labs[repo], nil
 }
 
-// Lab returns that of the bed's repository.
-func (b *Bed) Lab() *Lab { return b.lab }
+// Host returns that of the bed's repository.
+func (b *Workspace) Host() *Host { return b.lab }
 
-func (l *Lab) closeFamily() (err error) {
+func (l *Host) closeFamily() (err error) {
 	if l.family != nil {
 		for _, lab := range l.family.labs {
 			if lab != l {
@@ -99,12 +99,12 @@ func Stored(ctx context.Context, data *dataset.Dataset, t task.Task) (Subject, e
 		return Subject{}, fmt.Errorf("reading the environment of %s: %w", t.InstanceID, err)
 	}
 	snapshot, err := data.Snapshot(ctx, t)
-	return Subject{Snapshot: snapshot, Task: t, Recipe: recorded.Overrides, Frozen: recorded}, err
+	return Subject{Snapshot: snapshot, Task: t, Recipe: recorded.Overrides, Recorded: recorded}, err
 }
 
 // CheckSeal proves that the base is sealed, and is the commit that the task
 // names. It comes before any run on the base.
-func (b *Bed) CheckSeal(ctx context.Context) error {
+func (b *Workspace) CheckSeal(ctx context.Context) error {
 	snapshot := b.subject.Snapshot
 	if got, want := snapshot.Commit(), b.subject.Task.SealedCommit; got != want {
 		return fmt.Errorf("the snapshot seals to %s, and the task names %s", got, want)

@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
-// Submitted is the side that [Bed.Submit] lays down.
+// Submitted is the side that [Workspace.Submit] lays down.
 const Submitted Side = "with the patch"
 
 // submission is what the runs of a submitted patch get in place of validation's.
@@ -26,7 +26,7 @@ type submission struct {
 // Submit lays down the base with a patch that is not trusted. From then on, the
 // bed's runs see nothing that was built from the fix, and leave nothing for others.
 // With hideCopies they also see no copy of the project among the dependencies.
-func (b *Bed) Submit(ctx context.Context, patch string, hideCopies bool) (err error) {
+func (b *Workspace) Submit(ctx context.Context, patch string, hideCopies bool) (err error) {
 	if b.tested {
 		return errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
 	}
@@ -46,11 +46,11 @@ func (b *Bed) Submit(ctx context.Context, patch string, hideCopies bool) (err er
 }
 
 // HidesCopies reports whether the submission's runs lack something.
-func (b *Bed) HidesCopies() bool { return len(b.submission.hidden) > 0 }
+func (b *Workspace) HidesCopies() bool { return len(b.submission.hidden) > 0 }
 
 // Plant adds sentinels to a unit of the submitted tree, before its first run. It
 // returns their ids even on an error, unless the toolchain has no sentinels.
-func (b *Bed) Plant(unit string) (language.Sentinels, error) {
+func (b *Workspace) Plant(unit string) (language.Sentinels, error) {
 	for _, p := range b.parts {
 		inside, ok := strings.CutPrefix(unit, p.prefix())
 		if planter, plants := p.plan.(language.Planter); ok && plants && p.plan.Owns(inside) {
@@ -67,13 +67,13 @@ func (b *Bed) Plant(unit string) (language.Sentinels, error) {
 }
 
 // ProcessPerUnit reports whether each unit's tests report from a process of their own.
-func (b *Bed) ProcessPerUnit() bool { return b.facts().ProcessPerUnit }
+func (b *Workspace) ProcessPerUnit() bool { return b.facts().ProcessPerUnit }
 
 // GradeFile is where the cache keeps a grade under a key.
-func (l *Lab) GradeFile(key string) string { return filepath.Join(l.work, cache.Grades, key+".json") }
+func (l *Host) GradeFile(key string) string { return filepath.Join(l.work, cache.Grades, key+".json") }
 
 // SandboxName is "builtin", "docker" or "podman".
-func (l *Lab) SandboxName() string {
+func (l *Host) SandboxName() string {
 	if engine, ok := l.sandbox.(sandbox.Engine); ok {
 		return engine.Name()
 	}

@@ -43,7 +43,7 @@ exec %[3]s "$@"
 `
 
 // writeSwitches adds the scripts to the dependencies of a site.
-func (b *Bed) writeSwitches(site *os.Root) error {
+func (b *Workspace) writeSwitches(site *os.Root) error {
 	dir := path.Join(language.SiteDeps, switchName)
 	for _, p := range b.parts {
 		if p.place == "" {
@@ -63,7 +63,7 @@ func (b *Bed) writeSwitches(site *os.Root) error {
 }
 
 // switchCases has a case for each part of a language, a nested one before the one around it.
-func (b *Bed) switchCases(lang project) string {
+func (b *Workspace) switchCases(lang project) string {
 	parts := slices.DeleteFunc(slices.Clone(b.parts), func(p part) bool { return !p.sameLanguage(lang) })
 	slices.SortStableFunc(parts, func(x, y part) int { return len(y.prefix()) - len(x.prefix()) })
 	var cases strings.Builder
@@ -90,7 +90,7 @@ func (b *Bed) switchCases(lang project) string {
 }
 
 // differsAmong reports whether a variable's value depends on the part. One that the config sets does not.
-func (b *Bed) differsAmong(parts []part, pair string) bool {
+func (b *Workspace) differsAmong(parts []part, pair string) bool {
 	name, _, _ := strings.Cut(pair, "=")
 	if _, configured := b.subject.Recipe.Env[name]; configured {
 		return false

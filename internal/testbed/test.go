@@ -17,12 +17,12 @@ import (
 // Tests that a crash cuts off are run again. expected names tests that may
 // exist though the runner cannot list them beforehand, as with Go's subtests.
 // A project that does not build gives a report whose whole suite is broken.
-func (b *Bed) Test(ctx context.Context, side Side, selection language.Selection, expected []string) (*language.Report, error) {
+func (b *Runner) Test(ctx context.Context, side Side, selection language.Selection, expected []string) (*language.Report, error) {
 	return b.TestRunaways(ctx, side, selection, expected, nil)
 }
 
-// TestRunaways is [Bed.Test] for a side on which a test runs away. runaways may be nil.
-func (b *Bed) TestRunaways(ctx context.Context, side Side, selection language.Selection, expected []string, runaways *Runaways) (*language.Report, error) {
+// TestRunaways is [Workspace.Test] for a side on which a test runs away. runaways may be nil.
+func (b *Runner) TestRunaways(ctx context.Context, side Side, selection language.Selection, expected []string, runaways *Runaways) (*language.Report, error) {
 	report, sh, err := b.start(ctx, side, selection, runaways)
 	if sh == nil || err != nil {
 		return report, err
@@ -38,14 +38,14 @@ func (b *Bed) TestRunaways(ctx context.Context, side Side, selection language.Se
 	return report, r.finish(r.cutOff(report, slices.Concat(expected, selection.Tests, report.Unreached)))
 }
 
-// TestTogether is [Bed.Test] without a second run for the tests that a crash cuts off.
-func (b *Bed) TestTogether(ctx context.Context, side Side, selection language.Selection) (*language.Report, error) {
+// TestTogether is [Workspace.Test] without a second run for the tests that a crash cuts off.
+func (b *Runner) TestTogether(ctx context.Context, side Side, selection language.Selection) (*language.Report, error) {
 	report, _, err := b.start(ctx, side, selection, nil)
 	return report, err
 }
 
 // start builds the side and runs the tests once. The shell is nil if it does not build.
-func (b *Bed) start(ctx context.Context, side Side, selection language.Selection, runaways *Runaways) (*language.Report, *shell, error) {
+func (b *Workspace) start(ctx context.Context, side Side, selection language.Selection, runaways *Runaways) (*language.Report, *shell, error) {
 	builds := b.lab.validationCache()
 	hidden := []string(nil)
 	if s := b.submission; s != nil {
@@ -93,7 +93,7 @@ var errStalled = errors.New("the run has stalled")
 
 // testOnce starts a run again if it stalls, since many suites hang now and then
 // on a race. Only the time limit ends the second run.
-func (b *Bed) testOnce(ctx context.Context, sh *shell, selection language.Selection, runaways *Runaways) (*language.Report, error) {
+func (b *Workspace) testOnce(ctx context.Context, sh *shell, selection language.Selection, runaways *Runaways) (*language.Report, error) {
 	if runaways != nil {
 		before := runaways.count
 		report, err := b.testParts(ctx, runaways.watch(sh), selection)

@@ -24,7 +24,7 @@ type tree struct {
 	unbuilt map[int]string
 }
 
-func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
+func (b *Workspace) checkout(ctx context.Context, side Side) (*tree, error) {
 	if t := b.trees[side]; t != nil {
 		return t, nil
 	}
@@ -57,7 +57,7 @@ func (b *Bed) checkout(ctx context.Context, side Side) (*tree, error) {
 
 // built returns the side's tree, built once. cache is what the build may keep
 // intermediate results in.
-func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree, error) {
+func (b *Workspace) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree, error) {
 	t, err := b.checkout(ctx, side)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (b *Bed) built(ctx context.Context, side Side, cache sandbox.Mount) (*tree,
 	return t, t.buildErr
 }
 
-func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
+func (b *Workspace) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	defer beginPhase(ctx, "building")()
 	if t.side == Before || t.side == Submitted {
 		if err := b.align(t); err != nil {
@@ -99,7 +99,7 @@ func (b *Bed) build(ctx context.Context, t *tree, cache sandbox.Mount) error {
 	return nil
 }
 
-func (b *Bed) align(t *tree) error {
+func (b *Workspace) align(t *tree) error {
 	for _, p := range b.parts {
 		root, err := t.root.OpenRoot(p.dir)
 		if err == nil {
@@ -113,7 +113,7 @@ func (b *Bed) align(t *tree) error {
 }
 
 // validationCache holds what was built from the repository's commits, fixes included.
-func (l *Lab) validationCache() sandbox.Mount {
+func (l *Host) validationCache() sandbox.Mount {
 	return sandbox.Mount{Source: l.builds(), Target: language.CacheDir, Access: sandbox.Writable}
 }
 

@@ -29,7 +29,7 @@ func (s Subject) changedCode(patch string) (names []string) {
 	return names
 }
 
-func (b *Bed) byModule(files []string) map[module][]string {
+func (b *Workspace) byModule(files []string) map[module][]string {
 	tree := b.trees[After].root.FS()
 	found := map[module][]string{}
 	for _, lang := range Languages() {
@@ -50,7 +50,7 @@ func (b *Bed) byModule(files []string) map[module][]string {
 	return found
 }
 
-func (b *Bed) partOf(file string) (part, bool) {
+func (b *Workspace) partOf(file string) (part, bool) {
 	for _, p := range b.parts {
 		if p.Claims(file) && p.holds(file) && !b.cedes(p, file) {
 			return p, true
@@ -62,7 +62,7 @@ func (b *Bed) partOf(file string) (part, bool) {
 // CheckProjects returns a [Failure] for a change to the source of several projects,
 // if the tests of one of them cannot judge its share: half of the fix would then
 // pass. after is a run of the whole suite with the fix.
-func (b *Bed) CheckProjects(after *language.Report, failToPass []string) error {
+func (b *Workspace) CheckProjects(after *language.Report, failToPass []string) error {
 	sources := b.byModule(b.subject.changedCode(b.subject.Task.Patch))
 	if len(sources) < 2 || b.subject.Recipe.Report != "" { // The config's own runner has units that name no file.
 		return nil
@@ -81,7 +81,7 @@ func (b *Bed) CheckProjects(after *language.Report, failToPass []string) error {
 }
 
 // untested says why the module of a source file is not judged, given its changed tests.
-func (b *Bed) untested(source string, tests []string, after *language.Report, failToPass []string) (task.Reason, string) {
+func (b *Workspace) untested(source string, tests []string, after *language.Report, failToPass []string) (task.Reason, string) {
 	p, ok := b.partOf(source)
 	if !ok && len(tests) > 0 {
 		return task.SetupFailed, "its changed tests have no runner that fixmine knows"

@@ -23,7 +23,7 @@ const pool = "pool"
 
 // warmCache returns a build cache with the environment's compiled dependencies
 // and nothing else. It is made once, while the others that need it wait.
-func (b *Bed) warmCache(ctx context.Context) (string, error) {
+func (b *Workspace) warmCache(ctx context.Context) (string, error) {
 	if !slices.ContainsFunc(b.parts, func(p part) bool { _, ok := p.plan.(language.Warmer); return ok }) {
 		return b.lab.empty, nil
 	} else if b.env.compiled != "" {
@@ -72,7 +72,7 @@ func (b *Bed) warmCache(ctx context.Context) (string, error) {
 }
 
 // warm passes over a failure of the project's: the tests will meet it too.
-func (b *Bed) warm(ctx context.Context, dir string) error {
+func (b *Workspace) warm(ctx context.Context, dir string) error {
 	defer b.flushLog()
 	sh := b.shell(b.trees[Base], sandbox.Scratch, sandbox.Mount{Source: dir, Target: language.CacheDir, Access: sandbox.Writable})
 	sh.label = "dependencies"
@@ -103,7 +103,7 @@ func eachFile(root *os.Root, dir string, visit func(name string, info fs.FileInf
 
 // seed copies the compiled dependencies to a build cache, once for each
 // environment. Links would let a test write to what agents are shown.
-func (b *Bed) seed(ctx context.Context, builds sandbox.Mount) error {
+func (b *Workspace) seed(ctx context.Context, builds sandbox.Mount) error {
 	done := filepath.Join(builds.Source, b.env.key)
 	if _, err := os.Lstat(done); err == nil {
 		return nil

@@ -18,11 +18,11 @@ import (
 // TranscriptFile is where an agent may leave its transcript.
 const TranscriptFile = language.OutputFile
 
-// Job is a session whose changes to the tree are kept.
-type Job struct {
+// AgentRun is a session whose changes to the tree are kept.
+type AgentRun struct {
 	Session
-	Time time.Duration
-	Door *sandbox.Listener
+	Time     time.Duration
+	Listener *sandbox.Listener
 	// Program is the agent's own install, if it has one.
 	Program Program
 	// Strip, if set, picks files to take out of the repository.
@@ -34,7 +34,7 @@ type Job struct {
 }
 
 // Work is what came of a job.
-type Work struct {
+type AgentResult struct {
 	ExitCode int
 	Time     time.Duration
 	// Limit names the limit that ended it, if one did.
@@ -44,9 +44,9 @@ type Work struct {
 	LeftOut []string
 }
 
-// Work runs an agent as [Bed.Enter] does. Its patch is the tree at its end against
+// Work runs an agent as [Workspace.Enter] does. Its patch is the tree at its end against
 // the tree after set-up, whatever it has done with git.
-func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
+func (b *AgentSandbox) Run(ctx context.Context, job AgentRun) (work AgentResult, err error) {
 	base := b.trees[Base]
 	access, err := b.programAccess(job.Program)
 	if err == nil && job.Strip != nil {
@@ -69,7 +69,7 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 		}
 	}
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
-	spec.Listener = job.Door
+	spec.Listener = job.Listener
 	spec.Limits.Time = job.Time
 	if job.Program.Machine != nil {
 		spec.Image = job.Program.Machine.Image
@@ -80,7 +80,7 @@ func (b *Bed) Work(ctx context.Context, job Job) (work Work, err error) {
 	}
 	start := time.Now()
 	result, err := b.lab.runGuarded(ctx, spec, exchange)
-	work = Work{ExitCode: result.ExitCode, Time: time.Since(start), Limit: string(result.Exceeded)}
+	work = AgentResult{ExitCode: result.ExitCode, Time: time.Since(start), Limit: string(result.Exceeded)}
 	if limit, past := errors.AsType[*language.LimitError](err); past {
 		work.Limit = limit.Key
 	} else if err != nil {

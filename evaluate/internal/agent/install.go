@@ -26,27 +26,27 @@ type Installer struct {
 	done map[string]io.Closer
 }
 
-// Program returns the agent's install for a bed, and the variables that its script needs.
-func (i *Installer) Program(ctx context.Context, bed *testbed.Bed, needsGateway bool) (program testbed.Program, env []string, err error) {
+// Program returns the agent's install for a workspace, and the variables that its script needs.
+func (i *Installer) Program(ctx context.Context, workspace *testbed.Workspace, needsGateway bool) (program testbed.Program, env []string, err error) {
 	packages := map[string][]string{}
 	maps.Copy(packages, i.packages)
 	if needsGateway {
 		packages["perl"] = []string{"perl"}
 	}
-	machine, err := bed.MachineWith(ctx, packages)
+	machine, err := workspace.MachineWith(ctx, packages)
 	if err != nil || !i.IsProgram() {
 		return testbed.Program{Dir: i.Dir, Machine: machine}, nil, err
 	}
-	return i.ProgramOn(ctx, bed.Lab(), machine)
+	return i.ProgramOn(ctx, workspace.Host(), machine)
 }
 
 // ProgramOn is [Installer.Program] for a preset, on a machine that has its system packages.
-func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *language.Machine) (testbed.Program, []string, error) {
+func (i *Installer) ProgramOn(ctx context.Context, host *testbed.Host, machine *language.Machine) (testbed.Program, []string, error) {
 	program := testbed.Program{Machine: machine}
 	from, err := i.source(ctx, machine, i.Version)
 	if err == nil {
 		program.Access = from.Access
-		program.Dir, err = i.install(ctx, lab, machine, from)
+		program.Dir, err = i.install(ctx, host, machine, from)
 	}
 	if err != nil {
 		return program, nil, fmt.Errorf("installing %s %s: %w", i.Name, i.Version, err)
@@ -55,7 +55,7 @@ func (i *Installer) ProgramOn(ctx context.Context, lab *testbed.Lab, machine *la
 }
 
 // install moves a directory into place whole, and writes its listing last.
-func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *language.Machine, from source) (string, error) {
+func (i *Installer) install(ctx context.Context, host *testbed.Host, machine *language.Machine, from source) (string, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	shared, err := cache.Open()
@@ -74,7 +74,7 @@ func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *lang
 	if err != nil {
 		return "", err
 	}
-	if err := i.fill(ctx, lab, machine, from, dir); err != nil {
+	if err := i.fill(ctx, host, machine, from, dir); err != nil {
 		return "", errors.Join(err, use.Close())
 	}
 	if i.done == nil {
@@ -84,7 +84,7 @@ func (i *Installer) install(ctx context.Context, lab *testbed.Lab, machine *lang
 	return dir, nil
 }
 
-func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *language.Machine, from source, dir string) error {
+func (i *Installer) fill(ctx context.Context, host *testbed.Host, machine *language.Machine, from source, dir string) error {
 	turn, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
 		return err
@@ -105,7 +105,7 @@ func (i *Installer) fill(ctx context.Context, lab *testbed.Lab, machine *languag
 	if from.npmName != "" {
 		err = download(ctx, from.npmName, from.npmVersion, fresh)
 	} else {
-		err = lab.InstallTool(ctx, machine, from.Tool, fresh)
+		err = host.InstallTool(ctx, machine, from.Tool, fresh)
 	}
 	if err != nil {
 		return errors.Join(err, cache.Remove(fresh))

@@ -73,13 +73,13 @@ func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer)
 		return grade, err
 	}
 	defer s.close()
-	s.lab.Adopt(frozen, inplace.Compiled)
-	bed, err := s.lab.Plan(ctx, s.subject)
+	s.host.Adopt(frozen, inplace.Compiled)
+	workspace, err := s.host.Plan(ctx, s.subject)
 	if err != nil {
 		return grade, err
 	}
-	patch, leftOut, err := bed.Changes(ctx, language.TestbedDir, frozen)
-	if err = errors.Join(err, bed.Close()); err != nil {
+	patch, leftOut, err := workspace.Changes(ctx, language.TestbedDir, frozen)
+	if err = errors.Join(err, workspace.Close()); err != nil {
 		return grade, err
 	}
 	for _, line := range prefixed("left out, ", leftOut) {
@@ -90,7 +90,7 @@ func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer)
 		return grade, err
 	}
 	defer func() { err = errors.Join(err, putBack()) }()
-	j, err := grading.For(ctx, s.lab, s.subject, k.Settings)
+	j, err := grading.For(ctx, s.host, s.subject, k.Settings)
 	if err != nil {
 		return grade, err
 	}

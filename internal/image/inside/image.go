@@ -36,9 +36,9 @@ type state struct {
 	Machine []string `json:"machine"`
 }
 
-// session is a lab for the task of one kit. The caller closes it.
+// session is a host for the task of one kit. The caller closes it.
 type session struct {
-	lab     *testbed.Lab
+	host    *testbed.Host
 	subject testbed.Subject
 	pack    io.Closer
 	dir     string
@@ -55,15 +55,15 @@ func open(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer) 
 	if err := errors.Join(os.Setenv("FIXMINE_CACHE", inplace.Private+"/cache"), os.Setenv("TMPDIR", s.dir), os.Chdir("/")); err != nil {
 		return s, err
 	}
-	s.subject = testbed.Subject{Task: k.Task, Recipe: recorded.Overrides, Frozen: recorded}
+	s.subject = testbed.Subject{Task: k.Task, Recipe: recorded.Overrides, Recorded: recorded}
 	if s.subject.Snapshot, s.pack, err = k.Base.Open(ctx, s.dir); err != nil {
 		return s, err
 	}
-	s.lab, err = testbed.OpenWith(ctx, box, testbed.Options{Settings: k.Settings, Warn: func(message string) { fmt.Fprintln(log, image.Warning, message) }})
+	s.host, err = testbed.OpenWith(ctx, box, testbed.Options{Settings: k.Settings, Warn: func(message string) { fmt.Fprintln(log, image.Warning, message) }})
 	return s, err
 }
 
-func (s session) close() { _ = errors.Join(s.lab.Close(), s.pack.Close(), os.RemoveAll(s.dir)) }
+func (s session) close() { _ = errors.Join(s.host.Close(), s.pack.Close(), os.RemoveAll(s.dir)) }
 
 func readKit(path string) (image.Bundle, error) {
 	file, err := os.Open(path)

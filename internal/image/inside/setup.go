@@ -20,10 +20,10 @@ import (
 // only saves time, so what fails here is left for [SetUp] to meet.
 func Seed(ctx context.Context, path string, log io.Writer) error {
 	return build(ctx, path, log, func(_ *inplace.Box, s session, _ image.Bundle) error {
-		bed, err := s.lab.Prepare(ctx, s.subject)
+		workspace, err := s.host.Prepare(ctx, s.subject)
 		if err == nil {
-			_, err = bed.Enter(ctx, testbed.Session{Argv: []string{"true"}})
-			err = errors.Join(err, bed.Close())
+			_, err = testbed.NewAgentSandbox(workspace).Enter(ctx, testbed.Session{Argv: []string{"true"}})
+			err = errors.Join(err, workspace.Close())
 		}
 		if err != nil {
 			fmt.Fprintln(log, image.Warning, err)
@@ -39,7 +39,7 @@ func SetUp(ctx context.Context, path string, log io.Writer) error {
 			return err
 		}
 		s.subject.Log = nil
-		judge, err := grading.For(ctx, s.lab, s.subject, k.Settings)
+		judge, err := grading.For(ctx, s.host, s.subject, k.Settings)
 		if err == nil {
 			err = judge.Ready(ctx)
 		}
@@ -75,15 +75,15 @@ func build(ctx context.Context, path string, log io.Writer, step func(*inplace.B
 }
 
 func freeze(ctx context.Context, box *inplace.Box, s session, k image.Bundle, log io.Writer) error {
-	bed, err := s.lab.Prepare(ctx, s.subject)
+	workspace, err := s.host.Prepare(ctx, s.subject)
 	if err != nil {
 		return err
 	}
-	defer bed.Close()
-	if err := bed.CheckSeal(ctx); err != nil {
+	defer workspace.Close()
+	if err := workspace.CheckSeal(ctx); err != nil {
 		return err
 	}
-	if got, want := bed.Environment(), s.subject.Frozen; got.ToolchainVersion != want.ToolchainVersion {
+	if got, want := workspace.Record(), s.subject.Recorded; got.ToolchainVersion != want.ToolchainVersion {
 		fmt.Fprintf(log, image.Warning+" the base image has %s %s, and the task was validated with %s\n", got.Language, got.ToolchainVersion, want.ToolchainVersion)
 	} else if !slices.Equal(got.Dependencies, want.Dependencies) {
 		fmt.Fprintln(log, image.Warning, "the dependencies are not quite those that the task was validated with")
@@ -93,7 +93,7 @@ func freeze(ctx context.Context, box *inplace.Box, s session, k image.Bundle, lo
 		images[name] = string(data)
 	}
 	var found state
-	spec, frozen, err := bed.Freeze(ctx, images, func(mounts []sandbox.Mount) (_ string, err error) {
+	spec, frozen, err := testbed.NewAgentSandbox(workspace).Freeze(ctx, images, func(mounts []sandbox.Mount) (_ string, err error) {
 		found.Hidden, err = box.Freeze(mounts)
 		return inplace.Own + language.TestbedDir, err
 	})
