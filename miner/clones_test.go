@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
@@ -120,7 +121,7 @@ func TestWhichBranchIsMined(t *testing.T) {
 	clone.expect(task.Settings{}, outcomes{fetched: candidate, local: candidate})
 }
 
-func TestName(t *testing.T) {
+func TestNameOfAClone(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
 	withOrigin := p.clone()
@@ -128,17 +129,11 @@ func TestName(t *testing.T) {
 	p.Git("-C", withOrigin, "remote", "set-url", "origin", "work-alias:acme/lib.git")
 	p.Git("clone", "--quiet", "--bare", ".", odd)
 	for source, want := range map[string]string{
-		"https://ann:secret@example.com/acme/lib.git/": "acme/lib",
-		"git@example.com:group/acme/lib.git":           "acme/lib",
-		"ssh://git@example.com:2222/~acme/lib":         "acme/lib",
-		"https://example.com/org/acme/_git/lib":        "acme/lib",
-		"https://example.com/lib.git":                  "local/lib",
-		"file:///srv/git/lib/.git":                     "local/lib",
-		withOrigin:                                     "acme/lib",
-		p.clone():                                      "local/clone",
-		odd:                                            "local/my-lib",
+		withOrigin: "acme/lib",
+		p.clone():  "local/clone",
+		odd:        "local/my-lib",
 	} {
-		if got, err := miner.Name(t.Context(), source); got != want || err != nil {
+		if got, err := git.Name(t.Context(), source); got != want || err != nil {
 			t.Errorf("Name(%q) = %q, %v, want %q", source, got, err, want)
 		}
 	}

@@ -35,12 +35,6 @@ func ExampleMine() {
 	// acme__stats-3: no_tests, changes only README.md
 }
 
-func ExampleName() {
-	name, err := miner.Name(context.Background(), "git@example.com:acme/stats.git")
-	fmt.Println(name, err)
-	// Output: acme/stats <nil>
-}
-
 // exampleRepository makes a history with a commit in each of three months.
 func exampleRepository() string {
 	dir, err := os.MkdirTemp("", "example-")

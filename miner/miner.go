@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/miner/internal/history"
@@ -19,7 +20,7 @@ type Options struct {
 	// Repo is the path of a local repository.
 	Repo string
 	// Settings give the window and the rules. Since is required, and an empty
-	// Settings.Repo is taken from [Name].
+	// Settings.Repo is taken from the remote "origin", or from the directory's name.
 	Settings task.Settings
 	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
 	IssueFiles []string
@@ -48,7 +49,7 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 		return nil, err
 	}
 	defer repo.Close()
-	rules.Repo = cmp.Or(rules.Repo, nameOf(repo))
+	rules.Repo = cmp.Or(rules.Repo, repo.Name())
 	trackers, err := openTrackers(ctx, repo, opts)
 	if err != nil {
 		return nil, err
@@ -136,6 +137,16 @@ func readPast(ctx context.Context, repo *git.Repo, rules rules, warn func(string
 	}
 	p.index = newIndex(p.changes)
 	return p, nil
+}
+
+// ownerAndName are the repository's on its forge, even if the user has named
+// the dataset otherwise. owner is empty where nothing shows it.
+func ownerAndName(repo *git.Repo, dataset string) (owner, name string) {
+	owner, name, _ = strings.Cut(cmp.Or(git.ForgeName(repo.Origin), dataset), "/")
+	if owner == "local" {
+		return "", name
+	}
+	return owner, name
 }
 
 func (p *past) window(rules rules) []*change {

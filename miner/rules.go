@@ -6,6 +6,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -22,7 +23,7 @@ type rules struct {
 func newRules(settings task.Settings) (r rules, err error) {
 	r.Settings = settings
 	r.Limits = limits.Complete(r.Limits)
-	if r.Repo != "" && !validName(r.Repo) {
+	if r.Repo != "" && !git.ValidName(r.Repo) {
 		return r, usage.Errorf("cannot use %q as the repository's name; write OWNER/NAME, in letters, digits, '.', '_' and '-'", r.Repo)
 	}
 	if r.since, err = parseTime("since", r.Since); err != nil {

@@ -141,14 +141,11 @@ var projectPath = regexp.MustCompile(`^[\w.-]+(?:/[\w.-]+)+$`)
 
 // siteOf is zero for a remote that is not a project on a server.
 func siteOf(remote string) web.Site {
-	if !strings.Contains(remote, "://") && scpLike.MatchString(remote) {
-		remote = "ssh://" + strings.Replace(remote, ":", "/", 1)
-	}
-	parsed, err := url.Parse(remote)
+	parsed, err := url.Parse(git.AsURL(remote))
 	if err != nil {
 		return web.Site{}
 	}
-	site := web.Site{Scheme: parsed.Scheme, Project: link.Project{Host: parsed.Host, Repo: withoutGit(strings.Trim(parsed.Path, "/"))}}
+	site := web.Site{Scheme: parsed.Scheme, Project: link.Project{Host: parsed.Host, Repo: strings.TrimSuffix(strings.TrimSuffix(strings.Trim(parsed.Path, "/"), ".git"), "/")}}
 	if site.Scheme != "http" && site.Scheme != "https" { // Its port is not the web's.
 		site.Scheme = "https"
 		site.Host = strings.TrimPrefix(strings.TrimPrefix(parsed.Hostname(), "ssh."), "altssh.")

@@ -9,7 +9,6 @@ import (
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -38,7 +37,7 @@ func (j *job) locate(ctx context.Context, data *dataset.Dataset, state store.Sta
 			continue
 		}
 		has := j.holders(ctx, r.Location, bases)
-		if name, _ := miner.Name(ctx, r.Location); name != "" && stored.For(name).Repo == name {
+		if name, _ := git.Name(ctx, r.Location); name != "" && stored.For(name).Repo == name {
 			if err := checkHolds(ctx, r.Location, name, bases, has); err != nil {
 				return err
 			}
@@ -61,7 +60,7 @@ func checkHolds(ctx context.Context, location, repo string, bases map[string][]s
 		return nil
 	}
 	// A forge's name outlives a history that is rewritten from its start.
-	if name, _ := miner.Name(ctx, location); name == repo && !strings.HasPrefix(name, "local/") {
+	if name, _ := git.Name(ctx, location); name == repo && !strings.HasPrefix(name, "local/") {
 		return nil
 	}
 	return usage.Errorf("%s lacks the commits of %s; give a clone of that, choose another folder, "+

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -19,9 +18,9 @@ func (j *job) named(ctx context.Context) (all []task.Repository, _ error) {
 	j.leftOut = nil
 	for _, r := range j.Repositories {
 		if r.Settings.Repo == "" {
-			name, err := miner.Name(ctx, r.Location)
+			name, err := git.Name(ctx, r.Location)
 			if err != nil { // Mining says what is wrong with it.
-				name, _ = miner.Name(ctx, "file://"+filepath.ToSlash(r.Location))
+				name, _ = git.Name(ctx, "file://"+filepath.ToSlash(r.Location))
 			}
 			r.Settings.Repo = name
 		}

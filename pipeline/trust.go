@@ -11,8 +11,8 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/setup/trust"
-	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -42,9 +42,9 @@ func nameOfEntry(ctx context.Context, repository task.Repository) string {
 	if repository.Settings.Repo != "" {
 		return repository.Settings.Repo
 	}
-	name, err := miner.Name(ctx, repository.Location)
+	name, err := git.Name(ctx, repository.Location)
 	if err != nil { // A dataset is used without its repositories too.
-		name, _ = miner.Name(ctx, "file://"+filepath.ToSlash(repository.Location))
+		name, _ = git.Name(ctx, "file://"+filepath.ToSlash(repository.Location))
 	}
 	return name
 }

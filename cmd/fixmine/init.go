@@ -10,7 +10,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/miner"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
@@ -53,7 +53,7 @@ func starterConfig(cmd *cobra.Command, opts pipeline.Options) (string, error) {
 	if detected.Recipe, detected.Toolchain, err = validator.Detect(cmd.Context()); err != nil {
 		return "", err
 	}
-	if detected.Name, err = miner.Name(cmd.Context(), opts.Repo); err != nil {
+	if detected.Name, err = git.Name(cmd.Context(), opts.Repo); err != nil {
 		return "", err
 	}
 	return config.Starter(detected)
