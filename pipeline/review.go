@@ -13,7 +13,6 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/review"
-	"github.com/fixmine/fixmine/internal/dataset/review/page"
 	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
@@ -52,10 +51,10 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 	}
 	slices.SortStableFunc(d.ids, func(a, b string) int { return fairness.Fitness(d.tasks[b]) - fairness.Fitness(d.tasks[a]) })
 	scope := cache.Key(dataset.ThroughLinks(dataset.Resolve(opts.Dir)), opts.Reviewer)
-	return page.Serve(ctx, d, page.Options{Scope: scope, Port: opts.Port, Ready: opts.Ready})
+	return review.Serve(ctx, d, review.ServeOptions{Scope: scope, Port: opts.Port, Ready: opts.Ready})
 }
 
-// desk implements [page.Desk].
+// desk implements [review.Desk].
 type desk struct {
 	ReviewOptions
 	edits
@@ -169,8 +168,8 @@ func (d *desk) write(ctx context.Context) error {
 func (d *desk) IDs() []string                     { return d.ids }
 func (d *desk) Image(name string) ([]byte, error) { return d.data.ReadFile(name) }
 
-func (d *desk) Open(id string) page.Sheet {
-	sheet := page.Sheet{Form: review.Form{Task: d.tasks[id], Decision: review.Decision{InstanceID: id, Reviewer: d.Reviewer}}}
+func (d *desk) Open(id string) review.Sheet {
+	sheet := review.Sheet{Form: review.Form{Task: d.tasks[id], Decision: review.Decision{InstanceID: id, Reviewer: d.Reviewer}}}
 	for _, decision := range d.decisions.On(id) {
 		if decision.Reviewer == d.Reviewer {
 			sheet.Decision = decision

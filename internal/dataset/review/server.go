@@ -1,6 +1,4 @@
-// Package page serves the review page, on the loopback alone. A task's text is a
-// stranger's, so it is only ever shown as text, and the page runs no script but its own.
-package page
+package review
 
 import (
 	"context"
@@ -17,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/dataset/review"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -38,20 +35,20 @@ type Desk interface {
 	// Preview examines a task with another statement, and stores nothing.
 	Preview(ctx context.Context, id, statement string) (task.Task, error)
 	// Save stores the edits that it does not refuse. It is safe to retry.
-	Save(ctx context.Context, id string, change review.Change) (map[string]review.Refusal, error)
+	Save(ctx context.Context, id string, change Change) (map[string]Refusal, error)
 	Image(name string) ([]byte, error)
 }
 
 // Sheet is what there is to show of one task.
 type Sheet struct {
-	review.Form
-	Others review.Decisions
+	Form
+	Others Decisions
 	// Output is what the tests printed before the fix, if that was kept.
 	Output string
 }
 
-// Options configure [Serve].
-type Options struct {
+// ServeOptions configure [Serve].
+type ServeOptions struct {
 	// Scope is the same for each review of one directory by one person. The browser keeps unsaved changes under it.
 	Scope string
 	// Port 0 is the scope's own, or any if that is taken.
@@ -67,7 +64,7 @@ type server struct {
 }
 
 // Serve serves until ctx ends.
-func Serve(ctx context.Context, desk Desk, opts Options) error {
+func Serve(ctx context.Context, desk Desk, opts ServeOptions) error {
 	listener, err := listen(opts)
 	if err != nil {
 		return fmt.Errorf("serving the page: %w; choose another --port", err)
@@ -91,7 +88,7 @@ func Serve(ctx context.Context, desk Desk, opts Options) error {
 }
 
 // listen prefers one port for a scope, because a browser keeps unsaved changes for each port apart.
-func listen(opts Options) (net.Listener, error) {
+func listen(opts ServeOptions) (net.Listener, error) {
 	if opts.Port == 0 {
 		const first, count = 20000, 12000 // The system hands out those above by itself.
 		port := first + crc32.ChecksumIEEE([]byte(opts.Scope))%count
@@ -115,7 +112,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 			return
 		}
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-ancestors 'none'; form-action 'none'")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Content-Type-ServeOptions", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
 		next.ServeHTTP(w, r)

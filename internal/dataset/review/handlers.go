@@ -1,4 +1,4 @@
-package page
+package review
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/dataset/review"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -22,7 +21,7 @@ const maxRequest = 16 << 20
 
 type view struct {
 	task.Task
-	Others                  review.Decisions
+	Others                  Decisions
 	Reviewer, Scope, Output string
 	// Fields is the form's values as JSON.
 	Fields         string
@@ -39,7 +38,7 @@ func (s *server) view(sheet Sheet) view {
 	return view{
 		Task: t, Others: sheet.Others, Reviewer: sheet.Decision.Reviewer, Scope: s.scope, Output: sheet.Output,
 		Fields: string(fields), Number: slices.Index(s.desk.IDs(), t.InstanceID) + 1, Count: len(s.desk.IDs()),
-		Evidence: evidence, Fix: highlight(t.Patch, evidence), TestFiles: highlight(t.TestPatch, evidence), Times: review.Times,
+		Evidence: evidence, Fix: highlight(t.Patch, evidence), TestFiles: highlight(t.TestPatch, evidence), Times: Times,
 	}
 }
 
@@ -90,7 +89,7 @@ func (s *server) image(w http.ResponseWriter, r *http.Request) error {
 // request names its task by id, since the tasks' order is another after a restart.
 type request struct {
 	ID string `json:"id"`
-	review.Change
+	Change
 }
 
 func (s *server) read(w http.ResponseWriter, r *http.Request) (asked request, _ error) {
@@ -133,7 +132,7 @@ func (s *server) save(w http.ResponseWriter, r *http.Request) error {
 }
 
 // answer gives the page as it then is.
-func (s *server) answer(w http.ResponseWriter, sheet Sheet, refused map[string]review.Refusal) error {
+func (s *server) answer(w http.ResponseWriter, sheet Sheet, refused map[string]Refusal) error {
 	var page strings.Builder
 	if err := pageTemplate.Execute(&page, s.view(sheet)); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package page
+package review
 
 import (
 	"cmp"
