@@ -65,7 +65,7 @@ func mirror(ctx context.Context, url, access string, fetch func(ctx context.Cont
 		return "", err
 	}
 	defer use.Close()
-	if stamped, changed := cache.Unstamp(path); (!stamped || changed) && !git.Mend(ctx, path) && ctx.Err() == nil {
+	if stamped, changed := cache.Unstamp(path); (!stamped || changed) && !git.Repair(ctx, path) && ctx.Err() == nil {
 		if err := cache.Remove(path); err != nil {
 			return "", err
 		}

@@ -51,7 +51,7 @@ func Repository(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer turn.Close()
-	if git.Mend(ctx, path+"/.git") || ctx.Err() != nil {
+	if git.Repair(ctx, path+"/.git") || ctx.Err() != nil {
 		return path, ctx.Err()
 	}
 	if err := errors.Join(os.RemoveAll(path), os.RemoveAll(path+".new")); err != nil {

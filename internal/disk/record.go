@@ -1,5 +1,3 @@
-// Package checked stores a value as JSON with a checksum, so that damage is
-// noticed even where it leaves valid JSON.
 package disk
 
 import (
@@ -19,7 +17,7 @@ type envelope struct {
 
 func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-// WriteRecord replaces the file at path as one step.
+// WriteRecord atomically stores value as JSON with a checksum, which shows even damage that leaves valid JSON.
 func WriteRecord[T any](path string, value T) error {
 	data, err := json.Marshal(value)
 	if err == nil {
@@ -31,13 +29,14 @@ func WriteRecord[T any](path string, value T) error {
 	return WriteBytes(path, data)
 }
 
-// IsAbsent reports whether an error says that nothing is at a path, and not that it cannot be read.
+// IsAbsent reports whether err means that a path does not exist, as opposed to being unreadable.
 func IsAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// LoadRecord reports false for a file that is missing or damaged. One that is there and cannot be read is an error.
-func LoadRecord[T any](path string) (value T, found bool, err error) {
+// ReadRecord reads what [WriteRecord] wrote. A file that is missing or damaged is not found.
+// A file that exists but cannot be read is an error, which a caller may ignore if the value is cheap to make again.
+func ReadRecord[T any](path string) (value T, found bool, err error) {
 	data, err := os.ReadFile(path)
 	if IsAbsent(err) {
 		return value, false, nil
@@ -45,20 +44,11 @@ func LoadRecord[T any](path string) (value T, found bool, err error) {
 	if err != nil {
 		return value, false, err
 	}
-	value, found = decodeRecord[T](data)
-	return value, found, nil
-}
-
-func decodeRecord[T any](data []byte) (value T, sound bool) {
-	var e envelope
-	if json.Unmarshal(data, &e) != nil || e.SHA256 != sum(e.Value) || json.Unmarshal(e.Value, &value) != nil {
-		return *new(T), false
+	var stored envelope
+	var decoded T
+	intact := json.Unmarshal(data, &stored) == nil && stored.SHA256 == sum(stored.Value)
+	if intact && json.Unmarshal(stored.Value, &decoded) == nil {
+		return decoded, true, nil
 	}
-	return value, true
-}
-
-// ReadRecord is [LoadRecord] for a value that is cheap to make again, so that a file which cannot be read counts as none.
-func ReadRecord[T any](path string) (value T, ok bool) {
-	value, ok, _ = LoadRecord[T](path)
-	return value, ok
+	return value, false, nil
 }

@@ -17,7 +17,7 @@ func TestDamageNeverGivesAnotherValue(t *testing.T) {
 		if err := WriteRecord(path, want); err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := ReadRecord[string](path); got != want || !ok {
+		if got, ok, _ := ReadRecord[string](path); got != want || !ok {
 			t.Fatalf("read %q, %v", got, ok)
 		}
 		data, _ := os.ReadFile(path)
@@ -25,7 +25,7 @@ func TestDamageNeverGivesAnotherValue(t *testing.T) {
 		if err := os.WriteFile(path, data, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, ok := ReadRecord[string](path); ok && got != want {
+		if got, ok, _ := ReadRecord[string](path); ok && got != want {
 			t.Fatalf("%s gives %q", data, got)
 		}
 	})

@@ -75,9 +75,9 @@ func mirror(ctx context.Context, env []string, remote, dir string) error {
 	return os.Rename(fresh, dir)
 }
 
-// Mend removes the locks that a killed fetch has left in a mirror, and reports
+// Repair removes the locks that a killed fetch has left in a mirror, and reports
 // whether the mirror is whole.
-func Mend(ctx context.Context, dir string) bool {
+func Repair(ctx context.Context, dir string) bool {
 	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".lock") {
 			return os.Remove(name)

@@ -113,7 +113,7 @@ func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Gra
 		patch += "\n"
 	}
 	file := j.host.GradeFile(cache.Key(j.key, patch, strconv.FormatBool(j.Thorough)))
-	grade, cached := disk.ReadRecord[task.Grade](file)
+	grade, cached, _ := disk.ReadRecord[task.Grade](file)
 	if !cached {
 		var err error
 		if grade, err = j.grade(ctx, patch, log); err == nil {

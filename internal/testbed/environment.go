@@ -62,7 +62,7 @@ func (l *Host) environment(ctx context.Context, b *Workspace) (*environment, err
 
 func (l *Host) load(key string) (*environment, bool) {
 	dir := filepath.Join(l.work, cache.Environments, key)
-	env, ok := disk.ReadRecord[environment](dir + ".json")
+	env, ok, _ := disk.ReadRecord[environment](dir + ".json")
 	env.key = key
 	env.dir = dir
 	return &env, ok

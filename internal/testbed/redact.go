@@ -2,12 +2,12 @@ package testbed
 
 import (
 	"encoding/base64"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/setup/registries"
 )
 
 // minSecret is the length below which a secret is removed from URLs alone: it
@@ -42,17 +42,12 @@ func secrets(env []string) (found []string) {
 		for word := range strings.FieldsSeq(value) {
 			for _, match := range userInfo.FindAllStringSubmatch(word, -1) {
 				user, password, _ := strings.Cut(match[1], ":") // A token can stand in either place.
-				header := base64.StdEncoding.EncodeToString([]byte(unescape(user) + ":" + unescape(password)))
-				found = append(found, user, password, unescape(user), unescape(password), header)
+				plainUser := registries.Unescape(user)
+				plainPassword := registries.Unescape(password)
+				header := base64.StdEncoding.EncodeToString([]byte(plainUser + ":" + plainPassword))
+				found = append(found, user, password, plainUser, plainPassword, header)
 			}
 		}
 	}
 	return found
-}
-
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

@@ -90,7 +90,7 @@ func (i *Installer) fill(ctx context.Context, host *testbed.Host, machine *langu
 		return err
 	}
 	defer turn.Close()
-	listing, found, err := disk.LoadRecord[string](dir + ".json")
+	listing, found, err := disk.ReadRecord[string](dir + ".json")
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (s Store) originalPath(t task.Task) string {
 
 // Original returns what was kept of a task before its statement was rewritten.
 func (s Store) Original(t task.Task) (_ Original, kept bool, _ error) {
-	return disk.LoadRecord[Original](s.originalPath(t))
+	return disk.ReadRecord[Original](s.originalPath(t))
 }
 
 // SaveOriginal keeps the task's statement.

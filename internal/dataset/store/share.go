@@ -39,7 +39,7 @@ type Share struct {
 }
 
 // ReadShare reports false for a directory that is no shard.
-func (s Store) ReadShare() (Share, bool, error) { return disk.LoadRecord[Share](s.path("shard.json")) }
+func (s Store) ReadShare() (Share, bool, error) { return disk.ReadRecord[Share](s.path("shard.json")) }
 
 // SaveShare marks the directory.
 func (s Store) SaveShare(share Share) error {
@@ -63,7 +63,7 @@ func (s Share) What() string {
 
 // Merged identifies the shards that were last merged into the directory, and the dataset that they gave.
 func (s Store) Merged() (string, error) {
-	digest, _, err := disk.LoadRecord[string](s.path("merged.json"))
+	digest, _, err := disk.ReadRecord[string](s.path("merged.json"))
 	return digest, err
 }
 

@@ -18,7 +18,7 @@ func (s Store) ReadWritten(writer string, t task.Task) (text string, found bool,
 	if writer == "" {
 		return "", false, nil
 	}
-	return disk.LoadRecord[string](s.writtenPath(writer, t))
+	return disk.ReadRecord[string](s.writtenPath(writer, t))
 }
 
 // SaveWritten stores that statement.

@@ -41,7 +41,7 @@ func (s Store) verdictPath(change task.Change, settings task.Settings) string {
 // Verdict returns the verdict that was reached under the same settings and rules. A
 // damaged one counts as none, and so is reached again.
 func (s Store) Verdict(change task.Change, settings task.Settings) (_ task.Verdict, found bool, _ error) {
-	file, found, err := disk.LoadRecord[verdictFile](s.verdictPath(change, settings))
+	file, found, err := disk.ReadRecord[verdictFile](s.verdictPath(change, settings))
 	if !found || file.Format != Format || file.FixCommit != change.Task.FixCommit {
 		return task.Verdict{}, false, err
 	}

@@ -26,7 +26,7 @@ func (s Store) ReadVetting(t task.Task) (Vetting, error) {
 	if _, err := os.Stat(s.path("vetted")); disk.IsAbsent(err) {
 		return Vetting{}, nil // That spares working out the key.
 	}
-	v, _, err := disk.LoadRecord[Vetting](s.vettingPath(t))
+	v, _, err := disk.ReadRecord[Vetting](s.vettingPath(t))
 	return v, err
 }
 

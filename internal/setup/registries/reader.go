@@ -200,7 +200,7 @@ func (r *reader) addresses(text string, passwords Passwords) string {
 // keepLogin returns the stand-in, which is the same wherever one login is written.
 func (r *reader) keepLogin(registry url.URL, written string) *url.Userinfo {
 	user, password, _ := strings.Cut(written, ":")
-	registry.User = url.UserPassword(unescape(user), unescape(password))
+	registry.User = url.UserPassword(Unescape(user), Unescape(password))
 	for _, login := range r.logins {
 		if login.Registry.String() == registry.String() {
 			return login.StandIn
@@ -211,7 +211,8 @@ func (r *reader) keepLogin(registry url.URL, written string) *url.Userinfo {
 	return login.StandIn
 }
 
-func unescape(text string) string {
+// Unescape decodes a user name or password from a URL. Like the installers, it takes invalid escapes literally.
+func Unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/fixmine/fixmine/internal/need"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 func makeUserNamespace(string) error { return errors.ErrUnsupported }
@@ -14,6 +14,6 @@ func makeUserNamespace(string) error { return errors.ErrUnsupported }
 func findKeyring(string) error { return errors.ErrUnsupported }
 
 func (s subject) newTerminal() (master, slave *os.File) {
-	need.Missing(s, "Linux pseudo-terminals")
+	testutil.Lacks(s, "Linux pseudo-terminals")
 	return nil, nil
 }

@@ -64,7 +64,7 @@ func ask[Q, A any](ctx context.Context, c *Cached, stage string, questions []Q, 
 	var open []Q
 	for _, q := range questions {
 		name, asOf := key(q)
-		old, known, err := disk.LoadRecord[stored[A]](path(name))
+		old, known, err := disk.ReadRecord[stored[A]](path(name))
 		if err != nil {
 			return fmt.Errorf("reading the forge's stored answers: %w; mend the file's permissions, or remove it", err)
 		}

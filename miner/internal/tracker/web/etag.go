@@ -25,7 +25,7 @@ func isKept(request *http.Request) bool {
 
 // recall makes request conditional if there is a page for it.
 func (t *Transport) recall(request *http.Request) page {
-	kept, _ := disk.ReadRecord[page](t.pagePath(request)) // Most requests are new.
+	kept, _, _ := disk.ReadRecord[page](t.pagePath(request)) // Most requests are new.
 	if !isKept(request) || kept.ETag == "" {
 		return page{}
 	}
