@@ -9,8 +9,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/task"
 )
@@ -91,7 +91,7 @@ func (r *storedRun) audit(s slot) (Audited, error) {
 
 // auditSteps reports whether any command of the agent is on record.
 func (r *storedRun) auditSteps(a *audit.Audit, s slot) (hasCommands bool, err error) {
-	passed, err := s.Gateway()
+	passed, err := s.gatewayRecord()
 	if err != nil {
 		return false, err
 	}

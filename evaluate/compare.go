@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -46,7 +47,7 @@ func (r *storedRun) losesToFindings(tasks []task.Task) bool {
 
 // compare is given the tasks that both runs were asked for.
 func compare(a, b *storedRun, tasks []task.Task, clean bool) Comparison {
-	c := Comparison{A: a.Name, B: b.Name, Clean: clean, HarnessDifferences: differences(a.Harness, b.Harness, "model")}
+	c := Comparison{A: a.Name, B: b.Name, Clean: clean, HarnessDifferences: runs.Differences(a.Harness, b.Harness, "model")}
 	for _, run := range []*storedRun{a, b} {
 		for _, change := range run.harnessChanges() {
 			c.HarnessDifferences = append(c.HarnessDifferences, "within "+run.Name+", "+change)

@@ -1,25 +1,20 @@
 package evaluate
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/grading"
-	"github.com/fixmine/fixmine/internal/language"
-	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -43,36 +38,6 @@ func fingerprint(h task.Harness, changes []string) string {
 	return cache.Key(append([]string{string(text)}, changes...)...)[:12]
 }
 
-// differences lists the settings in which two harnesses differ, but for those named.
-func differences(a, b task.Harness, except ...string) []string {
-	left := settingsOf(a)
-	right := settingsOf(b)
-	found := []string{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Keys(left)), slices.Collect(maps.Keys(right)))))) {
-		if left[name] != right[name] && !slices.Contains(except, name) {
-			found = append(found, fmt.Sprintf("%s: %s against %s", name, language.Summary(cmp.Or(left[name], "none")), language.Summary(cmp.Or(right[name], "none"))))
-		}
-	}
-	return found
-}
-
-// settingsOf spells each setting that is set, by its name in JSON.
-func settingsOf(h task.Harness) map[string]string {
-	var values map[string]json.RawMessage
-	var limits struct{ Limits map[string]json.RawMessage }
-	text, _ := json.Marshal(h) // It has only text and finite numbers.
-	_ = errors.Join(json.Unmarshal(text, &values), json.Unmarshal(text, &limits))
-	delete(values, "limits")
-	maps.Copy(values, limits.Limits)
-	settings := map[string]string{}
-	for name, value := range values {
-		spelled := string(value)
-		_ = json.Unmarshal(value, &spelled) // What is no text stays as JSON has it.
-		settings[name] = strings.Join(strings.Fields(spelled), " ")
-	}
-	return settings
-}
-
 // lockRun returns a run with its lock, which the caller closes.
 func (w *workshop) lockRun(name string) (runs.Run, io.Closer, error) {
 	run, err := runs.At(w.Dir, name)
@@ -85,11 +50,7 @@ func (w *workshop) lockRun(name string) (runs.Run, io.Closer, error) {
 
 // header refuses to mix two harnesses in one run. A run in which no agent has worked may still change.
 func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
-	header, err := run.Header()
-	if err != nil {
-		return header, err
-	}
-	worked, err := run.HasWork()
+	header, worked, err := run.State()
 	if err != nil {
 		return header, err
 	}
@@ -119,20 +80,8 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 	return header, nil
 }
 
-// conflicts lists the differences that keep two harnesses out of one run. Those that come of a new
-// release of the dataset or of fixmine do not, nor does the machine's memory unless the user has given it.
-func conflicts(a, b task.Harness, given task.Limits) []string {
-	a.Limits = limits.Complete(a.Limits)
-	b.Limits = limits.Complete(b.Limits)
-	except := []string{"dataset", "grader", "prompt", "preset"}
-	if given.MemoryBytes == 0 {
-		except = append(except, "memory_bytes")
-	}
-	return differences(a, b, except...)
-}
-
 func (w *workshop) checkSame(run runs.Run, was, now task.Harness) error {
-	if changed := conflicts(was, now, w.Limits); len(changed) > 0 {
+	if changed := runs.Conflicts(was, now, w.Limits); len(changed) > 0 {
 		return usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
 	}
 	return nil

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
 	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
+	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/task"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/testutil/browsertest"
+	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )

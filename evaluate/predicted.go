@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/fixmine/fixmine/evaluate/internal/predictions"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )

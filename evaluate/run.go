@@ -8,8 +8,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -96,11 +96,7 @@ func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 	} else if r.run, err = runs.At(w.Dir, opts.Name); err != nil {
 		return size, err
 	}
-	header, err := r.run.Header()
-	if err != nil {
-		return size, err
-	}
-	worked, err := r.run.HasWork()
+	header, worked, err := r.run.State()
 	if err != nil {
 		return size, err
 	}

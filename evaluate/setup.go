@@ -12,8 +12,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/statement"
@@ -113,12 +113,8 @@ func (r *runner) keepRelease() error {
 	if err != nil {
 		return err
 	}
-	header, err := run.Header()
-	if err != nil || header.Harness.Agent != preset.Name {
-		return err
-	}
-	worked, err := run.HasWork()
-	if worked {
+	header, worked, err := run.State()
+	if worked && header.Harness.Agent == preset.Name {
 		chosen.Version = header.Harness.AgentVersion
 	}
 	return err

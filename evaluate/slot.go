@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/task"
@@ -44,6 +44,20 @@ func readSlot(run runs.Run, t task.Task, number int) (s slot, err error) {
 
 func (s slot) String() string { return fmt.Sprintf("%s trial %d", s.task.InstanceID, s.record.Number) }
 
+// gatewayRecord is empty if nothing reached the gateway.
+func (s slot) gatewayRecord() (gateway.Record, error) {
+	var record gateway.Record
+	err := s.ReadJSON(runs.GatewayFile, &record)
+	return record, err
+}
+
+func (s slot) saveGatewayRecord(record gateway.Record) error {
+	if len(record.Requests) == 0 {
+		return nil
+	}
+	return s.WriteJSON(runs.GatewayFile, record)
+}
+
 // needsGrade reports whether the agent's part is done, and the grading is not.
 func (s slot) needsGrade() bool { return s.record.Worked && !isScored(s.record.Status) }
 
@@ -60,7 +74,7 @@ func (s slot) overlookedFailure() (string, error) {
 	if s.record.MadeWith != nil || s.record.Limit != "" {
 		return "", nil
 	}
-	passed, err := s.Gateway()
+	passed, err := s.gatewayRecord()
 	asked := requestsForReplies(passed)
 	if err != nil || len(asked) == 0 {
 		return "", err

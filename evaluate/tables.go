@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 )
 
 // table is a heading row and the rows under it, as all three forms of a report show them.
@@ -135,7 +136,7 @@ func (r *Report) harnessTable() table {
 	names := map[string]string{}
 	var settings []map[string]string
 	for _, run := range r.Runs {
-		own := settingsOf(run.Harness)
+		own := runs.Settings(run.Harness)
 		own["fingerprint"] = run.Fingerprint
 		own["models that answered"] = strings.Join(run.Models, ", ")
 		own["cutoff"] = run.Cutoff

@@ -11,7 +11,7 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
-	"github.com/fixmine/fixmine/evaluate/internal/runs"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -186,7 +186,7 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 		s.Write(runs.PatchFile, work.Patch),
 		s.Write(runs.TranscriptFile, transcript.String()),
 		s.Write(runs.AgentLog, log.String()),
-		s.SaveGateway(passed),
+		s.saveGatewayRecord(passed),
 	)
 	switch {
 	case halt != nil:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
@@ -90,7 +91,7 @@ func (r *storedRun) doubts(s RunScore, tasks []task.Task) (w warnings) {
 func (r *storedRun) harnessChanges() []string {
 	found := []string{}
 	for drift, trials := range r.drifts {
-		for _, difference := range differences(r.Harness, drift.Onto(r.Harness)) {
+		for _, difference := range runs.Differences(r.Harness, drift.Onto(r.Harness)) {
 			found = append(found, fmt.Sprintf("%s in %s", difference, count(trials, "later trial")))
 		}
 	}

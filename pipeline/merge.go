@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 )
@@ -64,7 +64,7 @@ func (j *job) merge(ctx context.Context, dirs []string) error {
 	}
 	if first.Stage == store.StageRun {
 		// It compares their harnesses before it writes.
-		if err := evaluate.MergeRun(ctx, j.Dir, first.Run, j.shards); err != nil {
+		if err := runs.Merge(ctx, j.Dir, first.Run, j.shards); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/dataset/selection"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
@@ -19,7 +20,7 @@ func RunShard(ctx context.Context, opts evaluate.RunOptions, shard Shard) (dir s
 		if err := j.shareTasks(store.Share{Stage: store.StageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}, opts.Filter); err != nil {
 			return err
 		} else if !sameFolder(opts.Dir, j.Dir) { // No trial that was made is paid for again.
-			if err := evaluate.MergeRun(ctx, j.Dir, opts.Name, []string{opts.Dir}); err != nil {
+			if err := runs.Merge(ctx, j.Dir, opts.Name, []string{opts.Dir}); err != nil {
 				return err
 			}
 		}

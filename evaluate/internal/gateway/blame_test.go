@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
 	"github.com/fixmine/fixmine/internal/model"
+	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/task"
 )
 

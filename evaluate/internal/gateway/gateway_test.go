@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fixmine/fixmine/evaluate/internal/modeltest"
+	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/task"
 )
 

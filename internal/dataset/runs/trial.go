@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
@@ -23,7 +22,7 @@ const (
 	TranscriptFile = "transcript"
 	AgentLog       = "agent.log"
 	TestLog        = "tests.log"
-	gatewayFile    = "gateway.json"
+	GatewayFile    = "gateway.json"
 	recordFile     = "trial.json"
 )
 
@@ -41,25 +40,6 @@ type Record struct {
 	// MadeWith is nil for predictions, and for a trial of a release that did not store it.
 	// Such a trial was made with what the run's header says.
 	MadeWith *Drift `json:"made_with,omitempty"`
-}
-
-// Drift is the part of a harness that can change in the midst of a run without the user's
-// doing: by an upgrade of fixmine, or on a machine with another amount of memory.
-type Drift struct {
-	Prompt      string `json:"prompt"`
-	Preset      string `json:"preset,omitempty"`
-	MemoryBytes int64  `json:"memory_bytes"`
-}
-
-// DriftOf picks that part.
-func DriftOf(h task.Harness) Drift { return Drift{h.Prompt, h.Preset, h.Limits.MemoryBytes} }
-
-// Onto returns the harness with that part replaced.
-func (d Drift) Onto(h task.Harness) task.Harness {
-	h.Prompt = d.Prompt
-	h.Preset = d.Preset
-	h.Limits.MemoryBytes = d.MemoryBytes
-	return h
 }
 
 const (
@@ -96,8 +76,8 @@ func (t Trial) Slot() string {
 	return strings.TrimSuffix(name, filepath.Ext(name)) + number
 }
 
-// Has reports whether any trial's record is of a kind.
-func (r Run) Has(is func(Record) bool) (bool, error) {
+// has reports whether any trial's record meets a condition.
+func (r Run) has(is func(Record) bool) (bool, error) {
 	trials, err := r.Trials()
 	if err != nil {
 		return false, err
@@ -114,9 +94,14 @@ func (r Run) Has(is func(Record) bool) (bool, error) {
 	return false, nil
 }
 
-// HasWork reports whether an agent has finished any trial.
-func (r Run) HasWork() (bool, error) {
-	return r.Has(func(record Record) bool { return record.Worked })
+// State returns the run's header, and whether an agent has finished any of its trials.
+func (r Run) State() (header Header, worked bool, err error) {
+	header, err = r.Header()
+	if err != nil {
+		return header, false, err
+	}
+	worked, err = r.has(func(record Record) bool { return record.Worked })
+	return header, worked, err
 }
 
 // Replaced counts the makings of trials that were set aside.
@@ -174,16 +159,11 @@ func (t Trial) Read(name string) (string, error) {
 	return string(text), err
 }
 
-// Gateway returns the gateway's record, which is empty if nothing reached it.
-func (t Trial) Gateway() (record gateway.Record, err error) {
-	_, err = readJSON(t.Path(gatewayFile), &record)
-	return record, err
+// ReadJSON decodes one of the trial's files. It leaves the value alone if the file was not stored.
+func (t Trial) ReadJSON(name string, into any) error {
+	_, err := readJSON(t.Path(name), into)
+	return err
 }
 
-// SaveGateway stores the gateway's record.
-func (t Trial) SaveGateway(record gateway.Record) error {
-	if len(record.Requests) == 0 {
-		return nil
-	}
-	return writeJSON(t.Path(gatewayFile), record)
-}
+// WriteJSON stores a value as one of the trial's files.
+func (t Trial) WriteJSON(name string, value any) error { return writeJSON(t.Path(name), value) }

@@ -34,15 +34,15 @@ func runWith(t *testing.T, patch string, record Record, hours time.Duration) (Ru
 func TestUnreadableStateIsAnError(t *testing.T) {
 	for _, name := range []string{".", "a", "a/run.json", "a/trials", "a/spent"} {
 		run, _ := runWith(t, "", Record{Worked: true}, 0)
-		runsDir := filepath.Dir(run.dir)
-		path := filepath.Join(runsDir, name)
+		dir := filepath.Dir(run.dir)
+		path := filepath.Join(dir, name)
 		must(t, os.RemoveAll(path))
 		must(t, os.Symlink(path, path))
-		_, findErr := Find(filepath.Dir(filepath.Dir(runsDir)), nil)
-		_, workErr := run.HasWork()
+		_, findErr := Find(filepath.Dir(filepath.Dir(dir)), nil)
+		_, _, workErr := run.State()
 		_, ledgerErr := run.Ledger("")
 		other, _ := runWith(t, "", Record{}, 0)
-		wanted := map[string][]error{"a/trials": {workErr, other.Take(run)}, "a/spent": {ledgerErr}}[name]
+		wanted := map[string][]error{"a/trials": {workErr, other.take(run)}, "a/spent": {ledgerErr}}[name]
 		if wanted == nil {
 			wanted = []error{findErr}
 		}
@@ -70,7 +70,7 @@ func TestTakeLosesNoFinishedTrial(t *testing.T) {
 	} {
 		ours, trial := runWith(t, "ours", c.ours, 2)
 		theirs, _ := runWith(t, "theirs", c.theirs, c.theirAge)
-		must(t, ours.Take(theirs))
+		must(t, ours.take(theirs))
 		patch, _ := trial.Read(PatchFile)
 		if replaced, _ := ours.Replaced(); patch != c.want || replaced != c.replaced {
 			t.Errorf("%s: %s counts, and %d are set aside", c.name, patch, replaced)

@@ -15,8 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/fixmine/fixmine/evaluate/internal/transcript"
 )
 
 // Each reply takes these tokens.
@@ -73,6 +71,7 @@ var (
 	shellTool       = regexp.MustCompile(`"name":\s*"(Bash|bash|exec_command|shell_command|run_shell_command)"`)
 	codeTool        = regexp.MustCompile(`"type":\s*"custom",\s*"name":\s*"exec"`)
 	quoteForProgram = strings.NewReplacer(`\`, `\\`, "'", `\'`, "\n", `\n`)
+	callID          = regexp.MustCompile(`"(?:toolu|call)_\d+"`)
 	pathModel       = regexp.MustCompile(`/models/([^:]+):`)
 )
 
@@ -94,10 +93,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		request.Model = match[1]
 		request.Stream = strings.Contains(r.URL.Path, ":stream")
 	}
-	var conversation transcript.Transcript
-	conversation.AddRequest(body)
 	t := turn{id: fmt.Sprint(number), model: quote(cmp.Or(s.Model, request.Model)), stream: request.Stream}
-	done := len(conversation.Calls)
+	done := countCalls(string(body))
 	if s.Tool != "" && strings.Contains(string(body), `"name":`+quote(s.Tool)) && !s.called.Swap(true) {
 		t.tool = quote(s.Tool)
 		t.arguments = s.Arguments
@@ -136,6 +133,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		http.NotFound(w, r)
 	}
+}
+
+// countCalls counts the tool calls that the server has made so far in a conversation. Gemini's have no id.
+func countCalls(body string) int {
+	ids := callID.FindAllString(body, -1)
+	slices.Sort(ids)
+	return len(slices.Compact(ids)) + strings.Count(body, `"functionCall":`)
 }
 
 // finish is the word with which mini-swe-agent is told to end.

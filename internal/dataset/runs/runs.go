@@ -47,14 +47,14 @@ type Run struct {
 
 var goodName = regexp.MustCompile(`^\w[\w.+-]{0,79}$`)
 
-func folder(dataset string) string { return filepath.Join(dataset, ".fixmine", "runs") }
+func runsDir(dataset string) string { return filepath.Join(dataset, ".fixmine", "runs") }
 
 // At refuses a name that is no plain directory's.
 func At(dataset, name string) (Run, error) {
 	if !goodName.MatchString(name) {
 		return Run{}, usage.Errorf("%q is no name for a run; give --name up to 80 letters, digits and . _ + -", name)
 	}
-	return Run{name, filepath.Join(folder(dataset), name)}, nil
+	return Run{name, filepath.Join(runsDir(dataset), name)}, nil
 }
 
 // Find returns the runs of those names, or all by name.
@@ -73,19 +73,19 @@ func Find(dataset string, names []string) ([]Run, error) {
 		if !slices.Contains(all, name) {
 			return nil, usage.Errorf("%s has no run %q; it has %q", dataset, name, all)
 		} else if !slices.Contains(names[:i], name) {
-			found = append(found, Run{name, filepath.Join(folder(dataset), name)})
+			found = append(found, Run{name, filepath.Join(runsDir(dataset), name)})
 		}
 	}
 	return found, nil
 }
 
 func namesIn(dataset string) (names []string, err error) {
-	entries, err := list(folder(dataset))
+	entries, err := list(runsDir(dataset))
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
-		_, err := os.Stat(filepath.Join(folder(dataset), entry.Name(), "run.json"))
+		_, err := os.Stat(filepath.Join(runsDir(dataset), entry.Name(), "run.json"))
 		if disk.IsAbsent(err) {
 			continue
 		}
@@ -139,7 +139,7 @@ func (r Run) SaveHeader(h Header) error {
 	return writeJSON(filepath.Join(r.dir, "run.json"), h)
 }
 
-func readJSON[T any](path string, into *T) (found bool, err error) {
+func readJSON(path string, into any) (found bool, err error) {
 	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -151,7 +151,7 @@ func readJSON[T any](path string, into *T) (found bool, err error) {
 	return true, nil
 }
 
-func writeJSON[T any](path string, value T) error {
+func writeJSON(path string, value any) error {
 	return disk.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
