@@ -161,7 +161,7 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 			change := s.change(i)
 			verdict := s.verdict(i)
 			share.IDs = append(share.IDs, change.Task.InstanceID)
-			if !yield(verdict.Complete(change.Task), store.At(dir).SaveVerdict(change, s.state.Settings.For(change.Task.Repo), verdict, []byte("ok\n"))) {
+			if !yield(verdict.Complete(change.Task), store.At(dir).Verdicts().Save(change, s.state.Settings.For(change.Task.Repo), verdict, []byte("ok\n"))) {
 				return
 			}
 		}
@@ -179,5 +179,5 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 	if err != nil {
 		return err
 	}
-	return store.At(dir).FinishShare(share)
+	return store.At(dir).Shard().Finish(share)
 }

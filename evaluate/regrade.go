@@ -80,7 +80,7 @@ func (w *workshop) ungraded(run runs.Run) (slots []slot, err error) {
 }
 
 func (w *workshop) regrade(ctx context.Context, run runs.Run) ([]task.Grade, error) {
-	share, isShard, err := store.At(w.Dir).ReadShare()
+	share, isShard, err := store.At(w.Dir).Shard().Load()
 	if err != nil {
 		return nil, err
 	}

@@ -225,5 +225,5 @@ func (j *job) verdict(e *entry, settings task.Settings) (_ task.Verdict, found b
 	if err != nil {
 		return task.Verdict{}, false, err
 	}
-	return j.store().Verdict(change, settings)
+	return j.store().Verdicts().Load(change, settings)
 }

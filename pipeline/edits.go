@@ -38,7 +38,7 @@ func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 		return t, fmt.Errorf("checking that %s is fair: %w", t.InstanceID, err)
 	}
 	t = e.decisions.Apply(examined)
-	vetting, err := e.state.ReadVetting(t)
+	vetting, err := e.state.Vettings().Load(t)
 	if err != nil {
 		return t, err
 	}
@@ -54,7 +54,7 @@ func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 
 // withVetting gives a task what is stored of its hunks.
 func (e edits) withVetting(t task.Task) (task.Task, error) {
-	vetting, err := e.state.ReadVetting(t)
+	vetting, err := e.state.Vettings().Load(t)
 	if vetting.Done {
 		t = fairness.WithHunks(t, vetting.Hunks)
 	}

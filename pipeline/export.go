@@ -42,7 +42,7 @@ func (j *job) export(ctx context.Context) (err error) {
 	restores := j.past.damage != nil && !j.Afresh
 	err = export.Write(ctx, export.Options{
 		Dir: j.Dir, Settings: settings, Tasks: j.rows(ctx, edits, sources), Dropped: j.result.Dropped,
-		Donors: j.shards, Repos: sources.Paths, Images: j.store().Images(), Restore: restores, Warn: j.Warn,
+		Donors: j.shards, Repos: sources.Paths, Images: j.store().Statements().Images(), Restore: restores, Warn: j.Warn,
 	})
 	if err != nil && restores {
 		return fmt.Errorf("%w. It cannot be made again as it was: %w; `fixmine build --afresh` goes on without its tasks", j.past.damage, err)
@@ -55,7 +55,7 @@ func (j *job) export(ctx context.Context) (err error) {
 	if j.share != nil {
 		return nil
 	}
-	return j.store().ForgetShare()
+	return j.store().Shard().Forget()
 }
 
 // rows streams the result's tasks.
@@ -110,7 +110,7 @@ func (j *job) judged(e *entry) (task.Task, error) {
 	if err != nil {
 		return task.Task{}, err
 	}
-	verdict, found, err := j.store().Verdict(change, j.state.Settings.For(e.Repo))
+	verdict, found, err := j.store().Verdicts().Load(change, j.state.Settings.For(e.Repo))
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -129,7 +129,7 @@ func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.R
 	if err := j.holdSource(ctx, e.Repo); err != nil {
 		return t, err
 	}
-	written, isWritten, err := j.store().ReadWritten(j.state.Settings.Writer, t)
+	written, isWritten, err := j.store().Statements().Written(j.state.Settings.Writer, t)
 	if err != nil {
 		return t, err
 	}

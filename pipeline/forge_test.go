@@ -52,7 +52,7 @@ func TestAForgeIsReachedLater(t *testing.T) {
 	defer mined.Close()
 	change, err := mined.Change(0)
 	must(nil, err)
-	must(nil, store.At(opts.Dir).SaveVerdict(change, mined.Settings, task.Verdict{FailToPass: []string{"a::T"}}, nil))
+	must(nil, store.At(opts.Dir).Verdicts().Save(change, mined.Settings, task.Verdict{FailToPass: []string{"a::T"}}, nil))
 	must(pipeline.Export(t.Context(), opts))
 
 	opts.Offline = false

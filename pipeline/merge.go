@@ -141,5 +141,5 @@ func (j *job) endMerge(share store.Share, isNew bool) error {
 			return err
 		}
 	}
-	return j.store().SaveMerged(share.Plan + now)
+	return j.store().Shard().SaveLastMerge(share.Plan + now)
 }

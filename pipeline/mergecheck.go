@@ -22,7 +22,7 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 	var like store.Share
 	model := ""
 	for _, dir := range dirs {
-		share, ok, err := store.At(dir).ReadShare()
+		share, ok, err := store.At(dir).Shard().Load()
 		if ok && share.Count > 0 && share.Count <= maxShards && shares == nil {
 			shares = make([]store.Share, share.Count)
 			j.shards = make([]string, share.Count)
@@ -50,7 +50,7 @@ func (j *job) readShares(dirs []string) ([]store.Share, error) {
 				faults = append(faults, fmt.Sprintf("%s (shard %d/%d) is not finished; run its command again", dir, share.Index, share.Count))
 			} else if err := checkFiles(dir); err != nil {
 				faults = append(faults, err.Error())
-			} else if err := store.At(dir).CheckShare(share); err != nil {
+			} else if err := store.At(dir).Shard().Check(share); err != nil {
 				faults = append(faults, fmt.Sprintf("%v; copy shard %d/%d again, or run its command again", err, share.Index, share.Count))
 			}
 		}
@@ -129,7 +129,7 @@ func (j *job) checkTarget(share store.Share) error {
 	if err != nil {
 		return err
 	}
-	merged, err := j.store().Merged()
+	merged, err := j.store().Shard().LastMerge()
 	switch {
 	case err != nil:
 		return err

@@ -99,7 +99,7 @@ func Find(dir, id string) (Entry, error) {
 		tasksErr = err
 		if err == nil && slices.Contains(dataset.NamesOf(t.InstanceID, t.FixCommit), id) {
 			t = decisions.Update(t)
-			found = Entry{Task: &t, Review: decisions.Standing(t), Log: store.At(dir).Log(t.FixCommit)}
+			found = Entry{Task: &t, Review: decisions.Standing(t), Log: store.At(dir).Verdicts().Log(t.FixCommit)}
 			matches++
 		}
 	}
@@ -107,7 +107,7 @@ func Find(dir, id string) (Entry, error) {
 	for _, d := range dropped {
 		exported := found.Task != nil && found.Task.FixCommit == d.FixCommit
 		if slices.Contains(dataset.NamesOf(d.InstanceID, d.FixCommit), id) && !exported {
-			found = Entry{Dropped: &d, Log: store.At(dir).Log(d.FixCommit)}
+			found = Entry{Dropped: &d, Log: store.At(dir).Verdicts().Log(d.FixCommit)}
 			matches++
 		}
 	}

@@ -63,7 +63,7 @@ func (j *job) restated(ctx context.Context, e *entry, t task.Task, edits edits) 
 	if err != nil {
 		return t, err
 	}
-	text, isWritten, err := j.store().ReadWritten(j.state.Settings.Writer, change.Task)
+	text, isWritten, err := j.store().Statements().Written(j.state.Settings.Writer, change.Task)
 	if err != nil {
 		return t, err
 	}

@@ -133,7 +133,7 @@ func (d *desk) withEdits(ctx context.Context, t task.Task) (task.Task, error) {
 		}
 	}
 	if t.StatementSource == task.SourceManual {
-		original, kept, err := d.state.Original(t)
+		original, kept, err := d.state.Statements().Original(t)
 		if err != nil {
 			return t, err
 		}
@@ -156,7 +156,7 @@ func (d *desk) write(ctx context.Context) error {
 		}
 	}
 	err := export.Write(ctx, export.Options{
-		Dir: d.Dir, Settings: d.data.Manifest.Settings, Dropped: d.data.Manifest.Dropped, Tasks: rows, Images: d.state.Images(),
+		Dir: d.Dir, Settings: d.data.Manifest.Settings, Dropped: d.data.Manifest.Dropped, Tasks: rows, Images: d.state.Statements().Images(),
 	})
 	if err != nil {
 		return err
@@ -177,7 +177,7 @@ func (d *desk) Open(id string) review.Sheet {
 			sheet.Others = append(sheet.Others, decision)
 		}
 	}
-	if _, rest, found := strings.Cut(d.state.Log(sheet.Task.FixCommit), "==> before the fix: "); found {
+	if _, rest, found := strings.Cut(d.state.Verdicts().Log(sheet.Task.FixCommit), "==> before the fix: "); found {
 		sheet.Output, _, _ = strings.Cut(rest, "\n==> after the fix: ")
 	}
 	return sheet

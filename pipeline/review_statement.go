@@ -17,7 +17,7 @@ import (
 // withText is [reworded], but a text that undoes a rewriting gives the task as it was before.
 // It would otherwise pass for a person's words, and a commit's message would make a fair task.
 func (d *desk) withText(t task.Task, text string) (task.Task, error) {
-	original, kept, err := d.state.Original(t)
+	original, kept, err := d.state.Statements().Original(t)
 	if kept && t.StatementSource == task.SourceManual && sameText(text, original.Statement) {
 		t = original.Restore(t)
 	}
@@ -34,16 +34,16 @@ func (d *desk) keepOriginal(t task.Task) error {
 		if err != nil {
 			return err
 		}
-		if err := d.state.SaveImage(name, image); err != nil {
+		if err := d.state.Statements().SaveImage(name, image); err != nil {
 			return err
 		}
 	}
-	return d.state.SaveOriginal(t)
+	return d.state.Statements().SaveOriginal(t)
 }
 
 // keepMined is for a statement that was rewritten outside a review.
 func (d *desk) keepMined(t task.Task) error {
-	if _, kept, err := d.state.Original(t); kept || err != nil {
+	if _, kept, err := d.state.Statements().Original(t); kept || err != nil {
 		return err
 	}
 	mined, err := d.state.Mined()
@@ -61,14 +61,14 @@ func (d *desk) keepMined(t task.Task) error {
 		if original.InstanceID != t.InstanceID || original.FixCommit != t.FixCommit {
 			continue
 		}
-		text, written, err := d.state.ReadWritten(mined.Settings.Writer, original)
+		text, written, err := d.state.Statements().Written(mined.Settings.Writer, original)
 		if err != nil {
 			return err
 		}
 		if written {
 			original.SetStatement(text, task.SourceWriter)
 		}
-		return d.state.SaveOriginal(original)
+		return d.state.Statements().SaveOriginal(original)
 	}
 	return nil
 }

@@ -98,7 +98,7 @@ func (j *job) seed(context.Context) error {
 		return err
 	}
 	j.Dir = j.Shard.Dir
-	had, isShard, err := j.store().ReadShare()
+	had, isShard, err := j.store().Shard().Load()
 	if err != nil {
 		return err
 	}
@@ -158,13 +158,13 @@ func checkCovers(from, shard string) error {
 
 func (j *job) copyDataset(share store.Share) error {
 	// The mark comes first, so that a copy which is cut short is made again.
-	if err := j.store().SaveShare(store.Share{}); err != nil {
+	if err := j.store().Shard().Save(store.Share{}); err != nil {
 		return err
 	}
 	if err := dataset.Clone(share.From, j.Dir); err != nil {
 		return err
 	}
-	return j.store().SaveShare(share)
+	return j.store().Shard().Save(share)
 }
 
 // restartShard has a shard that began from no dataset begin from none again, since all shards must see the
@@ -173,7 +173,7 @@ func (j *job) restartShard(context.Context) error {
 	if j.Shard.Count == 0 || j.Shard.Dir != "" {
 		return nil
 	}
-	had, isShard, err := j.store().ReadShare()
+	had, isShard, err := j.store().Shard().Load()
 	if !isShard || had.Stage != store.StageValidate || had.Base != "" || had.Index != j.Shard.Index {
 		return err
 	}
@@ -224,7 +224,7 @@ func (j *job) digestWork() (string, error) {
 
 // mark keeps the share of an earlier call on the same work: what that has exported would now change it.
 func (j *job) mark(share store.Share, pieces []piece) error {
-	had, _, err := j.store().ReadShare()
+	had, _, err := j.store().Shard().Load()
 	if err != nil {
 		return err
 	}
@@ -252,7 +252,7 @@ func (j *job) mark(share store.Share, pieces []piece) error {
 	for _, id := range share.IDs {
 		j.owned[id] = true
 	}
-	return j.store().SaveShare(share)
+	return j.store().Shard().Save(share)
 }
 
 func (j *job) owns(e *entry) bool { return j.share == nil || j.owned[e.InstanceID] }
@@ -266,5 +266,5 @@ func (j *job) endShare(context.Context) error {
 	if j.share == nil {
 		return nil
 	}
-	return j.store().FinishShare(*j.share)
+	return j.store().Shard().Finish(*j.share)
 }

@@ -195,6 +195,6 @@ func (j *job) judge(ctx context.Context, validator *validate.Validator, settings
 	if err != nil {
 		return judgement{err: err}
 	}
-	err = j.store().SaveVerdict(change, settings, verdict, log.Bytes())
+	err = j.store().Verdicts().Save(change, settings, verdict, log.Bytes())
 	return judgement{e.InstanceID, verdict, err}
 }

@@ -106,7 +106,7 @@ func (j *job) unwritten(edits edits) (map[*entry]*task.Verdict, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, found, err := j.store().ReadWritten(name, change.Task)
+		_, found, err := j.store().Statements().Written(name, change.Task)
 		if err != nil {
 			return nil, err
 		}
@@ -173,7 +173,7 @@ func (j *job) runWriters(ctx context.Context, open map[*entry]*task.Verdict) (un
 			}
 			delete(unwritten, e)
 			progress.Step(t.InstanceID, "written").Send(j.Progress)
-			return j.store().SaveWritten(j.state.Settings.Writer, t, text)
+			return j.store().Statements().SaveWritten(j.state.Settings.Writer, t, text)
 		})
 	}
 	err := group.Wait()

@@ -85,7 +85,7 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 		return nil, err
 	}
 	state := store.At(data.Dir)
-	stored, err := state.ReadVetting(t)
+	stored, err := state.Vettings().Load(t)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 			h.Tested = !passes
 		}
 		known = append(known, *h)
-		if err := state.SaveVetting(t, store.Vetting{Hunks: known}); err != nil {
+		if err := state.Vettings().Save(t, store.Vetting{Hunks: known}); err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +119,7 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 	for i, h := range hunks {
 		hunks[i].Tested = known[find(known, h)].Tested
 	}
-	return hunks, state.SaveVetting(t, store.Vetting{Hunks: hunks, Done: true})
+	return hunks, state.Vettings().Save(t, store.Vetting{Hunks: hunks, Done: true})
 }
 
 func find(hunks []fairness.Hunk, h fairness.Hunk) int {

@@ -31,7 +31,7 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Host, e
 	if err != nil {
 		return nil, err
 	}
-	share, _, err := store.At(dir).ReadShare()
+	share, _, err := store.At(dir).Shard().Load()
 	if err != nil {
 		return nil, err
 	}

@@ -32,13 +32,15 @@ func (s Store) SaveMined(state State, changes iter.Seq2[task.Change, error]) err
 			return err
 		}
 		for change, err := range changes {
-			for i := 0; i < len(change.Images) && err == nil; i++ {
-				err = disk.WriteBytes(s.path(change.Task.ImageAssets[i]), change.Images[i])
-			}
-			if err == nil {
-				err = encoder.Encode(change)
-			}
 			if err != nil {
+				return err
+			}
+			for i, image := range change.Images {
+				if err := s.Statements().SaveImage(change.Task.ImageAssets[i], image); err != nil {
+					return err
+				}
+			}
+			if err := encoder.Encode(change); err != nil {
 				return err
 			}
 		}
@@ -78,7 +80,8 @@ func (s Store) Mined() (*Mined, error) {
 	file, err := os.Open(s.path("mined.jsonl"))
 	if disk.IsAbsent(err) {
 		return nil, fmt.Errorf("%s %w; run `fixmine mine REPO --since DATE --out %[1]s` first", s.dataset, ErrNone)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	m := &Mined{file: file}
@@ -95,7 +98,8 @@ func (m *Mined) scan() error {
 		err = json.Unmarshal(line, &m.State)
 	}
 	if m.Format > Format {
-		return fmt.Errorf("%s has state format %d, and this fixmine reads up to %d; upgrade to a fixmine that reads format %[2]d", m.file.Name(), m.Format, Format)
+		return fmt.Errorf("%s has state format %d, and this fixmine reads up to %d; upgrade to a fixmine that reads format %[2]d",
+			m.file.Name(), m.Format, Format)
 	}
 	if err == nil && m.Format < 1 {
 		err = errors.New("its first line has no format")
@@ -108,25 +112,30 @@ func (m *Mined) scan() error {
 		return err
 	}
 	if !errors.Is(err, io.EOF) || m.Format < 1 {
-		return fmt.Errorf("%s %w: %w; run `fixmine build` or `fixmine mine` again, which keeps the verdicts", m.file.Name(), ErrDamaged, err)
+		return fmt.Errorf("%s %w: %w; run `fixmine build` or `fixmine mine` again, which keeps the verdicts",
+			m.file.Name(), ErrDamaged, err)
 	}
 	return nil
 }
 
-// Change reads the one at that place, from 0.
-func (m *Mined) Change(i int) (change task.Change, err error) {
+// Change reads the change at an index.
+func (m *Mined) Change(i int) (task.Change, error) {
+	var change task.Change
 	line := make([]byte, m.starts[i+1]-m.starts[i])
-	if _, err = m.file.ReadAt(line, m.starts[i]); err == nil {
+	_, err := m.file.ReadAt(line, m.starts[i])
+	if err == nil {
 		err = json.Unmarshal(line, &change)
 	}
 	return change, err
 }
 
-// Changes streams them all.
+// Changes streams all changes in order.
 func (m *Mined) Changes() iter.Seq2[task.Change, error] {
 	return func(yield func(task.Change, error) bool) {
-		for i := 0; i < len(m.starts)-1 && yield(m.Change(i)); {
-			i++
+		for i := range len(m.starts) - 1 {
+			if !yield(m.Change(i)) {
+				return
+			}
 		}
 	}
 }
@@ -139,12 +148,13 @@ type checksummed struct {
 	sum hash.Hash
 }
 
-// next gives io.EOF only at a last line that is right.
+// next reads a line. It returns io.EOF only at a last line with the right checksum.
 func (c checksummed) next() ([]byte, error) {
 	line, err := c.ReadBytes('\n')
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("it does not end with its checksum")
-	} else if err == nil && bytes.Equal(line, lastLine(c.sum)) {
+	}
+	if err == nil && bytes.Equal(line, lastLine(c.sum)) {
 		return nil, io.EOF
 	}
 	c.sum.Write(line)

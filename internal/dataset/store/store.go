@@ -7,8 +7,9 @@
 //	.fixmine/logs/FIX.log         the latest validation of a change
 //	.fixmine/images/              the images of the mined statements
 //	.fixmine/written/KEY.json     what a writer gave for a task
+//	.fixmine/originals/KEY.json   a statement that a person has replaced
 //	.fixmine/vetted/KEY.json      which hunks of a fix its tests notice
-//	.fixmine/shard.json           which share of some work the folder holds
+//	.fixmine/shard.json           which shard the directory is
 //	.fixmine/merged.json          which shards were last merged into it
 package store
 
@@ -16,9 +17,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
@@ -66,7 +69,8 @@ type Source struct {
 }
 
 // Paths lists the local repositories.
-func (s State) Paths() (paths []string) {
+func (s State) Paths() []string {
+	var paths []string
 	for _, source := range s.Sources {
 		if source.Path != "" {
 			paths = append(paths, source.Path)
@@ -98,12 +102,15 @@ func (s Store) Lock() (io.Closer, error) {
 		return nil, fmt.Errorf("making the output folder: %w; choose another with --out", err)
 	}
 	held, err := disk.TryLock(s.path("lock"))
-	if busy := new(disk.LockedError); errors.As(err, &busy) {
+	if _, busy := errors.AsType[*disk.LockedError](err); busy {
 		return nil, fmt.Errorf("%s is %w; wait for it, or choose another folder", s.dataset, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	s.sweep()
+	for _, dir := range append([]string{"."}, results...) {
+		disk.Sweep(s.path(dir)) // A killed process may have left unfinished files.
+	}
 	if _, err := os.Lstat(s.path(".gitignore")); err != nil {
 		if err := disk.WriteBytes(s.path(".gitignore"), []byte("*\n")); err != nil {
 			return nil, errors.Join(err, held.Close())
@@ -115,9 +122,48 @@ func (s Store) Lock() (io.Closer, error) {
 // results are the directories whose files each stand alone.
 var results = []string{"verdicts", "logs", "images", "written", "vetted"}
 
-// sweep removes the files that a killed writer had not finished.
-func (s Store) sweep() {
-	for _, folder := range append([]string{"."}, results...) {
-		disk.Sweep(s.path(folder))
+// Borrow copies another directory's verdicts, logs, images, written statements and vettings.
+// Of two files with one name, the newer stays.
+func (s Store) Borrow(from Store) error {
+	for _, dir := range results {
+		if err := disk.LinkOrCopy(from.path(dir), s.path(dir), true); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// BorrowMined replaces the state and the changes with another directory's.
+func (s Store) BorrowMined(from Store) error {
+	if err := os.RemoveAll(s.path("mined.jsonl")); err != nil {
+		return err
+	}
+	return disk.LinkOrCopy(from.path("mined.jsonl"), s.path("mined.jsonl"), true)
+}
+
+// ShardsDir holds the directories of shards that a scheduler runs.
+func (s Store) ShardsDir() string { return s.path("shards") }
+
+// TriedTasks are the ids of the tasks on which any run has a trial.
+func (s Store) TriedTasks() (map[string]bool, error) {
+	runs, err := os.ReadDir(s.path("runs"))
+	if err != nil && !disk.IsAbsent(err) {
+		return nil, err
+	}
+	ids := map[string]bool{}
+	for _, run := range runs {
+		trials, err := os.ReadDir(s.path("runs", run.Name(), "trials"))
+		if err != nil && !disk.IsAbsent(err) {
+			return nil, err
+		}
+		for _, trial := range trials {
+			// The name is the escaped id, a digest of what the agent was given, and the trial's number.
+			parts := strings.Split(trial.Name(), ".")
+			escaped := strings.Join(parts[:max(0, len(parts)-2)], ".")
+			if id, err := url.PathUnescape(escaped); err == nil && id != "" {
+				ids[id] = true
+			}
+		}
+	}
+	return ids, nil
 }

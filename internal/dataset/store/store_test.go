@@ -28,7 +28,7 @@ var (
 func filled(t *testing.T, dir string) Store {
 	t.Helper()
 	s := At(dir)
-	if err := errors.Join(s.SaveMined(state, func(yield func(task.Change, error) bool) { yield(change, nil) }), s.SaveShare(share), s.SaveVerdict(change, settings, verdict, []byte("ok\n"))); err != nil {
+	if err := errors.Join(s.SaveMined(state, func(yield func(task.Change, error) bool) { yield(change, nil) }), s.Shard().Save(share), s.Verdicts().Save(change, settings, verdict, []byte("ok\n"))); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -45,9 +45,9 @@ func TestFormat1Opens(t *testing.T) {
 	}
 	defer mined.Close()
 	gotChange, err := mined.Change(0)
-	gotShare, _, _ := s.ReadShare()
-	gotVerdict, _, _ := s.Verdict(change, settings)
-	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Log("f1c5"))
+	gotShare, _, _ := s.Shard().Load()
+	gotVerdict, _, _ := s.Verdicts().Load(change, settings)
+	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Verdicts().Log("f1c5"))
 	if err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -69,7 +69,7 @@ func TestAVerdictHoldsOnlyForWhatItWasReachedWith(t *testing.T) {
 		change := change
 		settings := settings
 		c.edit(&change, &settings)
-		if _, ok, _ := s.Verdict(change, settings); ok != c.holds {
+		if _, ok, _ := s.Verdicts().Load(change, settings); ok != c.holds {
 			t.Errorf("with another %s: found is %v", name, ok)
 		}
 	}
@@ -78,10 +78,10 @@ func TestAVerdictHoldsOnlyForWhatItWasReachedWith(t *testing.T) {
 func TestDamageIsNeverTakenForAResult(t *testing.T) {
 	s := filled(t, t.TempDir())
 	for _, text := range []string{"", "{", `{"format":1,"fix_commit":"f1c5","verdict":{}}`} {
-		if err := os.WriteFile(s.verdictPath(change, settings), []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(s.Verdicts().path(change, settings), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, ok, _ := s.Verdict(change, settings); ok {
+		if got, ok, _ := s.Verdicts().Load(change, settings); ok {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
@@ -115,12 +115,12 @@ func TestNewLimitsRedoOnlyWhatPassedOne(t *testing.T) {
 	raised := settings
 	large.Task.FixCommit = "b19"
 	raised.Limits.MemoryBytes = 1 << 40
-	if err := s.SaveVerdict(large, settings, task.Verdict{Reason: task.TooLarge}, nil); err != nil {
+	if err := s.Verdicts().Save(large, settings, task.Verdict{Reason: task.TooLarge}, nil); err != nil {
 		t.Fatal(err)
 	}
-	_, same, _ := s.Verdict(large, settings)
-	_, stale, _ := s.Verdict(large, raised)
-	if _, kept, _ := s.Verdict(change, raised); !same || stale || !kept {
+	_, same, _ := s.Verdicts().Load(large, settings)
+	_, stale, _ := s.Verdicts().Load(large, raised)
+	if _, kept, _ := s.Verdicts().Load(change, raised); !same || stale || !kept {
 		t.Errorf("too large holds under the same limits: %v, under others: %v; a task holds: %v", same, stale, kept)
 	}
 }

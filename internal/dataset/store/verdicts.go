@@ -11,6 +11,12 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
+// Verdicts holds each candidate's verdict, and the log of its test runs.
+type Verdicts struct{ store Store }
+
+// Verdicts returns that part of the store.
+func (s Store) Verdicts() Verdicts { return Verdicts{s} }
+
 type verdictFile struct {
 	Format    int          `json:"format"`
 	FixCommit string       `json:"fix_commit"`
@@ -22,7 +28,7 @@ type verdictFile struct {
 // ValidationKey is the same for settings under which a candidate gets the same verdict.
 func ValidationKey(settings task.Settings) string { return cache.Key(keyParts(settings)...) }
 
-// keyParts leaves the limits out: they decide only the verdicts of runs that pass them.
+// keyParts leaves the limits out: they matter only to a candidate that exceeds one.
 func keyParts(settings task.Settings) []string {
 	recipe, _ := json.Marshal(settings.Recipe) // Strings alone always encode.
 	parts := []string{fmt.Sprint(settings.Repeats), string(recipe)}
@@ -32,16 +38,16 @@ func keyParts(settings task.Settings) []string {
 	return parts
 }
 
-func (s Store) verdictPath(change task.Change, settings task.Settings) string {
+func (v Verdicts) path(change task.Change, settings task.Settings) string {
 	t := change.Task
 	parts := append([]string{t.BaseCommit, t.FixCommit, t.Patch, t.TestPatch}, keyParts(settings)...)
-	return s.path("verdicts", cache.Key(parts...)+".json")
+	return v.store.path("verdicts", cache.Key(parts...)+".json")
 }
 
-// Verdict returns the verdict that was reached under the same settings and rules. A
-// damaged one counts as none, and so is reached again.
-func (s Store) Verdict(change task.Change, settings task.Settings) (_ task.Verdict, found bool, _ error) {
-	file, found, err := disk.ReadRecord[verdictFile](s.verdictPath(change, settings))
+// Load returns the verdict that was reached under the same settings and rules, and whether there is one.
+// A damaged verdict counts as none, so its candidate is validated again.
+func (v Verdicts) Load(change task.Change, settings task.Settings) (task.Verdict, bool, error) {
+	file, found, err := disk.ReadRecord[verdictFile](v.path(change, settings))
 	if !found || file.Format != Format || file.FixCommit != change.Task.FixCommit {
 		return task.Verdict{}, false, err
 	}
@@ -51,35 +57,35 @@ func (s Store) Verdict(change task.Change, settings task.Settings) (_ task.Verdi
 	return file.Verdict, true, nil
 }
 
-// SaveVerdict stores a verdict with the log of its runs.
-func (s Store) SaveVerdict(change task.Change, settings task.Settings, verdict task.Verdict, log []byte) error {
-	if err := disk.WriteBytes(s.logPath(change.Task.FixCommit), log); err != nil {
+// Save stores a verdict with the log of its runs.
+func (v Verdicts) Save(change task.Change, settings task.Settings, verdict task.Verdict, log []byte) error {
+	if err := disk.WriteBytes(v.logPath(change.Task.FixCommit), log); err != nil {
 		return err
 	}
-	return disk.WriteRecord(s.verdictPath(change, settings), verdictFile{Format, change.Task.FixCommit, verdict, settings.Limits})
+	return disk.WriteRecord(v.path(change, settings), verdictFile{Format, change.Task.FixCommit, verdict, settings.Limits})
 }
 
-func (s Store) logPath(fix string) string { return s.path("logs", filepath.Base(fix)+".log") }
+func (v Verdicts) logPath(fix string) string { return v.store.path("logs", filepath.Base(fix)+".log") }
 
 // Log returns what the runs of a change printed, or nothing if it had none here. Of a log
 // that cannot be read, it returns why.
-func (s Store) Log(fix string) string {
-	data, err := s.readLog(fix)
+func (v Verdicts) Log(fix string) string {
+	data, err := v.readLog(fix)
 	if err != nil && !disk.IsAbsent(err) {
 		return fmt.Sprintf("The log cannot be read: %v\n", err)
 	}
 	return string(data)
 }
 
-func (s Store) readLog(fix string) ([]byte, error) {
-	if _, err := os.Lstat(s.logPath(fix)); err != nil {
+func (v Verdicts) readLog(fix string) ([]byte, error) {
+	if _, err := os.Lstat(v.logPath(fix)); err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(s.dataset)
+	root, err := os.OpenRoot(v.store.dataset)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	name, _ := filepath.Rel(s.dataset, s.logPath(fix))
+	name, _ := filepath.Rel(v.store.dataset, v.logPath(fix))
 	return root.ReadFile(name)
 }
