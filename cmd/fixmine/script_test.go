@@ -1,62 +1,49 @@
 package main
 
 import (
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/demo"
-	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
+	"github.com/fixmine/fixmine/internal/testutil/scripttest"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"fixmine": main})
 }
 
-// TestScripts runs the scenarios in testdata. In each, $REPO is the demo's
-// repository, and $DEMO its dataset, which they must not change.
+// TestScripts runs the scenarios in testdata. In each, $REPO is a library in shell and $CONFIG its config.
+// $BENCH is its dataset, with the tasks acme__lib-11, -17 and -21. A script must change none of these.
 func TestScripts(t *testing.T) {
 	sandboxtest.Open(t)
-	testutil.NeedProgram(t, "go")
+	project := gittest.NewShellProject(t)
+	project.Now = project.Now.Add(48 * time.Hour)
+	for _, number := range []string{"11", "17", "21"} {
+		name := "sum" + number
+		project.Lib += name + "() { true; }\n"
+		project.Commit("Fix "+name+" (#"+number+")", gittest.Files{"lib.sh": project.Lib, "tests/" + name + ".sh": name})
+	}
+	project.Commit("Explain the sums (#22)", gittest.Files{"README.md": "Sums.\n"})
+
 	shared := t.TempDir()
 	t.Cleanup(func() { _ = cache.Remove(shared) })
 	t.Setenv("FIXMINE_CACHE", filepath.Join(shared, "cache"))
-	dataset := filepath.Join(shared, "demo")
-	if out, err := exec.CommandContext(t.Context(), "fixmine", "demo", "--out", dataset).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	repo, err := demo.Repository(t.Context())
-	if err != nil {
+	config := filepath.Join(shared, "config.yaml")
+	if err := os.WriteFile(config, []byte(gittest.ShellConfig), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	t.Run("guides", func(t *testing.T) { checkGuides(t, repo) })
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("FIXMINE_CACHE", os.Getenv("FIXMINE_CACHE"))
-			env.Setenv("HOME", env.WorkDir)
-			env.Setenv("REPO", repo)
-			env.Setenv("DEMO", dataset)
-			return nil
-		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
-	})
-}
-
-// exits is "exits CODE PROGRAM ARG...".
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
-		code = exit.ExitCode()
+	bench := filepath.Join(shared, "bench")
+	args := []string{"build", project.Dir, "--since", "2026-03-02", "--name", "acme/lib", "--config", config, "--out", bench}
+	var printed strings.Builder
+	if code := run(t.Context(), args, nil, &printed, &printed); code != 0 {
+		t.Fatalf("the build ends with %d:\n%s", code, &printed)
 	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("the exit code is %d, want %s", code, args[0])
-	}
+	scripttest.Run(t, "FIXMINE_CACHE="+os.Getenv("FIXMINE_CACHE"), "REPO="+project.Dir, "CONFIG="+config, "BENCH="+bench)
 }

@@ -10,7 +10,7 @@ import (
 // ShellConfig is the config file that a [ShellProject] needs.
 const ShellConfig = "test: sh run.sh\nreport: stdout\n"
 
-// ShellRunner prints TAP. Each file in tests/ is one test, with the id "stdout::tests/NAME.sh".
+// ShellRunner prints TAP. Each file in tests/ is one test, with the id "tests::tests/NAME.sh".
 const ShellRunner = `set -- tests/*.sh
 echo "1..$#"
 for file; do
@@ -29,8 +29,14 @@ type ShellProject struct {
 // NewShellProject makes the first commit, which has one passing test, tests/old.sh.
 func NewShellProject(t testing.TB) *ShellProject {
 	t.Helper()
-	p := &ShellProject{Repo: New(t), Lib: "old() { true; }\n"}
-	p.Commit("Start", Files{"run.sh": ShellRunner, "lib.sh": p.Lib, "tests/old.sh": "old\n"})
+	return NewShellProjectWith(t, Files{"run.sh": ShellRunner, "lib.sh": "old() { true; }\n", "tests/old.sh": "old\n"})
+}
+
+// NewShellProjectWith makes the first commit of other files.
+func NewShellProjectWith(t testing.TB, files Files) *ShellProject {
+	t.Helper()
+	p := &ShellProject{Repo: New(t), Lib: files["lib.sh"]}
+	p.Commit("Start", files)
 	return p
 }
 

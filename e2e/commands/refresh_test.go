@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"fmt"
@@ -47,8 +47,8 @@ func TestARewrittenHistoryLosesNothingAndDoublesNothing(t *testing.T) {
 	p := newShellProject(t, "")
 	at := newPlace(t)
 	start := p.Git("rev-parse", "HEAD")
-	one := p.fix("one", "one")
-	two := p.fix("two", "two")
+	one := p.FixWithTest("one", "one")
+	two := p.FixWithTest("two", "two")
 	p.Git("branch", "line")
 	at.build(p.buildArgs("--ref", "line"))
 	before := at.files("out")
@@ -69,21 +69,21 @@ func TestARewrittenHistoryLosesNothingAndDoublesNothing(t *testing.T) {
 		p.Now = p.Now.Add(24 * time.Hour)
 		p.Git("cherry-pick", commit)
 	}
-	p.lib = strings.Replace(p.lib, "two() { true", "two() { :", 1)
-	p.Write(gittest.Files{"lib.sh": p.lib})
+	p.Lib = strings.Replace(p.Lib, "two() { true", "two() { :", 1)
+	p.Write(gittest.Files{"lib.sh": p.Lib})
 	p.Git("commit", "-q", "--amend", "-a", "--no-edit")
 	at.run(0, `2 tasks.* 2  duplicate.*New: 0`, "refresh", "out")
 	unchanged("data/2026-03.parquet", "data/2026-04.parquet")
 
 	// Both are squashed into a new commit.
 	p.Git("reset", "-q", "--soft", "HEAD~2")
-	p.lib = strings.Replace(p.lib, "two() { :", "two() { true", 1)
-	p.Commit("Fix both", gittest.Files{"lib.sh": p.lib})
+	p.Lib = strings.Replace(p.Lib, "two() { :", "two() { true", 1)
+	p.Commit("Fix both", gittest.Files{"lib.sh": p.Lib})
 	at.run(0, `2 tasks.* 1  duplicate.*New: 0`, "refresh", "out")
 
 	// Old work is merged late, and a fix is undone.
 	p.Git("checkout", "-q", "-b", "slow")
-	p.Commit("Fix three", gittest.Files{"lib.sh": p.lib + "three() { true; }\n", "tests/three.sh": "three"})
+	p.Commit("Fix three", gittest.Files{"lib.sh": p.Lib + "three() { true; }\n", "tests/three.sh": "three"})
 	p.Git("checkout", "-q", "line")
 	p.Now = p.Now.Add(60 * 24 * time.Hour)
 	p.Git("merge", "-q", "--no-ff", "-m", "Merge branch 'slow'", "slow")
@@ -117,9 +117,9 @@ func TestATaskWaitsForItsTracker(t *testing.T) {
 	defer server.Close()
 	p := newShellProject(t, "")
 	at := newPlace(t)
-	p.fix("one", "one")
+	p.FixWithTest("one", "one")
 	at.build(p.buildArgs("--tracker", "github", "--tracker-url", server.URL+"/acme/lib"))
-	p.Commit("Add two()\n\nFixes #7", gittest.Files{"lib.sh": p.lib + "two() { true; }\n", "tests/two.sh": "two"})
+	p.Commit("Add two()\n\nFixes #7", gittest.Files{"lib.sh": p.Lib + "two() { true; }\n", "tests/two.sh": "two"})
 	down.Store(true)
 	at.run(0, `1 task .*Held back.*1 candidate`, "refresh", "out")
 	at.run(3, `1 candidate held back`, "refresh", "out", "--strict")
@@ -132,15 +132,15 @@ func TestATaskWaitsForItsIssueFileAndWriter(t *testing.T) {
 	t.Parallel()
 	p := newShellProject(t, "")
 	at := newPlace(t)
-	p.fix("one", "one")
+	p.FixWithTest("one", "one")
 	at.write("issues.jsonl", `{"number":7,"title":"Any","body":""}`)
 	at.build(p.buildArgs("--issues", "issues.jsonl", "--writer", "echo Written.", "--limit", "1"))
-	p.fix("two", "two")
-	p.fix("three", "three")
+	p.FixWithTest("two", "two")
+	p.FixWithTest("three", "three")
 	at.run(3, `pass --writer again.*1 task .*held back`, "refresh", "out", "--strict")
 	at.run(0, `2 writer.*New: 1`, "refresh", "out", "--writer", "echo Written.")
 	at.run(0, `New: 0`, "refresh", "out", "--strict") // The limit has left one out for good.
-	p.fix("four", "four")
+	p.FixWithTest("four", "four")
 	at.remove("issues.jsonl")
 	at.run(3, `1 candidate held back`, "refresh", "out", "--strict", "--writer", "echo Written.")
 }
@@ -155,8 +155,8 @@ func TestRetiring(t *testing.T) {
 		at.write("config.yaml", fmt.Sprintf("%s  cp %s/fixmine-mode /deps/mode\ninstall_files: [%[2]s/fixmine-mode]\n", shellConfig, at.dir))
 		return "--config=" + at.dir + "/config.yaml"
 	}
-	p.fix("one", "one")
-	p.fix("two", "two && grep -q good /deps/mode")
+	p.FixWithTest("one", "one")
+	p.FixWithTest("two", "two && grep -q good /deps/mode")
 	build := p.buildArgs(config("good"), "--out", "out")
 	at.run(0, "2 tasks", build...)
 	whole := at.files("out")

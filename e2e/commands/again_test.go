@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"fmt"
@@ -25,8 +25,8 @@ import (
 // fixIssue is [shellProject.fix] for a change that closes an issue.
 func (p *shellProject) fixIssue(name string, issue int) string {
 	p.Now = p.Now.Add(20 * 24 * time.Hour)
-	p.lib += name + "() { true; }\n"
-	return p.Commit(fmt.Sprintf("Fix %s\n\nFixes #%d", name, issue), gittest.Files{"lib.sh": p.lib, "tests/" + name + ".sh": name})
+	p.Lib += name + "() { true; }\n"
+	return p.Commit(fmt.Sprintf("Fix %s\n\nFixes #%d", name, issue), gittest.Files{"lib.sh": p.Lib, "tests/" + name + ".sh": name})
 }
 
 func (p *shellProject) dropLastCommit() {
@@ -113,7 +113,7 @@ func TestDaysBackKeepMeaningTheFirstDay(t *testing.T) {
 	t.Parallel()
 	p := newShellProject(t, "")
 	at := newPlace(t)
-	p.fix("one", "one")
+	p.FixWithTest("one", "one")
 	args := []string{"mine", p.Dir, "--since", "9000d", "--out", "out"}
 	at.run(0, "1 candidate", args...)
 	// As if that had been some days ago.
@@ -193,11 +193,11 @@ func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 	t.Parallel()
 	p := newShellProject(t, "  ! grep -qs gone deps.txt\nmanifests: [deps.txt]\n")
 	at := newPlace(t)
-	p.fix("one", "one")
+	p.FixWithTest("one", "one")
 	at.build(p.buildArgs())
-	p.fix("two", "two")
+	p.FixWithTest("two", "two")
 	p.Commit("Need more", gittest.Files{"deps.txt": "gone"})
-	p.fix("three", "three")
+	p.FixWithTest("three", "three")
 	const said = "2 tasks.*--strict: 1 candidate could not be installed"
 	at.run(3, said, "refresh", "out", "--strict", "--shard", "1/1", "--out", "shard")
 	at.run(3, said, "merge", "merged", "shard", "--strict")
@@ -205,7 +205,7 @@ func TestStrictFailsWhileCandidatesCannotBeJudged(t *testing.T) {
 	at.run(3, said, "build", "--out", "out", "--strict")
 	at.run(0, `"unjudged":1`, "refresh", "out", "--json")
 	p.Commit("Need less", gittest.Files{"deps.txt": "there"})
-	p.fix("four", "four")
+	p.FixWithTest("four", "four")
 	at.run(3, "3 tasks.*--strict: 1 candidate", "refresh", "out", "--strict")
 	at.run(0, `"unjudged":1`, "refresh", "out", "--strict", "--json") // The dataset keeps up again.
 }
@@ -215,8 +215,8 @@ func TestWhatCannotBeReadStopsABuild(t *testing.T) {
 	t.Parallel()
 	p := newShellProject(t, "")
 	at := newPlace(t)
-	p.fix("one", "one")
-	p.fix("needless", "true")
+	p.FixWithTest("one", "one")
+	p.FixWithTest("needless", "true")
 	at.build(p.buildArgs("--writer", "echo Written."))
 	at.run(0, "hunks tested", "vet", "out")
 	at.write("out/.fixmine/runs/paid/trials/any", "")
@@ -310,7 +310,8 @@ func TestAStrangersAddressesGetNoCredentials(t *testing.T) {
 			t.Fatalf("git's header was sent: %v, the forge's token: %v\n%s", sawHeader.Load(), tracker.sawToken.Load(), said)
 		}
 	}
-	if refresh("--repo", args[1], "--tracker-url", tracker.URL+"/acme/lib"); !sawHeader.Load() || !tracker.sawToken.Load() {
+	refresh("--repo", args[1], "--tracker-url", tracker.URL+"/acme/lib")
+	if !sawHeader.Load() || !tracker.sawToken.Load() {
 		t.Error("addresses that the user has given get no credentials")
 	}
 }
@@ -343,7 +344,7 @@ func TestRevalidatingUpdatesOnlyTheTests(t *testing.T) {
 	p := newShellProject(t, "")
 	at := newPlace(t)
 	for _, name := range []string{"one", "two", "three"} {
-		p.fix(name, name)
+		p.FixWithTest(name, name)
 	}
 	at.build(p.buildArgs())
 	want := at.tasks()

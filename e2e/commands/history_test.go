@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -17,7 +16,6 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
-	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 // The project's tests need a tool that is installed, and room in the build cache.
@@ -38,33 +36,29 @@ done`
 
 // shellProject is a history that validates in a second or two.
 type shellProject struct {
-	*gittest.Repo
-	t           *testing.T
-	lib, config string
+	*gittest.ShellProject
+	t      *testing.T
+	config string
 }
 
 func newShellProject(t *testing.T, moreConfig string) *shellProject {
-	sandboxtest.Open(t)
-	p := &shellProject{Repo: gittest.New(t), t: t, config: filepath.Join(t.TempDir(), "config.yaml")}
+	needProgram(t)
+	p := &shellProject{
+		ShellProject: gittest.NewShellProjectWith(t, gittest.Files{"run.sh": shellRunner, "lib.sh": "", "tests/old.sh": "true"}),
+		t:            t,
+		config:       filepath.Join(t.TempDir(), "config.yaml"),
+	}
 	must(t, os.WriteFile(p.config, []byte(shellConfig+moreConfig), 0o644))
-	p.Commit("Start", gittest.Files{"run.sh": shellRunner, "lib.sh": "", "tests/old.sh": "true"})
 	return p
-}
-
-// fix lands a function and a test, 20 days after the last change.
-func (p *shellProject) fix(name, test string) string {
-	p.Now = p.Now.Add(20 * 24 * time.Hour)
-	p.lib = p.lib + name + "() { true; }\n"
-	return p.Commit("Fix "+name, gittest.Files{"lib.sh": p.lib, "tests/" + name + ".sh": test})
 }
 
 // threeTasks has one task in March and two later, and a candidate that makes none.
 func threeTasks(t *testing.T) *shellProject {
 	p := newShellProject(t, "")
 	for _, name := range []string{"one", "two", "three"} {
-		p.fix(name, name)
+		p.FixWithTest(name, name)
 	}
-	p.fix("needless", "true")
+	p.FixWithTest("needless", "true")
 	return p
 }
 
@@ -79,6 +73,7 @@ type place struct {
 }
 
 func newPlace(t *testing.T) place {
+	needProgram(t)
 	p := place{t, t.TempDir()}
 	t.Cleanup(func() { _ = cache.Remove(p.dir) })
 	must(t, os.Mkdir(p.dir+"/tmp", 0o755))
@@ -111,7 +106,8 @@ func (p place) files(folder string) map[string]string {
 			return fs.SkipDir
 		} else if err == nil && !entry.IsDir() {
 			data, _ := fs.ReadFile(dir, name)
-			if files[name] = string(data); !strings.HasSuffix(name, ".json") {
+			files[name] = string(data)
+			if !strings.HasSuffix(name, ".json") {
 				files[name] = fmt.Sprint(len(data), " ", cache.Key(string(data)))
 			}
 		}
@@ -124,13 +120,6 @@ func (p place) expect(want map[string]string, after string) {
 	p.t.Helper()
 	if diff := cmp.Diff(want, p.files("out")); diff != "" {
 		p.t.Fatalf("after %s, the dataset differs from an unbroken run's (-want +got):\n%s", after, diff)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"os"
@@ -10,8 +10,10 @@ import (
 
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 
-// checkGuides runs the commands of the walk-throughs, one page after the other, beside the demo's repository.
-func checkGuides(t *testing.T, repo string) {
+// The commands of the walk-throughs run one page after the other, beside the demo's repository.
+func TestTheGuides(t *testing.T) {
+	t.Parallel()
+	repo, _ := needDemo(t)
 	sharedCache := os.Getenv("FIXMINE_CACHE")
 	testutil.NeedProgram(t, "gitleaks")
 	at := newPlace(t)

@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"crypto/rand"
@@ -12,7 +12,6 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/testutil"
-	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -42,23 +41,24 @@ func (b bench) sh(t *testing.T, script string, args ...string) string {
 	return string(out)
 }
 
-// TestOtherHarnesses exports a publication of the demo, and runs the real SWE-bench harness on it.
-func TestOtherHarnesses(t *testing.T) {
-	sandboxtest.Open(t)
+// TestOtherFrameworks exports a publication of the demo, and has the real SWE-bench evaluate it.
+func TestOtherFrameworks(t *testing.T) {
+	t.Parallel()
 	testutil.NeedProgram(t, "swebench")
 	if err := exec.CommandContext(t.Context(), "docker", "info").Run(); err != nil {
 		testutil.Lacks(t, "a Docker engine")
 	}
+	_, master := needDemo(t)
 	dir := t.TempDir()
 	prefix := "localhost/test-" + strings.ToLower(rand.Text())
 	source, _ := filepath.Abs("../..")
-	b := bench{dir, append(os.Environ(), "PATH="+dir+"/bin:"+os.Getenv("PATH"), "FIXMINE_CACHE="+dir+"/cache", "PREFIX="+prefix, "SOURCE="+source,
+	b := bench{dir, append(os.Environ(), "FIXMINE_CACHE="+dir+"/cache", "PREFIX="+prefix, "SOURCE="+source,
 		"HF_HOME="+dir+"/hf", "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")}
 	t.Cleanup(func() {
 		b.sh(t, `docker images --format '{{.Repository}}' | { grep "^$PREFIX/" || true; } | xargs -r docker rmi --force`)
 		_ = cache.Remove(dir)
 	})
-	b.sh(t, `CGO_ENABLED=0 go build -C "$SOURCE" -o "$PWD/bin/" ./cmd/fixmine; fixmine demo --out master; fixmine publish master --to demo --no-scan`)
+	b.sh(t, `cp -R "$1" master; fixmine publish master --to demo --no-scan`, master)
 	b.sh(t, importBase)
 	b.sh(t, `FIXMINE_CACHE=$PWD/new fixmine export demo --format swebench --to swe --base-image "$PREFIX/base" --image-prefix "$PREFIX" --build-images`)
 	tasks := tasksOf(t, dir+"/demo")
@@ -70,7 +70,7 @@ func TestOtherHarnesses(t *testing.T) {
 			b.sh(t, `swebench dataset check swe`)
 			b.wantResolved(t, "--gold", len(tasks), tasks...)
 		},
-		"do nothing": func(t *testing.T) { // The harness does not run an empty patch.
+		"do nothing": func(t *testing.T) { // SWE-bench does not run an empty patch.
 			patches := map[string]string{}
 			for _, one := range tasks {
 				patches[one.InstanceID] = newFile("NOTE", "nothing")
@@ -115,7 +115,7 @@ func newFile(name, line string) string {
 	return "diff --git a/" + name + " b/" + name + "\nnew file mode 100644\n--- /dev/null\n+++ b/" + name + "\n@@ -0,0 +1 @@\n+" + line + "\n"
 }
 
-// predictions returns the harness's argument for them.
+// predictions returns SWE-bench's argument for them.
 func (b bench) predictions(t *testing.T, patches map[string]string) string {
 	var lines []byte
 	for id, patch := range patches {
@@ -129,7 +129,7 @@ func (b bench) predictions(t *testing.T, patches map[string]string) string {
 	return "--predictions=" + path
 }
 
-// wantResolved wants the harness to read the results of that many tasks, and to resolve just those given.
+// wantResolved wants SWE-bench to read the results of that many tasks, and to resolve just those given.
 func (b bench) wantResolved(t *testing.T, predictions string, graded int, resolved ...task.Task) {
 	id := rand.Text()
 	printed := b.sh(t, `swebench eval swe/test.parquet "$1" --run-id "$2" -j 2; cat logs/run_evaluation/"$2"/*/*/test_output.txt`, predictions, id)

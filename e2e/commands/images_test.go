@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"archive/tar"
@@ -48,7 +48,8 @@ func (b bench) checkImage(t *testing.T, of task.Task) {
 			}
 		}
 	}
-	if search("", saved); !seen["testbed/money/money.go"] || seen["var/lib/task.kit"] {
+	search("", saved)
+	if !seen["testbed/money/money.go"] || seen["var/lib/task.kit"] {
 		t.Errorf("the layers have %d files, but not the right ones", len(seen))
 	}
 }

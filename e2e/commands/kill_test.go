@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"bufio"
@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/testutil"
-	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 var (
@@ -33,7 +31,8 @@ func (p place) follow(args []string, at func(line string, kill func(time.Duratio
 		said = append(said, lines.Text())
 		at(lines.Text(), kill)
 	}
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() > 0 {
+	err = cmd.Wait()
+	if cmd.ProcessState.ExitCode() > 0 {
 		p.t.Fatalf("%v\n%s", err, strings.Join(said, "\n"))
 	}
 	return cmd.ProcessState.ExitCode() < 0
@@ -74,6 +73,7 @@ func (p place) wholeTasks() int {
 
 // Every second build replaces an earlier dataset. The export is short, so half of the kills are aimed at it.
 func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
+	t.Parallel()
 	project := threeTasks(t)
 	random := rand.New(rand.NewPCG(*killSeed, 0))
 	args := project.buildArgs("--until", "now")
@@ -102,24 +102,34 @@ func TestAKilledBuildGoesOnToTheSameBytes(t *testing.T) {
 		}
 		p.build(args)
 		p.expect(want[kind], point)
-		done = done + 1
+		done++
 		hurry = 1
 	}
 }
 
-// This one has a compiler's caches to leave half written.
+// This build has a compiler's caches to leave half written. Each kill is timed from the start of validation,
+// since a delay from the start of the program could fall after its end, or before any compiler has run.
 func TestADemoKilledAgainAndAgainEndsTheSame(t *testing.T) {
-	sandboxtest.Open(t)
-	testutil.NeedProgram(t, "go")
+	t.Parallel()
+	_, unbroken := needDemo(t)
 	args := []string{"demo"}
 	random := rand.New(rand.NewPCG(*killSeed, 1))
-	unbroken := newPlace(t)
 	p := newPlace(t)
-	took := unbroken.timed(args)["start"]
 	killed := 0
-	for killed < *kills && p.killAfter(args, "start", time.Duration(random.Float64()*float64(took)/5)) {
-		killed++
+	for i := range *kills {
+		delay := time.Duration(random.Float64() * float64(i+1) * float64(time.Second))
+		wasKilled := p.follow(args, func(line string, kill func(time.Duration)) {
+			if strings.HasPrefix(line, "validate: ") {
+				kill(delay)
+			}
+		})
+		if wasKilled {
+			killed++
+		}
+	}
+	if killed == 0 {
+		t.Fatal("every build ended before it was killed")
 	}
 	p.build(args)
-	p.expect(unbroken.files("out"), fmt.Sprint(killed, " kills"))
+	p.expect(place{t, unbroken}.files("."), fmt.Sprint(killed, " kills"))
 }

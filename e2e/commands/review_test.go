@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"bufio"
@@ -87,9 +87,9 @@ func TestReviewInABrowser(t *testing.T) {
 	p := newShellProject(t, "")
 	at := newPlace(t)
 	p.Now = p.Now.Add(20 * 24 * time.Hour)
-	p.lib = "greet() { echo 'welcome to the shop'; } # " + hostile + "\n"
-	p.Commit("Fix the greeting `"+hostile+"`", gittest.Files{"lib.sh": p.lib, "tests/any.sh": "greet", "tests/exact.sh": `[ "$(greet)" = "welcome to the shop" ]`})
-	p.fix("other", "other")
+	p.Lib = "greet() { echo 'welcome to the shop'; } # " + hostile + "\n"
+	p.Commit("Fix the greeting `"+hostile+"`", gittest.Files{"lib.sh": p.Lib, "tests/any.sh": "greet", "tests/exact.sh": `[ "$(greet)" = "welcome to the shop" ]`})
+	p.FixWithTest("other", "other")
 	at.build(p.buildArgs())
 	verified := func() string {
 		must(t, at.command("fixmine", "export", "out", "--subset", "verified", "--to", "verified.jsonl").Run())
@@ -255,7 +255,8 @@ func checkGuards(t *testing.T, address string) {
 		request.Header.Set("Origin", c.origin)
 		reply, err := http.DefaultClient.Do(request)
 		must(t, err)
-		if reply.Body.Close(); reply.StatusCode != c.status {
+		reply.Body.Close()
+		if reply.StatusCode != c.status {
 			t.Errorf("%+v: %d", c, reply.StatusCode)
 		}
 	}

@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"fmt"
@@ -18,12 +18,12 @@ func threeRepositories(t *testing.T, at place, test string) []*shellProject {
 		p := newShellProject(t, "")
 		p.Commit("Say what it is", gittest.Files{"README.md": names[0]})
 		for _, name := range names {
-			p.fix(name, test+name)
+			p.FixWithTest(name, test+name)
 		}
 		projects = append(projects, p)
 		config = config + fmt.Sprintf("  - repo: %s\n    name: acme/r%d\n", p.Dir, i)
 	}
-	projects[2].fix("needless", "true")
+	projects[2].FixWithTest("needless", "true")
 	at.write("repos.yaml", config)
 	return projects
 }
@@ -35,7 +35,7 @@ func TestManyRepositories(t *testing.T) {
 	text, _ := os.ReadFile(at.dir + "/repos.yaml")
 	projects[0].Git("clone", "-q", ".", at.dir+"/fork")
 	broken := newShellProject(t, "")
-	broken.fix("f", "f")
+	broken.FixWithTest("f", "f")
 	at.write("more.yaml", fmt.Sprintf("%s  - fork\n  - gone\n  - repo: %s\n    name: acme/broken\n    install: exit 1\n", text, broken.Dir))
 	at.run(0, `5 tasks.* 2  duplicate.* 2  acme/r0.* 0  local/fork.*Failed: local/gone.*Failed: acme/broken`, "build", "--config", "more.yaml", "--out", "out")
 	at.run(3, `2 of the repositories failed`, "build", "--config", "more.yaml", "--out", "out", "--strict")

@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 )
 
 func TestOnSlurm(t *testing.T) {
+	testutil.Slow(t)
 	if os.Getenv("FIXMINE_TEST_SLURM") == "" {
 		testutil.Lacks(t, "a Slurm of its own, which .ci/slurm.sh starts")
 	}
@@ -49,7 +50,8 @@ func TestOnSlurm(t *testing.T) {
 
 	cmd, said, _ := start()
 	must(t, cmd.Process.Signal(os.Interrupt))
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 || queue() != "" {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 130 || queue() != "" {
 		t.Fatalf("Ctrl-C ends with %v, and leaves %q\n%s", cmd.ProcessState, queue(), said)
 	}
 	at.remove("out")

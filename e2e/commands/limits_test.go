@@ -1,10 +1,11 @@
-package main
+package commands_test
 
 import (
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -25,20 +26,24 @@ func TestARunawayEndsAlone(t *testing.T) {
 		`head -c 2000000000 /dev/zero`:                                              {task.TooLarge, "report of more than 20 MiB"},
 		`echo '                        ok 1 - deep'`:                                {task.TooLarge, "nested more than 5 deep"},
 	} {
-		p.lib += "# " + strings.Repeat("=", len(want)) + "\n"
-		want[p.fix("runaway", test)] = o
+		p.Lib += "# " + strings.Repeat("=", len(want)) + "\n"
+		want[p.FixWithTest("runaway", test)] = o
 	}
 	p.Git("rm", "--quiet", "tests/runaway.sh")
-	p.fix("sound", "sound")
+	p.FixWithTest("sound", "sound")
 	here := newPlace(t)
 	t.Setenv("FIXMINE_CACHE", here.dir+"/cache")
+	loaded, err := config.Load(p.config)
+	must(t, err)
+	opts := pipeline.Options{Repo: p.Dir, Dir: here.dir + "/out", Settings: loaded.Settings, Jobs: 3}
+	opts.Settings.Since = "2026-03-02"
 	var before, after runtime.MemStats
-	var said strings.Builder
 	runtime.ReadMemStats(&before)
-	if code := run(t.Context(), p.buildArgs("--out", here.dir+"/out", "--jobs", "3"), nil, &said, &said); code != 0 || here.wholeTasks() != 1 {
-		t.Fatalf("the build ends with %d:\n%s", code, &said)
+	if _, err := pipeline.Build(t.Context(), opts); err != nil || here.wholeTasks() != 1 {
+		t.Fatalf("the build gives %d tasks: %v", here.wholeTasks(), err)
 	}
-	if runtime.ReadMemStats(&after); after.Sys > before.Sys+100<<20 {
+	runtime.ReadMemStats(&after)
+	if after.Sys > before.Sys+100<<20 {
 		t.Errorf("fixmine's own memory grew by %d MiB", (after.Sys-before.Sys)>>20)
 	}
 	dropped, err := pipeline.Dropped(here.dir + "/out")

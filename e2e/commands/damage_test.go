@@ -1,4 +1,4 @@
-package main
+package commands_test
 
 import (
 	"fmt"
@@ -21,6 +21,7 @@ fixmine "$@" --out out 2>said; echo $? >code
 mount --options-mode ignore -o remount,size=200m "$folder" && fixmine "$@" --out out && cp -R out kept`
 
 func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	testutil.NeedProgram(t, "unshare")
 	args := threeTasks(t).buildArgs()
 	unbroken := newPlace(t)
@@ -42,6 +43,7 @@ func TestAFullDiskStopsABuildAndLosesNothing(t *testing.T) {
 }
 
 func TestWhatIsDamagedIsMadeAgain(t *testing.T) {
+	t.Parallel()
 	project := threeTasks(t)
 	p := newPlace(t)
 	args := project.buildArgs("--revalidate")
@@ -83,6 +85,7 @@ func TestWhatIsDamagedIsMadeAgain(t *testing.T) {
 }
 
 func TestTwoBuildsShareACacheButNotAFolder(t *testing.T) {
+	t.Parallel()
 	args := threeTasks(t).buildArgs()
 	p := newPlace(t)
 	var group sync.WaitGroup
