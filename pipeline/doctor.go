@@ -7,8 +7,8 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/validate"
 )
@@ -25,12 +25,12 @@ type Diagnosis struct {
 
 // CheckMachine reports on git, the cache, the named sandbox and each toolchain.
 func CheckMachine(ctx context.Context, sandboxName string) ([]Diagnosis, error) {
-	var all []Diagnosis
+	var found []Diagnosis
 	note := func(name string, optional bool, detail string, err error) {
 		if err != nil {
 			detail = err.Error()
 		}
-		all = append(all, Diagnosis{Name: name, OK: err == nil, Optional: optional, Detail: detail})
+		found = append(found, Diagnosis{Name: name, OK: err == nil, Optional: optional, Detail: detail})
 	}
 	version, err := git.Version(ctx)
 	note("git", false, version, err)
@@ -50,13 +50,13 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Diagnosis, error) 
 		note("sandbox", false, strings.Join(append(notices, sandbox.Describe(box)...), "\n"), nil)
 	}
 	if _, usesImages := box.(sandbox.Engine); usesImages {
-		return all, ctx.Err()
+		return found, ctx.Err()
 	}
-	for _, lang := range testbed.Languages() {
+	for _, lang := range all.Languages() {
 		detail, err := lang.Installed(ctx, new(language.Machine))
 		note(lang.Name(), true, detail, err)
 	}
-	return all, ctx.Err()
+	return found, ctx.Err()
 }
 
 // Validator returns a validator for the options' repository, which is fetched

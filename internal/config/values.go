@@ -13,8 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/limits"
-	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -149,7 +149,7 @@ func CheckKind(kind string) error {
 }
 
 func checkLanguage(name string) error {
-	_, err := testbed.Language(name)
+	_, err := all.Named(name)
 	return err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -70,7 +71,7 @@ func (s *ignoredSource) readFolders(base, fix seal.Files) {
 			for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 				s.folders[dir] = true
 			}
-			for _, language := range Languages() {
+			for _, language := range all.Languages() {
 				if language.Claims(name) && (layout.Layout{}).Role(name) == layout.Source {
 					s.packages[path.Dir(name)] = true
 				}
@@ -96,7 +97,7 @@ func (s *ignoredSource) holds(name string) bool {
 	for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 		top = dir
 	}
-	isCode := slices.ContainsFunc(Languages(), func(language language.Language) bool { return language.Claims(name) })
+	isCode := slices.ContainsFunc(all.Languages(), func(language language.Language) bool { return language.Claims(name) })
 	if isCode && s.packages[path.Dir(top)] {
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/custom"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/language/python"
@@ -38,9 +39,9 @@ func (s Subject) projects(tree fs.FS) ([]project, error) {
 	if s.Recipe.Report != "" {
 		return []project{{Language: custom.Language{}, dir: "."}}, nil
 	}
-	candidates := Languages()
+	candidates := all.Languages()
 	if s.Recipe.Language != "" {
-		named, err := Language(s.Recipe.Language)
+		named, err := all.Named(s.Recipe.Language)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func recordedProjects(env task.Environment) (found []project, _ error) {
 		}
 	}
 	for _, record := range records {
-		language, err := Language(record.Language)
+		language, err := all.Named(record.Language)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +145,7 @@ func (s Subject) inOtherLanguages(tree fs.FS, files []string) (found []project) 
 	}
 	tests := s.changedCode(s.Task.TestPatch)
 	sources := s.changedCode(s.Task.Patch)
-	for _, p := range touched(tree, files, Languages()) {
+	for _, p := range touched(tree, files, all.Languages()) {
 		isOwn := func(file string) bool { return p.Claims(file) && p.holds(file) }
 		if p.Name() != s.Recipe.Language && slices.ContainsFunc(tests, isOwn) && slices.ContainsFunc(sources, isOwn) {
 			found = append(found, p)
@@ -175,7 +176,7 @@ func configuredLanguage(tree fs.FS, projects []project, recipe task.Recipe) stri
 			}
 		}
 	}
-	for _, own := range nearest(tree, []string{"."}, Languages()) {
+	for _, own := range nearest(tree, []string{"."}, all.Languages()) {
 		if slices.ContainsFunc(projects, own.sameLanguage) {
 			return own.Name()
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/task"
 )
@@ -32,7 +33,7 @@ func (s Subject) changedCode(patch string) (names []string) {
 func (b *Workspace) byModule(files []string) map[module][]string {
 	tree := b.trees[After].root.FS()
 	found := map[module][]string{}
-	for _, lang := range Languages() {
+	for _, lang := range all.Languages() {
 		for _, file := range files {
 			if !lang.Claims(file) {
 				continue

@@ -1,4 +1,6 @@
-package testbed
+// Package all holds the one list of languages, and the rules that ask every language. Such a rule applies to
+// every file whatever the task's language, because a repository can mix them.
+package all
 
 import (
 	"fmt"
@@ -14,14 +16,21 @@ import (
 	"github.com/fixmine/fixmine/internal/language/rust"
 )
 
-// Languages lists the languages. Of two that a tree has, the earlier is its own:
-// the later ones are often there only for tools.
+// Languages lists the languages that are detected in a tree. Where a tree has two, the earlier is its main
+// language: the later ones are often there only for tools.
 func Languages() []language.Language {
-	return []language.Language{golang.Language{}, rust.Language{}, java.Language{}, php.Language{}, python.Language{}, javascript.Language{}}
+	return []language.Language{
+		golang.Language{},
+		rust.Language{},
+		java.Language{},
+		php.Language{},
+		python.Language{},
+		javascript.Language{},
+	}
 }
 
-// Language finds a toolchain by name.
-func Language(name string) (language.Language, error) {
+// Named finds a language by its name. That includes the custom language, which is never detected.
+func Named(name string) (language.Language, error) {
 	var names []string
 	for _, candidate := range append(Languages(), custom.Language{}) {
 		if candidate.Name() == name {
