@@ -12,7 +12,7 @@ import (
 func newCheckout() *cobra.Command {
 	return &cobra.Command{
 		Use:               "checkout DIR ID DEST",
-		Short:             "Write a task's sealed repository to a new folder",
+		Short:             "Write a task's sealed repository to a new directory",
 		Example:           "  fixmine checkout bench team__app-128 /tmp/task",
 		Args:              arguments(3, 3),
 		ValidArgsFunction: completeDirAndID,
@@ -25,7 +25,7 @@ func newCheckout() *cobra.Command {
 				return err
 			}
 			for _, warning := range warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(warning))
+				printWarning(cmd.ErrOrStderr(), warning)
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote the sealed repository to %s\n", args[2])
 			return err

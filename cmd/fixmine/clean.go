@@ -23,9 +23,9 @@ func newClean() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "clean",
-		Short: "Show what the cache holds, and bound its size",
-		Long: `Clean removes what was used longest ago until the cache fits. It leaves what a running
-fixmine is using. Datasets and verdicts are not in the cache, and all that is can be made again.`,
+		Short: "Show what the cache holds, and limit its size",
+		Long: `Clean removes the least recently used items until the cache fits, except those that a running
+fixmine is using. Everything in the cache can be made again. Datasets and verdicts are not in it.`,
 		Example: `  fixmine clean --dry-run
   fixmine clean --max-size 2GiB
   fixmine clean --all`,
@@ -33,7 +33,8 @@ fixmine is using. Datasets and verdicts are not in the cache, and all that is ca
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if all && cmd.Flags().Changed("max-size") {
 				return usage.Errorf("--all is --max-size 0; give one of them")
-			} else if all {
+			}
+			if all {
 				maxSize = "0"
 			}
 			if opts.MaxBytes, err = limits.ParseSize(maxSize); err != nil {
@@ -42,7 +43,8 @@ fixmine is using. Datasets and verdicts are not in the cache, and all that is ca
 			dir, items, err := pipeline.Clean(cmd.Context(), opts)
 			if err != nil {
 				return err
-			} else if f.json {
+			}
+			if f.json {
 				return printJSON(cmd.OutOrStdout(), items...)
 			}
 			return printCache(cmd.OutOrStdout(), dir, items, opts)
@@ -66,13 +68,16 @@ func printCache(w io.Writer, dir string, items []pipeline.CacheItem, opts pipeli
 	for _, item := range items {
 		name := strings.Join(strings.Fields(printable(cmp.Or(item.Repo, "-"))), " ") + "\t" + item.Kind
 		r := rows[name]
-		if r.used, _, _ = strings.Cut(item.LastUsed, "T"); item.InUse {
+		r.used, _, _ = strings.Cut(item.LastUsed, "T")
+		if item.InUse {
 			r.used = "in use"
 		}
 		if item.Removed {
-			r.freed, freed = r.freed+item.Bytes, freed+item.Bytes
+			r.freed += item.Bytes
+			freed += item.Bytes
 		} else {
-			r.kept, kept = r.kept+item.Bytes, kept+item.Bytes
+			r.kept += item.Bytes
+			kept += item.Bytes
 		}
 		rows[name] = r
 	}
@@ -83,15 +88,15 @@ func printCache(w io.Writer, dir string, items []pipeline.CacheItem, opts pipeli
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", name, limits.Size(rows[name].kept), limits.Size(rows[name].freed), rows[name].used)
 	}
-	verbs := "Freed %s; %s keeps %s."
+	summary := "Freed %s; %s keeps %s."
 	if opts.DryRun {
-		verbs = "Would free %s; %s would keep %s."
+		summary = "Would free %s; %s would keep %s."
 	}
 	if kept > opts.MaxBytes {
-		verbs += " The rest is in use."
+		summary += " The rest is in use."
 	} else if kept > 0 {
-		verbs += " Use --max-size or --all to free more."
+		summary += " Use --max-size or --all to free more."
 	}
-	fmt.Fprintf(table, verbs+"\n", limits.Size(freed), printable(dir), limits.Size(kept))
+	fmt.Fprintf(table, summary+"\n", limits.Size(freed), printable(dir), limits.Size(kept))
 	return table.Flush()
 }

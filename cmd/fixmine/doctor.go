@@ -37,7 +37,8 @@ Given an agent, it makes one request to its model.`,
 			}
 			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil {
 				return err
-			} else if err := checkAgent(cmd, &f, opts.Sandbox); err != nil || len(args) == 0 {
+			}
+			if err := checkAgent(cmd, &f, opts.Sandbox); err != nil || len(args) == 0 {
 				return err
 			}
 			opts.Repo = args[0]
@@ -102,7 +103,8 @@ func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) e
 		} else if !diagnosis.OK {
 			state = "FAILED"
 		}
-		fmt.Fprintf(w, "%-7s %-10s %s\n", state, diagnosis.Name, strings.ReplaceAll(printable(diagnosis.Detail), "\n", "\n"+strings.Repeat(" ", 19)))
+		detail := strings.ReplaceAll(printable(diagnosis.Detail), "\n", "\n"+strings.Repeat(" ", 19))
+		fmt.Fprintf(w, "%-7s %-10s %s\n", state, diagnosis.Name, detail)
 	}
 	return nil
 }
@@ -132,7 +134,7 @@ func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool)
 		diagnosis.Detail = err.Error()
 	}
 	if !diagnosis.OK {
-		diagnosis.Detail += "\nSet `install`, `build` or `test` in a --config file; `fixmine init REPO` prints one, and --log shows more."
+		diagnosis.Detail += "\nSet `install`, `build` or `test` in a --config file. `fixmine init REPO` prints one; --log shows more."
 	}
 	if asJSON && err == nil {
 		err = printJSON(cmd.OutOrStdout(), struct {
@@ -154,18 +156,20 @@ func describeSurvey(s validate.Survey) string {
 		s.Commit, s.Environment.Language, s.Environment.ToolchainVersion, s.Passed, s.Skipped.Count, len(s.AlwaysFail))
 	printTally(&text, "Skipped:", s.Skipped)
 	printTally(&text, "Failed:", s.Failing)
-	const most = 10
 	broken := slices.Sorted(maps.Keys(s.Broken))
-	for i, ids := range [][]string{s.AlwaysFail, s.Flaky, broken} {
-		if len(ids) > most {
-			ids = append(slices.Clone(ids[:most]), fmt.Sprintf("and %d more", len(ids)-most))
-		}
-		if len(ids) > 0 {
-			fmt.Fprintf(&text, "%s:\n%s", []string{"Always failing", "Passing on a second run", "Not built or imported"}[i], indent(strings.Join(ids, "\n")))
-		}
-	}
+	text.WriteString(describeSome("Always failing", s.AlwaysFail))
+	text.WriteString(describeSome("Passing on a second run", s.Flaky))
+	text.WriteString(describeSome("Not built or imported", broken))
 	if len(broken) > 0 {
 		fmt.Fprintf(&text, "The first of those ends with:\n%s", indent(s.Broken[broken[0]]))
 	}
 	return strings.TrimSpace(text.String())
+}
+
+func describeSome(title string, ids []string) string {
+	const most = 10
+	if len(ids) > most {
+		ids = append(slices.Clone(ids[:most]), fmt.Sprintf("and %d more", len(ids)-most))
+	}
+	return describeKey(title, ids...)
 }

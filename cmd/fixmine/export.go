@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,18 +38,16 @@ func newExport() *cobra.Command {
 			f.Dir = args[0]
 			convert.Dir = args[0]
 			convert.Filter = f.filter
-			if convert.To != "" && (f.Writer != "" || f.Restate) {
-				name := "--writer"
-				if f.Restate {
-					name = "--restate"
-				}
-				return usage.Errorf("%s changes the dataset itself; export with it first, and then with --to", name)
-			} else if convert.To != "" {
+			switch {
+			case convert.To != "" && f.Restate:
+				return usage.Errorf("--restate changes the dataset itself; export with it first, and then with --to")
+			case convert.To != "" && f.Writer != "":
+				return usage.Errorf("--writer changes the dataset itself; export with it first, and then with --to")
+			case convert.To != "":
 				return convert.execute(cmd, f.json)
-			}
-			if convert.Format != "" || convert.Narrows() {
+			case convert.Format != "" || convert.Narrows():
 				return usage.Errorf("--ids, --subset, --after or --format needs a file to write; add --to PATH")
-			} else if convert.Images != (export.ImageOptions{}) || convert.run != "" || convert.trial != 0 {
+			case convert.Images != (export.ImageOptions{}) || convert.run != "" || convert.trial != 0:
 				return usage.Errorf("the flags for images and runs need something to write; add --format FORMAT --to PATH")
 			}
 			return stage{run: pipeline.Export, found: tasksFound, next: useDataset}.execute(cmd, &f)
@@ -56,14 +55,14 @@ func newExport() *cobra.Command {
 	}
 	set := cmd.Flags()
 	images := &convert.Images
-	set.StringVar(&convert.Format, "format", "", "the `FORMAT` of --to: parquet, jsonl, swebench, harbor or predictions (default from its extension)")
-	set.StringVar(&convert.To, "to", "", "the `PATH` of the file or folder to write")
+	set.StringVar(&convert.Format, "format", "", "the `FORMAT`: parquet, jsonl, swebench, harbor or predictions (default from --to)")
+	set.StringVar(&convert.To, "to", "", "the `PATH` of the file or directory to write")
 	choices(cmd, "format", "parquet", "jsonl", "swebench", "harbor", predictionsFormat)
 	set.BoolVar(&images.Build, "build-images", false, "build the images of a swebench or harbor export")
-	set.StringVar(&images.Base, "base-image", "", "the `IMAGE` that they start from (default by the task's toolchain)")
-	set.StringVar(&images.Prefix, "image-prefix", "", "name them `REGISTRY/PATH`/..., to push them")
-	set.StringVar(&images.Program, "program", "", "the `FILE` of the fixmine for Linux that goes into them (default this one)")
-	set.BoolVar(&images.ComposeOffline, "compose-offline", false, "cut the network of harbor's tasks with Docker Compose, and not with Harbor's sidecar")
+	set.StringVar(&images.Base, "base-image", "", "the `IMAGE` that the images start from (default by the task's toolchain)")
+	set.StringVar(&images.Prefix, "image-prefix", "", "name the images `REGISTRY/PATH`/..., so that you can push them")
+	set.StringVar(&images.Program, "program", "", "the Linux build of fixmine, a `FILE`, to put in the images (default this one)")
+	set.BoolVar(&images.ComposeOffline, "compose-offline", false, "cut the network with Docker Compose, not Harbor's sidecar")
 	set.StringVar(&convert.run, "run", "", "the `NAME` of the run whose patches are the predictions")
 	set.IntVar(&convert.trial, "trial", 0, "take each task's trial `N` of that run (default 1)")
 	f.addFilter(cmd)
@@ -75,8 +74,10 @@ func newExport() *cobra.Command {
 func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
 	if c.Format == "" && c.run != "" {
 		c.Format = predictionsFormat
-	} else if c.Format == "" {
-		if c.Format = map[string]string{".parquet": "parquet", ".jsonl": "jsonl"}[filepath.Ext(c.To)]; c.Format == "" {
+	}
+	if c.Format == "" {
+		c.Format = strings.TrimPrefix(filepath.Ext(c.To), ".")
+		if c.Format != "parquet" && c.Format != "jsonl" {
 			return usage.Errorf("the name %s does not tell the format; add --format parquet, jsonl, swebench or harbor", c.To)
 		}
 	}
@@ -84,7 +85,8 @@ func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
 	c.Progress = screen.progress
 	c.Warn = screen.warn
 	n, noun, err := c.write(cmd)
-	if screen.close(); err != nil {
+	screen.close()
+	if err != nil {
 		return err
 	}
 	if asJSON {
@@ -99,11 +101,13 @@ func (c conversion) execute(cmd *cobra.Command, asJSON bool) error {
 }
 
 func (c conversion) write(cmd *cobra.Command) (n int, noun string, err error) {
-	switch ofRun := c.Format == predictionsFormat; {
+	ofRun := c.Format == predictionsFormat
+	switch {
 	case ofRun && c.Images != (export.ImageOptions{}):
 		return 0, "", usage.Errorf("predictions have no images; leave their flags out")
 	case ofRun:
-		n, err = evaluate.WritePredictions(cmd.Context(), evaluate.PredictionOptions{Dir: c.Dir, Run: c.run, Trial: c.trial, To: c.To, Filter: c.Filter, Warn: c.Warn})
+		opts := evaluate.PredictionOptions{Dir: c.Dir, Run: c.run, Trial: c.trial, To: c.To, Filter: c.Filter, Warn: c.Warn}
+		n, err = evaluate.WritePredictions(cmd.Context(), opts)
 		return n, "prediction", err
 	case c.run != "" || c.trial != 0:
 		return 0, "", usage.Errorf("--run and --trial are for --format predictions; leave them out")

@@ -40,7 +40,7 @@ func (f *flags) addUntil(cmd *cobra.Command) {
 
 func (f *flags) addStrict(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.strict, "strict", false,
-		"end with 3 if a repository has failed, or a candidate is held back, cannot be set up, times out or meets a fault of the machine")
+		"exit with 3 if a repository fails, or a candidate is held back, cannot be set up, times out or hits an infra_error")
 }
 
 func (f *flags) addTrackers(cmd *cobra.Command) {
@@ -48,13 +48,14 @@ func (f *flags) addTrackers(cmd *cobra.Command) {
 	set.StringVar(&f.Settings.Tracker, "tracker", "", "the `KIND` of forge: auto, github, gitlab or none (default auto)")
 	set.StringVar(&f.Settings.TrackerURL, "tracker-url", "", "the project's `URL` on the forge (default from its origin)")
 	set.StringArrayVar(&f.IssueFiles, "issues", nil, "a `FILE` of issues in JSON, JSON Lines or CSV; repeatable")
-	set.BoolVar(&f.Offline, "offline", false, "ask no forge, and use only its cached answers")
+	set.BoolVar(&f.Offline, "offline", false, "do not contact the forge, and use only its cached answers")
 	choices(cmd, "tracker", "auto", "github", "gitlab", "none")
 }
 
 func (f *flags) addWriter(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Writer, "writer", "", "a shell `COMMAND` that reads a task as JSON and prints its statement")
-	cmd.Flags().BoolVar(&f.Restate, "restate", false, "give the dataset's tasks the statements that there are now, even where trials and reviews then no longer count")
+	cmd.Flags().BoolVar(&f.Restate, "restate", false,
+		"update the statements of existing tasks, even if their trials and reviews then no longer count")
 }
 
 func (f *flags) addRef(cmd *cobra.Command) {
@@ -62,24 +63,25 @@ func (f *flags) addRef(cmd *cobra.Command) {
 }
 
 func (f *flags) addPath(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.Settings.Recipe.Paths, "path", nil, "limit mining and the suite to a `FOLDER` of the repository; repeatable")
+	cmd.Flags().StringArrayVar(&f.Settings.Recipe.Paths, "path", nil, "mine and test only this `DIR` of the repository; repeatable")
 }
 
 func (f *flags) addImage(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Settings.Recipe.Image, "image", "", "run in containers of this `IMAGE` (default the language's, where containers are used)")
+	cmd.Flags().StringVar(&f.Settings.Recipe.Image, "image", "", "run in containers of this `IMAGE` (default by language)")
 }
 
 func (f *flags) addValidation(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks of each repository, trying the likeliest candidates first; 0 is no limit")
-	cmd.Flags().IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times on each side (default 1)")
-	cmd.Flags().BoolVar(&f.Revalidate, "revalidate", false, "bring the test lists of the dataset's tasks up to date; their ids, statements and trials stay")
+	set := cmd.Flags()
+	set.IntVar(&f.Settings.Limit, "limit", 0, "stop at `N` tasks per repository, trying the likeliest first; 0 is no limit")
+	set.IntVar(&f.Settings.Repeats, "repeats", 0, "run the whole suite `N` times before and after each fix (default 1)")
+	set.BoolVar(&f.Revalidate, "revalidate", false, "update the test lists of existing tasks; their ids, statements and trials stay")
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
 	f.addSandbox(cmd)
 }
 
 func (f *flags) addJobs(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes or trials at once (default by the processors)")
+	cmd.Flags().IntVar(&f.Jobs, "jobs", 0, "work on `N` changes or trials at once (default by the number of CPUs)")
 }
 
 func (f *flags) addTimeout(cmd *cobra.Command) {
@@ -97,10 +99,11 @@ func (f *flags) addConfig(cmd *cobra.Command) {
 }
 
 func (f *flags) addFilter(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.filter.IDs, "ids", nil, "only these tasks' `IDS`, with commas between (default all)")
-	cmd.Flags().StringVar(&f.filter.Subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
+	set := cmd.Flags()
+	set.StringSliceVar(&f.filter.IDs, "ids", nil, "only the tasks with these comma-separated `IDS` (default all)")
+	set.StringVar(&f.filter.Subset, "subset", "", "only the tasks of a `SUBSET`: fair, lite, multimodal or verified")
+	set.StringVar(&f.filter.After, "after", "", "only the tasks whose work began after this `DATE`, such as a model's cutoff")
 	choices(cmd, "subset", task.Subsets()...)
-	cmd.Flags().StringVar(&f.filter.After, "after", "", "only the tasks whose first trace is after this `DATE`, such as a model's cutoff")
 }
 
 func (f *flags) addJSON(cmd *cobra.Command) {
@@ -108,7 +111,8 @@ func (f *flags) addJSON(cmd *cobra.Command) {
 }
 
 func choices(cmd *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 }
 
 var completeDir = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)

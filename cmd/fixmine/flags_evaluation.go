@@ -21,8 +21,8 @@ func (f *evaluationFlags) addModel(cmd *cobra.Command) {
 	set.StringVar(&a.Preset, "agent", "", "the agent's `PRESET`: claude-code, codex, gemini-cli, mini-swe-agent, gold or noop")
 	set.StringVar(&a.Model, "model", "", "the `MODEL` to ask for")
 	set.StringVar(&a.Endpoint.URL, "endpoint", "", "the base `URL` of the model's API (default the provider's)")
-	set.StringVar(&a.Endpoint.Protocol, "protocol", "", "the API's `PROTOCOL`: anthropic, openai or gemini (default the agent's or the model's)")
-	set.StringVar(&a.Endpoint.KeyCommand, "key-command", "", "a shell `COMMAND` that prints the credential (default the provider's usual variable)")
+	set.StringVar(&a.Endpoint.Protocol, "protocol", "", "the API's `PROTOCOL`: anthropic, openai or gemini (default by model)")
+	set.StringVar(&a.Endpoint.KeyCommand, "key-command", "", "a shell `COMMAND` that prints the API key, in place of a variable")
 	choices(cmd, "agent", evaluate.Presets()...)
 	choices(cmd, "protocol", "anthropic", "openai", "gemini")
 }
@@ -38,7 +38,7 @@ func (f *evaluationFlags) addGrading(cmd *cobra.Command) {
 }
 
 func (f *evaluationFlags) addReading(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "only the runs of these `NAMES`, with commas between (default all)")
+	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "only the runs with these comma-separated `NAMES` (default all)")
 	f.addFilter(cmd)
 	f.addConfig(cmd)
 	f.addJSON(cmd)
@@ -64,8 +64,9 @@ func (f *evaluationFlags) chosenAgent(cmd *cobra.Command) (evaluate.Agent, error
 func (f *evaluationFlags) grading(cmd *cobra.Command, dir string, screen *display) (evaluate.Options, error) {
 	opts, err := f.options(cmd)
 	return evaluate.Options{
-		Dir: dir, Filter: f.filter, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs, TimeoutSeconds: opts.Settings.TimeoutSeconds,
-		Limits: opts.Settings.Limits, Credentials: opts.Credentials, Progress: screen.progress, Warn: screen.warn,
+		Dir: dir, Filter: f.filter, Cutoff: f.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs,
+		TimeoutSeconds: opts.Settings.TimeoutSeconds, Limits: opts.Settings.Limits, Credentials: opts.Credentials,
+		Progress: screen.progress, Warn: screen.warn,
 	}, err
 }
 

@@ -27,13 +27,14 @@ type funnel struct {
 	HeldBack   int                `json:"held_back"`
 	Unjudged   int                `json:"unjudged"`
 	Failed     []pipeline.Failure `json:"failed"`
-	// Repositories counts the tasks of each that has a change.
+	// Repositories counts the tasks of each repository that has a change.
 	Repositories map[string]int `json:"repositories"`
 }
 
 func newFunnel(result *pipeline.Result) funnel {
 	counts := funnel{
-		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped), Candidates: result.Candidates, Tasks: len(result.Tasks),
+		Dir: result.Dir, Changes: len(result.Tasks) + len(result.Dropped),
+		Candidates: result.Candidates, Tasks: len(result.Tasks),
 		Reasons: map[task.Reason]int{}, Statements: map[string]int{}, Skipped: result.Skipped, Failing: result.Failing,
 		New: result.New, HeldBack: result.HeldBack, Unjudged: result.Unjudged,
 		Failed: append([]pipeline.Failure{}, result.Failed...), Repositories: map[string]int{},
@@ -50,7 +51,8 @@ func newFunnel(result *pipeline.Result) funnel {
 }
 
 func (f funnel) print(w io.Writer) error {
-	fmt.Fprintf(w, "%s → %s → %s in %s\n", count(f.Changes, "change"), count(f.Candidates, "candidate"), count(f.Tasks, "task"), printable(f.Dir))
+	fmt.Fprintf(w, "%s → %s → %s in %s\n",
+		count(f.Changes, "change"), count(f.Candidates, "candidate"), count(f.Tasks, "task"), printable(f.Dir))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, reason := range task.Reasons() {
 		if n := f.Reasons[reason]; n > 0 {
@@ -67,11 +69,12 @@ func (f funnel) print(w io.Writer) error {
 	for _, failure := range f.Failed {
 		fmt.Fprintf(w, "Failed: %s: %s\n", printable(failure.Repo), cell(failure.Cause, 300))
 	}
+	seeWhy := fmt.Sprintf("`fixmine list %s --rejected` says why.", word(f.Dir))
 	if f.HeldBack > 0 {
-		fmt.Fprintf(w, "Held back for want of a statement: %s; `fixmine list %s --rejected` says why.\n", count(f.HeldBack, "candidate"), word(f.Dir))
+		fmt.Fprintf(w, "Held back until there is a statement: %s; %s\n", count(f.HeldBack, "candidate"), seeWhy)
 	}
 	if f.Unjudged > 0 {
-		fmt.Fprintf(w, "Not judged, and tried again next time: %s; `fixmine list %s --rejected` says why.\n", count(f.Unjudged, "candidate"), word(f.Dir))
+		fmt.Fprintf(w, "Not judged, and tried again next time: %s; %s\n", count(f.Unjudged, "candidate"), seeWhy)
 	}
 	var sources []string
 	for _, source := range slices.Sorted(maps.Keys(f.Statements)) {

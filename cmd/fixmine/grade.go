@@ -34,11 +34,13 @@ runs whose grades are out of date, and starts no agent.`,
 			if err != nil {
 				return resumable{err}
 			}
-			switch out := cmd.OutOrStdout(); {
+			out := cmd.OutOrStdout()
+			switch {
 			case f.json:
 				err = printJSON(out, grades...)
 			case len(f.runs) > 0:
-				_, err = fmt.Fprintf(out, "Graded %s anew; `fixmine report %s` gives the scores.\n", count(len(grades), "trial"), word(args[0]))
+				_, err = fmt.Fprintf(out, "Graded %s anew; `fixmine report %s` gives the scores.\n",
+					count(len(grades), "trial"), word(args[0]))
 			default:
 				err = printGrades(out, grades)
 			}
@@ -48,16 +50,18 @@ runs whose grades are out of date, and starts no agent.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&opts.Predictions, "predictions", "", "a `FILE` of predictions, gold for the real fixes, or empty for no change")
+	cmd.Flags().StringVar(&opts.Predictions, "predictions", "",
+		"a `FILE` of predictions, gold for the real fixes, or empty for no change")
 	cmd.Flags().StringVar(&opts.Name, "name", "", "keep the grades as a run of this `NAME`, for the report")
-	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "grade the stored patches of the runs of these `NAMES`, where their grades are out of date")
+	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "update the outdated grades of the runs with these `NAMES`")
 	f.addGrading(cmd)
 	return cmd
 }
 
-func (f *evaluationFlags) grade(cmd *cobra.Command, dir string, opts evaluate.GradeOptions) (_ []task.Grade, err error) {
+func (f *evaluationFlags) grade(cmd *cobra.Command, dir string, opts evaluate.GradeOptions) ([]task.Grade, error) {
 	screen := newDisplay(cmd.ErrOrStderr())
 	defer screen.close()
+	var err error
 	opts.Options, err = f.grading(cmd, dir, screen)
 	if err != nil {
 		return nil, err

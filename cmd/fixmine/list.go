@@ -22,7 +22,7 @@ func newList() *cobra.Command {
 	var rejected bool
 	cmd := &cobra.Command{
 		Use:   "list (DIR | FILE)",
-		Short: "List a dataset's tasks, the fittest first, or the changes that were dropped",
+		Short: "List a dataset's tasks, the most usable first, or the changes that were dropped",
 		Example: `  fixmine list bench
   fixmine list bench --rejected
   fixmine list bench --json | jq -r .instance_id`,
@@ -31,7 +31,8 @@ func newList() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if rejected && f.filter.Narrows() {
 				return usage.Errorf("--ids, --subset and --after choose tasks; leave them out with --rejected")
-			} else if rejected {
+			}
+			if rejected {
 				return listDropped(cmd.OutOrStdout(), args[0], f.json)
 			}
 			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.filter, f.json)
@@ -63,16 +64,18 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 		line    string
 	}
 	var rows []row
-	filter.Retired = filter.Subset+filter.After == "" // A split has none.
+	filter.Retired = filter.Subset+filter.After == "" // A subset or a split leaves such tasks out.
 	filter.Rejected = filter.Retired
 	chosen, err := selection.New(dir, filter)
 	if err != nil {
 		return err
 	}
-	chosen.Warn = func(text string) { fmt.Fprintln(notes, "warning:", text) }
+	chosen.Warn = func(text string) { printWarning(notes, text) }
 	for t, err := range chosen.Of(pipeline.Tasks(dir)) {
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case asJSON:
 			err = printJSON(w, listedTask{t, chosen.Decisions.Standing(t)})
 		case len(rows) == dataset.MaxRows:
@@ -103,13 +106,15 @@ func listDropped(w io.Writer, dir string, asJSON bool) error {
 	dropped, err := pipeline.Dropped(dir)
 	if err != nil || len(dropped) == 0 {
 		return err
-	} else if asJSON {
+	}
+	if asJSON {
 		return printJSON(w, dropped...)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ID\tLANDED\tREASON\tSUBJECT\tDETAIL")
 	for _, d := range dropped {
-		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, cell(d.LandedAt, 40), cell(string(d.Reason), 20), cell(d.Subject, 40), cell(d.Detail, 100))
+		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, cell(d.LandedAt, 40),
+			cell(string(d.Reason), 20), cell(d.Subject, 40), cell(d.Detail, 100))
 	}
 	return table.Flush()
 }

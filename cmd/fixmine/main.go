@@ -23,7 +23,7 @@ const (
 	exitInterrupted = 130
 )
 
-// exitCode ends the program after a command has said all that there is to say.
+// exitCode is returned by a command that has already printed why it failed.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
@@ -33,7 +33,7 @@ type resumable struct{ error }
 
 func (r resumable) Unwrap() error { return r.error }
 
-// refusal marks an error that --strict makes an answer of no.
+// refusal marks an error that --strict turns into exit code 3.
 type refusal struct{ error }
 
 func main() {
@@ -54,7 +54,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if ctx.Err() != nil {
 		message := "fixmine: interrupted"
 		if errors.As(err, &resumable{}) {
-			message += "; the results so far are kept, and the same command goes on from them"
+			message += "; the results so far are kept, and the same command resumes from them"
 		}
 		fmt.Fprintln(stderr, message)
 		return exitInterrupted

@@ -13,17 +13,19 @@ func newMerge() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge DIR SHARD...",
 		Short: "Join the shards of a build, refresh, validation, vetting or run",
-		Long: `Merge makes DIR what one machine would have made. It needs the shards' folders alone, and
-writes nothing if one is missing, unfinished or of other work. Merging twice is harmless.`,
+		Long: `Merge makes DIR what one machine would have made. It needs only the shards' directories, and
+writes nothing if a shard is missing, unfinished or from another command. Merging twice is harmless.`,
 		Example: `  fixmine build --config repos.yaml --shard 1/2 --out shard-1
   fixmine build --config repos.yaml --shard 2/2 --out shard-2
   fixmine merge bench shard-*`,
 		Args:              arguments(2, 1<<20),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return stage{found: tasksFound, next: useDataset, run: func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
-				return pipeline.Merge(ctx, pipeline.MergeOptions{Dir: args[0], Shards: args[1:], Progress: opts.Progress, Warn: opts.Warn})
-			}}.execute(cmd, &f)
+			merge := func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
+				merging := pipeline.MergeOptions{Dir: args[0], Shards: args[1:], Progress: opts.Progress, Warn: opts.Warn}
+				return pipeline.Merge(ctx, merging)
+			}
+			return stage{run: merge, found: tasksFound, next: useDataset}.execute(cmd, &f)
 		},
 	}
 	f.addStrict(cmd)

@@ -48,14 +48,8 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 			return opts, fmt.Errorf("--timeout: %w", err)
 		}
 	}
-	if len(f.locations) == 1 && len(opts.Repositories) == 0 {
-		opts.Repo = f.locations[0]
-	} else if len(f.locations)+len(opts.Repositories) > 0 && (changed("name") || changed("tracker-url") || changed("issues")) {
-		return opts, usage.Errorf("--name, --tracker-url and --issues are one repository's; set them in its entry of the config's `repositories`")
-	} else {
-		for _, location := range slices.Backward(f.locations) {
-			opts.Repositories = slices.Insert(opts.Repositories, 0, task.Repository{Location: location, Settings: opts.Settings, Credentials: opts.Credentials})
-		}
+	if err := addLocations(&opts, f.locations, changed); err != nil {
+		return opts, err
 	}
 	overrideSettings(&opts.Settings, given, changed)
 	for i := range opts.Repositories {
@@ -66,6 +60,23 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	}
 	opts.Shard, err = f.chosenShard(cmd)
 	return opts, err
+}
+
+// addLocations puts the repositories of the command line before those of the config.
+func addLocations(opts *pipeline.Options, locations []string, changed func(flag string) bool) error {
+	if len(locations) == 1 && len(opts.Repositories) == 0 {
+		opts.Repo = locations[0]
+		return nil
+	}
+	if len(locations)+len(opts.Repositories) > 0 && (changed("name") || changed("tracker-url") || changed("issues")) {
+		return usage.Errorf("--name, --tracker-url and --issues are for one repository; " +
+			"set them in its entry of the config's `repositories`")
+	}
+	for i, location := range locations {
+		repo := task.Repository{Location: location, Settings: opts.Settings, Credentials: opts.Credentials}
+		opts.Repositories = slices.Insert(opts.Repositories, i, repo)
+	}
+	return nil
 }
 
 // unsetFlags are those that were given an empty value, which takes a stored setting back to its default.
@@ -107,7 +118,7 @@ func overrideSettings(s *task.Settings, given task.Settings, changed func(flag s
 	override(changed("allow-early"), &s.AllowEarly, given.AllowEarly)
 	override(changed("repeats"), &s.Repeats, given.Repeats)
 	override(changed("limit"), &s.Limit, given.Limit)
-	override(changed("limit") && given.Limit == 0, &s.Limit, -1)
+	override(changed("limit") && given.Limit == 0, &s.Limit, -1) // A negative limit lifts the stored one.
 	override(changed("timeout"), &s.TimeoutSeconds, given.TimeoutSeconds)
 }
 

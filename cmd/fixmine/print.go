@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// printable spells out the characters that a terminal would act on, so that
+// printable escapes the characters that a terminal would act on, so that
 // text from a repository stays text.
 func printable(text string) string {
 	var out strings.Builder
@@ -80,6 +80,10 @@ func printJSON[T any](w io.Writer, values ...T) error {
 		}
 	}
 	return nil
+}
+
+func printWarning(w io.Writer, message string) {
+	fmt.Fprintln(w, "warning:", printable(message))
 }
 
 func isTerminal(stream any) bool {

@@ -40,7 +40,8 @@ func (d *display) progress(p task.Progress) {
 		d.begin(p)
 	}
 	if p.InstanceID != "" {
-		fmt.Fprintf(d.out, "%s %*d/%d  %s  %s\n", p.Stage, len(fmt.Sprint(p.Total)), p.Done, p.Total, printable(p.InstanceID), p.Outcome)
+		width := len(fmt.Sprint(p.Total))
+		fmt.Fprintf(d.out, "%s %*d/%d  %s  %s\n", p.Stage, width, p.Done, p.Total, printable(p.InstanceID), p.Outcome)
 	}
 	if d.bar != nil && p.Total > 0 {
 		d.bar.SetTotal(int64(p.Total), false)
@@ -49,18 +50,18 @@ func (d *display) progress(p task.Progress) {
 }
 
 func (d *display) begin(p task.Progress) {
-	if d.bars == nil && p.Total > 0 {
+	d.endBar()
+	name := mpb.PrependDecorators(decor.Name(p.Stage+" "), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpaceR))
+	switch {
+	case d.bars == nil && p.Total > 0:
 		fmt.Fprintf(d.out, "%s: %d to do\n", p.Stage, p.Total)
-	} else if d.bars == nil {
+	case d.bars == nil:
 		fmt.Fprintf(d.out, "%s\n", p.Stage)
-	} else {
-		d.endBar()
-		name := mpb.PrependDecorators(decor.Name(p.Stage+" "), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpaceR))
-		if p.Total == 0 && p.Stage != "mine" {
-			d.bar = d.bars.New(0, mpb.SpinnerStyle().PositionLeft(), name)
-			return
-		}
-		d.bar = d.bars.AddBar(0, name, mpb.AppendDecorators(decor.CountersNoUnit("%d/%d  "), timeLeft{decor.AverageETA(decor.ET_STYLE_GO)}))
+	case p.Total == 0 && p.Stage != "mine":
+		d.bar = d.bars.New(0, mpb.SpinnerStyle().PositionLeft(), name)
+	default:
+		left := timeLeft{decor.AverageETA(decor.ET_STYLE_GO)}
+		d.bar = d.bars.AddBar(0, name, mpb.AppendDecorators(decor.CountersNoUnit("%d/%d  "), left))
 	}
 }
 
@@ -87,7 +88,7 @@ func (d *display) warn(message string) {
 	defer d.mu.Unlock()
 	if !d.warned[message] {
 		d.warned[message] = true
-		fmt.Fprintln(d.out, "warning:", printable(message))
+		printWarning(d.out, message)
 	}
 }
 

@@ -12,17 +12,17 @@ func newRefresh() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use:   "refresh DIR",
-		Short: "Add the fixes that have landed since, and leave the tasks that there are",
+		Short: "Add the fixes that have landed since the last build",
 		Long: `Refresh fetches the source, and validates only what is new, with the settings that the dataset
 remembers. A local clone is only read, so pull it first. A task whose tracker cannot be
-reached is held back until it can. Nothing new is success.`,
+reached is held back until it can. Finding nothing new is not an error.`,
 		Example: `  fixmine refresh bench
   fixmine refresh bench --repo path/to/clone --until 2026-06 --strict`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.Dir = args[0]
-			return stage{countsNew: true, run: func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
+			refresh := func(ctx context.Context, opts pipeline.Options) (*pipeline.Result, error) {
 				// The config may be the one that the dataset was built with, whose window is past.
 				for i := range opts.Repositories {
 					s := &opts.Repositories[i].Settings
@@ -31,12 +31,14 @@ reached is held back until it can. Nothing new is success.`,
 				}
 				override(!cmd.Flags().Changed("until"), &opts.Settings.Until, "")
 				return pipeline.Refresh(ctx, opts)
-			}}.execute(cmd, &f)
+			}
+			return stage{run: refresh, countsNew: true}.execute(cmd, &f)
 		},
 	}
 	f.addUntil(cmd)
-	cmd.Flags().StringArrayVar(&f.locations, "repo", nil, "the path or URL of the `REPO`, if the dataset does not know it; a dataset of several takes a new one in; repeatable")
-	cmd.Flags().StringArrayVar(&f.Stop, "stop", nil, "mine the repository `OWNER/NAME` no more, and keep its tasks; repeatable")
+	cmd.Flags().StringArrayVar(&f.locations, "repo", nil,
+		"the path or URL of a `REPO` that the dataset cannot find, or that is to join a dataset of several; repeatable")
+	cmd.Flags().StringArrayVar(&f.Stop, "stop", nil, "stop mining the repository `OWNER/NAME`, and keep its tasks; repeatable")
 	f.addRef(cmd)
 	f.addTrackers(cmd)
 	f.addWriter(cmd)

@@ -18,7 +18,7 @@ func newReport() *cobra.Command {
 		Use:   "report DIR",
 		Short: "Score the runs, and say which differences can be trusted",
 		Long: `Report scores the stored trials. A patch whose grade is out of date, as after an upgrade or
-a change of the tests, is first graded anew. That needs a sandbox, and no agent.`,
+a change of the tests, is graded again first. That needs a sandbox, and no agent.`,
 		Example: `  fixmine report bench
   fixmine report bench --runs sonnet,codex --html report.html`,
 		Args:              arguments(1, 1),
@@ -27,7 +27,8 @@ a change of the tests, is first graded anew. That needs a sandbox, and no agent.
 			opts, err := f.reading(cmd, args[0])
 			if err != nil {
 				return err
-			} else if markdown && f.json {
+			}
+			if markdown && f.json {
 				return usage.Errorf("give --json or --markdown, and not both")
 			}
 			if err := f.regrade(cmd, opts); err != nil {
@@ -37,15 +38,17 @@ a change of the tests, is first graded anew. That needs a sandbox, and no agent.
 			if err == nil && page != "" {
 				err = report.SaveHTML(page)
 			}
-			switch out := cmd.OutOrStdout(); {
-			case err != nil:
-			case f.json:
-				err = printJSON(out, report)
-			case markdown:
-				_, err = fmt.Fprint(out, printable(report.Markdown()))
-			default:
-				_, err = fmt.Fprint(out, printable(report.Text()))
+			if err != nil {
+				return err
 			}
+			if f.json {
+				return printJSON(cmd.OutOrStdout(), report)
+			}
+			render := report.Text
+			if markdown {
+				render = report.Markdown
+			}
+			_, err = fmt.Fprint(cmd.OutOrStdout(), printable(render()))
 			return err
 		},
 	}

@@ -21,7 +21,8 @@ once in DIR/reviews.jsonl, which a team can keep in git, and survives a rebuild.
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeDir,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			opts.Dir, opts.Ready = args[0], func(address string) {
+			opts.Dir = args[0]
+			opts.Ready = func(address string) {
 				fmt.Fprintf(cmd.ErrOrStderr(), "Reviewing as %s. Open this address, and end with Ctrl-C:\n", printable(opts.Reviewer))
 				fmt.Fprintln(cmd.OutOrStdout(), address)
 			}

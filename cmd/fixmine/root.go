@@ -29,24 +29,13 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Make a dataset:", []*cobra.Command{newDemo(), newBuild(), newMine(), newValidate(), newExport(), newMerge()}},
-		{"Keep it up and share it:", []*cobra.Command{newRefresh(), newPublish()}},
-		{"Use a dataset:", []*cobra.Command{newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview(), newTrust()}},
-		{"Measure agents:", []*cobra.Command{newRun(), newGrade(), newAudit(), newReport()}},
-		{"Set up:", []*cobra.Command{newDoctor(), newInit(), newClean()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
+	addGroup(root, "Make a dataset:", newDemo(), newBuild(), newMine(), newValidate(), newExport(), newMerge())
+	addGroup(root, "Update and share it:", newRefresh(), newPublish())
+	addGroup(root, "Use a dataset:", newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview(), newTrust())
+	addGroup(root, "Measure agents:", newRun(), newGrade(), newAudit(), newReport())
+	addGroup(root, "Set up:", newDoctor(), newInit(), newClean())
 	root.AddCommand(newInImage())
-	// Left alone, these two answer an unknown word with help and exit code 0.
+	// By default, these two answer an unknown word with help and exit code 0.
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
@@ -62,6 +51,14 @@ func newRoot(stdout io.Writer) *cobra.Command {
 		}
 	}
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 func version() string {
@@ -81,7 +78,7 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 	return usage.Errorf("there is no command %q; see `%s --help`", args[0], cmd.CommandPath())
 }
 
-// arguments demands from least to most arguments.
+// arguments is cobra.RangeArgs with a usage error.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {

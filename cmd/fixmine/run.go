@@ -28,7 +28,7 @@ func newRun() *cobra.Command {
 		Short: "Run an agent on the tasks, offline, and grade its patches",
 		Long: `Run starts the agent in each task's sealed repository at /testbed. Its one way out is a
 gateway to the model, which adds your key. The prompt is on standard input and in the file
-$FIXMINE_PROMPT_FILE. The same command goes on after an interruption, a quota or a budget.`,
+$FIXMINE_PROMPT_FILE. The same command resumes after an interruption, a quota or a budget.`,
 		Example: `  fixmine run bench --name check --agent gold --repeats 1
   fixmine run bench --name sonnet --agent claude-code --model claude-sonnet-4-5 --dry-run
   fixmine run bench --name mine --agent-dir ./my-agent --command /agent/start --model gpt-5`,
@@ -39,14 +39,15 @@ $FIXMINE_PROMPT_FILE. The same command goes on after an interruption, a quota or
 	set := cmd.Flags()
 	set.StringVar(&f.opts.Name, "name", "", "the run's `NAME`")
 	f.addModel(cmd)
-	set.StringVar(&f.agent.Effort, "effort", "", "the reasoning `EFFORT`, in the agent's own words")
+	set.StringVar(&f.agent.Effort, "effort", "", "the reasoning `EFFORT`, as the agent names it")
 	set.StringVar(&f.agent.Version, "agent-version", "", "another `RELEASE` of the preset than the pinned one")
 	set.StringVar(&f.agent.Command, "command", "", "the shell `TEXT` that starts any other agent")
-	set.StringVar(&f.agent.Dir, "agent-dir", "", "a `FOLDER` that --command sees at /agent")
+	set.StringVar(&f.agent.Dir, "agent-dir", "", "a `DIR` that --command sees at /agent")
 	set.StringVar(&f.opts.AgentFiles, "agent-files", "keep", "`keep` or strip the repository's instructions to agents")
 	set.StringVar(&f.agentTimeout, "agent-timeout", "30m", "the time `LIMIT` for the agent in one trial")
-	set.IntVar(&f.opts.Repeats, "repeats", 3, "make `N` trials a task")
-	set.StringArrayVar(&f.opts.Registries, "allow-registry", nil, "let a `REGISTRY` through: go, npm or pypi, with =URL for a mirror; repeatable")
+	set.IntVar(&f.opts.Repeats, "repeats", 3, "make `N` trials per task")
+	set.StringArrayVar(&f.opts.Registries, "allow-registry", nil,
+		"let a `REGISTRY` through: go, npm or pypi, with =URL for a mirror; repeatable")
 	set.Float64Var(&f.opts.Budget, "budget", 0, "pause once the run has cost this `AMOUNT`, at the config's prices")
 	set.Int64Var(&f.opts.TokenBudget, "token-budget", 0, "pause once the run has used `N` tokens")
 	set.BoolVar(&f.dryRun, "dry-run", false, "say how many trials it would take, and what they could show")
@@ -81,13 +82,17 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	screen := newDisplay(cmd.ErrOrStderr())
-	out := cmd.OutOrStdout()
+	defer screen.close()
 	opts, err := f.runOptions(cmd, dir, screen)
+	if err != nil {
+		return err
+	}
 	switch {
-	case err != nil:
 	case f.dryRun && shard.Count > 0:
-		err = usage.Errorf("--dry-run counts the trials of all shards; leave --shard out")
+		return usage.Errorf("--dry-run counts the trials of all shards; leave --shard out")
 	case f.dryRun:
+		screen.close()
+		return printPlan(cmd, opts, f.json)
 	case f.on != "":
 		if _, err = evaluate.Plan(cmd.Context(), opts); err == nil {
 			err = f.spreadAndMerge(cmd, dir, screen)
@@ -97,33 +102,26 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	default:
 		err = evaluate.Run(cmd.Context(), opts)
 	}
-	switch screen.close(); {
+	screen.close()
+	switch {
 	case errors.Is(err, evaluate.ErrPaused):
-		return fmt.Errorf("%w; nothing that it cut short is scored, and the same command goes on", err)
+		return fmt.Errorf("%w; no trial that was cut short is scored, and the same command resumes the run", err)
 	case err != nil:
 		return resumable{err}
 	case shard.Count > 0 && len(opts.IDs) == 0:
 		screen.warn("this shard has no task: there are more shards than tasks")
 		return nil
-	case f.dryRun:
-		size, err := evaluate.Plan(cmd.Context(), opts)
-		if err != nil {
-			return err
-		}
-		return printSize(out, size, f.json)
 	}
 	report, err := evaluate.Summarize(cmd.Context(), evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
 	if err != nil {
 		return err
 	}
-	if !f.json {
+	out := cmd.OutOrStdout()
+	if f.json {
+		err = printTrials(out, report)
+	} else {
 		_, err = fmt.Fprint(out, printable(report.Text()))
 		printShard(out, shard)
-	}
-	for _, row := range report.Tasks {
-		if f.json && err == nil {
-			err = printJSON(out, row.Trials...)
-		}
 	}
 	if n := report.Runs[0].Statuses[task.Errored]; n > 0 && shard.Count == 0 {
 		return fmt.Errorf("%s ended in infra_error; the same command tries again", count(n, "trial"))
@@ -131,15 +129,31 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	return err
 }
 
-func printSize(w io.Writer, size evaluate.Size, asJSON bool) error {
+func printTrials(w io.Writer, report *evaluate.Report) error {
+	for _, row := range report.Tasks {
+		if err := printJSON(w, row.Trials...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printPlan(cmd *cobra.Command, opts evaluate.RunOptions, asJSON bool) error {
+	size, err := evaluate.Plan(cmd.Context(), opts)
+	if err != nil {
+		return err
+	}
+	w := cmd.OutOrStdout()
 	if asJSON {
 		return printJSON(w, size)
 	}
-	fmt.Fprintf(w, "%s would be paid for: %s, %s each, and %d done already.\n", count(size.Trials, "trial"), count(size.Tasks, "task"), count(size.Repeats, "trial"), size.Done)
+	fmt.Fprintf(w, "%s would be paid for: %s, %s each, and %d done already.\n",
+		count(size.Trials, "trial"), count(size.Tasks, "task"), count(size.Repeats, "trial"), size.Done)
 	if size.SmallestDifference == nil {
 		fmt.Fprintln(w, "That is too few tasks to show any difference between two runs.")
-	} else {
-		fmt.Fprintf(w, "The smallest difference that two such runs would show, four times in five, is about %.0f points.\n", 100**size.SmallestDifference)
+		return nil
 	}
+	points := *size.SmallestDifference * 100
+	fmt.Fprintf(w, "The smallest difference that two such runs would show, four times in five, is about %.0f points.\n", points)
 	return nil
 }

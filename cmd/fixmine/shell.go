@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ func newShell() *cobra.Command {
 		Use:   "shell DIR ID [-- CMD...]",
 		Short: "Run a shell or a command in the sandbox that an agent gets",
 		Long: `Shell starts in the task's sealed repository at /testbed, with its dependencies and
-without network. It ends with the command's exit code, and keeps nothing.`,
+without network. It exits with the command's exit code, and keeps nothing.`,
 		Example: `  fixmine shell bench team__app-128
   fixmine shell bench team__app-128 -- git log --oneline`,
 		ValidArgsFunction: completeDirAndID,
@@ -32,8 +31,9 @@ without network. It ends with the command's exit code, and keeps nothing.`,
 				return err
 			}
 			opts := pipeline.ShellOptions{
-				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox, Credentials: given.Credentials, Limits: given.Settings.Limits,
-				Warn:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(text)) },
+				Dir: args[0], ID: args[1], Command: args[2:], Sandbox: f.Sandbox,
+				Credentials: given.Credentials, Limits: given.Settings.Limits,
+				Warn:  func(text string) { printWarning(cmd.ErrOrStderr(), text) },
 				Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 			}
 			if isTerminal(opts.Stdin) && isTerminal(opts.Stdout) {

@@ -62,11 +62,12 @@ func show(w io.Writer, entry pipeline.Entry, asJSON bool) error {
 func showTask(w io.Writer, t task.Task, review string) {
 	var env task.Environment
 	_ = json.Unmarshal([]byte(t.Environment), &env) // The rest is worth showing without it.
+	packages := count(len(env.Dependencies), "third-party package")
 	fields(w, "id", t.InstanceID, "kind", t.Kind, "difficulty", t.Difficulty, "flags", strings.Join(t.Flags, ", "),
 		"subsets", strings.Join(t.Subsets, ", "), "review", review,
 		"created", t.CreatedAt, "landed", t.LandedAt, "fix", t.FixCommit, "base", t.BaseCommit, "sealed", t.SealedCommit,
 		"version", t.Version, "license", t.License,
-		"toolchain", fmt.Sprintf("%s %s, %s", env.Language, env.ToolchainVersion, count(len(env.Dependencies), "third-party package")),
+		"toolchain", fmt.Sprintf("%s %s, %s", env.Language, env.ToolchainVersion, packages),
 		"test", env.Test, "pass-to-pass", count(len(t.PassToPass), "test"), "tested hunks", t.TestedHunks)
 	section(w, "Statement ("+printable(t.StatementSource)+")", t.ProblemStatement)
 	section(w, "Interface", t.Interface)

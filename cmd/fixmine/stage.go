@@ -45,47 +45,61 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 		opts.Spread = f.spread(cmd, "validate", screen)
 	}
 	result, err := s.run(cmd.Context(), opts)
-	if screen.close(); f.strict && errors.Is(err, pipeline.ErrNothingMined) && !usage.Is(err) {
+	screen.close()
+	if f.strict && errors.Is(err, pipeline.ErrNothingMined) && !usage.Is(err) {
 		return refusal{err}
-	} else if err != nil {
+	}
+	if err != nil {
 		return resumable{err}
 	}
-	counts := newFunnel(result)
 	out := cmd.OutOrStdout()
+	counts := newFunnel(result)
 	if f.json {
 		err = printJSON(out, counts)
-	} else if err = counts.print(out); s.countsNew {
-		fmt.Fprintf(out, "New: %s.\n", count(result.New, "task"))
-		if len(result.Failed) > 0 {
-			fmt.Fprintln(out, "A repository that has failed is tried at each refresh, until --stop names it.")
-		}
-	} else if result.Merged != "" {
-		fmt.Fprintf(out, "Merged: the shards of %s.\n", printable(result.Merged))
+	} else {
+		err = s.print(out, result, counts)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case f.strict && len(shortfalls(result)) > 0:
-		return refusal{errors.New("--strict: " + strings.Join(shortfalls(result), "; "))}
-	case opts.Shard.Count > 0 && !f.json:
-		printShard(out, opts.Shard)
-	case opts.Shard.Count > 0 || s.found == nil || s.found(result) == 0 && result.Live:
-	case s.found(result) == 0:
+	}
+	if missing := shortfalls(result); f.strict && len(missing) > 0 {
+		return refusal{errors.New("--strict: " + strings.Join(missing, "; "))}
+	}
+	isShard := opts.Shard.Count > 0
+	foundNothing := s.found != nil && s.found(result) == 0
+	switch {
+	case foundNothing && !isShard && !result.Live:
 		explainNoTask(cmd.ErrOrStderr(), result, counts.Reasons)
 		return exitCode(exitNo)
-	case !f.json:
-		fmt.Fprintln(out, "\nNext:")
-		for _, command := range s.next(result) {
-			fmt.Fprintln(out, "  fixmine", command)
-		}
+	case f.json:
+		return nil
+	case isShard:
+		printShard(out, opts.Shard)
+	case s.found != nil && !foundNothing:
+		fmt.Fprintf(out, "\nNext:\n  fixmine %s\n", strings.Join(s.next(result), "\n  fixmine "))
 	}
 	return nil
 }
 
-// shortfalls are what a stage has left undone.
-func shortfalls(result *pipeline.Result) (all []string) {
+func (s stage) print(w io.Writer, result *pipeline.Result, counts funnel) error {
+	err := counts.print(w)
+	if s.countsNew {
+		fmt.Fprintf(w, "New: %s.\n", count(result.New, "task"))
+	}
+	if s.countsNew && len(result.Failed) > 0 {
+		fmt.Fprintln(w, "Each refresh tries a failed repository again, until you give its name to --stop.")
+	}
+	if !s.countsNew && result.Merged != "" {
+		fmt.Fprintf(w, "Merged: the shards of %s.\n", printable(result.Merged))
+	}
+	return err
+}
+
+// shortfalls describe what a stage has left undone.
+func shortfalls(result *pipeline.Result) []string {
+	var all []string
 	if n := result.Unjudged - result.Bygone; n > 0 {
-		all = append(all, count(n, "candidate")+" could not be installed, timed out or met a fault of the machine")
+		all = append(all, count(n, "candidate")+" could not be installed, timed out or hit an infra_error")
 	}
 	if result.HeldBack > 0 {
 		all = append(all, count(result.HeldBack, "candidate")+" held back")
@@ -102,12 +116,14 @@ var remedies = []struct {
 	advice string
 }{
 	{task.InfraError, "Run `fixmine doctor` to check the machine, and then this command again."},
-	{task.SetupFailed, "Set `install`, `build` or `test` in a --config file. `fixmine init REPO` prints one, and `fixmine doctor REPO --config FILE` tries it."},
+	{task.SetupFailed, "Set `install`, `build` or `test` in a --config file. " +
+		"`fixmine init REPO` prints one, and `fixmine doctor REPO --config FILE` tries it."},
 	{task.Timeout, "Raise --timeout, or set `test` in a --config file to leave the slow tests out."},
-	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. `fixmine doctor REPO` shows what fails."},
-	{task.NotTried, "Run `fixmine validate` on the folder."},
+	{task.FailsAfter, "If the tests lack a package or a variable, set `install` or `env` in a --config file. " +
+		"`fixmine doctor REPO` shows what fails."},
+	{task.NotTried, "Run `fixmine validate` on the dataset."},
 	{task.PredatesCutoff, "Add --allow-early, or move --since back."},
-	{task.Filtered, "Lift --kind or --path with an empty value, as in --kind ''."},
+	{task.Filtered, "Reset --kind or --path with an empty value, as in --kind ''."},
 	{task.Flaky, "Widen the window with --since, or try --jobs 1 if the tests depend on timing."},
 	{task.PassesBefore, "Widen the window with --since."},
 	{task.NoNewTest, "Widen the window with --since."},

@@ -38,18 +38,22 @@ It needs the dataset alone, not the source repository.`,
 			}
 			checks, err := verify(cmd.Context(), verifyOptions(args[0], f.filter, opts, screen))
 			screen.close()
-			if err == nil && f.json {
+			if err != nil {
+				return err
+			}
+			if f.json {
 				err = printJSON(cmd.OutOrStdout(), checks...)
-			} else if err == nil {
+			} else {
 				printChecks(cmd.OutOrStdout(), checks, retire)
 			}
-			if err == nil && slices.ContainsFunc(checks, func(c validate.Check) bool { return !c.OK && (!retire || c.Disproved == "") }) {
+			isFailure := func(c validate.Check) bool { return !c.OK && (!retire || c.Disproved == "") }
+			if err == nil && slices.ContainsFunc(checks, isFailure) {
 				return exitCode(exitNo)
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&retire, "retire", false, "flag the tasks that their tests disprove as retired, and bring back those that hold again")
+	cmd.Flags().BoolVar(&retire, "retire", false, "retire the tasks that fail this proof, and bring back those that pass it again")
 	f.addFilter(cmd)
 	f.addJobs(cmd)
 	f.addTimeout(cmd)
@@ -69,13 +73,19 @@ func verifyOptions(dir string, filter task.Filter, opts pipeline.Options, screen
 func printChecks(w io.Writer, checks []validate.Check, retire bool) {
 	failed := 0
 	for _, check := range checks {
-		if !check.OK {
-			failed++
-			state := map[bool]string{true: "RETIRED", false: "FAILED"}[retire && check.Disproved != ""]
-			fmt.Fprintf(w, "%s %s\n%s", state, printable(cmp.Or(check.InstanceID, "the dataset's files")), indent(strings.Join(check.Problems, "\n")))
+		if check.OK {
+			continue
 		}
+		failed++
+		state := "FAILED"
+		if retire && check.Disproved != "" {
+			state = "RETIRED"
+		}
+		subject := cmp.Or(check.InstanceID, "the dataset's files")
+		fmt.Fprintf(w, "%s %s\n%s", state, printable(subject), indent(strings.Join(check.Problems, "\n")))
 	}
-	switch tasks := len(checks) - 1; {
+	tasks := len(checks) - 1 // The first check is of the files.
+	switch {
 	case !checks[0].OK:
 		fmt.Fprintln(w, "No task was run.")
 	case tasks == 0:

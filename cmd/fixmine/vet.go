@@ -34,9 +34,9 @@ pass. With --rows, it gives the flags that need no test run for any file of SWE-
 			case err != nil:
 				return err
 			case (rows == "") == (len(args) == 0):
-				return usage.Errorf("give either a dataset's folder or --rows FILE")
+				return usage.Errorf("give either a dataset's directory or --rows FILE")
 			case rows != "" && (f.filter.Narrows() || f.shard+f.on != ""):
-				return usage.Errorf("--rows reads all of its file here; leave out the flags that choose or share out tasks")
+				return usage.Errorf("--rows reads all of its file here; leave out the flags that choose tasks or shards")
 			case maxHunks < 1:
 				return usage.Errorf("--max-hunks is too small; give a positive number")
 			case rows != "":
@@ -79,7 +79,7 @@ func vetDataset(cmd *cobra.Command, f *flags, dir string, opts pipeline.Options,
 		err = f.spreadAndMerge(cmd, dir, screen)
 	}
 	var tasks []validate.Vetted
-	if err == nil { // After a merge it finds all done, and says what was found.
+	if err == nil { // After a merge, Vet finds every task done and only returns the results.
 		vet := validate.VetOptions{VerifyOptions: verifyOptions(dir, f.filter, opts, screen), MaxHunks: maxHunks}
 		tasks, err = pipeline.Vet(cmd.Context(), vet, opts.Shard)
 	}

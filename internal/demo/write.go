@@ -20,7 +20,8 @@ import (
 // A file whose name ends in " +" is appended to. One whose name ends in " ~" is
 // edited: the text above its "=====" line becomes the text below.
 func write(dir string, steps []string) error {
-	repo, err := gogit.PlainInitWithOptions(dir, &gogit.PlainInitOptions{InitOptions: gogit.InitOptions{DefaultBranch: plumbing.Main}})
+	onMain := gogit.InitOptions{DefaultBranch: plumbing.Main}
+	repo, err := gogit.PlainInitWithOptions(dir, &gogit.PlainInitOptions{InitOptions: onMain})
 	if err != nil {
 		return err
 	}
@@ -80,7 +81,10 @@ func apply(dir string, file txtar.File) (name string, err error) {
 		from, to, _ := strings.Cut(text, "=====\n")
 		if how == "+" {
 			text = string(old) + text
-		} else if text = strings.Replace(string(old), from, to, 1); text == string(old) {
+		} else {
+			text = strings.Replace(string(old), from, to, 1)
+		}
+		if text == string(old) {
 			return name, fmt.Errorf("%s does not hold %q", name, from)
 		}
 	}

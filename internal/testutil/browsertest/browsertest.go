@@ -23,8 +23,12 @@ type Page struct {
 func Open(t *testing.T, address string) Page {
 	ctx, cancel := context.WithTimeout(context.Background(), 6*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testutil.NeedProgram(t, "chromium")),
-		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testutil.NeedProgram(t, "chromium")),
+		chromedp.WSURLReadTimeout(2*time.Minute),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
@@ -87,7 +91,8 @@ func (p Page) Await(script string) {
 	for end := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool](script)); holds {
 			return
-		} else if time.Now().After(end) {
+		}
+		if time.Now().After(end) {
 			p.t.Fatalf("never true: %s\n%s", script, p.Ask("document.body.innerText"))
 		}
 	}

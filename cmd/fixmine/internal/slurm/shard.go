@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -29,7 +30,7 @@ type shard struct {
 
 // script gives each shard a cache of its own, on its node's disk.
 func (w *watch) script() string {
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+	quote := language.Quote
 	var words []string
 	for _, word := range w.Argv {
 		words = append(words, quote(word))
@@ -57,7 +58,8 @@ func (s *shard) exitCode() (code int, ended bool) {
 
 func (s *shard) tail() []byte {
 	text, _ := os.ReadFile(s.path + ".log")
-	if text = bytes.TrimSpace(text); len(text) == 0 {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
 		return []byte("nothing; the nodes must see the dataset, the repositories and fixmine at the same paths")
 	}
 	return text[max(0, len(text)-800):]
@@ -84,12 +86,13 @@ func (w *watch) relay(s *shard) {
 			w.seen[step[2]] = true
 			s.idle = 0
 			s.total = max(s.total, total)
-			task.Progress{Stage: "slurm", Done: len(w.seen), Total: w.total(), InstanceID: step[2], Outcome: step[3]}.Send(w.Progress)
+			progress := task.Progress{Stage: "slurm", Done: len(w.seen), Total: w.total(), InstanceID: step[2], Outcome: step[3]}
+			progress.Send(w.Progress)
 		}
 	}
 }
 
-// total takes a shard that has not said how much it has to be like the others: shares are about even.
+// total assumes that a shard which has not started is as large as the largest, since shards are about even.
 func (w *watch) total() (sum int) {
 	most := slices.MaxFunc(w.shards, func(a, b *shard) int { return a.total - b.total }).total
 	for _, s := range w.shards {

@@ -31,6 +31,8 @@ type Job struct {
 }
 
 const (
+	// exitUsage is fixmine's exit code for bad flags, which another try would not change.
+	exitUsage = 2
 	// A shard is given up after maxIdle tries in a row that have judged nothing new.
 	maxIdle = 3
 	// patience is how long Slurm may fail to answer, as while its controller restarts.
@@ -50,24 +52,25 @@ func Check() error {
 }
 
 // Run returns the shards' directories once all are done. However it ends, it leaves no job behind.
-func (j Job) Run(ctx context.Context) (folders []string, err error) {
+func (j Job) Run(ctx context.Context) (dirs []string, err error) {
 	if j.Dir, err = filepath.Abs(j.Dir); err != nil {
 		return nil, err
-	} else if err := os.MkdirAll(j.Dir, 0o755); err != nil {
+	}
+	if err := os.MkdirAll(j.Dir, 0o755); err != nil {
 		return nil, err
 	}
 	w := &watch{Job: j, name: "fixmine-" + cache.Key(j.Dir)[:10], seen: map[string]bool{}}
 	for i := 1; i <= j.Count; i++ {
 		s := &shard{index: i, path: filepath.Join(j.Dir, fmt.Sprintf("%d-of-%d", i, j.Count))}
 		w.shards = append(w.shards, s)
-		folders = append(folders, s.path)
+		dirs = append(dirs, s.path)
 	}
 	defer func() { err = errors.Join(err, w.cancel(context.WithoutCancel(ctx))) }()
 	// A fixmine that was killed has left its jobs running.
 	if err := w.cancel(ctx); err != nil {
 		return nil, err
 	}
-	return folders, w.run(ctx)
+	return dirs, w.run(ctx)
 }
 
 // watch is the state of one call of [Job.Run]. Its jobs have one name.
@@ -99,7 +102,8 @@ func (w *watch) run(ctx context.Context) error {
 		queued, err := w.queued(ctx)
 		if err != nil && time.Since(answered) > patience {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue
 		}
 		answered = time.Now()
@@ -109,28 +113,31 @@ func (w *watch) run(ctx context.Context) error {
 	}
 }
 
-// look submits the shards again that have left the queue unfinished.
-func (w *watch) look(ctx context.Context, queued map[int]bool) (done bool, _ error) {
+// look submits again the shards that have left the queue unfinished, and reports whether all are done.
+func (w *watch) look(ctx context.Context, queued map[int]bool) (bool, error) {
 	var lost []*shard
-	done = true
+	done := true
 	for _, s := range w.shards {
 		code, ended := s.exitCode()
-		if w.relay(s); ended && code == 0 {
-			done = done && !queued[s.index]
-			continue
-		}
-		done = false
-		// A shared file system may show the file that a job has ended with a little late.
-		if s.absent++; queued[s.index] {
+		w.relay(s)
+		succeeded := ended && code == 0
+		done = done && succeeded && !queued[s.index]
+		if queued[s.index] || succeeded {
 			s.absent = 0
-		} else if !ended && s.absent < 3 {
 			continue
-		} else if s.idle++; code == 2 || s.idle == maxIdle {
-			return false, fmt.Errorf("shard %d/%d has failed; the others' results are kept, and the same command goes on. %s ends with:\n%s", s.index, w.Count, s.path+".log", s.tail())
-		} else {
-			w.Warn(fmt.Sprintf("shard %d/%d ended unfinished, and is submitted again (try %d)", s.index, w.Count, s.tries+1))
-			lost = append(lost, s)
 		}
+		// A shared file system may show a job's exit file a little late.
+		s.absent++
+		if !ended && s.absent < 3 {
+			continue
+		}
+		s.idle++
+		if code == exitUsage || s.idle == maxIdle {
+			return false, fmt.Errorf("shard %d/%d has failed; the other shards' results are kept, and the same command resumes. "+
+				"%s.log ends with:\n%s", s.index, w.Count, s.path, s.tail())
+		}
+		w.Warn(fmt.Sprintf("shard %d/%d ended unfinished, and is submitted again (try %d)", s.index, w.Count, s.tries+1))
+		lost = append(lost, s)
 	}
 	return done, w.submit(ctx, lost)
 }
@@ -138,7 +145,9 @@ func (w *watch) look(ctx context.Context, queued map[int]bool) (done bool, _ err
 func (w *watch) submit(ctx context.Context, shards []*shard) error {
 	var indexes []string
 	for _, s := range shards {
-		s.tries, s.absent, indexes = s.tries+1, 0, append(indexes, strconv.Itoa(s.index))
+		s.tries++
+		s.absent = 0
+		indexes = append(indexes, strconv.Itoa(s.index))
 		if err := os.RemoveAll(s.path + ".exit"); err != nil {
 			return err
 		}
@@ -146,10 +155,13 @@ func (w *watch) submit(ctx context.Context, shards []*shard) error {
 	if len(shards) == 0 {
 		return nil
 	}
-	args := []string{"--parsable", "--job-name=" + w.name, "--array=" + strings.Join(indexes, ","), "--output=/dev/null", "--no-requeue"}
-	for _, option := range [][2]string{{"partition", w.Partition}, {"account", w.Account}, {"time", w.Time}, {"mem", w.Memory}, {"cpus-per-task", w.CPUs}} {
-		if option[1] != "" {
-			args = append(args, "--"+option[0]+"="+option[1])
+	args := []string{"--parsable", "--output=/dev/null", "--no-requeue"}
+	for option, value := range map[string]string{
+		"job-name": w.name, "array": strings.Join(indexes, ","),
+		"partition": w.Partition, "account": w.Account, "time": w.Time, "mem": w.Memory, "cpus-per-task": w.CPUs,
+	} {
+		if value != "" {
+			args = append(args, "--"+option+"="+value)
 		}
 	}
 	// An sbatch that was cut short could leave a job that no one cancels.
@@ -173,9 +185,11 @@ func (w *watch) cancel(ctx context.Context) error {
 	for start := time.Now(); ; time.Sleep(time.Second) {
 		if queued, err := w.queued(ctx); err != nil || len(queued) == 0 {
 			return err
-		} else if time.Since(start) > 2*time.Minute {
+		}
+		if time.Since(start) > 2*time.Minute {
 			return fmt.Errorf("the jobs named %s have not ended; run `scancel --name %[1]s`", w.name)
-		} else if _, err := ask(ctx, "", "scancel", "--name="+w.name, "--user="+strconv.Itoa(os.Getuid())); err != nil {
+		}
+		if _, err := ask(ctx, "", "scancel", "--name="+w.name, "--user="+strconv.Itoa(os.Getuid())); err != nil {
 			return err
 		}
 	}
