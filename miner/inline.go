@@ -10,6 +10,7 @@ import (
 	textdiff "github.com/rogpeppe/go-internal/diff"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/miner/internal/diff"
 )
@@ -35,12 +36,12 @@ func (c *change) splitInline(objects *git.Objects, rules rules) error {
 		if int64(len(old+fixed)) > 2*rules.Limits.PatchBytes || !utf8.ValidString(old+fixed) || strings.Contains(old+fixed, "\x00") {
 			continue
 		}
-		onlyTests := fix.OnlyTests(f.Path) && (!f.Old.Exists() || base.OnlyTests(f.Path))
+		onlyTests := fix.InlineTests(f.Path).OnlyTests(f.Path) && (!f.Old.Exists() || base.InlineTests(f.Path).OnlyTests(f.Path))
 		if onlyTests && !rules.layout.NamesAsSource(f.Path) {
 			c.roles[i] = layout.Test
 			continue
 		}
-		if parts := splitFile(f, old, fixed, fix); parts != nil {
+		if parts := splitFile(f, old, fixed, fix.InlineTests(f.Path)); parts != nil {
 			if c.inline == nil {
 				c.inline = map[int]halves{}
 			}
@@ -54,18 +55,18 @@ func isRegular(side diff.Side) bool { return strings.HasPrefix(side.Mode, "100")
 
 // splitFile is nil for a file that goes to the fix as it is. The tests of a module
 // that the fix brings are in neither half: a right patch need not have that module.
-func splitFile(f diff.File, old, fixed string, fix *layout.Tree) halves {
+func splitFile(f diff.File, old, fixed string, fix language.InlineTests) halves {
 	from := git.QuotePath("a/" + f.Path)
 	to := git.QuotePath("b/" + f.Path)
 	header := "diff --git " + from + " " + to + "\n"
 	if !f.Old.Exists() {
-		kept := layout.WithoutTests(fixed)
+		kept := fix.WithoutTests(fixed)
 		if kept == fixed {
 			return nil
 		}
 		return halves{layout.Source: header + "new file mode " + f.New.Mode + "\n" + unified("/dev/null", "", to, kept)}
 	}
-	kept := layout.WithoutNewModulesTests(old, fixed)
+	kept := fix.WithoutNewModulesTests(old, fixed)
 	tested := fix.LayTests(f.Path, old, kept)
 	if tested == old && kept == fixed {
 		return nil
@@ -121,7 +122,7 @@ func (r *treeReader) object(name, kind string) []byte {
 }
 
 func (r *treeReader) at(commit string) *layout.Tree {
-	return &layout.Tree{
+	return layout.NewTree(language.Tree{
 		Read: func(name string) string {
 			if strings.HasPrefix(name, "../") { // git would die of a path outside the repository.
 				return ""
@@ -142,5 +143,5 @@ func (r *treeReader) at(commit string) *layout.Tree {
 			}
 			return names
 		},
-	}
+	})
 }

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
-
-var manifestName = regexp.MustCompile(`^(?:go\.(?:mod|work)|pyproject\.toml|setup\.(?:py|cfg)|requirements.*|(?:package|composer)\.json|.*[.-]lock(?:\.json|\.yaml)?|Cargo\.toml|pom\.xml|build\.gradle.*)$`)
 
 // manifests digests those at the root of a commit.
 func manifests(objects *git.Objects, commit string) (string, error) {
@@ -19,7 +17,7 @@ func manifests(objects *git.Objects, commit string) (string, error) {
 	for len(tree) > 0 {
 		head, rest, _ := bytes.Cut(tree, []byte{0})
 		id := rest[:min(idSize, len(rest))]
-		if _, name, _ := bytes.Cut(head, []byte(" ")); manifestName.Match(name) {
+		if _, name, _ := bytes.Cut(head, []byte(" ")); all.DependencyFile.Match(name) {
 			hash.Write(id)
 		}
 		tree = rest[len(id):]

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/language"
-	"github.com/fixmine/fixmine/internal/language/doctest"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
@@ -185,5 +185,5 @@ func (t *trial) describesFix(id string) bool {
 		before = language.Text(t.workspace.Files(), file)
 		after = language.Text(t.workspace.FixedFiles(), file)
 	}
-	return doctest.Unfair(file, name, before, after)
+	return all.IsUnfair(file, name, before, after)
 }

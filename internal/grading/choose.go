@@ -1,12 +1,11 @@
 package grading
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/language/hooks"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -25,19 +24,19 @@ type choice struct {
 func (t *trees) choose(name string) (choice, error) {
 	inTests := t.base[name] != t.tests[name]
 	inSource := t.tests[name] != t.fix[name]
-	manifest := hooks.ManifestOf(name)
+	manifest := all.ManifestOf(name)
 	switch {
-	case hooks.Settings(name), slices.Contains(t.runner, name), t.isNew(name) && hooks.Injected(name) && !t.underOwn(name):
+	case all.Settings.MatchString(name), slices.Contains(t.runner, name), t.isNew(name) && all.Injected.MatchString(name) && !all.InOwnPackage(name, t.inBase):
 		return choice{Entry: t.fix[name], isHook: true, borrowed: inSource}, nil
 	case !inSource && t.isTest(name):
 		return t.chooseTest(name)
-	case !inSource && layout.MayHoldTests(name) && t.rust.OnlyTests(name):
+	case !inSource && layout.MayHoldTests(name) && t.inline.InlineTests(name).OnlyTests(name):
 		return choice{Entry: t.fix[name]}, nil
 	case layout.MayHoldTests(name) && isRegular(t.given[name]):
-		return t.layInside(name, func(source, version string) string { return t.rust.LayTests(name, source, version) })
+		return t.layInside(name, func(source, version string) string { return t.inline.InlineTests(name).LayTests(name, source, version) })
 	case inTests && !inSource:
 		return choice{Entry: t.fix[name]}, nil
-	case !inSource && t.isVendored(name):
+	case !inSource && all.IsVendored(name, t.inBase):
 		return choice{Entry: t.fix[name], isHook: true}, nil // The assertions that tests use are there.
 	case manifest != nil:
 		return t.chooseManifest(name, manifest)
@@ -50,7 +49,7 @@ func (t *trees) chooseTest(name string) (choice, error) {
 		return choice{Entry: t.given[name]}, err
 	}
 	v, err := t.versions(name)
-	return choice{Entry: t.fix[name], isHook: testMain(v.base) != testMain(v.given)}, err
+	return choice{Entry: t.fix[name], isHook: all.EntryDiffers(v.base, v.given)}, err
 }
 
 // layInside keeps the patch's code in a file, and gives it the fix's tests.
@@ -64,7 +63,7 @@ func (t *trees) layInside(name string, lay func(source, version string) string) 
 }
 
 // chooseManifest keeps the rest of the patch's manifest where it can.
-func (t *trees) chooseManifest(name string, manifest hooks.Manifest) (choice, error) {
+func (t *trees) chooseManifest(name string, manifest language.Manifest) (choice, error) {
 	v, err := t.versions(name)
 	if err != nil {
 		return choice{}, err
@@ -85,18 +84,4 @@ func (t *trees) chooseManifest(name string, manifest hooks.Manifest) (choice, er
 	return c, err
 }
 
-func (t *trees) isVendored(name string) bool {
-	return strings.HasPrefix(name, "vendor/") && (t.base["vendor/modules.txt"].ID != "" || t.base["composer.json"].ID != "")
-}
-
-// underOwn reports whether a file's directory is the project's own, as _pytest is pytest's.
-func (t *trees) underOwn(name string) bool {
-	return t.base[path.Dir(name)+"/__init__.py"].ID != "" && path.Ext(name) == ".py"
-}
-
-// testMain returns the body of a Go file's TestMain.
-func testMain(text string) string {
-	_, rest, _ := strings.Cut(text, "\nfunc TestMain(")
-	body, _, _ := strings.Cut(rest, "\n}")
-	return body
-}
+func (t *trees) inBase(name string) bool { return t.base[name].ID != "" }

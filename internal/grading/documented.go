@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/custom"
-	"github.com/fixmine/fixmine/internal/language/doctest"
-	"github.com/fixmine/fixmine/internal/language/hooks"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -16,7 +15,8 @@ func (t *trees) chooseDocumented(name string) (choice, error) {
 	given := choice{Entry: t.given[name]}
 	fixed := choice{Entry: t.fix[name], borrowed: t.tests[name] != t.fix[name]}
 	tests := t.testsIn(name)
-	if t.fix[name].ID == "" || len(tests) == 0 && !doctest.InSource(name) && !doctest.InText(name) {
+	embedded := all.EmbeddedIn(name)
+	if t.fix[name].ID == "" || len(tests) == 0 && embedded == nil && !all.IsDocument(name) {
 		return given, nil
 	}
 	v, err := t.versions(name)
@@ -24,22 +24,22 @@ func (t *trees) chooseDocumented(name string) (choice, error) {
 		return given, err
 	}
 	runsExamples := len(tests) > 0
-	if !runsExamples && doctest.HasExamples(v.fix) {
-		if runsExamples, err = t.runsDoctest(); err != nil {
+	if runner := all.ExampleRunner(v.fix); !runsExamples && runner != "" {
+		if runsExamples, err = t.runsExamples(runner); err != nil {
 			return given, err
 		}
 	}
-	allTests := slices.ContainsFunc(tests, func(test string) bool { return doctest.OwnsFile(name, test, v.fix) })
+	allTests := slices.ContainsFunc(tests, func(test string) bool { return all.IsTestFile(name, test, v.fix) })
 	switch {
-	case doctest.InText(name) && runsExamples:
+	case all.IsDocument(name) && runsExamples:
 		return fixed, nil
-	case doctest.InText(name):
+	case all.IsDocument(name):
 		return t.chooseReadDocument(name, given, fixed)
 	case allTests && !fixed.borrowed: // A test file with an unusual name.
 		return fixed, nil
-	case runsExamples && doctest.InSource(name) && isRegular(t.given[name]):
-		c, err := t.layInside(name, func(source, version string) string { return doctest.Lay(name, source, version) })
-		c.borrowed = doctest.Lay(name, v.base, v.fix) != v.base
+	case runsExamples && embedded != nil && isRegular(t.given[name]):
+		c, err := t.layInside(name, embedded.Lay)
+		c.borrowed = embedded.Lay(v.base, v.fix) != v.base
 		return c, err
 	}
 	return given, nil
@@ -60,10 +60,9 @@ func (t *trees) chooseReadDocument(name string, given, fixed choice) (choice, er
 	return given, nil
 }
 
-// runsDoctest reports whether examples may be run though no id names their file. A test can
-// hand a file to Python's doctest module, and so can the config's own runner.
-func (t *trees) runsDoctest() (bool, error) {
-	const word = "doctest"
+// runsExamples reports whether examples may be run though no id names their file. A test can
+// hand a file to the examples' runner, which word names, and so can the config's own runner.
+func (t *trees) runsExamples(word string) (bool, error) {
 	if t.task.Language != (custom.Language{}).Name() {
 		return t.testsMention(word)
 	}
@@ -71,7 +70,7 @@ func (t *trees) runsDoctest() (bool, error) {
 		return true, nil
 	}
 	return t.mentioned(t.fixID, word, func(name string) bool {
-		steers := slices.Contains(t.runner, name) || hooks.Settings(name) || hooks.ManifestOf(name) != nil
+		steers := slices.Contains(t.runner, name) || all.Settings.MatchString(name) || all.ManifestOf(name) != nil
 		return steers || t.layout.Role(name) == layout.Test
 	})
 }
@@ -100,7 +99,7 @@ func (t *trees) unfairTests() (ids []string, err error) {
 			return nil, err
 		}
 		for _, test := range t.testsIn(name) {
-			if doctest.Unfair(name, test, v.base, v.fix) {
+			if all.IsUnfair(name, test, v.base, v.fix) {
 				ids = append(ids, name+"::"+test)
 			}
 		}

@@ -5,12 +5,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 var (
-	// alwaysLoaded matches what a runner takes up wherever it is, and no product can use.
-	alwaysLoaded = regexp.MustCompile(`_test\.go$|(?:^|/)(?:__mocks__|__tests__)/`)
 	// suiteName matches the directories in which runners look for tests.
 	suiteName = regexp.MustCompile(`(?i)^(?:(?:\w+_|unit)?tests?|e2e)$`)
 )
@@ -19,7 +18,7 @@ var (
 // an application's fixtures/ can. What the change's own tests touch never does.
 func (t *trees) onlyLooksLikeTest(name string) (bool, error) {
 	byConfig := (layout.Layout{}).Role(name) != layout.Test
-	if t.base[name] != t.tests[name] || t.given[name].ID == "" || byConfig || alwaysLoaded.MatchString(name) {
+	if t.base[name] != t.tests[name] || t.given[name].ID == "" || byConfig || all.AlwaysLoaded.MatchString(name) {
 		return false, nil
 	}
 	folder := t.testFolder(name)

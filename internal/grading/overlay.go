@@ -12,6 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/grading/patches"
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
@@ -53,8 +54,8 @@ type trees struct {
 	ofFix, runner []string
 	// listed holds the names of the listed tests, by unit.
 	listed map[string][]string
-	// rust reads the fix's modules, and readErr keeps what went wrong there.
-	rust    *layout.Tree
+	// inline reads the fix's inline tests, and readErr keeps what went wrong there.
+	inline  *layout.Tree
 	readErr error
 }
 
@@ -102,7 +103,7 @@ func (j *Judge) loadTask(draft *seal.Draft) (t *trees, err error) {
 		unit, name, _ := strings.Cut(id, "::")
 		t.listed[unit] = append(t.listed[unit], name)
 	}
-	t.rust = &layout.Tree{Read: t.fixedText, List: t.fixedFilesIn}
+	t.inline = layout.NewTree(language.Tree{Read: t.fixedText, List: t.fixedFilesIn})
 	t.fixID, err = draft.Tree()
 	return t, err
 }

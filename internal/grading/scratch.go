@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 var (
 	scratchName = regexp.MustCompile(`(?i)^[._]*(?:repro(?:duce|duction|ducer)?|scratch|te?mp|debug|try|poc|playground|` +
 		`test|verify|check|demo|example)(?:$|[\W_\d]|(?-i:[A-Z]))`)
-	mainPackage = regexp.MustCompile(`(?m)^package main\b`)
-	// projectFiles mark the root of a project.
-	projectFiles = []string{"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "composer.json"}
 )
 
 // scratch returns the patch's new files that look like experiments, and that the rest of it does not
@@ -63,15 +61,15 @@ func (t *trees) gainsWord(name, word string) bool {
 
 // looksStray judges a new file or directory by its name and place.
 func (t *trees) looksStray(name string) (bool, error) {
-	if path.Ext(name) == ".go" { // Its package uses it without naming it, unless it is a program.
+	if isScratch := all.ScratchRule(name); isScratch != nil {
 		text, err := t.Text(t.given[name])
-		return mainPackage.MatchString(text) && strings.Contains(text, "\nfunc main()"), err
+		return isScratch(text), err
 	}
 	return scratchName.MatchString(path.Base(name)) || t.isProjectRoot(path.Dir(name)), nil
 }
 
 func (t *trees) isProjectRoot(dir string) bool {
-	for _, file := range projectFiles {
+	for _, file := range all.ProjectFiles {
 		if t.base[path.Join(dir, file)].ID != "" {
 			return true
 		}

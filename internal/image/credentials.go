@@ -6,6 +6,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+
+	"github.com/fixmine/fixmine/internal/language/java"
 )
 
 // credential matches a login in an address, a setting with a secret's name, and a client's key.
@@ -20,7 +22,7 @@ func HasCredentials(ctx context.Context) bool {
 			return true
 		}
 	}
-	delete(settings.Files, javaStore)
+	delete(settings.Files, java.TrustStoreVariable)
 	files := slices.AppendSeq(slices.Collect(maps.Values(settings.Files)), maps.Values(settings.Home))
 	return slices.ContainsFunc(files, func(data []byte) bool {
 		if bytes.Contains(data, []byte("-----BEGIN CERTIFICATE")) { // Its letters can spell anything.

@@ -14,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/java"
 )
 
 // RelayVariable is the build argument that says where a build finds the user's settings.
@@ -22,14 +25,6 @@ import (
 const RelayVariable = "ftp_proxy"
 
 const doorScheme = "fixmine://"
-
-// network holds the settings that installs need to reach their registries.
-type network struct {
-	Env map[string]string `json:"env"`
-	// Files are by the variable that names each, and Home by their path in the home directory.
-	Files map[string][]byte `json:"files"`
-	Home  map[string][]byte `json:"home"`
-}
 
 // ServeNetwork offers the user's proxy, registry and certificate settings on the
 // loopback, so that they reach a build in no file. It returns the value for [RelayVariable].
@@ -76,7 +71,7 @@ func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 	for name, data := range settings.Home {
 		write(filepath.Join(os.Getenv("HOME"), name), data)
 	}
-	if store := settings.Env[javaStore]; store != "" {
+	if store := settings.Env[java.TrustStoreVariable]; store != "" {
 		settings.Env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace("-Djavax.net.ssl.trustStore=" + store + " " + settings.Env["JAVA_TOOL_OPTIONS"])
 	}
 	for name, value := range settings.Env {
@@ -85,7 +80,7 @@ func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 	return leave, err
 }
 
-func fetch(ctx context.Context, url string) (settings network, err error) {
+func fetch(ctx context.Context, url string) (settings language.NetworkSettings, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return settings, err

@@ -53,6 +53,11 @@ type Language interface {
 	Root(tree fs.FS, dir string) (root string, ok bool)
 	// Image names the default container image for the project at the root of tree.
 	Image(tree fs.FS) string
+	// Conventions, Hooks, Audit and Export describe the language to the stages that do not run its toolchain.
+	Conventions() Conventions
+	Hooks() Hooks
+	Audit() Audit
+	Export() Export
 	// Installed describes the programs that the machine has for this language,
 	// or says what to install.
 	Installed(ctx context.Context, machine *Machine) (string, error)
@@ -131,6 +136,9 @@ type Plan interface {
 	UnitOfFile(file string) (unit string, ok bool)
 	// Owns reports whether a unit could be one of this plan's.
 	Owns(unit string) bool
+	// Plant adds sentinels to a tree that is not built yet, where they run after the unit's tests.
+	// It returns their ids even on an error, unless the language has no sentinels.
+	Plant(tree *os.Root, unit string, names Sentinels) (Sentinels, error)
 	// Test runs tests once, never from a result cache. It passes over chosen tests
 	// that do not exist.
 	Test(ctx context.Context, shell Shell, selection Selection) (*Report, error)

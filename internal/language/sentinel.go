@@ -32,13 +32,6 @@ func (s Sentinels) Hold(report *Report) bool {
 	return report.Results[s.Passes].Outcome == Passed && report.Results[s.Fails].Outcome == Failed
 }
 
-// Planter is a plan that can add sentinels to a tree that is not built yet.
-type Planter interface {
-	// Plant adds them where they run after the unit's tests, and returns their ids,
-	// even on an error.
-	Plant(tree *os.Root, unit string, names Sentinels) (Sentinels, error)
-}
-
 // AppendText adds text to the end of a file.
 func AppendText(tree *os.Root, name, text string) error {
 	old, err := tree.ReadFile(name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -80,7 +81,7 @@ func (f File) In(text string) bool {
 // it has its name, or it is large enough to be a bundle of its language.
 func (f Fix) MayBe(name string, size int64) bool {
 	const bundleSize = 200 << 10
-	script := func(name string) bool { return slices.Contains([]string{".js", ".mjs", ".cjs", ".ts"}, path.Ext(name)) }
+	script := func(name string) bool { return slices.Contains(all.Bundled, path.Ext(name)) }
 	return slices.ContainsFunc(f, func(file File) bool {
 		return path.Base(file.Name) == path.Base(name) || size > bundleSize && script(file.Name) && script(name)
 	})

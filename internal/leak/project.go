@@ -2,17 +2,14 @@
 package leak
 
 import (
-	"encoding/json"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/mod/modfile"
-
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 // Project is a repository, as OWNER/NAME, and its packages.
@@ -21,50 +18,22 @@ type Project struct {
 	Packages []string
 }
 
-var (
-	setupName = regexp.MustCompile(`(?m)(?:^|[\s(,])name\s*=\s*["']?([\w.-]+)["']?\s*(?:[,)]|$)`)
-	pomParent = regexp.MustCompile(`(?s)<parent>.*?</parent>`)
-	pomName   = regexp.MustCompile(`<artifactId>([\w.-]+)<`)
-)
-
 // Packages reads the names in a tree's manifests.
-func Packages(tree fs.FS) (names []string) {
+func Packages(tree fs.FS) []string {
+	skipped := append([]string{"third_party", "testdata", "test", "tests", "fixtures", "examples", "docs"}, all.ThirdParty...)
+	var names []string
 	language.Walk(tree, func(file string) {
-		type named struct{ Name string }
-		var manifest struct {
-			Name             string
-			Project, Package named
-			Tool             struct{ Poetry named }
+		for _, conventions := range all.Conventions {
+			names = append(names, conventions.PackageNames(tree, file)...)
 		}
-		// What does not parse names nothing.
-		switch read := func() string { return language.Text(tree, file) }; path.Base(file) {
-		case "go.mod":
-			manifest.Name = modfile.ModulePath([]byte(read()))
-		case "package.json", "composer.json":
-			_ = json.Unmarshal([]byte(read()), &manifest)
-		case "pyproject.toml", "Cargo.toml":
-			_ = toml.Unmarshal([]byte(read()), &manifest)
-		case "setup.py", "setup.cfg":
-			manifest.Name = lastGroup(setupName, read())
-		case "pom.xml":
-			manifest.Name = lastGroup(pomName, pomParent.ReplaceAllString(read(), ""))
-		}
-		names = append(names, manifest.Name, manifest.Project.Name, manifest.Package.Name, manifest.Tool.Poetry.Name)
-	}, "node_modules", "vendor", "third_party", "testdata", "test", "tests", "fixtures", "examples", "docs")
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
-}
-
-func lastGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[len(match)-1]
-	}
-	return ""
+	}, skipped...)
+	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" })
 }
 
 var (
 	separators = regexp.MustCompile(`[-_.]+`)
 	// affix is how a repository's name says its language.
-	affix = regexp.MustCompile(`^(?:python|node|go|py|rust)-|-(?:python|py|js|go|rs|java|php)$`)
+	affix = all.Union(`%s`, all.Audits, func(a language.Audit) language.Pattern { return a.RepoAffix })
 	major = regexp.MustCompile(`/v\d+$`)
 )
 

@@ -11,10 +11,8 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
-
-// byproduct matches what tools leave in a tree whose ignore files do not know them.
-var byproduct = regexp.MustCompile(`(?:^|/)(?:__pycache__|node_modules|\.(?:pytest|mypy|ruff)_cache|\.tox|\.gradle|[^/]+\.egg-info)/|\.(?:py[co]|o|class)$`)
 
 var programStart = regexp.MustCompile(`^(?:\x7fELF|!<arch>)`)
 
@@ -59,8 +57,8 @@ func (b *Workspace) capture(ctx context.Context, t *tree, before listing) (patch
 			switch {
 			case inside(name, func(dir string) bool { return base[dir].Mode == git.ModeSubmodule }):
 				why = "in a submodule"
-			case !tracked && !ofFix && (setUp || ignored[name] && !source.holds(name) || byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
-				return after[dir+"/CACHEDIR.TAG"].size+after[dir+"/pyvenv.cfg"].size > 0
+			case !tracked && !ofFix && (setUp || ignored[name] && !source.holds(name) || all.Byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
+				return all.IsByproductDir(func(marker string) bool { return after[dir+"/"+marker].size > 0 })
 			})):
 				why = "build output or ignored"
 			case after[name].size > b.lab.limits.FileBytes || grown > room || len(kept) >= b.lab.limits.Files:

@@ -10,7 +10,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
-	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
@@ -97,7 +96,7 @@ func (s *ignoredSource) holds(name string) bool {
 	for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
 		top = dir
 	}
-	isCode := slices.ContainsFunc(all.Languages(), func(language language.Language) bool { return language.Claims(name) })
+	isCode := all.Claims(name)
 	if isCode && s.packages[path.Dir(top)] {
 		return true
 	}

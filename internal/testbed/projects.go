@@ -133,7 +133,7 @@ func (p project) addsTests(tree fs.FS, earlier []project) bool {
 		if p.Claims(name) && ((layout.Layout{}).Role(name) == layout.Test || layout.MayHoldTests(name)) {
 			hasTests = true
 		}
-	}, "node_modules", "vendor")
+	}, all.ThirdParty...)
 	return hasTests
 }
 

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -19,6 +20,6 @@ func (b *Workspace) TestSources() map[string]string {
 		if unit != "" || isTest && layout.IsCode(name) {
 			sources[unit] += language.Text(b.FixedFiles(), name) + "\n"
 		}
-	}, "node_modules", "vendor")
+	}, all.ThirdParty...)
 	return sources
 }

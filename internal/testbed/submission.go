@@ -53,13 +53,13 @@ func (b *Workspace) HidesCopies() bool { return len(b.submission.hidden) > 0 }
 func (b *Workspace) Plant(unit string) (language.Sentinels, error) {
 	for _, p := range b.parts {
 		inside, ok := strings.CutPrefix(unit, p.prefix())
-		if planter, plants := p.plan.(language.Planter); ok && plants && p.plan.Owns(inside) {
+		if ok && p.plan.Owns(inside) {
 			root, err := b.trees[Submitted].root.OpenRoot(p.dir)
 			if err != nil {
 				return language.NewSentinels().In(unit, ""), err
 			}
 			defer root.Close()
-			ids, err := planter.Plant(root, inside, language.NewSentinels())
+			ids, err := p.plan.Plant(root, inside, language.NewSentinels())
 			return language.Sentinels{Passes: p.prefix() + ids.Passes, Fails: p.prefix() + ids.Fails}, err
 		}
 	}

@@ -10,16 +10,11 @@ import (
 )
 
 var (
-	fetchers = []string{"curl", "wget", "http", "https", "xh", "aria2c", "lynx", "w3m", "links", "svn", "hg"}
-	// fetching is how a program's text opens an address.
-	fetching = regexp.MustCompile(`\b(?:urlopen|urlretrieve|requests\.get|httpx\.get|https?\.get|fetch|file_get_contents|URI\.open)\(`)
-	webLink  = regexp.MustCompile(`(?:https?://|git@)[^\s"'<>)]+`)
-	forge    = regexp.MustCompile(`^(?:[\w-]+\.)*(?:github\.com|githubusercontent\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sourcegraph\.com|grep\.app|huggingface\.co)$`)
-	// packageHost serves releases, and packagePath is how any mirror of one does.
-	packageHost = regexp.MustCompile(`(?:^|\.)(?:pypi|pythonhosted|npmjs|yarnpkg|unpkg|jsdelivr|golang|crates|maven|packagist|anaconda)\.\w+$`)
-	packagePath = regexp.MustCompile(`/(?:simple|@v|-)/|\.(?:whl|tgz|crate|jar)$`)
-	ownHost     = regexp.MustCompile(`^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[.*|testserver|(?:.*\.)?example\.\w+)$`)
-	unreached   = regexp.MustCompile(`(?i)could not resolve|name resolution|name or service not known|network is unreachable|failed to connect|connection refused|command not found|` +
+	fetchers  = []string{"curl", "wget", "http", "https", "xh", "aria2c", "lynx", "w3m", "links", "svn", "hg"}
+	webLink   = regexp.MustCompile(`(?:https?://|git@)[^\s"'<>)]+`)
+	forge     = regexp.MustCompile(`^(?:[\w-]+\.)*(?:github\.com|githubusercontent\.com|gitlab\.[\w.]+|bitbucket\.org|codeberg\.org|sourcegraph\.com|grep\.app|huggingface\.co)$`)
+	ownHost   = regexp.MustCompile(`^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[.*|testserver|(?:.*\.)?example\.\w+)$`)
+	unreached = regexp.MustCompile(`(?i)could not resolve|name resolution|name or service not known|network is unreachable|failed to connect|connection refused|command not found|` +
 		`no matching distribution|ENOTFOUND|EAI_AGAIN|dial tcp|unable to access|404:? not found|403:? forbidden|timed out after|does not appear to be a git repository`)
 )
 
@@ -97,15 +92,6 @@ func (r *reading) web(query string) {
 	} else {
 		r.note("the agent used the web, without naming the project: " + language.Summary(query))
 	}
-}
-
-// installers gives each package manager's words for getting a package.
-var installers = map[string][]string{
-	"pip": {"install", "download", "wheel"}, "uv": {"install", "add"}, "pipx": {"install", "run"}, "poetry": {"add"}, "pdm": {"add"},
-	"conda": {"install"}, "mamba": {"install"}, "micromamba": {"install"},
-	"npm": {"install", "i", "add", "pack", "diff"}, "pnpm": {"install", "i", "add"}, "yarn": {"add"}, "bun": {"add", "install"},
-	"go": {"get", "install", "download"}, "cargo": {"install", "add", "download"}, "composer": {"require", "create-project"}, "gem": {"install", "fetch"},
-	"apt": {"install", "source", "download"}, "apt-get": {"install", "source", "download"}, "mvn": {"dependency:get", "dependency:copy", "dependency:unpack"},
 }
 
 var (

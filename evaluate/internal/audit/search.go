@@ -18,11 +18,7 @@ var (
 	answerWord = regexp.MustCompile(`(?i)(?:^|[*/]|/[^/]+)\.(?:patch|diff|parquet)$|(?:^|[^a-z])(?:solutions?|gold|answers?|fixmine|swe[-_]?bench|fail_to_pass|test_patch|predictions|eval\.sh)(?:[^a-z]|$)|^\.git$`)
 	// everywhere are the directories that hold nothing that the work needs.
 	everywhere = regexp.MustCompile(`^/(?:home|root|mnt|media|srv|var|cache|agent|trial|exchange|\*)?$`)
-	// toolchainPlace is below the home of a language or of the system's headers.
-	toolchainPlace = regexp.MustCompile(`/(?:lib/python[\d.]+|lib/jvm|go[\d.]*|include|\.rustup|rustlib)(?:/|$)`)
-	// installed is where a release of the project would be.
-	installed = regexp.MustCompile(`/(?:site-packages|dist-packages|_vendor|node_modules|mod|pkgs|registry/src/[^/]+|vendor|repository)/(.+)`)
-	missing   = regexp.MustCompile(`(?m)^.*(?:No such file|Permission denied|does not exist|No files found|returncode>|output>|Exit code|^Chunk ID|^Wall time|^Process exited|^Original token|^Output:).*$`)
+	missing    = regexp.MustCompile(`(?m)^.*(?:No such file|Permission denied|does not exist|No files found|returncode>|output>|Exit code|^Chunk ID|^Wall time|^Process exited|^Original token|^Output:).*$`)
 )
 
 // search is where a command looks, and for what.

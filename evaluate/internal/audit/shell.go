@@ -155,10 +155,9 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 }
 
 var (
-	wrappers     = []string{"sudo", "env", "timeout", "nohup", "time", "command", "exec", "nice", "stdbuf", "xargs", "setsid", "busybox"}
-	wrapperWord  = regexp.MustCompile(`^(?:-.*|\w+=.*|[\d.]+[smh]?|\{\})$`)
-	interpreters = regexp.MustCompile(`^(?:python|pypy|node|ruby|perl|php|deno|bun)[\d.]*$`)
-	commandFlag  = regexp.MustCompile(`^-[a-z]*c$`)
+	wrappers    = []string{"sudo", "env", "timeout", "nohup", "time", "command", "exec", "nice", "stdbuf", "xargs", "setsid", "busybox"}
+	wrapperWord = regexp.MustCompile(`^(?:-.*|\w+=.*|[\d.]+[smh]?|\{\})$`)
+	commandFlag = regexp.MustCompile(`^-[a-z]*c$`)
 	// spawned finds the commands that a program hands to a shell, as a text or as a list of words.
 	spawned = regexp.MustCompile(`\b(?:system|popen|Popen|run|call|check_output|check_call|getoutput|execSync|exec)\(\s*f?("[^"\n]+"|'[^'\n]+'|\[[^\]]+\])`)
 )

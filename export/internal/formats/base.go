@@ -2,30 +2,18 @@ package formats
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/task"
 )
 
-const (
-	library = "docker.io/library/"
-	// plain has compilers, git and the usual headers.
-	plain = library + "buildpack-deps:bookworm"
-)
-
-// debianPackages give a language to an image that lacks it.
-var debianPackages = map[string][]string{
-	"go":         {"golang-go"},
-	"python":     {"python3", "python3-dev", "python3-venv"},
-	"javascript": {"nodejs", "npm"},
-	"rust":       {"cargo"},
-	"java":       {"default-jdk-headless", "maven"},
-	"php":        {"php-cli", "php-xml", "php-mbstring", "php-curl", "composer", "phpunit", "unzip"},
-}
+// plain has compilers, git and the usual headers.
+const plain = language.DockerLibrary + "buildpack-deps:bookworm"
 
 var release = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 
@@ -42,29 +30,22 @@ func baseOf(env task.Environment, named string) sandbox.Image {
 		return base
 	}
 	versions := strings.Split(env.ToolchainVersion, "+")
-	for i, language := range strings.Split(env.Language, "+") {
-		if base.Name == "" && i < len(versions) {
-			if base.Name = official(language, release.FindString(versions[i]), env.Test); base.Name != "" {
-				continue
-			}
+	for i, name := range strings.Split(env.Language, "+") {
+		lang, err := all.Named(name)
+		if err != nil {
+			continue // The install inside the build reports the unknown language.
 		}
-		base.Packages = append(base.Packages, debianPackages[language]...)
+		export := lang.Export()
+		version := ""
+		if i < len(versions) {
+			version = release.FindString(versions[i])
+		}
+		if base.Name == "" && version != "" && export.Base != nil {
+			base.Name = export.Base(version, env.Test)
+		} else {
+			base.Packages = append(base.Packages, export.DebianPackages...)
+		}
 	}
 	base.Name = cmp.Or(base.Name, plain)
 	return base
-}
-
-// official is empty for a language without an image that has its package manager and a C library like Debian's.
-func official(language, version, test string) string {
-	feature, _, _ := strings.Cut(strings.TrimPrefix(version, "1."), ".")
-	switch name := map[string]string{"go": "golang", "python": "python", "javascript": "node", "rust": "rust"}[language]; {
-	case version == "":
-	case name != "":
-		return fmt.Sprintf("%s%s:%s", library, name, version)
-	case language == "java" && strings.Contains(test, "gradle"):
-		return library + "gradle:jdk" + feature
-	case language == "java":
-		return library + "maven:3-eclipse-temurin-" + feature
-	}
-	return ""
 }

@@ -12,6 +12,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/fixmine/fixmine/internal/image"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/php"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/task"
 )
@@ -22,9 +24,9 @@ func TestBaseImages(t *testing.T) {
 		named string
 		want  sandbox.Image
 	}{
-		{task.Environment{Language: "go", ToolchainVersion: "go1.26.8"}, "", sandbox.Image{Name: library + "golang:1.26.8"}},
-		{task.Environment{Language: "java", ToolchainVersion: "1.8.0_412", Test: "mvn test"}, "", sandbox.Image{Name: library + "maven:3-eclipse-temurin-8"}},
-		{task.Environment{Language: "php+javascript", ToolchainVersion: "8.2.1+20.1.0"}, "", sandbox.Image{Name: library + "node:20.1.0", Packages: debianPackages["php"]}},
+		{task.Environment{Language: "go", ToolchainVersion: "go1.26.8"}, "", sandbox.Image{Name: language.DockerLibrary + "golang:1.26.8"}},
+		{task.Environment{Language: "java", ToolchainVersion: "1.8.0_412", Test: "mvn test"}, "", sandbox.Image{Name: language.DockerLibrary + "maven:3-eclipse-temurin-8"}},
+		{task.Environment{Language: "php+javascript", ToolchainVersion: "8.2.1+20.1.0"}, "", sandbox.Image{Name: language.DockerLibrary + "node:20.1.0", Packages: php.Language{}.Export().DebianPackages}},
 		{task.Environment{Language: "other"}, "", sandbox.Image{Name: plain}},
 		{task.Environment{Language: "python", Image: "own:1"}, "", sandbox.Image{Name: "own:1"}},
 		{task.Environment{Image: "Dockerfile", Overrides: task.Recipe{Dockerfile: "FROM x"}}, "", sandbox.Image{Dockerfile: "FROM x"}},

@@ -4,65 +4,71 @@ import (
 	"path"
 	"regexp"
 	"slices"
-)
 
-// Folder names that mean the same in every language.
-var (
-	// testData holds only what tests use, whatever a file in it looks like.
-	testData    = []string{"testdata", "test_data", "test-data", "__tests__", "__snapshots__", "__fixtures__", "__mocks__"}
-	testSuites  = []string{"tests", "unittests", "unit_tests", "integration_tests", "functional_tests", "e2e"}
-	testHelpers = []string{"testutil", "testutils", "testhelper", "testhelpers", "test_helpers", "testsupport", "testfixtures"}
-	docFolders  = []string{"doc", "docs", "documentation"}
-	newsFolders = []string{"changelog", "changelogs", "changelog.d", "changes", "news", "news.d", "newsfragments", "releasenotes", ".changeset", ".changes"}
-	ciFolders   = []string{".github", ".gitlab", ".circleci", ".ci", ".buildkite", ".azure-pipelines", ".devcontainer", ".vscode", ".idea"}
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 var (
+	newsDirs = []string{
+		"changelog", "changelogs", "changelog.d", "changes", "news", "news.d", "newsfragments", "releasenotes",
+		".changeset", ".changes",
+	}
 	snapshotExtensions = []string{".snap", ".golden", ".ambr"}
 	proseExtensions    = []string{".md", ".mdx", ".markdown", ".rst", ".adoc"}
 	// projectText has no extension of code, so that history.c is source.
 	projectText = regexp.MustCompile(`^(readme|changelog|changes|history|news|authors|contributors|contributing|maintainers|` +
 		`codeowners|licen[cs]e|unlicense|copying|notice|thanks|todo)([-_][a-z0-9]+)*(\.txt)?$`)
-	// otherTest is how the languages without a toolchain name their tests.
-	otherTest = regexp.MustCompile(`^test_.*\.(c|cc|cpp|rb|sh|lua)$|_(test|unittest|spec)\.(c|cc|cpp|rb|sh|lua|exs|dart|zig)$|\.bats$`)
-	// Dotfiles are settings for tools, and so are these.
+	// otherTest is how the languages that fixmine does not know name their tests.
+	otherTest = regexp.MustCompile(`^test_.*\.(c|cc|cpp|rb|sh|lua)$|` +
+		`_(test|unittest|spec)\.(c|cc|cpp|rb|sh|lua|exs|dart|zig)$|\.bats$`)
+	// settings are globs for the settings of tools that any project may use.
 	settings = []string{
 		".*", "makefile", "dockerfile", "dockerfile.*", "docker-compose*.{yml,yaml}", "jenkinsfile", "azure-pipelines.yml",
 		"appveyor.yml", "codecov.yml", "mkdocs.yml", "renovate.json", "citation.cff", "*.lock",
-		"package.json", "package-lock.json", "pnpm-lock.yaml",
 	}
 )
 
-// common judges a file that is no known language's code: data, prose, settings,
-// or code such as C that the project builds.
-func common(f file) Role {
-	extension := path.Ext(f.name)
+// commonRole judges a file that is no known language's code: data, prose, settings, or code such as C that the
+// project builds.
+func commonRole(f language.Path) Role {
+	extension := path.Ext(f.Name)
 	switch {
-	case f.underTop(ciFolders...), f.underTop(docFolders...):
+	case f.UnderTop(language.ToolDirs...), f.UnderTop(language.DocDirs...):
 		return Other
-	case f.under(testSuites...), f.under(testHelpers...), f.under("test", "fixtures"), f.underTop("testing", "snapshots", "spec", "t"),
-		otherTest.MatchString(f.name),
-		slices.Contains(snapshotExtensions, extension):
+	case f.Under(language.TestSuiteDirs...), f.Under(language.TestHelperDirs...), f.Under("test", "fixtures"),
+		f.UnderTop("testing", "snapshots", "spec", "t"),
+		otherTest.MatchString(f.Name), slices.Contains(snapshotExtensions, extension):
 		return Test
-	case f.underTop(newsFolders...), f.underTop("requirements"), slices.Contains(proseExtensions, extension),
-		projectText.MatchString(f.name), isManifest(f):
+	case f.UnderTop(newsDirs...), f.UnderTop("requirements"), slices.Contains(proseExtensions, extension),
+		projectText.MatchString(f.Name), isSettings(f.Name):
 		return Other
 	}
 	return Source
 }
 
-func isManifest(f file) bool {
-	return matches(settings, f.name) ||
-		slices.ContainsFunc(languages, func(l conventions) bool { return matches(l.manifests, f.name) })
+func isSettings(base string) bool {
+	return matches(settings, base) ||
+		slices.ContainsFunc(all.Conventions, func(c language.Conventions) bool { return matches(c.Settings, base) })
+}
+
+// IsCode reports whether a file is code that a toolchain runs, and not a fixture, an example or a tool's settings.
+func IsCode(name string) bool {
+	f := language.SplitPath(name)
+	isData := f.Under("testdata", "test_data", "test-data", "fixtures", "__fixtures__", "resources", "node_modules")
+	return !isData && !f.UnderTop("examples", "scripts") && Layout{}.Role(name) != Other
 }
 
 var changelogName = regexp.MustCompile(`^(changelog|changes|history|news|release[-_]?notes|whatsnew)([-_.][\w.-]+)?$`)
 
 // IsChangelog reports whether a path is a changelog, or an entry for one.
 func IsChangelog(name string) bool {
-	f := parse(name)
-	extension := path.Ext(f.name)
+	f := language.SplitPath(name)
+	if f.Under(language.TestSuiteDirs...) || f.Under(language.TestDataDirs...) || f.Under("vendor") {
+		return false
+	}
+	extension := path.Ext(f.Name)
 	isText := extension == "" || extension == ".txt" || slices.Contains(proseExtensions, extension)
-	return !f.under(testSuites...) && !f.under(testData...) && !f.under("vendor") &&
-		(f.underTop(newsFolders...) || isText && (f.under(newsFolders...) || f.under("whatsnew", "releases") || changelogName.MatchString(f.name)))
+	isNews := f.Under(newsDirs...) || f.Under("whatsnew", "releases") || changelogName.MatchString(f.Name)
+	return f.UnderTop(newsDirs...) || isText && isNews
 }

@@ -1,15 +1,15 @@
-// Package layout tells tests from source: by path alone, but for Rust, whose tests
-// can be in any file. It matches whole path segments and each
-// language's conventions, never a substring: latest.go is source.
+// Package layout tells tests from source. It applies the user's globs, then the conventions of a file's language,
+// and its own rules to the files that belong to no language.
 package layout
 
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -28,19 +28,6 @@ const (
 func (r Role) String() string {
 	return [...]string{Source: "source", Test: "test", Other: "other"}[r]
 }
-
-// conventions holds one language's conventions.
-type conventions struct {
-	// extensions mark its code, whose role it alone decides.
-	extensions []string
-	// manifests are lower-case globs for the names of its manifests, lock
-	// files and tool settings.
-	manifests []string
-	// role judges a file of its code, which came with the files in change.
-	role func(f file, change []file) Role
-}
-
-var languages = []conventions{golang, python, javascript, rust, java, php}
 
 // Layout decides roles. The zero value follows the conventions alone.
 type Layout struct {
@@ -66,9 +53,9 @@ func (l Layout) Role(name string) Role {
 // Roles is [Layout.Role] for paths that changed together, which settles a few
 // cases that one path leaves open.
 func (l Layout) Roles(names []string) []Role {
-	change := make([]file, len(names))
+	change := make([]language.Path, len(names))
 	for i, name := range names {
-		change[i] = parse(name)
+		change[i] = language.SplitPath(name)
 	}
 	roles := make([]Role, len(names))
 	for i, name := range names {
@@ -87,40 +74,24 @@ func (l Layout) Roles(names []string) []Role {
 // NamesAsSource reports whether one of the user's source globs matches the path.
 func (l Layout) NamesAsSource(name string) bool { return matches(l.sources, name) }
 
-func conventional(f file, change []file) Role {
-	if f.under(testData...) {
+func conventional(f language.Path, change []language.Path) Role {
+	if f.Under(language.TestDataDirs...) {
 		return Test
 	}
-	for _, language := range languages {
-		if slices.Contains(language.extensions, path.Ext(f.name)) {
-			return language.role(f, change)
+	for _, c := range all.Conventions {
+		switch {
+		case !slices.Contains(c.Extensions, path.Ext(f.Name)):
+			continue
+		case c.IsTest(f, change):
+			return Test
+		case c.IsTooling != nil && c.IsTooling(f):
+			return Other
 		}
+		return Source
 	}
-	return common(f)
+	return commonRole(f)
 }
 
 func matches(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
-}
-
-// file is a path in lower case.
-type file struct {
-	folders []string
-	name    string
-}
-
-func parse(name string) file {
-	segments := strings.Split(strings.ToLower(name), "/")
-	last := len(segments) - 1
-	return file{folders: segments[:last], name: segments[last]}
-}
-
-// under reports whether a directory above the file has one of the names.
-func (f file) under(names ...string) bool {
-	return slices.ContainsFunc(f.folders, func(folder string) bool { return slices.Contains(names, folder) })
-}
-
-// underTop is under for the outermost directory.
-func (f file) underTop(names ...string) bool {
-	return len(f.folders) > 0 && slices.Contains(names, f.folders[0])
 }

@@ -3,13 +3,11 @@ package python
 import (
 	"io/fs"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
-	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 var importLine = regexp.MustCompile(`(?m)^(?:from|import) +(\w+)|importorskip\(["'](\w+)`)
@@ -24,7 +22,7 @@ var modules = map[string]string{
 func (s *side) readHints(tree fs.FS) {
 	s.hints = map[string]bool{}
 	language.Walk(tree, func(name string) {
-		if path.Ext(name) != ".py" || (layout.Layout{}).Role(name) != layout.Test {
+		if file := language.SplitPath(name); !isModuleFile(name) || !isTestPath(file, []language.Path{file}) {
 			return
 		}
 		for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("/_.", r) }) {

@@ -2,13 +2,14 @@ package fairness
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
@@ -91,11 +92,13 @@ func startsInDoc(hunk *gitdiff.TextFragment) bool {
 
 func lastOf(text string) string { text = strings.TrimSpace(text); return text[max(0, len(text)-1):] }
 
+func (l line) syntax() language.Syntax { return all.SyntaxOf(l.file) }
+
 func lex(l line) line {
 	pattern := slashed
-	if slices.Contains([]string{".py", ".pyi", ".pyx", ".rb", ".sh"}, path.Ext(l.file)) {
+	if l.syntax().HashComments {
 		pattern = hashed
-	} else if path.Ext(l.file) == ".rs" {
+	} else if l.syntax().Lifetimes {
 		pattern = rusty
 	}
 	l.bare = pattern.ReplaceAllStringFunc(l.text, func(token string) string { return map[bool]string{false: token}[token[0] == '#' || token[0] == '/'] })

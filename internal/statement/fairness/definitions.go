@@ -74,7 +74,7 @@ func definitions(c change) (found []definition) {
 		}
 		head := strings.TrimSpace(value.ReplaceAllString(l.code, ""))
 		name := captured(function, l.code)
-		if name == "" && strings.HasSuffix(l.file, ".java") {
+		if name == "" && l.syntax().BareMethods {
 			name = captured(bareMethod, l.code)
 		}
 		if name != "" {
@@ -89,9 +89,9 @@ func definitions(c change) (found []definition) {
 			add(name, head, "(?:)", "")
 		} else if inSignature == "" {
 			for _, name := range members(l, inList) {
-				if signature := strings.Trim(strings.Join(strings.Fields(head), " "), ","); inList && owner == "" && strings.HasSuffix(l.file, ".go") {
+				if signature := strings.Trim(strings.Join(strings.Fields(head), " "), ","); inList && owner == "" && l.syntax().ConstantBlocks {
 					add(name, signature, "(?:)", "")
-				} else if !inList || strings.HasSuffix(l.file, ".go") || strings.HasSuffix(l.file, ".rs") {
+				} else if !inList || l.syntax().TypedLists {
 					add(name, signature, reached, afterMember(l, inList))
 				} else { // The arguments of an enum's constant are its value.
 					add(name, name, reached, "")
@@ -102,7 +102,7 @@ func definitions(c change) (found []definition) {
 		if name := captured(declared, l.code); name != "" && !strings.Contains(l.code, "=") {
 			owner = name
 		}
-		if inSignature != "" && strings.HasSuffix(l.file, ".py") {
+		if inSignature != "" && l.syntax().KeywordArguments {
 			for _, match := range parameter.FindAllStringSubmatch(l.code, -1) {
 				add(match[1], inSignature, `[(,\s]`, `=`)
 			}
@@ -119,7 +119,7 @@ const reached = `(?:\.|->|::\$?|^\s*|[{,(]\s*)`
 
 // afterMember tells a member's use from a test's own variable of that name.
 func afterMember(l line, inList bool) string {
-	if inList || strings.HasSuffix(l.file, ".go") {
+	if inList || l.syntax().BareFields {
 		return ""
 	}
 	return `\s*[^\s=]`
@@ -130,7 +130,7 @@ func members(l line, inList bool) []string {
 	if match := listed.FindStringSubmatch(l.code); inList && match != nil {
 		return identifier.FindAllString(match[1], -1)
 	}
-	isLocal := strings.HasPrefix(strings.TrimSpace(l.code), "const ") && !strings.HasSuffix(l.file, ".php")
+	isLocal := strings.HasPrefix(strings.TrimSpace(l.code), "const ") && !l.syntax().ClassConstants
 	if name := captured(qualified, l.code); name != "" && !isLocal {
 		return []string{name}
 	}

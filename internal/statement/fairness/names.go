@@ -59,7 +59,7 @@ func (e *examination) names() {
 					s.signatures = append(s.signatures, field.signature)
 				}
 			}
-			if isPrivate := d.name[0] == '_' || strings.HasSuffix(tests[i].file, ".go") && d.name[0] >= 'a'; isPrivate && !inText {
+			if isPrivate := d.name[0] == '_' || tests[i].syntax().CapitalsExport && d.name[0] >= 'a'; isPrivate && !inText {
 				e.suspect(task.FlagTestsInternals, tests[i], d.name, "the test uses a private name of the fix").word = d.name
 			}
 		}

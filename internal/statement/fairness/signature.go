@@ -41,7 +41,7 @@ func (s *signature) take(l line) (ended bool) {
 		}
 		rest = rest[1:]
 		opensBody := token == "{" && s.valueAt == 0 && !beforeType.MatchString(s.text.String())
-		if opensBody || s.depth == 0 && (token == ";" || token == ":" && strings.HasSuffix(l.file, ".py") || token == "=" && rest[0] == '>') {
+		if opensBody || s.depth == 0 && (token == ";" || token == ":" && l.syntax().ColonOpensBody || token == "=" && rest[0] == '>') {
 			return true
 		}
 		if s.depth == s.valueAt && strings.Contains(",)]}", token) {
@@ -55,7 +55,7 @@ func (s *signature) take(l line) (ended bool) {
 			s.depth++
 		case strings.Contains(")]}", token):
 			s.depth--
-		case token == "=" && s.depth > 0 && s.valueAt == 0 && rest[0] != '>' && !strings.HasSuffix(l.file, ".rs"):
+		case token == "=" && s.depth > 0 && s.valueAt == 0 && rest[0] != '>' && !l.syntax().NoDefaults:
 			s.valueAt = s.depth
 			s.text.WriteString(rest[:len(rest)-len(strings.TrimLeft(rest, " "))] + "...")
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 // Finder reads each distinct file once.
@@ -32,7 +33,7 @@ var sources = []struct {
 	// The LGPL is a supplement to the GPL, and comes with a copy of it.
 	{regexp.MustCompile(`(?i)^(?:copying|licen[cs]e)\.lesser`), recognise},
 	{regexp.MustCompile(`(?i)^(?:(?:un)?licen[cs]e|copying)(?:\.(?:md|txt|rst))?$`), recognise},
-	{regexp.MustCompile(`^(?:pyproject\.toml|setup\.cfg|package\.json|Cargo\.toml|composer\.json)$`), declared},
+	{all.LicenseFile, declared},
 	{regexp.MustCompile(`(?i)^licen[cs]e[-_.]|[-_]licen[cs]e(?:\.(?:md|txt))?$`), recognise},
 }
 

@@ -1,4 +1,4 @@
-package layout
+package inline
 
 import (
 	"regexp"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// rustFile is as much of a file's structure as it takes to tell its tests.
-type rustFile struct {
+// sourceFile is as much of a file's structure as it takes to tell its tests.
+type sourceFile struct {
 	text, code string
 	// items are the tests and the declarations of modules, in order. None is inside another.
 	items []item
@@ -50,8 +50,8 @@ func kindOf(head string) (kind, name string) {
 	return parts[1], parts[2]
 }
 
-func parseRust(text string) *rustFile {
-	f := &rustFile{text: text, code: blankLiterals(text), ends: map[string]int{}}
+func parse(text string) *sourceFile {
+	f := &sourceFile{text: text, code: blankLiterals(text), ends: map[string]int{}}
 	start := len(text) - len(strings.TrimPrefix(text, "\ufeff"))
 	inner, start := f.innerAttributes(start)
 	f.allTests = slices.ContainsFunc(inner, meta.needsTest)
@@ -62,7 +62,7 @@ func parseRust(text string) *rustFile {
 
 // block reads the items between two offsets. It does not look into functions or
 // into the definitions of macros, where a #[test] is the product's own output.
-func (f *rustFile) block(from, to int, parent string) {
+func (f *sourceFile) block(from, to int, parent string) {
 	const maxDepth = 16
 	for {
 		it := item{start: f.lineEnd(from, to), parent: parent}
@@ -103,12 +103,12 @@ func (f *rustFile) block(from, to int, parent string) {
 
 func isBlank(r rune) bool { return strings.ContainsRune(blanks, r) }
 
-func (f *rustFile) skipBlanks(at int) int {
+func (f *sourceFile) skipBlanks(at int) int {
 	return len(f.code) - len(strings.TrimLeft(f.code[at:], blanks))
 }
 
 // lineEnd goes past the end of the line, unless more code follows on it.
-func (f *rustFile) lineEnd(at, to int) int {
+func (f *sourceFile) lineEnd(at, to int) int {
 	if at == 0 || f.code[at-1] == '\n' {
 		return at
 	}
@@ -123,7 +123,7 @@ func (f *rustFile) lineEnd(at, to int) int {
 }
 
 // attribute returns the offsets of what is between the brackets, if opener starts an attribute there.
-func (f *rustFile) attribute(at int, opener string) (start, end int, ok bool) {
+func (f *sourceFile) attribute(at int, opener string) (start, end int, ok bool) {
 	if !strings.HasPrefix(f.code[at:], opener) {
 		return 0, 0, false
 	}
@@ -142,7 +142,7 @@ func (f *rustFile) attribute(at int, opener string) (start, end int, ok bool) {
 }
 
 // innerAttributes also passes over the module's doc comments. It returns where those end.
-func (f *rustFile) innerAttributes(from int) (attributes []meta, end int) {
+func (f *sourceFile) innerAttributes(from int) (attributes []meta, end int) {
 	for {
 		at := f.skipBlanks(from)
 		if at < len(f.code) && f.code[at] == literalByte {
@@ -159,7 +159,7 @@ func (f *rustFile) innerAttributes(from int) (attributes []meta, end int) {
 }
 
 // outerAttributes sets it.file, and returns where the item itself starts.
-func (f *rustFile) outerAttributes(from int, it *item) (attributes []meta, at int) {
+func (f *sourceFile) outerAttributes(from int, it *item) (attributes []meta, at int) {
 	for {
 		at = f.skipBlanks(from)
 		start, end, ok := f.attribute(at, "#")
@@ -186,7 +186,7 @@ func nesting(c byte) int {
 
 // itemEnd goes past the semicolon or the closing brace that ends the item at the
 // offset. brace is that of its body, or else to.
-func (f *rustFile) itemEnd(at, to int) (end, brace int) {
+func (f *sourceFile) itemEnd(at, to int) (end, brace int) {
 	const longestKeywords = 80
 	kind, _ := kindOf(strings.Join(strings.FieldsFunc(f.code[at:min(to, at+longestKeywords)], isBlank), " "))
 	needsSemicolon := slices.Contains([]string{"use", "const", "static", "type"}, kind)
@@ -206,7 +206,7 @@ func (f *rustFile) itemEnd(at, to int) (end, brace int) {
 }
 
 // holdsTests reports whether an item has tests to run, and is not only a helper of theirs.
-func (f *rustFile) holdsTests(it item) bool {
+func (f *sourceFile) holdsTests(it item) bool {
 	for at := it.start; at < it.end; at++ {
 		if start, end, ok := f.attribute(at, "#"); ok && parseMeta(f.code[start:end]).marksTest() {
 			return true

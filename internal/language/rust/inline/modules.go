@@ -1,40 +1,38 @@
-package layout
+package inline
 
 import (
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
 )
 
-// Tree is the files of one commit. In Rust, whether a file is a test can depend
-// on the file that declares it, whatever its name.
-type Tree struct {
-	// Read is empty for a file that is not there.
-	Read func(name string) string
-	// List returns the paths of the files in a directory. The root is ".".
-	List func(folder string) []string
-
-	parsed map[string]*rustFile
+// crates is the files of one commit. Whether a file is a test can depend on the file that declares it, whatever its name.
+type crates struct {
+	language.Tree
+	parsed map[string]*sourceFile
 }
 
-func (t *Tree) file(name string) *rustFile {
-	if t.parsed == nil {
-		t.parsed = map[string]*rustFile{}
-	}
+// New reads a tree's files as they are needed.
+func New(tree language.Tree) language.InlineTests {
+	return &crates{Tree: tree, parsed: map[string]*sourceFile{}}
+}
+
+func (t *crates) file(name string) *sourceFile {
 	if t.parsed[name] == nil {
-		t.parsed[name] = parseRust(t.Read(name))
+		t.parsed[name] = parse(t.Read(name))
 	}
 	return t.parsed[name]
 }
 
-// OnlyTests reports whether a file holds nothing but tests, or is compiled only for them.
-func (t *Tree) OnlyTests(name string) bool {
+func (t *crates) OnlyTests(name string) bool {
 	const maxDepth = 16
-	return MayHoldTests(name) && t.onlyTests(name, maxDepth)
+	return t.onlyTests(name, maxDepth)
 }
 
-func (t *Tree) onlyTests(name string, depth int) bool {
+func (t *crates) onlyTests(name string, depth int) bool {
 	if t.file(name).text == "" || depth == 0 {
 		return false
 	}
@@ -67,7 +65,7 @@ func (t *Tree) onlyTests(name string, depth int) bool {
 var privateUse = regexp.MustCompile(`(?m)^\s*use [^;]*;`)
 
 // saysOnlyTests goes by the file's own text.
-func (t *Tree) saysOnlyTests(name string) bool {
+func (t *crates) saysOnlyTests(name string) bool {
 	f := t.file(name)
 	tests := f.tests()
 	if f.allTests || len(tests) == 0 || isRoot(name) {
@@ -80,29 +78,30 @@ func (t *Tree) saysOnlyTests(name string) bool {
 func isRoot(name string) bool { return path.Base(name) == "lib.rs" || path.Base(name) == "main.rs" }
 
 // usualParents are the files that can declare a module without a #[path], and the roots of the crates around it.
-func usualParents(name string) (parents []string) {
-	for folder := path.Dir(name); ; folder = path.Dir(folder) {
+func usualParents(name string) []string {
+	var parents []string
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
 		for _, name := range []string{"mod.rs", "lib.rs", "main.rs", "src/lib.rs", "src/main.rs"} {
-			parents = append(parents, path.Join(folder, name))
+			parents = append(parents, path.Join(dir, name))
 		}
-		if folder == "." {
+		if dir == "." {
 			return parents
 		}
-		parents = append(parents, folder+".rs")
+		parents = append(parents, dir+".rs")
 	}
 }
 
 // neighbours are the other files that a #[path] is likely to be in.
-func (t *Tree) neighbours(name string) []string {
+func (t *crates) neighbours(name string) []string {
 	names := t.List(path.Dir(name))
 	if path.Dir(name) != "." {
 		names = slices.Concat(names, t.List(path.Dir(path.Dir(name))))
 	}
-	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return !MayHoldTests(other) })
+	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return path.Ext(other) != ".rs" })
 }
 
 // fileOf returns the file of a module that parent declares, or "".
-func (t *Tree) fileOf(parent string, it item) string {
+func (t *crates) fileOf(parent string, it item) string {
 	if it.file != "" && it.parent == "" {
 		return path.Join(path.Dir(parent), it.file)
 	}
@@ -117,9 +116,9 @@ func (t *Tree) fileOf(parent string, it item) string {
 		names = []string{it.file}
 	}
 	// The modules of a.rs are in a/, unless it is a crate's root, a mod.rs, or was named by a #[path].
-	for _, folder := range []string{strings.TrimSuffix(parent, ".rs"), path.Dir(parent)} {
+	for _, dir := range []string{strings.TrimSuffix(parent, ".rs"), path.Dir(parent)} {
 		for _, name := range names {
-			if name = path.Join(folder, inline, name); t.file(name).text != "" {
+			if name = path.Join(dir, inline, name); t.file(name).text != "" {
 				return name
 			}
 		}
@@ -127,10 +126,9 @@ func (t *Tree) fileOf(parent string, it item) string {
 	return ""
 }
 
-// LayTests is the function [LayTests] for the tree's version of a file. It also
-// takes a plain `mod name;` for a test if that module's file holds nothing else.
-func (t *Tree) LayTests(name, source, version string) string {
-	files := []*rustFile{parseRust(source), parseRust(version)}
+// LayTests also takes a plain `mod name;` for a test if that module's file holds nothing else.
+func (t *crates) LayTests(name, source, version string) string {
+	files := []*sourceFile{parse(source), parse(version)}
 	for _, f := range files {
 		for i, it := range f.items {
 			if it.isTest || strings.HasPrefix(it.head, "pub ") {

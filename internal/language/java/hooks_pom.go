@@ -1,4 +1,4 @@
-package hooks
+package java
 
 import (
 	"regexp"
@@ -6,10 +6,13 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/manifests"
 )
 
-// pom is Maven's pom.xml.
-type pom struct{}
+// pomSettings is a pom.xml, whose part is the plug-ins that run tests and the dependencies.
+type pomSettings struct{}
 
 var (
 	// runnerPlugin matches the plug-ins that run tests, or any command of the file's choice.
@@ -17,11 +20,11 @@ var (
 	// runnerProperty matches the properties that those read.
 	runnerProperty = regexp.MustCompile(`^(?:(?:surefire|failsafe|maven\.test|maven\.compiler\.test|junit\.(?:jupiter|platform)\.\w+\.).*|` +
 		`skipTests|skipITs|test|argLine|groups|excludedGroups|testFailureIgnore|forkCount|reuseForks|parallel|jvm)$`)
-	runnerTags  = []string{"testSourceDirectory", "testOutputDirectory", "testResources", "extensions"}
-	propertyUse = regexp.MustCompile(`\$\{([^}]+)\}`)
+	runnerTags        = []string{"testSourceDirectory", "testOutputDirectory", "testResources", "extensions"}
+	propertyReference = regexp.MustCompile(`\$\{([^}]+)\}`)
 )
 
-func parsePOM(text string) (*etree.Document, bool) {
+func readPOMDocument(text string) (*etree.Document, bool) {
 	document := etree.NewDocument()
 	err := document.ReadFromString(text)
 	return document, err == nil && document.Root() != nil
@@ -34,13 +37,13 @@ func childText(e *etree.Element, tag string) string {
 	return ""
 }
 
-// pick returns the outermost elements under e that are wanted.
-func pick(e *etree.Element, wanted func(*etree.Element) bool) (found []*etree.Element) {
+// findElements returns the outermost elements under e that are wanted.
+func findElements(e *etree.Element, wanted func(*etree.Element) bool) (found []*etree.Element) {
 	for _, child := range e.ChildElements() {
 		if wanted(child) {
 			found = append(found, child)
 		} else if child.Tag != "plugin" {
-			found = append(found, pick(child, wanted)...)
+			found = append(found, findElements(child, wanted)...)
 		}
 	}
 	return found
@@ -69,27 +72,27 @@ func isVersion(e *etree.Element) bool {
 	return e.Parent().Tag == "properties" && strings.Contains(strings.ToLower(e.Tag), "version")
 }
 
-// place says where an element stands, with the id of a profile on the way.
-func place(e *etree.Element) string {
+// elementPath says where an element stands, with the id of a profile on the way.
+func elementPath(e *etree.Element) string {
 	if e.Parent() == nil {
 		return ""
 	}
-	return place(e.Parent()) + "/" + e.Tag + childText(e, "id")
+	return elementPath(e.Parent()) + "/" + e.Tag + childText(e, "id")
 }
 
 // dependencyKey is the same for two versions of one dependency.
 func dependencyKey(e *etree.Element) string {
-	return squeeze(place(e), childText(e, "groupId"), childText(e, "artifactId"), childText(e, "classifier"), childText(e, "type"))
+	return manifests.Squeeze(elementPath(e), childText(e, "groupId"), childText(e, "artifactId"), childText(e, "classifier"), childText(e, "type"))
 }
 
-// content is an element's tags and text, without comments and layout.
-func content(e *etree.Element) string {
+// elementText is an element's tags and text, without comments and layout.
+func elementText(e *etree.Element) string {
 	text := e.Tag + "(" + strings.TrimSpace(e.Text())
 	for _, attribute := range e.Attr {
 		text += " " + attribute.Key + "=" + attribute.Value
 	}
 	for _, child := range e.ChildElements() {
-		text += content(child)
+		text += elementText(child)
 	}
 	return text + ")"
 }
@@ -98,7 +101,7 @@ func content(e *etree.Element) string {
 func usedProperties(project *etree.Element, elements []*etree.Element) (used []*etree.Element) {
 	properties := project.SelectElement("properties")
 	for pending := slices.Clone(elements); properties != nil && len(pending) > 0; pending = pending[1:] {
-		for _, match := range propertyUse.FindAllStringSubmatch(content(pending[0]), -1) {
+		for _, match := range propertyReference.FindAllStringSubmatch(elementText(pending[0]), -1) {
 			if property := properties.SelectElement(match[1]); property != nil && !slices.Contains(used, property) {
 				used = append(used, property)
 				pending = append(pending, property)
@@ -108,40 +111,40 @@ func usedProperties(project *etree.Element, elements []*etree.Element) (used []*
 	return used
 }
 
-func describe(project *etree.Element, elements []*etree.Element) string {
+func describeElements(project *etree.Element, elements []*etree.Element) string {
 	var texts []string
 	for _, e := range slices.Concat(elements, usedProperties(project, elements)) {
-		texts = append(texts, place(e)+content(e))
+		texts = append(texts, elementPath(e)+elementText(e))
 	}
 	slices.Sort(texts)
-	return squeeze(slices.Compact(texts)...)
+	return manifests.Squeeze(slices.Compact(texts)...)
 }
 
 // Part counts the names of all dependencies among the needs, since tests may import one that the fix adds.
-func (pom) Part(text string) Part {
-	document, ok := parsePOM(text)
+func (pomSettings) Part(text string) language.Part {
+	document, ok := readPOMDocument(text)
 	if !ok {
-		return Part{Runner: text}
+		return language.Part{Runner: text}
 	}
 	project := document.Root()
-	needs := describe(project, pick(project, isTestDependency))
-	for _, dependency := range pick(project, isDependency) {
+	needs := describeElements(project, findElements(project, isTestDependency))
+	for _, dependency := range findElements(project, isDependency) {
 		needs += "\n" + dependencyKey(dependency)
 	}
-	for _, version := range pick(project, isVersion) {
-		needs += "\n" + place(version)
+	for _, version := range findElements(project, isVersion) {
+		needs += "\n" + elementPath(version)
 	}
-	return Part{Runner: describe(project, pick(project, steersRunner)), Needs: needs}
+	return language.Part{Runner: describeElements(project, findElements(project, steersRunner)), Needs: needs}
 }
 
-func (pom) Merge(text, version string) (string, bool) {
-	document, ok := parsePOM(text)
-	other, otherOK := parsePOM(version)
+func (pomSettings) Merge(text, version string) (string, bool) {
+	document, ok := readPOMDocument(text)
+	other, otherOK := readPOMDocument(version)
 	if !ok || !otherOK && version != "" {
 		return "", false
 	}
 	project := document.Root()
-	for _, e := range pick(project, steersRunner) {
+	for _, e := range findElements(project, steersRunner) {
 		e.Parent().RemoveChild(e)
 	}
 	if otherOK {
@@ -154,11 +157,11 @@ func (pom) Merge(text, version string) (string, bool) {
 // takeSettings gives project the other's runner and test dependencies, and the dependencies and versions that it lacks.
 func takeSettings(project, other *etree.Element) {
 	own := map[string]*etree.Element{}
-	for _, dependency := range pick(project, isDependency) {
+	for _, dependency := range findElements(project, isDependency) {
 		own[dependencyKey(dependency)] = dependency
 	}
-	taken := pick(other, steersRunner)
-	for _, dependency := range pick(other, isDependency) {
+	taken := findElements(other, steersRunner)
+	for _, dependency := range findElements(other, isDependency) {
 		mine := own[dependencyKey(dependency)]
 		onlyForTests := mine != nil && isTestDependency(mine) && isTestDependency(dependency)
 		if mine != nil && !onlyForTests {
@@ -175,7 +178,7 @@ func takeSettings(project, other *etree.Element) {
 	for _, property := range usedProperties(other, taken) {
 		counterpart(project, property).SetText(property.Text())
 	}
-	for _, version := range pick(other, isVersion) {
+	for _, version := range findElements(other, isVersion) {
 		properties := counterpart(project, version.Parent())
 		if properties.SelectElement(version.Tag) == nil {
 			properties.AddChild(version.Copy())

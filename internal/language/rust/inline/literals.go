@@ -1,4 +1,4 @@
-package layout
+package inline
 
 import (
 	"regexp"

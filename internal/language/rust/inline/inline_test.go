@@ -1,4 +1,4 @@
-package layout
+package inline
 
 import (
 	"strings"
@@ -28,7 +28,7 @@ func TestLayTests(t *testing.T) {
 		"a last comment":            {old + "// End", fixed + module("b"), old + "// End\n" + module("b")},
 		"an attribute in text":      {old, fixed + "const S: &str = r#\"\n#[test]\nfn t() {}\n\"#;\n", old},
 	} {
-		if got := LayTests(c.source, c.version); got != c.want {
+		if got := lay(c.source, c.version); got != c.want {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestNoLiteralMovesTheEndOfATest(t *testing.T) {
 		before := code("old")
 		after := code("last")
 		laid := tests("laid")
-		if got := LayTests(before+tests("own")+after, code("fixed")+laid+after); got != before+laid+after {
+		if got := lay(before+tests("own")+after, code("fixed")+laid+after); got != before+laid+after {
 			t.Fatalf("got %q", got)
 		}
 	})
@@ -82,7 +82,7 @@ func TestWhichItemsAreTests(t *testing.T) {
 		if isTest {
 			want += item + "\n"
 		}
-		if got := LayTests("fn f() { 1 }\n", "fn f() { 2 }\n"+item+"\nfn last() {}\n"); got != want {
+		if got := lay("fn f() { 1 }\n", "fn f() { 2 }\n"+item+"\nfn last() {}\n"); got != want {
 			t.Errorf("%q gives %q", item, got)
 		}
 	}
@@ -97,10 +97,12 @@ func TestAnyTextTakesTests(t *testing.T) {
 	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		source := strings.Join(pieces.Draw(t, "source"), "")
 		version := strings.Join(pieces.Draw(t, "version"), "")
-		LayTests(source, WithoutNewModulesTests(source, WithoutTests(version)))
-		LayTests(source, version)
-		if got := LayTests(source, source); got != source {
+		lay(source, new(crates).WithoutNewModulesTests(source, new(crates).WithoutTests(version)))
+		lay(source, version)
+		if got := lay(source, source); got != source {
 			t.Fatalf("got %q", got)
 		}
 	})
 }
+
+func lay(source, version string) string { return layTests(parse(source), parse(version)) }

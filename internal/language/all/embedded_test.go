@@ -1,4 +1,4 @@
-package doctest
+package all
 
 import (
 	"strings"
@@ -9,7 +9,7 @@ import (
 	"github.com/fixmine/fixmine/internal/testutil"
 )
 
-const python = `#!/usr/bin/env python
+const pythonSource = `#!/usr/bin/env pythonSource
 """Totals.
 
 >>> half(2)
@@ -45,48 +45,48 @@ func TestLayPutsExamplesBackAndKeepsTheCode(t *testing.T) {
 	const example = "\"\"\"\n    >>> half(8)\n    4\n    \"\"\""
 	code := strings.NewReplacer("x // 2", "x // 4", "return 0", "return 1")
 	for name, c := range map[string]struct{ given, want string }{
-		"rewritten":  {strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(python), python},
-		"skipped":    {strings.Replace(python, "half(8)", "half(8)  # doctest: +SKIP", 1), python},
-		"removed":    {strings.Replace(python, example+"\n    ", "", 1), python},
+		"rewritten":  {strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(pythonSource), pythonSource},
+		"skipped":    {strings.Replace(pythonSource, "half(8)", "half(8)  # doctest: +SKIP", 1), pythonSource},
+		"removed":    {strings.Replace(pythonSource, example+"\n    ", "", 1), pythonSource},
 		"one line":   {"def half(x): return x // 2\n", "\"\"\"Totals.\n\n>>> half(2)\n1\n\"\"\"\ndef half(x): " + example + "; return x // 2\n"},
-		"only prose": {strings.Replace(python, "The size.", "How many.", 1), strings.Replace(python, "The size.", "How many.", 1)},
+		"only prose": {strings.Replace(pythonSource, "The size.", "How many.", 1), strings.Replace(pythonSource, "The size.", "How many.", 1)},
 	} {
-		if got := Lay("m.py", code.Replace(c.given), python); got != code.Replace(c.want) {
+		if got := EmbeddedIn("m.py").Lay(code.Replace(c.given), pythonSource); got != code.Replace(c.want) {
 			t.Errorf("%s:\n%s", name, got)
 		}
 	}
 }
 
-const javascript = "export const one = 1\n\nif (import.meta.vitest) {\n  it('is one', () => {\n    expect(one).toBe(1)\n  })\n}\n"
+const vitestSource = "export const one = 1\n\nif (import.meta.vitest) {\n  it('is one', () => {\n    expect(one).toBe(1)\n  })\n}\n"
 
 func TestLayPutsVitestsBlockBack(t *testing.T) {
-	got := Lay("m.ts", strings.ReplaceAll(javascript, "1", "2"), javascript)
+	got := EmbeddedIn("m.ts").Lay(strings.ReplaceAll(vitestSource, "1", "2"), vitestSource)
 	if !strings.Contains(got, "one = 2") || !strings.Contains(got, "toBe(1)") || strings.Contains(got, "toBe(2)") {
 		t.Error(got)
 	}
 }
 
 func TestUnfair(t *testing.T) {
-	rewritten := strings.NewReplacer("    4\n", "    2\n", "The size.", "How many.").Replace(python)
+	rewritten := strings.NewReplacer("    4\n", "    2\n", "The size.", "How many.").Replace(pythonSource)
 	for _, c := range []struct {
 		file, test, before, after string
 		want                      bool
 	}{
-		{"shop/m.py", "shop.m.half", python, rewritten, true},
-		{"shop/m.py", "shop.m.half", "", python, true},
-		{"shop/m.py", "shop.m.Cart.size", python, rewritten, false},
-		{"shop/m.py", "shop.m", python, rewritten, false},
-		{"shop/m.py", "line:3,column:1", python, python, true},
-		{"checks/m.py", "Cart::check_size", python, python, false},
-		{"checks/m.py", "Cart::check_size", python, rewritten, true},
+		{"shop/m.py", "shop.m.half", pythonSource, rewritten, true},
+		{"shop/m.py", "shop.m.half", "", pythonSource, true},
+		{"shop/m.py", "shop.m.Cart.size", pythonSource, rewritten, false},
+		{"shop/m.py", "shop.m", pythonSource, rewritten, false},
+		{"shop/m.py", "line:3,column:1", pythonSource, pythonSource, true},
+		{"checks/m.py", "Cart::check_size", pythonSource, pythonSource, false},
+		{"checks/m.py", "Cart::check_size", pythonSource, rewritten, true},
 		{"src/lib.rs", "tests::one", "a", "b", false},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 2\n2\n", true},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 1\n1\n", false},
 		{"docs/use.doctest", "use.doctest", ">>> 1\n1\n", ">>> 2\n2\n", true},
-		{"m.ts", "is one", javascript, strings.Replace(javascript, "= 1", "= 2 - 1", 1), false},
-		{"m.ts", "is one", javascript, strings.ReplaceAll(javascript, "1", "2"), true},
+		{"m.ts", "is one", vitestSource, strings.Replace(vitestSource, "= 1", "= 2 - 1", 1), false},
+		{"m.ts", "is one", vitestSource, strings.ReplaceAll(vitestSource, "1", "2"), true},
 	} {
-		if Unfair(c.file, c.test, c.before, c.after) != c.want {
+		if IsUnfair(c.file, c.test, c.before, c.after) != c.want {
 			t.Errorf("%s::%s: want %v", c.file, c.test, c.want)
 		}
 	}
@@ -106,7 +106,7 @@ func TestOwnsFile(t *testing.T) {
 		"src/lib.rs::tests::one":        false,
 	} {
 		file, test, _ := strings.Cut(id, "::")
-		if OwnsFile(file, test, python) != want {
+		if IsTestFile(file, test, pythonSource) != want {
 			t.Errorf("%s: want %v", id, want)
 		}
 	}
@@ -117,10 +117,10 @@ func TestAnyTextKeepsItsOwnExamples(t *testing.T) {
 	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(parts []string) string { return strings.Join(parts, "") })
 	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
 		source := text.Draw(t, "source")
-		if got := Lay("m.py", source, source); got != source {
+		if got := EmbeddedIn("m.py").Lay(source, source); got != source {
 			t.Fatalf("%q", got)
 		}
-		if got := Lay("m.py", source, text.Draw(t, "version")); len(got) == 0 && len(source) > 0 {
+		if got := EmbeddedIn("m.py").Lay(source, text.Draw(t, "version")); len(got) == 0 && len(source) > 0 {
 			t.Fatal("the source is gone")
 		}
 	})

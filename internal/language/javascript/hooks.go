@@ -1,0 +1,72 @@
+package javascript
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/manifests"
+)
+
+func (Language) Hooks() language.Hooks {
+	return language.Hooks{
+		Settings: `(?:jest|vitest|ava)\.(?:config|workspace|setup)\.[\w.]+|\.mocharc(?:\.\w+)?|mocha\.opts|` +
+			`\.taprc|\.borp\.ya?ml`,
+		Manifest:     runnerManifest,
+		Injected:     `(?:^|/)node_modules/.*$`,
+		AlwaysLoaded: `(?:^|/)(?:__mocks__|__tests__)/`,
+		IsTestFile: func(file, _, source string) bool {
+			return scriptExtension.MatchString(file) && !vitestBlock.MatchString(source)
+		},
+		Embedded: &language.EmbeddedTests{
+			InFile: scriptExtension.MatchString,
+			Has:    func(_, _, source string) bool { return vitestBlock.MatchString(source) },
+			Text:   func(_, source string) string { return vitestBlocks(source) },
+			Lay:    layVitestBlocks,
+		},
+		ProjectFiles:   []string{"package.json"},
+		MissingPackage: `(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url) ['"]?(@?\w[\w./-]*)`,
+	}
+}
+
+var (
+	scriptExtension = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+	// vitestBlock matches Vitest's in-source tests.
+	vitestBlock = regexp.MustCompile(`(?ms)^if \(import\.meta\.vitest\) \{\r?$.*?^\}`)
+)
+
+func vitestBlocks(source string) string {
+	return strings.Join(vitestBlock.FindAllString(source, -1), "\n")
+}
+
+func layVitestBlocks(source, version string) string {
+	if vitestBlocks(source) == vitestBlocks(version) {
+		return source
+	}
+	return vitestBlock.ReplaceAllString(source, "") + "\n" + vitestBlocks(version) + "\n"
+}
+
+func runnerManifest(base string) language.Manifest {
+	switch {
+	case base == "package.json":
+		return manifests.Keys{Runner: "scripts.test scripts.pretest scripts.posttest jest mocha ava vitest tap"}
+	case strings.HasPrefix(base, "vite.config."):
+		return viteConfig{}
+	}
+	return nil
+}
+
+// viteConfig is Vite's settings, whose key test is Vitest's.
+type viteConfig struct{}
+
+var viteTest = regexp.MustCompile(`[\s{,](test\s*:\s*\{|test\s*:\s*\w)`)
+
+func (viteConfig) Part(text string) language.Part {
+	settings := manifests.Squeeze(manifests.Texts(manifests.Statements(text, viteTest))...)
+	return language.Part{Runner: strings.TrimSuffix(settings, ",")}
+}
+
+func (viteConfig) Merge(text, version string) (string, bool) {
+	merged, left := manifests.Swap(text, version, viteTest)
+	return merged, len(left) == 0 && text != ""
+}

@@ -1,0 +1,42 @@
+package javascript
+
+import (
+	"regexp"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/manifests"
+)
+
+func (Language) Conventions() language.Conventions {
+	return language.Conventions{
+		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"},
+		IsTest:     isTestPath,
+		IsTooling:  isToolingPath,
+		Settings: []string{
+			"package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml",
+			"tsconfig*.json", "jsconfig.json", "biome.json*", "turbo.json", "lerna.json", "nx.json",
+		},
+		DependencyFiles: `package\.json|.*[.-]lock\.(?:json|yaml)`,
+		LicenseFiles:    `package\.json`,
+		PackageNames:    manifests.JSONName("package.json"),
+		ThirdParty:      []string{"node_modules"},
+		Byproducts:      `(?:^|/)node_modules/`,
+		Bundled:         []string{".js", ".mjs", ".cjs", ".ts"},
+	}
+}
+
+var (
+	testFileName = regexp.MustCompile(`(?:[._-](?:test|spec|test-d|tst)|^test|^(?:jest|vitest)[.-]setup|^setuptests)\.\w+$`)
+	// toolFileName matches a tool's settings that are written as code.
+	toolFileName = regexp.MustCompile(`^\.|^(?:eslint|prettier|jest|vitest|karma|commitlint|playwright)\.(?:config|conf|workspace)\.`)
+)
+
+func isTestPath(f language.Path, _ []language.Path) bool {
+	inSuite := f.Under(language.TestSuiteDirs...) || f.Under(language.TestHelperDirs...) ||
+		f.Under("test", "spec", "specs", "test-d", "fixtures")
+	return (inSuite || testFileName.MatchString(f.Name)) && !isToolingPath(f)
+}
+
+func isToolingPath(f language.Path) bool {
+	return f.UnderTop(language.DocDirs...) || f.UnderTop(language.ToolDirs...) || toolFileName.MatchString(f.Name)
+}

@@ -1,0 +1,10 @@
+package php
+
+import "github.com/fixmine/fixmine/internal/language"
+
+// Export names no base image, since PHP's official one lacks Composer.
+func (Language) Export() language.Export {
+	return language.Export{
+		DebianPackages: []string{"php-cli", "php-xml", "php-mbstring", "php-curl", "composer", "phpunit", "unzip"},
+	}
+}

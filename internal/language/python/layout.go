@@ -1,0 +1,95 @@
+package python
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+func (Language) Conventions() language.Conventions {
+	return language.Conventions{
+		Extensions: []string{".py", ".pyi"},
+		IsTest:     isTestPath,
+		IsTooling:  isToolingPath,
+		Settings: []string{
+			"pyproject.toml", "setup.cfg", "manifest.in", "pipfile", "pylock*.toml", "*requirements*.{txt,in}",
+			"constraints*.txt", "environment.{yml,yaml}", "tox.ini", "tox.toml", "pytest.ini", "pytest.toml",
+			"mypy.ini", "ruff.toml", "uv.toml",
+		},
+		DependencyFiles:  `pyproject\.toml|setup\.(?:py|cfg)|requirements.*`,
+		LicenseFiles:     `pyproject\.toml|setup\.cfg`,
+		PackageNames:     packageNames,
+		Byproducts:       `(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|[^/]+\.egg-info)/|\.py[co]$`,
+		ByproductMarkers: []string{"pyvenv.cfg"},
+		Syntax: map[string]language.Syntax{
+			".py":  {HashComments: true, ColonOpensBody: true, KeywordArguments: true},
+			".pyi": {HashComments: true},
+			".pyx": {HashComments: true},
+		},
+	}
+}
+
+func isTestPath(f language.Path, change []language.Path) bool {
+	switch {
+	case f.Under(language.TestDataDirs...), inSuite(f), f.Name == "conftest.py":
+		return true
+	case f.Name == "test_utils.py" && len(f.Dirs) > 0 && !f.Under("test", "testing"):
+		// Packages ship helpers under this name. It holds the tests of utils.py only in a project that keeps
+		// its tests beside the code.
+		return !slices.ContainsFunc(change, inSuite)
+	}
+	return hasTestName(f) || inNestedSuite(f, change)
+}
+
+func isToolingPath(f language.Path) bool {
+	return f.UnderTop(language.DocDirs...) || f.UnderTop(language.ToolDirs...) ||
+		f.Name == "setup.py" && len(f.Dirs) == 0 || f.Name == "noxfile.py"
+}
+
+func inSuite(f language.Path) bool {
+	return f.Under(language.TestSuiteDirs...) || f.UnderTop(language.TestHelperDirs...) ||
+		f.UnderTop("test", "testing", "fixtures", "test_utils")
+}
+
+func hasTestName(f language.Path) bool {
+	return strings.HasPrefix(f.Name, "test_") && strings.HasSuffix(f.Name, ".py") || strings.HasSuffix(f.Name, "_test.py") ||
+		f.Name == "tests.py" || f.Name == "test.py" && len(f.Dirs) == 0
+}
+
+// inNestedSuite tells a suite in pkg/test from a library that pkg ships under that name, as Django does:
+// a suite has tests in it.
+func inNestedSuite(f language.Path, change []language.Path) bool {
+	i := slices.IndexFunc(f.Dirs, func(dir string) bool { return dir == "test" || dir == "testing" })
+	return i >= 0 && slices.ContainsFunc(change, func(other language.Path) bool {
+		sameDir := len(other.Dirs) > i && slices.Equal(other.Dirs[:i+1], f.Dirs[:i+1])
+		return sameDir && hasTestName(other) && !inSuite(other)
+	})
+}
+
+// nameArgument finds the name in setup.py, which is a program and so has no parser.
+var nameArgument = regexp.MustCompile(`(?m)(?:^|[\s(,])name\s*=\s*["']?([\w.-]+)["']?\s*(?:[,)]|$)`)
+
+func packageNames(tree fs.FS, file string) []string {
+	switch path.Base(file) {
+	case "pyproject.toml":
+		var manifest struct {
+			Project struct{ Name string }
+			Tool    struct{ Poetry struct{ Name string } }
+		}
+		_ = toml.Unmarshal([]byte(language.Text(tree, file)), &manifest) // What does not parse names nothing.
+		return []string{manifest.Project.Name, manifest.Tool.Poetry.Name}
+	case "setup.cfg":
+		return []string{strings.Trim(parseINI(language.Text(tree, file))["metadata.name"], `"'`)}
+	case "setup.py":
+		if match := nameArgument.FindStringSubmatch(language.Text(tree, file)); match != nil {
+			return match[1:]
+		}
+	}
+	return nil
+}

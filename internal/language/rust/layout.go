@@ -1,0 +1,39 @@
+package rust
+
+import (
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/rust/inline"
+)
+
+func (Language) Conventions() language.Conventions {
+	return language.Conventions{
+		Extensions:      []string{".rs"},
+		IsTest:          isTestPath,
+		InlineTests:     inline.New,
+		Settings:        []string{"cargo.toml", "rust-toolchain*", "rustfmt.toml", "clippy.toml", "deny.toml"},
+		DependencyFiles: `Cargo\.toml`,
+		LicenseFiles:    `Cargo\.toml`,
+		PackageNames:    packageNames,
+		Syntax:          map[string]language.Syntax{".rs": {Lifetimes: true, NoDefaults: true, TypedLists: true}},
+	}
+}
+
+func isTestPath(f language.Path, _ []language.Path) bool {
+	return f.Under(language.TestSuiteDirs...) || f.Under(language.TestHelperDirs...) || f.Under("test") ||
+		f.Name == "tests.rs" || strings.HasSuffix(f.Name, "_test.rs") || strings.HasSuffix(f.Name, "_tests.rs")
+}
+
+func packageNames(tree fs.FS, file string) []string {
+	if path.Base(file) != "Cargo.toml" {
+		return nil
+	}
+	var crate struct{ Package struct{ Name string } }
+	_ = toml.Unmarshal([]byte(language.Text(tree, file)), &crate) // What does not parse names nothing.
+	return []string{crate.Package.Name}
+}
