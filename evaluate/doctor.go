@@ -73,7 +73,7 @@ func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, er
 		}
 	}
 	return fmt.Sprintf("%s answered at %s in %.1f s, for %d tokens",
-		reply.Model(), gateway.Public(endpoint.URL), reply.Seconds, reply.Tokens.Total()), nil
+		reply.Model(), model.PublicURL(endpoint.URL), reply.Seconds, reply.Tokens.Total()), nil
 }
 
 // askThrough starts a preset, and ends it after its first request for a reply.

@@ -64,8 +64,8 @@ func (a Agent) resolve() (chosen agent.Agent, endpoint task.Endpoint, err error)
 	case !chosen.IsProgram() && (a.Preset != "" || a.Model+endpoint.Protocol+endpoint.URL == ""):
 		endpoint = task.Endpoint{}
 	default:
-		endpoint.Protocol = cmp.Or(endpoint.Protocol, chosen.Protocol, gateway.ProtocolOf(a.Model))
-		endpoint, err = gateway.Complete(endpoint)
+		endpoint.Protocol = cmp.Or(endpoint.Protocol, chosen.Protocol, model.ProtocolOf(a.Model))
+		endpoint, err = model.Complete(endpoint)
 	}
 	return chosen, endpoint, err
 }
@@ -149,7 +149,7 @@ func (r *runner) agentDir() (string, error) {
 func (r *runner) described() task.Harness {
 	h := task.Harness{
 		Agent: r.agent.Name, AgentVersion: r.agent.Version, Command: r.opts.Agent.Command, Model: r.opts.Agent.Model, Effort: r.opts.Agent.Effort,
-		Protocol: r.endpoint.Protocol, Endpoint: gateway.Public(r.endpoint.URL), Prompt: statement.PromptDigest(), AgentFiles: r.opts.AgentFiles,
+		Protocol: r.endpoint.Protocol, Endpoint: model.PublicURL(r.endpoint.URL), Prompt: statement.PromptDigest(), AgentFiles: r.opts.AgentFiles,
 		Registries: slices.Sorted(maps.Keys(r.registries)), AgentTimeoutSeconds: r.opts.AgentTimeoutSeconds,
 	}
 	if r.agent.IsProgram() {

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/javascript"
 	"github.com/fixmine/fixmine/internal/language/python"
@@ -61,10 +60,10 @@ var npmPlatform = "linux-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GO
 
 var presets = []Agent{
 	{
-		Name: "claude-code", Version: "2.1.358", Protocol: gateway.Anthropic, packages: map[string][]string{"bash": {"bash"}},
+		Name: "claude-code", Version: "2.1.358", Protocol: model.Anthropic, packages: map[string][]string{"bash": {"bash"}},
 		// It resolves aliases and suffixes such as [1m], and a subscription serves no other program.
 		asksItself: func(modelName string, endpoint task.Endpoint) bool {
-			return model.IsAlias(modelName) || strings.HasSuffix(modelName, "]") || endpoint.Auth == gateway.AsSubscription
+			return model.IsAlias(modelName) || strings.HasSuffix(modelName, "]") || endpoint.Auth == model.AsSubscription
 		},
 		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
 			name := "@anthropic-ai/claude-code-" + npmPlatform
@@ -75,13 +74,13 @@ var presets = []Agent{
 		},
 	},
 	{
-		Name: "codex", Version: "0.177.3", Protocol: gateway.OpenAI,
+		Name: "codex", Version: "0.177.3", Protocol: model.OpenAI,
 		source: func(_ context.Context, _ *language.Machine, version string) (source, error) {
 			return source{npmName: "@openai/codex", npmVersion: version + "-" + npmPlatform}, nil
 		},
 	},
 	{
-		Name: "gemini-cli", Version: "0.72.0", Protocol: gateway.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
+		Name: "gemini-cli", Version: "0.72.0", Protocol: model.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
 		// It resolves aliases, and replaces some models by later ones.
 		asksItself: func(string, task.Endpoint) bool { return true },
 		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
@@ -135,11 +134,11 @@ func (a Agent) MustAskItself(model string, endpoint task.Endpoint) bool {
 
 // Sends returns the name under which the agent asks for a model. A router's name, such as
 // openai/gpt-5, reaches the router whole. The providers know no such names, nor can Gemini's paths hold one.
-func (a Agent) Sends(model string, endpoint task.Endpoint) string {
-	if a.liteLLM && (endpoint.Protocol == gateway.Gemini || gateway.IsProviders(endpoint)) {
-		return strings.TrimPrefix(model, endpoint.Protocol+"/")
+func (a Agent) Sends(modelName string, endpoint task.Endpoint) string {
+	if a.liteLLM && (endpoint.Protocol == model.Gemini || model.IsOfficial(endpoint)) {
+		return strings.TrimPrefix(modelName, endpoint.Protocol+"/")
 	}
-	return model
+	return modelName
 }
 
 // Env tells the agent's script which model to use, and how.

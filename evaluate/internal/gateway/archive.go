@@ -12,43 +12,58 @@ import (
 	"github.com/fixmine/fixmine/internal/leak"
 )
 
-// findFix returns the file of a package that holds the fix, as one of a fork or a
-// bundler does. What is no archive holds none.
+// findFix returns the name of a package's file that holds the fix, as a fork or a bundle of the
+// project would. It returns no name for data that is not an archive.
 func findFix(data []byte, fix leak.Fix) (string, error) {
-	holds := func(r io.Reader) bool {
-		text, _ := io.ReadAll(io.LimitReader(r, maxBody)) // What cannot be read here, the agent cannot read.
-		return fix.In(string(text))
-	}
-	var unpacked io.Reader
-	var err error
-	switch source := bytes.NewReader(data); {
+	source := bytes.NewReader(data)
+	switch {
 	case bytes.HasPrefix(data, []byte("PK")):
-		archive, err := zip.NewReader(source, source.Size())
+		return findInZip(source, fix)
+	case bytes.HasPrefix(data, []byte("BZh")):
+		return findInTar(bzip2.NewReader(source), fix)
+	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+		unzipped, err := gzip.NewReader(source)
 		if err != nil {
 			return "", err
 		}
-		for _, file := range archive.File {
-			if r, err := file.Open(); err == nil && fix.MayBe(file.Name, file.FileInfo().Size()) && holds(r) {
-				return file.Name, nil
-			}
-		}
-		return "", nil
-	case bytes.HasPrefix(data, []byte("BZh")):
-		unpacked = bzip2.NewReader(source)
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		unpacked, err = gzip.NewReader(source)
+		return findInTar(unzipped, fix)
 	case bytes.HasPrefix(data, []byte("\xfd7zXZ")):
 		return "", errors.New("it is packed with xz")
-	default:
-		return "", nil
 	}
-	for archive := tar.NewReader(io.LimitReader(unpacked, 16*maxPackage)); err == nil; {
-		var file *tar.Header
-		if file, err = archive.Next(); errors.Is(err, io.EOF) {
-			return "", nil
-		} else if err == nil && fix.MayBe(file.Name, file.Size) && holds(archive) {
+	return "", nil
+}
+
+func findInZip(source *bytes.Reader, fix leak.Fix) (string, error) {
+	archive, err := zip.NewReader(source, source.Size())
+	if err != nil {
+		return "", err
+	}
+	for _, file := range archive.File {
+		r, err := file.Open()
+		if err == nil && fix.MayBe(file.Name, file.FileInfo().Size()) && holdsFix(r, fix) {
 			return file.Name, nil
 		}
 	}
-	return "", err
+	return "", nil
+}
+
+func findInTar(source io.Reader, fix leak.Fix) (string, error) {
+	archive := tar.NewReader(io.LimitReader(source, 16*maxPackage))
+	for {
+		file, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return "", nil
+		}
+		if err != nil {
+			return "", err
+		}
+		if fix.MayBe(file.Name, file.Size) && holdsFix(archive, fix) {
+			return file.Name, nil
+		}
+	}
+}
+
+func holdsFix(r io.Reader, fix leak.Fix) bool {
+	text, _ := io.ReadAll(io.LimitReader(r, maxBody)) // What cannot be read here, the agent cannot read either.
+	return fix.In(string(text))
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 
@@ -13,51 +12,6 @@ import (
 
 // stall is the silence after which an agent that leaves is taken to have tired of the endpoint.
 const stall = 30 * time.Second
-
-var (
-	quota = regexp.MustCompile(`(?i)insufficient[_ ](?:quota|balance|credits)|credit[_ ]balance` +
-		`|billing_(?:error|hard_limit|not_active)|usage_(?:limit_reached|not_included)|out of extra usage` +
-		`|(?:usage|spend|spending) (?:limit|cap)|spend_limit_exceeded|budget_(?:exceeded|reached)|PerDayPer`)
-	// tooLong is the agent's doing under any status: some servers answer it with a 500.
-	tooLong = regexp.MustCompile(`(?i)context.?(?:length|window|size)|(?:prompt|input) is too long` +
-		`|exceeds the maximum number of tokens`)
-	// providersDoing is the provider's under any status: routers pass such failures on as a 400.
-	providersDoing = regexp.MustCompile(`(?i)overloaded|"server_error"|internal.server.error|rate_limit|slow_down` +
-		`|"(?:UNAVAILABLE|RESOURCE_EXHAUSTED|DEADLINE_EXCEEDED|FAILED_PRECONDITION)"|model_not_found|invalid_api_key` +
-		`|organization has been disabled|credential is only authorized` +
-		`|upstream connect|no healthy|bad.gateway|gateway.time.?out|(?:service|temporarily).unavailable`)
-	// flagged is a router's moderation, and unknownItem a reference to something that the provider has not stored.
-	flagged     = regexp.MustCompile(`(?i)moderation|flagged|content.policy`)
-	unknownItem = regexp.MustCompile(`(?i)previous.response|with id |\bfile[-_]\w`)
-	// badRequest is how an error that has no status of its own blames the request.
-	badRequest = regexp.MustCompile(`(?i)invalid_(?:request|prompt|argument|value|image|base64)|image_\w+"|_too_large` +
-		`|_policy|content_filter|"code":\s*"?(?:400|413|422)\b`)
-)
-
-// isAgentsStatus reports whether an error's status and body blame the agent's request.
-func (x *exchange) isAgentsStatus(status int, body []byte) bool {
-	switch status {
-	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		return tooLong.Match(body) || !providersDoing.Match(body)
-	case http.StatusInternalServerError:
-		return tooLong.Match(body)
-	case http.StatusForbidden:
-		return flagged.Match(body)
-	case http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
-		// An endpoint need not have each part of the API, but what has answered must not go away.
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		return unknownItem.Match(body) || !slices.ContainsFunc(x.record.Requests, func(earlier Request) bool {
-			return earlier.Path == x.entry.Path && earlier.Status == http.StatusOK
-		})
-	}
-	return false
-}
-
-// isAgentsError reports whether an error inside a reply blames the agent's request.
-func isAgentsError(text []byte) bool {
-	return badRequest.Match(text) && !providersDoing.Match(text)
-}
 
 // outcome is how a request to the endpoint ended.
 type outcome struct {
@@ -81,6 +35,13 @@ type setback struct {
 // ask for titles and summaries, without tools, and such a reply makes up for nothing.
 func (s setback) madeGoodBy(next transcript.Shape) bool {
 	return next.HasTools || !s.shape.HasTools && next.Messages >= s.shape.Messages
+}
+
+// hasAnswered reports whether the endpoint has answered a request for the path in this trial.
+func (s *Session) hasAnswered(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.record.Requests, func(r Request) bool { return r.Path == path && r.Status == http.StatusOK })
 }
 
 // settle records what a request for a reply means for the trial.
@@ -155,7 +116,7 @@ type Ending struct {
 	TimedOut, Failed bool
 }
 
-// Hindrance returns what the endpoint or the gateway did to keep an agent from a fair try, if anything.
+// Hindrance returns what the endpoint or the gateway did to keep an agent from a fair attempt, if anything.
 func (r Record) Hindrance(end Ending) error {
 	switch {
 	case r.Fault != "":

@@ -28,20 +28,20 @@ const (
 	title = `{"model":"m","messages":[{}]}`
 )
 
-var protocolOf = map[string]string{messages: Anthropic, responses: OpenAI, chat: OpenAI, generate: Gemini}
+var protocolOf = map[string]string{messages: model.Anthropic, responses: model.OpenAI, chat: model.OpenAI, generate: model.Gemini}
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
 
 // afterAReply begins a trial in which the endpoint has answered once, and gives its next answer to second.
 func afterAReply(t *testing.T, path string, second http.HandlerFunc) trial {
-	model := modeltest.New(t)
-	model.Intercept = func(w http.ResponseWriter, r *http.Request, number int) bool {
+	server := modeltest.New(t)
+	server.Intercept = func(w http.ResponseWriter, r *http.Request, number int) bool {
 		if number == 2 {
 			second(w, r)
 		}
 		return number == 2
 	}
-	tr := against(t, protocolOf[path], model)
+	tr := against(t, protocolOf[path], server)
 	tr.ask(path, work)
 	return tr
 }
@@ -178,13 +178,13 @@ func TestAFailedCountHindersOnlyAnAgentThatEndsOnIt(t *testing.T) {
 
 func TestAHangIsNotTheFailureOfAnImpatientAgent(t *testing.T) {
 	var leave func()
-	model := modeltest.New(t)
-	model.Intercept = func(_ http.ResponseWriter, r *http.Request, _ int) bool {
+	server := modeltest.New(t)
+	server.Intercept = func(_ http.ResponseWriter, r *http.Request, _ int) bool {
 		leave()
 		<-r.Context().Done()
 		return true
 	}
-	tr := against(t, Anthropic, model)
+	tr := against(t, model.Anthropic, server)
 	skip := tr.skipTime()
 	for range 6 {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -258,15 +258,15 @@ func (then readThen) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // Gemini CLI waits a minute for headers, and then sends its request anew.
 func TestARateLimitOutlastsAClientThatGivesUp(t *testing.T) {
-	model := modeltest.New(t)
-	model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
+	server := modeltest.New(t)
+	server.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
 		if number > 1 {
 			w.Header().Set("Retry-After", "30")
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
 		return number > 1
 	}
-	tr := against(t, Gemini, model)
+	tr := against(t, model.Gemini, server)
 	tr.ask(generate, work)
 	skip := tr.skipTime()
 	for minutes := range 4 {
@@ -352,24 +352,24 @@ func TestAnotherModelIsRefusedBeforeItIsPaidFor(t *testing.T) {
 		protocol, path, body string
 		refused              bool
 	}{
-		{OpenAI, responses, `{"model":"openai/gpt-5"}`, false},
-		{OpenAI, responses, `{"model":"our-deployment"}`, false},
-		{Anthropic, messages + "/count_tokens", `{"model":"claude-haiku-4-5"}`, false},
-		{Anthropic, messages, `{"model":"claude-haiku-4-5"}`, true},
-		{OpenAI, responses, `{"model":"gpt-5-mini"}`, true},
-		{OpenAI, responses, `{"model":"gpt-5-mini","Model":"gpt-5"}`, true},
-		{OpenAI, chat, `{"model":"gpt-5","models":["gpt-5-mini"]}`, true},
-		{Gemini, generate, `{"model":"gpt-5"}`, true},
+		{model.OpenAI, responses, `{"model":"openai/gpt-5"}`, false},
+		{model.OpenAI, responses, `{"model":"our-deployment"}`, false},
+		{model.Anthropic, messages + "/count_tokens", `{"model":"claude-haiku-4-5"}`, false},
+		{model.Anthropic, messages, `{"model":"claude-haiku-4-5"}`, true},
+		{model.OpenAI, responses, `{"model":"gpt-5-mini"}`, true},
+		{model.OpenAI, responses, `{"model":"gpt-5-mini","Model":"gpt-5"}`, true},
+		{model.OpenAI, chat, `{"model":"gpt-5","models":["gpt-5-mini"]}`, true},
+		{model.Gemini, generate, `{"model":"gpt-5"}`, true},
 	} {
-		modelName := modeltest.New(t)
+		server := modeltest.New(t)
 		tr := begin(t, Options{
-			Endpoint: task.Endpoint{Protocol: c.protocol, URL: modelName.URL},
+			Endpoint: task.Endpoint{Protocol: c.protocol, URL: server.URL},
 			Model:    "gpt-5",
 			Models:   model.Catalog{"our-deployment": {Aliases: []string{"gpt-5"}}},
 		}, Project{})
 		tr.ask(c.path, c.body)
 		record := tr.Record()
-		if (record.Requests[0].Refused == RefusedModel) != c.refused || (len(modelName.Seen()) == 0) != c.refused {
+		if (record.Requests[0].Refused == RefusedModel) != c.refused || (len(server.Seen()) == 0) != c.refused {
 			t.Errorf("%+v: %+v", c, record.Requests[0])
 		}
 		if (record.Hindrance(Ending{Failed: true}) != nil) != c.refused || record.Hindrance(Ending{}) != nil {
@@ -387,10 +387,10 @@ func TestHeadersThatPass(t *testing.T) {
 	for name := range headers {
 		request.Header.Set(name, "true")
 	}
-	model := modeltest.New(t)
-	against(t, OpenAI, model).ServeHTTP(httptest.NewRecorder(), request)
+	server := modeltest.New(t)
+	against(t, model.OpenAI, server).ServeHTTP(httptest.NewRecorder(), request)
 	for name, passes := range headers {
-		if got := model.Seen()[0].Header.Get(name); (got == "true") != passes {
+		if got := server.Seen()[0].Header.Get(name); (got == "true") != passes {
 			t.Errorf("%s: %q", name, got)
 		}
 	}

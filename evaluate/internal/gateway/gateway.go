@@ -8,8 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,21 +16,21 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Port is the gateway's on the sandbox's loopback. It lies above the ports that Linux hands out.
+// Port is the gateway's port on the sandbox's loopback. It lies above Linux's ephemeral ports.
 const Port = 61808
 
-// Address is the gateway's in the sandbox.
-var Address = fmt.Sprint("http://127.0.0.1:", Port)
+// address is where an agent finds the gateway.
+var address = fmt.Sprint("http://127.0.0.1:", Port)
 
-// DummyKey is what an agent is given for a credential.
-const DummyKey = "no-key-is-needed-here"
+// dummyKey is what an agent is given for a credential.
+const dummyKey = "no-key-is-needed-here"
 
 // ErrPaused is wrapped by the error for a quota or a budget that has run out.
 var ErrPaused = errors.New("paused")
 
 // Options configure a [Gateway].
 type Options struct {
-	// Endpoint is from [Complete]. Without a protocol, no model can be reached.
+	// Endpoint is from [model.Complete]. Without a protocol, no model can be reached.
 	Endpoint task.Endpoint
 	// Model, if set, is the one model that may be asked for a reply. Models gives its other names.
 	Model  string
@@ -46,9 +45,9 @@ type Options struct {
 
 // Gateway serves the trials of one run. It is safe for concurrent use.
 type Gateway struct {
-	opts       Options
-	credential *credential
-	client     *http.Client
+	opts Options
+	// client is nil if there is no model.
+	client *model.Client
 	// now is the clock by which waits are measured.
 	now func() time.Time
 
@@ -58,18 +57,12 @@ type Gateway struct {
 
 // New gets the credential, so that a missing one is found before any trial.
 func New(ctx context.Context, opts Options) (*Gateway, error) {
-	g := &Gateway{opts: opts, now: time.Now, credential: &credential{Endpoint: opts.Endpoint}, client: &http.Client{
-		// The default transport follows the host's proxy settings. A redirect would take the key elsewhere.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-	for _, value := range opts.Endpoint.Headers {
-		g.credential.secrets = append(g.credential.secrets, value)
+	g := &Gateway{opts: opts, now: time.Now}
+	if opts.Endpoint.Protocol == "" {
+		return g, nil
 	}
-	if address, err := url.Parse(opts.Endpoint.URL); err == nil {
-		password, _ := address.User.Password()
-		g.credential.secrets = append(g.credential.secrets, password, address.Query().Get("key"))
-	}
-	_, err := g.credential.get(ctx, "")
+	var err error
+	g.client, err = model.NewClient(ctx, opts.Endpoint)
 	return g, err
 }
 
@@ -93,19 +86,14 @@ func (g *Gateway) halt(err error) error {
 }
 
 // Env points the usual clients in a sandbox at the gateway.
-func (g *Gateway) Env() (env []string) {
-	if p, known := protocols[g.opts.Endpoint.Protocol]; known {
-		base := Address
-		key := p.keyVariables[0][0]
-		if g.opts.Endpoint.Protocol == OpenAI {
-			base += "/v1"
-		}
-		env = []string{"FIXMINE_GATEWAY=" + Address, p.urlVariable + "=" + base, key + "=" + DummyKey}
+func (g *Gateway) Env() []string {
+	var env []string
+	if g.client != nil {
+		env = append(g.client.Env(address, dummyKey), "FIXMINE_GATEWAY="+address)
 	}
-	for _, r := range registries {
-		if g.opts.Registries[r.name] != "" {
-			env = append(env, r.env(Address+registryPath+r.name)...)
-		}
+	for name := range g.opts.Registries {
+		env = append(env, registries[name].env(address+registryPath+name)...)
 	}
+	slices.Sort(env)
 	return env
 }

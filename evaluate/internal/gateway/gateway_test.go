@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/task"
 )
@@ -44,8 +45,8 @@ func begin(t *testing.T, opts Options, project Project) trial {
 	return trial{s, t, server, aborted}
 }
 
-func against(t *testing.T, protocol string, model *modeltest.Server) trial {
-	return begin(t, Options{Endpoint: task.Endpoint{Protocol: protocol, URL: model.URL, Auth: AsKey}}, Project{})
+func against(t *testing.T, protocol string, server *modeltest.Server) trial {
+	return begin(t, Options{Endpoint: task.Endpoint{Protocol: protocol, URL: server.URL, Auth: model.AsKey}}, Project{})
 }
 
 // ask posts a body, or gets without one.
@@ -55,8 +56,8 @@ func (tr trial) ask(path, body string) (int, string) {
 		method = http.MethodGet
 	}
 	request := httptest.NewRequest(method, path, strings.NewReader(body))
-	request.Header.Set("Authorization", "Bearer "+DummyKey)
-	request.Header.Set("X-Api-Key", DummyKey)
+	request.Header.Set("Authorization", "Bearer "+dummyKey)
+	request.Header.Set("X-Api-Key", dummyKey)
 	reply := httptest.NewRecorder()
 	tr.ServeHTTP(reply, request)
 	return reply.Code, reply.Body.String()
@@ -64,21 +65,21 @@ func (tr trial) ask(path, body string) (int, string) {
 
 func TestEachProtocolIsSignedAndMetered(t *testing.T) {
 	for _, c := range []struct{ protocol, path, header string }{
-		{Anthropic, "/v1/messages", "X-Api-Key"}, {OpenAI, "/v1/responses", "Authorization"}, {OpenAI, "/v1/chat/completions", "Authorization"},
-		{Gemini, "/v1beta/models/m:generateContent?key=" + DummyKey, "X-Goog-Api-Key"}, {Gemini, "/v1beta/models/m:streamGenerateContent?alt=sse", "X-Goog-Api-Key"},
+		{model.Anthropic, "/v1/messages", "X-Api-Key"}, {model.OpenAI, "/v1/responses", "Authorization"}, {model.OpenAI, "/v1/chat/completions", "Authorization"},
+		{model.Gemini, "/v1beta/models/m:generateContent?key=" + dummyKey, "X-Goog-Api-Key"}, {model.Gemini, "/v1beta/models/m:streamGenerateContent?alt=sse", "X-Goog-Api-Key"},
 	} {
 		for _, stream := range []bool{false, true} {
-			model := modeltest.New(t)
-			model.Model = "other"
-			tr := against(t, c.protocol, model)
+			server := modeltest.New(t)
+			server.Model = "other"
+			tr := against(t, c.protocol, server)
 			status, text := tr.ask(c.path, fmt.Sprintf(`{"model":"m","stream":%v}`, stream))
 			got := tr.Record().Requests[0]
-			seen := model.Seen()[0]
+			seen := server.Seen()[0]
 			if status != 200 || !strings.Contains(text, "Done.") || got.Asked != "m" || fmt.Sprint(got.Models) != "[other]" ||
 				got.Tokens != (task.Tokens{Input: modeltest.Input, Output: modeltest.Output, CacheRead: modeltest.Cached}) {
 				t.Errorf("%s, streamed %v: %+v", c.path, stream, got)
 			}
-			if !strings.HasSuffix(seen.Header.Get(c.header), key) || strings.Contains(fmt.Sprint(seen), DummyKey) {
+			if !strings.HasSuffix(seen.Header.Get(c.header), key) || strings.Contains(fmt.Sprint(seen), dummyKey) {
 				t.Errorf("%s: the endpoint saw %+v", c.path, seen)
 			}
 		}
@@ -86,15 +87,15 @@ func TestEachProtocolIsSignedAndMetered(t *testing.T) {
 }
 
 func TestAReplyIsPassedOnAsItComes(t *testing.T) {
-	model := modeltest.New(t)
+	server := modeltest.New(t)
 	read := make(chan struct{})
-	model.Intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
+	server.Intercept = func(w http.ResponseWriter, r *http.Request, _ int) bool {
 		fmt.Fprintf(w, "data: %s\n\n", r.Header.Get("X-Api-Key"))
 		w.(http.Flusher).Flush()
 		<-read
 		panic(http.ErrAbortHandler)
 	}
-	tr := against(t, Anthropic, model)
+	tr := against(t, model.Anthropic, server)
 	reply, err := http.Post(tr.server.URL+"/v1/messages", "", strings.NewReader("{}"))
 	if err != nil {
 		t.Fatal(err)
@@ -110,34 +111,34 @@ func TestAReplyIsPassedOnAsItComes(t *testing.T) {
 
 func TestWhatIsRefused(t *testing.T) {
 	for _, c := range []struct{ protocol, path, body, refused string }{
-		{Anthropic, messages, `{"tools":[{"name":"WebSearch","input_schema":{"tools":{"type":"web_search"}}},{"type":"bash_20250124"}],"container":null}`, ""},
-		{Anthropic, messages, `{"messages":[{"content":[{"type":"tool_use","input":{"file_url":"https://x.test"}},{"text":"https://x.test"}]}]}`, ""},
-		{OpenAI, responses, `{"tools":[{"type":"namespace","tools":[{"type":"function"}]}],"input":[{"content":[{"image_url":"data:image/png;base64,AA"}]}]}`, ""},
-		{Gemini, generate, `{"tools":[{"function_declarations":[{"name":"x"}]}]}`, ""},
-		{Anthropic, messages, `{"tools":[{"type":"web_fetch_20250910"}]}`, RefusedWeb},
-		{Anthropic, messages, `{"tools":[{"type":"web_search_20250305","Type":"custom"}],"tools":[]}`, RefusedWeb},
-		{Anthropic, messages, `{"mcp_servers":[{"url":"https://x.test"}]}`, RefusedWeb},
-		{Anthropic, messages, `{"messages":[{"content":[{"type":"document","source":{"type":"url","url":"https://x.test/7.diff"}}]}]}`, RefusedWeb},
-		{OpenAI, responses, `{"tools":[{"type":"web_search_preview"}]}`, RefusedWeb},
-		{OpenAI, responses, `{"tools":[{"type":"a_tool_of_next_year"}]}`, RefusedWeb},
-		{OpenAI, responses, `{"tools":[{"type":"shell","environment":{"type":"container_auto"}}]}`, RefusedWeb},
-		{OpenAI, responses, `{"input":[{"content":[{"type":"input_file","file_url":"https://x.test"}]}]}`, RefusedWeb},
-		{OpenAI, "/v1/chat/completions", `{"web_search_options":{}}`, RefusedWeb},
-		{OpenAI, "/v1/chat/completions", `{"model":"gpt-4o-search-preview"}`, RefusedWeb},
-		{Gemini, generate, `{"tools":[{"functionDeclarations":[],"google_search":{}}]}`, RefusedWeb},
-		{Gemini, generate, `{"tools":{"urlContext":{}}}`, RefusedWeb},
-		{Anthropic, "/v1/files", "", RefusedOther},
-		{Anthropic, "/v1/messages/../files", "{}", RefusedOther},
-		{Anthropic, responses, "{}", RefusedOther},
-		{OpenAI, "/v1/responses/resp_of_another_trial", "", RefusedOther},
-		{OpenAI, responses, `{"tools":[],}`, RefusedOther},
-		{OpenAI, "/registry/npm/x", "", RefusedOther},
-		{OpenAI, "http://x.test/v1/responses", "{}", RefusedHost},
+		{model.Anthropic, messages, `{"tools":[{"name":"WebSearch","input_schema":{"tools":{"type":"web_search"}}},{"type":"bash_20250124"}],"container":null}`, ""},
+		{model.Anthropic, messages, `{"messages":[{"content":[{"type":"tool_use","input":{"file_url":"https://x.test"}},{"text":"https://x.test"}]}]}`, ""},
+		{model.OpenAI, responses, `{"tools":[{"type":"namespace","tools":[{"type":"function"}]}],"input":[{"content":[{"image_url":"data:image/png;base64,AA"}]}]}`, ""},
+		{model.Gemini, generate, `{"tools":[{"function_declarations":[{"name":"x"}]}]}`, ""},
+		{model.Anthropic, messages, `{"tools":[{"type":"web_fetch_20250910"}]}`, RefusedWeb},
+		{model.Anthropic, messages, `{"tools":[{"type":"web_search_20250305","Type":"custom"}],"tools":[]}`, RefusedWeb},
+		{model.Anthropic, messages, `{"mcp_servers":[{"url":"https://x.test"}]}`, RefusedWeb},
+		{model.Anthropic, messages, `{"messages":[{"content":[{"type":"document","source":{"type":"url","url":"https://x.test/7.diff"}}]}]}`, RefusedWeb},
+		{model.OpenAI, responses, `{"tools":[{"type":"web_search_preview"}]}`, RefusedWeb},
+		{model.OpenAI, responses, `{"tools":[{"type":"a_tool_of_next_year"}]}`, RefusedWeb},
+		{model.OpenAI, responses, `{"tools":[{"type":"shell","environment":{"type":"container_auto"}}]}`, RefusedWeb},
+		{model.OpenAI, responses, `{"input":[{"content":[{"type":"input_file","file_url":"https://x.test"}]}]}`, RefusedWeb},
+		{model.OpenAI, "/v1/chat/completions", `{"web_search_options":{}}`, RefusedWeb},
+		{model.OpenAI, "/v1/chat/completions", `{"model":"gpt-4o-search-preview"}`, RefusedWeb},
+		{model.Gemini, generate, `{"tools":[{"functionDeclarations":[],"google_search":{}}]}`, RefusedWeb},
+		{model.Gemini, generate, `{"tools":{"urlContext":{}}}`, RefusedWeb},
+		{model.Anthropic, "/v1/files", "", RefusedOther},
+		{model.Anthropic, "/v1/messages/../files", "{}", RefusedOther},
+		{model.Anthropic, responses, "{}", RefusedOther},
+		{model.OpenAI, "/v1/responses/resp_of_another_trial", "", RefusedOther},
+		{model.OpenAI, responses, `{"tools":[],}`, RefusedOther},
+		{model.OpenAI, "/registry/npm/x", "", RefusedOther},
+		{model.OpenAI, "http://x.test/v1/responses", "{}", RefusedHost},
 	} {
-		model := modeltest.New(t)
-		tr := against(t, c.protocol, model)
+		server := modeltest.New(t)
+		tr := against(t, c.protocol, server)
 		status, _ := tr.ask(c.path, c.body)
-		if got := tr.Record().Requests[0]; got.Refused != c.refused || (status == 200) != (c.refused == "") || (len(model.Seen()) == 1) != (c.refused == "") {
+		if got := tr.Record().Requests[0]; got.Refused != c.refused || (status == 200) != (c.refused == "") || (len(server.Seen()) == 1) != (c.refused == "") {
 			t.Errorf("%s %s: %+v", c.path, c.body, got)
 		}
 	}
@@ -163,8 +164,8 @@ func TestFailuresOfTheEndpoint(t *testing.T) {
 		{200, 1, `data: {"type":"error","error":{"type":"overloaded_error"}}`, "", "fault"},
 		{400, 1, "prompt is too long", "", "the agent's own"},
 	} {
-		model := modeltest.New(t)
-		model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
+		server := modeltest.New(t)
+		server.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
 			failing := number > 1 && number <= 1+c.times
 			if failing {
 				w.Header().Set("Retry-After", c.after)
@@ -173,7 +174,7 @@ func TestFailuresOfTheEndpoint(t *testing.T) {
 			}
 			return failing
 		}
-		tr := against(t, Anthropic, model)
+		tr := against(t, model.Anthropic, server)
 		tr.ask("/v1/messages", "{}")
 		_, text := tr.ask("/v1/messages", "{}")
 		got := "the agent's own"
@@ -199,14 +200,14 @@ func TestAKeyCommandIsAskedAgainWhenItsTokenExpires(t *testing.T) {
 	token := func(expires int64) string {
 		return "a." + base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp":%d}`, expires)) + ".c"
 	}
-	model := modeltest.New(t)
+	server := modeltest.New(t)
 	asked := filepath.Join(t.TempDir(), "asked")
 	command := fmt.Sprintf("if [ -e %s ]; then echo %s; else echo %s; fi; echo >>%[1]s", asked, token(1e10), token(1))
-	tr := begin(t, Options{Endpoint: task.Endpoint{Protocol: Anthropic, URL: model.URL + "/team/v1", Auth: AsSubscription, KeyCommand: command}}, Project{})
+	tr := begin(t, Options{Endpoint: task.Endpoint{Protocol: model.Anthropic, URL: server.URL + "/team/v1", Auth: model.AsSubscription, KeyCommand: command}}, Project{})
 	tr.ask("/v1/messages?beta=true", "{}")
 	tr.ask("/v1/messages", "{}")
 	times, _ := os.ReadFile(asked)
-	if seen := model.Seen()[0]; len(times) != 2 || seen.URL != "/team/v1/messages?beta=true" || seen.Header.Get("Authorization") != "Bearer "+token(1e10) || !strings.Contains(seen.Header.Get("Anthropic-Beta"), "oauth") {
+	if seen := server.Seen()[0]; len(times) != 2 || seen.URL != "/team/v1/messages?beta=true" || seen.Header.Get("Authorization") != "Bearer "+token(1e10) || !strings.Contains(seen.Header.Get("Anthropic-Beta"), "oauth") {
 		t.Errorf("asked %d times, and sent %+v", len(times), seen)
 	}
 }
@@ -214,7 +215,7 @@ func TestAKeyCommandIsAskedAgainWhenItsTokenExpires(t *testing.T) {
 // Go reads the proxy settings once, so the request is made by a process of its own.
 func TestTheHostsProxyIsUsed(t *testing.T) {
 	if os.Getenv("BEHIND_PROXY") != "" {
-		begin(t, Options{Endpoint: task.Endpoint{Protocol: OpenAI, URL: "http://model.invalid/api"}}, Project{}).ask("/v1/responses", "{}")
+		begin(t, Options{Endpoint: task.Endpoint{Protocol: model.OpenAI, URL: "http://model.invalid/api"}}, Project{}).ask("/v1/responses", "{}")
 		return
 	}
 	proxy := modeltest.New(t)

@@ -1,43 +1,24 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strings"
+
+	"github.com/fixmine/fixmine/internal/model"
 )
 
-// Probe asks the model for one short reply, as an agent in a sandbox would. With
-// chat, it is in OpenAI's older form, which other providers copy.
-func (g *Gateway) Probe(ctx context.Context, model string, chat bool) (Request, error) {
-	name, _ := json.Marshal(model) // It is text.
-	path := "/v1/messages"
-	body := fmt.Sprintf(`{"model":%s,"max_tokens":16,"messages":[{"role":"user","content":"Say OK."}]}`, name)
-	switch protocol := g.opts.Endpoint.Protocol; {
-	case protocol == Gemini:
-		path = "/v1beta/models/" + model + ":generateContent"
-		body = `{"contents":[{"role":"user","parts":[{"text":"Say OK."}]}]}`
-	case protocol == OpenAI && chat:
-		path = "/v1/chat/completions"
-		body = fmt.Sprintf(`{"model":%s,"messages":[{"role":"user","content":"Say OK."}]}`, name)
-	case protocol == OpenAI:
-		path = "/v1/responses"
-		body = fmt.Sprintf(`{"model":%s,"instructions":"Be brief.","store":false,"stream":true,"input":[{"role":"user","content":"Say OK."}]}`, name)
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, path, strings.NewReader(body))
-	if err != nil {
-		return Request{}, err
-	}
-	if g.opts.Endpoint.Protocol == Anthropic {
-		request.Header.Set("Anthropic-Version", "2023-06-01")
-	}
+// Probe sends [model.Client.Ping] the way that an agent's request goes.
+func (g *Gateway) Probe(ctx context.Context, modelName string, chat bool) (Request, error) {
+	ping := g.client.Ping(modelName, chat)
+	request := &http.Request{Method: ping.Method, URL: ping.URL, Header: ping.Header, Body: io.NopCloser(bytes.NewReader(ping.Body))}
 	s := g.Session(Project{}, func(error) {})
-	s.ServeHTTP(httptest.NewRecorder(), request)
+	s.ServeHTTP(httptest.NewRecorder(), request.WithContext(ctx))
 	return s.verdict(ctx, s.Record().Requests[0])
 }
 
@@ -49,7 +30,7 @@ func (g *Gateway) Watch(ctx context.Context, run func(context.Context, func(net.
 	first := make(chan Request, 1)
 	s := g.Session(Project{}, stop)
 	s.recorded = func(request Request) {
-		if asksReply.MatchString(request.Path) {
+		if model.AsksReply(request.Path) {
 			select {
 			case first <- request:
 			default:

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 type registry struct {
-	name, address, accept string
+	address, accept string
 	// route matches what may be asked for, and captures the package's name.
 	route *regexp.Regexp
 	// link matches the address of a file in a listing, between two other groups.
@@ -31,22 +31,28 @@ type registry struct {
 	env  func(address string) []string
 }
 
-var registries = []registry{
-	{
-		"go", "https://proxy.golang.org", "*/*", regexp.MustCompile(`^/((?:[\w!~-][\w.!~-]*/)+)@(?:latest|v/[\w!][\w.+!-]*)$`), nil,
-		func(address string) []string { return []string{"GOPROXY=" + address} },
+var registries = map[string]registry{
+	"go": {
+		address: "https://proxy.golang.org",
+		accept:  "*/*",
+		route:   regexp.MustCompile(`^/((?:[\w!~-][\w.!~-]*/)+)@(?:latest|v/[\w!][\w.+!-]*)$`),
+		env:     func(at string) []string { return []string{"GOPROXY=" + at} },
 	},
-	{
-		"npm", "https://registry.npmjs.org", "application/vnd.npm.install-v1+json", regexp.MustCompile(`^/((?:@[\w.-]+/)?\w[\w.-]*)$`), regexp.MustCompile(`("tarball"\s*:\s*")([^"]+)(")`),
-		func(address string) []string {
-			return []string{"npm_config_registry=" + address + "/", "npm_config_offline=false", "YARN_NPM_REGISTRY_SERVER=" + address}
+	"npm": {
+		address: "https://registry.npmjs.org",
+		accept:  "application/vnd.npm.install-v1+json",
+		route:   regexp.MustCompile(`^/((?:@[\w.-]+/)?\w[\w.-]*)$`),
+		link:    regexp.MustCompile(`("tarball"\s*:\s*")([^"]+)(")`),
+		env: func(at string) []string {
+			return []string{"npm_config_registry=" + at + "/", "npm_config_offline=false", "YARN_NPM_REGISTRY_SERVER=" + at}
 		},
 	},
-	{
-		"pypi", "https://pypi.org/simple", "text/html", regexp.MustCompile(`^/(\w[\w.-]*)/$`), regexp.MustCompile(`(href=["'])([^"'#]+)([#"'])`),
-		func(address string) []string {
-			return []string{"PIP_INDEX_URL=" + address + "/", "UV_DEFAULT_INDEX=" + address + "/"}
-		},
+	"pypi": {
+		address: "https://pypi.org/simple",
+		accept:  "text/html",
+		route:   regexp.MustCompile(`^/(\w[\w.-]*)/$`),
+		link:    regexp.MustCompile(`(href=["'])([^"'#]+)([#"'])`),
+		env:     func(at string) []string { return []string{"PIP_INDEX_URL=" + at + "/", "UV_DEFAULT_INDEX=" + at + "/"} },
 	},
 }
 
@@ -55,27 +61,26 @@ func Registries(choices []string) (map[string]string, error) {
 	chosen := map[string]string{}
 	for _, choice := range choices {
 		name, address, _ := strings.Cut(choice, "=")
-		i := slices.IndexFunc(registries, func(r registry) bool { return r.name == name })
-		if i < 0 {
+		known, ok := registries[name]
+		if !ok {
 			return nil, usage.Errorf("that is no registry that can be allowed; write go, npm or pypi, with =URL after it for a mirror")
 		}
-		chosen[name] = strings.TrimRight(cmp.Or(address, registries[i].address), "/")
-		if _, err := webURL(chosen[name]); err != nil {
+		chosen[name] = strings.TrimRight(cmp.Or(address, known.address), "/")
+		if err := model.CheckURL(chosen[name]); err != nil {
 			return nil, usage.Errorf("the mirror for %s %w", name, err)
 		}
 	}
 	return chosen, nil
 }
 
-// registry serves a listing, with its files' addresses replaced, or one of those files.
-func (x *exchange) registry() {
+// serveRegistry serves a listing, with its files' addresses replaced, or one of those files.
+func (x *exchange) serveRegistry() {
 	name, rest, _ := strings.Cut(strings.TrimPrefix(x.r.URL.Path, registryPath), "/")
-	i := slices.IndexFunc(registries, func(r registry) bool { return r.name == name })
-	if i < 0 || x.opts.Registries[name] == "" || x.r.Method != http.MethodGet && x.r.Method != http.MethodHead {
+	if x.opts.Registries[name] == "" || x.r.Method != http.MethodGet && x.r.Method != http.MethodHead {
 		x.refuse(RefusedOther, "this run allows no such request to a registry")
 		return
 	}
-	r := registries[i]
+	r := registries[name]
 	address := x.opts.Registries[name] + "/" + rest
 	match := r.route.FindStringSubmatch("/" + rest)
 	file, listed := x.files.Load(path.Dir(rest))
@@ -93,34 +98,40 @@ func (x *exchange) registry() {
 	}
 	reply, body, err := x.download(address, r.accept)
 	if err != nil {
-		x.fail(http.StatusBadGateway, "reaching the registry: "+withoutURL(err).Error())
+		x.fail(http.StatusBadGateway, "reaching the registry: "+model.WithoutURL(err).Error())
 		return
-	} else if reply.StatusCode != http.StatusOK {
+	}
+	if reply.StatusCode != http.StatusOK {
 		x.fail(reply.StatusCode, "the registry does not give that")
 		return
 	}
-	if holder, err := findFix(body, x.project.Fix); err != nil {
+	holder, err := findFix(body, x.project.Fix)
+	if err != nil {
 		x.refuse(RefusedOther, "the package cannot be checked: "+err.Error())
 		return
-	} else if holder != "" {
+	}
+	if holder != "" {
 		x.refuse(RefusedProject, "that package holds a later version of the project")
 		return
 	}
 	if r.link != nil && !listed {
 		body = r.link.ReplaceAllFunc(body, func(found []byte) []byte {
 			parts := r.link.FindSubmatch(found)
-			return slices.Concat(parts[1], []byte(x.tokenFor(name, reply.Request.URL, html.UnescapeString(string(parts[2])))), parts[3])
+			link := x.localLink(name, reply.Request.URL, html.UnescapeString(string(parts[2])))
+			return slices.Concat(parts[1], []byte(link), parts[3])
 		})
 	}
-	x.begin(reply)
+	x.writeHeader(reply.StatusCode, reply.Header)
 	_, _ = x.w.Write(body) // The agent may be gone.
 }
 
-func (x *exchange) tokenFor(registry string, listing *url.URL, link string) string {
+// localLink replaces a link in a listing by one through the gateway, which fetches only files that were listed.
+func (x *exchange) localLink(registry string, listing *url.URL, link string) string {
 	file, err := listing.Parse(link)
 	if err != nil {
 		return ""
-	} else if file.Host == listing.Host {
+	}
+	if file.Host == listing.Host {
 		file.User = listing.User
 	}
 	token := "-/" + rand.Text()
@@ -139,9 +150,9 @@ func (x *exchange) download(address, accept string) (*http.Response, []byte, err
 		return nil, nil, err
 	}
 	defer reply.Body.Close()
-	var body bytes.Buffer
-	if _, err = body.ReadFrom(io.LimitReader(reply.Body, maxPackage+1)); body.Len() > maxPackage {
+	body, err := io.ReadAll(io.LimitReader(reply.Body, maxPackage+1))
+	if len(body) > maxPackage {
 		err = fmt.Errorf("the file is larger than %d MiB", maxPackage>>20)
 	}
-	return reply, body.Bytes(), err
+	return reply, body, err
 }

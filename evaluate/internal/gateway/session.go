@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -16,7 +17,6 @@ import (
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/leak"
-	"github.com/fixmine/fixmine/task"
 )
 
 // These bound what one trial can take of the host.
@@ -25,64 +25,6 @@ const (
 	maxRequests = 50_000
 	maxAtOnce   = 16
 )
-
-// Request is the record of one request. It has no header and no text of the conversation.
-type Request struct {
-	Number  int     `json:"number"`
-	Time    string  `json:"time"`
-	Method  string  `json:"method"`
-	Path    string  `json:"path"`
-	Status  int     `json:"status"`
-	Seconds float64 `json:"seconds"`
-	// Asked is the model in the request, and Models are those that the reply named.
-	Asked  string      `json:"asked,omitempty"`
-	Models []string    `json:"models,omitempty"`
-	Tokens task.Tokens `json:"tokens,omitzero"`
-	// Refused is why the gateway did not pass it on. Detail goes with that, or with a failure.
-	Refused string `json:"refused,omitempty"`
-	Detail  string `json:"detail,omitempty"`
-}
-
-// The values of [Request.Refused].
-const (
-	RefusedWeb     = "web_tool"
-	RefusedProject = "project"
-	RefusedHost    = "other_host"
-	RefusedModel   = "other_model"
-	RefusedOther   = "not_allowed"
-)
-
-// Record is all that passed in one trial.
-type Record struct {
-	Requests []Request `json:"requests"`
-	// Calls are the tool calls in the conversations that were sent to the model.
-	Calls []transcript.Call `json:"calls,omitempty"`
-	// Answered counts the model's replies, and Waited is the time lost to the endpoint's rate limits and failures.
-	Answered int           `json:"-"`
-	Waited   time.Duration `json:"-"`
-	// Fault is a failure of the endpoint that the agent did not get past. Misdirected
-	// is the first post that the gateway could not place.
-	Fault       string `json:"-"`
-	Misdirected string `json:"-"`
-
-	// unanswered is a request that the agent gave up on, and did not get past.
-	unanswered *setback
-	// otherModel is why the last request for a reply was refused, if it was for its model.
-	otherModel string
-	// sideFault is the endpoint's failure of the last request, if that was not for a reply. Most agents can do without those.
-	sideFault string
-}
-
-// Tokens adds them up by model.
-func (r Record) Tokens() map[string]task.Tokens {
-	sums := map[string]task.Tokens{}
-	for _, request := range r.Requests {
-		if len(request.Models) > 0 || request.Tokens.Total() > 0 {
-			sums[request.Model()] = sums[request.Model()].Plus(request.Tokens)
-		}
-	}
-	return sums
-}
 
 // Project is what registries must not deliver.
 type Project struct {
@@ -97,6 +39,7 @@ type Session struct {
 	project Project
 	// abort ends the trial when the gateway halts.
 	abort context.CancelCauseFunc
+	// turns limits how many requests are served at once.
 	turns chan struct{}
 	// recorded, if set, is told of each request that has ended.
 	recorded func(Request)
@@ -170,7 +113,11 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.turns <- struct{}{}
 	defer func() { <-s.turns }()
 	start := time.Now()
-	x := &exchange{s, w, r, Request{Time: start.UTC().Format(time.RFC3339), Method: language.Summary(r.Method), Path: language.Summary(r.URL.Path)}}
+	x := &exchange{Session: s, w: w, r: r, entry: Request{
+		Time:   start.UTC().Format(time.RFC3339),
+		Method: language.Summary(r.Method),
+		Path:   language.Summary(r.URL.Path),
+	}}
 	s.mu.Lock()
 	x.entry.Number = len(s.record.Requests) + 1
 	if x.entry.Number <= maxRequests {
@@ -190,18 +137,19 @@ func (s *Session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.recorded(x.entry)
 		}
 	}()
-	switch p, known := protocols[s.opts.Endpoint.Protocol]; {
+	switch {
 	case r.URL.Host != "":
 		x.entry.Path = language.Summary(r.URL.Host + r.URL.Path)
 		x.refuse(RefusedHost, "the gateway is no proxy")
 	case strings.HasPrefix(r.URL.Path, registryPath):
-		x.registry()
-	case known && p.routes.MatchString(r.Method+" "+r.URL.Path):
-		x.model()
-	case known:
-		x.refuse(RefusedOther, "the gateway passes only the "+s.opts.Endpoint.Protocol+" protocol's requests for a reply; --protocol chooses another")
-	default:
+		x.serveRegistry()
+	case s.client == nil:
 		x.refuse(RefusedOther, "this run has no model; give --model")
+	case s.client.Serves(r.Method, r.URL.Path):
+		x.serveModel()
+	default:
+		const other = "the gateway passes only the %s protocol's requests for a reply; --protocol chooses another"
+		x.refuse(RefusedOther, fmt.Sprintf(other, s.opts.Endpoint.Protocol))
 	}
 }
 
@@ -218,19 +166,21 @@ func (x *exchange) refuse(reason, detail string) {
 	}
 }
 
-// fail answers in a shape that the clients of all three protocols show.
-func (x *exchange) fail(status int, detail string) {
-	type failure struct {
-		Type    string `json:"type"`
-		Code    int    `json:"code"`
-		Message string `json:"message"`
+// writeHeader begins the answer to the agent, with those of an upstream's headers that may come back.
+func (x *exchange) writeHeader(status int, header http.Header) {
+	for name, values := range header {
+		if returned.MatchString(name) {
+			x.w.Header().Set(name, values[0])
+		}
 	}
 	x.entry.Status = status
-	x.entry.Detail = language.Summary(detail)
-	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(status)
-	_ = json.NewEncoder(x.w).Encode(struct { // The agent may be gone.
-		Type  string  `json:"type"`
-		Error failure `json:"error"`
-	}{"error", failure{"gateway_error", status, x.entry.Detail}})
+}
+
+// fail answers with an error in a shape that the clients of all three protocols show.
+func (x *exchange) fail(status int, detail string) {
+	x.entry.Detail = language.Summary(detail)
+	x.writeHeader(status, http.Header{"Content-Type": {"application/json"}})
+	message, _ := json.Marshal(x.entry.Detail) // It is text.
+	fmt.Fprintf(x.w, `{"type":"error","error":{"type":"gateway_error","code":%d,"message":%s}}`+"\n", status, message)
 }

@@ -1,4 +1,3 @@
-// Package models tells which names are one model's, and what its tokens cost.
 package model
 
 import (
@@ -72,7 +71,8 @@ func (c Catalog) Cost(tokens map[string]task.Tokens) (cost float64, known bool) 
 // Price is zero for a model that has none. Its own name comes first, and then the longest that stands for it.
 func (c Catalog) Price(model string) task.Price {
 	price := c[model].Price
-	for _, name := range slices.SortedFunc(maps.Keys(c), func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }) {
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(c), longestFirst) {
 		if c.Same(name, model) {
 			price = cmp.Or(price, c[name].Price)
 		}

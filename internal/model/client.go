@@ -1,0 +1,189 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+// Request is a call of a provider's API. Its URL has only a path and a query, such as /v1/messages.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	Body   []byte
+}
+
+// post formats a JSON body. %q suits the names of models, which are printable ASCII.
+func post(path, format string, args ...any) Request {
+	return Request{http.MethodPost, &url.URL{Path: path}, http.Header{}, fmt.Appendf(nil, format, args...)}
+}
+
+var replyPath = regexp.MustCompile(`(?:/messages|/responses|/compact|/completions|[gG]enerateContent)$`)
+
+// AsksReply tells the path of a request for a reply from one that counts tokens or lists models.
+func AsksReply(path string) bool { return replyPath.MatchString(path) }
+
+// Client sends requests to one endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint task.Endpoint
+	provider provider
+	keys     keyring
+	// Transport may be nil. The default follows the host's proxy settings.
+	Transport http.RoundTripper
+}
+
+// NewClient takes an endpoint from [Complete]. It gets the credential at once, so that a missing one shows early.
+func NewClient(ctx context.Context, e task.Endpoint) (*Client, error) {
+	c := &Client{endpoint: e}
+	c.provider, _ = providerOf(e.Protocol)
+	for _, value := range e.Headers {
+		c.keys.secrets = append(c.keys.secrets, value)
+	}
+	if address, err := url.Parse(e.URL); err == nil {
+		password, _ := address.User.Password()
+		c.keys.secrets = append(c.keys.secrets, password, address.Query().Get("key"))
+	}
+	_, err := c.keys.get(ctx, e, "")
+	return c, err
+}
+
+// Serves reports whether a request generates a reply, counts tokens or lists models in the
+// endpoint's protocol. The rest of a provider's API stores files and runs jobs.
+func (c *Client) Serves(method, path string) bool {
+	return c.provider.routes.MatchString(method + " " + path)
+}
+
+// Env returns the variables that point the provider's own libraries at another server.
+func (c *Client) Env(address, key string) []string {
+	p := c.provider
+	return []string{p.urlVariable + "=" + address + p.versionPath, p.keyVariables[0].name + "=" + key}
+}
+
+// Ping returns a request for one short reply. With chat, OpenAI's protocol uses Chat
+// Completions, which other servers copy, and otherwise Responses.
+func (c *Client) Ping(model string, chat bool) Request { return c.provider.ping(model, chat) }
+
+// Send adds the credential to a request and sends it, and runs the key command again if the key is refused.
+// An error status is a reply like any other, but for a spent quota and a refused credential.
+// If the reply is OK, the caller must call [Reply.Stream].
+func (c *Client) Send(ctx context.Context, r Request) (*Reply, error) {
+	withUsage := askingUsage(r)
+	refusedKey := ""
+	for {
+		key, err := c.keys.get(ctx, c.endpoint, refusedKey)
+		if err != nil {
+			return nil, err
+		}
+		sent := r
+		if withUsage != nil {
+			sent.Body = withUsage
+		}
+		reply, err := c.sendOnce(ctx, sent, key)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %s", ErrUnreachable, c.keys.redact([]byte(WithoutURL(err).Error())))
+		}
+		reply.hideUsage = withUsage != nil
+		mayBeStale := reply.refusesKey() || reply.Status == http.StatusForbidden
+		switch {
+		case reply.OK():
+			return reply, nil
+		case reply.QuotaError() != nil:
+			return nil, reply.QuotaError()
+		case withUsage != nil && bytes.Contains(reply.Failure, []byte("stream_options")): // Some servers lack the option.
+			withUsage = nil
+		case mayBeStale && refusedKey == "" && c.endpoint.KeyCommand != "":
+			refusedKey = key
+		case reply.refusesKey(): // The body is left out, since it may quote a part of the key.
+			const refused = "%s refuses the credential with status %d; `fixmine doctor --agent` tries it"
+			return nil, fmt.Errorf(refused, PublicURL(c.endpoint.URL), reply.Status)
+		default:
+			return reply, nil
+		}
+	}
+}
+
+func (c *Client) sendOnce(ctx context.Context, r Request, key string) (*Reply, error) {
+	request, err := http.NewRequestWithContext(ctx, r.Method, c.target(r.URL), bytes.NewReader(r.Body))
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(request.Header, r.Header)
+	if len(r.Body) > 0 {
+		request.Header.Set("Content-Type", "application/json") // The endpoint must read it as the caller has.
+	}
+	c.sign(request.Header, key)
+	client := http.Client{
+		Transport: c.Transport,
+		// A redirect would take the key elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	for _, values := range response.Header {
+		values[0] = string(c.keys.redact([]byte(values[0])))
+	}
+	reply := &Reply{Status: response.StatusCode, Header: response.Header, body: response.Body, keys: &c.keys}
+	reply.chat = IsChat(r.URL.Path)
+	if !reply.OK() {
+		defer response.Body.Close()
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // A part of an error will do.
+		reply.Failure = c.keys.redact(text)
+	}
+	return reply, nil
+}
+
+func (c *Client) sign(header http.Header, key string) {
+	switch {
+	case key == "":
+	case c.endpoint.Auth == AsKey && c.provider.keyHeader != "":
+		header.Set(c.provider.keyHeader, key)
+	default:
+		header.Set("Authorization", "Bearer "+key)
+	}
+	if c.provider.addHeaders != nil {
+		c.provider.addHeaders(header, c.endpoint.Auth)
+	}
+	for name, value := range c.endpoint.Headers {
+		header.Set(name, strings.ReplaceAll(value, "$KEY", key))
+	}
+}
+
+var versionSuffix = regexp.MustCompile(`/v1(?:beta|alpha)?$`)
+
+// target joins a request's path to the endpoint's base address, so that the version is in it once.
+func (c *Client) target(asked *url.URL) string {
+	to, _ := url.Parse(c.endpoint.URL) // Complete has checked it.
+	if c.provider.versionPath != "" && to.Path != "" {
+		to.Path += strings.TrimPrefix(asked.Path, c.provider.versionPath)
+	} else {
+		to.Path = versionSuffix.ReplaceAllString(to.Path, "") + asked.Path
+	}
+	query := to.Query()
+	for _, name := range []string{"alt", "beta", "client_version"} {
+		if asked.Query().Has(name) {
+			query.Set(name, asked.Query().Get(name))
+		}
+	}
+	to.RawQuery = query.Encode()
+	return to.String()
+}
+
+// WithoutURL takes the address, which may hold a password, out of an HTTP client's error.
+func WithoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}
