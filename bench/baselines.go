@@ -41,21 +41,27 @@ func newBaselines(ctx context.Context, opts pipeline.Options, scratch string) (*
 	for change, err := range mined.Changes() {
 		if err != nil {
 			return nil, err
-		} else if change.Reason == "" {
+		}
+		if change.Reason == "" {
 			b.candidates = append(b.candidates, change)
 		}
 	}
 	return b, nil
 }
 
+// suiteUser runs the suites of one change.
+type suiteUser func(*testbed.Host, *testbed.Runner) error
+
 // each calls use with a test runner for each change that can be set up.
-func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use func(*testbed.Host, *testbed.Runner) error) error {
+func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, use suiteUser) error {
 	repo, err := git.Open(ctx, b.source.Path)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	host, err := testbed.Open(ctx, testbed.Options{Scope: b.source.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.source.Path}})
+	host, err := testbed.Open(ctx, testbed.Options{
+		Scope: b.source.Scope, Settings: b.state.Settings, Credentials: b.opts.Credentials, Hide: []string{b.source.Path},
+	})
 	if err != nil {
 		return err
 	}
@@ -70,7 +76,9 @@ func (b *baselines) each(ctx context.Context, changes []task.Change, cold bool, 
 		if err != nil {
 			return err
 		}
-		workspace, err := host.Prepare(ctx, testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: slices.Concat(c.TestFiles, c.FixFiles), Recipe: recipe, Cold: cold})
+		files := slices.Concat(c.TestFiles, c.FixFiles)
+		subject := testbed.Subject{Snapshot: snapshot, Task: c.Task, Files: files, Recipe: recipe, Cold: cold}
+		workspace, err := host.Prepare(ctx, subject)
 		if err == nil {
 			err = errors.Join(use(host, testbed.NewRunner(workspace)), workspace.Close())
 		}

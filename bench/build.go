@@ -25,7 +25,8 @@ func benchBuild(ctx context.Context, opts pipeline.Options, scratch string, samp
 	result, took, err := timeBuild(ctx, opts, scratch)
 	if err != nil {
 		return err
-	} else if len(result.Tasks) == 0 {
+	}
+	if len(result.Tasks) == 0 {
 		return errors.New("the window gives no task; `fixmine build` says why")
 	}
 	start := time.Now()
@@ -43,10 +44,12 @@ func benchBuild(ctx context.Context, opts pipeline.Options, scratch string, samp
 	row("floor", "%.0f s; build takes %.2f of it", floor.Seconds(), took.Seconds()/floor.Seconds())
 	sample = min(sample, len(base.candidates))
 	recipe, err := base.recipe(ctx, sample)
-	if err == nil {
-		row("recipe", "%.0f s, from %d candidates; build is %.1f times as fast", recipe.Seconds(), sample, recipe.Seconds()/took.Seconds())
+	if err != nil {
+		return err
 	}
-	return err
+	speedUp := recipe.Seconds() / took.Seconds()
+	row("recipe", "%.0f s, from %d candidates; build is %.1f times as fast", recipe.Seconds(), sample, speedUp)
+	return nil
 }
 
 func timeBuild(ctx context.Context, opts pipeline.Options, scratch string) (*pipeline.Result, time.Duration, error) {
@@ -65,7 +68,8 @@ func timeBuild(ctx context.Context, opts pipeline.Options, scratch string) (*pip
 	result, err := pipeline.Build(phases.listening(ctx), opts)
 	took := time.Since(start)
 	opts.Progress(task.Progress{})
-	if meter.stop(); err != nil {
+	meter.stop()
+	if err != nil {
 		return nil, 0, err
 	}
 	passBefore := 0

@@ -26,7 +26,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -41,7 +42,7 @@ func run(ctx context.Context, args []string) error {
 	until := flags.String("until", "", "the last day")
 	sample := flags.Int("sample", 2, "how many candidates stand for all in the recipe")
 	configFile := flags.String("config", os.DevNull, "a config, for a repository that needs one")
-	keep := flags.String("keep", "", "a new folder for the dataset, which is otherwise removed")
+	keep := flags.String("keep", "", "a new directory for the dataset, which is otherwise removed")
 	if err := flags.Parse(args[2:]); err != nil {
 		return err
 	}
@@ -57,11 +58,12 @@ func run(ctx context.Context, args []string) error {
 	if err := os.Setenv("FIXMINE_CACHE", filepath.Join(scratch, "cache")); err != nil {
 		return err
 	}
-	opts := pipeline.Options{Repo: args[1], Dir: cmp.Or(*keep, filepath.Join(scratch, "dataset")), Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
+	dir := cmp.Or(*keep, filepath.Join(scratch, "dataset"))
+	opts := pipeline.Options{Repo: args[1], Dir: dir, Settings: loaded.Settings, Credentials: loaded.Credentials, Offline: true}
 	opts.Settings.Since = *since
 	opts.Settings.Until = *until
 	opts.Settings.AllowEarly = true
-	row("processors", "%d", runtime.GOMAXPROCS(0))
+	row("CPUs", "%d", runtime.GOMAXPROCS(0))
 	switch args[0] {
 	case "scale":
 		tasks, _ := strconv.Atoi(args[1])

@@ -60,7 +60,10 @@ func startMeter(dir string) *meter {
 	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200) // This resets the peak.
 	stopping := make(chan struct{})
 	stopped := make(chan struct{})
-	m.stop = func() { close(stopping); <-stopped }
+	m.stop = func() {
+		close(stopping)
+		<-stopped
+	}
 	go func() {
 		defer close(stopped)
 		for ticks := time.Tick(250 * time.Millisecond); ; {

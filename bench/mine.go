@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/pipeline"
 )
 
-// benchMine takes turns between the two, and gives the median of three rounds.
+// benchMine times mining and `git log -p` in turn, and gives the median of three rounds.
 func benchMine(ctx context.Context, opts pipeline.Options, scratch string) error {
 	var mining, logging []time.Duration
 	var result *pipeline.Result
@@ -23,15 +23,18 @@ func benchMine(ctx context.Context, opts pipeline.Options, scratch string) error
 		if result, err = pipeline.Mine(ctx, opts); err != nil {
 			return err
 		}
-		if mining = append(mining, time.Since(start)); round == 0 {
+		mining = append(mining, time.Since(start))
+		if round == 0 {
 			meter.stop()
 		}
 		state, err := store.At(opts.Dir).State()
 		if err != nil {
 			return err
 		}
-		log := exec.CommandContext(ctx, "git", "-C", opts.Repo, "log", "-p", "--no-ext-diff", "--no-textconv", "--since="+state.Settings.Since)
-		if log.Stderr = os.Stderr; state.Settings.Until != "" {
+		log := exec.CommandContext(ctx, "git", "-C", opts.Repo, "log", "-p", "--no-ext-diff", "--no-textconv")
+		log.Args = append(log.Args, "--since="+state.Settings.Since)
+		log.Stderr = os.Stderr
+		if state.Settings.Until != "" {
 			log.Args = append(log.Args, "--until="+state.Settings.Until)
 		}
 		start = time.Now()

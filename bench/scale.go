@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +16,8 @@ import (
 // benchScale runs the real program on a tenth of the tasks, and on all.
 func benchScale(ctx context.Context, scratch string, tasks int) error {
 	program := filepath.Join(scratch, "fixmine")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/fixmine/fixmine/cmd/fixmine").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/fixmine/fixmine/cmd/fixmine")
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building fixmine: %w: %s", err, out)
 	}
 	tenth := map[string]time.Duration{}
@@ -32,7 +33,9 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 		}
 		for i, command := range []string{"merge all", "list all", "list all --json", "export all", "export all --to all.parquet"} {
 			cmd := exec.CommandContext(ctx, program, strings.Fields(command)...)
-			if cmd.Dir, cmd.Stderr = dir, new(strings.Builder); i == 0 {
+			cmd.Dir = dir
+			cmd.Stderr = new(strings.Builder)
+			if i == 0 {
 				cmd.Args = append(cmd.Args, shards...)
 			}
 			start := time.Now()
@@ -56,8 +59,8 @@ func benchScale(ctx context.Context, scratch string, tasks int) error {
 	return nil
 }
 
-// peakMemory runs a command. It reads the kernel's high-water mark while that lasts: the one
-// that is given at its end may be this process's own.
+// peakMemory runs a command. It polls the kernel's high-water mark, because the one that wait(2)
+// reports may be inherited from this process.
 func peakMemory(cmd *exec.Cmd) (peak int64, _ error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err
@@ -69,11 +72,7 @@ func peakMemory(cmd *exec.Cmd) (peak int64, _ error) {
 		case err := <-ended:
 			return peak, err
 		case <-time.After(20 * time.Millisecond):
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			_, rest, _ := strings.Cut(string(status), "VmHWM:")
-			var kib int64
-			_, _ = fmt.Sscan(rest, &kib)
-			peak = max(peak, kib<<10)
+			peak = max(peak, statusBytes(strconv.Itoa(cmd.Process.Pid), "VmHWM"))
 		}
 	}
 }

@@ -12,14 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/demo"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/pool"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -62,7 +61,8 @@ func newSynthetic(ctx context.Context, tasks int) (*synthetic, error) {
 	s.state = store.State{Settings: task.Settings{Since: "2026-01-01T00:00:00Z"}, Sources: map[string]store.Source{}}
 	for i := range s.repos() {
 		name := s.change(i).Task.Repo
-		s.state.Settings.Repositories = append(s.state.Settings.Repositories, task.Settings{Repo: name, Since: s.state.Settings.Since, Repeats: 1})
+		settings := task.Settings{Repo: name, Since: s.state.Settings.Since, Repeats: 1}
+		s.state.Settings.Repositories = append(s.state.Settings.Repositories, settings)
 		s.state.Sources[name] = store.Source{Location: path, Path: path}
 	}
 	return s, err
@@ -74,16 +74,20 @@ func (s *synthetic) repos() int { return (s.tasks + tasksOfARepo - 1) / tasksOfA
 func (s *synthetic) shardOf(i int) int { return i / s.repos() % shardCount }
 
 func (s *synthetic) change(i int) task.Change {
-	landed := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(i) * (364 * 24 * time.Hour / time.Duration(s.tasks))).Format(time.RFC3339)
+	gap := 364 * 24 * time.Hour / time.Duration(s.tasks)
+	landed := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(i) * gap).Format(time.RFC3339)
 	fix := fmt.Sprintf("%.20x", sha256.Sum256(fmt.Append(nil, i)))
 	patch := func(name, line string) string {
-		return fmt.Sprintf("diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1,21 @@\n package a\n%s", name, strings.Repeat("+\t"+line+"\n", 20))
+		added := strings.Repeat("+\t"+line+"\n", 20)
+		return fmt.Sprintf("diff --git a/%s b/%[1]s\n--- a/%[1]s\n+++ b/%[1]s\n@@ -1 +1,21 @@\n package a\n%s", name, added)
 	}
 	return task.Change{Subject: "Fix a total", Task: task.Task{
-		Repo: fmt.Sprintf("made/up%d", i%s.repos()), InstanceID: fmt.Sprintf("made__up%d-%d", i%s.repos(), i), BaseCommit: s.bases[i%len(s.bases)], FixCommit: fix,
-		Patch: patch("a.go", fmt.Sprintf("total += amount * %d", i)), TestPatch: patch("a_test.go", fmt.Sprintf("check(t, Total(), %d)", i)),
-		ProblemStatement: strings.Repeat("The total of an invoice is wrong where it has a credit. ", 10) + fix, StatementSource: task.SourceIssue,
-		CreatedAt: landed, LandedAt: landed, Kind: task.KindFix,
+		Repo: fmt.Sprintf("made/up%d", i%s.repos()), InstanceID: fmt.Sprintf("made__up%d-%d", i%s.repos(), i),
+		BaseCommit: s.bases[i%len(s.bases)], FixCommit: fix,
+		Patch:            patch("a.go", fmt.Sprintf("total += amount * %d", i)),
+		TestPatch:        patch("a_test.go", fmt.Sprintf("check(t, Total(), %d)", i)),
+		ProblemStatement: strings.Repeat("The total of an invoice is wrong where it has a credit. ", 10) + fix,
+		StatementSource:  task.SourceIssue, CreatedAt: landed, LandedAt: landed, Kind: task.KindFix,
 	}}
 }
 
@@ -113,13 +117,12 @@ func (s *synthetic) writeShards(ctx context.Context, scratch string) (dirs []str
 	if err := s.writeDonor(ctx, donor); err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
 	for shard := range shardCount {
-		dir := filepath.Join(scratch, fmt.Sprint("shard", shard))
-		dirs = append(dirs, dir)
-		group.Go(func() error { return s.writeShard(ctx, dir, donor, shard) })
+		dirs = append(dirs, filepath.Join(scratch, fmt.Sprint("shard", shard)))
 	}
-	return dirs, group.Wait()
+	return dirs, pool.Each(ctx, shardCount, slices.Values(dirs), func(ctx context.Context, dir string) error {
+		return s.writeShard(ctx, dir, donor, slices.Index(dirs, dir))
+	})
 }
 
 // writeDonor makes snapshots for export to take over, since the fixes' commits do not exist.
@@ -128,7 +131,8 @@ func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 	for i := range s.each(-1) {
 		t := s.change(i).Task
 		shelf, _ := dataset.ShelfOf(t)
-		shelves[shelf] = append(shelves[shelf], dataset.Entry{BaseCommit: t.BaseCommit, FixCommit: t.FixCommit, Record: s.snapshots[slices.Index(s.bases, t.BaseCommit)].Record()})
+		record := s.snapshots[slices.Index(s.bases, t.BaseCommit)].Record()
+		shelves[shelf] = append(shelves[shelf], dataset.Entry{BaseCommit: t.BaseCommit, FixCommit: t.FixCommit, Record: record})
 	}
 	var pack strings.Builder
 	if err := seal.WritePack(ctx, &pack, s.snapshots); err != nil {
@@ -156,16 +160,18 @@ func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 
 func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int) error {
 	share := store.Share{Stage: store.StageValidate, Index: shard + 1, Count: shardCount, Plan: "synthetic"}
-	err := export.Write(ctx, export.Options{Dir: dir, Settings: s.state.Settings, Donors: []string{donor}, Tasks: func(yield func(task.Task, error) bool) {
+	tasks := func(yield func(task.Task, error) bool) {
 		for i := range s.each(shard) {
 			change := s.change(i)
 			verdict := s.verdict(i)
 			share.IDs = append(share.IDs, change.Task.InstanceID)
-			if !yield(verdict.Complete(change.Task), store.At(dir).Verdicts().Save(change, s.state.Settings.For(change.Task.Repo), verdict, []byte("ok\n"))) {
+			err := store.At(dir).Verdicts().Save(change, s.state.Settings.For(change.Task.Repo), verdict, []byte("ok\n"))
+			if !yield(verdict.Complete(change.Task), err) {
 				return
 			}
 		}
-	}})
+	}
+	err := export.Write(ctx, export.Options{Dir: dir, Settings: s.state.Settings, Donors: []string{donor}, Tasks: tasks})
 	if err != nil {
 		return err
 	}

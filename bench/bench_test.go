@@ -1,0 +1,29 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/fixmine/fixmine/pipeline"
+)
+
+// The scale benchmark writes shards by hand, so it would rot unnoticed when their format changes.
+func TestSyntheticShardsMerge(t *testing.T) {
+	scratch := t.TempDir()
+	t.Setenv("FIXMINE_CACHE", filepath.Join(scratch, "cache"))
+	made, err := newSynthetic(t.Context(), 8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shards, err := made.writeShards(t.Context(), scratch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	merged := filepath.Join(scratch, "all")
+	if _, err := pipeline.Merge(t.Context(), pipeline.MergeOptions{Dir: merged, Shards: shards}); err != nil {
+		t.Fatal(err)
+	}
+	if err := checkCount(merged, 8); err != nil {
+		t.Error(err)
+	}
+}
