@@ -2,21 +2,25 @@ package golang
 
 import (
 	"errors"
+	"go/parser"
+	"go/token"
 	"go/version"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 )
 
-// Align adds the fix's new requirements to each go.mod of tree. Where the fix
-// also upgrades others, the two cannot be had apart, and an upgrade may be the
-// very cure. Then it acts only if the tree imports one of the new modules, or an
-// upgraded one in tests alone.
+// Align adds the fix's new requirements to each go.mod of tree. If the fix also upgrades other modules, the additions
+// cannot be had without the upgrades, and an upgrade may itself be the fix. Align then acts only if the tree imports
+// one of the new modules, or imports an upgraded one in tests alone.
 func (p *plan) Align(tree *os.Root) error {
-	if len(p.facts.Manifests) == 1 {
+	if len(p.Known.Manifests) == 1 {
 		return nil
 	}
 	current, err := readSide(tree.FS())
@@ -36,7 +40,7 @@ func (p *plan) Align(tree *os.Root) error {
 			err = p.copyVendored(tree, m)
 		case m.vendored:
 		case needed || len(added) > 0 && len(raised) == 0:
-			err = errors.Join(require(tree, m, fixed, append(added, raised...)), p.addSums(tree, m))
+			err = errors.Join(addRequirements(tree, m, fixed, append(added, raised...)), p.addSums(tree, m))
 		default:
 			err = p.addSums(tree, m)
 		}
@@ -53,7 +57,8 @@ func (p *plan) newRequirements(m, fixed module) (added, raised []*modfile.Requir
 		have[require.Mod.Path] = require.Mod.Version
 	}
 	for _, require := range fixed.file.Require {
-		switch old, ok := have[require.Mod.Path]; {
+		old, ok := have[require.Mod.Path]
+		switch {
 		case p.fix.owns(require.Mod.Path):
 		case !ok:
 			added = append(added, require)
@@ -64,13 +69,13 @@ func (p *plan) newRequirements(m, fixed module) (added, raised []*modfile.Requir
 	return added, raised
 }
 
-func require(tree *os.Root, m, fixed module, requires []*modfile.Require) error {
+func addRequirements(tree *os.Root, m, fixed module, requires []*modfile.Require) error {
 	var errs []error
 	for _, require := range requires {
 		errs = append(errs, m.file.AddRequire(require.Mod.Path, require.Mod.Version))
-		for _, replace := range fixed.file.Replace {
-			if replace.Old.Path == require.Mod.Path && replace.New.Version != "" {
-				errs = append(errs, m.file.AddReplace(replace.Old.Path, replace.Old.Version, replace.New.Path, replace.New.Version))
+		for _, r := range fixed.file.Replace {
+			if r.Old.Path == require.Mod.Path && r.New.Version != "" {
+				errs = append(errs, m.file.AddReplace(r.Old.Path, r.Old.Version, r.New.Path, r.New.Version))
 			}
 		}
 	}
@@ -84,8 +89,8 @@ func require(tree *os.Root, m, fixed module, requires []*modfile.Require) error 
 	return tree.WriteFile(path.Join(m.dir, "go.mod"), text, 0o644)
 }
 
-// addSums selects no version. It lets a test import from a module that the base
-// requires and has never built.
+// addSums appends the fix's go.sum, which selects no version. It lets a test import from a module
+// that the base requires but has never built.
 func (p *plan) addSums(tree *os.Root, m module) error {
 	name := path.Join(m.dir, "go.sum")
 	sums, _ := tree.ReadFile(name) // A module without dependencies has none.
@@ -94,4 +99,42 @@ func (p *plan) addSums(tree *os.Root, m module) error {
 		return nil
 	}
 	return tree.WriteFile(name, append(sums, "\n"+fixed...), 0o644)
+}
+
+// imports holds the packages that a tree's test files import, and its other files.
+type imports struct{ source, tests map[string]bool }
+
+func readImports(tree fs.FS) imports {
+	found := imports{source: map[string]bool{}, tests: map[string]bool{}}
+	_ = walkGo(tree, func(name string) { // The same walk has just succeeded in readSide.
+		if path.Ext(name) != ".go" {
+			return
+		}
+		text, err := fs.ReadFile(tree, name)
+		if err != nil {
+			return
+		}
+		set := found.source
+		if strings.HasSuffix(name, "_test.go") {
+			set = found.tests
+		}
+		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly) // A broken file gives what it can.
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			set[imported] = true
+		}
+	})
+	return found
+}
+
+func (i imports) anywhere(r *modfile.Require) bool     { return uses(i.source, r) || uses(i.tests, r) }
+func (i imports) inTestsAlone(r *modfile.Require) bool { return uses(i.tests, r) && !uses(i.source, r) }
+
+func uses(packages map[string]bool, r *modfile.Require) bool {
+	for name := range packages {
+		if within(name, r.Mod.Path) {
+			return true
+		}
+	}
+	return false
 }

@@ -21,24 +21,25 @@ const downloadCommand = "go mod download"
 // share, and links the modules of this one into its own. So each environment
 // holds what its manifests ask for, and no later release that another fetched.
 func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
-	installed := language.Installed{Commands: append(slices.Clone(p.recipe.Install), downloadCommand)}
+	installed := language.Installed{Commands: append(slices.Clone(p.project.Recipe.Install), downloadCommand)}
 	wanted := map[gomodule.Version]bool{}
 	if err := fetchGo(ctx, site.Sides[0], p.fetch); err != nil {
 		return installed, err
 	}
+	sides := []*side{p.base, p.fix}
 	for i, shell := range site.Sides {
-		if err := language.RunScripts(ctx, shell, p.recipe.Install); err != nil {
+		if err := language.RunScripts(ctx, shell, p.project.Recipe.Install); err != nil {
 			return installed, err
 		}
-		current := []*side{p.base, p.fix}[i]
+		current := sides[i]
 		for _, m := range current.modules {
 			// Whoever changes the dependencies of a vendored module needs them all, to vendor again.
-			if m.vendored && !p.facts.ChangesDependencies {
+			if m.vendored && !p.Known.ChangesDependencies {
 				continue
 			}
 			versions, err := download(ctx, shell, m)
 			optional := m.vendored || m.dir != "." && len(current.modules) > 1
-			if exit := new(language.ExitError); errors.As(err, &exit) && optional {
+			if _, failed, _ := language.Ended(err); failed && optional {
 				installed.Missing += fmt.Sprintf("in %s, %v\n", m.dir, err)
 			} else if err != nil {
 				return installed, err
@@ -68,18 +69,21 @@ func download(ctx context.Context, shell language.Shell, m module) ([]gomodule.V
 	command := m.at(language.Command{Title: downloadCommand, Argv: []string{"go", "mod", "download", "-json"}, Stdout: &out})
 	runErr := shell.Run(ctx, command)
 	var versions []gomodule.Version
-	for decoder := json.NewDecoder(&out); ; {
+	decoder := json.NewDecoder(&out)
+	for {
 		var entry struct{ Path, Version, Error string }
-		if err := decoder.Decode(&entry); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&entry)
+		if errors.Is(err, io.EOF) {
 			return versions, runErr
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, errors.Join(runErr, fmt.Errorf("reading the output of `%s`: %w", downloadCommand, err))
 		}
-		if exit := new(language.ExitError); entry.Error != "" && errors.As(runErr, &exit) {
+		if entry.Error == "" {
+			versions = append(versions, gomodule.Version{Path: entry.Path, Version: entry.Version})
+		} else if exit, ok := errors.AsType[*language.ExitError](runErr); ok {
 			fmt.Fprintln(shell.Log(), entry.Error)
 			exit.Tail += language.Redact(entry.Error) + "\n"
-		} else if entry.Error == "" {
-			versions = append(versions, gomodule.Version{Path: entry.Path, Version: entry.Version})
 		}
 	}
 }

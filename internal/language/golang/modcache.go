@@ -18,8 +18,8 @@ const (
 	downloads   = "cache/download"
 )
 
-// linkModules makes a module cache that holds the code of versions alone, and
-// the go.mod files that mayShow allows.
+// linkModules makes the environment's module cache out of hard links into the shared one.
+// It holds the code of the given versions, and the go.mod files that mayShow allows.
 func linkModules(root *os.Root, versions []gomodule.Version, mayShow func(gomodule.Version) bool) error {
 	if err := root.MkdirAll(path.Join(ownCache, downloads), 0o755); err != nil {
 		return err
@@ -42,16 +42,16 @@ func linkModules(root *os.Root, versions []gomodule.Version, mayShow func(gomodu
 		if err := linkTree(root, escapedPath+"@"+escapedVersion, func(string) bool { return true }); err != nil {
 			return err
 		}
-		folder := path.Join(downloads, escapedPath, "@v")
+		dir := path.Join(downloads, escapedPath, "@v")
 		for _, extension := range []string{".info", ".zip", ".ziphash"} {
-			if err := link(root, path.Join(folder, escapedVersion+extension)); err != nil {
+			if err := link(root, path.Join(dir, escapedVersion+extension)); err != nil {
 				return err
 			}
 		}
-		lists[folder] += version.Version + "\n"
+		lists[dir] += version.Version + "\n"
 	}
-	for folder, list := range lists {
-		if err := root.WriteFile(path.Join(ownCache, folder, "list"), []byte(list), 0o644); err != nil {
+	for dir, list := range lists {
+		if err := root.WriteFile(path.Join(ownCache, dir, "list"), []byte(list), 0o644); err != nil {
 			return err
 		}
 	}
@@ -72,7 +72,8 @@ func linkTree(root *os.Root, dir string, wanted func(name string) bool) error {
 	return fs.WalkDir(root.FS(), path.Join(sharedCache, dir), func(name string, entry fs.DirEntry, err error) error {
 		if errors.Is(err, fs.ErrNotExist) && dir == downloads {
 			return nil // The project has no dependency.
-		} else if err != nil || !entry.Type().IsRegular() || !wanted(name) {
+		}
+		if err != nil || !entry.Type().IsRegular() || !wanted(name) {
 			return err
 		}
 		return link(root, strings.TrimPrefix(name, sharedCache+"/"))
@@ -82,11 +83,11 @@ func linkTree(root *os.Root, dir string, wanted func(name string) bool) error {
 func link(root *os.Root, name string) error {
 	from := path.Join(sharedCache, name)
 	to := path.Join(ownCache, name)
-	err := root.Link(from, to)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = root.MkdirAll(path.Dir(to), 0o755); err == nil {
-			err = root.Link(from, to)
-		}
+	if err := root.Link(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return err
+	if err := root.MkdirAll(path.Dir(to), 0o755); err != nil {
+		return err
+	}
+	return root.Link(from, to)
 }

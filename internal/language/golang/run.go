@@ -1,10 +1,8 @@
 package golang
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -26,84 +24,88 @@ var toolScript string
 // maxPattern keeps a -run pattern below the kernel's limit for one argument.
 const maxPattern = 100_000
 
-func (p *plan) testCommand() string {
-	return cmp.Or(strings.TrimSpace(p.recipe.Test), defaultTest)
-}
+func (p *plan) testCommand() string { return p.project.TestCommand(defaultTest) }
 
 // toolFlags run Go's build tools through toolScript, which the command must take as the input tool.sh.
 func (p *plan) toolFlags() []string {
-	if strings.Contains(p.testCommand()+p.recipe.Env["GOFLAGS"], "toolexec") {
+	if strings.Contains(p.testCommand()+p.project.Recipe.Env["GOFLAGS"], "toolexec") {
 		return nil
 	}
 	return []string{"-toolexec=sh " + language.ExchangeDir + "/tool.sh"}
 }
 
+// run is one call of Test in one module.
+type run struct {
+	plan   *plan
+	module module
+	shell  language.Shell
+	report *language.Report
+}
+
 func (p *plan) Test(ctx context.Context, shell language.Shell, selection language.Selection) (*language.Report, error) {
 	report := language.NewReport()
 	if len(selection.Tests) > 0 {
-		return report, p.runTests(ctx, shell, selection.Tests, report)
+		return report, p.runTests(ctx, shell, selection, report)
 	}
 	for _, m := range p.fix.modules {
-		packages := slices.DeleteFunc(slices.Clone(selection.Units), func(unit string) bool {
-			owner, _ := p.fix.moduleOfPackage(unit)
-			return owner.dir != m.dir
-		})
-		if len(selection.Units) == 0 {
-			packages = m.patterns(p.paths)
-		} else if len(packages) == 0 {
+		packages := m.patterns(p.project.Paths)
+		if len(selection.Units) > 0 {
+			packages = slices.DeleteFunc(slices.Clone(selection.Units), func(unit string) bool {
+				owner, _ := p.fix.moduleOfPackage(unit)
+				return owner.dir != m.dir
+			})
+		}
+		if len(packages) == 0 {
 			continue
 		}
-		if err := p.runPackages(ctx, shell, m, report, packages); err != nil {
+		if err := (run{p, m, shell, report}).packages(ctx, packages); err != nil {
 			return nil, err
 		}
 	}
 	return report, nil
 }
 
-// patterns choose the packages of the module that lie in paths.
-func (m module) patterns(paths language.Paths) (patterns []string) {
+// patterns returns the package patterns for the part of the module that lies in paths.
+func (m module) patterns(paths language.Paths) []string {
 	if paths.Hold(m.dir) {
 		return []string{"./..."}
 	}
-	for _, dir := range slices.DeleteFunc(slices.Clone(paths), func(dir string) bool { return !(language.Paths{m.dir}).Hold(dir) }) {
-		patterns = append(patterns, "./"+strings.TrimPrefix(dir, m.dir+"/")+"/...")
+	var patterns []string
+	for _, dir := range paths {
+		if (language.Paths{m.dir}).Hold(dir) {
+			patterns = append(patterns, "./"+strings.TrimPrefix(dir, m.dir+"/")+"/...")
+		}
 	}
 	return patterns
 }
 
-// runPackages gives a package that the go command passed over a run of its own:
-// before Go 1.24, one package that cannot be loaded stops them all.
-func (p *plan) runPackages(ctx context.Context, shell language.Shell, m module, report *language.Report, packages []string) error {
-	parser, err := p.runAndBlame(ctx, shell, m, report, packages)
+// packages runs whole packages. Any that the go command did not reach get a run of their own,
+// because before Go 1.24 one package that cannot be loaded stops them all.
+func (r run) packages(ctx context.Context, packages []string) error {
+	events, err := r.testAndBlame(ctx, packages)
 	if err != nil {
 		return err
 	}
 	for _, unit := range packages {
-		if len(packages) > 1 && !strings.HasSuffix(unit, "/...") && parser.packages[unit] == nil {
-			delete(report.Broken, unit)
-			if err := p.runPackages(ctx, shell, m, report, []string{unit}); err != nil {
+		if len(packages) > 1 && !strings.HasSuffix(unit, "/...") && events.packages[unit] == nil {
+			delete(r.report.Broken, unit)
+			if err := r.packages(ctx, []string{unit}); err != nil {
 				return err
 			}
 		}
 	}
-	return p.listUnreached(ctx, shell, m, report, parser.crashed)
+	return r.listUnreached(ctx, events.crashed)
 }
 
-// runTests runs each package apart, since one pattern would also choose the
-// tests of the same name in the others.
-func (p *plan) runTests(ctx context.Context, shell language.Shell, ids []string, report *language.Report) error {
-	names := map[string][]string{}
-	for _, id := range ids {
-		unit, name, _ := strings.Cut(id, "::")
-		names[unit] = append(names[unit], language.WithoutTwinMark(name))
-	}
-	for _, unit := range slices.Sorted(maps.Keys(names)) {
+// runTests runs each package separately, since one pattern would also choose the tests of the same name in the others.
+func (p *plan) runTests(ctx context.Context, shell language.Shell, selection language.Selection, report *language.Report) error {
+	for _, unit := range selection.Wanted() {
 		m, ok := p.fix.moduleOfPackage(unit)
 		if !ok {
 			continue
 		}
-		for _, pattern := range runPatterns(names[unit]) {
-			if _, err := p.runAndBlame(ctx, shell, m, report, []string{unit}, "-run", pattern); err != nil {
+		for _, pattern := range runPatterns(selection.Names(unit)) {
+			if _, err := (run{p, m, shell, report}).testAndBlame(ctx, []string{unit}, "-run", pattern); err != nil {
 				return err
 			}
 		}
@@ -115,7 +117,7 @@ func (p *plan) runTests(ctx context.Context, shell language.Shell, ids []string,
 func runPatterns(names []string) []string {
 	chosen := map[string]bool{}
 	for _, name := range names {
-		chosen[name] = true
+		chosen[language.WithoutTwinMark(name)] = true
 	}
 	var patterns []string
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
@@ -132,62 +134,62 @@ func runPatterns(names []string) []string {
 	return patterns
 }
 
-// runAndBlame runs tests, and then each suspect of a crash alone.
-func (p *plan) runAndBlame(ctx context.Context, shell language.Shell, m module, report *language.Report, packages []string, flags ...string) (*eventParser, error) {
-	parser, err := p.goTest(ctx, shell, m, report, packages, flags...)
-	for _, id := range parser.suspects {
-		if unit, name, _ := strings.Cut(id, "::"); err == nil {
-			_, err = p.goTest(ctx, shell, m, report, []string{unit}, "-run", runPatterns([]string{name})[0])
+// testAndBlame runs tests, and then each test that is suspected of a crash alone.
+func (r run) testAndBlame(ctx context.Context, packages []string, flags ...string) (*eventParser, error) {
+	events, err := r.goTest(ctx, packages, flags...)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range events.suspects {
+		unit, name, _ := strings.Cut(id, "::")
+		if _, err := r.goTest(ctx, []string{unit}, "-run", runPatterns([]string{name})[0]); err != nil {
+			return nil, err
 		}
 	}
-	return parser, err
+	return events, nil
 }
 
 // listUnreached asks the packages that crashed which tests they have.
-func (p *plan) listUnreached(ctx context.Context, shell language.Shell, m module, report *language.Report, crashed []string) error {
+func (r run) listUnreached(ctx context.Context, crashed []string) error {
 	if len(crashed) == 0 {
 		return nil
 	}
-	parser, err := p.goTest(ctx, shell, m, language.NewReport(), crashed, "-list", "^(Test|Example|Fuzz)")
+	listing := run{r.plan, r.module, r.shell, language.NewReport()}
+	events, err := listing.goTest(ctx, crashed, "-list", "^(Test|Example|Fuzz)")
 	if err != nil {
 		return err
 	}
-	for _, id := range parser.listed {
-		if _, ran := report.Results[id]; !ran {
-			report.Unreached = append(report.Unreached, id)
+	for _, id := range events.listed {
+		if _, ran := r.report.Results[id]; !ran {
+			r.report.Unreached = append(r.report.Unreached, id)
 		}
 	}
 	return nil
 }
 
-func (p *plan) goTest(ctx context.Context, shell language.Shell, m module, report *language.Report, packages []string, flags ...string) (*eventParser, error) {
-	parser := newEventParser(report, shell.Log())
-	parser.label = m.label
-	parser.twins = p.twins
-	args := slices.Concat(testFlags, p.toolFlags(), flags)
+func (r run) goTest(ctx context.Context, packages []string, flags ...string) (*eventParser, error) {
+	m := r.module
+	events := newEventParser(r.report, r.shell.Log(), m.label, r.plan.twins)
+	args := slices.Concat(testFlags, r.plan.toolFlags(), flags)
 	for _, unit := range packages {
 		args = append(args, strings.TrimPrefix(unit, m.label))
 	}
-	command := m.at(language.Script(p.testCommand(), args...))
+	command := m.at(language.Script(r.plan.testCommand(), args...))
 	command.Inputs = map[string]string{"tool.sh": toolScript}
-	command.Title = language.Summary(strings.Join(slices.Concat([]string{p.testCommand()}, packages, flags), " "))
-	command.Stdout = parser
-	err := shell.Run(ctx, command)
-	parser.finish()
-	exit := new(language.ExitError)
-	if !errors.As(err, &exit) {
-		if err != nil && len(parser.unfinished) > 0 {
-			err = fmt.Errorf("%w\nstill running: %s", err, language.Summary(strings.Join(parser.unfinished, ", ")))
-		}
-		return parser, err
+	command.Title = language.Summary(command.Title + " " + strings.Join(slices.Concat(packages, flags), " "))
+	command.Stdout = &language.LineWriter{Limit: maxEvent, Take: events.takeLine}
+	tail, failed, err := language.Ended(r.shell.Run(ctx, command))
+	events.finish()
+	if err != nil && len(events.unfinished) > 0 {
+		err = fmt.Errorf("%w\nstill running: %s", err, language.Summary(strings.Join(events.unfinished, ", ")))
 	}
-	if len(parser.packages) == 0 { // The go command stopped before it reached a package.
+	if failed && len(events.packages) == 0 { // The go command stopped before it reached a package.
 		if strings.HasSuffix(packages[0], "/...") {
 			packages = []string{m.label + m.path(), m.label + m.path() + "/"}
 		}
 		for _, unit := range packages {
-			report.Broken[unit] = exit.Tail
+			r.report.Broken[unit] = tail
 		}
 	}
-	return parser, nil
+	return events, err
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 )
 
-// The one that passes is an example, since examples run after all tests, parallel ones too.
+// The sentinel that passes is an example, since examples run after all tests, parallel ones too.
 const sentinelFile = `package %s_test
 
 import (
@@ -37,7 +37,8 @@ func (p *plan) Plant(tree *os.Root, unit string, names language.Sentinels) (lang
 		if !strings.HasSuffix(entry.Name(), "_test.go") {
 			continue
 		}
-		if file, err := parser.ParseFile(token.NewFileSet(), "", language.Text(tree.FS(), path.Join(dir, entry.Name())), parser.PackageClauseOnly); err == nil {
+		source := language.Text(tree.FS(), path.Join(dir, entry.Name()))
+		if file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.PackageClauseOnly); err == nil {
 			text := fmt.Sprintf(sentinelFile, strings.TrimSuffix(file.Name.Name, "_test"), names.Fails, names.Passes)
 			return ids, tree.WriteFile(path.Join(dir, names.Fails+"_test.go"), []byte(text), 0o644)
 		}

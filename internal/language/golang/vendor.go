@@ -11,7 +11,7 @@ import (
 )
 
 // lacksVendored reports whether tree imports a package that only the fix vendors.
-// Its module may be an old requirement: a vendor directory holds only what is used.
+// The package may belong to a module that the base already requires, since only packages in use are vendored.
 func (p *plan) lacksVendored(tree *os.Root, m module, used imports) bool {
 	for name := range p.vendored {
 		imported, inside := strings.CutPrefix(path.Dir(name), m.vendorDir()+"/")

@@ -13,17 +13,16 @@ import (
 // Warm compiles the standard and third-party packages that the base's tests
 // import. A test command from the config may need other flags, and gets nothing.
 func (p *plan) Warm(ctx context.Context, shell language.Shell) error {
+	if p.testCommand() != defaultTest {
+		return nil
+	}
 	for _, m := range p.base.modules {
-		if p.testCommand() != defaultTest {
-			break
-		}
 		var listing bytes.Buffer
+		argv := []string{"go", "list", "-e", "-deps", "-test", "-json=ImportPath,Dir,Standard,Module,Imports"}
+		list := language.Command{Title: "go list", Argv: append(argv, m.patterns(p.project.Paths)...), Stdout: &listing}
 		// Listing stores the names of the project's files and tests, so it gets a cache of its own.
-		err := shell.Run(ctx, m.at(language.Command{
-			Title: "go list", Stdout: &listing, Env: []string{"GOCACHE=/tmp/listing"},
-			Argv: append([]string{"go", "list", "-e", "-deps", "-test", "-json=ImportPath,Dir,Standard,Module,Imports"}, m.patterns(p.paths)...),
-		}))
-		if err != nil {
+		list.Env = []string{"GOCACHE=/tmp/listing"}
+		if err := shell.Run(ctx, m.at(list)); err != nil {
 			return err
 		}
 		packages := p.thirdParty(&listing)
@@ -31,8 +30,8 @@ func (p *plan) Warm(ctx context.Context, shell language.Shell) error {
 			continue
 		}
 		// Unlike `go build`, this also marks as used what vet needs of each package.
-		command := m.at(language.Script(`xargs go list -e -export -compiled -f '' <`+language.ExchangeDir+`/packages`, p.toolFlags()...))
-		command.Title = "go list -export"
+		const script = `xargs go list -e -export -compiled -f '' <` + language.ExchangeDir + `/packages`
+		command := m.at(language.Script(script, p.toolFlags()...).Titled("go list -export"))
 		command.Inputs = map[string]string{"packages": strings.Join(packages, "\n"), "tool.sh": toolScript}
 		command.Env = append(command.Env, "GODEBUG=goindex=0")
 		if err := shell.Run(ctx, command); err != nil {
@@ -44,8 +43,10 @@ func (p *plan) Warm(ctx context.Context, shell language.Shell) error {
 
 // thirdParty picks the listed packages that neither are the project's nor import
 // any of it. A package is listed after its imports.
-func (p *plan) thirdParty(listing *bytes.Buffer) (packages []string) {
+func (p *plan) thirdParty(listing *bytes.Buffer) []string {
+	var packages []string
 	clean := map[string]bool{"C": true}
+	unclean := func(name string) bool { return !clean[name] }
 	for decoder := json.NewDecoder(listing); ; {
 		var listed struct {
 			ImportPath, Dir string
@@ -57,7 +58,8 @@ func (p *plan) thirdParty(listing *bytes.Buffer) (packages []string) {
 			return packages
 		}
 		downloaded := strings.HasPrefix(listed.Dir, language.DepsDir+"/") && !p.isProject(listed.Module.Path)
-		if (listed.Standard || downloaded) && !strings.Contains(listed.ImportPath, " ") && !slices.ContainsFunc(listed.Imports, func(name string) bool { return !clean[name] }) {
+		forTest := strings.Contains(listed.ImportPath, " ") // As in "fmt [p.test]".
+		if (listed.Standard || downloaded) && !forTest && !slices.ContainsFunc(listed.Imports, unclean) {
 			clean[listed.ImportPath] = true
 			packages = append(packages, listed.ImportPath)
 		}

@@ -10,6 +10,14 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 )
 
+var (
+	testSource = regexp.MustCompile(`(?:^|/)src/\w*[tT]est/(?:java|kotlin|groovy)/(.+)\.(?:java|kt|groovy)$`)
+	testClass  = regexp.MustCompile(`\.Test\w*$|(?:Tests?|TestCase|Spec)$`)
+)
+
+// classOf returns the class in a file among the tests, and "" for any other file.
+func classOf(file string) string { return strings.ReplaceAll(firstGroup(testSource, file), "/", ".") }
+
 // source is the file of a test class. Several modules may have a class of one name.
 type source struct{ file, module, text string }
 
@@ -33,11 +41,11 @@ func (p *plan) methodOf(class, name string) (string, bool) {
 	for _, s := range p.sources[class] {
 		name = strings.Replace(name, s.mark(), "", 1)
 	}
-	parts := method.FindStringSubmatch(language.Spellings(name)[0])
-	if parts == nil {
+	name = firstGroup(method, language.Spellings(name)[0])
+	if name == "" {
 		return "", false
 	}
-	mayBeDisplayName := regexp.MustCompile(`(?:DisplayName\s*\(|\bname\s*=)\s*"(?:\{|` + parts[1] + `\b)|DisplayNameGeneration`)
+	mayBeDisplayName := regexp.MustCompile(`(?:DisplayName\s*\(|\bname\s*=)\s*"(?:\{|` + name + `\b)|DisplayNameGeneration`)
 	for _, s := range p.sources[class] {
 		// A report can give a nested class by its display name alone.
 		hidesNesting := strings.Contains(s.text, "@Nested") && strings.Contains(s.text, "DisplayName")
@@ -45,13 +53,14 @@ func (p *plan) methodOf(class, name string) (string, bool) {
 			return "", false
 		}
 	}
-	return parts[1], true
+	return name, true
 }
 
 func (s source) mark() string { return " (in " + s.module + ")" }
 
 // sourceOf finds the class's file in the module that has written a report.
-func (p *plan) sourceOf(class, reportFile string) (found source) {
+func (p *plan) sourceOf(class, reportFile string) source {
+	var found source
 	for _, s := range p.sources[class] {
 		if (language.Paths{s.module}).Hold(reportFile) && (found.module == "." || len(s.module) > len(found.module)) {
 			found = s
@@ -65,8 +74,8 @@ func (p *plan) sourceOf(class, reportFile string) (found source) {
 
 var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*`)
 
-// moduleMark tells a test from one that another module's class of this name may have.
-// It goes by the sources, so that an id is the same when the other module does not build.
+// moduleMark returns the suffix for a test's id if another module's class of the same name may have that test too.
+// It reads the sources rather than the reports, so that an id is the same when the other module does not build.
 func (p *plan) moduleMark(class string, own source, name string) string {
 	others := slices.DeleteFunc(slices.Clone(p.sources[class]), func(s source) bool { return s.module == own.module })
 	if len(others) == 0 {

@@ -1,7 +1,6 @@
 package java
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -26,64 +25,75 @@ const (
 )
 
 var gradleFlags = []string{
-	"--no-daemon", "--no-watch-fs", "--no-build-cache", "--continue", "--console=plain", "-I", language.ExchangeDir + "/init.gradle",
-	"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false", "-Pkotlin.compiler.execution.strategy=in-process",
+	"--no-daemon", "--no-watch-fs", "--no-build-cache", "--continue", "--console=plain",
+	"-I", language.ExchangeDir + "/init.gradle", "-Dorg.gradle.configuration-cache=false",
+	"-Dorg.gradle.unsafe.configuration-cache=false", "-Pkotlin.compiler.execution.strategy=in-process",
+}
+
+// gradleCommand runs a Gradle command line with gradleFlags and the init script.
+func gradleCommand(text string, flags ...string) language.Command {
+	command := language.Script(text, slices.Concat(gradleFlags, flags)...)
+	command.Inputs = map[string]string{"init.gradle": initScript}
+	return command
 }
 
 type gradle struct{ *plan }
 
-func newGradle(ctx context.Context, p *plan, machine *language.Machine) (builder, error) {
-	gradleDir := p.place.Deps(gradleName)
-	p.Known.Access.Path = append(p.Known.Access.Path, gradleDir+"/wrapper/bin")
-	if _, wrapped := p.fix.manifests.Files["gradle/wrapper/gradle-wrapper.properties"]; !p.findTool(ctx, machine, "gradle") && !wrapped {
+func newGradle(ctx context.Context, p *plan) (language.Plan, error) {
+	dir := p.project.Place.Deps(gradleName)
+	p.Known.Access.Path = append(p.Known.Access.Path, dir+"/wrapper/bin")
+	_, hasWrapper := p.fix.manifests.Files["gradle/wrapper/gradle-wrapper.properties"]
+	if !p.useTool(ctx, "gradle") && !hasWrapper {
 		return nil, errors.New("found no Gradle, and the project has no wrapper; install it and put gradle on PATH")
 	}
-	p.Known.TestCommand = cmp.Or(strings.TrimSpace(p.recipe.Test), "gradle test")
-	p.Known.Access.Env = append(p.Known.Access.Env, "GRADLE_USER_HOME="+p.place.Build(gradleName), "GRADLE_RO_DEP_CACHE="+gradleDir, "JAVA_TOOL_OPTIONS="+quickStart)
-	p.Known.InstallAccess.Env = append(p.Known.InstallAccess.Env, "GRADLE_USER_HOME="+gradleDir+"/home", "GRADLE_RO_DEP_CACHE=")
+	p.Known.Access.Env = append(p.Known.Access.Env,
+		"GRADLE_USER_HOME="+p.project.Place.Build(gradleName), "GRADLE_RO_DEP_CACHE="+dir, "JAVA_TOOL_OPTIONS="+quickStart)
+	p.Known.InstallAccess.Env = append(p.Known.InstallAccess.Env, "GRADLE_USER_HOME="+dir+"/home", "GRADLE_RO_DEP_CACHE=")
 	return gradle{p}, nil
 }
 
-// unwrap prefers the Gradle that the project names, and else leaves the machine's on PATH.
+// unwrap keeps the Gradle that the project's wrapper downloads. Without one, the machine's is next on PATH.
 const unwrap = `[ -f gradlew ] && sh gradlew --version || exit 0
 for found in %[1]s/home/wrapper/dists/*/*/*/; do [ -d %[1]s/wrapper ] || mv "$found" %[1]s/wrapper; done`
 
-// keepModules drops all else, since Gradle also caches what it made of the project's build logic.
-const keepModules = `cd %s; mkdir -p home/caches/modules-2; mv home/caches/modules-2 .; rm -rf home modules-2/*.lock modules-2/gc.properties`
+// keepModules deletes all but the dependencies, since Gradle also caches the project's compiled build logic.
+const keepModules = `cd %s; mkdir -p home/caches/modules-2; mv home/caches/modules-2 .; ` +
+	`rm -rf home modules-2/*.lock modules-2/gc.properties`
 
-func (g gradle) install(ctx context.Context, site language.Site) (language.Installed, error) {
-	installed := language.Installed{Commands: []string{"gradle fixmineResolve"}}
-	gradleDir := g.place.Deps(gradleName)
-	titled := func(title string, command language.Command) language.Command {
-		command.Title = title
-		command.Inputs = map[string]string{"init.gradle": initScript}
-		return command
+func (g gradle) Install(ctx context.Context, site language.Site) (language.Installed, error) {
+	const resolve = "gradle fixmineResolve"
+	installed := language.Installed{Commands: append(slices.Clone(g.project.Recipe.Install), resolve)}
+	if err := site.RunScripts(ctx, g.project.Recipe.Install); err != nil {
+		return installed, err
 	}
-	err := site.Last().Run(ctx, titled("gradlew --version", language.Script(fmt.Sprintf(unwrap, gradleDir))))
+	dir := g.project.Place.Deps(gradleName)
+	if err := site.Last().Run(ctx, language.Script(fmt.Sprintf(unwrap, dir)).Titled("gradlew --version")); err != nil {
+		return installed, err
+	}
 	for _, shell := range site.Sides {
-		if err == nil {
-			err = shell.Run(ctx, titled(installed.Commands[0], language.Script("unset GRADLE_RO_DEP_CACHE; "+installed.Commands[0], gradleFlags...)))
+		if err := shell.Run(ctx, gradleCommand("unset GRADLE_RO_DEP_CACHE; "+resolve).Titled(resolve)); err != nil {
+			return installed, err
 		}
 	}
-	if err == nil {
-		err = site.Last().Run(ctx, titled("keeping the dependencies", language.Script(fmt.Sprintf(keepModules, gradleDir))))
+	err := site.Last().Run(ctx, language.Script(fmt.Sprintf(keepModules, dir)).Titled("keeping the dependencies"))
+	modules := g.project.Place.InSite(modulesDir) + "/"
+	releases, _ := fs.Glob(site.Root.FS(), modules+"*/*/*")
+	for _, release := range releases {
+		installed.Dependencies = append(installed.Dependencies, strings.ReplaceAll(strings.TrimPrefix(release, modules), "/", ":"))
 	}
-	found, _ := fs.Glob(site.Root.FS(), g.place.InSite(modulesDir)+"/*/*/*")
-	for _, dir := range found {
-		installed.Dependencies = append(installed.Dependencies, strings.ReplaceAll(strings.TrimPrefix(dir, g.place.InSite(modulesDir)+"/"), "/", ":"))
-	}
+	slices.Sort(installed.Dependencies)
 	return installed, err
 }
 
-// build leaves the tree's Gradle home warm, and the classes compiled, for its runs.
-func (g gradle) build(ctx context.Context, shell language.Shell) error {
-	command := language.Script("gradle testClasses", append(slices.Clip(gradleFlags), "--offline")...)
-	command.Inputs = map[string]string{"init.gradle": initScript}
-	_, _, err := language.Ended(shell.Run(ctx, command)) // The tests will show what did not compile.
+// Build compiles the classes, and warms the tree's Gradle home for its test runs.
+func (g gradle) Build(ctx context.Context, shell language.Shell, _ fs.FS) error {
+	// If it fails, the tests will show what did not compile.
+	_, _, err := language.Ended(shell.Run(ctx, gradleCommand("gradle testClasses", "--offline")))
 	return err
 }
 
-func (g gradle) test(classes map[string][]string) language.Command {
+func (g gradle) Test(ctx context.Context, shell language.Shell, selection language.Selection) (*language.Report, error) {
+	classes := g.chosen(selection)
 	var patterns []string
 	for _, class := range slices.Sorted(maps.Keys(classes)) {
 		for _, method := range classes[class] {
@@ -93,10 +103,9 @@ func (g gradle) test(classes map[string][]string) language.Command {
 			patterns = append(patterns, class, class+"$*")
 		}
 	}
-	command := language.Script(g.Known.TestCommand, append(slices.Clip(gradleFlags), "--offline")...)
-	command.Inputs = map[string]string{"init.gradle": initScript}
+	command := gradleCommand(g.Known.TestCommand, "--offline")
 	command.Env = []string{"FIXMINE_TESTS=" + strings.Join(patterns, ",")}
-	return command
+	return g.test(ctx, shell, command, selection)
 }
 
 var (
@@ -105,18 +114,21 @@ var (
 	projectName = regexp.MustCompile(`rootProject\.name\s*=\s*['"]([\w.-]+)`)
 )
 
-func (g gradle) copies(deps fs.FS) (folders []string) {
+// Copies takes the name of the root project, and of each directory with a build file, for an artifact's.
+func (g gradle) Copies(deps fs.FS) []string {
 	var all string
-	var artifacts []string
+	var artifacts, copies []string
 	for _, name := range slices.Sorted(maps.Keys(g.base.manifests.Files)) {
-		all = all + g.base.manifests.Files[name] + "\n"
+		all += g.base.manifests.Files[name] + "\n"
 		artifacts = append(artifacts, path.Base(path.Dir(name)))
 	}
-	first := func(pattern *regexp.Regexp) string { return append(pattern.FindStringSubmatch(all), "", "")[1] }
-	for _, artifact := range append(artifacts, first(projectName)) {
-		if group := first(groupText); group != "" && artifact != "." && artifact != "" {
-			folders = append(folders, laterReleases(deps, path.Join(g.place.InDeps(modulesDir), group, artifact), first(versionText))...)
+	group := firstGroup(groupText, all)
+	version := firstGroup(versionText, all)
+	for _, artifact := range append(artifacts, firstGroup(projectName, all)) {
+		if group != "" && artifact != "." && artifact != "" {
+			dir := path.Join(g.project.Place.InDeps(modulesDir), group, artifact)
+			copies = append(copies, laterReleases(deps, dir, version)...)
 		}
 	}
-	return folders
+	return copies
 }

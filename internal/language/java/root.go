@@ -1,7 +1,6 @@
 package java
 
 import (
-	"encoding/xml"
 	"io/fs"
 	"path"
 	"slices"
@@ -29,8 +28,8 @@ func (Language) Root(tree fs.FS, dir string) (string, bool) {
 
 // includes reports whether the build in the directory inner is a part of that in outer.
 func includes(tree fs.FS, outer, inner string) bool {
-	folders := strings.Split(strings.TrimPrefix(inner, outer+"/"), "/")
-	if slices.Contains(folders, "src") || slices.Contains(folders, "buildSrc") {
+	dirs := strings.Split(strings.TrimPrefix(inner, outer+"/"), "/")
+	if slices.Contains(dirs, "src") || slices.Contains(dirs, "buildSrc") {
 		return true // It is a fixture, or the build's own logic.
 	}
 	if language.HasAny(tree, path.Join(outer, "pom.xml")) {
@@ -49,20 +48,17 @@ func hasModule(tree fs.FS, dir, wanted string, seen map[string]bool) bool {
 		return false
 	}
 	seen[dir] = true
-	text := language.Text(tree, path.Join(dir, "pom.xml"))
-	if text == "" {
-		return false
+	pom, err := readXML(language.Text(tree, path.Join(dir, "pom.xml")))
+	if err != nil {
+		return true // Maven may read more than this parser does, and most builds have one root.
 	}
-	var pom struct {
-		Modules     []string `xml:"modules>module"`
-		InProfiles  []string `xml:"profiles>profile>modules>module"`
-		Subprojects []string `xml:"subprojects>subproject"`
+	for _, list := range []string{"*/modules/module", "*/profiles/profile/modules/module", "*/subprojects/subproject"} {
+		for _, module := range pom.FindElements(list) {
+			name := strings.TrimSuffix(textAt(module, "."), "/pom.xml")
+			if hasModule(tree, path.Join(dir, name), wanted, seen) {
+				return true
+			}
+		}
 	}
-	if xml.Unmarshal([]byte(text), &pom) != nil {
-		return true // Maven reads more than this parser does, and most builds have one root.
-	}
-	return slices.ContainsFunc(slices.Concat(pom.Modules, pom.InProfiles, pom.Subprojects), func(module string) bool {
-		folder := path.Join(dir, strings.TrimSuffix(strings.TrimSpace(module), "/pom.xml"))
-		return hasModule(tree, folder, wanted, seen)
-	})
+	return false
 }

@@ -15,12 +15,13 @@ func (p *plan) Plant(tree *os.Root, unit string, names language.Sentinels) (lang
 	if path.Ext(file) != ".java" {
 		return ids, fmt.Errorf("%s is no Java file", unit)
 	}
-	mark := "" // JUnit 3 goes by the name.
+	annotation := "" // JUnit 3 finds tests by their names.
 	if text := language.Text(tree.FS(), file); strings.Contains(text, "org.junit.jupiter") {
-		mark = "@org.junit.jupiter.api.Test"
+		annotation = "@org.junit.jupiter.api.Test"
 	} else if strings.Contains(text, "@Test") {
-		mark = "@Test"
+		annotation = "@Test"
 	}
-	text := fmt.Sprintf("    %[1]s public void test%[2]s() { throw new AssertionError(); }\n    %[1]s public void test%[3]s() { }\n", mark, names.Fails, names.Passes)
+	const methods = "    %[1]s public void test%[2]s() { throw new AssertionError(); }\n    %[1]s public void test%[3]s() { }\n"
+	text := fmt.Sprintf(methods, annotation, names.Fails, names.Passes)
 	return ids, language.AppendMembers(tree, file, text)
 }

@@ -18,12 +18,13 @@ var (
 	// avaFile is AVA's own rule for which files are tests, and avaHelper for which are not.
 	avaFile   = regexp.MustCompile(`(?:(?:^|/)(?:tests?|__tests__)/.*|[.](?:test|spec)|(?:^|/)test(?:-[^/]*)?)\.[cm]?[jt]sx?$`)
 	avaHelper = regexp.MustCompile(`/_[^_]|^_[^_]|/_*(?:helpers?|fixtures?)_*/|\.d\.ts$`)
-	// avaSpecial is what --match does not take as text, or the report may have spelled otherwise.
+	// avaSpecial matches the characters that --match does not take literally, or that the report may have escaped.
 	avaSpecial   = regexp.MustCompile(`^!|[\\*#]+`)
 	avaDirective = regexp.MustCompile(`(?im)#\s*(?:skip|todo).?`)
 )
 
-// escapeDirectives escapes what looks like a directive in a title, which AVA does not. Its own end the line.
+// escapeDirectives escapes text in a title that looks like a TAP directive, which AVA fails to do.
+// AVA's real directives are the ones that end a line.
 func escapeDirectives(tap string) string {
 	return avaDirective.ReplaceAllStringFunc(tap, func(found string) string {
 		if found == "# SKIP" || found == "# TODO" {
@@ -33,7 +34,8 @@ func escapeDirectives(tap string) string {
 	})
 }
 
-func avaFiles(tree fs.FS, dir string) (files []string) {
+func avaFiles(tree fs.FS, dir string) []string {
+	var files []string
 	language.Walk(tree, func(name string) {
 		if (language.Paths{dir}).Hold(name) && avaFile.MatchString(name) && !avaHelper.MatchString(name) {
 			files = append(files, name)
@@ -42,46 +44,47 @@ func avaFiles(tree fs.FS, dir string) (files []string) {
 	return files
 }
 
-// withTAP runs AVA on each file apart, since its report names a file only in part.
+// withTAP runs AVA on each file separately, since its report names a file only in part.
 func (r run) withTAP(ctx context.Context) error {
 	for _, file := range r.files {
-		if !r.paths.Hold(file) || len(r.Units) > 0 && !slices.Contains(r.Units, file) {
+		if !r.project.Paths.Hold(file) || len(r.Units) > 0 && !slices.Contains(r.Units, file) {
 			continue
 		}
-		args := []string{"--tap", "--no-fail-fast", path.Join(r.root, file)}
+		args := []string{"--tap", "--no-fail-fast", path.Join(r.project.Dir, file)}
 		for _, name := range language.Spellings(r.Names(file)...) {
 			args = append(args, "--match="+avaSpecial.ReplaceAllString(name, "*"))
 		}
-		command := r.inPackage(r.dir, language.Script(strings.Join(append(slices.Clip(r.env), "ava"), " ")+" >"+language.OutputFile, args...))
-		command.Output = func(output io.Reader) error {
-			text, err := io.ReadAll(output)
-			if err != nil {
-				return err
-			}
-			cases, err := results.TAP(strings.NewReader(escapeDirectives(string(text))), r.reportDepth)
-			if err := results.Fatal(err); err != nil {
-				return err
-			}
-			ofFile := 0
-			var entries []language.Entry
-			for _, c := range cases {
-				// AVA reports what happens to a file as one more test.
-				if c.Outcome == language.Failed && avaFileFault.MatchString(c.Name) {
-					ofFile++
-					r.report.Broken[file] = c.Name
-				} else if !strings.HasPrefix(c.Name, "Couldn’t find any") {
-					entries = append(entries, language.Entry{ID: file + "::" + c.Name, Result: c.Result})
-				}
-			}
-			r.report.RecordAll(entries)
-			if ofFile > 0 || err != nil {
-				r.report.Crashed[file] = true
-			}
-			return nil
-		}
+		program := strings.Join(append(slices.Clone(r.env), "ava"), " ")
+		command := inPackage(r.dir, language.Script(program+" >"+language.OutputFile, args...))
+		command.Output = func(output io.Reader) error { return r.readTAP(file, output) }
 		if _, _, err := language.Ended(r.shell.Run(ctx, command)); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (r run) readTAP(file string, output io.Reader) error {
+	text, err := io.ReadAll(output)
+	if err != nil {
+		return err
+	}
+	cases, err := results.TAP(strings.NewReader(escapeDirectives(string(text))), r.project.ReportDepth)
+	if results.Fatal(err) != nil {
+		return err
+	}
+	if err != nil {
+		r.report.Crashed[file] = true
+	}
+	var entries []language.Entry
+	for _, c := range cases {
+		// AVA reports what happens to a file as one more test.
+		if c.Outcome == language.Failed && avaFileFault.MatchString(c.Name) {
+			r.report.MarkUnreported(file, c.Name)
+		} else if !strings.HasPrefix(c.Name, "Couldn’t find any") {
+			entries = append(entries, language.Entry{ID: file + "::" + c.Name, Result: c.Result})
+		}
+	}
+	r.report.RecordAll(entries)
 	return nil
 }

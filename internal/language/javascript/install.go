@@ -2,7 +2,6 @@ package javascript
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,15 +16,13 @@ import (
 
 const (
 	toolsName = "node-tools"
-	// modulesName holds the node_modules of each package, by its directory. olderName
-	// holds the base's, where the fix drops a dependency.
-	modulesName, olderName = "node", "node-base"
+	// modulesName holds the node_modules of each package, by its directory.
+	modulesName = "node"
+	// olderName holds the base's node_modules, if the fix drops a dependency.
+	olderName = "node-base"
 	// madeLock is the name of the lock file that npm makes.
 	madeLock = "package-lock.json"
 )
-
-//go:embed scripts/gather.cjs
-var gatherScript string
 
 func (s *side) installCommand() string {
 	const quiet = " --ignore-scripts"
@@ -47,104 +44,123 @@ func (s *side) installCommand() string {
 // gathered is what the gathering script found.
 type gathered struct {
 	Dependencies []string
-	// Folders have a node_modules.
-	Folders []string
-	Lock    string
+	// Dirs have a node_modules.
+	Dirs []string `json:"folders"`
+	Lock string
 }
 
-// Install installs the fix's dependencies. Where the base has some that the fix
-// drops, its own go in the directory above, where Node.js looks next.
+// Install installs the fix's dependencies. If the fix drops some of the base's, the base's own
+// go in the directory above, where Node.js looks next.
 func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
-	installed := language.Installed{Commands: p.recipe.Install, Locks: map[string]string{}}
-	if len(p.recipe.Install) == 0 {
+	installed := language.Installed{Commands: p.project.Recipe.Install, Locks: map[string]string{}}
+	if len(installed.Commands) == 0 {
 		installed.Commands = []string{p.fix.installCommand()}
 	}
-	found, err := p.installSide(ctx, site.Last(), p.fix, modulesName, &installed)
+	dirs, err := p.installSide(ctx, site.Last(), p.fix, modulesName, &installed)
 	if err != nil {
 		return installed, err
 	}
-	for _, dir := range found.Folders {
+	place := p.project.Place
+	for _, dir := range dirs {
 		modules := path.Join(dir, "node_modules")
-		installed.Binds = append(installed.Binds, language.Bind{From: path.Join(p.place.InDeps(modulesName), modules), To: path.Join(p.root, modules)})
+		bind := language.Bind{From: path.Join(place.InDeps(modulesName), modules), To: path.Join(p.project.Dir, modules)}
+		installed.Binds = append(installed.Binds, bind)
 		// Vite writes its config here, and loads it with the packages around it.
-		if language.HasAny(site.Root.FS(), path.Join(p.place.InSite(modulesName), modules, ".vite-temp")) {
-			installed.Binds = append(installed.Binds, language.Bind{To: path.Join(p.root, modules, ".vite-temp")})
+		if language.HasAny(site.Root.FS(), path.Join(language.SiteDeps, bind.From, ".vite-temp")) {
+			installed.Binds = append(installed.Binds, language.Bind{To: path.Join(bind.To, ".vite-temp")})
 		}
 	}
-	if slices.ContainsFunc(p.base.declared(), func(line string) bool { return !p.fix.declares(line) }) {
-		if found, err = p.installSide(ctx, site.Sides[0], p.base, olderName, &installed); slices.Contains(found.Folders, ".") {
-			installed.Binds = append(installed.Binds, language.Bind{From: p.place.InDeps(olderName) + "/node_modules", To: "/node_modules"})
+	if p.dropsDependency() {
+		dirs, err = p.installSide(ctx, site.Sides[0], p.base, olderName, &installed)
+		if slices.Contains(dirs, ".") {
+			bind := language.Bind{From: place.InDeps(olderName) + "/node_modules", To: "/node_modules"}
+			installed.Binds = append(installed.Binds, bind)
 		}
 	}
-	slices.Sort(installed.Dependencies)
-	installed.Dependencies = slices.Compact(installed.Dependencies)
+	installed.Dependencies = language.SortedSet(installed.Dependencies)
 	return installed, err
 }
 
-func (s *side) declares(line string) bool {
-	name, _, _ := strings.Cut(line, " ")
-	return slices.ContainsFunc(s.declared(), func(own string) bool { return strings.HasPrefix(own, name+" ") })
+func (p *plan) dropsDependency() bool {
+	kept := p.fix.declared()
+	return slices.ContainsFunc(p.base.declared(), func(line string) bool {
+		name, _, _ := strings.Cut(line, " ")
+		return !slices.ContainsFunc(kept, func(other string) bool { return strings.HasPrefix(other, name+" ") })
+	})
 }
 
-// installSide is one command, since the tree in which it installs is gone after it.
-func (p *plan) installSide(ctx context.Context, shell language.Shell, s *side, name string, installed *language.Installed) (found gathered, err error) {
+// installSide installs one side under name, adds that to installed, and returns the directories that have a node_modules.
+// It installs and gathers in one command, since the tree in which it installs is discarded after each.
+func (p *plan) installSide(
+	ctx context.Context, shell language.Shell, s *side, name string, installed *language.Installed,
+) ([]string, error) {
 	if s.tool != "" {
-		if err := shell.Run(ctx, language.Script("cd; npm install --global --force --prefix "+p.place.Deps(toolsName)+" "+language.Quote(s.tool))); err != nil {
-			return found, err
+		script := "cd; npm install --global --force --prefix " + p.project.Place.Deps(toolsName) + " " + language.Quote(s.tool)
+		if err := shell.Run(ctx, language.Script(script)); err != nil {
+			return nil, err
 		}
 	}
-	type own struct{ Name, Version, Dir string }
-	job := struct {
-		Into string
-		Own  []own
-	}{Into: p.place.Deps(name)}
+	type ownPackage struct{ Name, Version, Dir string }
+	var own []ownPackage
 	for _, m := range slices.Concat(p.base.packages, p.fix.packages) {
-		job.Own = append(job.Own, own{m.Name, m.Version, path.Join(p.root, m.dir)})
+		own = append(own, ownPackage{m.Name, m.Version, path.Join(p.project.Dir, m.dir)})
 	}
-	description, err := json.Marshal(job)
+	settings, err := json.Marshal(map[string]any{"Into": p.project.Place.Deps(name), "Own": own})
 	if err != nil {
-		return found, err
+		return nil, err
 	}
-	script := s.installCommand()
+	inputs := scriptInputs("gather.cjs")
+	inputs["job.json"] = string(settings)
+	configured := p.project.Recipe.Install
+	title := s.installCommand()
+	if len(configured) > 0 {
+		title = "(" + strings.Join(configured, "\n); (") + "\n)"
+	}
+	script := title
 	lockName := path.Join(name, madeLock)
-	if len(p.recipe.Install) > 0 {
-		script = "(" + strings.Join(p.recipe.Install, "\n); (") + "\n)"
-	}
-	inputs := map[string]string{"gather.cjs": gatherScript, "job.json": string(description)}
-	title := script
-	if lock := p.frozen.Locks[lockName]; lock != "" {
+	if lock := p.project.Frozen.Locks[lockName]; lock != "" {
 		inputs[madeLock] = lock
 		script = "cp " + language.ExchangeDir + "/" + madeLock + " .; " + script
-	} else if s.lock == "" && s.manager == "npm" && !p.date.IsZero() && len(p.recipe.Install) == 0 {
-		script = fmt.Sprintf("(export npm_config_before=%s; %s) || { echo 'The releases of that date do not fit.'; %[2]s; }", p.date.Format(time.RFC3339), script)
+	} else if s.lock == "" && s.manager == "npm" && !p.project.Date.IsZero() && len(configured) == 0 {
+		const dated = "(export npm_config_before=%s; %s) || { echo 'The releases of that date do not fit.'; %[2]s; }"
+		script = fmt.Sprintf(dated, p.project.Date.Format(time.RFC3339), script)
 	}
-	command := language.Script(script + "\nnode " + language.ExchangeDir + "/gather.cjs")
-	command.Title = title
+	var found gathered
+	command := language.Script(script + "\nnode " + language.ExchangeDir + "/gather.cjs").Titled(title)
 	command.Inputs = inputs
 	command.Output = func(r io.Reader) error { return json.NewDecoder(r).Decode(&found) }
 	if err := shell.Run(ctx, command); err != nil {
-		return found, err
+		return nil, err
 	}
 	installed.Dependencies = append(installed.Dependencies, found.Dependencies...)
 	if s.lock == "" && found.Lock != "" {
 		installed.Locks[lockName] = found.Lock
 	}
-	return found, nil
+	return found.Dirs, nil
 }
 
-// Copies finds what the gathering script should have replaced by links to the tree.
-func (p *plan) Copies(deps fs.FS) (folders []string) {
+// Copies finds the releases of the project's packages that the gathering script has failed to replace by links to the tree.
+func (p *plan) Copies(deps fs.FS) []string {
+	var copies []string
 	for _, own := range p.base.packages {
-		for _, pattern := range []string{"node*/node_modules/", "node*/node_modules/*/node_modules/", "node*/node_modules/.pnpm/*/node_modules/"} {
-			found, _ := fs.Glob(deps, p.place.InDeps(pattern+own.Name))
-			for _, folder := range found {
-				var copied installing
-				if info, err := fs.Lstat(deps, folder); own.Name != "" && err == nil && info.IsDir() &&
-					json.Unmarshal([]byte(language.Text(deps, folder+"/package.json")), &copied) == nil && language.CompareVersions(copied.Version, own.Version) >= 0 {
-					folders = append(folders, folder)
+		for _, inside := range []string{"", "*/node_modules/", ".pnpm/*/node_modules/"} {
+			found, _ := fs.Glob(deps, p.project.Place.InDeps("node*/node_modules/"+inside+own.Name))
+			for _, dir := range found {
+				if own.Name != "" && isRelease(deps, dir, own.Version) {
+					copies = append(copies, dir)
 				}
 			}
 		}
 	}
-	return folders
+	return copies
+}
+
+// isRelease reports whether dir is no link, and holds a package of that version or a later one.
+func isRelease(deps fs.FS, dir, version string) bool {
+	if info, err := fs.Lstat(deps, dir); err != nil || !info.IsDir() {
+		return false
+	}
+	var release installing
+	err := json.Unmarshal([]byte(language.Text(deps, dir+"/package.json")), &release)
+	return err == nil && language.CompareVersions(release.Version, version) >= 0
 }

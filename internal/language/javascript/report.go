@@ -92,7 +92,8 @@ func (t testResult) result() language.Result {
 	switch {
 	// A test that needed a retry has failed.
 	case t.Status == "failed" || t.Invocations > 1 || len(t.FailureMessages) > 0:
-		return language.Result{Outcome: language.Failed, Message: colour.ReplaceAllString(strings.Join(t.FailureMessages, "\n"), "")}
+		message := colour.ReplaceAllString(strings.Join(t.FailureMessages, "\n"), "")
+		return language.Result{Outcome: language.Failed, Message: message}
 	case t.Status == "passed":
 		return language.Result{Outcome: language.Passed}
 	default:

@@ -20,7 +20,7 @@ const sentinelTests = `// @ts-ignore
 ;%[1]s("%[3]s", (...given) => { if (given[0] && given[0].pass) given[0].pass() })
 `
 
-// Plant declares tests with the words that the file itself has in scope.
+// Plant declares tests with the functions that the file itself uses, since no others may be in scope.
 func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
 	file := language.Text(tree.FS(), unit)
 	declare := "test"

@@ -24,7 +24,7 @@ func commands(scripts map[string]string) string {
 		all = append(all, build.text)
 	}
 	for _, suite := range suites {
-		all = append(all, suite.text)
+		all = append(all, suite.text())
 	}
 	return strings.Join(all, "; ")
 }

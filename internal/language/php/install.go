@@ -15,66 +15,84 @@ import (
 
 const (
 	vendorName = "composer"
-	// The autoloader lists the project's own classes, so it is made for each tree.
-	flags          = " --no-progress --no-scripts --no-plugins"
+	lockName   = "composer.lock"
+	flags      = " --no-progress --no-scripts --no-plugins"
+	// The autoloader lists the project's own classes, so Build makes one for each tree.
 	installCommand = "composer install --no-autoloader" + flags
 )
 
-// Install installs the fix's packages, with those of the base that it drops.
+// Install installs the fix's packages, and those of the base that the fix drops.
 func (p *plan) Install(ctx context.Context, site language.Site) (language.Installed, error) {
-	installed := language.Installed{Commands: p.recipe.Install}
+	installed := language.Installed{Commands: p.project.Recipe.Install}
 	if len(installed.Commands) == 0 {
 		installed.Commands = []string{installCommand}
 	}
 	script := strings.Join(installed.Commands, "\n")
 	inputs := map[string]string{}
-	var dropped []string
-	for _, name := range slices.Sorted(maps.Keys(p.base.needs)) {
-		if p.fix.needs[name] == "" && strings.Contains(name, "/") && !strings.HasPrefix(name, "-") {
-			dropped = append(dropped, language.Quote(name+":"+p.base.needs[name]))
-		}
-	}
-	if lock := p.frozen.Locks["composer.lock"]; lock != "" {
-		inputs["composer.lock"] = lock
+	dropped := p.dropped()
+	if lock := p.project.Frozen.Locks[lockName]; lock != "" {
+		inputs[lockName] = lock
 		script = "cp " + language.ExchangeDir + "/composer.lock .\n" + script
 	} else if len(dropped) > 0 {
 		script += "\ncomposer require --dev --no-install" + flags + " " + strings.Join(dropped, " ") + "\n" + installCommand
 	}
-	command := language.Script(script + "\nmkdir -p vendor; cp -pPR vendor " + p.place.Deps(vendorName) + "\n[ ! -f composer.lock ] || cp composer.lock " + language.OutputFile)
-	command.Title = installed.Commands[0]
+	script += "\nmkdir -p vendor; cp -pPR vendor " + p.project.Place.Deps(vendorName)
+	script += "\n[ ! -f composer.lock ] || cp composer.lock " + language.OutputFile
+	command := language.Script(script).Titled(installed.Commands[0])
 	command.Inputs = inputs
 	command.Output = func(r io.Reader) error {
-		text, err := io.ReadAll(r)
-		var lock struct {
-			Packages []side
-			Dev      []side `json:"packages-dev"`
+		lock, err := io.ReadAll(r)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			err = json.Unmarshal(text, &lock)
+		if !p.fix.locked || len(dropped) > 0 {
+			installed.Locks = map[string]string{lockName: string(lock)}
 		}
-		for _, found := range append(lock.Packages, lock.Dev...) {
-			installed.Dependencies = append(installed.Dependencies, found.Name+":"+found.Version)
-		}
-		if slices.Sort(installed.Dependencies); !p.fix.locked || len(dropped) > 0 {
-			installed.Locks = map[string]string{"composer.lock": string(text)}
-		}
+		installed.Dependencies, err = lockedVersions(lock)
 		return err
 	}
 	err := site.Last().Run(ctx, command)
 	return installed, err
 }
 
-// Copies is rarely needed: Composer takes the root package for any version of itself.
-func (p *plan) Copies(deps fs.FS) []string {
-	if folder := path.Join(p.place.InDeps(vendorName), p.base.Name); p.base.Name != "" && language.HasAny(deps, folder) {
-		return []string{folder}
+// dropped lists the packages that only the base requires, as words for the shell.
+func (p *plan) dropped() []string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(p.base.needs)) {
+		// A name without a slash is PHP itself or an extension. One with a leading dash would be read as a flag.
+		if p.fix.needs[name] == "" && strings.Contains(name, "/") && !strings.HasPrefix(name, "-") {
+			words = append(words, language.Quote(name+":"+p.base.needs[name]))
+		}
 	}
-	return nil
+	return words
 }
 
-// Build copies the packages into the tree, since the autoloader goes by where they are.
+func lockedVersions(text []byte) ([]string, error) {
+	var lock struct {
+		Packages []struct{ Name, Version string }
+		Dev      []struct{ Name, Version string } `json:"packages-dev"`
+	}
+	err := json.Unmarshal(text, &lock)
+	var versions []string
+	for _, locked := range append(lock.Packages, lock.Dev...) {
+		versions = append(versions, locked.Name+":"+locked.Version)
+	}
+	slices.Sort(versions)
+	return versions, err
+}
+
+// Copies rarely finds anything, because Composer lets the root package stand in for any version of itself.
+func (p *plan) Copies(deps fs.FS) []string {
+	dir := path.Join(p.project.Place.InDeps(vendorName), p.base.Name)
+	if p.base.Name == "" || !language.HasAny(deps, dir) {
+		return nil
+	}
+	return []string{dir}
+}
+
+// Build copies the packages into the tree, because the autoloader finds the project relative to them.
 func (p *plan) Build(ctx context.Context, shell language.Shell, _ fs.FS) error {
-	command := language.Script("mkdir -p vendor; cp -pPR " + p.place.Deps(vendorName) + "/. vendor; composer dump-autoload --dev --no-scripts --no-plugins")
-	command.Title = "composer dump-autoload"
-	return shell.Run(ctx, command)
+	script := "mkdir -p vendor; cp -pPR " + p.project.Place.Deps(vendorName) + "/. vendor; " +
+		"composer dump-autoload --dev --no-scripts --no-plugins"
+	return shell.Run(ctx, language.Script(script).Titled("composer dump-autoload"))
 }

@@ -33,7 +33,7 @@ func readClasses(tree fs.FS) map[string][]string {
 	return classes
 }
 
-// filter is empty where PHPUnit cannot be told what is chosen. A method runs with all of its data sets.
+// filter returns the pattern for --filter, or "" if all tests must run. A method runs with all of its data sets.
 func (p *plan) filter(selection language.Selection) string {
 	var classes, methods []string
 	for _, unit := range selection.Wanted() {
@@ -47,9 +47,7 @@ func (p *plan) filter(selection language.Selection) string {
 			methods = append(methods, class+strings.ReplaceAll(regexp.QuoteMeta(method), "/", `\/`)+`(?!\w)`)
 		}
 	}
-	slices.Sort(methods)
-	methods = slices.Compact(methods)
-	for _, patterns := range [][]string{methods, classes} {
+	for _, patterns := range [][]string{language.SortedSet(methods), classes} {
 		if joined := strings.Join(patterns, "|"); joined != "" && len(joined) < maxFilter {
 			return `/(?<!\w)(?:` + joined + `)/`
 		}
@@ -64,41 +62,44 @@ const neverStop = `for file in phpunit*.xml*; do
 done
 exec "$@"`
 
+var testFlags = []string{
+	"--log-junit", language.OutputFile, "--no-coverage", "--do-not-cache-result", "--order-by=default", "--colors=never",
+}
+
 func (p *plan) Test(ctx context.Context, shell language.Shell, selection language.Selection) (*language.Report, error) {
-	args := []string{"--log-junit", language.OutputFile, "--no-coverage", "--do-not-cache-result", "--order-by=default", "--colors=never"}
+	args := slices.Clone(testFlags)
 	if pattern := p.filter(selection); pattern != "" {
 		args = append(args, "--filter", pattern)
 	}
 	report := language.NewReport()
 	reported := false
-	command := language.Script(p.Known.TestCommand, args...)
-	command.Argv = append([]string{"sh", "-c", neverStop, "sh"}, command.Argv...)
+	command := language.Script(p.Known.TestCommand, args...).Wrap(neverStop)
 	command.Output = func(r io.Reader) error {
 		buffered := bufio.NewReader(r)
-		_, empty := buffered.Peek(1)
-		cases, err := results.JUnit(buffered, p.reportDepth)
-		var entries []language.Entry
-		for _, c := range cases {
-			if file := strings.TrimPrefix(c.File, p.dir+"/"); file != "" && p.paths.Hold(file) {
-				c.Message = withoutName(c.Message)
-				entries = append(entries, language.Entry{ID: file + "::" + c.Name, Result: c.Result})
-			}
+		if _, err := buffered.Peek(1); err != nil {
+			return nil // PHPUnit creates the file at its start, and fills it only at its end.
 		}
-		report.RecordAll(entries)
-		reported = err == nil && empty == nil
+		cases, err := results.JUnit(buffered, p.project.ReportDepth)
+		report.RecordAll(p.entries(cases))
+		reported = err == nil
 		return results.Fatal(err)
 	}
 	tail, _, err := language.Ended(shell.Run(ctx, command))
-	// PHPUnit writes its report at its end. A crash and a file that does not load look alike, until no test is asked for.
 	if !reported && !strings.Contains(tail, "No tests executed") {
-		report.Broken[language.WholeSuite] = cmp.Or(tail, "PHPUnit left no report")
-		report.Crashed[language.WholeSuite] = true
+		report.MarkUnreported(language.WholeSuite, cmp.Or(tail, "PHPUnit left no report"))
 	}
 	return report.Keep(selection), err
 }
 
-// withoutName skips the test's own name, with which a failure starts.
-func withoutName(message string) string {
-	name, cause, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	return cmp.Or(cause, name)
+func (p *plan) entries(cases []results.Case) []language.Entry {
+	var entries []language.Entry
+	for _, c := range cases {
+		// The first line of a failure is the test's own name.
+		name, cause, _ := strings.Cut(strings.TrimSpace(c.Message), "\n")
+		c.Message = cmp.Or(cause, name)
+		if file := strings.TrimPrefix(c.File, p.project.Dir+"/"); file != "" && p.project.Paths.Hold(file) {
+			entries = append(entries, language.Entry{ID: file + "::" + c.Name, Result: c.Result})
+		}
+	}
+	return entries
 }

@@ -9,5 +9,6 @@ import (
 
 func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
 	const method = "    public function test_%s(): void\n    {\n        self::assertSame(%d, 6 * 7);\n    }\n"
-	return names.In(unit, "test_"), language.AppendMembers(tree, unit, fmt.Sprintf(method+method, names.Fails, 24, names.Passes, 42))
+	text := fmt.Sprintf(method+method, names.Fails, 24, names.Passes, 42)
+	return names.In(unit, "test_"), language.AppendMembers(tree, unit, text)
 }

@@ -53,25 +53,28 @@ func pretendVersion(tag string) string {
 }
 
 // call runs one step of the back end, and returns the lines that it answers with.
-func (p *plan) call(ctx context.Context, shell language.Shell, b *backend, step string) (lines []string, err error) {
+func (p *plan) call(ctx context.Context, shell language.Shell, b *backend, step string) ([]string, error) {
 	description, err := json.Marshal(b)
 	if err != nil {
 		return nil, err
 	}
-	version := pretendVersion(p.version)
+	var lines []string
+	builder := p.builderDir()
+	script := language.ExchangeDir + "/fixmine_backend.py"
 	command := language.Command{
 		Title:  b.Name + " " + step,
-		Argv:   []string{p.builderDir() + "/bin/python", language.ExchangeDir + "/fixmine_backend.py", step, string(description), p.place.Build("."), p.venvDir()},
+		Argv:   []string{builder + "/bin/python", script, step, string(description), p.project.Place.Build("."), p.venvDir()},
 		Inputs: map[string]string{"fixmine_backend.py": backendScript},
-		Env:    []string{"PATH=" + p.builderDir() + "/bin:" + p.machine.Path(ctx), "VIRTUAL_ENV=" + p.builderDir()},
+		Env:    []string{"PATH=" + builder + "/bin:" + p.project.Machine.Path(ctx), "VIRTUAL_ENV=" + builder},
 		Output: func(r io.Reader) error { return json.NewDecoder(r).Decode(&lines) },
 	}
 	// A sealed repository has no tags for these plug-ins to take a version from.
 	for _, name := range []string{"SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "PBR_VERSION",
 		"POETRY_DYNAMIC_VERSIONING_BYPASS", "UV_DYNAMIC_VERSIONING_BYPASS"} {
-		command.Env = append(command.Env, name+"="+version)
+		command.Env = append(command.Env, name+"="+pretendVersion(p.project.Version))
 	}
-	return lines, shell.Run(ctx, command)
+	err = shell.Run(ctx, command)
+	return lines, err
 }
 
 var extraMarker = regexp.MustCompile(`\bextra\s*==\s*["']([^"']*)["']`)
@@ -90,6 +93,7 @@ func parseMetadata(headers []string) *metadata {
 			found.requires = append(found.requires, value)
 		default:
 			for _, extra := range extras {
+				// The extra's marker becomes one that always holds, which leaves any other markers intact.
 				name := normalize(extra[1])
 				found.extras[name] = append(found.extras[name], extraMarker.ReplaceAllString(value, `python_version >= "3"`))
 			}
@@ -106,7 +110,9 @@ func (p *plan) Build(ctx context.Context, shell language.Shell, tree fs.FS) erro
 		return err
 	}
 	if s.backend == nil {
-		return shell.Run(ctx, language.Script(fmt.Sprintf(`mkdir -p %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`, p.place.Build(siteName), language.Quote(p.dir))))
+		const addTree = `mkdir -p %[1]s; printf '%%s\n' %[2]s %[2]s/src > %[1]s/testbed.pth`
+		script := fmt.Sprintf(addTree, p.project.Place.Build(siteName), language.Quote(p.project.Dir))
+		return shell.Run(ctx, language.Script(script))
 	}
 	_, err = p.call(ctx, shell, s.backend, "editable")
 	return err

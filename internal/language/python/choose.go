@@ -3,6 +3,8 @@ package python
 import (
 	"slices"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // The names that projects give to the list of what their tests need, and to the
@@ -17,7 +19,7 @@ var (
 // to the development list, which brings linters and more along.
 func (s *side) choose(project *metadata, extras ...string) needs {
 	var chosen needs
-	// The project's own dependencies come after: a pytest plug-in has pytest among them.
+	// The project's own dependencies are added last, because a pytest plug-in has pytest among them.
 	for _, names := range [][]string{testNames, {toxGroup}, devNames} {
 		for _, name := range names {
 			chosen.add(s.groups[name])
@@ -34,14 +36,14 @@ func (s *side) choose(project *metadata, extras ...string) needs {
 		chosen.add(s.groups[runtimeGroup])
 	}
 	chosen.extras = append(chosen.extras, extras...)
-	// A plug-in need not depend on pytest, and a line for pytest may not hold here.
+	// pytest is always added: a plug-in need not depend on it, and a marker may rule out the project's own line for it.
 	chosen.requirements = slices.Concat(chosen.requirements, project.requires, []string{"pytest"})
 	return s.expand(chosen, project)
 }
 
 func (n needs) hasPytest() bool {
 	return slices.ContainsFunc(n.requirements, func(line string) bool {
-		name, _ := parseRequirement(line)
+		name := packageOf(line)
 		return name == "pytest" || strings.HasPrefix(name, "pytest-")
 	})
 }
@@ -50,11 +52,12 @@ func (n needs) hasPytest() bool {
 func (n needs) locked() bool {
 	pinned := map[string]bool{}
 	for _, line := range slices.Concat(n.requirements, n.constraints) {
-		name, _ := parseRequirement(line)
-		// One with a marker is mostly for another system, where the lock may leave it out.
-		pinned[name] = pinned[name] || strings.Contains(line, "==") || strings.Contains(line, ";")
+		// A requirement with a marker is mostly for another system, so the lock file may leave it out.
+		if strings.Contains(line, "==") || strings.Contains(line, ";") {
+			pinned[packageOf(line)] = true
+		}
 	}
-	return !slices.ContainsFunc(n.requirements, func(line string) bool { name, _ := parseRequirement(line); return !pinned[name] })
+	return !slices.ContainsFunc(n.requirements, func(line string) bool { return !pinned[packageOf(line)] })
 }
 
 // oneLine keeps a string from a manifest to one line of a requirements file.
@@ -92,7 +95,6 @@ func (s *side) expand(chosen needs, project *metadata) needs {
 			result.constraints = append(result.constraints, oneLine(line))
 		}
 	}
-	slices.Sort(result.requirements)
-	result.requirements = slices.Compact(result.requirements)
+	result.requirements = language.SortedSet(result.requirements)
 	return result
 }

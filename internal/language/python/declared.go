@@ -2,10 +2,11 @@ package python
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
 )
 
 // declared lists what the side says that the project and its tests need, to
@@ -13,8 +14,11 @@ import (
 func (s *side) declared() []string {
 	project := cmp.Or(s.metadata, &metadata{})
 	chosen := s.choose(project)
-	lines := slices.Concat(chosen.requirements, s.groups[runtimeGroup].requirements, s.indirect,
-		slices.Concat(slices.Collect(maps.Values(project.extras))...), setupLists(s.manifests.Files["setup.py"]))
+	lines := slices.Concat(chosen.requirements, s.groups[runtimeGroup].requirements, s.indirect)
+	lines = append(lines, setupLists(s.manifests.Files["setup.py"])...)
+	for _, extra := range project.extras {
+		lines = append(lines, extra...)
+	}
 	for key, value := range parseINI(s.manifests.Files["setup.cfg"]) {
 		if key == "options.install-requires" || strings.HasPrefix(key, "options.extras_require.") {
 			lines = append(lines, strings.Split(value, "\n")...)
@@ -23,16 +27,14 @@ func (s *side) declared() []string {
 	// A lock file also pins linters and the like, which are no part of the task.
 	named := map[string]bool{}
 	for _, line := range lines {
-		name, _ := parseRequirement(line)
-		named[name] = true
+		named[packageOf(line)] = true
 	}
 	for _, pin := range chosen.constraints {
-		if name, _ := parseRequirement(pin); named[name] {
+		if named[packageOf(pin)] {
 			lines = append(lines, pin)
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return language.SortedSet(lines)
 }
 
 var listFile = regexp.MustCompile(`[\w./-]+\.(txt|in)\b`)
@@ -56,7 +58,8 @@ var (
 
 // setupLists returns the strings in those lists of a setup.py that are named
 // like lists of dependencies.
-func setupLists(text string) (found []string) {
+func setupLists(text string) []string {
+	var found []string
 	for start := setupList.FindStringIndex(text); start != nil; start = setupList.FindStringIndex(text) {
 		text = text[start[1]:]
 		for depth := 1; depth > 0; {

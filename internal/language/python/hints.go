@@ -14,7 +14,8 @@ var importLine = regexp.MustCompile(`(?m)^(?:from|import) +(\w+)|importorskip\([
 
 // modules gives the module of the common packages that are not named after it.
 var modules = map[string]string{
-	"pyyaml": "yaml", "pillow": "pil", "beautifulsoup4": "bs4", "scikit-learn": "sklearn", "pyjwt": "jwt", "psycopg2-binary": "psycopg2", "pyopenssl": "openssl",
+	"pyyaml": "yaml", "pillow": "pil", "beautifulsoup4": "bs4", "scikit-learn": "sklearn", "pyjwt": "jwt",
+	"psycopg2-binary": "psycopg2", "pyopenssl": "openssl",
 }
 
 // readHints notes what the tests import, and the words in their paths. Those that
@@ -37,21 +38,24 @@ func (s *side) readHints(tree fs.FS) {
 	if s.metadata != nil {
 		relevant = s.hinted(s.metadata)
 	} else {
-		relevant = slices.DeleteFunc(slices.Sorted(maps.Keys(s.hints)), func(hint string) bool { return !strings.Contains(text, strings.TrimPrefix(hint, "/")) })
+		unmentioned := func(hint string) bool { return !strings.Contains(text, strings.TrimPrefix(hint, "/")) }
+		relevant = slices.DeleteFunc(slices.Sorted(maps.Keys(s.hints)), unmentioned)
 	}
 	s.manifests.Files["(hints)"] = strings.Join(relevant, " ")
 }
 
 // hinted returns the extras that the tests seem to need though no list for tests
 // names them: they import one of its packages, or one of their files is named after it.
-func (s *side) hinted(project *metadata) (extras []string) {
+func (s *side) hinted(project *metadata) []string {
 	imported := func(line string) bool {
-		name, _ := parseRequirement(line)
-		return name != project.name && name != "pytest" && (s.hints[name] || s.hints[modules[name]] || s.hints[strings.TrimPrefix(name, "python-")])
+		name := packageOf(line)
+		isHinted := s.hints[name] || s.hints[modules[name]] || s.hints[strings.TrimPrefix(name, "python-")]
+		return isHinted && name != project.name && name != "pytest"
 	}
+	general := slices.Concat(testNames, devNames, []string{"all", "full", "doc", "docs", "lint", "typing"})
+	var extras []string
 	for _, extra := range slices.Sorted(maps.Keys(project.extras)) {
-		general := slices.Contains(slices.Concat(testNames, devNames, []string{"all", "full", "doc", "docs", "lint", "typing"}), extra)
-		if !general && (s.hints["/"+extra] || slices.ContainsFunc(project.extras[extra], imported)) {
+		if !slices.Contains(general, extra) && (s.hints["/"+extra] || slices.ContainsFunc(project.extras[extra], imported)) {
 			extras = append(extras, extra)
 		}
 	}

@@ -32,13 +32,6 @@ func findInstaller(ctx context.Context, machine *language.Machine) installer {
 	return installer{}
 }
 
-func (i installer) name() string {
-	if i.uv == "" {
-		return "venv and pip"
-	}
-	return "uv"
-}
-
 // create makes a virtual environment. withPip is for commands from the config.
 func (i installer) create(python interpreter, dir string, withPip bool) language.Command {
 	argv := []string{python.Executable, "-m", "venv", dir}
@@ -77,15 +70,13 @@ var uvNames = map[string]string{
 }
 
 func configHome() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	return cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(language.Home(), ".config"))
 }
 
 // pipSettings gathers the user's registry settings from pip's files and variables.
 func pipSettings() map[string]string {
-	home, _ := os.UserHomeDir()
 	settings := map[string]string{}
-	for _, name := range []string{"/etc/xdg/pip/pip.conf", "/etc/pip.conf", filepath.Join(home, ".pip/pip.conf"),
+	for _, name := range []string{"/etc/xdg/pip/pip.conf", "/etc/pip.conf", filepath.Join(language.Home(), ".pip/pip.conf"),
 		filepath.Join(configHome(), "pip/pip.conf"), os.Getenv("PIP_CONFIG_FILE")} {
 		text, _ := os.ReadFile(name) // Most of these do not exist.
 		values := parseINI(string(text))
@@ -103,12 +94,13 @@ func (i installer) access() language.Access {
 	settings := pipSettings()
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		words := strings.Fields(settings[name])
-		if name == "PIP_FIND_LINKS" { // pip passes over a folder that is not there, and uv does not.
-			words = slices.DeleteFunc(words, func(word string) bool { _, err := os.Stat(word); return filepath.IsAbs(word) && err != nil })
+		separator := " "
+		if name == "PIP_FIND_LINKS" { // pip ignores a directory that does not exist, but uv fails.
+			words = slices.DeleteFunc(words, isMissingPath)
+			separator = ","
 		}
 		access.Set(name, strings.Join(words, " "))
 		if i.uv != "" && uvNames[name] != "" {
-			separator := map[bool]string{true: ",", false: " "}[name == "PIP_FIND_LINKS"]
 			access.Set(uvNames[name], strings.Join(words, separator))
 		}
 	}
@@ -127,4 +119,9 @@ func (i installer) access() language.Access {
 		}
 	}
 	return access
+}
+
+func isMissingPath(word string) bool {
+	_, err := os.Stat(word)
+	return filepath.IsAbs(word) && err != nil
 }

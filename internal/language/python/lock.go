@@ -23,31 +23,37 @@ type lockedPackage struct {
 
 // readPins turns the project's lock file into constraints. They pin whatever is
 // installed to the versions that the project tested with, and install nothing.
-func readPins(manifests *language.Manifests) (pins []string) {
+func readPins(manifests *language.Manifests) []string {
 	for _, name := range []string{"uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"} {
 		var lock struct{ Package, Packages []lockedPackage }
 		if text, ok := manifests.Read(name); !ok || toml.Unmarshal([]byte(text), &lock) != nil {
 			continue
 		}
-		packages := append(lock.Package, lock.Packages...)
-		versions := map[string]string{}
-		forked := map[string]bool{}
-		for _, p := range packages {
-			forked[p.Name] = forked[p.Name] || versions[p.Name] != "" && versions[p.Name] != p.Version
-			versions[p.Name] = p.Version
-		}
-		for _, p := range packages {
-			if pin := p.Name + "==" + p.Version; !p.fromRegistry() {
-				continue
-			} else if !forked[p.Name] {
-				pins = append(pins, pin)
-			} else if marker := p.marker(); marker != "" {
-				pins = append(pins, pin+" ; "+marker)
-			}
-		}
-		return pins
+		return pinsOf(append(lock.Package, lock.Packages...))
 	}
 	return nil
+}
+
+func pinsOf(packages []lockedPackage) []string {
+	versions := map[string]string{}
+	forked := map[string]bool{} // These packages are locked at several versions.
+	for _, p := range packages {
+		if versions[p.Name] != "" && versions[p.Name] != p.Version {
+			forked[p.Name] = true
+		}
+		versions[p.Name] = p.Version
+	}
+	var pins []string
+	for _, p := range packages {
+		switch {
+		case !p.fromRegistry():
+		case !forked[p.Name]:
+			pins = append(pins, p.Name+"=="+p.Version)
+		case p.marker() != "":
+			pins = append(pins, p.Name+"=="+p.Version+" ; "+p.marker())
+		}
+	}
+	return pins
 }
 
 func (p lockedPackage) fromRegistry() bool {
@@ -57,7 +63,7 @@ func (p lockedPackage) fromRegistry() bool {
 		(source.Type == "" || source.Type == "legacy")
 }
 
-// marker says where this is the version to take, of several that are locked.
+// marker returns the condition for taking this version of a package that is locked at several.
 func (p lockedPackage) marker() string {
 	marker := p.Marker
 	if text, ok := p.Markers.(string); ok {

@@ -19,11 +19,13 @@ func (t poetryTable) variants(name string) []any {
 	return []any{t[name]}
 }
 
-func (t poetryTable) requirements() (lines []string) {
+func (t poetryTable) requirements() []string {
+	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		for _, value := range t.variants(name) {
 			if name != "python" && field(value, "path") == "" && field(value, "optional") != "true" {
-				lines = append(lines, name+strings.ReplaceAll(field(value, "extras"), " ", ",")+poetrySource(value)+poetryMarkers(value))
+				extras := strings.ReplaceAll(field(value, "extras"), " ", ",") // A list is printed as "[a b]".
+				lines = append(lines, name+extras+poetrySource(value)+poetryMarkers(value))
 			}
 		}
 	}
@@ -43,8 +45,8 @@ func poetrySource(value any) string {
 		if revision := cmp.Or(field(value, "rev"), field(value, "tag"), field(value, "branch")); revision != "" {
 			url += "@" + revision
 		}
-		if folder := field(value, "subdirectory"); folder != "" {
-			url += "#subdirectory=" + folder
+		if dir := field(value, "subdirectory"); dir != "" {
+			url += "#subdirectory=" + dir
 		}
 		return " @ git+" + strings.TrimPrefix(url, "git+")
 	}
@@ -80,9 +82,11 @@ func poetryMarkers(value any) string {
 }
 
 // local names the packages that come from the repository itself.
-func (t poetryTable) local() (names []string) {
+func (t poetryTable) local() []string {
+	var names []string
+	isLocal := func(value any) bool { return field(value, "path") != "" || field(value, "workspace") == "true" }
 	for _, name := range slices.Sorted(maps.Keys(t)) {
-		if slices.ContainsFunc(t.variants(name), func(v any) bool { return field(v, "path") != "" || field(v, "workspace") == "true" }) {
+		if slices.ContainsFunc(t.variants(name), isLocal) {
 			names = append(names, normalize(name))
 		}
 	}

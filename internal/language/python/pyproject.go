@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,42 +60,39 @@ func parsePyproject(text string) (*pyproject, error) {
 	return &file, nil
 }
 
+// hatchGroups gives the usual names for Hatch's built-in environments.
+var hatchGroups = map[string]string{"hatch-test": "test", "default": "dev"}
+
 // groups gathers the named lists of development dependencies, whichever tool
 // they were written for.
-func (p *pyproject) groups() map[string]needs {
-	groups := map[string]needs{}
-	add := func(name string, more needs) {
-		group := groups[normalize(name)]
-		group.add(more)
-		groups[normalize(name)] = group
-	}
+func (p *pyproject) groups() groups {
+	found := groups{}
 	for name := range p.Groups {
-		add(name, needs{requirements: p.expandGroup(name, map[string]bool{})})
+		found.add(name, needs{requirements: p.expandGroup(name, map[string]bool{})})
 	}
-	add("dev", needs{requirements: p.Tool.UV.Dev})
+	found.add("dev", needs{requirements: p.Tool.UV.Dev})
 	for name, lines := range p.Tool.PDM.Dev {
-		add(name, needs{requirements: lines})
+		found.add(name, needs{requirements: lines})
 	}
 	for name, env := range p.Tool.Hatch.Envs {
-		if alias, ok := map[string]string{"hatch-test": "test", "default": "dev"}[name]; ok {
-			name = alias
-		}
-		add(name, needs{requirements: slices.Concat(env.Dependencies, env.Extra), extras: splitExtras(strings.Join(env.Features, ","))})
+		extras := splitExtras(strings.Join(env.Features, ","))
+		found.add(cmp.Or(hatchGroups[name], name), needs{requirements: slices.Concat(env.Dependencies, env.Extra), extras: extras})
 	}
 	if poetry := p.Tool.Poetry; poetry != nil {
-		add("dev", needs{requirements: poetry.Dev.requirements()})
+		found.add("dev", needs{requirements: poetry.Dev.requirements()})
 		for name, group := range poetry.Group {
-			add(name, needs{requirements: group.Dependencies.requirements()})
+			found.add(name, needs{requirements: group.Dependencies.requirements()})
 		}
 	}
-	return groups
+	return found
 }
 
-func (p *pyproject) expandGroup(name string, seen map[string]bool) (lines []string) {
+func (p *pyproject) expandGroup(name string, seen map[string]bool) []string {
 	if seen[name] {
 		return nil
 	}
 	seen[name] = true
+	var lines []string
 	for _, entry := range p.Groups[name] {
 		if line, ok := entry.(string); ok {
 			lines = append(lines, line)

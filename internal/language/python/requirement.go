@@ -29,7 +29,13 @@ func parseRequirement(line string) (name string, extras []string) {
 	return normalize(match[1]), splitExtras(match[2])
 }
 
-func splitExtras(list string) (extras []string) {
+func packageOf(line string) string {
+	name, _ := parseRequirement(line)
+	return name
+}
+
+func splitExtras(list string) []string {
+	var extras []string
 	for _, extra := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 		extras = append(extras, normalize(extra))
 	}
@@ -47,6 +53,15 @@ func (n *needs) add(more needs) {
 	n.requirements = append(n.requirements, more.requirements...)
 	n.constraints = append(n.constraints, more.constraints...)
 	n.extras = append(n.extras, more.extras...)
+}
+
+// groups holds lists of dependencies by their normalized names.
+type groups map[string]needs
+
+func (g groups) add(name string, more needs) {
+	group := g[normalize(name)]
+	group.add(more)
+	g[normalize(name)] = group
 }
 
 // command spells the install for people to read.
@@ -116,7 +131,7 @@ func (r *requirementsReader) parse(file include, text string) {
 			}
 		} else if match := projectsOwn.FindStringSubmatch(line); match != nil && !file.constraints {
 			r.found.extras = append(r.found.extras, splitExtras(match[1])...)
-		} else if name, _ := parseRequirement(line); name != "" && (!isEditable || byURL(line)) || remote.MatchString(line) {
+		} else if packageOf(line) != "" && (!isEditable || byURL(line)) || remote.MatchString(line) {
 			*list = append(*list, line)
 		}
 	}

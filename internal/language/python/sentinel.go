@@ -13,5 +13,6 @@ func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (langua
 	if path.Ext(unit) != ".py" {
 		return ids, fmt.Errorf("%s is no Python file", unit)
 	}
-	return ids, language.AppendText(tree, unit, fmt.Sprintf("\ndef test_%s():\n    assert 6 * 7 == 24\n\n\ndef test_%s():\n    assert 6 * 7 == 42\n", names.Fails, names.Passes))
+	const test = "\ndef test_%s():\n    assert 6 * 7 == %d\n"
+	return ids, language.AppendText(tree, unit, fmt.Sprintf(test+"\n"+test, names.Fails, 24, names.Passes, 42))
 }

@@ -10,16 +10,19 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 )
 
+// clause captures an operator, the release numbers and a wildcard.
 var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:[.-]?[a-z]+\.?\d*)*(?:\+[a-z0-9.]+)?`)
 
 // satisfies reports whether a Python version meets a constraint, in the spelling
 // of PEP 440 or of Poetry.
 func satisfies(version, constraint string) bool {
-	return constraint == "" || slices.ContainsFunc(alternatives(constraint), func(alternative string) bool {
-		return !slices.ContainsFunc(clause.FindAllStringSubmatch(alternative, -1), func(match []string) bool {
-			return !meetsClause(version, match[1], match[2])
-		})
-	})
+	unmet := func(match []string) bool { return !meetsClause(version, match[1], match[2]) }
+	for _, alternative := range alternatives(constraint) {
+		if !slices.ContainsFunc(clause.FindAllStringSubmatch(alternative, -1), unmet) {
+			return true
+		}
+	}
+	return constraint == ""
 }
 
 // alternatives splits at Poetry's "||" or "|", which bind less tightly than a comma.
@@ -71,11 +74,13 @@ func fromPoetry(constraint string) string {
 			clauses = append(clauses, cmp.Or(operator, "==")+version)
 			continue
 		}
-		fixed := min(1, len(parts)-1)
+		// The ceiling raises one number: the second for "~", and the first that is not zero for "^".
+		fixed := 1
 		if operator == "^" {
-			if fixed = slices.IndexFunc(parts, func(n int) bool { return n != 0 }); fixed < 0 {
-				fixed = len(parts) - 1
-			}
+			fixed = slices.IndexFunc(parts, func(n int) bool { return n != 0 })
+		}
+		if fixed < 0 || fixed >= len(parts) {
+			fixed = len(parts) - 1
 		}
 		ceiling := append(strings.Split(match[2], ".")[:fixed], strconv.Itoa(parts[fixed]+1))
 		clauses = append(clauses, ">="+version, "<"+strings.Join(ceiling, "."))

@@ -3,28 +3,32 @@ package results
 import (
 	"archive/tar"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 
 	"github.com/fixmine/fixmine/internal/language"
 )
 
-// Collecting makes command hand on the files that it leaves, before its sandbox
-// drops them. find holds the tests of a `find` in the working directory that picks them.
-// Files that were there before the command do not count.
+// collectScript takes the tests of a find command, and the path of the archive to write.
+const collectScript = `find . -type f \( %[1]s \) -exec rm -f {} +; "$@"; code=$?
+find . -type f \( %[1]s \) | LC_ALL=C sort >/tmp/.reports; [ ! -s /tmp/.reports ] || tar -cf %[2]s -T /tmp/.reports; exit $code`
+
+// Collecting makes command pass the report files that it writes to read, before its sandbox discards them.
+// find is a find(1) expression that picks them in the working directory. Older files that match are deleted first.
 func Collecting(command language.Command, find string, read func(name string, r io.Reader) error) language.Command {
-	script := `find . -type f \( ` + find + ` \) -exec rm -f {} +; "$@"; code=$?
-find . -type f \( ` + find + ` \) | LC_ALL=C sort >/tmp/.reports; [ ! -s /tmp/.reports ] || tar -cf ` + language.OutputFile + ` -T /tmp/.reports; exit $code`
-	command.Argv = append([]string{"sh", "-c", script, "sh"}, command.Argv...)
+	command = command.Wrap(fmt.Sprintf(collectScript, find, language.OutputFile))
 	command.Output = func(r io.Reader) error {
-		for archive := tar.NewReader(r); ; {
+		archive := tar.NewReader(r)
+		for {
 			header, err := archive.Next()
 			if errors.Is(err, io.EOF) {
 				return nil
-			} else if err == nil {
-				err = read(path.Clean(header.Name), archive)
 			}
 			if err != nil {
+				return err
+			}
+			if err := read(path.Clean(header.Name), archive); err != nil {
 				return err
 			}
 		}

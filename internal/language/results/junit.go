@@ -23,14 +23,14 @@ type Case struct {
 	language.Result
 }
 
-// illegal matches what XML forbids, and runners copy from a test's output all the same.
-var illegal = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|&#(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|(?i:x0*(?:1?[0-8bcef]|1[9ad]|fff[ef])));`)
+// illegal matches the characters that XML forbids, raw or escaped. Runners copy them from a test's output all the same.
+var illegal = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|` +
+	`&#(?:[0-8]|1[124-9]|2\d|3[01]|6553[45]|(?i:x0*(?:1?[0-8bcef]|1[9ad]|fff[ef])));`)
 
 type suite struct{ name, file string }
 
-// JUnit reads XML. A report that is cut short gives the cases that it has, with an error.
-// Pass that through [Fatal].
-func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
+// JUnit reads an XML report. One that is cut short gives the cases that it has, and an error to pass through [Fatal].
+func JUnit(r io.Reader, maxDepth int) ([]Case, error) {
 	text, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
@@ -38,12 +38,14 @@ func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
 	decoder := xml.NewDecoder(bytes.NewReader(illegal.ReplaceAll(bytes.ToValidUTF8(text, nil), []byte(" "))))
 	decoder.Strict = false
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+	var cases []Case
 	suites := []suite{{}}
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return cases, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return cases, err
 		}
 		around := suites[len(suites)-1]
@@ -57,7 +59,12 @@ func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
 					return cases, err
 				}
 				cases = append(cases, c)
-			} else if suites = append(suites, suite{cmp.Or(attribute(element, "name"), around.name), cmp.Or(attribute(element, "file"), around.file)}); len(suites) > maxDepth+1 {
+				continue
+			}
+			name := cmp.Or(attribute(element, "name"), around.name)
+			file := cmp.Or(attribute(element, "file"), around.file)
+			suites = append(suites, suite{name, file})
+			if len(suites) > maxDepth+1 {
 				return cases, tooDeep(maxDepth)
 			}
 		}
@@ -65,11 +72,12 @@ func JUnit(r io.Reader, maxDepth int) (cases []Case, err error) {
 }
 
 func tooDeep(maxDepth int) error {
-	return &language.LimitError{What: fmt.Sprintf("wrote a report that is nested more than %d deep", maxDepth), Key: "report_depth"}
+	what := fmt.Sprintf("wrote a report that is nested more than %d deep", maxDepth)
+	return &language.LimitError{What: what, Key: "report_depth"}
 }
 
-// Fatal returns a reader's error if the report is past a limit. Any other says
-// that the tests ended early, which is a result.
+// Fatal returns a reader's error if the report is past a limit, and otherwise nil.
+// Any other error means that the tests ended early, which is a result.
 func Fatal(err error) error {
 	if _, ok := errors.AsType[*language.LimitError](err); ok {
 		return err
@@ -95,8 +103,12 @@ func readCase(decoder *xml.Decoder, start xml.StartElement, around suite) (Case,
 		} `xml:",any"`
 	}
 	err := decoder.DecodeElement(&element, &start)
-	c := Case{Class: cmp.Or(attribute(start, "classname"), around.name), File: cmp.Or(around.file, attribute(start, "file")), Name: attribute(start, "name")}
-	c.Suite = around.name
+	c := Case{
+		Class: cmp.Or(attribute(start, "classname"), around.name),
+		File:  cmp.Or(around.file, attribute(start, "file")),
+		Name:  attribute(start, "name"),
+		Suite: around.name,
+	}
 	c.Outcome = cmp.Or(outcomes[strings.ToLower(attribute(start, "status"))], language.Passed)
 	for _, child := range element.Children {
 		if outcome := outcomes[strings.ToLower(child.XMLName.Local)]; outcome > c.Outcome {

@@ -15,33 +15,23 @@ import (
 
 const manifestName = "Cargo.toml"
 
-// table maps crates to a version or to a table, as Cargo lets them be written.
-type table map[string]any
+// table is a TOML table. Cargo lets most values be either a string or a table.
+type table = map[string]any
 
-type packageKeys struct {
-	Name      string
-	Autotests *bool
-	// These are a string, or a table that points to the workspace.
-	Version     any
-	RustVersion any `toml:"rust-version"`
-}
-
+// manifest is a Cargo.toml.
 type manifest struct {
-	Package   *packageKeys
+	Package   table
 	Workspace *struct {
-		Package      packageKeys
-		Dependencies table
-		Exclude      []string
+		Package, Dependencies table
+		Exclude               []string
 	}
 	Dependencies table
 	Dev          table `toml:"dev-dependencies"`
 	Build        table `toml:"build-dependencies"`
 }
 
-func parseManifest(text string) (m manifest, err error) {
-	err = toml.Unmarshal([]byte(text), &m)
-	return m, err
-}
+// decodeTOML reports whether text is valid. Cargo itself says what is wrong with a file that is not.
+func decodeTOML(text string, into any) bool { return toml.Unmarshal([]byte(text), into) == nil }
 
 // side is the manifests of one tree, by their directories.
 type side struct {
@@ -55,7 +45,8 @@ func readSide(tree fs.FS) *side {
 	language.Walk(tree, func(name string) {
 		if path.Base(name) == manifestName {
 			text, _ := s.manifests.Read(name)
-			if m, err := parseManifest(text); err == nil {
+			var m manifest
+			if decodeTOML(text, &m) {
 				s.crates[path.Dir(name)] = m
 			}
 		}
@@ -65,23 +56,18 @@ func readSide(tree fs.FS) *side {
 	return s
 }
 
-// inherited reads a key that a package may take from its workspace.
-func (s *side) inherited(m manifest, key func(packageKeys) any) (text string) {
-	if m.Package != nil {
-		text, _ = key(*m.Package).(string)
-	}
+// inherited returns a key of a package, which may take it from its workspace.
+func (s *side) inherited(m manifest, key string) string {
+	text, _ := m.Package[key].(string)
 	if workspace := s.crates["."].Workspace; text == "" && workspace != nil {
-		text, _ = key(workspace.Package).(string)
+		text, _ = workspace.Package[key].(string)
 	}
 	return text
 }
 
-func (s *side) oldestRust() string {
-	return s.inherited(s.crates["."], func(p packageKeys) any { return p.RustVersion })
-}
-
 // declared lists the third-party crates that the side asks for, sorted.
-func (s *side) declared() (lines []string) {
+func (s *side) declared() []string {
+	var lines []string
 	for _, m := range s.crates {
 		tables := []table{m.Dependencies, m.Dev, m.Build}
 		if m.Workspace != nil {
@@ -89,14 +75,13 @@ func (s *side) declared() (lines []string) {
 		}
 		for _, t := range tables {
 			for name, wanted := range t {
-				if detailed, _ := wanted.(map[string]any); detailed["path"] == nil && detailed["workspace"] == nil {
+				if detailed, _ := wanted.(table); detailed["path"] == nil && detailed["workspace"] == nil {
 					lines = append(lines, fmt.Sprint(name, " ", wanted))
 				}
 			}
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return language.SortedSet(lines)
 }
 
 // Align gives each manifest the fix's new dependencies and test targets, and its
@@ -106,7 +91,8 @@ func (p *plan) Align(tree *os.Root) error {
 		name := path.Join(dir, manifestName)
 		var current, fixed table
 		text := language.Text(tree.FS(), name)
-		if fixedText := p.fix.manifests.Files[name]; text == fixedText || toml.Unmarshal([]byte(text), &current) != nil || toml.Unmarshal([]byte(fixedText), &fixed) != nil {
+		fixedText := p.fix.manifests.Files[name]
+		if text == fixedText || !decodeTOML(text, &current) || !decodeTOML(fixedText, &fixed) {
 			continue
 		}
 		align(current, fixed)
@@ -114,10 +100,10 @@ func (p *plan) Align(tree *os.Root) error {
 			current["test"] = tests
 		}
 		data, err := toml.Marshal(current)
-		if err == nil {
-			err = tree.WriteFile(name, data, 0o644)
-		}
 		if err != nil {
+			return err
+		}
+		if err := tree.WriteFile(name, data, 0o644); err != nil {
 			return err
 		}
 	}
@@ -126,19 +112,19 @@ func (p *plan) Align(tree *os.Root) error {
 
 func align(current, fixed table) {
 	for key, value := range fixed {
-		theirs, isTable := value.(map[string]any)
-		ours, _ := current[key].(map[string]any)
+		theirs, isTable := value.(table)
+		ours, _ := current[key].(table)
 		if !isTable || key != "dependencies" && key != "dev-dependencies" {
 			if isTable && ours != nil {
 				align(ours, theirs) // As in [workspace.dependencies] and [target.X.dev-dependencies].
 			}
 			continue
 		}
-		merged := map[string]any{}
+		merged := table{}
 		maps.Copy(merged, ours)
 		for name, wanted := range theirs {
 			// A crate of the repository's own may not be there yet.
-			detailed, _ := wanted.(map[string]any)
+			detailed, _ := wanted.(table)
 			if _, has := ours[name]; detailed["path"] == nil && (!has || key == "dev-dependencies") {
 				merged[name] = wanted
 			}

@@ -8,5 +8,7 @@ import (
 )
 
 func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
-	return names.In(unit, ""), language.AppendText(tree, unit, fmt.Sprintf("#[test]\nfn %s() {\n    assert_eq!(6 * 7, 24);\n}\n\n#[test]\nfn %s() {\n    assert_eq!(6 * 7, 42);\n}\n", names.Fails, names.Passes))
+	const test = "#[test]\nfn %s() {\n    assert_eq!(6 * 7, %d);\n}\n"
+	text := fmt.Sprintf(test+"\n"+test, names.Fails, 24, names.Passes, 42)
+	return names.In(unit, ""), language.AppendText(tree, unit, text)
 }

@@ -24,31 +24,30 @@ const probe = `import json, os, sys
 print(json.dumps({"Version": "%d.%d.%d" % sys.version_info[:3], "Prefix": os.path.realpath(sys.base_prefix),
     "Executable": os.path.realpath(getattr(sys, "_base_executable", sys.executable))}))`
 
-func describe(ctx context.Context, machine *language.Machine, program string) (found interpreter, ok bool) {
-	out, err := machine.Ask(ctx, program, "-I", "-c", probe)
-	return found, err == nil && json.Unmarshal([]byte(out), &found) == nil
-}
-
-// chooseInterpreter takes the minor version that is recorded, if any, or else the
+// chooseInterpreter takes the wanted minor version if it is installed, or else the
 // user's python3 if the project allows it, or else the oldest allowed one that is
 // installed, which its dependencies most likely have wheels for.
-func chooseInterpreter(ctx context.Context, machine *language.Machine, recorded string, requires ...string) (interpreter, error) {
-	if n := language.Numbers(recorded); len(n) > 1 {
+func chooseInterpreter(ctx context.Context, machine *language.Machine, wanted string, requires ...string) (interpreter, error) {
+	if n := language.Numbers(wanted); len(n) > 1 {
 		if found, err := chooseInterpreter(ctx, machine, "", fmt.Sprintf("==%d.%d", n[0], n[1])); err == nil {
 			return found, nil
 		}
 	}
-	requires = slices.Compact(slices.DeleteFunc(append([]string{oldestPython}, requires...), func(r string) bool { return r == "" }))
+	requires = append([]string{oldestPython}, requires...)
+	requires = slices.DeleteFunc(requires, func(r string) bool { return r == "" })
 	var seen []interpreter
 	allowed := func(i interpreter) bool {
 		return !slices.ContainsFunc(requires, func(r string) bool { return !satisfies(i.Version, r) })
 	}
 	for i, program := range interpreterPaths(ctx, machine) {
-		if found, ok := describe(ctx, machine, program); ok && i == 0 && allowed(found) {
-			return found, nil
-		} else if ok {
-			seen = append(seen, found)
+		var found interpreter
+		if out, err := machine.Ask(ctx, program, "-I", "-c", probe); err != nil || json.Unmarshal([]byte(out), &found) != nil {
+			continue
 		}
+		if i == 0 && allowed(found) {
+			return found, nil
+		}
+		seen = append(seen, found)
 	}
 	if err := ctx.Err(); err != nil {
 		return interpreter{}, err
@@ -64,8 +63,9 @@ func chooseInterpreter(ctx context.Context, machine *language.Machine, recorded 
 	for _, found := range seen {
 		versions = append(versions, found.Version)
 	}
-	return interpreter{}, fmt.Errorf("the project needs Python %s and this machine has %s; install one that fits, with `uv python install` or pyenv",
-		strings.Join(requires, " and "), strings.Join(slices.Compact(versions), ", "))
+	return interpreter{}, fmt.Errorf("the project needs Python %s and this machine has %s; "+
+		"install one that fits, with `uv python install` or pyenv",
+		strings.Join(slices.Compact(requires), " and "), strings.Join(slices.Compact(versions), ", "))
 }
 
 var interpreterName = regexp.MustCompile(`^python3(\.\d+)?$`)
@@ -73,18 +73,19 @@ var interpreterName = regexp.MustCompile(`^python3(\.\d+)?$`)
 // interpreterPaths starts with the first python3 on PATH.
 func interpreterPaths(ctx context.Context, machine *language.Machine) []string {
 	found := machine.Find(ctx, `"$(command -v python3)"`, `$(echo "$PATH:" | sed 's|:|/python3.* |g')`,
-		`"${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3`, `"${UV_PYTHON_INSTALL_DIR:-$HOME/.local/share/uv/python}"/*/bin/python3`)
+		`"${PYENV_ROOT:-$HOME/.pyenv}"/versions/*/bin/python3`,
+		`"${UV_PYTHON_INSTALL_DIR:-$HOME/.local/share/uv/python}"/*/bin/python3`)
 	return slices.DeleteFunc(found, func(program string) bool { return !interpreterName.MatchString(path.Base(program)) })
 }
 
 func (i interpreter) access(ctx context.Context, machine *language.Machine, place language.Place) language.Access {
 	venvDir := place.Deps(venvName)
-	access := language.Access{Path: []string{place.Build("bin"), venvDir + "/bin"}, LatePath: []string{place.Deps(builderName) + "/bin"}, Env: []string{
-		"VIRTUAL_ENV=" + venvDir,
-		// Sets then iterate in one order, and so do test ids made from them.
-		"PYTHONHASHSEED=0",
-		"PIP_DISABLE_PIP_VERSION_CHECK=1",
-	}}
+	access := language.Access{
+		Path:     []string{place.Build("bin"), venvDir + "/bin"},
+		LatePath: []string{place.Deps(builderName) + "/bin"},
+		// With a fixed hash seed, sets iterate in one order, so test ids made from them are stable.
+		Env: []string{"VIRTUAL_ENV=" + venvDir, "PYTHONHASHSEED=0", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
+	}
 	// A prefix can be a home directory, or hold other environments, so it is shown in parts.
 	machine.Show(&access, i.Executable)
 	for _, part := range []string{"lib", "lib64", "include", "ssl", "share/terminfo", "share/zoneinfo"} {
@@ -92,9 +93,9 @@ func (i interpreter) access(ctx context.Context, machine *language.Machine, plac
 	}
 	// The machine's packages may hold a later release of the project.
 	for _, prefix := range []string{language.Quote(i.Prefix), "/usr", "/usr/local"} {
-		for _, folder := range machine.Find(ctx, `$(for p in `+prefix+`/lib*/python*/*-packages; do readlink -f "$p"; done)`) {
-			if !slices.Contains(access.Blank, folder) {
-				access.Blank = append(access.Blank, folder)
+		for _, dir := range machine.Find(ctx, `$(for p in `+prefix+`/lib*/python*/*-packages; do readlink -f "$p"; done)`) {
+			if !slices.Contains(access.Blank, dir) {
+				access.Blank = append(access.Blank, dir)
 			}
 		}
 	}
@@ -104,4 +105,19 @@ func (i interpreter) access(ctx context.Context, machine *language.Machine, plac
 // sitePackages is where a virtual environment of this Python keeps packages.
 func (i interpreter) sitePackages(environment string) string {
 	return environment + "/lib/python" + i.Version[:strings.LastIndex(i.Version, ".")] + "/site-packages"
+}
+
+// Tool installs a requirement in a virtual environment at dir, for a Python that the specifier allows.
+func Tool(ctx context.Context, machine *language.Machine, specifier, dir, requirement string) (language.Tool, error) {
+	python, err := chooseInterpreter(ctx, machine, "", specifier)
+	if err != nil {
+		return language.Tool{}, err
+	}
+	shown := python.access(ctx, machine, "")
+	installer := findInstaller(ctx, machine)
+	return language.Tool{
+		Runtime: python.Executable, Version: python.Version,
+		Access: language.Access{Mounts: shown.Mounts, Blank: shown.Blank}, InstallAccess: installer.access(),
+		Install: []language.Command{installer.create(python, dir, false), installer.pip(dir, "install", requirement)},
+	}, nil
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -16,12 +15,22 @@ import (
 
 type compiler struct{ root, version string }
 
-var channel = regexp.MustCompile(`(?m)^(?:\s*channel\s*=\s*")?(nightly|\d+\.\d+)`)
+// series matches the start of a channel that names a version. "stable" and "beta" name none.
+var series = regexp.MustCompile(`(?m)^(?:nightly|\d+\.\d+)`)
 
-// pinned is the version in the project's toolchain file, if it names one.
+// pinned returns the version in the project's toolchain file, or "".
 func pinned(tree fs.FS) string {
-	parts := channel.FindStringSubmatch(language.Text(tree, "rust-toolchain.toml") + "\n" + language.Text(tree, "rust-toolchain"))
-	return append(parts, "", "")[1]
+	for _, name := range []string{"rust-toolchain.toml", "rust-toolchain"} {
+		channel := language.Text(tree, name) // The older format is the bare channel.
+		var file struct{ Toolchain struct{ Channel string } }
+		if decodeTOML(strings.TrimPrefix(channel, "\ufeff"), &file) {
+			channel = file.Toolchain.Channel
+		}
+		if version := series.FindString(channel); version != "" {
+			return version
+		}
+	}
+	return ""
 }
 
 // chooseCompiler takes the wanted version if it is installed, and else the first
@@ -39,19 +48,24 @@ func chooseCompiler(ctx context.Context, machine *language.Machine, wanted, olde
 		return compiler{}, errors.New("found no Rust; install it with rustup")
 	}
 	nightly := strings.Contains(wanted, "nightly")
-	usable := slices.DeleteFunc(slices.Clone(all), func(c compiler) bool {
-		return strings.Contains(c.version, "nightly") != nightly || language.CompareVersions(c.version, oldest) < 0
-	})
-	if len(usable) == 0 {
-		needed := map[bool]string{true: "nightly", false: language.Summary(oldest)}[nightly]
-		return compiler{}, fmt.Errorf("the project needs Rust %s and this machine has %s; run `rustup toolchain install %[1]s`", needed, all[0].version)
+	usable := func(c compiler) bool {
+		return strings.Contains(c.version, "nightly") == nightly && language.CompareVersions(c.version, oldest) >= 0
 	}
-	return usable[max(0, slices.IndexFunc(usable, func(c compiler) bool { return strings.HasPrefix(c.version+".", wanted+".") }))], nil
+	isWanted := func(c compiler) bool { return usable(c) && strings.HasPrefix(c.version+".", wanted+".") }
+	if chosen, ok := language.Prefer(all, isWanted, usable); ok {
+		return chosen, nil
+	}
+	if nightly {
+		oldest = "nightly"
+	}
+	return compiler{}, fmt.Errorf("the project needs Rust %s and this machine has %s; run `rustup toolchain install %[1]s`",
+		language.Summary(oldest), all[0].version)
 }
 
 func (c compiler) access(machine *language.Machine, targetDir string) language.Access {
 	access := language.Access{Path: []string{c.root + "/bin", language.DepsDir + "/bin"}, Env: []string{
-		"CARGO_HOME=" + sandbox.Home + "/.cargo", "CARGO_TARGET_DIR=" + targetDir, "CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never",
+		"CARGO_HOME=" + sandbox.Home + "/.cargo", "CARGO_TARGET_DIR=" + targetDir,
+		"CARGO_NET_OFFLINE=true", "CARGO_TERM_COLOR=never",
 		// Each tree gets a copy of the built dependencies, so they are kept small.
 		"CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
 	}}
@@ -63,9 +77,10 @@ func (c compiler) access(machine *language.Machine, targetDir string) language.A
 
 func installAccess() language.Access {
 	access := language.NetworkAccess()
-	access.Env = append(access.Env, "CARGO_HOME="+language.CacheDir+"/cargo", "CARGO_NET_OFFLINE=false", "CARGO_INSTALL_ROOT="+language.DepsDir)
+	access.Env = append(access.Env,
+		"CARGO_HOME="+language.CacheDir+"/cargo", "CARGO_NET_OFFLINE=false", "CARGO_INSTALL_ROOT="+language.DepsDir)
 	access.Pass("CARGO_HTTP_CAINFO", "CARGO_HTTP_PROXY")
-	// It names mirrors. Tokens are in the file beside it.
+	// The user's config names mirrors. Tokens are in another file, which stays hidden.
 	access.Show(path.Join(language.Home(), ".cargo/config.toml"), language.CacheDir+"/cargo/config.toml")
 	return access
 }

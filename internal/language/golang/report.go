@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -32,7 +31,6 @@ type event struct {
 type eventParser struct {
 	report   *language.Report
 	log      io.Writer
-	line     []byte
 	packages map[string]*packageRun
 	builds   map[string]string
 	// crashed holds the packages that ended early, and listed the ids that -list printed.
@@ -40,7 +38,7 @@ type eventParser struct {
 	// unfinished holds the ids that were running at a crash, and suspects those
 	// of them that must run alone to show whether they caused it.
 	unfinished, suspects []string
-	// label and twins are the module's and the plan's.
+	// label is [module.label], and twins is [plan.twins].
 	label string
 	twins map[string]bool
 }
@@ -64,21 +62,10 @@ type testRun struct {
 	paused       bool
 }
 
-func newEventParser(report *language.Report, log io.Writer) *eventParser {
-	return &eventParser{report: report, log: log, packages: map[string]*packageRun{}, builds: map[string]string{}}
-}
-
-func (p *eventParser) Write(data []byte) (int, error) {
-	for piece := range bytes.Lines(data) {
-		if len(p.line) < maxEvent {
-			p.line = append(p.line, piece...)
-		}
-		if bytes.HasSuffix(piece, []byte("\n")) {
-			p.takeLine(p.line)
-			p.line = p.line[:0]
-		}
+func newEventParser(report *language.Report, log io.Writer, label string, twins map[string]bool) *eventParser {
+	return &eventParser{
+		report: report, log: log, label: label, twins: twins, packages: map[string]*packageRun{}, builds: map[string]string{},
 	}
-	return len(data), nil
 }
 
 // notBuilt is how Go before 1.24 can report a package, outside any event. A test
@@ -98,7 +85,7 @@ func (p *eventParser) takeLine(line []byte) {
 
 func (p *eventParser) take(e event) {
 	if e.Action == "build-output" {
-		p.builds[e.ImportPath] = keep(p.builds[e.ImportPath], e.Output)
+		p.builds[e.ImportPath] = appendOutput(p.builds[e.ImportPath], e.Output)
 		fmt.Fprint(p.log, e.Output)
 	}
 	if e.Package == "" {
@@ -108,10 +95,10 @@ func (p *eventParser) take(e event) {
 	if p.packages[e.Package] == nil {
 		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}, overlapped: map[string]bool{}}
 	}
-	if run := p.packages[e.Package]; e.Test == "" {
-		p.takeForPackage(run, e)
+	if e.Test == "" {
+		p.takeForPackage(p.packages[e.Package], e)
 	} else {
-		p.takeForTest(run, e)
+		p.takeForTest(p.packages[e.Package], e)
 	}
 }
 
@@ -132,24 +119,25 @@ func (p *eventParser) takeForTest(run *packageRun, e event) {
 		if e.Action == "fail" || e.Action == "skip" { // The test has printed a result of its own before this one.
 			p.record(e.Package, e.Test, outcomes[e.Action], "")
 		}
-		run.output = keep(run.output, e.Output)
+		run.output = appendOutput(run.output, e.Output)
 		return
 	}
 	switch e.Action {
 	case "output":
 		if !strings.HasPrefix(e.Output, "=== ") {
-			test.output = keep(test.output, e.Output)
+			test.output = appendOutput(test.output, e.Output)
 		}
 		test.tail = test.tail[max(0, len(test.tail)-maxOutput):] + e.Output
-		// After a long line with no end, the go command misses the framed result, and passes it on as output.
-		if framed := missedResult.FindStringSubmatch(test.tail[max(0, strings.LastIndexByte(test.tail, 0x16)):]); framed != nil && framed[2] == e.Test {
+		// After a long line with no newline, the go command misses the marker before a result, and passes it on as output.
+		marker := max(0, strings.LastIndexByte(test.tail, 0x16))
+		if framed := missedResult.FindStringSubmatch(test.tail[marker:]); framed != nil && framed[2] == e.Test {
 			p.takeForTest(run, event{Action: strings.ToLower(framed[1]), Package: e.Package, Test: e.Test})
 		}
 	case "pause", "cont":
 		test.paused = e.Action == "pause"
 	case "pass", "skip", "fail":
 		if e.Action == "pass" && !strings.Contains(test.tail, "--- PASS: ") {
-			return // The go command says so of a test that ended the process with status 0.
+			return // The go command also reports a pass for a test that ended the process with status 0.
 		}
 		p.record(e.Package, e.Test, outcomes[e.Action], cause(test.output))
 		if e.Action == "fail" {
@@ -169,7 +157,7 @@ func (p *eventParser) takeForPackage(run *packageRun, e event) {
 		} else if e.Output == "PASS\n" || e.Output == "FAIL\n" {
 			run.finished = true
 		} else {
-			run.output = keep(run.output, e.Output)
+			run.output = appendOutput(run.output, e.Output)
 		}
 	case "pass", "skip", "fail":
 		p.close(e.Package, run, e.Action == "fail", p.builds[e.FailedBuild])

@@ -19,15 +19,15 @@ type side struct {
 	// metadata is nil where only the back end can tell it.
 	metadata *metadata
 	// groups are lists of dependencies for development, by name.
-	groups map[string]needs
+	groups groups
 	// plain is requirements.txt.
 	plain needs
 	pins  []string
 	// local names packages that the repository holds, besides the project.
 	local []string
-	// indirect is what the files hold that a back end reads the dependencies from.
+	// indirect holds the requirements in the files from which the back end may read the dependencies.
 	indirect []string
-	// hints holds the modules that the tests import, and "/" and each word of their paths.
+	// hints holds the modules that the tests import, and each word of the tests' paths with a "/" in front.
 	hints map[string]bool
 }
 
@@ -38,6 +38,7 @@ type metadata struct {
 	extras   map[string][]string
 }
 
+// pythonRequires searches setup.py, which is a program and so cannot be parsed for its settings.
 var pythonRequires = regexp.MustCompile(`python_requires\s*=\s*["']?([<>=!~][^"'\n]*)`)
 
 func readSide(tree fs.FS) (*side, error) {
@@ -49,11 +50,15 @@ func readSide(tree fs.FS) (*side, error) {
 	}
 	setupPy, hasSetup := s.manifests.Read("setup.py")
 	setupCfg, _ := s.manifests.Read("setup.cfg")
-	if match := pythonRequires.FindStringSubmatch(setupPy + "\n" + setupCfg); match != nil {
+	settings := parseINI(setupCfg)
+	s.requiresPython = firstSpecifier(cmp.Or(settings["options.python-requires"], settings["metadata.python-requires"]))
+	if match := pythonRequires.FindStringSubmatch(setupPy); match != nil {
 		s.requiresPython = match[1]
 	}
-	s.backend = chooseBackend(file, hasSetup || parseINI(setupCfg)["metadata.name"] != "")
-	s.groups, s.pins, s.local = file.groups(), readPins(s.manifests), file.Tool.UV.Sources.local()
+	s.backend = chooseBackend(file, hasSetup || settings["metadata.name"] != "")
+	s.groups = file.groups()
+	s.pins = readPins(s.manifests)
+	s.local = file.Tool.UV.Sources.local()
 	s.readMetadata(file)
 	s.readLists()
 	if s.metadata == nil {
@@ -61,6 +66,16 @@ func readSide(tree fs.FS) (*side, error) {
 	}
 	s.readHints(tree)
 	return s, nil
+}
+
+// firstSpecifier returns the first line of a setting without its quotes, or "" if that does not start with an operator.
+func firstSpecifier(value string) string {
+	line, _, _ := strings.Cut(value, "\n")
+	line = strings.Trim(line, `"'`)
+	if strings.IndexAny(line, "<>=!~") != 0 {
+		return ""
+	}
+	return line
 }
 
 func (s *side) readMetadata(file *pyproject) {
@@ -88,30 +103,29 @@ func (s *side) readMetadata(file *pyproject) {
 	}
 }
 
-// runtimeGroup holds Poetry's own dependencies. No group has a name like it.
-const runtimeGroup = "(runtime)"
+// runtimeGroup holds Poetry's own dependencies, and toxGroup those of tox.ini. No project's group can have these names.
+const (
+	runtimeGroup = "(runtime)"
+	toxGroup     = "(tox)"
+)
 
 // toxCondition matches a line of tox.ini that holds only for some environments.
 var toxCondition = regexp.MustCompile(`(?m)^(\S+: |.*\{).*$`)
 
 // readLists finds requirements files, and tox's list, by their usual names.
 func (s *side) readLists() {
-	read := func(name string) needs { return readRequirements(s.manifests, name) }
-	s.plain = read("requirements.txt")
+	s.plain = readRequirements(s.manifests, "requirements.txt")
 	for _, name := range slices.Concat(testNames, devNames) {
-		group := s.groups[name]
 		for _, pattern := range []string{"requirements-*.txt", "requirements_*.txt", "*-requirements.txt", "*_requirements.txt",
 			"requirements/*.txt", "requirements/requirements-*.txt", "*/requirements.txt"} {
-			group.add(read(strings.Replace(pattern, "*", name, 1)))
+			s.groups.add(name, readRequirements(s.manifests, strings.Replace(pattern, "*", name, 1)))
 		}
-		s.groups[name] = group
 	}
 	if text, ok := s.manifests.Read("tox.ini"); ok {
 		tox := parseINI(strings.ReplaceAll(text, "{toxinidir}", "."))
 		group := parseRequirements(s.manifests, toxCondition.ReplaceAllString(tox["testenv.deps"], ""))
-		group.extras = append(group.extras, splitExtras(strings.ReplaceAll(toxCondition.ReplaceAllString(tox["testenv.extras"], ""), "\n", ","))...)
+		extras := toxCondition.ReplaceAllString(tox["testenv.extras"], "")
+		group.extras = append(group.extras, splitExtras(strings.ReplaceAll(extras, "\n", ","))...)
 		s.groups[toxGroup] = group
 	}
 }
-
-const toxGroup = "(tox)"

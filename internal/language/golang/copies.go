@@ -4,7 +4,6 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -24,17 +23,17 @@ func (p *plan) isProject(modulePath string) bool {
 	})
 }
 
-// mayShow keeps out the go.mod of a release of the project that neither side
-// names. The downloads are shared, so a later commit may have fetched it.
+// mayShow reports whether an environment may hold the go.mod of this version. It may not for a release of the project
+// that neither side names: the downloads are shared, so a later commit may have fetched it.
 func (p *plan) mayShow(version gomodule.Version) bool {
-	if !p.isProject(version.Path) {
-		return true
-	}
-	for _, s := range []*side{p.base, p.fix} {
-		for _, text := range s.manifests.Files {
-			if strings.Contains(text, version.Path+" "+version.Version) {
-				return true
-			}
+	return !p.isProject(version.Path) || p.base.mentions(version) || p.fix.mentions(version)
+}
+
+// mentions reports whether any manifest names the version, be it a go.mod, a go.sum or a modules.txt.
+func (s *side) mentions(version gomodule.Version) bool {
+	for _, text := range s.manifests.Files {
+		if strings.Contains(text, version.Path+" "+version.Version) {
+			return true
 		}
 	}
 	return false
@@ -56,25 +55,25 @@ func (p *plan) checkPrograms(root *os.Root) error {
 		info, err := buildinfo.Read(file)
 		_ = file.Close()
 		if err == nil && p.isProject(info.Main.Path) {
-			return fmt.Errorf("`install` built %s from the project's own code, which may hold a fix; use `go run` in `build` instead", language.Summary(entry.Name()))
+			return fmt.Errorf("`install` built %s from the project's own code, which may hold a fix; use `go run` in `build` instead",
+				language.Summary(entry.Name()))
 		}
 	}
 	return nil
 }
 
 // Copies finds the releases of the project that the base does not require.
-func (p *plan) Copies(deps fs.FS) (folders []string) {
+func (p *plan) Copies(deps fs.FS) []string {
+	var copies []string
 	for _, m := range p.fix.all {
 		escaped, _ := gomodule.EscapePath(m.path())
 		found, _ := fs.Glob(deps, "mod/"+escaped+"@*")
-		for _, folder := range found {
-			required := func(text string) bool {
-				return strings.Contains(text, m.path()+" "+folder[strings.LastIndex(folder, "@")+1:])
-			}
-			if !slices.ContainsFunc(slices.Collect(maps.Values(p.base.manifests.Files)), required) {
-				folders = append(folders, folder)
+		for _, dir := range found {
+			release := dir[strings.LastIndex(dir, "@")+1:]
+			if !p.base.mentions(gomodule.Version{Path: m.path(), Version: release}) {
+				copies = append(copies, dir)
 			}
 		}
 	}
-	return folders
+	return copies
 }

@@ -13,8 +13,8 @@ import (
 
 // blame fails the test that was running at a crash, and its parents, if no other
 // test had begun. Otherwise the cause may be a parallel test, or a goroutine that
-// an earlier one left behind, and the test is only a suspect. Where several were
-// running, none is either.
+// an earlier one left behind, and the test is only a suspect. If several unrelated
+// tests were running, none is blamed or suspected.
 func (p *eventParser) blame(name string, run *packageRun) {
 	var running []string
 	for _, test := range slices.Sorted(maps.Keys(run.open)) {
@@ -40,26 +40,55 @@ func (p *eventParser) blame(name string, run *packageRun) {
 	}
 }
 
-func keep(text, more string) string {
-	if room := maxOutput - len(text); room < len(more) {
-		return text + more[:room]
-	}
-	return text + more
-}
+// appendOutput keeps the first maxOutput bytes.
+func appendOutput(text, more string) string { return text + more[:min(len(more), maxOutput-len(text))] }
 
 var position = regexp.MustCompile(`^\S+\.go:\d+:`)
 
 // cause picks the line of a test's output that best says why it ended as it
 // did: the last that it logged itself, or else the first.
-func cause(output string) (found string) {
+func cause(output string) string {
+	var found string
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
 		message := strings.TrimSpace(position.ReplaceAllString(line, ""))
 		if strings.HasPrefix(line, "panic: ") {
 			return line
-		} else if message != "" && !strings.HasPrefix(line, "--- ") && (found == "" || message != line) {
+		}
+		if message != "" && !strings.HasPrefix(line, "--- ") && (found == "" || message != line) {
 			found = message
 		}
 	}
 	return found
+}
+
+// ids returns the ids that an event of a test is about. Of two twins, the internal one starts first.
+// If both run in parallel, no event says which of them it is about, so it counts for both.
+func (p *eventParser) ids(unit, test string) []string {
+	id := unit + "::" + test
+	if !p.twins[id] {
+		return []string{id}
+	}
+	run := p.packages[unit]
+	both := []string{language.Marked(id, 1), language.Marked(id, 2)}
+	starts := 0
+	for _, started := range run.started {
+		if started == test {
+			starts++
+		}
+	}
+	if starts == 0 || run.overlapped[test] {
+		return both
+	}
+	return []string{both[(starts-1)%2]}
+}
+
+func (p *eventParser) record(unit, test string, outcome language.Outcome, message string) {
+	plain := strings.TrimPrefix(unit, p.label) + "::" + test
+	for _, id := range p.ids(unit, test) {
+		p.report.Record(id, outcome, message)
+		if id != plain {
+			p.report.Shared[id] = plain
+		}
+	}
 }

@@ -62,7 +62,9 @@ func TestWhatIsInstalled(t *testing.T) {
 		}
 		project := cmp.Or(s.metadata, &metadata{})
 		chosen := s.choose(project, s.hinted(project)...)
-		if got, pins := strings.Join(chosen.requirements, " "), strings.Join(chosen.constraints, " "); got != c.want || pins != c.pins {
+		got := strings.Join(chosen.requirements, " ")
+		pins := strings.Join(chosen.constraints, " ")
+		if got != c.want || pins != c.pins {
 			t.Errorf("%s: got %q pinned by %q, want %q and %q", name, got, pins, c.want, c.pins)
 		}
 	}

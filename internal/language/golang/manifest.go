@@ -13,7 +13,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 )
 
-// side is the modules of one tree.
+// side holds the modules of one tree.
 type side struct {
 	manifests *language.Manifests
 	// modules are those that have tests, and all holds the others too.
@@ -28,7 +28,7 @@ type module struct {
 	// workspace is the directory of the go.work that uses the module, or empty.
 	workspace string
 	vendored  bool
-	// label goes before its units, where an earlier module that is tested has the same path.
+	// label goes before the module's units if an earlier module with tests has the same path.
 	label string
 }
 
@@ -49,8 +49,7 @@ func (m module) vendorDir() string {
 	return path.Join(m.dir, "vendor")
 }
 
-// usesVendor reports whether the go command builds from a vendor directory with
-// this modules.txt, or passes it over.
+// usesVendor reports whether the go command builds from a vendor directory whose modules.txt has this text.
 func (m module) usesVendor(list string) bool {
 	if m.workspace != "" {
 		return strings.HasPrefix(list, "## workspace")
@@ -90,12 +89,12 @@ func walkGo(tree fs.FS, visit func(name string)) error {
 
 func readSide(tree fs.FS) (*side, error) {
 	s := &side{manifests: language.NewManifests(tree)}
-	var dirs, tests []string
+	var dirs []string
 	err := walkGo(tree, func(name string) {
 		if path.Base(name) == "go.mod" {
 			dirs = append(dirs, path.Dir(name))
 		} else if strings.HasSuffix(name, "_test.go") {
-			tests = append(tests, name)
+			s.tests = append(s.tests, name)
 		}
 	})
 	if err != nil {
@@ -107,7 +106,8 @@ func readSide(tree fs.FS) (*side, error) {
 		file, err := parseMod(name, text)
 		if err != nil && dir == "." {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue // A template or a broken example: the go command would not run it either.
 		}
 		s.manifests.Read(path.Join(dir, "go.sum"))
@@ -117,25 +117,29 @@ func readSide(tree fs.FS) (*side, error) {
 		}
 		s.all = append(s.all, m)
 	}
-	s.tests = tests
-	tested := map[string]bool{}
-	for _, test := range tests {
+	s.findTested()
+	return s, nil
+}
+
+// findTested fills s.modules with the root module and those that have tests.
+func (s *side) findTested() {
+	tested := map[string]bool{".": true}
+	for _, test := range s.tests {
 		if m, ok := s.moduleOfFile(test); ok {
 			tested[m.dir] = true
 		}
 	}
 	for i, m := range s.all {
-		if tested[m.dir] || m.dir == "." {
-			if slices.ContainsFunc(s.modules, func(other module) bool { return other.path() == m.path() }) {
-				m.label = m.dir + ":"
-				s.all[i] = m
-			}
-			s.modules = append(s.modules, m)
-			// A module's first test changes what is installed, though no manifest changes.
-			s.manifests.Files[m.dir+"/"] = "tested"
+		if !tested[m.dir] {
+			continue
 		}
+		if slices.ContainsFunc(s.modules, func(other module) bool { return other.path() == m.path() }) {
+			s.all[i].label = m.dir + ":"
+		}
+		s.modules = append(s.modules, s.all[i])
+		// A module's first test changes what is installed, though no manifest changes.
+		s.manifests.Files[m.dir+"/"] = "tested"
 	}
-	return s, nil
 }
 
 // parseMod also reads a file with directives that are newer than this program.
@@ -150,12 +154,14 @@ func parseMod(name, text string) (*modfile.File, error) {
 	return file, err
 }
 
+// workspaceOf returns the directory of the nearest go.work if that uses the module in dir, and otherwise "".
 func (s *side) workspaceOf(dir string) string {
 	for above := dir; ; above = path.Dir(above) {
 		if text, ok := s.manifests.Read(path.Join(above, "go.work")); ok {
 			s.manifests.Read(path.Join(above, "go.work.sum"))
 			work, err := modfile.ParseWork("go.work", []byte(text), nil)
-			if err == nil && slices.ContainsFunc(work.Use, func(use *modfile.Use) bool { return path.Join(above, use.Path) == dir }) {
+			isModule := func(use *modfile.Use) bool { return path.Join(above, use.Path) == dir }
+			if err == nil && slices.ContainsFunc(work.Use, isModule) {
 				return above
 			}
 			return ""
@@ -175,10 +181,7 @@ func (s *side) moduleOfFile(file string) (module, bool) {
 }
 
 func (s *side) moduleAt(dir string) (module, bool) {
-	if i := slices.IndexFunc(s.all, func(m module) bool { return m.dir == dir }); i >= 0 {
-		return s.all[i], true
-	}
-	return module{}, false
+	return language.Prefer(s.all, func(m module) bool { return m.dir == dir })
 }
 
 // moduleOfPackage finds the module with the longest path that holds the package.
@@ -192,9 +195,8 @@ func (s *side) moduleOfPackage(importPath string) (found module, ok bool) {
 	return found, ok
 }
 
-func within(importPath, modulePath string) bool {
-	return strings.HasPrefix(importPath+"/", modulePath+"/")
-}
+// within reports whether a name that is separated by slashes is parent, or lies below it.
+func within(name, parent string) bool { return strings.HasPrefix(name+"/", parent+"/") }
 
 // requirements lists the third-party modules that the side asks for, sorted.
 func (s *side) requirements() []string {
@@ -211,8 +213,7 @@ func (s *side) requirements() []string {
 			}
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return language.SortedSet(lines)
 }
 
 // owns reports whether the repository itself holds the module.

@@ -18,47 +18,45 @@ import (
 // fetchedRoot holds a release of Go that the machine lacks.
 const fetchedRoot = language.DepsDir + "/go"
 
-// program is the machine's Go.
-type program struct {
-	root, version string
-	// fetch names the release to download in its place, if any.
-	fetch string
-}
+// toolchain is an installed Go.
+type toolchain struct{ root, version string }
 
-func findGo(ctx context.Context, machine *language.Machine) (program, error) {
+func findGo(ctx context.Context, machine *language.Machine) (toolchain, error) {
 	out, err := machine.Ask(ctx, "go", "env", "GOROOT", "GOVERSION")
 	if err != nil {
-		return program{}, fmt.Errorf("%w; install Go and put it on PATH", err)
+		return toolchain{}, fmt.Errorf("%w; install Go and put it on PATH", err)
 	}
 	root, name, _ := strings.Cut(out, "\n")
-	name, _, _ = strings.Cut(name, " ") // It can end with experiments.
-	return program{root: root, version: name}, nil
+	name, _, _ = strings.Cut(name, " ") // A list of experiments may follow the version.
+	return toolchain{root: root, version: name}, nil
 }
 
-// orInstalled takes another installed Go in place of p, if that one is of the wanted
+// orInstalled takes another installed Go in place of t, if that one is of the wanted
 // version's series and is new enough for every module.
-func (p program) orInstalled(ctx context.Context, machine *language.Machine, wanted string, modules []module) program {
+func (t toolchain) orInstalled(ctx context.Context, machine *language.Machine, wanted string, modules []module) toolchain {
 	series := version.Lang(wanted)
-	if series == "" || series == version.Lang(p.version) {
-		return p
+	if series == "" || series == version.Lang(t.version) {
+		return t
 	}
 	for _, file := range machine.Find(ctx, `"$HOME"/sdk/go*/VERSION`, "/usr/lib/go-*/VERSION", "/usr/local/go/VERSION",
 		`"$HOME"/.local/share/mise/installs/go/*/VERSION`, `"$HOME"/.asdf/installs/golang/*/go/VERSION`) {
 		name, _ := machine.Ask(ctx, "head", "-n", "1", file) // One that cannot be read is of no series.
 		needsNewer := func(m module) bool { return version.Compare(m.goVersion(), name) > 0 }
 		if version.Lang(name) == series && !slices.ContainsFunc(modules, needsNewer) {
-			return program{root: path.Dir(file), version: name}
+			return toolchain{root: path.Dir(file), version: name}
 		}
 	}
-	return p
+	return t
 }
 
-// needed is empty unless this Go is too old for every one of the modules.
-func (p program) needed(modules []module) string {
-	oldest := slices.MinFunc(modules, func(a, b module) int { return version.Compare(a.goVersion(), b.goVersion()) }).goVersion()
-	if !version.IsValid(p.version) || version.Compare(oldest, p.version) <= 0 {
+// releaseToFetch names the Go to download if this one is too old for every one of the modules, and is otherwise empty.
+func (t toolchain) releaseToFetch(modules []module) string {
+	byVersion := func(a, b module) int { return version.Compare(a.goVersion(), b.goVersion()) }
+	oldest := slices.MinFunc(modules, byVersion).goVersion()
+	if !version.IsValid(t.version) || version.Compare(oldest, t.version) <= 0 {
 		return ""
-	} else if oldest == version.Lang(oldest) {
+	}
+	if oldest == version.Lang(oldest) {
 		return oldest + ".0"
 	}
 	return oldest
@@ -70,17 +68,16 @@ func fetchGo(ctx context.Context, shell language.Shell, release string) error {
 		return nil
 	}
 	command := language.Script(`root=$(go env GOROOT); cp -R "$root" ` + fetchedRoot + `; chmod -R u+w ` + fetchedRoot)
-	command.Title = "go env GOROOT"
 	command.Dir = "/"
 	command.Env = []string{"GOTOOLCHAIN=" + release}
-	if err := shell.Run(ctx, command); err != nil {
+	if err := shell.Run(ctx, command.Titled("go env GOROOT")); err != nil {
 		return fmt.Errorf("the project needs %s; put it on PATH, since downloading it failed: %w", release, err)
 	}
 	return nil
 }
 
-func (p program) access(machine *language.Machine) language.Access {
-	access := language.Access{Path: []string{p.root + "/bin", language.DepsDir + "/bin"}, Env: []string{
+func (t toolchain) access(machine *language.Machine, fetch string) language.Access {
+	access := language.Access{Path: []string{t.root + "/bin", language.DepsDir + "/bin"}, Env: []string{
 		"GOTOOLCHAIN=local",
 		"GOFLAGS=-buildvcs=false",
 		"GOCACHE=" + language.CacheDir + "/go-build",
@@ -90,14 +87,14 @@ func (p program) access(machine *language.Machine) language.Access {
 		"GOPROXY=file://" + language.DepsDir + "/mod/cache/download",
 		"GOSUMDB=off",
 	}}
-	if p.fetch != "" {
+	if fetch != "" {
 		access.Path = slices.Insert(access.Path, 0, fetchedRoot+"/bin")
 	}
-	machine.Show(&access, p.root)
+	machine.Show(&access, t.root)
 	return access
 }
 
-// installAccess has the settings of the user's own Go, even for an image.
+// installAccess passes on the proxy settings of the user's own Go, even to an install in an image.
 func installAccess(ctx context.Context) language.Access {
 	access := language.NetworkAccess()
 	access.Env = append(access.Env,
@@ -107,7 +104,8 @@ func installAccess(ctx context.Context) language.Access {
 		"GOPROXY=", "GOSUMDB=")
 	settings := map[string]string{}
 	names := []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
-	out, _ := new(language.Machine).Ask(ctx, append([]string{"go", "env", "-json"}, names...)...) // A host that uses images may have no Go.
+	argv := append([]string{"go", "env", "-json"}, names...)
+	out, _ := new(language.Machine).Ask(ctx, argv...) // A host that uses images may have no Go.
 	_ = json.Unmarshal([]byte(out), &settings)
 	for _, name := range names {
 		access.Set(name, cmp.Or(settings[name], os.Getenv(name)))

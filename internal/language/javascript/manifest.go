@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
@@ -43,7 +44,7 @@ type side struct {
 	manifests *language.Manifests
 	// packages has the root first, and then its workspaces.
 	packages []manifest
-	// manager is npm, pnpm, yarn or berry, which is yarn from version 2. tool is the package that it comes in.
+	// manager is npm, pnpm, yarn or berry (yarn from version 2). tool is the package to install it from, unless it is npm.
 	manager, tool string
 	// lock names the lock file, if there is one.
 	lock string
@@ -54,6 +55,13 @@ func readSide(tree fs.FS) (*side, error) {
 	if err := s.readPackage(tree, "."); err != nil {
 		return nil, err
 	}
+	s.readWorkspaces(tree)
+	s.manifests.ReadGlobs([]string{".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "patches/*", ".yarn/patches/*"})
+	s.chooseManager()
+	return s, nil
+}
+
+func (s *side) readWorkspaces(tree fs.FS) {
 	var globs struct{ Packages []string }
 	if json.Unmarshal(s.packages[0].Workspaces, &globs.Packages) != nil {
 		_ = json.Unmarshal(s.packages[0].Workspaces, &globs) // It has none, or yarn's form.
@@ -65,17 +73,14 @@ func readSide(tree fs.FS) (*side, error) {
 		names, _ := doublestar.Glob(tree, path.Join(glob, "package.json"), doublestar.WithNoFollow())
 		for _, name := range names {
 			dir := path.Dir(name)
-			excluded := func(glob string) bool {
+			excludes := func(glob string) bool {
 				return strings.HasPrefix(glob, "!") && doublestar.MatchUnvalidated(path.Clean(glob[1:]), dir)
 			}
-			if !s.hasPackage(dir) && !strings.Contains(name, "node_modules/") && !slices.ContainsFunc(globs.Packages, excluded) {
+			if !s.hasPackage(dir) && !strings.Contains(name, "node_modules/") && !slices.ContainsFunc(globs.Packages, excludes) {
 				_ = s.readPackage(tree, dir) // A broken fixture is no workspace.
 			}
 		}
 	}
-	s.manifests.ReadGlobs([]string{".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "patches/*", ".yarn/patches/*"})
-	s.chooseManager()
-	return s, nil
 }
 
 func (s *side) readPackage(tree fs.FS, dir string) error {
@@ -94,30 +99,38 @@ func (s *side) hasPackage(dir string) bool {
 	return slices.ContainsFunc(s.packages, func(m manifest) bool { return m.dir == dir })
 }
 
+// lockFiles are in the order of preference, for a project that has several.
+var lockFiles = []struct{ manager, name string }{
+	{"pnpm", "pnpm-lock.yaml"}, {"npm", "npm-shrinkwrap.json"}, {"npm", "package-lock.json"}, {"yarn", "yarn.lock"},
+}
+
+// pnpmForLock gives the major version of pnpm that reads an older lockfileVersion.
+var pnpmForLock = map[int]string{5: "7", 6: "8"}
+
 func (s *side) chooseManager() {
 	named, version, _ := strings.Cut(s.packages[0].PackageManager, "@")
 	version, _, _ = strings.Cut(version, "+")
-	if !exactVersion.MatchString(version) {
+	if _, err := semver.StrictNewVersion(version); err != nil { // It could be a URL, which npm would download.
 		version = ""
 	}
-	var lock string
-	for _, known := range [][2]string{{"pnpm", "pnpm-lock.yaml"}, {"npm", "npm-shrinkwrap.json"}, {"npm", "package-lock.json"}, {"yarn", "yarn.lock"}} {
-		if s.lock == "" && (named == "" || named == known[0]) {
-			if text, ok := s.manifests.Read(known[1]); ok {
-				named = known[0]
-				s.lock = known[1]
-				lock = text
-			}
+	for _, known := range lockFiles {
+		if named != "" && named != known.manager {
+			continue
+		}
+		if _, ok := s.manifests.Read(known.name); ok {
+			named = known.manager
+			s.lock = known.name
+			break
 		}
 	}
+	lock := s.manifests.Files[s.lock]
 	if _, ok := s.manifests.Files["pnpm-workspace.yaml"]; ok {
 		named = cmp.Or(named, "pnpm")
 	}
 	switch {
 	case named == "pnpm":
-		forLock := map[int]string{5: "7", 6: "8"}[language.Major(lock)]
 		s.manager = "pnpm"
-		s.tool = "pnpm@" + cmp.Or(version, forLock, "10")
+		s.tool = "pnpm@" + cmp.Or(version, pnpmForLock[language.Major(lock)], "10")
 	case named == "yarn" && (language.Major(version) > 1 || strings.Contains(lock, "\n__metadata:")):
 		s.manager = "berry"
 		s.tool = "@yarnpkg/cli-dist@" + fmt.Sprint(max(3, language.Major(cmp.Or(version, "4"))))
@@ -130,7 +143,8 @@ func (s *side) chooseManager() {
 }
 
 // declared lists the third-party packages that the side asks for, sorted.
-func (s *side) declared() (lines []string) {
+func (s *side) declared() []string {
+	var lines []string
 	for _, m := range s.packages {
 		for _, list := range []map[string]string{m.Dependencies, m.DevDependencies, m.OptionalDependencies} {
 			for name, wanted := range list {
@@ -140,6 +154,5 @@ func (s *side) declared() (lines []string) {
 			}
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return language.SortedSet(lines)
 }

@@ -30,9 +30,10 @@ func stream(events ...string) []byte {
 }
 
 func parse(data []byte, chunk int) *eventParser {
-	parser := newEventParser(language.NewReport(), io.Discard)
+	parser := newEventParser(language.NewReport(), io.Discard, "", nil)
+	lines := language.LineWriter{Limit: maxEvent, Take: parser.takeLine}
 	for piece := range slices.Chunk(data, chunk) {
-		_, _ = parser.Write(piece)
+		_, _ = lines.Write(piece)
 	}
 	parser.finish()
 	return parser

@@ -1,0 +1,77 @@
+package java
+
+import (
+	"context"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/language"
+)
+
+// plan holds what [maven] and [gradle] share. Each of them embeds it, and adds the steps that run the build tool.
+type plan struct {
+	language.Plain
+	project   language.Project
+	base, fix *side
+	// sources holds the fix's test classes.
+	sources map[string][]source
+}
+
+func (Language) Plan(ctx context.Context, project language.Project) (language.Plan, error) {
+	base := readSide(project.Base, project.Nested())
+	fix := readSide(project.Fix, project.Nested())
+	wanted := project.WantedVersion(func(version string) bool { return fix.buildsWith(featureOf(version)) })
+	jdk, err := chooseJDK(ctx, project.Machine, fix, wanted)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, sources: readSources(project.Fix, fix.tests)}
+	p.Known = language.Facts{
+		ToolchainVersion:    jdk.version,
+		Manifests:           language.Digests(base.manifests, fix.manifests),
+		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
+		Access:              jdk.access(project.Machine),
+		InstallAccess:       installAccess(),
+	}
+	if fix.maven {
+		return newMaven(ctx, p)
+	}
+	return newGradle(ctx, p)
+}
+
+// useTool sets the test command, puts the machine's Maven or Gradle on PATH, and reports whether it has one.
+func (p *plan) useTool(ctx context.Context, name string) bool {
+	p.Known.TestCommand = p.project.TestCommand(name + " test")
+	p.Known.Detected.Test = p.Known.TestCommand
+	found := p.project.Machine.Programs(ctx, name)
+	if len(found) == 0 {
+		return false
+	}
+	bin := path.Dir(found[0])
+	p.project.Machine.Show(&p.Known.Access, path.Dir(bin))
+	p.Known.Access.Path = append(p.Known.Access.Path, bin)
+	return true
+}
+
+// Align replaces a build file by the fix's if that only adds dependencies.
+func (p *plan) Align(tree *os.Root) error {
+	for name, old := range p.base.manifests.Files {
+		fixed, ok := p.fix.manifests.Files[name]
+		if !ok || old == "" || language.Text(tree.FS(), name) != old { // In the last case, a patch has changed it.
+			continue
+		}
+		if readBuildFile(name, fixed).onlyAddsTo(readBuildFile(name, old)) {
+			if err := tree.WriteFile(name, []byte(fixed), 0o644); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (*plan) UnitOfFile(file string) (string, bool) {
+	return classOf(file), testClass.MatchString(classOf(file))
+}
+
+func (p *plan) Owns(unit string) bool { return len(p.sources[unit]) > 0 }

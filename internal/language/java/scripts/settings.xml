@@ -1,0 +1,24 @@
+<settings>
+  <profiles>
+    <profile>
+      <id>fixmine</id>
+      <repositories>
+        <repository>
+          <id>fixmine-cache</id>
+          <url>file:///cache/m2</url>
+          <releases><checksumPolicy>ignore</checksumPolicy></releases>
+          <snapshots><enabled>false</enabled></snapshots>
+        </repository>
+      </repositories>
+      <pluginRepositories>
+        <pluginRepository>
+          <id>fixmine-cache</id>
+          <url>file:///cache/m2</url>
+          <releases><checksumPolicy>ignore</checksumPolicy></releases>
+          <snapshots><enabled>false</enabled></snapshots>
+        </pluginRepository>
+      </pluginRepositories>
+    </profile>
+  </profiles>
+  <activeProfiles><activeProfile>fixmine</activeProfile></activeProfiles>
+</settings>

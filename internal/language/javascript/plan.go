@@ -1,0 +1,75 @@
+package javascript
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/task"
+)
+
+type plan struct {
+	language.Plain
+	project   language.Project
+	base, fix *side
+	suites    []suite
+	// builds are the commands that make what the tests import.
+	builds []step
+	// namesProjects is set once a run has shown that one file is in several of Jest's or Vitest's own projects.
+	namesProjects bool
+}
+
+func (Language) Plan(ctx context.Context, project language.Project) (language.Plan, error) {
+	base, fix, err := language.ReadSides(project, readSide)
+	if err != nil {
+		return nil, err
+	}
+	suites, builds := fix.findSuites(project.Fix, project.Recipe.Test, project.Paths)
+	if len(suites) == 0 {
+		return nil, fmt.Errorf("%w: fixmine knows node:test, Jest, Vitest, Mocha and AVA; "+
+			"for another, set `test` and `report` in the config", language.ErrNoTests)
+	}
+	engine := fix.packages[0].engine()
+	wanted := project.WantedVersion(func(version string) bool { return allows(engine, version) })
+	node, err := chooseNode(ctx, project.Machine, engine, wanted)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, suites: suites, builds: builds}
+	p.Known = language.Facts{
+		ToolchainVersion:    node.version,
+		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Dated:               fix.lock == "" && fix.manager == "npm",
+		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
+		TestCommand:         suites[0].text(),
+		Detected:            task.Recipe{Install: []string{fix.installCommand()}, Test: suites[0].text()},
+		Access:              node.access(project),
+		InstallAccess:       installAccess(node),
+	}
+	return p, nil
+}
+
+// Build runs the build steps of `npm test`, unless the config has its own. A build that fails may
+// still have made enough, as after a type error, so it is left to the tests to fail.
+func (p *plan) Build(ctx context.Context, shell language.Shell, _ fs.FS) error {
+	if len(p.project.Recipe.Build) > 0 {
+		return nil
+	}
+	for _, build := range p.builds {
+		if _, _, err := language.Ended(shell.Run(ctx, inPackage(build.dir, language.Script(build.text)))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inPackage runs command as npm runs a script of the package in dir.
+func inPackage(dir string, command language.Command) language.Command {
+	command.Dir = dir
+	return command.Wrap(`PATH="$PWD/node_modules/.bin:$PATH"; exec "$@"`)
+}
+
+func (*plan) UnitOfFile(file string) (string, bool) { return file, testName.MatchString(file) }
+func (*plan) Owns(unit string) bool                 { return Language{}.Claims(unit) }

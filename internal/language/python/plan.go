@@ -1,0 +1,110 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/task"
+)
+
+type plan struct {
+	language.Plain
+	project   language.Project
+	base, fix *side
+	python    interpreter
+	installer installer
+	// frozen holds the versions that a task records, as "name==version".
+	frozen []string
+	// used holds the places of the other projects that this one depends on.
+	used []language.Place
+	// nested holds the directories of the other projects that lie inside this one.
+	nested []string
+}
+
+func (Language) Plan(ctx context.Context, project language.Project) (language.Plan, error) {
+	base, fix, err := language.ReadSides(project, readSide)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, nested: project.Nested()}
+	p.installer = findInstaller(ctx, project.Machine)
+	for _, pin := range project.Frozen.Dependencies {
+		if strings.Contains(pin, "==") {
+			p.frozen = append(p.frozen, pin)
+		}
+	}
+	if err := p.useOthers(project.Others); err != nil {
+		return nil, err
+	}
+	wanted := project.WantedVersion(func(version string) bool {
+		return satisfies(version, base.requiresPython) && satisfies(version, fix.requiresPython)
+	})
+	if p.python, err = chooseInterpreter(ctx, project.Machine, wanted, base.requiresPython, fix.requiresPython); err != nil {
+		return nil, err
+	}
+	chosen := fix.choose(cmp.Or(fix.metadata, &metadata{}))
+	unpinned := !chosen.locked() || fix.metadata == nil && len(fix.pins) == 0
+	p.Known = language.Facts{
+		Dated:               unpinned && p.installer.uv != "" && !project.Date.IsZero(), // Only uv can resolve as of a date.
+		ToolchainVersion:    p.python.Version,
+		Manifests:           language.Digests(base.manifests, fix.manifests),
+		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
+		TestCommand:         p.testCommand() + " " + strings.Join(p.testFlags(), " "),
+		Detected:            task.Recipe{Install: []string{chosen.command()}, Test: p.testCommand()},
+		Access:              p.python.access(ctx, project.Machine, project.Place),
+		InstallAccess:       p.installer.access(),
+	}
+	return p, nil
+}
+
+func (*plan) UnitOfFile(file string) (string, bool) {
+	name, isPython := strings.CutSuffix(path.Base(file), ".py")
+	return file, isPython && (strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "tests")
+}
+
+// Owns also takes text files, which may hold doctests.
+func (*plan) Owns(unit string) bool {
+	return slices.Contains([]string{".py", ".rst", ".txt"}, path.Ext(unit))
+}
+
+// useOthers lets the project import those other projects of the change that it
+// depends on. They come from the tree, and never from a registry.
+func (p *plan) useOthers(others []language.Project) error {
+	for _, other := range others {
+		theirs, err := readSide(other.Fix)
+		if err != nil {
+			return err
+		}
+		if theirs.metadata == nil || !p.fix.dependsOn(theirs.metadata.name, other.Dir) {
+			continue
+		}
+		p.used = append(p.used, other.Place)
+		for _, s := range []*side{p.base, p.fix} {
+			s.local = slices.Concat(s.local, theirs.local, []string{theirs.metadata.name})
+			s.groups.add(testNames[0], needs{requirements: theirs.metadata.requires})
+		}
+	}
+	return nil
+}
+
+// dependsOn reports whether the side asks for a package, by its name or by its directory.
+func (s *side) dependsOn(name, dir string) bool {
+	asked := slices.Clone(s.local)
+	lines := slices.Concat(cmp.Or(s.metadata, &metadata{}).requires, s.declared())
+	for _, line := range lines {
+		asked = append(asked, packageOf(line))
+	}
+	if name != "" && slices.Contains(asked, name) {
+		return true
+	}
+	for _, text := range s.manifests.Files {
+		if strings.Contains(text, "../"+path.Base(dir)) {
+			return true
+		}
+	}
+	return false
+}
