@@ -149,11 +149,7 @@ func (f *buildFile) readPOM(text string) {
 	for _, e := range document.FindElements("//*") {
 		switch {
 		case e.Tag == "dependency":
-			var declaration string
-			for _, part := range e.FindElements(".//*") {
-				declaration += part.Tag + "=" + textAt(part, ".") + " "
-			}
-			f.dependencies[declaration] = textAt(e, "artifactId")
+			f.dependencies[elementText(e)] = textAt(e, "artifactId")
 		case e.Tag == "module":
 			f.modules = append(f.modules, textAt(e, "."))
 		case slices.Contains(releaseTags, strings.ToLower(e.Tag)):
