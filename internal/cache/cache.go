@@ -53,7 +53,7 @@ func Open() (Dir, error) {
 	if path == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("finding the cache folder: %w; set FIXMINE_CACHE", err)
+			return "", fmt.Errorf("finding the cache directory: %w; set FIXMINE_CACHE", err)
 		}
 		path = filepath.Join(base, "fixmine")
 	}
@@ -68,10 +68,10 @@ func Open() (Dir, error) {
 }
 
 func unwritable(err error) error {
-	return fmt.Errorf("writing to the cache folder: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+	return fmt.Errorf("writing to the cache directory: %w; set FIXMINE_CACHE to one that you can write to", err)
 }
 
-// CheckWritable proves that this user can write to the cache.
+// CheckWritable fails unless this user can write to the cache.
 func (d Dir) CheckWritable() error {
 	_, done, err := d.Temp()
 	if err != nil {
@@ -80,21 +80,20 @@ func (d Dir) CheckWritable() error {
 	return done()
 }
 
-// Path names something in the cache.
+// Path joins parts to the cache directory.
 func (d Dir) Path(parts ...string) string {
 	return filepath.Join(append([]string{string(d)}, parts...)...)
 }
 
-// ScopeOf names the part of the cache that belongs to the code from one origin:
-// a repository's or a dataset's path or URL. Code can write to its own scope
-// alone. The name is salted, so that a dataset from elsewhere cannot claim the
-// scope of a repository here.
+// ScopeOf names the part of the cache for the code from one origin: the path or URL of a repository
+// or a dataset. Sandboxed code can write only to its own scope. The name is salted, so that a
+// downloaded dataset cannot claim the scope of a local repository.
 func ScopeOf(origin string) (string, error) {
 	d, err := Open()
 	if err != nil {
 		return "", err
 	}
-	// A link's target is written whole or not at all, and the first one stays.
+	// The salt is a symbolic link, because creating one is atomic and never replaces an existing one.
 	if err := os.Symlink(rand.Text(), d.Path("salt")); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", unwritable(err)
 	}
@@ -102,14 +101,14 @@ func ScopeOf(origin string) (string, error) {
 	return Key(salt, origin), err
 }
 
-// Key digests parts into a file name.
+// Key hashes parts into a file name.
 func Key(parts ...string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return hex.EncodeToString(sum[:keyBytes])
 }
 
-// Temp makes a directory for this process, and clears away those that killed
-// processes have left. Calling done removes it.
+// Temp creates a directory for this process, and removes those that killed processes have left.
+// Calling done removes it.
 func (d Dir) Temp() (path string, done func() error, err error) {
 	d.sweepTemp()
 	path = d.Path("tmp", rand.Text())
@@ -123,18 +122,19 @@ func (d Dir) Temp() (path string, done func() error, err error) {
 func (d Dir) sweepTemp() {
 	others, _ := os.ReadDir(d.Path("tmp"))
 	for _, other := range others {
-		path := d.Path("tmp", other.Name())
-		// A new directory may not be locked yet. Once it holds more than its lock, it has been.
-		inside, _ := os.ReadDir(path)
 		info, err := other.Info()
 		if err != nil || !info.IsDir() || !tempShape.MatchString(other.Name()) {
 			continue
 		}
-		if len(inside) > 0 && !exists(filepath.Join(path, "lock")) { // It is someone else's.
+		path := d.Path("tmp", other.Name())
+		lock := filepath.Join(path, "lock")
+		inside, _ := os.ReadDir(path)
+		if len(inside) > 0 && !exists(lock) { // fixmine did not create it.
 			continue
 		}
+		// A new directory may not be locked yet. One that holds more than its lock file has been locked.
 		if len(inside) > 1 || time.Since(info.ModTime()) > time.Minute {
-			if held, err := disk.TryLock(filepath.Join(path, "lock")); err == nil {
+			if held, err := disk.TryLock(lock); err == nil {
 				_ = errors.Join(Remove(path), held.Close())
 			}
 		}

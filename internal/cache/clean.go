@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -18,7 +19,7 @@ type Item struct {
 	Bytes          int64
 	Used           time.Time
 	Removed, InUse bool
-	// entry is what its users hold, and paths are its files and directories.
+	// entry is the path that its users pass to [Dir.Use], and paths are its files and directories.
 	entry string
 	paths []string
 }
@@ -26,28 +27,23 @@ type Item struct {
 // Touch marks a file as used now.
 func Touch(path string) { _ = os.Chtimes(path, time.Time{}, time.Now()) }
 
-// Clean removes the items that were used longest ago until at most maxBytes are
-// left, but none that is in use. It returns them all, oldest first. It touches
-// only what fixmine has made, whatever else the directory holds.
+// Clean removes the least recently used items until at most maxBytes are left, but none that is in use.
+// It returns all items, oldest first. It touches only what fixmine has created.
 func (d Dir) Clean(ctx context.Context, maxBytes int64, dryRun bool) ([]Item, error) {
 	if !dryRun {
 		d.sweepTemp()
 	}
 	items := d.items()
 	var total int64
-	for i := range items {
-		for _, path := range items[i].paths {
-			items[i].Bytes += DiskUsage(path)
-		}
-		total += items[i].Bytes
+	for _, item := range items {
+		total += item.Bytes
 	}
 	slices.SortStableFunc(items, func(a, b Item) int { return a.Used.Compare(b.Used) })
 	for i := range items {
 		item := &items[i]
 		unused, err := IfUnused(item.entry, func() error {
-			if item.Removed = total > maxBytes || maxBytes == 0; !item.Removed {
-				return nil
-			} else if total -= item.Bytes; dryRun {
+			item.Removed = total > maxBytes || maxBytes == 0
+			if !item.Removed || dryRun {
 				return nil
 			}
 			return discard(item.paths)
@@ -59,12 +55,15 @@ func (d Dir) Clean(ctx context.Context, maxBytes int64, dryRun bool) ([]Item, er
 			return nil, ctx.Err()
 		}
 		item.InUse = !unused
+		if item.Removed {
+			total -= item.Bytes
+		}
 	}
 	return items, nil
 }
 
-// discard takes each path's name away first, so that a kill leaves no half of it
-// under that name. It needs no room on the disk.
+// discard renames each path before it removes it, so that a kill leaves nothing half removed
+// under the real name. It works on a full disk.
 func discard(paths []string) error {
 	for _, path := range paths {
 		err := errors.Join(Remove(path+trashSuffix), os.Rename(path, path+trashSuffix), Remove(path+trashSuffix))
@@ -77,16 +76,27 @@ func discard(paths []string) error {
 
 const trashSuffix = ".trash"
 
-func (d Dir) items() (items []Item) {
+// kind is a directory of the cache or of a scope, and its name in an [Item].
+type kind struct{ dir, name string }
+
+var (
+	topKinds   = []kind{{"agents", "agent"}, {"demo", "demo"}, {"mirrors", "clone"}, {"trackers", "issues"}}
+	scopeKinds = []kind{{Builds, "builds"}, {Compiled, "compiled dependencies"}, {Install, "downloads"}, {Grades, "grades"}}
+)
+
+func (d Dir) items() []Item {
+	var items []Item
+	present := func(path string) bool { return exists(path) || exists(path+trashSuffix) }
+	// The time of last use is that of usedFile, or else that of the last path that exists.
 	add := func(kind, entry, usedFile string, paths ...string) {
-		if !isOurs(entry) {
-			return
-		}
-		if !slices.ContainsFunc(paths, func(path string) bool { return exists(path) || exists(path+trashSuffix) }) {
+		if !isOurs(entry) || !slices.ContainsFunc(paths, present) {
 			return
 		}
 		label, _ := os.ReadFile(entry + labelSuffix)
 		item := Item{Kind: kind, Label: string(label), entry: entry, paths: paths}
+		for _, path := range paths {
+			item.Bytes += DiskUsage(path)
+		}
 		for _, path := range append(slices.Clip(paths), usedFile) {
 			if info, err := os.Stat(path); err == nil {
 				item.Used = info.ModTime()
@@ -94,32 +104,33 @@ func (d Dir) items() (items []Item) {
 		}
 		items = append(items, item)
 	}
-	for _, kind := range [][2]string{{"agents", "agent"}, {"demo", "demo"}, {"mirrors", "clone"}, {"trackers", "issues"}} {
-		for _, entry := range keysIn(d.Path(kind[0])) {
-			add(kind[1], entry, entry+labelSuffix, entry, entry+".new", entry+".json", entry+stampSuffix)
+	for _, kind := range topKinds {
+		for _, entry := range keysIn(d.Path(kind.dir)) {
+			add(kind.name, entry, entry+labelSuffix, entry, entry+".new", entry+".json", entry+stampSuffix)
 		}
 	}
-	for _, work := range keysIn(d.Path("work")) {
-		for _, env := range keysIn(filepath.Join(work, Environments)) {
-			add("environment", work, env+".json", env+".json", env)
+	for _, scope := range keysIn(d.Path("work")) {
+		for _, env := range keysIn(filepath.Join(scope, Environments)) {
+			add("environment", scope, env+".json", env+".json", env)
 		}
-		for _, kind := range [][2]string{{Builds, "builds"}, {Compiled, "compiled dependencies"}, {Install, "downloads"}, {Grades, "grades"}} {
-			dir := filepath.Join(work, kind[0])
-			add(kind[1], work, work+labelSuffix, dir+stampSuffix, dir)
+		for _, kind := range scopeKinds {
+			dir := filepath.Join(scope, kind.dir)
+			add(kind.name, scope, scope+labelSuffix, dir+stampSuffix, dir)
 		}
 	}
 	return items
 }
 
-// isOurs goes by the locks that are taken before an entry is made. Its name is no
-// proof: the cache may be a directory of the user's, and other programs have such ids too.
+// isOurs looks for the lock files that fixmine creates before an entry. The entry's name is no proof:
+// the cache may be one of the user's own directories, and other programs use such ids too.
 func isOurs(entry string) bool { return exists(entry+useSuffix) || exists(entry+".lock") }
 
 // keysIn lists the paths in dir that are named by a key, without any suffix.
-func keysIn(dir string) (paths []string) {
+func keysIn(dir string) []string {
+	var paths []string
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if key := entry.Name()[:min(len(entry.Name()), 2*keyBytes)]; keyShape.MatchString(key) && (key == entry.Name() || entry.Name()[len(key)] == '.') {
+		if key, _, _ := strings.Cut(entry.Name(), "."); keyShape.MatchString(key) {
 			paths = append(paths, filepath.Join(dir, key))
 		}
 	}
@@ -131,17 +142,20 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// DiskUsage shares a file's size among its hard links.
-func DiskUsage(path string) (bytes int64) {
-	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, _ error) error { // What cannot be read is not counted.
-		if info != nil {
-			if stat := info.Sys().(*syscall.Stat_t); info.IsDir() {
-				bytes += stat.Blocks * 512
-			} else {
-				bytes += stat.Blocks * 512 / max(1, int64(stat.Nlink))
-			}
+// DiskUsage returns the bytes that the readable files below path occupy. Hard links share their file's size.
+func DiskUsage(path string) int64 {
+	var total int64
+	_ = filepath.Walk(path, func(_ string, info fs.FileInfo, _ error) error {
+		if info == nil {
+			return nil
 		}
+		stat := info.Sys().(*syscall.Stat_t)
+		size := stat.Blocks * 512
+		if !info.IsDir() {
+			size /= max(1, int64(stat.Nlink))
+		}
+		total += size
 		return nil
 	})
-	return bytes
+	return total
 }

@@ -17,15 +17,15 @@ const (
 
 var noSpace = regexp.MustCompile(`(?i)no space left|ENOSPC|quota exceeded|out of disk ?space`)
 
-// IsFull reports whether err comes of a full disk or quota.
+// IsFull reports whether err was caused by a full disk or an exceeded quota.
 func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
-// CheckRoom returns an error for which [IsFull] holds if the disk of dir is full,
-// or if output says so and the disk bears that out. A test can print anything.
+// CheckRoom returns an error that satisfies [IsFull] if the disk of dir is full, or if a command's
+// output says so and the disk is nearly full. The output alone is no proof: a test can print anything.
 func CheckRoom(dir, output string) error {
 	var stat syscall.Statfs_t
 	if syscall.Statfs(dir, &stat) != nil || stat.Blocks == 0 {
-		return nil //nolint:nilerr // Some file systems do not tell.
+		return nil //nolint:nilerr // Some file systems do not report their size.
 	}
 	blocks := stat.Bavail
 	if os.Geteuid() == 0 {
@@ -33,9 +33,9 @@ func CheckRoom(dir, output string) error {
 	}
 	free := blocks * uint64(stat.Bsize)
 	if stat.Files > 0 {
-		free = min(free, min(stat.Ffree, plenty)<<14) // Files can run out before bytes do.
+		free = min(free, min(stat.Ffree, plenty)<<14) // Inodes can run out before bytes do.
 	}
-	if free < reserve || noSpace.MatchString(output) && (free < plenty || overQuota(dir)) {
+	if free < reserve || (noSpace.MatchString(output) && (free < plenty || overQuota(dir))) {
 		return fmt.Errorf("the disk of %s: %w", dir, syscall.ENOSPC)
 	}
 	return nil

@@ -10,17 +10,20 @@ import (
 	"github.com/fixmine/fixmine/internal/disk"
 )
 
-// Beside an entry lie the lock that its users share, and a file with its label,
-// whose time is that of its last use.
+// Each entry has two files beside it: the lock that its users share, and its label.
+// The label's modification time is the time of the entry's last use.
 const (
 	useSuffix   = ".use"
 	labelSuffix = ".label"
 )
 
-// Use keeps [Dir.Clean] from an entry until the result is closed. A path outside
-// the cache needs no keeping. label, unless empty, says what the entry is for.
+// Use protects an entry from [Dir.Clean] until the result is closed. It does nothing for a path
+// that is not an entry. label, unless empty, says what the entry is for.
 func (d Dir) Use(ctx context.Context, path, label string) (io.Closer, error) {
-	if root, _ := filepath.EvalSymlinks(d.Path()); filepath.Dir(filepath.Dir(path)) != d.Path() && filepath.Dir(filepath.Dir(path)) != root || !keyShape.MatchString(filepath.Base(path)) {
+	resolved, _ := filepath.EvalSymlinks(d.Path())
+	root := filepath.Dir(filepath.Dir(path))
+	inCache := root == d.Path() || root == resolved
+	if !inCache || !keyShape.MatchString(filepath.Base(path)) {
 		return io.NopCloser(nil), nil
 	}
 	held, err := disk.LockShared(ctx, path+useSuffix)
@@ -40,7 +43,8 @@ func IfUnused(path string, do func() error) (unused bool, err error) {
 	held, err := disk.TryLock(path + useSuffix)
 	if _, busy := errors.AsType[*disk.LockedError](err); busy {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	return true, errors.Join(do(), held.Close())

@@ -1,6 +1,5 @@
-// Package config reads the YAML file that overrides what fixmine detects, and
-// the dates and time limits that it shares with the flags. A config comes from
-// the user alone: nothing looks for one in a mined tree.
+// Package config reads the YAML file that overrides what fixmine detects, and parses the dates and
+// time limits that flags use too. Only the user supplies a config: none is read from a mined tree.
 package config
 
 import (
@@ -12,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,10 +22,10 @@ import (
 )
 
 const (
-	// Version is the newest config format that this release reads.
-	Version = 1
-	maxSize = 1 << 20
-	// maxExpanded bounds what aliases can make of a file within maxSize.
+	// newestVersion is the newest config format that this release reads.
+	newestVersion = 1
+	maxSize       = 1 << 20
+	// maxExpanded bounds the size of a config with its aliases written out.
 	maxExpanded = 8 << 20
 )
 
@@ -37,7 +35,7 @@ type Config struct {
 	Credentials task.Credentials
 	Endpoint    task.Endpoint
 	Models      map[string]task.Model
-	// Repositories each have the settings above, with their own laid over them.
+	// Repositories each have the settings above, overridden by their own.
 	Repositories []task.Repository
 }
 
@@ -64,7 +62,7 @@ func Load(path string) (Config, error) {
 	return settings, nil
 }
 
-// parse takes paths from dir.
+// parse reads a config whose relative paths start at dir.
 func parse(text []byte, dir string) (Config, error) {
 	var settings Config
 	root, err := onlyDocument(text)
@@ -75,13 +73,16 @@ func parse(text []byte, dir string) (Config, error) {
 		return settings, fmt.Errorf("with its aliases written out it is larger than %d MiB, the limit; "+
 			"set what repositories share once, at the top of the file", maxExpanded>>20)
 	}
-	// The version goes first: it explains the keys that this release does not know.
+	// The version is checked first, because a newer one explains any unknown keys.
 	if err := eachPair(root, checkVersion); err != nil {
 		return settings, err
 	}
 	readers := keys(&settings, dir)
-	listed := (*yaml.Node)(nil)
-	readers["repositories"] = func(node *yaml.Node) error { listed = node; return nil }
+	var listed *yaml.Node
+	readers["repositories"] = func(node *yaml.Node) error {
+		listed = node
+		return nil
+	}
 	if err := table(readers)(root); err != nil {
 		return settings, err
 	}
@@ -95,16 +96,18 @@ func parse(text []byte, dir string) (Config, error) {
 }
 
 // onlyDocument returns the one document that is not empty, or nil.
-func onlyDocument(text []byte) (root *yaml.Node, err error) {
+func onlyDocument(text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
+		err := decoder.Decode(&document)
+		switch {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s; the file must be YAML in UTF-8, indented with spaces, with quotes around a value that starts with * or holds `: `",
-				strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s; the file must be YAML in UTF-8, indented with spaces, "+
+				"with quotes around a value that starts with * or holds `: `", strings.TrimPrefix(err.Error(), "yaml: "))
 		case document.Content[0].Tag == "!!null":
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second YAML document starts; remove the `---` line", document.Line)
@@ -116,19 +119,19 @@ func onlyDocument(text []byte) (root *yaml.Node, err error) {
 
 func checkVersion(key string, value *yaml.Node) error {
 	var version int
-	if key == "version" && count(&version)(value) == nil && version > Version {
-		return fmt.Errorf("this fixmine reads configs up to version %d; upgrade fixmine", Version)
+	if key == "version" && count(&version)(value) == nil && version > newestVersion {
+		return fmt.Errorf("this fixmine reads configs up to version %d; upgrade fixmine", newestVersion)
 	}
 	return nil
 }
 
+// keys returns a reader for each top-level key, which stores its value in s.
 func keys(s *Config, dir string) map[string]reader {
-	date := func(text string) error { _, _, err := ParseDate(text, time.Now()); return err }
 	return map[string]reader{
 		"version":         count(new(int)),
 		"name":            word(&s.Repo, nil),
-		"since":           word(&s.Since, date),
-		"until":           word(&s.Until, date),
+		"since":           word(&s.Since, checkDate),
+		"until":           word(&s.Until, checkDate),
 		"ref":             word(&s.Ref, nil),
 		"branches":        list(&s.Branches, checkGlob),
 		"allow_early":     boolean(&s.AllowEarly),
@@ -139,8 +142,8 @@ func keys(s *Config, dir string) map[string]reader {
 		"source_globs":    list(&s.SourceGlobs, checkGlob),
 		"limit":           limit(&s.Limit),
 		"repeats":         count(&s.Repeats),
-		"timeout":         timeout(&s.TimeoutSeconds),
-		"install_timeout": timeout(&s.InstallTimeoutSeconds),
+		"timeout":         parsed(&s.TimeoutSeconds, ParseTimeout),
+		"install_timeout": parsed(&s.InstallTimeoutSeconds, ParseTimeout),
 		"language":        word(&s.Recipe.Language, checkLanguage),
 		"install":         list(&s.Recipe.Install, checkScript),
 		"build":           list(&s.Recipe.Build, checkScript),
@@ -157,15 +160,16 @@ func keys(s *Config, dir string) map[string]reader {
 		"install_hosts":   list(&s.Credentials.Hosts, egress.CheckHost),
 		"limits":          table(limitKeys(&s.Limits)),
 		"endpoint":        table(endpointKeys(&s.Endpoint)),
-		"models":          models(&s.Models),
-		"env":             variables(&s.Recipe.Env),
+		"models":          mapping(&s.Models, model),
+		"env":             mapping(&s.Recipe.Env, variable),
 	}
 }
 
 func limitKeys(l *task.Limits) map[string]reader {
 	return map[string]reader{
 		"patch": size(&l.PatchBytes), "file": size(&l.FileBytes), "files": count(&l.Files),
-		"output": size(&l.OutputBytes), "log": size(&l.LogBytes), "report": size(&l.ReportBytes), "report_depth": count(&l.ReportDepth),
+		"output": size(&l.OutputBytes), "log": size(&l.LogBytes),
+		"report": size(&l.ReportBytes), "report_depth": count(&l.ReportDepth),
 		"memory": size(&l.MemoryBytes), "processes": count(&l.Processes), "disk": size(&l.DiskBytes),
 	}
 }

@@ -33,7 +33,8 @@ func ParseDate(text string, now time.Time) (first, last time.Time, err error) {
 	}
 	// RFC 3339 allows lower case, and a space for the T.
 	if instant, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1))); err == nil {
-		if instant = instant.UTC().Truncate(time.Second); instant.Year() >= 0 && instant.Year() <= 9999 {
+		instant = instant.UTC().Truncate(time.Second)
+		if instant.Year() >= 0 && instant.Year() <= 9999 {
 			return instant, instant, nil
 		}
 	}
@@ -54,4 +55,9 @@ func ParseTimeout(text string) (float64, error) {
 		return 0, usage.Errorf("%q is not a time limit; write a number and a unit, such as 90s or 15m", text)
 	}
 	return limit.Seconds(), nil
+}
+
+func checkDate(text string) error {
+	_, _, err := ParseDate(text, time.Now())
+	return err
 }

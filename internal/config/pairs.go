@@ -9,34 +9,44 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// lineError is an error that already says where it is.
+// lineError is an error whose message already names its line.
 type lineError struct{ error }
+
+// atLine adds the line of node to an error, unless the error has a more exact one.
+func atLine(node *yaml.Node, err error) error {
+	if errors.As(err, &lineError{}) {
+		return err
+	}
+	return lineError{fmt.Errorf("line %d: %w", node.Line, err)}
+}
 
 var plainKey = regexp.MustCompile(`^[\w.-]{1,40}$`)
 
+// eachPair visits the pairs of a mapping, refuses a repeated key, and adds the line and the key to an error.
 func eachPair(node *yaml.Node, visit func(key string, value *yaml.Node) error) error {
 	if node.Tag == "!!null" {
 		return nil
-	} else if node.Kind != yaml.MappingNode {
-		return lineError{fmt.Errorf("line %d: expected lines of the form `key: value`", node.Line)}
+	}
+	if node.Kind != yaml.MappingNode {
+		return atLine(node, errors.New("expected lines of the form `key: value`"))
 	}
 	seen := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
-		value := resolve(pair[1])
 		var err error
 		if line, twice := seen[key.Value]; twice {
 			err = fmt.Errorf("line %d has this key already; keep one of them", line)
 		} else {
 			seen[key.Value] = key.Line
-			err = visit(key.Value, value)
+			err = visit(key.Value, resolve(pair[1]))
 		}
-		if errors.As(err, &lineError{}) {
+		switch {
+		case errors.As(err, &lineError{}):
 			return err
-		} else if err != nil && plainKey.MatchString(key.Value) {
-			return lineError{fmt.Errorf("line %d: %s: %w", key.Line, key.Value, err)}
-		} else if err != nil {
-			return lineError{fmt.Errorf("line %d: %.40q: %w", key.Line, key.Value, err)}
+		case err != nil && plainKey.MatchString(key.Value):
+			return atLine(key, fmt.Errorf("%s: %w", key.Value, err))
+		case err != nil:
+			return atLine(key, fmt.Errorf("%.40q: %w", key.Value, err))
 		}
 	}
 	return nil
@@ -49,15 +59,15 @@ func resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// expandedSize is about the size of node with its aliases written out, or anything
-// above maxExpanded once it is past that. sizes holds the anchors that were measured.
+// expandedSize estimates the size of node with its aliases written out. It stops counting
+// just past maxExpanded. sizes remembers the anchors that were measured.
 func expandedSize(node *yaml.Node, sizes map[*yaml.Node]int) int {
 	node = resolve(node)
 	if size, known := sizes[node]; known {
 		return size
 	}
 	if node.Anchor != "" {
-		sizes[node] = maxExpanded + 1 // An alias inside its own anchor has no end.
+		sizes[node] = maxExpanded + 1 // An alias inside its own anchor expands forever.
 	}
 	size := len(node.Value) + 1
 	for _, child := range node.Content {

@@ -31,12 +31,8 @@ func services(into *[]task.Service) reader {
 	return func(node *yaml.Node) error {
 		return eachPair(node, func(name string, value *yaml.Node) error {
 			service := task.Service{Name: name}
-			err := eachPair(value, func(key string, value *yaml.Node) error {
-				if script, ok := map[string]*string{"start": &service.Start, "ready": &service.Ready}[key]; ok {
-					return word(script, checkScript)(value)
-				}
-				return errors.New("unknown key; a service has start and ready")
-			})
+			readers := map[string]reader{"start": word(&service.Start, checkScript), "ready": word(&service.Ready, checkScript)}
+			err := table(readers)(value)
 			if err == nil && (service.Start == "" || service.Ready == "") {
 				return errors.New("a service needs `start` and `ready`, a command that succeeds once it answers")
 			}
@@ -46,12 +42,13 @@ func services(into *[]task.Service) reader {
 	}
 }
 
-// hostPath reads a path that starts at the user's home or at the config's directory.
+// hostPath makes a path absolute. It may start with ~/, or be relative to dir, the config's directory.
 func hostPath(name, dir string) (string, error) {
 	if inside, ok := strings.CutPrefix(name, "~/"); ok {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, inside), err
-	} else if filepath.IsAbs(name) {
+	}
+	if filepath.IsAbs(name) {
 		return name, nil
 	}
 	return filepath.Abs(filepath.Join(dir, name))
@@ -65,14 +62,14 @@ func files(into *[]string, dir string) reader {
 	})
 }
 
+// fileText reads a path, and stores the text of that file.
 func fileText(into *string, dir string) reader {
-	return word(new(string), func(name string) error {
+	return parsed(into, func(name string) (string, error) {
 		path, err := hostPath(name, dir)
 		if err != nil {
-			return err
+			return "", err
 		}
 		text, err := disk.ReadText(path)
-		*into = string(text)
-		return err
+		return string(text), err
 	})
 }

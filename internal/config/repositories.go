@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -13,48 +12,56 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// repositories reads the list. Each entry starts from the file's own settings, so those are read first.
+// repositories reads the list of repositories. top must be complete, since each entry starts from its settings.
 func repositories(top *Config, node *yaml.Node, dir string) error {
 	if node.Kind != yaml.SequenceNode {
-		return lineError{fmt.Errorf("line %d: repositories: expected a list of paths, URLs or tables with `repo`", node.Line)}
-	} else if top.Repo != "" || top.TrackerURL != "" {
-		return lineError{fmt.Errorf("line %d: `name` and `tracker_url` are one repository's; move them into its entry", node.Line)}
+		return atLine(node, errors.New("repositories: expected a list of paths, URLs or tables with `repo`"))
 	}
-	top.Repositories = slices.Grow(top.Repositories, len(node.Content))
+	if top.Repo != "" || top.TrackerURL != "" {
+		return atLine(node, errors.New("`name` and `tracker_url` belong to one repository; move them into its entry"))
+	}
 	for _, item := range node.Content {
-		own := Config{Settings: top.Settings, Credentials: top.Credentials}
-		entry := task.Repository{}
-		readers := keys(&own, dir)
-		for _, name := range []string{"version", "endpoint", "models"} {
-			delete(readers, name)
-		}
-		readers["repo"] = word(&entry.Location, nil)
-		readers["issues"] = list(&entry.IssueFiles, nil)
-		read := table(readers)
-		if item = resolve(item); item.Kind == yaml.ScalarNode {
-			read = readers["repo"]
-		}
-		err := read(item)
-		if err == nil {
-			err = checkRecipe(own.Recipe)
-		}
-		if err == nil && entry.Location == "" {
-			err = errors.New("give the repository's path or URL as `repo`")
-		}
-		if errors.As(err, &lineError{}) {
-			return err
-		} else if err != nil {
-			return lineError{fmt.Errorf("line %d: %w", item.Line, err)}
-		}
-		if entry.Settings, entry.Credentials = own.Settings, own.Credentials; !git.IsURL(entry.Location) {
-			entry.Location = besideConfig(dir, entry.Location)
-		}
-		for i, path := range entry.IssueFiles {
-			entry.IssueFiles[i] = besideConfig(dir, path)
+		item = resolve(item)
+		entry, err := repository(*top, item, dir)
+		if err != nil {
+			return atLine(item, err)
 		}
 		top.Repositories = append(top.Repositories, entry)
 	}
 	return nil
+}
+
+// repository reads one entry, whose keys override the inherited settings.
+func repository(inherited Config, node *yaml.Node, dir string) (task.Repository, error) {
+	var entry task.Repository
+	readers := keys(&inherited, dir)
+	for _, name := range []string{"version", "endpoint", "models"} {
+		delete(readers, name)
+	}
+	readers["repo"] = word(&entry.Location, nil)
+	readers["issues"] = list(&entry.IssueFiles, nil)
+	read := table(readers)
+	if node.Kind == yaml.ScalarNode {
+		read = readers["repo"]
+	}
+	if err := read(node); err != nil {
+		return entry, err
+	}
+	if err := checkRecipe(inherited.Recipe); err != nil {
+		return entry, err
+	}
+	if entry.Location == "" {
+		return entry, errors.New("give the repository's path or URL as `repo`")
+	}
+	entry.Settings = inherited.Settings
+	entry.Credentials = inherited.Credentials
+	if !git.IsURL(entry.Location) {
+		entry.Location = besideConfig(dir, entry.Location)
+	}
+	for i, path := range entry.IssueFiles {
+		entry.IssueFiles[i] = besideConfig(dir, path)
+	}
+	return entry, nil
 }
 
 func besideConfig(dir, path string) string {
@@ -64,7 +71,8 @@ func besideConfig(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Overlay returns base with each setting that over sets. A recipe is one setting, but for its paths, or an image alone.
+// Overlay returns base, overridden by each setting that is set in over. A recipe is replaced
+// as a whole, except that its paths, or an image given alone, change only themselves.
 func Overlay(base, over task.Settings) task.Settings {
 	paths := slices.Clone(base.Recipe.Paths)
 	if len(over.Recipe.Paths) > 0 {

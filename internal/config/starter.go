@@ -15,7 +15,7 @@ type Detected struct {
 	Recipe          task.Recipe
 }
 
-// Go's quoting is valid YAML, and keeps text from a manifest on its own line.
+// Go's quoting is valid YAML, and keeps text from a manifest on one line, where it cannot set a key.
 var starter = template.Must(template.New("starter").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(configs.Starter))
 
 // Starter returns a commented config that changes nothing until it is edited.

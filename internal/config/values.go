@@ -21,25 +21,42 @@ import (
 // reader stores the value of one key.
 type reader func(*yaml.Node) error
 
-// word takes the value as it is written, so that 3.10 and 2026-02 stay text.
-func word(into *string, check func(string) error) reader {
+// scalar returns a value as it is written, so that 3.10 and 2026-02 stay text.
+func scalar(node *yaml.Node) (string, error) {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return "", errors.New("expected one value, not a list or a table; " +
+			"put quotes around text that holds `: ` or starts with a bracket")
+	case !strings.HasPrefix(node.Tag, "!!"):
+		return "", errors.New("YAML takes a word that starts with ! for a tag; put quotes around the value")
+	case strings.ContainsRune(node.Value, 0):
+		return "", errors.New("it holds a NUL character, which no command can be given; remove it")
+	}
+	return node.Value, nil
+}
+
+// parsed stores what parse makes of a scalar.
+func parsed[T any](into *T, parse func(string) (T, error)) reader {
 	return func(node *yaml.Node) error {
-		if node.Kind != yaml.ScalarNode {
-			return errors.New("expected one value, not a list or a table; put quotes around text that holds `: ` or starts with a bracket")
+		text, err := scalar(node)
+		if err == nil {
+			*into, err = parse(text)
 		}
-		if !strings.HasPrefix(node.Tag, "!!") {
-			return errors.New("YAML takes a word that starts with ! for a tag; put quotes around the value")
-		} else if strings.ContainsRune(node.Value, 0) {
-			return errors.New("it holds a NUL character, which no command can be given; remove it")
-		}
-		if *into = node.Value; check != nil {
-			return check(node.Value)
-		}
-		return nil
+		return err
 	}
 }
 
-// list takes one value as a list of one.
+// word stores a scalar. check may be nil.
+func word(into *string, check func(string) error) reader {
+	return parsed(into, func(text string) (string, error) {
+		if check == nil {
+			return text, nil
+		}
+		return text, check(text)
+	})
+}
+
+// list stores a list of scalars. A single scalar counts as a list of one.
 func list(into *[]string, check func(string) error) reader {
 	return func(node *yaml.Node) error {
 		items := []*yaml.Node{node}
@@ -50,7 +67,8 @@ func list(into *[]string, check func(string) error) reader {
 		for i, item := range items {
 			if err := word(&(*into)[i], check)(resolve(item)); err != nil {
 				return fmt.Errorf("item %d: %w", i+1, err)
-			} else if strings.TrimSpace((*into)[i]) == "" {
+			}
+			if strings.TrimSpace((*into)[i]) == "" {
 				return fmt.Errorf("item %d is empty; remove it", i+1)
 			}
 		}
@@ -67,12 +85,14 @@ func boolean(into *bool) reader {
 	}
 }
 
-// count reads decimal digits itself: to YAML, 010 is eight.
+// count parses the digits itself, because YAML reads 010 as octal.
 func count(into *int) reader {
-	return func(node *yaml.Node) (err error) {
-		if *into, err = strconv.Atoi(node.Value); err != nil || *into < 0 {
+	return func(node *yaml.Node) error {
+		n, err := strconv.Atoi(node.Value)
+		if err != nil || n < 0 {
 			return errors.New("expected a whole number, zero or more")
 		}
+		*into = n
 		return nil
 	}
 }
@@ -90,13 +110,9 @@ func limit(into *int) reader {
 	}
 }
 
-func size(into *int64) reader {
-	return word(new(string), func(text string) (err error) {
-		*into, err = limits.ParseSize(text)
-		return err
-	})
-}
+func size(into *int64) reader { return parsed(into, limits.ParseSize) }
 
+// table reads a mapping with fixed keys. A key without a value is ignored.
 func table(readers map[string]reader) reader {
 	return func(node *yaml.Node) error {
 		return eachPair(node, func(key string, value *yaml.Node) error {
@@ -112,11 +128,16 @@ func table(readers map[string]reader) reader {
 	}
 }
 
-func timeout(into *float64) reader {
-	return word(new(string), func(text string) (err error) {
-		*into, err = ParseTimeout(text)
-		return err
-	})
+// mapping reads a mapping whose keys the user chooses.
+func mapping[T any](into *map[string]T, read func(key string, value *yaml.Node) (T, error)) reader {
+	return func(node *yaml.Node) error {
+		*into = map[string]T{}
+		return eachPair(node, func(key string, node *yaml.Node) error {
+			value, err := read(key, node)
+			(*into)[key] = value
+			return err
+		})
+	}
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -128,16 +149,11 @@ func checkVariable(name string) error {
 	return nil
 }
 
-func variables(into *map[string]string) reader {
-	return func(node *yaml.Node) error {
-		*into = map[string]string{}
-		return eachPair(node, func(name string, value *yaml.Node) error {
-			if err := checkVariable(name); err != nil {
-				return err
-			}
-			return word(new(string), func(text string) error { (*into)[name] = text; return nil })(value)
-		})
+func variable(name string, node *yaml.Node) (string, error) {
+	if err := checkVariable(name); err != nil {
+		return "", err
 	}
+	return scalar(node)
 }
 
 // CheckKind refuses what is not a kind of task.

@@ -22,18 +22,18 @@ import (
 
 const (
 	blockSize = 32 << 10
-	// lookahead is how much is searched for a sample, from the first byte that is not ASCII.
+	// lookahead is how many bytes are searched for a sample, starting where the ASCII ends.
 	lookahead  = 8 << 20
 	sampleSize = 64 << 10
 	// Below minConfidence, the detector's answers are more often wrong than right.
 	minConfidence = 0.4
 )
 
-var errEncoding = errors.New("it is not in UTF-8, and its encoding cannot be told; save it as UTF-8")
+var errEncoding = errors.New("it is not in UTF-8, and its encoding is unclear; save it as UTF-8")
 
-// NewTextReader returns the text of source as UTF-8, with LF line ends and no byte
-// order mark. UTF-8 is never taken for anything else. Text whose encoding cannot
-// be told, or that starts in UTF-8 and goes on in another, makes a read fail.
+// NewTextReader returns the text of source as UTF-8, with LF line ends and no byte order mark.
+// Valid UTF-8 is never taken for another encoding. A read fails if the encoding is in doubt,
+// or if the text starts in UTF-8 and continues in another encoding.
 func NewTextReader(source io.Reader) (io.Reader, error) {
 	unmarked := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), blockSize)
 	start, err := unmarked.Peek(blockSize)
@@ -53,7 +53,7 @@ func NewTextReader(source io.Reader) (io.Reader, error) {
 	return &lines{source: text}, nil
 }
 
-// decoder passes ASCII on, and chooses the encoding where that ends, however late.
+// decoder passes ASCII through, and detects the encoding at the first other byte, however late that comes.
 type decoder struct {
 	source *bufio.Reader
 	rest   io.Reader
@@ -90,7 +90,7 @@ func detect(source io.Reader) (io.Reader, error) {
 		return transform.NewReader(whole, encoding.UTF8Validator), nil
 	}
 	for _, guess := range chardet.DetectAll(sample) {
-		// The model of Turkish fits any text in Latin letters, and outbids Windows-1252 on German.
+		// The detector's model of Turkish fits any Latin text, and scores above Windows-1252 on German.
 		if guess.Confidence < minConfidence || guess.Language == consts.Turkish {
 			continue
 		}
@@ -105,7 +105,8 @@ func detect(source io.Reader) (io.Reader, error) {
 // notWestern matches what Polish, Czech, Slovak, Romanian and Turkish letters become in Windows-1252.
 var notWestern = regexp.MustCompile(`[ðþýÐÞÝ]|[a-z][³¹¿¾Ÿìº][a-z]`)
 
-// isMisreadLatin is needed since the detector knows no other code page for Latin letters than the western one.
+// isMisreadLatin reports whether the detector has taken Central European or Turkish text for Western text.
+// It does that because it knows no other Latin code page.
 func isMisreadLatin(sample []byte, name string) bool {
 	if name != consts.Windows1252 && name != consts.ISO88591 && name != consts.MacRoman {
 		return false
@@ -114,7 +115,7 @@ func isMisreadLatin(sample []byte, name string) bool {
 	return err != nil || notWestern.Match(western)
 }
 
-// labels holds the standard names of the encodings that the detector calls otherwise.
+// labels maps the detector's names for encodings to the standard ones, where they differ.
 var labels = map[string]string{consts.CP932: "windows-31j", consts.CP949: "windows-949"}
 
 func decode(source io.Reader, name string) (io.Reader, error) {
@@ -126,8 +127,9 @@ func decode(source io.Reader, name string) (io.Reader, error) {
 }
 
 // sampleOf leaves out the middle of long stretches of ASCII, which say nothing of the encoding.
-func sampleOf(window []byte) (sample []byte) {
+func sampleOf(window []byte) []byte {
 	const context = 32
+	var sample []byte
 	for len(window) > 0 && len(sample) < sampleSize {
 		plain := slices.IndexFunc(window, isHigh)
 		if plain < 0 {
@@ -144,8 +146,8 @@ func sampleOf(window []byte) (sample []byte) {
 	return sample
 }
 
-// holdsUTF8 reports whether the sample is UTF-8, in whole or in good part. Other
-// encodings form its sequences only by chance, and would garble that part.
+// holdsUTF8 reports whether at least a quarter of the sample's non-ASCII words are UTF-8. Other
+// encodings form valid UTF-8 only by chance, and decoding with one of them would garble those words.
 func holdsUTF8(sample []byte) bool {
 	var words, valid int
 	for word := range bytes.FieldsFuncSeq(sample, func(r rune) bool { return r < utf8.RuneSelf }) {
@@ -182,7 +184,7 @@ func (l *lines) Read(p []byte) (int, error) {
 		}
 	}
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		err = fmt.Errorf("line %d is not in UTF-8, as the rest is; mend it, or save all of the file as UTF-8", l.count+1)
+		err = fmt.Errorf("line %d is not in UTF-8, as the rest is; fix it, or save all of the file as UTF-8", l.count+1)
 	}
 	return len(kept), err
 }

@@ -1,5 +1,3 @@
-// Package lock gives processes turns at a file. The system drops a lock when
-// its process dies, so none is ever stale.
 package disk
 
 import (
@@ -22,7 +20,7 @@ type LockedError struct {
 
 func (e *LockedError) Error() string { return "in use by " + e.Holder }
 
-// TryLock takes the lock at path or fails at once with a [*HeldError]. Closing the
+// TryLock takes the lock at path or fails at once with a [*LockedError]. Closing the
 // file releases the lock.
 func TryLock(path string) (*os.File, error) { return tryLock(path, syscall.LOCK_EX) }
 
@@ -31,7 +29,7 @@ func Lock(ctx context.Context, path string) (*os.File, error) {
 	return waitForLock(ctx, path, syscall.LOCK_EX)
 }
 
-// LockShared is [Lock] for a lock that others who share it can have too.
+// LockShared is like [Lock], but any number of processes can hold a shared lock together.
 func LockShared(ctx context.Context, path string) (*os.File, error) {
 	return waitForLock(ctx, path, syscall.LOCK_SH)
 }
@@ -49,7 +47,7 @@ func tryLock(path string, how int) (*os.File, error) {
 		holder, _ := os.ReadFile(path)
 		err = &LockedError{Holder: cmp.Or(strings.TrimSpace(string(holder)), "another process")}
 	} else if err == nil && how == syscall.LOCK_EX && file.Truncate(0) == nil {
-		// On a full disk the lock holds without its holder's name.
+		// On a full disk this write fails, and the lock works without its holder's name.
 		host, _ := os.Hostname()
 		fmt.Fprintf(file, "process %d on %s, since %s\n", os.Getpid(), host, time.Now().UTC().Format(time.RFC3339))
 	}
@@ -62,7 +60,7 @@ func tryLock(path string, how int) (*os.File, error) {
 func waitForLock(ctx context.Context, path string, how int) (*os.File, error) {
 	for {
 		file, err := tryLock(path, how)
-		if held := new(LockedError); !errors.As(err, &held) {
+		if _, locked := errors.AsType[*LockedError](err); !locked {
 			return file, err
 		}
 		select {

@@ -1,5 +1,3 @@
-// Package textfile reads text files that an editor, a spreadsheet or git on
-// Windows may have saved again in another encoding or with other line ends.
 package disk
 
 import (
@@ -24,7 +22,7 @@ func ReadText(path string) ([]byte, error) {
 	return readAll(path, text)
 }
 
-// ReadLimitedText returns all that [OpenText] gives.
+// ReadLimitedText reads the whole of a file that it opens with [OpenText].
 func ReadLimitedText(path string, limit int64) ([]byte, error) {
 	text, err := OpenText(path, limit)
 	if err != nil {
@@ -90,7 +88,8 @@ func unpack(file *os.File, limit int64) (io.Reader, error) {
 	return NewTextReader(&limited{source: source, limit: limit})
 }
 
-// unpacksPast measures a gzipped file, which is far quicker than to parse it. Damage is left for the reading to report.
+// unpacksPast reports whether gzipped data is larger than limit. Measuring it first is far quicker than
+// parsing it up to the limit. Damaged data is reported later, when it is read.
 func unpacksPast(packed io.Reader, limit int64) bool {
 	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
@@ -100,7 +99,7 @@ func unpacksPast(packed io.Reader, limit int64) bool {
 	return size > limit
 }
 
-// limited fails where [io.LimitedReader] would cut the text short.
+// limited is like [io.LimitedReader], but fails at the limit instead of truncating the text.
 type limited struct {
 	source      io.Reader
 	limit, read int64

@@ -13,12 +13,11 @@ import (
 	"strings"
 )
 
-// Command builds a git subprocess that runs in dir. Every subprocess but those
-// that reach a remote comes from here.
+// Command builds a git subprocess that runs in dir. Every git subprocess is built here,
+// except those that contact a remote.
 //
-// The config of a repository at dir is still read. So dir is either one that
-// fixmine made and no sandboxed code has written to, or the command is one
-// that starts no hook, filter or helper.
+// git still reads the config of a repository at dir. So either fixmine made dir and no sandboxed
+// code has written to it, or the command must be one that starts no hook, filter or helper.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	fixed := []string{
 		"-c", "safe.directory=*",
@@ -63,7 +62,8 @@ func Output(ctx context.Context, dir string, stdin io.Reader, args ...string) ([
 
 // Failure describes a git subcommand that ended with err and printed stderr.
 func Failure(ctx context.Context, subcommand string, err error, stderr string) error {
-	switch message := strings.Join(strings.Fields(stderr), " "); {
+	message := strings.Join(strings.Fields(stderr), " ")
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
@@ -73,4 +73,18 @@ func Failure(ctx context.Context, subcommand string, err error, stderr string) e
 	default:
 		return fmt.Errorf("git %s: %w", subcommand, err)
 	}
+}
+
+// Version returns git's version. It fails for a git too old to ignore the user's config.
+func Version(ctx context.Context) (string, error) {
+	out, err := Output(ctx, "/", nil, "version")
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimSpace(strings.TrimPrefix(string(out), "git version "))
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 32) {
+		return version, fmt.Errorf("git %s is too old; install git 2.32 or later", version)
+	}
+	return version, nil
 }

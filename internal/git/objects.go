@@ -47,7 +47,7 @@ func (r *Repo) Objects(ctx context.Context) (*Objects, error) {
 // the object with the given id.
 func (o *Objects) Read(id string) (kind string, data []byte, err error) {
 	if strings.ContainsAny(id, "\r\n") {
-		return "", nil, fmt.Errorf("%q is no object name", id)
+		return "", nil, fmt.Errorf("%q is not an object name", id)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -102,4 +102,20 @@ func (r *Repo) Files(ctx context.Context, commit string) ([]Entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// QuotePath quotes an entry's path for the header of a patch, if it needs quoting.
+func QuotePath(name string) string {
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if b <= ' ' || b > '~' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	if quoted.Len() == len(name) {
+		return name
+	}
+	return `"` + quoted.String() + `"`
 }

@@ -29,31 +29,31 @@ func WithoutCredentials(text string) string {
 	return userInfo.ReplaceAllString(text, "$1")
 }
 
-// Mirror makes the bare repository at dir hold the branches and tags of
-// remote, cloning or fetching as needed. Credentials in remote are not stored.
-// Calls for one dir must take turns.
+// Mirror clones or fetches, so that the bare repository at dir has the branches and tags of remote.
+// Credentials in remote are not stored. Calls for one dir must not overlap.
 func Mirror(ctx context.Context, remote, dir string) error {
-	// The user's config and environment hold their credentials, proxy and certificates.
-	env := slices.DeleteFunc(os.Environ(), named("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"))
+	// The rest of the user's environment, and their config, hold their credentials, proxy and certificates.
+	dropped := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"}
+	env := environ(func(name string) bool { return !slices.Contains(dropped, name) })
 	return mirror(ctx, env, remote, dir)
 }
 
 // MirrorPublic is [Mirror] for an address that the user has not chosen. git gets
 // none of their config, credential helpers, netrc or keys.
 func MirrorPublic(ctx context.Context, remote, dir string) error {
-	kept := named("PATH", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO")
-	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return !kept(strings.ToUpper(pair)) })
+	kept := strings.Fields("PATH HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR GIT_SSL_CAINFO")
+	env := environ(func(name string) bool { return slices.Contains(kept, strings.ToUpper(name)) })
 	env = append(env, "HOME="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ALLOW_PROTOCOL=http:https:git")
 	return mirror(ctx, env, remote, dir)
 }
 
-// named returns a test for the entries of an environment that have one of the names.
-func named(names ...string) func(pair string) bool {
-	return func(pair string) bool {
+// environ returns the variables of this process whose names keep accepts.
+func environ(keep func(name string) bool) []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(names, name)
-	}
+		return !keep(name)
+	})
 }
 
 func mirror(ctx context.Context, env []string, remote, dir string) error {
@@ -75,8 +75,7 @@ func mirror(ctx context.Context, env []string, remote, dir string) error {
 	return os.Rename(fresh, dir)
 }
 
-// Repair removes the locks that a killed fetch has left in a mirror, and reports
-// whether the mirror is whole.
+// Repair removes the locks that a killed fetch has left in a mirror, and reports whether the mirror is intact.
 func Repair(ctx context.Context, dir string) bool {
 	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(name, ".lock") {
@@ -92,7 +91,8 @@ func Repair(ctx context.Context, dir string) bool {
 
 // reach runs a git command that talks to remote.
 func reach(ctx context.Context, env []string, remote, dir string, args ...string) error {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.autoDetach=false"}, args)...)
+	fixed := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "gc.autoDetach=false"}
+	cmd := exec.CommandContext(ctx, "git", append(fixed, args...)...)
 	cmd.Dir = dir
 	cmd.Env = env
 	var stderr bytes.Buffer
@@ -107,7 +107,8 @@ func reach(ctx context.Context, env []string, remote, dir string, args ...string
 			message = strings.ReplaceAll(message, password, "***")
 		}
 	}
-	if err = Failure(ctx, args[0], err, message); errors.Is(err, context.Canceled) {
+	err = Failure(ctx, args[0], err, message)
+	if errors.Is(err, context.Canceled) {
 		return err
 	}
 	return fmt.Errorf("cannot get %s: %w; check the URL and your access to it", WithoutCredentials(remote), err)

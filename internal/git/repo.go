@@ -1,6 +1,8 @@
 package git
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,13 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// Repo reads a user's repository through a throwaway bare repository that
-// borrows its objects and copies its refs. The user's config, attributes,
-// grafts and replace refs are thereby out of reach, and nothing is written to
-// the original.
+// Repo reads a user's repository through a temporary bare repository that borrows its objects
+// and copies its refs. That way the user's config, attributes, grafts and replace refs have
+// no effect, and nothing is written to the original.
 type Repo struct {
 	// View is the throwaway repository, in which every command runs.
 	View string
@@ -33,17 +35,19 @@ type Repo struct {
 
 // Open opens the repository that holds path. The caller closes it.
 func Open(ctx context.Context, path string) (*Repo, error) {
+	const remedy = "give the path of a clone, or a git URL"
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("no repository at %s: there is no such folder; give the path of a clone, or a git URL", path)
+		return nil, fmt.Errorf("no repository at %s: there is no such directory; %s", path, remedy)
 	}
 	ask := func(args ...string) string {
-		out, _ := Output(ctx, path, nil, args...) // Each of these answers "none" by failing.
+		out, _ := Output(ctx, path, nil, args...) // These commands fail when there is no such value.
 		return strings.TrimSuffix(string(out), "\n")
 	}
 	out, err := Output(ctx, path, nil, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
-		return nil, fmt.Errorf("no repository at %s: git does not know that folder; give the path of a clone, or a git URL", path)
-	} else if err != nil {
+		return nil, fmt.Errorf("no repository at %s: the directory is not a git repository; %s", path, remedy)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
 	if format := ask("rev-parse", "--show-object-format"); format != "sha1" {
@@ -58,7 +62,8 @@ func Open(ctx context.Context, path string) (*Repo, error) {
 		Origin:   WithoutCredentials(ask("config", "--get", "remote.origin.url")),
 		partial:  ask("config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`) != "",
 	}
-	refs, err := Output(ctx, path, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")
+	const packedRefs = "--format=%(objectname) %(refname)"
+	refs, err := Output(ctx, path, nil, "for-each-ref", packedRefs, "refs/heads", "refs/remotes", "refs/tags")
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
@@ -71,15 +76,14 @@ func Open(ctx context.Context, path string) (*Repo, error) {
 	return repo, nil
 }
 
-func (r *Repo) makeView(head string, refs []byte) (err error) {
-	if r.View, err = os.MkdirTemp("", "fixmine-view-"); err != nil {
+func (r *Repo) makeView(head string, refs []byte) error {
+	view, err := os.MkdirTemp("", "fixmine-view-")
+	if err != nil {
 		return err
 	}
-	if head == "" {
-		head = "ref: refs/heads/unborn"
-	}
+	r.View = view
 	files := map[string]string{
-		"HEAD":                    head + "\n",
+		"HEAD":                    cmp.Or(head, "ref: refs/heads/unborn") + "\n",
 		"config":                  "[core]\n\tbare = true\n",
 		"packed-refs":             string(refs),
 		"objects/info/alternates": filepath.Join(r.GitDir, "objects") + "\n",
@@ -115,12 +119,13 @@ func (r *Repo) Output(ctx context.Context, stdin io.Reader, args ...string) ([]b
 	return out, r.Explain(err)
 }
 
-// Explain adds the remedy to an error that a partial clone is the likely cause of.
+// Explain adds the remedy to an error if the repository is a partial clone, which is then the likely cause.
 func (r *Repo) Explain(err error) error {
 	if err == nil || !r.partial || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("%w: this is a partial clone, which lacks old files; run `git fetch --refetch --no-filter`, or clone without --filter", err)
+	return fmt.Errorf("%w: this is a partial clone, which lacks old files; "+
+		"run `git fetch --refetch --no-filter`, or clone without --filter", err)
 }
 
 // Resolve returns the id of the commit that rev names.
@@ -128,8 +133,59 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	out, err := Output(ctx, r.View, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	if ctx.Err() != nil {
 		return "", ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", fmt.Errorf("the repository has no commit named %q", rev)
 	}
 	return strings.TrimSpace(string(out)), nil
+}
+
+// Stream runs git on the repository and hands its output to read as it comes,
+// for output that is too large to hold. Unless it fails, read must reach the end.
+func (r *Repo) Stream(ctx context.Context, stdin io.Reader, read func(*bufio.Reader) error, args ...string) error {
+	cmd := Command(ctx, r.View, args...)
+	var stderr strings.Builder
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return Failure(ctx, args[0], err, "")
+	}
+	readErr := read(bufio.NewReaderSize(out, 1<<16))
+	if readErr != nil {
+		_ = cmd.Process.Kill() // It may have ended already.
+	}
+	// If git failed, its message says more than read's complaint about truncated output.
+	if err := cmd.Wait(); err != nil && (readErr == nil || stderr.Len() > 0 || ctx.Err() != nil) {
+		return r.Explain(Failure(ctx, args[0], err, stderr.String()))
+	}
+	return readErr
+}
+
+// Grep returns the texts that occur in some text file of a commit. If whole is set,
+// a text must occur as a whole word. No text may contain a line break.
+func (r *Repo) Grep(ctx context.Context, commit string, texts []string, whole bool) ([]string, error) {
+	args := []string{"grep", "-I", "-h", "--fixed-strings", "--only-matching", "-f", "-"}
+	if whole {
+		args = append(args, "--word-regexp")
+	}
+	var stderr strings.Builder
+	cmd := Command(ctx, r.View, append(args, commit, "--")...)
+	cmd.Stdin = strings.NewReader(strings.Join(texts, "\n"))
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	noMatch := cmd.ProcessState.ExitCode() == 1 && stderr.Len() == 0
+	if err != nil && !noMatch {
+		return nil, Failure(ctx, "grep", err, stderr.String())
+	}
+	found := "\n" + string(out)
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		if whole {
+			text = "\n" + text + "\n"
+		}
+		return !strings.Contains(found, text)
+	}), nil
 }

@@ -8,24 +8,26 @@ type Repos struct {
 	open  map[string]*Repo
 }
 
-// Open returns a repository, which is closed with the others.
+// Open returns the repository of that name, which stays open until [Repos.Close].
 func (r *Repos) Open(ctx context.Context, name string) (*Repo, error) {
-	if r.open[name] == nil {
-		repo, err := Open(ctx, r.Paths[name])
-		if err != nil {
-			return nil, err
-		} else if r.open == nil {
-			r.open = map[string]*Repo{}
-		}
-		r.open[name] = repo
+	if repo := r.open[name]; repo != nil {
+		return repo, nil
 	}
-	return r.open[name], nil
+	repo, err := Open(ctx, r.Paths[name])
+	if err != nil {
+		return nil, err
+	}
+	if r.open == nil {
+		r.open = map[string]*Repo{}
+	}
+	r.open[name] = repo
+	return repo, nil
 }
 
-// Close closes those that were opened.
+// Close closes every repository that was opened.
 func (r *Repos) Close() {
 	for _, repo := range r.open {
-		_ = repo.Close() // Only a temporary folder is at stake.
+		_ = repo.Close() // At worst, a temporary directory is left.
 	}
 	clear(r.open)
 }

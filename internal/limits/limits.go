@@ -1,4 +1,4 @@
-// Package limits holds the defaults of [task.Limits], and spells sizes.
+// Package limits holds the defaults of [task.Limits], and parses and formats sizes.
 package limits
 
 import (
@@ -12,17 +12,20 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Complete fills the defaults in, but for memory and processes, which the sandbox
-// chooses by the machine.
+// Complete fills in the defaults, except for memory and processes, which the sandbox chooses to suit the machine.
 func Complete(l task.Limits) task.Limits {
-	l.PatchBytes, l.FileBytes, l.Files = cmp.Or(l.PatchBytes, 8<<20), cmp.Or(l.FileBytes, 32<<20), cmp.Or(l.Files, 2000)
-	l.OutputBytes, l.LogBytes = cmp.Or(l.OutputBytes, 1<<30), cmp.Or(l.LogBytes, 8<<20)
-	l.ReportBytes, l.ReportDepth = cmp.Or(l.ReportBytes, 256<<20), cmp.Or(l.ReportDepth, 100)
+	l.PatchBytes = cmp.Or(l.PatchBytes, 8<<20)
+	l.FileBytes = cmp.Or(l.FileBytes, 32<<20)
+	l.Files = cmp.Or(l.Files, 2000)
+	l.OutputBytes = cmp.Or(l.OutputBytes, 1<<30)
+	l.LogBytes = cmp.Or(l.LogBytes, 8<<20)
+	l.ReportBytes = cmp.Or(l.ReportBytes, 256<<20)
+	l.ReportDepth = cmp.Or(l.ReportDepth, 100)
 	l.DiskBytes = cmp.Or(l.DiskBytes, 32<<30)
 	return l
 }
 
-// Remedy ends the message for a limit that was passed. key is its name in a config.
+// Remedy says how to raise a limit, for the end of an error message. key is the limit's name in a config.
 func Remedy(key string) string { return "`limits: {" + key + ": …}` in a config raises it" }
 
 // ParseSize reads a size such as 500MB or 2 GiB. Only zero needs no unit.
@@ -35,7 +38,7 @@ func ParseSize(text string) (int64, error) {
 	return int64(size), nil
 }
 
-// Size spells a number of bytes for people.
+// Size formats a number of bytes, as in "2.5 GiB".
 func Size(bytes int64) string {
 	return strings.Replace(humanize.IBytes(uint64(max(bytes, 0))), ".0 ", " ", 1)
 }

@@ -1,4 +1,4 @@
-// Package usage marks the errors that the caller can mend by changing a flag,
+// Package usage marks the errors that the caller can fix by changing a flag,
 // an option or the config, so that the command line gives them their own exit code.
 package usage
 
