@@ -40,18 +40,19 @@ func openBuiltin(ctx context.Context) (Sandbox, error) {
 	}
 	overlays, err := b.probe(ctx)
 	if err != nil && root {
-		// The root of a user namespace may have no second id to give.
+		// The root of a user namespace may have no second id to map.
 		b.host.HasNobody = false
 		overlays, err = b.probe(ctx)
 	}
 	if err == nil && !overlays {
 		sweepSpills(spillParent)
 		b.scratch = overlayOnDisk
-		if overlays, _ = b.probe(ctx); !overlays {
+		if overlays, _ := b.probe(ctx); !overlays {
 			b.scratch = copyInMemory
 		}
 	}
-	if b.cgroups = cgroupParent(cgroupRoot, readFile("/proc/self", "cgroup")); err == nil && b.cgroups != (cgroup{}) {
+	b.cgroups = cgroupParent(cgroupRoot, readFile("/proc/self", "cgroup"))
+	if err == nil && b.cgroups != (cgroup{}) {
 		b.cgroups.sweep()
 		if _, refused := b.probe(ctx); refused != nil {
 			b.cgroups = cgroup{}
@@ -81,7 +82,7 @@ func (b *builtin) describe() []string {
 	backstop := "no cgroups, so a watcher, and an rlimit on processes"
 	if b.cgroups != (cgroup{}) {
 		backstop = fmt.Sprintf("cgroups v%d and a watcher", b.cgroups.version())
-	} else if !b.host.Kernel.AtLeast(5, 14) || b.host.Root && !b.host.Kernel.AtLeast(6, 14) {
+	} else if !b.host.Kernel.AtLeast(5, 14) || (b.host.Root && !b.host.Kernel.AtLeast(6, 14)) {
 		backstop = "no cgroups, so a watcher alone"
 	}
 	return []string{
@@ -92,7 +93,7 @@ func (b *builtin) describe() []string {
 	}
 }
 
-// kernelVersion is zero if unknown, which selects the ways that work everywhere.
+// kernelVersion returns zero if the version is unknown, which selects the methods that work on every kernel.
 func kernelVersion() guest.Version {
 	var version guest.Version
 	var names unix.Utsname

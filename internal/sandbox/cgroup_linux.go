@@ -18,16 +18,16 @@ const (
 	cgroupPrefix = "fixmine-"
 )
 
-// cgroup holds the directories of the two controllers, which under version 2 are one.
-// Its zero value is no cgroup.
+// cgroup holds the directories of the memory and pids controllers, which under version 2 are the same.
+// The zero value means no cgroup.
 type cgroup struct{ memory, pids string }
 
-func (c cgroup) folders() []string { return slices.Compact([]string{c.memory, c.pids}) }
+func (c cgroup) dirs() []string { return slices.Compact([]string{c.memory, c.pids}) }
 
-func (c cgroup) version() int { return 3 - len(c.folders()) }
+func (c cgroup) version() int { return 3 - len(c.dirs()) }
 
-// cgroupParent finds where a run's cgroup can go without leaving the limits that
-// the caller is under. membership is the text of /proc/self/cgroup.
+// cgroupParent finds where a run's cgroup can be created without escaping the caller's own limits.
+// membership is the text of /proc/self/cgroup.
 func cgroupParent(root, membership string) cgroup {
 	own := map[string]string{}
 	for line := range strings.Lines(membership) {
@@ -40,7 +40,7 @@ func cgroupParent(root, membership string) cgroup {
 	}
 	dir := own[""]
 	// Under version 2 a cgroup with processes can have no children, so a run goes
-	// beside the caller, in the part that systemd hands to the user.
+	// beside the caller, in the part that systemd delegates to the user.
 	unlimited := func(file string) bool {
 		text := readFile(dir, file)
 		return text == "" || strings.HasPrefix(text, "max")
@@ -70,7 +70,7 @@ func readFile(dir, name string) string {
 func (c cgroup) confine(pid int, memory int64, tasks int) (cgroup, error) {
 	name := cgroupPrefix + rand.Text()
 	child := cgroup{filepath.Join(c.memory, name), filepath.Join(c.pids, name)}
-	for _, dir := range child.folders() {
+	for _, dir := range child.dirs() {
 		if err := os.Mkdir(dir, 0o755); err != nil {
 			return child, err
 		}
@@ -84,8 +84,8 @@ func (c cgroup) confine(pid int, memory int64, tasks int) (cgroup, error) {
 		swapLimit = memory
 	}
 	err := errors.Join(writeNumber(child.memory, limit, memory), writeNumber(child.pids, "pids.max", int64(tasks)))
-	_ = writeNumber(child.memory, swap, swapLimit) // A kernel need not count swap.
-	for _, dir := range child.folders() {
+	_ = writeNumber(child.memory, swap, swapLimit) // Not every kernel accounts for swap.
+	for _, dir := range child.dirs() {
 		if err == nil {
 			err = writeNumber(dir, "cgroup.procs", int64(pid))
 		}
@@ -102,7 +102,7 @@ func writeNumber(dir, name string, n int64) error {
 	return errors.Join(err, file.Close())
 }
 
-// exceeded returns the limit at whose cap the kernel has stepped in, if any.
+// exceeded returns the limit whose cap the kernel has had to enforce, if any.
 func (c cgroup) exceeded() Limit {
 	counted := func(text, name string) bool { return sumFields(strings.ReplaceAll(text, " ", ":"), name) > 0 }
 	switch {
@@ -117,15 +117,15 @@ func (c cgroup) exceeded() Limit {
 
 // remove leaves what it cannot remove to a later sweep.
 func (c cgroup) remove() {
-	for _, dir := range c.folders() {
+	for _, dir := range c.dirs() {
 		_ = unix.Rmdir(dir)
 	}
 }
 
-// sweep removes what killed callers have left inside c. The kernel refuses to
-// remove a cgroup with processes, and a new one may not have them yet.
+// sweep removes the cgroups that killed callers have left inside c. The kernel refuses to remove
+// one that has processes. A new one may have none yet, so it is left alone for a minute.
 func (c cgroup) sweep() {
-	for _, dir := range c.folders() {
+	for _, dir := range c.dirs() {
 		names, _ := filepath.Glob(filepath.Join(dir, cgroupPrefix+"*"))
 		for _, name := range names {
 			if info, err := os.Stat(name); err == nil && time.Since(info.ModTime()) > time.Minute {

@@ -6,9 +6,8 @@ import (
 	"strings"
 )
 
-// diagnose says why the machine whose root directory is given may refuse
-// namespaces, and what to do. The kernel's own answer is much the same for
-// every cause, so this goes by the settings.
+// diagnose says why a machine may refuse namespaces, and what to do. machine is its root directory.
+// The kernel's error is much the same for every cause, so this looks at the machine's settings.
 func diagnose(machine fs.FS, isRoot bool) string {
 	read := func(name string) string {
 		text, _ := fs.ReadFile(machine, name)
@@ -21,7 +20,8 @@ func diagnose(machine fs.FS, isRoot bool) string {
 	inContainer := slices.ContainsFunc([]string{".dockerenv", "run/.containerenv", "run/secrets/kubernetes.io"}, exists)
 	filtered := strings.Contains(read("proc/self/status"), "Seccomp:\t2")
 	masked := strings.Contains(read("proc/self/mountinfo"), " /proc/sys ")
-	const containerFlags = "`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined` (Podman: `--security-opt unmask=ALL`)"
+	const containerFlags = "`--security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
+		"--security-opt systempaths=unconfined` (Podman: `--security-opt unmask=ALL`)"
 
 	switch {
 	case !exists("proc/self/status"):
@@ -35,9 +35,11 @@ func diagnose(machine fs.FS, isRoot bool) string {
 	case masked:
 		return "parts of /proc are masked, as in a container, which forbids a new one: start it with " + containerFlags
 	case (!isRoot || inContainer) && read("proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return "AppArmor restricts user namespaces: run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`, or give fixmine the profile in docs/sandbox.md"
+		return "AppArmor restricts user namespaces: run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`, " +
+			"or give fixmine the profile in docs/sandbox.md"
 	case filtered:
 		return "a seccomp filter may forbid namespaces: run fixmine outside the service or sandbox that sets it"
 	}
-	return "check that `unshare --user --map-root-user --mount --pid --net --fork --mount-proc true` works here, and see docs/sandbox.md"
+	return "check that `unshare --user --map-root-user --mount --pid --net --fork --mount-proc true` works here, " +
+		"and see docs/sandbox.md"
 }

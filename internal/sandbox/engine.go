@@ -27,9 +27,9 @@ type Engine interface {
 	Prepare(ctx context.Context, image Image) (string, error)
 }
 
-// containers runs each command in a new container, through the engine's own
-// program. The engine may be in a virtual machine, so nothing is shared with it
-// but files in the cache directory, and nothing runs inside but the image's shell.
+// containers runs each command in a new container, through the engine's command-line client.
+// The engine may be in a virtual machine, so only files in the cache directory are shared with it,
+// and fixmine runs nothing of its own inside but scripts.
 type containers struct {
 	program, version string
 	// shared is the cache directory, and dir this process's directory in it, whose name labels its containers.
@@ -37,10 +37,11 @@ type containers struct {
 	// uid and gid are the command's ids, which commonFlags give it.
 	uid, gid    int
 	commonFlags []string
-	// handsOver says that files are given to that user before it writes to them.
-	handsOver bool
+	// mustChown says that the caller is root, whose files that user cannot write to until it owns them.
+	mustChown bool
 	memory    int64
-	// These last as long as the process.
+	// lifeline is the janitor's input, and held refers to the lock on dir. They are kept here so that
+	// the garbage collector does not close them before the process ends.
 	lifeline *os.File
 	held     func() error
 }
@@ -52,7 +53,7 @@ var podmanFilter []byte
 
 const label = "fixmine.owner"
 
-// engines holds one for each program and cache directory.
+// engines holds the open engine for each program and cache directory.
 var engines = struct {
 	sync.Mutex
 	open map[string]*containers
@@ -112,15 +113,16 @@ func (c *containers) inspect(ctx context.Context) error {
 	c.uid = 1000
 	c.gid = 1000
 	c.memory = max(c.memory/2, 2<<30)
-	switch rootless := strings.Contains(info, "rootless"); {
+	rootless := strings.Contains(info, "rootless")
+	switch {
 	case rootless && c.program == "podman":
 		c.commonFlags = []string{"--userns=keep-id:uid=1000,gid=1000"}
 	case rootless:
-		c.uid = 0
-		c.gid = 0 // That is the user, outside.
+		c.uid = 0 // Rootless Docker maps its root to the caller.
+		c.gid = 0
 	case runtime.GOOS != "linux":
 	case os.Geteuid() == 0:
-		c.handsOver = true
+		c.mustChown = true
 	default:
 		c.uid = os.Geteuid()
 		c.gid = os.Getegid()
@@ -145,13 +147,19 @@ func withoutProxies(program string) []string {
 	return flags
 }
 
-// call runs the engine's program, where Ctrl-C does not reach it.
+// command prepares the engine's client to run in a session of its own, where Ctrl-C does not reach it.
+func (c *containers) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.program, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd
+}
+
+// call runs the engine's client and returns its output.
 func (c *containers) call(ctx context.Context, stdin string, args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, c.program, args...)
+	cmd := c.command(ctx, args...)
 	cmd.Stdin = strings.NewReader(stdin)
 	cmd.Stderr = &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	out, err := cmd.Output()
 	if said := strings.TrimSpace(stderr.String()); err != nil && ctx.Err() == nil && said != "" {
 		err = fmt.Errorf("%s %s: %s", c.program, args[0], said[max(0, len(said)-1500):])
@@ -159,7 +167,7 @@ func (c *containers) call(ctx context.Context, stdin string, args ...string) (st
 	return strings.TrimSpace(string(out)), err
 }
 
-// removeArgs end containers at once, with their anonymous volumes.
+// removeArgs are the arguments that remove containers at once, with their anonymous volumes.
 func (c *containers) removeArgs() []string {
 	if c.program == "podman" {
 		return []string{"rm", "--force", "--volumes", "--time=0"}
@@ -167,8 +175,8 @@ func (c *containers) removeArgs() []string {
 	return []string{"rm", "--force", "--volumes"}
 }
 
-// startJanitor leaves a process that outlives even kill -9, and then removes this
-// one's containers. It looks again in case one was just being made.
+// startJanitor starts a process that removes this process's containers when it ends, even by kill -9.
+// The janitor looks several times, in case a container was just being created.
 func (c *containers) startJanitor() error {
 	const script = `read -r _; dir=$1 filter=$2 engine=$3; shift 3
 for pause in 0 1 2 4; do
@@ -183,7 +191,8 @@ rm -rf "$dir"`
 		return err
 	}
 	defer end.Close()
-	cmd := exec.Command("sh", append([]string{"-c", script, "fixmine-janitor", c.dir, "label=" + label + "=" + c.dir, c.program}, c.removeArgs()...)...)
+	args := []string{"-c", script, "fixmine-janitor", c.dir, "label=" + label + "=" + c.dir, c.program}
+	cmd := exec.Command("sh", append(args, c.removeArgs()...)...)
 	cmd.Dir = "/"
 	cmd.Stdin = end
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -191,7 +200,7 @@ rm -rf "$dir"`
 	return cmd.Start()
 }
 
-// removeOrphans is for the containers whose janitor died too, as at a power cut.
+// removeOrphans removes the containers whose janitor died too, as in a power cut.
 func (c *containers) removeOrphans(ctx context.Context) {
 	ids, _ := c.call(ctx, "", "ps", "--all", "--quiet", "--filter", "label="+label) // What is missed now is found next time.
 	for id := range strings.FieldsSeq(ids) {
@@ -205,7 +214,7 @@ func (c *containers) removeOrphans(ctx context.Context) {
 func (c *containers) describe() []string {
 	return []string{
 		fmt.Sprintf("back end: %s %s, as the user %d", c.program, c.version, c.uid),
-		"scratch mounts: copies in the cache folder, which the engine must be able to mount",
+		"scratch mounts: copies in the cache directory, which the engine must be able to mount",
 		fmt.Sprintf("limits: the engine's cgroups, by default at %d MiB and %d processes", c.memory>>20, defaultProcesses),
 		installsReach,
 	}

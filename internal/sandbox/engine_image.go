@@ -25,18 +25,19 @@ var (
 // CheckPackage refuses what could be taken for an option or a command.
 func CheckPackage(name string) error {
 	if !packageName.MatchString(name) {
-		return fmt.Errorf("%q is not a package's name; list one an item", name)
+		return fmt.Errorf("%q is not a package's name; give each package an item of its own", name)
 	}
 	return nil
 }
 
 const addPackages = `
 USER 0
-RUN set -- %s; if command -v apt-get; then apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"; \
+RUN set -- %s; if command -v apt-get; then apt-get update && ` +
+	`DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"; \
  elif command -v apk; then apk add --no-cache "$@"; else dnf install -y "$@"; fi
 `
 
-// AddPackages is the lines of a Dockerfile that install packages, whose names have been checked.
+// AddPackages returns the Dockerfile lines that install packages. The names must have passed [CheckPackage].
 func AddPackages(names []string) string { return fmt.Sprintf(addPackages, strings.Join(names, " ")) }
 
 // Resolve returns the name that an engine has the image under, and its Dockerfile if it must be built.
@@ -79,14 +80,15 @@ func (c *containers) Prepare(ctx context.Context, image Image) (string, error) {
 	return find()
 }
 
-// build has an empty context, so that no Dockerfile copies the repository, and its fixes, in.
+// build uses an empty build context, so that no Dockerfile can copy in the repository and its fixes.
 func (c *containers) build(ctx context.Context, name, dockerfile string) error {
 	empty, err := os.MkdirTemp(c.dir, "context")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(empty)
-	if _, err := c.call(ctx, dockerfile, "build", "--quiet", "--force-rm", "--network=host", "--tag", name, "--file", "-", empty); err != nil {
+	_, err = c.call(ctx, dockerfile, "build", "--quiet", "--force-rm", "--network=host", "--tag", name, "--file", "-", empty)
+	if err != nil {
 		return fmt.Errorf("%w; a Dockerfile is built with no files beside it", err)
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// Open returns the back end of that name, having checked that it works here. The
-// empty name is "auto", which tells warn if it has to fall back on containers.
+// Open returns the back end of that name, after checking that it works here. The empty name
+// means "auto", which calls warn if it has to fall back on a container engine.
 func Open(ctx context.Context, name string, warn func(string)) (Sandbox, error) {
 	switch name {
 	case "builtin":
@@ -24,7 +24,8 @@ func Open(ctx context.Context, name string, warn func(string)) (Sandbox, error) 
 		engine, err := OpenEngine(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("%w; or start Docker or Podman", refusal)
-		} else if warn != nil {
+		}
+		if warn != nil {
 			warn(fmt.Sprintf("using %s, since the built-in sandbox does not work here: %v", engine.Name(), refusal))
 		}
 		return engine, nil

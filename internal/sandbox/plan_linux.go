@@ -14,13 +14,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
 
-var defaultEnv = []string{
-	"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-	"HOME=" + Home,
-	"USER=" + guest.User,
-	"LANG=C.UTF-8",
-	"TZ=UTC",
-}
+const defaultPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // plan turns a spec whose limits are all set into the guest's instructions.
 func (b *builtin) plan(spec Spec) (guest.Plan, error) {
@@ -33,12 +27,12 @@ func (b *builtin) plan(spec Spec) (guest.Plan, error) {
 		Network: spec.Network,
 		Ports:   spec.Listener.ports(),
 		Host:    b.host,
-		// The kernel's caps lie above the limits, so that the watcher sees a
-		// limit passed and the command does not just meet an error.
+		// The kernel's caps are above the limits, so that the watcher can report an exceeded
+		// limit before the command fails with an obscure error.
 		StoreBytes: spec.Limits.Memory + 64<<20,
 		Tasks:      2*spec.Limits.Processes + 64,
 	}
-	env := slices.Clone(defaultEnv)
+	env := append([]string{defaultPath}, DefaultEnv()...)
 	if spec.Terminal {
 		size, err := windowOf(spec)
 		if err != nil {
@@ -86,18 +80,7 @@ func (b *builtin) planMount(m Mount) (guest.Mount, error) {
 	return planned, err
 }
 
-func realPath(name string) (string, error) {
-	if name == "" {
-		return "", fs.ErrNotExist // not the working folder
-	}
-	absolute, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
-}
-
-// lastWins keeps one pair for each name. Programs differ in which of two they take.
+// lastWins keeps only the last pair for each name, because programs differ in which duplicate they use.
 func lastWins(env []string) []string {
 	var kept []string
 	position := map[string]int{}

@@ -12,11 +12,12 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
 
-// process is a sandbox's process 1, seen from outside. The kernel ends all the
-// others with it, and reports its end only after theirs.
+// process is a sandbox's process 1, seen from outside. When it ends, the kernel kills all other
+// processes of the sandbox, and reports its exit only after theirs.
 type process struct {
 	cmd       *exec.Cmd
 	control   guest.Control
+	input     *os.File
 	stopInput func()
 	outputs   [2]*output
 }
@@ -59,7 +60,7 @@ func startProcess(spec Spec, host guest.Host) (*process, error) {
 		source = nil // the terminal's relay reads it
 	}
 	stopInput := feed(input, source, func() { input.Close() })
-	return &process{cmd, control, func() { stopInput(); input.Close() }, outputs}, nil
+	return &process{cmd: cmd, control: control, input: input, stopInput: stopInput, outputs: outputs}, nil
 }
 
 func namespaces(network bool, host guest.Host) *syscall.SysProcAttr {
@@ -96,9 +97,10 @@ func (p *process) kill() { _ = p.cmd.Process.Kill() }
 // finish ends the sandbox, and waits until it is empty and its output is passed on.
 func (p *process) finish() error {
 	p.kill()
-	// How the guest ended says nothing, since it is always killed.
+	// The guest's exit status means nothing, since it is always killed.
 	_ = p.cmd.Wait()
 	p.stopInput()
+	p.input.Close()
 	p.control.Close()
 	for _, output := range p.outputs {
 		if output.err != nil {

@@ -27,7 +27,7 @@ func (b *builtin) Run(ctx context.Context, spec Spec) (Result, error) {
 	return Result{}, fmt.Errorf("running the sandbox: %w", err)
 }
 
-// run takes a spec without a command as a probe.
+// run treats a spec without a command as a probe.
 func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
@@ -42,14 +42,14 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 	if b.scratch == overlayOnDisk && (overlays || len(spec.Argv) == 0) {
 		spill, err := newSpill(spillParent)
 		if err != nil {
-			return Result{}, err
+			return Result{}, fmt.Errorf("making a directory for scratch mounts: %w", err)
 		}
 		defer spill.remove()
 		plan.Spill = spill.path()
 	}
 
-	// The guest is killed when the thread that started it ends, so that thread
-	// must not go to a goroutine that would end it.
+	// The guest is killed when the thread that started it ends. Locking the thread keeps it
+	// from another goroutine, which might end it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	first, err := startProcess(spec, b.host)
@@ -57,7 +57,7 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	var group cgroup
-	if b.cgroups != group {
+	if b.cgroups != (cgroup{}) {
 		made, err := b.cgroups.confine(first.cmd.Process.Pid, plan.StoreBytes+64<<20, plan.Tasks)
 		defer made.remove()
 		if err == nil {
@@ -67,14 +67,11 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 		}
 	}
 	result, err := supervise(ctx, first, group, plan, spec)
-	if outputErr := first.finish(); err == nil {
-		err = outputErr
-	}
-	return result, err
+	outputErr := first.finish()
+	return result, cmp.Or(err, outputErr)
 }
 
-// supervise sees the guest through the plan, and kills it at the command's end,
-// at a limit or on cancellation.
+// supervise sends the guest its plan, and kills it when the command ends, at a limit, or on cancellation.
 func supervise(ctx context.Context, first *process, group cgroup, plan guest.Plan, spec Spec) (Result, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
@@ -109,7 +106,7 @@ func supervise(ctx context.Context, first *process, group cgroup, plan guest.Pla
 	first.kill()
 
 	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
-		return Result{ExitCode: exitKilled, Exceeded: Limit(limit)}, nil
+		return killedAt(Limit(limit)), nil
 	}
 	return Result{ExitCode: code}, err
 }

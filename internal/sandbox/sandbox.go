@@ -10,15 +10,22 @@ package sandbox
 import (
 	"context"
 	"io"
+	"io/fs"
 	"net"
+	"path/filepath"
 	"time"
 )
 
 // Home is the command's own home directory, empty at the start of each run.
 const Home = "/home/sandbox"
 
-// Sandbox is one way of isolating a command. Package sandboxtest holds the
-// promises that each keeps.
+// DefaultEnv returns the variables that every command starts with, apart from PATH.
+func DefaultEnv() []string { return []string{"HOME=" + Home, "USER=sandbox", "LANG=C.UTF-8", "TZ=UTC"} }
+
+// hostsFile is the sandbox's /etc/hosts.
+const hostsFile = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n127.0.1.1 sandbox\n"
+
+// Sandbox is one way of isolating a command. Every implementation passes the suite in package sandboxtest.
 type Sandbox interface {
 	// Run runs one command in a new sandbox. When it returns, no process of
 	// that sandbox is left. An error means that the sandbox failed, not the
@@ -27,7 +34,7 @@ type Sandbox interface {
 	Run(ctx context.Context, spec Spec) (Result, error)
 }
 
-// Shared is a sandbox whose commands have the network of the container around it, and so no [Listener].
+// Shared is a sandbox whose commands share the network of the surrounding container, and so need no [Listener].
 type Shared interface {
 	Sandbox
 	SharesNetwork()
@@ -54,7 +61,7 @@ type Spec struct {
 	// Network gives the command the host's network. Without it there is only a
 	// loopback of its own.
 	Network bool
-	// Door, if set, is the one way out of a sandbox without Network.
+	// Listener, if set, is the one way out of a sandbox without Network.
 	Listener *Listener
 	// Stdin, Stdout and Stderr may be nil. The command gets pipes, never the
 	// caller's own files.
@@ -66,8 +73,8 @@ type Spec struct {
 	Limits   Limits
 }
 
-// Listener is a TCP port on the sandbox's loopback whose connections the caller
-// accepts. The command speaks first on each. An [Engine]'s image must have perl.
+// Listener is a TCP port on the sandbox's loopback whose connections the caller accepts. The command must
+// send first on each connection. With an [Engine], the image must have perl.
 type Listener struct {
 	Port int
 	// MorePorts are opened likewise. A listener's address tells them apart.
@@ -76,12 +83,12 @@ type Listener struct {
 	Serve func(net.Listener)
 }
 
-// ports is empty for a nil door.
-func (d *Listener) ports() []int {
-	if d == nil {
+// ports returns nothing for a nil listener.
+func (l *Listener) ports() []int {
+	if l == nil {
 		return nil
 	}
-	return append([]int{d.Port}, d.MorePorts...)
+	return append([]int{l.Port}, l.MorePorts...)
 }
 
 // Mount shows the host's file or directory Source at the absolute path Target.
@@ -102,7 +109,7 @@ const (
 	Scratch
 )
 
-// Limits bound a run. Past one, the whole sandbox ends.
+// Limits bound a run. When one is exceeded, the whole sandbox is killed.
 type Limits struct {
 	// Time is wall-clock time, less what the built-in sandbox sees a run spend
 	// waiting for a CPU. Zero is no limit.
@@ -131,8 +138,8 @@ const (
 
 const defaultProcesses = 4096
 
-// exitKilled is the exit code of a command that was ended at a limit.
-const exitKilled = 128 + 9
+// killedAt is the result of a command that was killed at a limit.
+func killedAt(limit Limit) Result { return Result{ExitCode: 128 + 9, Exceeded: limit} }
 
 // limitError is the cause with which a run's context ends at a limit.
 type limitError Limit
@@ -145,4 +152,16 @@ type Result struct {
 	ExitCode int
 	// Exceeded is the limit that ended the run, or empty.
 	Exceeded Limit
+}
+
+// realPath makes a host path absolute and resolves its links.
+func realPath(name string) (string, error) {
+	if name == "" {
+		return "", fs.ErrNotExist // Abs would make it the working directory.
+	}
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
 }

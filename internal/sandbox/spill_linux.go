@@ -1,12 +1,12 @@
 package sandbox
 
 import (
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/fixmine/fixmine/internal/cache"
 )
 
 const (
@@ -22,31 +22,32 @@ type spill struct{ dir *os.File }
 
 func newSpill(parent string) (spill, error) {
 	parent, err := realPath(parent)
-	for err == nil {
-		var name string
-		if name, err = os.MkdirTemp(parent, spillPattern); err != nil {
-			break
+	if err != nil {
+		return spill{}, err
+	}
+	for {
+		name, err := os.MkdirTemp(parent, spillPattern)
+		if err != nil {
+			return spill{}, err
 		}
-		var s spill
-		if s, err = lockSpill(name, unix.LOCK_EX); err == nil {
-			if _, err = os.Lstat(name); err == nil {
-				return s, nil
-			}
-			s.dir.Close()
-		}
-		if os.IsNotExist(err) {
-			err = nil // a sweep came before the lock
+		s, err := lockSpill(name, unix.LOCK_EX)
+		if !os.IsNotExist(err) { // Otherwise a sweep has removed it before it was locked.
+			return s, err
 		}
 	}
-	return spill{}, fmt.Errorf("making a folder for scratch mounts: %w", err)
 }
 
+// lockSpill fails if the directory is gone by the time that it has the lock.
 func lockSpill(name string, how int) (spill, error) {
 	dir, err := os.OpenFile(name, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return spill{}, err
 	}
-	if err := unix.Flock(int(dir.Fd()), how); err != nil {
+	err = unix.Flock(int(dir.Fd()), how)
+	if err == nil {
+		_, err = os.Lstat(name)
+	}
+	if err != nil {
 		dir.Close()
 		return spill{}, err
 	}
@@ -57,15 +58,8 @@ func (s spill) path() string { return s.dir.Name() }
 
 // remove leaves what it cannot delete to a later sweep.
 func (s spill) remove() {
-	defer s.dir.Close()
-	// The overlay and the command both leave directories that are closed to their owner.
-	_ = filepath.WalkDir(s.path(), func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(s.path())
+	_ = cache.Remove(s.path()) // The overlay and the command both leave directories that their owner cannot open.
+	s.dir.Close()
 }
 
 // sweepSpills removes this user's spills that are no longer in use.

@@ -28,12 +28,13 @@ func newOutputs(stdout, stderr io.Writer) [2]*output {
 	return [2]*output{first, {to: stderr}}
 }
 
-func (o *output) Write(data []byte) (n int, err error) {
+func (o *output) Write(data []byte) (int, error) {
 	if o.to == nil {
 		return len(data), nil
 	}
-	n, o.err = o.to.Write(data)
-	return n, o.err
+	n, err := o.to.Write(data)
+	o.err = err
+	return n, err
 }
 
 // feed copies from, which may be nil, to the command in the background, and then
@@ -41,7 +42,7 @@ func (o *output) Write(data []byte) (n int, err error) {
 func feed(to io.Writer, from io.Reader, atEnd func()) (stop func()) {
 	var stopped atomic.Bool
 	if file, ok := from.(*os.File); ok {
-		from = politeReader{file, &stopped}
+		from = pollingReader{file, &stopped}
 	}
 	go func() {
 		defer atEnd()
@@ -53,14 +54,14 @@ func feed(to io.Writer, from io.Reader, atEnd func()) (stop func()) {
 	return func() { stopped.Store(true) }
 }
 
-// politeReader reads only what is there already. A read left waiting would take
-// the next thing that the user types after the run.
-type politeReader struct {
+// pollingReader reads only when data is ready. A read that stayed blocked after the run
+// would swallow the next thing that the user types.
+type pollingReader struct {
 	file    *os.File
 	stopped *atomic.Bool
 }
 
-func (r politeReader) Read(buffer []byte) (int, error) {
+func (r pollingReader) Read(buffer []byte) (int, error) {
 	const patienceMillis = 100
 	for {
 		var ready int

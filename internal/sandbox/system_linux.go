@@ -14,7 +14,8 @@ import (
 var systemPatterns = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32",
 	// Runtimes count CPUs and size their heaps from these.
-	"/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage/enabled", "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size",
+	"/sys/devices/system/cpu",
+	"/sys/kernel/mm/transparent_hugepage/enabled", "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size",
 	// Finding programs and libraries.
 	"/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/ld-musl-*.path", "/etc/alternatives", "/etc/shells",
 	// Certificates, without the private keys beside them.
@@ -55,16 +56,16 @@ func systemPaths() []string {
 // etcFiles returns the files that are made up for the sandbox, by path.
 func etcFiles(network bool) map[string]string {
 	files := map[string]string{
-		"/etc/passwd": fmt.Sprintf("root:x:0:0:root:/root:/bin/sh\n%[1]s:x:%[2]d:%[2]d:%[1]s:%[3]s:/bin/sh\nnobody:x:%[4]d:%[4]d:nobody:/nonexistent:/bin/false\n",
-			guest.User, guest.ID, Home, guest.Nobody),
+		"/etc/passwd": fmt.Sprintf("root:x:0:0:root:/root:/bin/sh\n%[1]s:x:%[2]d:%[2]d:%[1]s:%[3]s:/bin/sh\n"+
+			"nobody:x:%[4]d:%[4]d:nobody:/nonexistent:/bin/false\n", guest.User, guest.ID, Home, guest.Nobody),
 		"/etc/group":         fmt.Sprintf("root:x:0:\n%s:x:%d:\nnogroup:x:%d:\n", guest.User, guest.ID, guest.Nobody),
 		"/etc/hostname":      guest.Hostname + "\n",
-		"/etc/hosts":         "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n127.0.1.1 " + guest.Hostname + "\n",
+		"/etc/hosts":         hostsFile,
 		"/etc/host.conf":     "multi on\n",
 		"/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
 	}
 	if network {
-		// Copied, not shown: resolv.conf is often a link into /run.
+		// These are copied and not mounted, because resolv.conf is often a link into /run.
 		for _, name := range []string{"/etc/hosts", "/etc/resolv.conf"} {
 			if text, err := os.ReadFile(name); err == nil {
 				files[name] += string(text)

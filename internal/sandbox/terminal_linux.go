@@ -28,9 +28,9 @@ func windowOf(spec Spec) (guest.Window, error) {
 	return window, nil
 }
 
-// relayTerminal joins the caller's terminal to the master side of the
-// command's. The caller's is raw meanwhile, so that Ctrl-C and the like act
-// inside. Once the sandbox is killed, restore passes on the last output.
+// relayTerminal joins the caller's terminal to the master side of the command's. The caller's
+// is in raw mode meanwhile, so that keys such as Ctrl-C act inside the sandbox.
+// Call restore after the sandbox is killed: it first passes on the remaining output.
 func relayTerminal(master *os.File, spec Spec) (restore func(), err error) {
 	terminal, _ := spec.Stdin.(*os.File)
 	var state *term.State

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -14,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 )
 
-// Memory and processes can grow faster than the rest.
+// Memory and processes can grow quickly, so they are checked more often than the other limits.
 const (
 	watchInterval = 50 * time.Millisecond
 	slowInterval  = 250 * time.Millisecond
@@ -27,33 +28,29 @@ func defaultLimits() Limits {
 	return Limits{Memory: max(half, 2<<30), Processes: defaultProcesses}
 }
 
-// watch calls exceeded when the sandbox is past a limit. It runs in the caller,
-// where the command cannot stop it. stop takes a last look, since a command may
-// have ended of meeting one of the kernel's caps.
+// watch calls exceeded when the sandbox is past a limit. It runs in the caller, where the command cannot
+// stop it. stop checks one last time, since the command may have died at one of the kernel's caps.
 func watch(handles guest.Handles, group cgroup, limits Limits, exceeded func(Limit)) (stop func()) {
 	interval := watchInterval
 	if group != (cgroup{}) {
-		interval = slowInterval // The kernel holds the line meanwhile.
+		interval = slowInterval // The cgroup enforces its caps between two checks.
 	}
 	stopping := make(chan struct{})
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		fast := time.NewTicker(interval)
-		slow := time.NewTicker(slowInterval)
-		defer fast.Stop()
-		defer slow.Stop()
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		fast := time.Tick(interval)
+		slow := time.Tick(slowInterval)
 		idle := idleWatch{limit: limits.Idle}
 		clock := runClock{last: time.Now()}
 		var limit Limit
 		for last := false; !last && limit == ""; {
 			select {
-			case <-fast.C:
+			case <-fast:
 				limit = cmp.Or(group.exceeded(), check(handles, limits))
 			case <-stopping:
 				limit = cmp.Or(group.exceeded(), check(handles, limits))
 				last = true
-			case <-slow.C:
+			case <-slow:
 				switch {
 				case limits.Disk > 0 && writtenBytes(handles.Proc) > limits.Disk:
 					limit = DiskLimit
@@ -67,15 +64,16 @@ func watch(handles guest.Handles, group cgroup, limits Limits, exceeded func(Lim
 		if limit != "" {
 			exceeded(limit)
 		}
-	}()
+	})
 	return func() {
 		close(stopping)
-		<-stopped
+		watching.Wait()
 	}
 }
 
 // writtenBytes covers the living processes and the children that they have waited for.
-func writtenBytes(proc *os.File) (total int64) {
+func writtenBytes(proc *os.File) int64 {
+	var total int64
 	for _, pid := range listProcesses(proc) {
 		counts := readProc(proc, pid+"/io")
 		total += sumFields(counts, "write_bytes") - sumFields(counts, "cancelled_write_bytes")
@@ -83,7 +81,7 @@ func writtenBytes(proc *os.File) (total int64) {
 	return total
 }
 
-// check returns the limit that the sandbox is past, if any.
+// check returns the memory limit or the process limit if the sandbox is past it.
 func check(handles guest.Handles, limits Limits) Limit {
 	pids := listProcesses(handles.Proc)
 	if len(pids) > limits.Processes {
@@ -105,14 +103,14 @@ func check(handles guest.Handles, limits Limits) Limit {
 	if memory <= limits.Memory {
 		return ""
 	}
-	// That sum counts a page once for each process that shares it. The exact
-	// figure costs a walk of the page tables, so it only confirms.
+	// That sum counts a page once for each process that shares it. The exact figure costs
+	// a walk of the page tables, so it is read only to confirm an excess.
 	memory = stored
 	for i, pid := range pids {
 		if rollup := readProc(handles.Proc, pid+"/smaps_rollup"); rollup != "" {
 			memory += min(resident[i], proportionalBytes(rollup))
 		} else if readProc(handles.Proc, pid+"/cmdline") != "" {
-			memory += resident[i] // alive, but closed to us
+			memory += resident[i] // It is alive, but its maps cannot be read.
 		}
 	}
 	if memory > limits.Memory {
@@ -136,7 +134,7 @@ func listProcesses(proc *os.File) []string {
 }
 
 func storedBytes(store *os.File) int64 {
-	const inodeBytes = 1024 // what the kernel reckons for a file on tmpfs
+	const inodeBytes = 1024 // what the kernel charges for a file on tmpfs
 	var stat unix.Statfs_t
 	if unix.Fstatfs(int(store.Fd()), &stat) != nil {
 		return 0

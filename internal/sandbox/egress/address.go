@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// notPublic holds the networks that the methods of [netip.Addr] do not know of.
+// notPublic holds the non-public networks that the methods of [netip.Addr] do not recognize.
 var notPublic = []netip.Prefix{
 	netip.MustParsePrefix("0.0.0.0/8"),        // this network
 	netip.MustParsePrefix("100.64.0.0/10"),    // carrier-grade NAT, and many VPNs
@@ -33,7 +33,7 @@ func isPublic(address netip.Addr, own []netip.Prefix) bool {
 	if nat64.Contains(address) {
 		address = netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
-	if !address.IsGlobalUnicast() || address.IsPrivate() || address.Is6() && !globalIPv6.Contains(address) {
+	if !address.IsGlobalUnicast() || address.IsPrivate() || (address.Is6() && !globalIPv6.Contains(address)) {
 		return false
 	}
 	holds := func(network netip.Prefix) bool { return network.Contains(address) }
@@ -62,7 +62,7 @@ var (
 	publicEnding = regexp.MustCompile(`^[a-z0-9_.-]+\.([a-z][a-z0-9-]*)$`)
 )
 
-// looksPublic judges a canonical name that only the user's proxy can resolve.
+// looksPublic guesses whether a canonical name is public, for names that only the user's proxy can resolve.
 func looksPublic(name string) bool {
 	match := publicEnding.FindStringSubmatch(name)
 	return match != nil && !slices.Contains(privateEndings, match[1]) && !strings.HasPrefix(name, "localhost.")

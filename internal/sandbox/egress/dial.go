@@ -45,7 +45,7 @@ func (p *Proxy) checkAddress(address netip.Addr, port int) error {
 	return nil
 }
 
-// dialDirectly checks each address just as it is dialed, so a name cannot change in between.
+// dialDirectly checks each address at the moment it is dialed, so that a name cannot resolve differently after the check.
 func (p *Proxy) dialDirectly(ctx context.Context, t target) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: dialTime}
 	if !p.isNamed(t) {
@@ -153,3 +153,36 @@ type bufferedConn struct {
 }
 
 func (c bufferedConn) Read(data []byte) (int, error) { return c.reader.Read(data) }
+
+// transportKey identifies a cached transport. Transports serve the requests that the proxy reads, not its tunnels.
+type transportKey struct {
+	scheme string
+	target target
+}
+
+// transportFor returns a transport that connects to the target alone, or to the user's proxy for it.
+func (p *Proxy) transportFor(ctx context.Context, scheme string, t target) (*http.Transport, error) {
+	key := transportKey{scheme, t}
+	if known, ok := p.transports.Load(key); ok {
+		return known.(*http.Transport), nil
+	}
+	upstream, err := p.upstreamFor(ctx, scheme, t)
+	if err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{TLSClientConfig: p.policy.TLS.Clone(), DisableCompression: true, MaxIdleConnsPerHost: 64}
+	if upstream != nil {
+		transport.Proxy = func(*http.Request) (*url.URL, error) { return upstream, nil }
+	} else {
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return p.dialDirectly(ctx, t) }
+	}
+	if login, ok := p.loginAt(t); ok && login.Unverified {
+		if transport.TLSClientConfig == nil {
+			transport.TLSClientConfig = new(tls.Config)
+		}
+		transport.TLSClientConfig.InsecureSkipVerify = true
+	}
+	context.AfterFunc(p.ctx, transport.CloseIdleConnections)
+	known, _ := p.transports.LoadOrStore(key, transport)
+	return known.(*http.Transport), nil
+}

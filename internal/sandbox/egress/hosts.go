@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// Host is a place that may be reached whatever its address.
+// Host is a host or a network that may be reached even if its address is not public.
 type Host struct {
 	// name may hold a *. It is empty where the host is a network.
 	name    string
@@ -92,7 +92,7 @@ func targetOf(address *url.URL) (target, error) {
 	return target{canonical(address.Hostname()), port}, err
 }
 
-// inURL leaves the scheme's usual port out, as the signature of a download's link may expect.
+// inURL formats the target without the scheme's default port, because a signed download link may depend on that.
 func (t target) inURL(scheme string) string {
 	return strings.TrimSuffix(t.String(), ":"+usualPorts[scheme])
 }
@@ -103,7 +103,7 @@ func HostOf(address *url.URL) (Host, error) {
 	return Host{name: t.name, port: t.port}, err
 }
 
-// names reports whether h is the target by its name.
+// names reports whether h matches the target's name and port.
 func (h Host) names(t target) bool {
 	if h.port != 0 && h.port != t.port {
 		return false
@@ -111,7 +111,7 @@ func (h Host) names(t target) bool {
 	if h.name == "localhost" && isLocalhost(t.name) {
 		return t.name == "localhost" || t.name == "127.0.0.1" || t.name == "::1"
 	}
-	// A * stands for names. With addresses it would match far more than it seems to.
+	// A * matches only names. On addresses it would match far more than it seems to.
 	if _, err := netip.ParseAddr(t.name); err == nil {
 		return h.name == t.name
 	}

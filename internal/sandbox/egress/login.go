@@ -40,7 +40,7 @@ func (p *Proxy) loginAt(t target) (Login, bool) {
 	return Login{}, false
 }
 
-// logIn puts the password in place of its stand-in: for its own registry alone, and only to read.
+// logIn replaces a stand-in with the real password, but only for the login's own registry, and only on requests that read.
 func (p *Proxy) logIn(request *http.Request, t target) {
 	if request.Method != http.MethodGet && request.Method != http.MethodHead && !isGitFetch(request) {
 		return
@@ -63,15 +63,16 @@ func basicAuth(user *url.Userinfo) string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password))
 }
 
-// standBetween answers a client in the registry's place, since a password cannot be added to a tunnel.
-func (p *Proxy) standBetween(client net.Conn, scheme string, t target) {
+// intercept answers a client in the registry's place, since a password cannot be added to a tunnel.
+func (p *Proxy) intercept(client net.Conn, scheme string, t target) {
 	if scheme == "https" {
 		client = tls.Server(client, p.authority.server)
 	}
 	serveHTTP(client, func(w http.ResponseWriter, r *http.Request) { p.forward(w, r, scheme, t) })
 }
 
-// authority vouches for the proxy as the registries of its logins. Its key is dropped once it has.
+// authority is a certificate authority that lets the proxy answer as the registries of its logins.
+// Its key is discarded after it has signed that one certificate.
 type authority struct {
 	certificate []byte
 	server      *tls.Config

@@ -28,7 +28,7 @@ import (
 )
 
 const (
-	// usualPort is the proxy's on the sandbox's loopback, unless a registry has it.
+	// usualPort is the proxy's port on the sandbox's loopback, unless a local registry uses it.
 	usualPort = 31287
 	// maxConnections keeps an install from using up this process's files.
 	maxConnections = 512
@@ -54,9 +54,9 @@ type Proxy struct {
 	local map[int]target
 	// authority is nil unless a login is for HTTPS.
 	authority *authority
-	// life ends with Close, and every connection with it.
-	life           context.Context
-	end            context.CancelFunc
+	// ctx ends with Close, and every connection with it.
+	ctx            context.Context
+	cancel         context.CancelFunc
 	chooseUpstream func(*url.URL) (*url.URL, error)
 	lookUp         func(ctx context.Context, network, name string) ([]netip.Addr, error)
 	ownNetworks    func() ([]netip.Prefix, error)
@@ -89,12 +89,12 @@ func New(policy Policy) (*Proxy, error) {
 	for p.local[p.port].port != 0 {
 		p.port++
 	}
-	p.life, p.end = context.WithCancel(context.Background())
+	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p, nil
 }
 
 // Close ends every connection.
-func (p *Proxy) Close() { p.end() }
+func (p *Proxy) Close() { p.cancel() }
 
 // Ports are those to open on the sandbox's loopback. The first is the proxy's own.
 func (p *Proxy) Ports() []int {
@@ -110,7 +110,7 @@ func (p *Proxy) Serve(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		context.AfterFunc(p.life, func() { conn.Close() })
+		context.AfterFunc(p.ctx, func() { conn.Close() })
 		if isLocal {
 			go p.tunnel(conn, server, func(error) {})
 		} else {
@@ -134,7 +134,7 @@ func (p *Proxy) answer(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	p.tunnel(bufferedConn{conn, buffered.Reader}, t, func(err error) {
-		_, _ = io.WriteString(conn, "HTTP/1.1 "+tunnelStatus(err)+"\r\n\r\n") // A client that has gone shows next.
+		_, _ = io.WriteString(conn, "HTTP/1.1 "+tunnelStatus(err)+"\r\n\r\n") // If the client is gone, the tunnel ends.
 	})
 }
 
@@ -155,18 +155,18 @@ func tunnelStatus(err error) string {
 func (p *Proxy) tunnel(client net.Conn, t target, opened func(error)) {
 	if login, ok := p.loginAt(t); ok {
 		opened(nil)
-		p.standBetween(client, login.Registry.Scheme, t)
+		p.intercept(client, login.Registry.Scheme, t)
 		return
 	}
 	defer client.Close()
-	server, err := p.dial(p.life, t)
+	server, err := p.dial(p.ctx, t)
 	p.note(t, err)
 	opened(err)
 	if err != nil {
 		return
 	}
 	defer server.Close()
-	defer context.AfterFunc(p.life, func() { server.Close() })()
+	defer context.AfterFunc(p.ctx, func() { server.Close() })()
 	go func() {
 		_, _ = io.Copy(server, client) // Either side's error is the end of the stream.
 		if half, ok := server.(*net.TCPConn); ok {
@@ -178,7 +178,7 @@ func (p *Proxy) tunnel(client net.Conn, t target, opened func(error)) {
 	_, _ = io.Copy(client, server)
 }
 
-// forward makes one request for the client. It follows no redirect, so each hop is judged.
+// forward makes one request for the client. It follows no redirect, so each hop is checked.
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, scheme string, t target) {
 	fail := func(w http.ResponseWriter, _ *http.Request, err error) {
 		p.note(t, err)

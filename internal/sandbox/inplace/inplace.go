@@ -1,8 +1,8 @@
 // Package inplace runs commands inside an image that fixmine has exported for
-// another harness, where that harness's container is the sandbox. It refuses to
+// another framework, where that framework's container is the sandbox. It refuses to
 // open anywhere else.
 //
-// Such a container may not mount or unshare, so directories are moved and copied into
+// Such a container cannot mount or unshare, so directories are moved and copied into
 // place, and commands run one at a time as a user who owns nothing else. They cannot
 // read the grader's files or write to its output. The network, and all limits but
 // time, are the container's.
@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -44,23 +45,25 @@ func (b *Box) SharesNetwork() {}
 func Check() error {
 	self, _ := os.Executable()
 	if _, err := os.Stat(Marker); err != nil || self != Program {
-		return errors.New("this command runs a project's code with no sandbox of its own, so it only works inside an image from `fixmine export`; use `fixmine grade` or `fixmine shell` here")
+		return errors.New("this command runs a project's code with no sandbox of its own, " +
+			"so it only works inside an image from `fixmine export`; use `fixmine grade` or `fixmine shell` here")
 	}
 	return nil
 }
 
-// Open ends whatever an agent has left running.
+// Open checks that it runs as root in an exported image, and kills whatever an agent has left running.
 func Open() (*Box, error) {
 	if err := Check(); err != nil {
 		return nil, err
-	} else if os.Geteuid() != 0 {
-		return nil, errors.New("setting up and grading need root in the container; have the harness run them as root")
+	}
+	if os.Geteuid() != 0 {
+		return nil, errors.New("setting up and grading need root in the container; have the framework run them as root")
 	}
 	syscall.Umask(0o022)
 	if err := errors.Join(addUser(), os.MkdirAll(Private, 0o700)); err != nil {
 		return nil, err
 	}
-	return &Box{}, endAll()
+	return &Box{}, killAll()
 }
 
 // Run implements [sandbox.Sandbox].
@@ -70,26 +73,28 @@ func (b *Box) Run(ctx context.Context, spec sandbox.Spec) (result sandbox.Result
 	var s stage
 	defer func() { err = errors.Join(err, s.undo(), sweep()) }()
 	if err := s.arrange(spec.Mounts); err != nil {
-		return result, fmt.Errorf("putting the folders in place: %w", err)
+		return result, fmt.Errorf("putting the directories in place: %w", err)
 	}
 	limited := ctx
-	cancel := context.CancelFunc(func() {})
 	if spec.Limits.Time > 0 {
+		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, spec.Limits.Time)
+		defer cancel()
 	}
-	defer cancel()
-	if result.ExitCode, err = run(limited, spec); ctx.Err() != nil {
+	result.ExitCode, err = run(limited, spec)
+	if ctx.Err() != nil {
 		return result, ctx.Err()
-	} else if limited.Err() != nil {
+	}
+	if limited.Err() != nil {
 		result.Exceeded = sandbox.TimeLimit
 	}
 	return result, err
 }
 
-// Command is a command of the user's, with a sandbox's variables and no others.
+// Command prepares a command that runs as [User], with a sandbox's variables and no others.
 func Command(ctx context.Context, argv, env []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...) // It looks the program up on the command's own PATH.
-	cmd.Env = append([]string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + sandbox.Home, "USER=" + User, "LANG=C.UTF-8", "TZ=UTC"}, env...)
+	cmd.Env = slices.Concat([]string{"PATH=/usr/local/bin:/usr/bin:/bin"}, sandbox.DefaultEnv(), env)
 	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if os.Geteuid() != userID {
@@ -98,7 +103,7 @@ func Command(ctx context.Context, argv, env []string) *exec.Cmd {
 	return cmd
 }
 
-func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
+func run(ctx context.Context, spec sandbox.Spec) (int, error) {
 	cmd := Command(ctx, spec.Argv, spec.Env)
 	cmd.Dir = filepath.Clean(cmp.Or(spec.Dir, sandbox.Home))
 	cmd.Stdin = spec.Stdin
@@ -116,7 +121,7 @@ func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
 		}
 		defer into.Close()
 		pipes[w] = into
-		_ = into.Chown(userID, userID) // Only the reopening of /dev/stdout needs that.
+		_ = into.Chown(userID, userID) // This lets the command reopen /dev/stdout.
 		copying.Go(func() {
 			defer from.Close()
 			_, _ = io.Copy(cmp.Or(w, io.Discard), from)
@@ -124,11 +129,12 @@ func run(ctx context.Context, spec sandbox.Spec) (code int, err error) {
 	}
 	cmd.Stdout = pipes[spec.Stdout]
 	cmd.Stderr = pipes[spec.Stderr]
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		return 0, err
 	}
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal()), endAll()
+		return 128 + int(status.Signal()), killAll()
 	}
-	return cmd.ProcessState.ExitCode(), endAll()
+	return cmd.ProcessState.ExitCode(), killAll()
 }

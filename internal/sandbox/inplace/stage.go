@@ -19,11 +19,12 @@ import (
 type stage struct {
 	// moved are the mounts whose source is at its target for now.
 	moved []sandbox.Mount
-	steps []func() error
+	// undos reverse the changes, and run last to first.
+	undos []func() error
 }
 
 func (s *stage) arrange(mounts []sandbox.Mount) error {
-	if err := errors.Join(s.clear(sandbox.Home), os.Mkdir(sandbox.Home, 0o755), hand(sandbox.Home, true)); err != nil {
+	if err := errors.Join(s.clear(sandbox.Home), os.Mkdir(sandbox.Home, 0o755), setOwner(sandbox.Home, true)); err != nil {
 		return err
 	}
 	for _, m := range mounts {
@@ -46,27 +47,29 @@ func (s *stage) mount(m sandbox.Mount) error {
 	blank := isBlank(m)
 	if blank && !exists(m.Target) {
 		return nil
-	} else if blank && ofSystem(m.Target) {
-		return empty(m.Target) // No command is ever to see it.
-	} else if err := s.clear(m.Target); err != nil {
+	}
+	if blank && isSystemPath(m.Target) {
+		return empty(m.Target) // This is not undone, because no command may ever see the contents.
+	}
+	if err := s.clear(m.Target); err != nil {
 		return err
 	}
 	switch {
 	case blank:
 		return os.Mkdir(m.Target, 0o755)
 	case m.Access == sandbox.Scratch:
-		return errors.Join(cp("-a", m.Source, m.Target), hand(m.Target, true))
+		return errors.Join(cp("-a", m.Source, m.Target), setOwner(m.Target, true))
 	case m.Access == sandbox.ReadOnly && inside(m.Source, Dir):
 		return os.Symlink(m.Source, m.Target)
 	case m.Access == sandbox.ReadOnly && !inside(m.Source, Private):
-		return errors.Join(cp("-al", m.Source, m.Target), hand(m.Target, false))
+		return errors.Join(cp("-al", m.Source, m.Target), setOwner(m.Target, false))
 	}
 	if err := move(m.Source, m.Target); err != nil {
 		return err
 	}
 	s.moved = append(s.moved, m)
-	s.steps = append(s.steps, func() error { return move(m.Target, m.Source) })
-	return hand(m.Target, m.Access == sandbox.Writable)
+	s.undos = append(s.undos, func() error { return move(m.Target, m.Source) })
+	return setOwner(m.Target, m.Access == sandbox.Writable)
 }
 
 // clear makes room at target until the run ends.
@@ -75,11 +78,12 @@ func (s *stage) clear(target string) error {
 	if !exists(parent) {
 		if err := errors.Join(s.clear(parent), os.Mkdir(parent, 0o755)); err != nil {
 			return err
-		} else if inside(parent, sandbox.Home) {
-			_ = hand(parent, true) // Else it only takes no writes.
+		}
+		if inside(parent, sandbox.Home) {
+			_ = setOwner(parent, true) // At worst, the command cannot write to it.
 		}
 	}
-	if err := direct(parent); err != nil {
+	if err := checkNoLinks(parent); err != nil {
 		return err
 	}
 	aside := filepath.Join(Private, "aside-"+rand.Text())
@@ -88,12 +92,14 @@ func (s *stage) clear(target string) error {
 			return err
 		}
 	}
-	s.steps = append(s.steps, func() error {
+	s.undos = append(s.undos, func() error {
 		if !exists(parent) { // The command has removed it.
 			return os.RemoveAll(aside)
-		} else if err := direct(parent); err != nil {
+		}
+		if err := checkNoLinks(parent); err != nil {
 			return err
-		} else if err := os.RemoveAll(target); err != nil || !exists(aside) {
+		}
+		if err := os.RemoveAll(target); err != nil || !exists(aside) {
 			return err
 		}
 		return move(aside, target)
@@ -101,32 +107,35 @@ func (s *stage) clear(target string) error {
 	return nil
 }
 
-func (s *stage) undo() (err error) {
-	for _, step := range slices.Backward(s.steps) {
+func (s *stage) undo() error {
+	var err error
+	for _, step := range slices.Backward(s.undos) {
 		err = errors.Join(err, step())
 	}
 	return err
 }
 
-// direct keeps a link of the project's from leading root to another place.
-func direct(dir string) error {
+// checkNoLinks keeps a symbolic link that the project made from redirecting what root does.
+func checkNoLinks(dir string) error {
 	if resolved, err := filepath.EvalSymlinks(dir); err != nil || resolved != dir {
 		return fmt.Errorf("%s lies behind a link", dir)
 	}
 	return nil
 }
 
-// isBlank reports whether the mount is there to hide its target, or is an empty directory at the top.
+// isBlank reports whether a mount only hides its target: it is empty and read-only.
+// An empty mount directly below / is an ordinary one.
 func isBlank(m sandbox.Mount) bool {
 	entries, err := os.ReadDir(m.Source)
 	return m.Access == sandbox.ReadOnly && err == nil && len(entries) == 0 && filepath.Dir(m.Target) != "/"
 }
 
-// move copies a directory of a lower layer, which cannot be renamed.
+// move renames, or copies and removes what is in a lower layer of the image, which cannot be renamed.
 func move(from, to string) error {
 	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
 		return err
-	} else if err := cp("-a", from, to); err != nil {
+	}
+	if err := cp("-a", from, to); err != nil {
 		return err
 	}
 	return os.RemoveAll(from)

@@ -28,7 +28,8 @@ func addUser() error {
 		text, _ := os.ReadFile(name) // A bare image has none.
 		if strings.Contains(string(text), entry) {
 			continue
-		} else if strings.Contains("\n"+string(text), "\n"+User+":") {
+		}
+		if strings.Contains("\n"+string(text), "\n"+User+":") {
 			return fmt.Errorf("%s of the base image has a %q already; use an image without one", name, User)
 		}
 		if err := os.WriteFile(name, append(text, entry...), 0o644); err != nil {
@@ -38,17 +39,18 @@ func addUser() error {
 	return nil
 }
 
-// endAll ends every process of the user's. The kernel lets none fork its way past that signal.
-func endAll() error {
+// killAll kills every process of [User]. The kernel lets no process escape kill -1 by forking.
+func killAll() error {
 	err := Command(context.Background(), []string{"/bin/sh", "-c", "kill -9 -1"}, nil).Run()
-	if _, ran := errors.AsType[*exec.ExitError](err); ran { // There was none.
+	if _, ran := errors.AsType[*exec.ExitError](err); ran { // There was no process to kill.
 		return nil
 	}
 	return err
 }
 
 // sweep removes what the user has left in the directories that all may write to.
-func sweep() (err error) {
+func sweep() error {
+	var err error
 	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -62,10 +64,13 @@ func sweep() (err error) {
 
 func ownerOf(info fs.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
 
-// hand gives a tree to the user, or else to root with everyone allowed to read it.
-// It leaves alone what is right already, since a change copies a file into the top layer.
-func hand(tree string, toUser bool) error {
-	owner := map[bool]int{true: userID}[toUser]
+// setOwner gives a tree to [User], or else to root with everyone allowed to read it.
+// It skips what is right already, since a change copies a file into the image's top layer.
+func setOwner(tree string, toUser bool) error {
+	owner := 0
+	if toUser {
+		owner = userID
+	}
 	return filepath.WalkDir(tree, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -78,7 +83,11 @@ func hand(tree string, toUser bool) error {
 			return err
 		}
 		mode := info.Mode().Perm()
-		if wanted := mode&^0o022 | 0o444 | mode&0o100>>3 | mode&0o100>>6; wanted != mode {
+		wanted := mode&^0o022 | 0o444
+		if mode&0o100 != 0 {
+			wanted |= 0o111
+		}
+		if wanted != mode {
 			return os.Chmod(name, wanted)
 		}
 		return nil

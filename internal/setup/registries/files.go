@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,9 +15,11 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tdewolff/parse/v2"
+	xmllex "github.com/tdewolff/parse/v2/xml"
 )
 
-// maxSettings is the size past which a file is a program or a package, and no one's settings.
+// maxSettings is the size above which a file is taken for a program or a package, and not for settings.
 const maxSettings = 1 << 20
 
 // file returns what the sandbox is shown in place of a path: the path itself, a changed copy, or "" for nothing.
@@ -41,7 +44,7 @@ func (r *reader) file(path string, passwords Passwords) (string, error) {
 		r.takeCertificates(data)
 		return path, nil
 	}
-	if bytes.ContainsRune(data, 0) { // It is no text, but a store of keys or the like.
+	if bytes.ContainsRune(data, 0) { // A binary file, such as a key store.
 		return path, nil
 	}
 	text, err := r.settingsText(path, string(data), passwords)
@@ -68,25 +71,12 @@ func (r *reader) write(data []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := file.Close(); err != nil {
-		return "", err
-	}
-	if err := os.WriteFile(file.Name(), data, 0o600); err != nil {
-		return "", err
-	}
-	return file.Name(), os.Chmod(file.Name(), 0o644)
+	_, err = file.Write(data)
+	return file.Name(), errors.Join(err, file.Chmod(0o644), file.Close())
 }
 
-var (
-	comment    = regexp.MustCompile(`(?m)^[ \t]*[#;].*$`)
-	xmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	// setting matches a line of pip's, npm's, Yarn's or git's settings.
-	setting = regexp.MustCompile(`(?m)^[ \t]*([\w./:@-]*?)(?:[ \t]*=[ \t]*|:?[ \t]+)["']?([^\r\n"']*)["']?[ \t\r]*$`)
-	// loginHost matches the hosts that a .netrc or an .npmrc has a login for.
-	loginHost = regexp.MustCompile(`(?m)(?:\bmachine\s+|^[ \t]*"?//)([\w.-]+(?::\d+)?)`)
-)
-
-// settingsText takes the proxy out of a file, since an installer cannot reach that from the sandbox.
+// settingsText records the hosts and the proxy that a settings file names, and returns the text for
+// the sandbox. That text lacks the user's proxy, which an installer cannot reach from there.
 func (r *reader) settingsText(path, text string, passwords Passwords) (string, error) {
 	var table map[string]any
 	if filepath.Ext(path) == ".toml" && toml.Unmarshal([]byte(text), &table) == nil {
@@ -100,29 +90,95 @@ func (r *reader) settingsText(path, text string, passwords Passwords) (string, e
 	}
 	r.composerHosts(text)
 	if strings.Contains(text, "<settings") {
-		return r.addresses(r.takeMavenProxies(xmlComment.ReplaceAllString(text, "")), passwords), nil
+		return r.addresses(r.takeMavenProxies(withoutXMLComments(text)), passwords), nil
 	}
-	text = r.takeJavaProxy(text, javaProxyProperty)
-	text = setting.ReplaceAllStringFunc(text, func(line string) string {
-		match := setting.FindStringSubmatch(line)
-		if role := keyRole(match[1]); role != "" {
-			r.setProxy(role, strings.TrimSpace(match[2]))
-			return ""
-		}
-		return line
-	})
-	inForce := comment.ReplaceAllString(text, "")
-	for _, match := range loginHost.FindAllStringSubmatch(inForce, -1) {
-		r.allowWeb(match[1])
-	}
-	inForce = r.addresses(inForce, passwords)
-	if passwords == Given { // The file may be a bare token, which must stay as it is.
-		return text, nil
-	}
-	return inForce, nil
+	return r.takeLines(text, passwords), nil
 }
 
-// takeTable treats the settings of Cargo and uv as [reader.variable] does.
+// takeLines reads the formats that have a setting on each line: those of pip, npm, Yarn, git and Gradle, and netrc.
+// The user may name a file of any kind, even a bare token, so lines are removed but never reformatted.
+func (r *reader) takeLines(text string, passwords Passwords) string {
+	lines := strings.Split(text, "\n")
+	r.takeGradleProxy(lines)
+	inForce := make([]string, len(lines))
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") {
+			continue
+		}
+		if key, value, ok := cutSetting(line); ok && keyRole(key) != "" {
+			r.setProxy(keyRole(key), value)
+			lines[i] = ""
+		}
+		if login, ok := strings.CutPrefix(strings.TrimPrefix(line, `"`), "//"); ok { // npm's //HOST/:_authToken=…
+			r.allowWeb(leadingHost.FindString(login))
+		}
+		inForce[i] = lines[i]
+	}
+	text = strings.Join(inForce, "\n")
+	words := strings.Fields(text)
+	for i := 1; i < len(words); i++ {
+		if words[i-1] == "machine" { // netrc's machine HOST
+			r.allowWeb(leadingHost.FindString(words[i]))
+		}
+	}
+	text = r.addresses(text, passwords)
+	if passwords == Given { // A bare token may look like a comment, and must stay as it is.
+		return strings.Join(lines, "\n")
+	}
+	return text
+}
+
+// leadingHost matches no wildcard, which would allow more than the one host.
+var leadingHost = regexp.MustCompile(`^[\w.-]+(:\d+)?`)
+
+// cutSetting splits `key = value`, `key: value` or `key value`. The value may be in quotes, but has none inside.
+func cutSetting(line string) (key, value string, ok bool) {
+	end := strings.IndexAny(line, "= \t")
+	if end < 0 {
+		return "", "", false
+	}
+	value = strings.TrimPrefix(strings.TrimSpace(line[end:]), "=")
+	value = strings.Trim(value, "\"' \t")
+	return strings.TrimSuffix(line[:end], ":"), value, !strings.ContainsAny(value, `"'`)
+}
+
+// takeGradleProxy records and blanks the lines of gradle.properties that set a JVM's proxy options.
+func (r *reader) takeGradleProxy(lines []string) {
+	var options []string
+	for i, line := range lines {
+		property, ok := strings.CutPrefix(strings.TrimSpace(line), "systemProp.")
+		end := strings.IndexAny(property, "=:")
+		if !ok || end < 0 {
+			continue
+		}
+		option := "-D" + strings.TrimSpace(property[:end]) + "=" + strings.TrimSpace(property[end+1:])
+		if match := javaProxyOption.FindStringIndex(option); match != nil && match[0] == 0 {
+			options = append(options, option)
+			lines[i] = ""
+		}
+	}
+	r.takeJavaProxy(strings.Join(options, " "))
+}
+
+// withoutXMLComments uses a lexer, which unlike encoding/xml accepts any encoding and any malformed document.
+func withoutXMLComments(text string) string {
+	input := parse.NewInputString(text)
+	lexer := xmllex.NewLexer(input)
+	var kept strings.Builder
+	for {
+		start := input.Offset()
+		token, _ := lexer.Next()
+		if token == xmllex.ErrorToken {
+			return kept.String() + text[start:]
+		}
+		if token != xmllex.CommentToken {
+			kept.WriteString(text[start:input.Offset()])
+		}
+	}
+}
+
+// takeTable does for the TOML settings of Cargo and uv what [reader.variable] does for a variable.
 func (r *reader) takeTable(table map[string]any, passwords Passwords) {
 	for key, value := range table {
 		_, isTable := value.(map[string]any)
@@ -200,7 +256,7 @@ func (r *reader) takeMavenProxies(text string) string {
 	}
 }
 
-// composerHosts allows those that Composer's auth.json has a login for.
+// composerHosts allows the hosts that Composer's auth.json has a login for.
 func (r *reader) composerHosts(text string) {
 	var kinds map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(text), &kinds) // Other files have no such hosts.

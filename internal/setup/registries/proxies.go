@@ -11,17 +11,17 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
-// What a setting can say about a proxy.
+// The roles that a proxy setting can have.
 const (
 	forHTTP  = "http"
 	forHTTPS = "https"
-	// forAll gives way to those two, and forTool, an installer's own setting, does not.
+	// Those two override forAll. forTool, an installer's own setting, overrides all three.
 	forAll     = "all"
 	forTool    = "tool"
 	exceptions = "exceptions"
 )
 
-// proxyRoles is by a setting's name in lower case, without separators.
+// proxyRoles maps a setting's name, in lower case and without separators, to its role.
 var proxyRoles = map[string]string{
 	"httpproxy": forHTTP, "httpsproxy": forHTTPS, "allproxy": forAll, "noproxy": exceptions,
 	"pipproxy": forTool, "cargohttpproxy": forTool,
@@ -60,8 +60,8 @@ func (r *reader) upstream() httpproxy.Config {
 	}
 }
 
-// proxyVariables lead every installer but Java's to the proxy. Those of single
-// installers win over the settings in a project's tree.
+// proxyVariables point every installer but Java's at the proxy. The installers' own variables
+// are set too, because they override the settings in a project's tree.
 func proxyVariables(port int) []string {
 	var env []string
 	for _, name := range []string{
@@ -80,12 +80,8 @@ func proxyVariables(port int) []string {
 // javaVariables hold options for a JVM.
 var javaVariables = []string{"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "JAVA_OPTS", "MAVEN_OPTS", "GRADLE_OPTS"}
 
-const javaProxyKey = `(https?\.(?:proxy(?:Host|Port|User|Password)|nonProxyHosts))`
-
-var (
-	javaProxyOption   = regexp.MustCompile(`-D` + javaProxyKey + `=(\S*)`)
-	javaProxyProperty = regexp.MustCompile(`(?m)^[ \t]*systemProp\.` + javaProxyKey + `[ \t]*[=:][ \t]*(\S*)`)
-)
+// javaProxyOption finds the proxy's properties among a JVM's options.
+var javaProxyOption = regexp.MustCompile(`-D(https?\.(?:proxy(?:Host|Port|User|Password)|nonProxyHosts))=(\S*)`)
 
 // javaProxyOptions serve Gradle and Maven. From 3.9, Maven reads them only if it is told to.
 func javaProxyOptions(port int) string {
@@ -93,10 +89,10 @@ func javaProxyOptions(port int) string {
 		"-Daether.connector.http.useSystemProperties=true -Daether.transport.apache.useSystemProperties=true", port)
 }
 
-// takeJavaProxy returns the text without the proxy's properties, which pattern matches.
-func (r *reader) takeJavaProxy(text string, pattern *regexp.Regexp) string {
+// takeJavaProxy records the proxy that a JVM's options name, and returns the other options.
+func (r *reader) takeJavaProxy(options string) string {
 	properties := map[string]string{}
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range javaProxyOption.FindAllStringSubmatch(options, -1) {
 		properties[match[1]] = strings.Trim(match[2], `"'`)
 	}
 	for _, scheme := range []string{forHTTP, forHTTPS} {
@@ -108,7 +104,7 @@ func (r *reader) takeJavaProxy(text string, pattern *regexp.Regexp) string {
 			NonProxyHosts: properties[scheme+".nonProxyHosts"],
 		})
 	}
-	return pattern.ReplaceAllString(text, "")
+	return javaProxyOption.ReplaceAllString(options, "")
 }
 
 // javaProxy has the names of Maven's settings.
@@ -124,8 +120,8 @@ type javaProxy struct {
 func (r *reader) setJavaProxy(role string, proxy javaProxy) {
 	r.setProxy(exceptions, strings.ReplaceAll(proxy.NonProxyHosts, "|", ","))
 	address := url.URL{Scheme: "http", Host: net.JoinHostPort(proxy.Host, cmp.Or(proxy.Port, "80"))}
-	// The toolchain repeats the user's variable in these options, but without its password.
-	if proxy.Host == "" || strings.Contains(r.proxies[role], address.Host) && proxy.Username == "" {
+	// Java's settings repeat the user's proxy variable without its password, which must not be lost.
+	if proxy.Host == "" || (strings.Contains(r.proxies[role], address.Host) && proxy.Username == "") {
 		return
 	}
 	if proxy.Username != "" {

@@ -14,7 +14,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/egress"
 )
 
-// reader goes through the settings once, noting what the proxy needs and making what the sandbox gets.
+// reader goes through the settings once. It collects what the proxy needs, and builds what the sandbox gets.
 type reader struct {
 	dir      string
 	access   language.Access
@@ -89,14 +89,14 @@ func (r *reader) take(access language.Access, passwords Passwords) error {
 	return nil
 }
 
-// variable returns the value that the sandbox gets, if it gets one.
-func (r *reader) variable(name, value string, passwords Passwords) (_ string, keep bool) {
+// variable returns the value that the sandbox gets for a variable, and false if it gets none.
+func (r *reader) variable(name, value string, passwords Passwords) (string, bool) {
 	if role := proxyRole(name); role != "" {
 		r.setProxy(role, value)
 		return "", false
 	}
 	if slices.Contains(javaVariables, name) {
-		value = r.takeJavaProxy(value, javaProxyOption)
+		value = r.takeJavaProxy(value)
 	}
 	if passwords == Withheld && secretName.MatchString(name) {
 		r.withheld = true
@@ -137,7 +137,7 @@ func (r *reader) bareHosts(name, value string) {
 	case "GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GOINSECURE":
 		for _, word := range words {
 			host, _, _ := strings.Cut(word, "/")
-			host, _, _ = strings.Cut(host, "+") // A database's key follows its name.
+			host, _, _ = strings.Cut(host, "+") // GOSUMDB has the form NAME+KEY.
 			// This leaves out "direct", "off", and a "*" that would allow everything.
 			if strings.Contains(strings.Trim(host, "*."), ".") {
 				r.allowWeb(host)
@@ -159,13 +159,13 @@ func (r *reader) bareHosts(name, value string) {
 	}
 }
 
-// allowWeb allows a host at its port, or else at those of HTTP and HTTPS. It passes over what is no host.
+// allowWeb allows a host at its port, or else at those of HTTP and HTTPS. It ignores an invalid name.
 func (r *reader) allowWeb(name string) {
 	names := []string{name + ":443", name + ":80"}
 	if _, _, err := net.SplitHostPort(name); err == nil {
 		names = []string{name}
 	} else if name == "localhost" || strings.HasPrefix(name, "127.") {
-		return // Its URL says which of this machine's ports is meant.
+		return // A port of this machine is allowed only where it is named, as in a URL.
 	}
 	for _, name := range names {
 		if host, err := egress.ParseHost(name); err == nil {
@@ -174,10 +174,12 @@ func (r *reader) allowWeb(name string) {
 	}
 }
 
-// address matches a URL as far as its port. Installers take more in a password than [url.Parse] does.
+// address finds URLs in free text, up to the port. [url.Parse] cannot split them, because
+// installers accept characters in a password that it refuses.
 var address = regexp.MustCompile(`(?i)\b(https?|ssh|git)://(?:([^/\s"<>]*)@)?((?:\[[0-9a-f:.]+\]|[\w.-]+)(?::\d+)?)`)
 
-// addresses allows the host of each URL in text, and returns the text with the passwords that are due.
+// addresses allows the host of each URL in text. It returns the text with each password
+// kept, removed or replaced by a stand-in, as passwords says.
 func (r *reader) addresses(text string, passwords Passwords) string {
 	return address.ReplaceAllStringFunc(text, func(whole string) string {
 		match := address.FindStringSubmatch(whole)
@@ -197,7 +199,7 @@ func (r *reader) addresses(text string, passwords Passwords) string {
 	})
 }
 
-// keepLogin returns the stand-in, which is the same wherever one login is written.
+// keepLogin gives a login to the proxy and returns its stand-in, which is the same wherever that login appears.
 func (r *reader) keepLogin(registry url.URL, written string) *url.Userinfo {
 	user, password, _ := strings.Cut(written, ":")
 	registry.User = url.UserPassword(Unescape(user), Unescape(password))

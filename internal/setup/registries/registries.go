@@ -1,16 +1,17 @@
-// Package registries turns the user's registry and proxy settings into what one
-// install command is given: the hosts that its proxy allows, and copies of the
-// settings that lead to that proxy and hold only the passwords that it is due.
+// Package registries turns the user's registry and proxy settings into what one install command
+// is given: the hosts that its proxy allows, and copies of the settings. The copies point to that
+// proxy, and hold only the passwords that the command may have.
 //
-// All that it reads must be the user's. Nothing of a dataset's or of a mined
-// tree's may be passed to it.
+// Everything that it reads must come from the user, never from a dataset or a mined tree.
 package registries
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,11 +22,11 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox/egress"
 )
 
-// Passwords says what becomes of those in the settings that a toolchain has found.
+// Passwords says what happens to the passwords in the settings that a language has found.
 type Passwords int
 
 const (
-	// Withheld is for a stranger's commands, which do not get the named settings either.
+	// Withheld is for commands from someone else's dataset. They do not get the named settings either.
 	Withheld Passwords = iota
 	// OnHost is for fixmine's own commands, which run a project's build files.
 	// The proxy adds each password to its registry's downloads.
@@ -34,9 +35,9 @@ const (
 	Given
 )
 
-// Settings are the user's.
+// Settings are the user's registry and proxy settings.
 type Settings struct {
-	// Found is what a toolchain has found, and Named what `install_env` and `install_files` name.
+	// Found is what a language has found, and Named what `install_env` and `install_files` name.
 	Found, Named language.Access
 	// Env is the `env` of the user's own config.
 	Env map[string]string
@@ -45,7 +46,7 @@ type Settings struct {
 	Passwords Passwords
 }
 
-// Install is the way out for one command. The caller closes it.
+// Install is the network access of one install command. The caller closes it.
 type Install struct {
 	// Access takes the place of the settings.
 	Access language.Access
@@ -78,7 +79,7 @@ func Open(settings Settings, dir string) (*Install, error) {
 // Close ends the command's connections.
 func (i *Install) Close() { i.proxy.Close() }
 
-// Connect leads a command to the proxy, whatever its variables have said so far.
+// Connect points a command at the proxy, overriding any proxy variables that it has.
 func (i *Install) Connect(spec *sandbox.Spec) {
 	ports := i.proxy.Ports()
 	spec.Listener = &sandbox.Listener{Port: ports[0], MorePorts: ports[1:], Serve: i.proxy.Serve}
@@ -107,8 +108,8 @@ func (i *Install) Problems() []string { return i.proxy.Problems() }
 
 var loopbackAddress = regexp.MustCompile(`\b(localhost|127\.0\.0\.1)(?::| port |', port=)(\d+)`)
 
-// Hint explains a failed command's output where that names a closed port of the
-// loopback, for which no program asks the proxy. It is empty for other output.
+// Hint explains a failed command's output if it names a loopback port that is closed in the sandbox.
+// Programs do not ask the proxy for those, so [Install.Problems] misses them. Otherwise it is empty.
 func (i *Install) Hint(output string) string {
 	for _, match := range loopbackAddress.FindAllStringSubmatch(output, -1) {
 		if port, _ := strconv.Atoi(match[2]); !slices.Contains(i.proxy.Ports(), port) {
@@ -119,8 +120,8 @@ func (i *Install) Hint(output string) string {
 	return ""
 }
 
-// usualRegistries are the toolchains' defaults, and the hosts that they send
-// downloads to. A company's name server may lead these names to its own mirror.
+// usualRegistries are the installers' default registries, and the hosts that those redirect downloads to.
+// They are allowed by name, because a company's DNS may point them to a private mirror.
 var usualRegistries = []string{
 	"proxy.golang.org", "sum.golang.org", "go.dev", "golang.org", "dl.google.com", "storage.googleapis.com",
 	"pypi.org", "pypi.python.org", "files.pythonhosted.org",
@@ -137,4 +138,54 @@ var usualRegistries = []string{
 // standIn is what the sandbox has in place of a login.
 func standIn(number int) *url.Userinfo {
 	return url.UserPassword("fixmine", fmt.Sprint("kept-outside-", number))
+}
+
+const (
+	bundlePath  = "/run/fixmine/certificates.pem"
+	connectPath = "/run/fixmine/connect.sh"
+)
+
+// connectScript leads ssh through the proxy, for dependencies that git fetches with a key.
+//
+//go:embed connect.sh
+var connectScript []byte
+
+// systemBundles are the places of the usual certificates.
+var systemBundles = []string{
+	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
+}
+
+var bundleVariables = []string{
+	"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
+	"NODE_EXTRA_CA_CERTS", "npm_config_cafile",
+}
+
+// addFiles shows the files that installers need in order to use the proxy.
+func (i *Install) addFiles(r *reader) error {
+	if err := i.show(r, connectPath, connectScript); err != nil {
+		return err
+	}
+	certificate := i.proxy.Certificate()
+	if certificate == nil {
+		return nil
+	}
+	for _, name := range bundleVariables {
+		i.fixed = append(i.fixed, name+"="+bundlePath)
+	}
+	return i.show(r, bundlePath, slices.Concat(certificate, r.authorities, systemBundle()))
+}
+
+func (i *Install) show(r *reader, target string, data []byte) error {
+	source, err := r.write(data)
+	i.Access.Mounts = append(i.Access.Mounts, sandbox.Mount{Source: source, Target: target})
+	return err
+}
+
+func systemBundle() []byte {
+	for _, path := range systemBundles {
+		if data, err := os.ReadFile(path); err == nil {
+			return data
+		}
+	}
+	return nil
 }

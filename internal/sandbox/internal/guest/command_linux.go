@@ -24,10 +24,10 @@ type command struct {
 	attr syscall.ProcAttr
 }
 
-// newCommand also takes on the command's directory and PATH, in which its name is looked up.
+// newCommand also switches this process to the command's directory and PATH, where its name is looked up.
 func newCommand(plan *Plan) (*command, error) {
 	if err := unix.Chdir(plan.Dir); err != nil {
-		return nil, fmt.Errorf("entering the working folder %s: %w", plan.Dir, err)
+		return nil, fmt.Errorf("entering the working directory %s: %w", plan.Dir, err)
 	}
 	for _, pair := range plan.Env {
 		if value, ok := strings.CutPrefix(pair, "PATH="); ok {

@@ -33,12 +33,12 @@ func configure(plan *Plan) error {
 	if err := closeOnExec(); err != nil {
 		return err
 	}
-	// This shuts the command out of ptrace and of this process's files in /proc.
+	// This keeps the command from tracing this process, and from reading its files in /proc.
 	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
 }
 
-// setBackstops has the kernel bound what can happen between two looks of the
-// caller's watcher. Each may be refused, mostly because a tighter bound holds.
+// setBackstops makes the kernel bound what can happen between two checks of the caller's watcher.
+// The kernel may refuse any of these, usually because a tighter bound applies already.
 func setBackstops(plan *Plan) {
 	_ = setProc("self/oom_score_adj", 1000)
 	// A limit of 1, unlike 0, also keeps dumps from the host's crash collector.
@@ -74,8 +74,7 @@ func raiseLoopback() error {
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }
 
-// closeOnExec keeps from the command the control socket, and whatever the
-// caller itself inherited.
+// closeOnExec keeps the command from inheriting the control socket, or any descriptor that the caller inherited.
 func closeOnExec() error {
 	entries, err := os.ReadDir(procDir + "/self/fd")
 	for _, entry := range entries {
@@ -84,4 +83,20 @@ func closeOnExec() error {
 		}
 	}
 	return err
+}
+
+// listen opens a port on the sandbox's loopback. The socket stays in that network
+// wherever its descriptor goes, so the caller can accept on it from outside.
+func listen(port int) (int, error) {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err == nil {
+		err = unix.Bind(fd, &unix.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}})
+	}
+	if err == nil {
+		err = unix.Listen(fd, unix.SOMAXCONN)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("listening on port %d: %w", port, err)
+	}
+	return fd, nil
 }

@@ -23,7 +23,7 @@ func onOwnThread(f func() error) error {
 
 // confine takes every privilege from this thread, and so from what it starts.
 func confine() error {
-	// This fails where keyrings are absent or over quota. The filter below
+	// This fails where keyrings are absent or over quota. The seccomp filter
 	// denies their use either way.
 	_, _ = unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
 

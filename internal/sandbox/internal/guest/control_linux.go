@@ -24,8 +24,8 @@ const (
 	tagFailed = 'F' // the reason follows, up to the end of the stream
 )
 
-// ErrGone means that the guest ended without an answer.
-var ErrGone = errors.New("its first process ended unexpectedly")
+// errGone means that the guest ended without an answer.
+var errGone = errors.New("its first process ended unexpectedly")
 
 // Control is the caller's end of the socket.
 type Control struct{ socket *os.File }
@@ -64,12 +64,13 @@ func (c Control) Close() { c.socket.Close() }
 // Start sends the plan and waits until the sandbox is built.
 func (c Control) Start(plan Plan) (Handles, error) {
 	if err := gob.NewEncoder(c.socket).Encode(plan); err != nil {
-		return Handles{}, fmt.Errorf("%w: %w", ErrGone, err)
+		return Handles{}, fmt.Errorf("%w: %w", errGone, err)
 	}
 	fds, err := c.receive()
 	if err != nil {
 		return Handles{}, err
 	}
+	// The descriptors come in this order. The kernel drops those that this process has no room for.
 	handles := Handles{Listeners: make([]*os.File, len(plan.Ports))}
 	wanted := []**os.File{&handles.Proc, &handles.Store}
 	for i := range handles.Listeners {
@@ -95,7 +96,7 @@ func (c Control) Wait() (int, error) {
 	}
 	var code [1]byte
 	if _, err := io.ReadFull(c.socket, code[:]); err != nil {
-		return 0, ErrGone
+		return 0, errGone
 	}
 	return int(code[0]), nil
 }
@@ -110,7 +111,7 @@ func (c Control) receive() ([]int, error) {
 		case errors.Is(err, unix.EINTR):
 			continue
 		case err != nil || n == 0:
-			return nil, ErrGone
+			return nil, errGone
 		case tag[0] == tagFailed:
 			reason, _ := io.ReadAll(c.socket)
 			return nil, errors.New(string(reason))

@@ -17,21 +17,21 @@ func init() {
 	}
 	control := os.NewFile(controlFD, "control")
 	code, err := serve(control)
-	// An answer can fail only if the caller is dead, which ends this process too.
+	// These writes fail only if the caller is dead, which ends this process too.
 	if err != nil {
 		_, _ = control.Write(append([]byte{tagFailed}, err.Error()...))
 		syscall.Exit(1)
 	}
 	_, _ = control.Write([]byte{tagExit, byte(code)})
-	// The caller takes a last look at the limits and then kills this process.
+	// The caller checks the limits one last time and then kills this process.
 	select {}
 }
 
 // serve builds the sandbox, runs the command and returns its exit code.
 func serve(control *os.File) (int, error) {
-	// The kernel spares process 1 only the signals that it has no handler for,
-	// and Go's default handlers would let `kill 1` end the run. Ignoring them
-	// instead would pass on to the command.
+	// The kernel protects process 1 only from signals that it has no handler for. Go installs
+	// handlers, whose default action would let `kill 1` end the run. So all signals are caught
+	// and dropped. Ignoring them would not do, because the command would inherit that.
 	signal.Notify(make(chan os.Signal, 1))
 
 	var plan Plan

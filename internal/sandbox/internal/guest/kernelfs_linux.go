@@ -7,14 +7,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// hostOnlyProc names the files of /proc that all may read, but that tell of the
-// caller's keys or of secrets passed at boot.
+// hostOnlyProc names the world-readable files of /proc that reveal the caller's keys, or secrets passed at boot.
 var hostOnlyProc = []string{"keys", "key-users", "cmdline", "bootconfig"}
 
-// addProc shows /proc read-only as a whole: the host's root needs no capability
-// to change the kernel's settings through it, nor the modes of its files.
+// addProc mounts all of /proc read-only, because the host's root needs no capability to change
+// kernel settings through it, or the modes of its files. Private files are covered with /dev/null.
 func (t *tree) addProc() error {
-	if err := t.show(procDir, "/proc", inert|unix.MS_RDONLY); err != nil {
+	if err := t.show(procDir, "/proc", noSuidOrDev|unix.MS_RDONLY); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(procDir)

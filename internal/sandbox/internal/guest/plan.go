@@ -6,8 +6,8 @@
 // function takes that process over before main. Importing the package is thus
 // all that a program has to do.
 //
-// The guest holds no policy on time, memory or processes beyond the kernel's
-// backstops. The caller enforces those, out of the command's reach.
+// The guest sets only the kernel's own caps on memory and processes. The caller
+// enforces the limits, out of the command's reach.
 package guest
 
 // Name is the guest's whole command line, which the command can read.

@@ -19,7 +19,7 @@ func (t *tree) restrict(path string, flags uintptr) error {
 	attr := unix.MountAttr{Attr_set: uint64(flags)}
 	err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &attr)
 	if errors.Is(err, unix.ENOSYS) {
-		return remountEach(path, flags) // under a container's older filter
+		return remountEach(path, flags) // An outer container's seccomp filter may not know the call.
 	}
 	return os.NewSyscallError("mount_setattr", err)
 }
@@ -38,10 +38,10 @@ func remountEach(path string, flags uintptr) error {
 		err := unix.Statfs(point, &stat)
 		if err == nil {
 			// A remount must repeat the flags that the host has set.
-			kept := uintptr(stat.Flags) & (unix.MS_RDONLY | inert | unix.MS_NOEXEC)
+			kept := uintptr(stat.Flags) & (unix.MS_RDONLY | noSuidOrDev | unix.MS_NOEXEC)
 			err = mount("", point, "", unix.MS_REMOUNT|unix.MS_BIND|kept|flags, "")
 		}
-		// An inner mount that is covered or closed to us is so to the command too.
+		// An inner mount that this process cannot reach is out of the command's reach too.
 		unreachable := errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.EINVAL)
 		if err != nil && (point == path || !unreachable) {
 			return err

@@ -28,8 +28,8 @@ func (t *tree) overlay(source string) (string, error) {
 	if err := errors.Join(upperErr, workErr, stagedErr); err != nil {
 		return "", err
 	}
-	// Without attributes the mount succeeds, but a directory that is deleted
-	// cannot be made again. tmpfs has them from Linux 6.6.
+	// Without extended attributes the mount succeeds, but a deleted directory cannot be
+	// created again. tmpfs has them from Linux 6.6.
 	if err := unix.Setxattr(work, "user.probe", []byte{1}, 0); err != nil {
 		return "", err
 	}
@@ -39,7 +39,7 @@ func (t *tree) overlay(source string) (string, error) {
 		return "", err
 	}
 	defer closeAll(fds)
-	// The upper layer is dropped, so volatile spares it every sync.
+	// The upper layer is thrown away, so the option volatile turns off syncing.
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,volatile", fdPath(fds[0]), fdPath(fds[1]), fdPath(fds[2]))
 	return staged, mountOverlay(staged, 0, options)
 }
@@ -51,11 +51,11 @@ func (t *tree) canOverlay() bool {
 
 func mountOverlay(target string, flags uintptr, layers string) error {
 	// A user namespace cannot have xino, and the kernel would log that each time.
-	return mount("overlay", target, "overlay", inert|flags, layers+",userxattr,xino=off")
+	return mount("overlay", target, "overlay", noSuidOrDev|flags, layers+",userxattr,xino=off")
 }
 
 // copyTree copies files, directories and links with their modes and times, which
-// build tools go by. It follows no link and leaves other kinds of file out.
+// build tools rely on. It follows no link and leaves other kinds of file out.
 func copyTree(source, target string) error {
 	info, err := os.Lstat(source)
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// abis holds the system call numbers of each convention. A process can use
-// another than the native one, as a 32-bit program does.
+// abis holds the system call numbers of each ABI. A process can use one other than the
+// native one, as a 32-bit program does.
 var abis = []struct {
 	arch uint32
 	// addKey is followed by request_key and keyctl everywhere.
@@ -26,39 +26,45 @@ var abis = []struct {
 	{unix.AUDIT_ARCH_S390X, 278, 359, 20},
 }
 
-// filterSyscalls denies what namespaces do not divide: keyrings, which the
-// caller's user id opens; vsock, which leads to a virtual machine's host; and
-// io_uring, which makes sockets without passing a filter. The error is that of
-// a kernel built without them, which programs expect.
-func filterSyscalls() error {
+// seccompFilter denies what namespaces do not isolate: keyrings, which are open to the caller's user id;
+// vsock, which leads to a virtual machine's host; and io_uring, which creates sockets without passing
+// the filter. Each fails as on a kernel built without it, which programs expect.
+func seccompFilter() []unix.SockFilter {
 	const (
 		load  = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
 		and   = unix.BPF_ALU | unix.BPF_AND | unix.BPF_K
 		equal = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
 		ret   = unix.BPF_RET | unix.BPF_K
 
-		numberOffset, archOffset = 0, 4
-		x32Bit                   = 0x40000000
-		ioUringSetup             = 425
+		numberOffset = 0
+		archOffset   = 4
+		x32Bit       = 0x40000000
+		ioUringSetup = 425
 	)
-	allow := unix.SockFilter{Code: ret, K: unix.SECCOMP_RET_ALLOW}
-	denyIf := func(value uint32, errno unix.Errno) []unix.SockFilter {
-		return []unix.SockFilter{{Code: equal, K: value, Jf: 1}, {Code: ret, K: unix.SECCOMP_RET_ERRNO | uint32(errno)}}
+	type instruction = unix.SockFilter
+	allow := instruction{Code: ret, K: unix.SECCOMP_RET_ALLOW}
+	deny := func(errno unix.Errno) instruction {
+		return instruction{Code: ret, K: unix.SECCOMP_RET_ERRNO | uint32(errno)}
 	}
-	var filter []unix.SockFilter
+	var filter []instruction
 	for _, abi := range abis {
-		rules := []unix.SockFilter{{Code: load, K: numberOffset}, {Code: and, K: ^uint32(x32Bit)}}
+		// Jt and Jf are how many instructions to skip if a comparison is true or false.
+		rules := []instruction{{Code: load, K: numberOffset}, {Code: and, K: ^uint32(x32Bit)}}
 		for _, number := range []uint32{abi.addKey, abi.addKey + 1, abi.addKey + 2, ioUringSetup} {
-			rules = append(rules, denyIf(number, unix.ENOSYS)...)
+			rules = append(rules, instruction{Code: equal, K: number, Jf: 1}, deny(unix.ENOSYS))
 		}
-		rules = append(rules, unix.SockFilter{Code: equal, K: abi.socket, Jt: 1}, allow, unix.SockFilter{Code: load, K: abi.family})
-		rules = append(append(rules, denyIf(unix.AF_VSOCK, unix.EAFNOSUPPORT)...), allow)
+		rules = append(rules, instruction{Code: equal, K: abi.socket, Jt: 1}, allow, instruction{Code: load, K: abi.family})
+		rules = append(rules, instruction{Code: equal, K: unix.AF_VSOCK, Jf: 1}, deny(unix.EAFNOSUPPORT), allow)
 
-		filter = append(filter, unix.SockFilter{Code: load, K: archOffset}, unix.SockFilter{Code: equal, K: abi.arch, Jf: uint8(len(rules))})
+		filter = append(filter, instruction{Code: load, K: archOffset}, instruction{Code: equal, K: abi.arch, Jf: uint8(len(rules))})
 		filter = append(filter, rules...)
 	}
-	filter = append(filter, allow)
+	return append(filter, allow)
+}
 
+// filterSyscalls installs [seccompFilter] on this thread.
+func filterSyscalls() error {
+	filter := seccompFilter()
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	_, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {

@@ -7,18 +7,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The tree is built on a stage: a file system in memory that is the guest's
-// root meanwhile. The directories and mount points that the guest makes all lie on
-// it, so that one remount at the end makes them all read-only.
+// The command's tree is built on a stage: a tmpfs that is the guest's root in the meantime.
+// All directories and mount points that the guest creates are on it, so that one remount
+// at the end makes them all read-only.
 const (
 	hostDir  = "/host"  // the host's root
 	rootDir  = "/root"  // the command's root
-	procDir  = "/proc"  // the new processes, writable
+	procDir  = "/proc"  // the sandbox's own /proc, writable
 	storeDir = "/store" // all that the command can write in memory
 	emptyDir = "/empty"
 )
 
-const inert = unix.MS_NOSUID | unix.MS_NODEV
+const noSuidOrDev = unix.MS_NOSUID | unix.MS_NODEV
 
 func enterStage() error {
 	// Any directory that every host has will do: pivot_root uncovers it again.
@@ -26,7 +26,7 @@ func enterStage() error {
 	if err := mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err
 	}
-	if err := mount("tmpfs", at, "tmpfs", inert, "mode=755"); err != nil {
+	if err := mount("tmpfs", at, "tmpfs", noSuidOrDev, "mode=755"); err != nil {
 		return err
 	}
 	for _, dir := range []string{hostDir, rootDir, procDir, storeDir, emptyDir} {
@@ -37,7 +37,7 @@ func enterStage() error {
 	if err := pivot(at, at+hostDir); err != nil {
 		return err
 	}
-	if err := mount("proc", procDir, "proc", inert|unix.MS_NOEXEC, ""); err != nil {
+	if err := mount("proc", procDir, "proc", noSuidOrDev|unix.MS_NOEXEC, ""); err != nil {
 		return err
 	}
 	return bind(rootDir, rootDir)
@@ -45,10 +45,10 @@ func enterStage() error {
 
 // enterRoot leaves the stage, and with it the last path to the host's files.
 func enterRoot() error {
-	if err := mount("", "/", "", unix.MS_REMOUNT|unix.MS_RDONLY|inert, ""); err != nil {
+	if err := mount("", "/", "", unix.MS_REMOUNT|unix.MS_RDONLY|noSuidOrDev, ""); err != nil {
 		return err
 	}
-	// The old root lands on top of the new one, from where it is taken off.
+	// The old root ends up mounted on top of the new one, and is unmounted from there.
 	if err := pivot(rootDir, rootDir); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (t *tree) addSystem() error {
 func (t *tree) showSystem(name string) error {
 	info, err := os.Lstat(hostDir + name)
 	if err != nil || !isPublic(info) {
-		return nil //nolint:nilerr // What this host lacks or guards is left out.
+		return nil //nolint:nilerr // What is missing or private on this host is left out.
 	}
 	if info.Mode()&fs.ModeSymlink != 0 {
 		link, err := os.Readlink(hostDir + name)
@@ -52,10 +52,10 @@ func (t *tree) showSystem(name string) error {
 		}
 		return os.Symlink(link, rootDir+name)
 	}
-	if err := t.show(hostDir+name, name, inert|unix.MS_RDONLY); err != nil {
+	if err := t.show(hostDir+name, name, noSuidOrDev|unix.MS_RDONLY); err != nil {
 		return err
 	}
-	// The root of a namespace with one id is mostly an ordinary user, who does
+	// The root of a namespace with only one id is usually an ordinary user on the host, who does
 	// not own the system's directories and needs no guard.
 	owns := t.plan.Host.HasNobody || info.Sys().(*syscall.Stat_t).Uid == ID
 	if t.plan.Host.Root && owns && info.IsDir() {
@@ -64,11 +64,10 @@ func (t *tree) showSystem(name string) error {
 	return nil
 }
 
-// guardPrivate keeps a command that is root on the host from those files of a
-// system directory that other users cannot read. An overlay does that in constant
-// time. The entries are judged one by one where there can be none, as over a
-// directory with mounts inside; in /etc, whose directories are too small to repay it; and
-// in /sys, where the kernel would write each refusal to the host's log.
+// guardPrivate keeps a command that is root on the host from reading the files of a system directory
+// that other users cannot read. An overlay does that in constant time. The entries are checked one
+// by one instead where an overlay is impossible, as over a directory with mounts inside; in /etc, whose
+// directories are too small to be worth one; and in /sys, where the kernel would log each refused overlay.
 func (t *tree) guardPrivate(dir string) error {
 	if t.plan.Host.HasNobody && !within(dir, "/etc") && !within(dir, "/sys") {
 		if staged, err := t.overlayAsNobody(hostDir + dir); err == nil {
@@ -101,8 +100,8 @@ func (t *tree) guardPrivate(dir string) error {
 	return t.rebuild(dir, private...)
 }
 
-// overlayAsNobody rests on overlays checking each access twice: as the process
-// that asks, and as the one that mounted them.
+// overlayAsNobody stages an overlay through which only public files can be read. That works because an
+// overlay checks each access twice: as the process that asks, and as the one that mounted it.
 func (t *tree) overlayAsNobody(source string) (string, error) {
 	staged, err := t.newDir("", 0o755)
 	if err != nil {

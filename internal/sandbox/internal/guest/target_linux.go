@@ -16,12 +16,12 @@ const (
 	maxLinks    = 40 // as in the kernel
 )
 
-// reach opens the mount point for target, and makes what is missing of it.
+// openMountPoint opens the mount point for target, and creates the parts of its path that are missing.
 //
 // The path may lead through mounts that untrusted code wrote, or is writing
 // now. So the kernel never follows a link here: each is read, and resolved
 // inside the command's root as the command would.
-func (t *tree) reach(target string, isDir bool) (int, error) {
+func (t *tree) openMountPoint(target string, isDir bool) (int, error) {
 	at := "/"
 	rest := split(target)
 	for links := 0; len(rest) > 0; {
@@ -42,7 +42,8 @@ func (t *tree) reach(target string, isDir bool) (int, error) {
 			at = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return 0, fmt.Errorf("following %s: %w", next, unix.ELOOP)
 		}
 		if path.IsAbs(link) {
@@ -51,15 +52,15 @@ func (t *tree) reach(target string, isDir bool) (int, error) {
 		rest = append(split(link), rest...)
 	}
 	if at == "/" {
-		return 0, errors.New("the target is the root folder")
+		return 0, errors.New("the target is the root directory")
 	}
 	fd, err := openInRoot(at)
 	if err != nil {
 		return 0, err
 	}
-	if _, isLink := readLink(fd); isLink || isFolder(fd) != isDir {
+	if _, isLink := readLink(fd); isLink || isDirectory(fd) != isDir {
 		unix.Close(fd)
-		return 0, fmt.Errorf("%s exists, and only one of it and the source is a folder", at)
+		return 0, fmt.Errorf("%s exists, but a file cannot be mounted on a directory, nor a directory on a file", at)
 	}
 	return fd, nil
 }
@@ -86,9 +87,9 @@ func (t *tree) create(name string, isDir bool) error {
 	return err
 }
 
-// rebuild covers a directory of the command's root with one of the stage that has
-// the same entries, but for those to omit. That adds to and takes from a
-// read-only directory without touching the host.
+// rebuild covers a directory of the command's root with a new one on the stage that has the same
+// entries, except those to omit. That lets a read-only directory gain or lose entries without
+// any change on the host.
 func (t *tree) rebuild(dir string, omit ...string) error {
 	old, err := openInRoot(dir)
 	if err != nil {
@@ -128,7 +129,7 @@ func mirror(parent int, name, dir string) error {
 	if link, isLink := readLink(fd); isLink {
 		return os.Symlink(link, twin)
 	}
-	if err := makePoint(unix.AT_FDCWD, twin, isFolder(fd)); err != nil {
+	if err := makePoint(unix.AT_FDCWD, twin, isDirectory(fd)); err != nil {
 		return err
 	}
 	return bind(fdPath(fd), twin)
@@ -164,7 +165,7 @@ func readLink(fd int) (string, bool) {
 	return string(text[:n]), true
 }
 
-func isFolder(fd int) bool {
+func isDirectory(fd int) bool {
 	var stat unix.Stat_t
 	return unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR
 }

@@ -19,7 +19,7 @@ type tree struct {
 
 func buildTree(plan *Plan) (*tree, error) {
 	t := &tree{plan: plan}
-	if err := mount("tmpfs", storeDir, "tmpfs", inert, fmt.Sprintf("mode=755,size=%d", plan.StoreBytes)); err != nil {
+	if err := mount("tmpfs", storeDir, "tmpfs", noSuidOrDev, fmt.Sprintf("mode=755,size=%d", plan.StoreBytes)); err != nil {
 		return nil, err
 	}
 	for _, step := range []func() error{t.addFiles, t.addProc, t.addDevices, t.addTemporary, t.addSystem} {
@@ -54,7 +54,7 @@ func (t *tree) addTemporary() error {
 		if err != nil {
 			return err
 		}
-		if err := t.show(dir, target, inert); err != nil {
+		if err := t.show(dir, target, noSuidOrDev); err != nil {
 			return err
 		}
 	}
@@ -65,9 +65,9 @@ func (t *tree) addMount(m Mount) error {
 	source := hostDir + m.Source
 	switch m.Kind {
 	case ReadOnly:
-		return t.show(source, m.Target, inert|unix.MS_RDONLY)
+		return t.show(source, m.Target, noSuidOrDev|unix.MS_RDONLY)
 	case Writable:
-		return t.show(source, m.Target, inert)
+		return t.show(source, m.Target, noSuidOrDev)
 	case Overlay:
 		if staged, err := t.overlay(source); err == nil {
 			return t.move(staged, m.Target)
@@ -77,7 +77,7 @@ func (t *tree) addMount(m Mount) error {
 	if err := copyTree(source, duplicate); err != nil {
 		return err
 	}
-	return t.show(duplicate, m.Target, inert)
+	return t.show(duplicate, m.Target, noSuidOrDev)
 }
 
 // show binds a path of the stage at target, with flags for [tree.restrict].
@@ -105,7 +105,7 @@ func (t *tree) move(staged, target string) error {
 	if err != nil {
 		return err
 	}
-	point, err := t.reach(target, info.IsDir())
+	point, err := t.openMountPoint(target, info.IsDir())
 	if err != nil {
 		return err
 	}

@@ -6,48 +6,49 @@ import (
 	"encoding/binary"
 	"io"
 	"net"
-	"os/exec"
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
-//go:embed engine_door.pl
-var doorScript string
+//go:embed engine_listener.pl
+var relayScript string
 
+// These bound the memory that a command can make the host use.
 const (
-	// These bound the host's memory: a frame's bytes, the connections, and the frames not yet delivered.
-	maxFrame, maxLinks, maxQueued = 32 << 10, 1024, 8192
+	maxFrame       = 32 << 10 // bytes in a frame
+	maxConnections = 1024
+	maxQueued      = 8192 // frames not yet delivered
 )
 
-// doorReady is the file that a port's relay makes once it listens.
-func doorReady(port int) string { return controlDir + "/door-" + strconv.Itoa(port) }
+// readyFile is the file that a port's relay makes once it listens.
+func readyFile(port int) string { return controlDir + "/listening-" + strconv.Itoa(port) }
 
-// awaitDoor goes before the command.
-func awaitDoor(port int) string {
+// awaitRelay returns the shell lines that hold the command back until a port's relay listens.
+func awaitRelay(port int) string {
 	return `command -v perl >/dev/null || { : >` + controlDir + `/no-perl; exit 1; }
-tries=0; until [ -e ` + doorReady(port) + ` ]; do [ $((tries += 1)) -le 1200 ] || exit 1; sleep 0.05; done
+tries=0; until [ -e ` + readyFile(port) + ` ]; do [ $((tries += 1)) -le 1200 ] || exit 1; sleep 0.05; done
 `
 }
 
-// openDoor relays connections through the standard streams of the engine's exec
-// command, which also reach into a virtual machine, as a socket would not. The
-// relay is started until the container is up, and again if the command kills it.
-func (c *containers) openDoor(ctx context.Context, name string, port int, serve func(net.Listener)) (closeDoor func()) {
+// startRelay implements a [Listener] for one port. It relays connections through the standard streams
+// of the engine's exec command, which reach into a virtual machine where a socket would not.
+// The relay is restarted until the container is up, and again if the command kills it.
+func (c *containers) startRelay(ctx context.Context, name string, port int, serve func(net.Listener)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	listener := &relayListener{port: port, conns: make(chan net.Conn), done: ctx.Done(), close: cancel}
+	args := []string{"exec", "--interactive", name, "perl", "-e", relayScript, strconv.Itoa(port), readyFile(port)}
 	var group sync.WaitGroup
 	group.Go(func() { serve(listener) })
 	group.Go(func() {
 		for ctx.Err() == nil {
-			cmd := exec.CommandContext(ctx, c.program, "exec", "--interactive", name, "perl", "-e", doorScript, strconv.Itoa(port), doorReady(port))
+			cmd := c.command(ctx, args...)
 			cmd.Dir = c.dir
-			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 			cmd.WaitDelay = time.Second
-			in, _ := cmd.StdinPipe() // A failure shows at the start.
-			if out, err := cmd.StdoutPipe(); err == nil && in != nil && cmd.Start() == nil {
+			in, inErr := cmd.StdinPipe()
+			out, outErr := cmd.StdoutPipe()
+			if inErr == nil && outErr == nil && cmd.Start() == nil {
 				stop := context.AfterFunc(ctx, func() { out.Close() })
 				listener.relay(ctx, out, in)
 				stop()
@@ -58,7 +59,10 @@ func (c *containers) openDoor(ctx context.Context, name string, port int, serve 
 			time.Sleep(100 * time.Millisecond)
 		}
 	})
-	return func() { cancel(); group.Wait() }
+	return func() {
+		cancel()
+		group.Wait()
+	}
 }
 
 type relayListener struct {
@@ -71,7 +75,11 @@ type relayListener struct {
 func (l *relayListener) Addr() net.Addr {
 	return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: l.port}
 }
-func (l *relayListener) Close() error { l.close(); return nil }
+
+func (l *relayListener) Close() error {
+	l.close()
+	return nil
+}
 
 func (l *relayListener) Accept() (net.Conn, error) {
 	select {
@@ -82,8 +90,8 @@ func (l *relayListener) Accept() (net.Conn, error) {
 	}
 }
 
-// relay reads frames until they end or make no sense: the command can write them too.
-// It never waits for the server, since Podman stops both streams while one is full.
+// relay reads frames (see engine_listener.pl) until they end or are invalid: the untrusted command can write them too.
+// It never waits for the server, because Podman stops both streams while one of them is full.
 func (l *relayListener) relay(ctx context.Context, from io.Reader, to io.Writer) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -105,7 +113,7 @@ func (l *relayListener) relay(ctx context.Context, from io.Reader, to io.Writer)
 		delivered chan struct{}
 	}
 	open := map[uint32]link{}
-	for len(open) < maxLinks && queued.Load() < maxQueued {
+	for len(open) < maxConnections && queued.Load() < maxQueued {
 		var head struct{ ID, Size uint32 }
 		if binary.Read(from, binary.BigEndian, &head) != nil || head.Size > maxFrame {
 			return
@@ -127,14 +135,16 @@ func (l *relayListener) relay(ctx context.Context, from io.Reader, to io.Writer)
 			go answer(head.ID, ours)
 		}
 		next := link{last.conn, make(chan struct{})}
-		if open[head.ID] = next; len(data) == 0 {
+		open[head.ID] = next
+		if len(data) == 0 {
 			delete(open, head.ID)
 		}
 		queued.Add(1)
 		go func() {
 			defer queued.Add(-1)
 			defer close(next.delivered)
-			if <-last.delivered; len(data) == 0 {
+			<-last.delivered
+			if len(data) == 0 {
 				last.conn.Close()
 			} else {
 				_, _ = last.conn.Write(data) // The server may have closed its end.
