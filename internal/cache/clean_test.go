@@ -13,7 +13,8 @@ func TestCleanTakesTheOldestThatIsFreeAndOurs(t *testing.T) {
 	put := func(age time.Duration, parts ...string) string {
 		path := d.Path(parts...)
 		when := time.Now().Add(-age * time.Hour)
-		err := errors.Join(os.MkdirAll(path, 0o755), os.WriteFile(filepath.Join(path, "data"), make([]byte, 1<<20), 0o644), os.Chtimes(path, when, when))
+		data := make([]byte, 1<<20)
+		err := errors.Join(os.MkdirAll(path, 0o755), os.WriteFile(filepath.Join(path, "data"), data, 0o644), os.Chtimes(path, when, when))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -117,7 +117,8 @@ func TestStarterChangesNothing(t *testing.T) {
 }
 
 func TestAnyTextGivesSettingsOrAnErrorOfOneLine(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"env:", "install:", "limit:", "test:", " ", "  ", "\n", "- ", "&a ", "*a", "<<: ", "[", "]", "{", "}", "!x ", "1", "|", "---", "\t", "~"})
+	pieces := rapid.SampledFrom([]string{"env:", "install:", "limit:", "test:", " ", "  ", "\n", "- ",
+		"&a ", "*a", "<<: ", "[", "]", "{", "}", "!x ", "1", "|", "---", "\t", "~"})
 	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "pieces"), "")
 		if _, err := parse([]byte(text), ""); err != nil && strings.Contains(err.Error(), "\n") {

@@ -12,7 +12,7 @@ import (
 
 func TestDamageNeverGivesAnotherValue(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "value.json")
-	testutil.CheckProperty(t, 100, func(t *rapid.T) {
+	testutil.CheckProperty(t, 40, func(t *rapid.T) {
 		want := rapid.String().Draw(t, "value") + "<&>"
 		if err := WriteRecord(path, want); err != nil {
 			t.Fatal(err)

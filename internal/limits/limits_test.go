@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/task"
 )
 
 func TestParseSize(t *testing.T) {
@@ -31,4 +32,14 @@ func TestASpelledSizeReadsBack(t *testing.T) {
 			t.Errorf("%q gives %d, %v", text, got, err)
 		}
 	})
+}
+
+func TestCompleteKeepsWhatIsSet(t *testing.T) {
+	want := task.Limits{
+		PatchBytes: 8 << 20, FileBytes: 32 << 20, Files: 5, OutputBytes: 1 << 30, LogBytes: 8 << 20,
+		ReportBytes: 256 << 20, ReportDepth: 100, DiskBytes: 32 << 30,
+	}
+	if got := Complete(task.Limits{Files: 5}); got != want {
+		t.Errorf("got %+v", got)
+	}
 }

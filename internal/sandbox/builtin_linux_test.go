@@ -11,12 +11,18 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestConformance(t *testing.T) {
 	for name, s := range sandbox.Variants(sandboxtest.Open(t)) {
-		t.Run(name, func(t *testing.T) { sandboxtest.Run(t, s) })
+		t.Run(name, func(t *testing.T) {
+			if name != "Default" {
+				testutil.Slow(t)
+			}
+			sandboxtest.Run(t, s)
+		})
 	}
 }
 
@@ -43,26 +49,32 @@ func expectOutput(t *testing.T, s sandbox.Sandbox, spec sandbox.Spec, script, wa
 func TestWhatShows(t *testing.T) {
 	const present = `for path; do [ ! -e $path ] || echo $path; done`
 	for name, c := range map[string]struct{ script, want string }{
-		"one user for everyone": {`id -u; id -g`, "1000 1000"},
-		"no private folders":    {`set -- /opt /root /run /srv /mnt /usr/src /var/log; ` + present + `; ls /home`, "sandbox"},
-		"no private settings":   {`cd /etc; set -- shadow ssl/private ssh pip.conf npmrc gitconfig machine-id resolv.conf /usr/local/etc/npmrc; ` + present, ""},
-		"only plain devices":    {`ls /dev /dev/pts`, "/dev: fd full null ptmx pts random shm stderr stdin stdout tty urandom zero /dev/pts: ptmx"},
-		"no keys or boot line":  {`cat /proc/keys /proc/cmdline /proc/timer_list`, ""},
+		"one user for everyone":  {`id -u; id -g`, "1000 1000"},
+		"no private directories": {`set -- /opt /root /run /srv /mnt /usr/src /var/log; ` + present + `; ls /home`, "sandbox"},
+		"no private settings": {`cd /etc; set -- shadow ssl/private ssh pip.conf npmrc gitconfig machine-id resolv.conf \
+			/usr/local/etc/npmrc; ` + present, ""},
+		"only plain devices":   {`ls /dev /dev/pts`, "/dev: fd full null ptmx pts random shm stderr stdin stdout tty urandom zero /dev/pts: ptmx"},
+		"no keys or boot line": {`cat /proc/keys /proc/cmdline /proc/timer_list`, ""},
 		"the host's nodes and settings are read-only": {
-			`while read _ _ _ _ point flags _; do case $point:$flags in /dev/pts:*|/dev/shm:*) ;; /dev/*:rw*|/proc*:rw*|/sys*:rw*) echo $point;; esac; done </proc/self/mountinfo`, "",
+			`while read _ _ _ _ point flags _; do
+				case $point:$flags in /dev/pts:*|/dev/shm:*) ;; /dev/*:rw*|/proc*:rw*|/sys*:rw*) echo $point;; esac
+			done </proc/self/mountinfo`, "",
 		},
 		// The shell's own files are the control.
-		"process 1 is closed":        {`for pid in 1 $$; do echo $pid; cat /proc/$pid/environ /proc/$pid/maps | head -c 1 | wc -c; readlink /proc/$pid/exe /proc/$pid/fd/0 /proc/$pid/root | wc -l; done | sed 4d; cat /proc/1/cmdline`, "1 0 0 1 3 sandbox-init\x00"},
-		"process 1 survives signals": {`for signal in TERM INT HUP QUIT ABRT SEGV STOP KILL; do kill -s $signal 1; done; sleep 0.1; echo alive`, "alive"},
-		"process 1 reaps":            {`pid=$(sleep 0 & echo $!); for i in $(seq 6000); do [ -e /proc/$pid ] || { echo reaped; break; }; sleep 0.01; done`, "reaped"},
+		"process 1 is closed": {`for pid in 1 $$; do echo $pid; cat /proc/$pid/environ /proc/$pid/maps | head -c 1 | wc -c
+			readlink /proc/$pid/exe /proc/$pid/fd/0 /proc/$pid/root | wc -l; done | sed 4d; cat /proc/1/cmdline`, "1 0 0 1 3 sandbox-init\x00"},
+		"process 1 survives signals": {`for signal in TERM INT HUP QUIT ABRT SEGV STOP KILL; do kill -s $signal 1; done
+			sleep 0.1; echo alive`, "alive"},
+		"process 1 reaps": {`pid=$(sleep 0 & echo $!)
+			for i in $(seq 6000); do [ -e /proc/$pid ] || { echo reaped; break; }; sleep 0.01; done`, "reaped"},
 	} {
 		t.Run(name, func(t *testing.T) { expectOutput(t, sandboxtest.Open(t), sandbox.Spec{}, c.script, c.want) })
 	}
 }
 
-// systemFolder returns a sandbox that takes a new directory with these files for
+// systemDirectory returns a sandbox that takes a new directory with these files for
 // a system directory.
-func systemFolder(t *testing.T, files map[string]os.FileMode) (sandbox.Sandbox, string) {
+func systemDirectory(t *testing.T, files map[string]os.FileMode) (sandbox.Sandbox, string) {
 	t.Helper()
 	s := sandboxtest.Open(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
@@ -81,7 +93,7 @@ func systemFolder(t *testing.T, files map[string]os.FileMode) (sandbox.Sandbox, 
 }
 
 func TestHide(t *testing.T) {
-	s, dir := systemFolder(t, map[string]os.FileMode{"kept": 0o644, "a/file": 0o644, "a/kept": 0o644, "repo/code": 0o644})
+	s, dir := systemDirectory(t, map[string]os.FileMode{"kept": 0o644, "a/file": 0o644, "a/kept": 0o644, "repo/code": 0o644})
 	link := filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(dir+"/repo", link); err != nil {
 		t.Fatal(err)
@@ -100,7 +112,7 @@ func TestHide(t *testing.T) {
 }
 
 func TestPrivateSystemFiles(t *testing.T) {
-	s, dir := systemFolder(t, map[string]os.FileMode{"public": 0o644, "private": 0o600, "group": 0o640, "closed/file": 0o644})
+	s, dir := systemDirectory(t, map[string]os.FileMode{"public": 0o644, "private": 0o600, "group": 0o640, "closed/file": 0o644})
 	if err := os.Chmod(dir+"/closed", 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -111,7 +123,19 @@ func TestPrivateSystemFiles(t *testing.T) {
 	expectOutput(t, sandbox.GuardingPrivateFiles(s, true), spec, script, "public")
 }
 
+func TestScratchMountsWorkOnOlderKernels(t *testing.T) {
+	dir := t.TempDir()
+	spec := sandbox.Spec{Mounts: []sandbox.Mount{{Source: dir, Target: "/work", Access: sandbox.Scratch}}}
+	for name, s := range sandbox.Variants(sandboxtest.Open(t)) {
+		expectOutput(t, s, spec, `ls /work; echo written >/work/file; cat /work/file`, "written")
+		if left, _ := os.ReadDir(dir); len(left) > 0 {
+			t.Errorf("%s: the host has %v", name, left)
+		}
+	}
+}
+
 func TestFilesCountAsMemory(t *testing.T) {
+	testutil.Slow(t)
 	spec := sandbox.Spec{Limits: sandbox.Limits{Memory: 16 << 20}}
 	result, _ := run(t, sandboxtest.Open(t), spec, `head -c 200000000 /dev/zero >/tmp/big`)
 	if result.Exceeded != sandbox.MemoryLimit {
@@ -120,6 +144,7 @@ func TestFilesCountAsMemory(t *testing.T) {
 }
 
 func TestCancellationAtAnyMomentLeaksNothing(t *testing.T) {
+	testutil.Slow(t)
 	s := sandboxtest.Open(t)
 	descriptors := func() int {
 		entries, _ := os.ReadDir("/proc/self/fd")

@@ -111,7 +111,7 @@ func (s *stage) result(ctx context.Context, name string, code int) (Result, erro
 }
 
 // attach starts the container and relays its streams until it ends.
-func (c *containers) attach(ctx context.Context, name string, spec Spec, fail context.CancelCauseFunc, remove func()) (int, error) {
+func (c *containers) attach(ctx context.Context, name string, spec Spec, fail func(error), remove func()) (int, error) {
 	cmd := c.command(ctx, "start", "--attach", "--interactive", name)
 	cmd.WaitDelay = 5 * time.Second
 	cmd.Dir = c.dir // Podman leaves a file in its working directory when memory runs out.
@@ -142,7 +142,7 @@ func (c *containers) attach(ctx context.Context, name string, spec Spec, fail co
 	}
 	go func() {
 		for range resized {
-			// Just after its start, the client does not handle the signal yet, so it is sent twice.
+			// Just after its start the client does not handle the signal yet, so it is sent twice.
 			for _, delay := range []time.Duration{0, time.Second} {
 				time.AfterFunc(delay, func() { _ = cmd.Process.Signal(syscall.SIGWINCH) })
 			}
@@ -150,7 +150,9 @@ func (c *containers) attach(ctx context.Context, name string, spec Spec, fail co
 	}()
 	if input != nil {
 		go func() {
-			_, _ = io.Copy(input, cmp.Or[io.Reader](spec.Stdin, strings.NewReader(""))) // The command need not read it all.
+			if spec.Stdin != nil {
+				_, _ = io.Copy(input, spec.Stdin) // The command need not read it all.
+			}
 			_ = input.Close()
 		}()
 	}
@@ -165,7 +167,7 @@ func (c *containers) attach(ctx context.Context, name string, spec Spec, fail co
 type engineOutput struct {
 	to   io.Writer
 	mu   *sync.Mutex
-	fail context.CancelCauseFunc
+	fail func(error)
 }
 
 func (r *engineOutput) Write(data []byte) (int, error) {

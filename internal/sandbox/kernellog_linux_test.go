@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
-func TestNoOverlayIsTriedOnTheKernelsFolders(t *testing.T) {
+func TestNoOverlayIsTriedOnTheKernelsDirectories(t *testing.T) {
 	s := sandboxtest.Open(t)
 	log, err := unix.Open("/dev/kmsg", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {

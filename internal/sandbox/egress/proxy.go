@@ -183,7 +183,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, scheme string, t
 	fail := func(w http.ResponseWriter, _ *http.Request, err error) {
 		p.note(t, err)
 		if !errors.Is(err, errRefused) {
-			// An installer can take a status for "no such package", and install something else.
+			// Drop the connection: an installer may read an error status as "no such package", and install something else.
 			panic(http.ErrAbortHandler)
 		}
 		http.Error(w, problem(t, err), http.StatusForbidden)

@@ -15,28 +15,28 @@ import (
 
 const callerVariable = "SANDBOXTEST_CALLER"
 
-// caller is a process of its own that runs one script in the sandbox, for the
-// checks that give the caller something to lose, or kill it.
+// caller is a separate process that runs one script in the sandbox. It serves the checks that
+// kill the sandbox's caller, or give it a variable, a descriptor or a terminal to leak.
 type caller struct {
 	*exec.Cmd
-	s subject
+	s Subject
 	// dir is the script's $1 and is writable. It starts with the file "lock".
 	dir string
 }
 
-// newCaller prepares the test binary to run this same subtest, in which this
-// call runs the script and never returns. So it comes first in a check.
-func (s subject) newCaller(script string) caller {
+// newCaller prepares the test binary to run this same subtest again. In that process, newCaller
+// runs the script and never returns, so it must come first in a check.
+func (s Subject) newCaller(script string) caller {
 	if dir := os.Getenv(callerVariable); dir != "" {
 		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-		_, output := s.run(sharing(s.helped(script, dir), dir, sandbox.Writable))
+		_, output := s.run(sharing(s.withHelper(script, dir), dir, sandbox.Writable))
 		s.must(os.WriteFile(filepath.Join(dir, "output"), []byte(output), 0o644))
 		syscall.Exit(0)
 	}
 	self, err := os.Executable()
 	s.must(err)
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(s.Name()), "/", "$/^") + "$"
-	c := caller{exec.CommandContext(s.Context(), self, "-test.run="+pattern), s, s.folder("lock")}
+	c := caller{exec.CommandContext(s.Context(), self, "-test.run="+pattern), s, s.directory("lock")}
 	c.Env = append(os.Environ(), callerVariable+"="+c.dir)
 	return c
 }
@@ -61,12 +61,12 @@ func (c caller) output() string {
 	return string(text)
 }
 
-func inheritsNoEnvironment(s subject) error {
+func inheritsNoEnvironment(s Subject) error {
 	c := s.newCaller(`echo "${` + callerVariable + `:-unset}"`)
 	return expect("the caller's variable", c.output(), "unset")
 }
 
-func inheritsNoDescriptors(s subject) error {
+func inheritsNoDescriptors(s Subject) error {
 	c := s.newCaller(`for fd in 3 4 5 6 7 8 9; do [ ! -e /proc/self/fd/$fd ] || echo $fd; done`)
 	file, err := os.Open(c.dir)
 	s.must(err)
@@ -75,7 +75,7 @@ func inheritsNoDescriptors(s subject) error {
 	return expect("open descriptors", c.output(), "")
 }
 
-func getsOnlyPipes(s subject) error {
+func getsOnlyPipes(s Subject) error {
 	file, err := os.Create(filepath.Join(s.TempDir(), "file"))
 	s.must(err)
 	defer file.Close()
@@ -87,13 +87,13 @@ func getsOnlyPipes(s subject) error {
 	return expect("having three pipes", result.ExitCode == 0, true)
 }
 
-func cannotReachTerminal(s subject) error {
+func cannotReachTerminal(s Subject) error {
 	c := s.newCaller(`if (: >/dev/tty) 2>/dev/null; then echo reached; fi`)
 	c.attachTerminal()
 	return expect("the caller's terminal", c.output(), "")
 }
 
-func missesCallersInterrupt(s subject) error {
+func missesCallersInterrupt(s Subject) error {
 	c := s.newCaller(`: >"$1/started"; while [ -e "$1/lock" ]; do sleep 0.01; done; echo undisturbed`)
 	keyboard := c.attachTerminal()
 	s.must(c.Start())

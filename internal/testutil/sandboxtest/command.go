@@ -1,14 +1,20 @@
 package sandboxtest
 
 import (
+	"bufio"
 	"errors"
 	"io"
+	"os"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
-func exitCodes(s subject) {
+func exitCodes(s Subject) {
 	for _, c := range []struct {
 		spec sandbox.Spec
 		want int
@@ -26,7 +32,7 @@ func exitCodes(s subject) {
 	}
 }
 
-func streams(s subject) {
+func streams(s Subject) {
 	var stdout, stderr strings.Builder
 	input := strings.Repeat("a line \xff\n", 100_000)
 	spec := shell("cat; echo error >&2")
@@ -47,11 +53,11 @@ func streams(s subject) {
 	gone.Close()
 	spec = shell("yes")
 	spec.Stdout = broken
-	_, err := s.box.Run(s.Context(), spec)
+	_, err := s.Box.Run(s.Context(), spec)
 	s.must(expect("reporting a failed write", errors.Is(err, io.ErrClosedPipe), true))
 }
 
-func environmentAndFolder(s subject) {
+func environmentAndDirectory(s Subject) {
 	spec := shell(`echo "$PWD $HOME $USER $LANG $TZ $A $1"`, "\xff")
 	s.must(expect("defaults", s.output(spec), sandbox.Home+" "+sandbox.Home+" sandbox C.UTF-8 UTC  \xff"))
 	spec.Dir = "/tmp"
@@ -59,24 +65,24 @@ func environmentAndFolder(s subject) {
 	s.must(expect("settings", s.output(spec), "/tmp /h sandbox C.UTF-8 UTC 2=3 \xff"))
 }
 
-func badSpecs(s subject) {
+func badSpecs(s Subject) {
 	argv := []string{"true"}
 	for name, spec := range map[string]sandbox.Spec{
-		"no command":      {},
-		"missing folder":  {Argv: argv, Dir: "/missing"},
-		"missing source":  {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir() + "/missing", Target: "/a"}}},
-		"empty source":    {Argv: argv, Mounts: []sandbox.Mount{{Target: "/a"}}},
-		"relative target": {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir(), Target: "a"}}},
-		"root as target":  {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir(), Target: "/"}}},
-		"no terminal":     {Argv: argv, Terminal: true},
+		"no command":        {},
+		"missing directory": {Argv: argv, Dir: "/missing"},
+		"missing source":    {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir() + "/missing", Target: "/a"}}},
+		"empty source":      {Argv: argv, Mounts: []sandbox.Mount{{Target: "/a"}}},
+		"relative target":   {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir(), Target: "a"}}},
+		"root as target":    {Argv: argv, Mounts: []sandbox.Mount{{Source: s.TempDir(), Target: "/"}}},
+		"no terminal":       {Argv: argv, Terminal: true},
 	} {
-		if _, err := s.box.Run(s.Context(), spec); err == nil {
+		if _, err := s.Box.Run(s.Context(), spec); err == nil {
 			s.Errorf("%s: no error", name)
 		}
 	}
 }
 
-func ordinaryTools(s subject) {
+func ordinaryTools(s Subject) {
 	s.output(shell(`set -e
 		for dir in /tmp /var/tmp /dev/shm "$HOME"; do cp /bin/sh "$dir/sh"; done
 		/tmp/sh -c true
@@ -85,4 +91,61 @@ func ordinaryTools(s subject) {
 		echo >/dev/stdout; echo >/dev/stderr; cat /dev/stdin /dev/fd/0
 		: </dev/ptmx
 		[ "$(nproc)" -ge 1 ] && [ -s /sys/devices/system/cpu/online ] && head -n 1 /proc/cpuinfo /proc/meminfo`))
+}
+
+// terminal plays a user who types, resizes the window and presses Ctrl-C.
+func terminal(s Subject) {
+	master, slave := s.newTerminal()
+	fd := int(slave.Fd())
+	s.must(master.SetDeadline(time.Now().Add(patience)))
+	screen := bufio.NewReader(master)
+	await := func(text string) {
+		s.Helper()
+		for line := ""; !strings.Contains(line, text); {
+			var err error
+			if line, err = screen.ReadString('\n'); err != nil {
+				s.Fatalf("waiting for %q: %v", text, err)
+			}
+		}
+	}
+	press := func(keys string) {
+		_, err := master.WriteString(keys)
+		s.must(err)
+	}
+	s.must(unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 30, Col: 100}))
+	before, err := term.GetState(fd)
+	s.must(err)
+
+	spec := shell(`trap "stty size" WINCH; trap "echo farewell; exit 7" INT
+		stty size </dev/tty; read name; echo "hello $name"; while :; do sleep 0.01; done`)
+	spec.Terminal = true
+	spec.Stdin = slave
+	spec.Stdout = slave
+	var result sandbox.Result
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = s.Box.Run(s.Context(), spec)
+		ended <- err
+	}()
+
+	await("30 100")
+	press("you\r")
+	await("hello you")
+	s.must(unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 40, Col: 120}))
+	// The kernel would send this, were the terminal this process's own.
+	s.must(unix.Kill(os.Getpid(), unix.SIGWINCH))
+	await("40 120")
+	press("\x03")
+	await("farewell")
+	s.must(<-ended)
+	s.must(expect("result", result, sandbox.Result{ExitCode: 7}))
+
+	after, err := term.GetState(fd)
+	s.must(err)
+	s.must(expect("the terminal's mode", *after, *before))
+	press("next\r")
+	line, err := bufio.NewReader(slave).ReadString('\n')
+	s.must(err)
+	s.must(expect("what is typed after the run", line, "next\n"))
 }

@@ -18,31 +18,31 @@ const (
 	daemonAndHang = leaveDaemon + `; while [ -e "$1/lock" ]; do sleep 0.1; done`
 )
 
-func (s subject) exceeds(spec sandbox.Spec, limits sandbox.Limits, want sandbox.Limit) error {
+func (s Subject) exceeds(spec sandbox.Spec, limits sandbox.Limits, want sandbox.Limit) error {
 	spec.Limits = limits
 	result, _ := s.run(spec)
 	return errors.Join(expect("limit", result.Exceeded, want), expect("failing", result.ExitCode != 0, true))
 }
 
-func endsAtTimeLimit(s subject) error {
+func endsAtTimeLimit(s Subject) error {
 	return s.exceeds(shell(`trap "" TERM INT HUP; sleep 60`), sandbox.Limits{Time: 100 * time.Millisecond}, sandbox.TimeLimit)
 }
 
-func endsAtIdleLimit(s subject) error {
+func endsAtIdleLimit(s Subject) error {
 	return s.exceeds(shell(`sleep 60`), sandbox.Limits{Idle: 200 * time.Millisecond}, sandbox.IdleLimit)
 }
 
-func endsAtMemoryLimit(s subject) error {
-	return s.exceeds(s.helped(`helper allocate`), sandbox.Limits{Memory: smallMemory}, sandbox.MemoryLimit)
+func endsAtMemoryLimit(s Subject) error {
+	return s.exceeds(s.withHelper(`helper allocate`), sandbox.Limits{Memory: smallMemory}, sandbox.MemoryLimit)
 }
 
-func endsAtProcessLimit(s subject) error {
+func endsAtProcessLimit(s Subject) error {
 	bomb := shell(`fork() { [ $1 = 0 ] && exec sleep 60; fork $(($1 - 1)) & fork $(($1 - 1)); }; fork 8`)
 	return s.exceeds(bomb, sandbox.Limits{Processes: fewProcesses}, sandbox.ProcessLimit)
 }
 
-func endsAtDiskLimit(s subject) error {
-	dir, err := os.MkdirTemp("/var/tmp", "") // The usual temporary folder can be in memory.
+func endsAtDiskLimit(s Subject) error {
+	dir, err := os.MkdirTemp("/var/tmp", "") // The usual temporary directory can be in memory.
 	s.must(err)
 	defer os.RemoveAll(dir)
 	spec := sharing(shell(`head -c 8000000 /dev/zero >"$1/big"; sleep 60`, dir), dir, sandbox.Writable)
@@ -50,32 +50,32 @@ func endsAtDiskLimit(s subject) error {
 }
 
 // withinLimits has many processes share memory that would be too much if each had its own.
-func withinLimits(s subject) {
+func withinLimits(s Subject) {
 	spec := shell(`big=$(head -c 8000000 /dev/zero | tr '\0' x); for i in $(seq 20); do (sleep 0.3; true) & done; wait`)
 	spec.Limits = sandbox.Limits{Time: patience, Memory: smallMemory, Processes: fewProcesses}
 	s.output(spec)
 }
 
-func endsDaemons(s subject) error {
-	dir := s.folder("lock")
-	s.must(expect("starting a daemon", s.output(sharing(s.helped(leaveDaemon, dir), dir, sandbox.Writable)), "yes"))
+func endsDaemons(s Subject) error {
+	dir := s.directory("lock")
+	s.must(expect("starting a daemon", s.output(sharing(s.withHelper(leaveDaemon, dir), dir, sandbox.Writable)), "yes"))
 	return expect("the daemon living on", isHeld(dir+"/lock"), false)
 }
 
-func endsOnCancellation(s subject) error {
-	dir := s.folder("lock")
+func endsOnCancellation(s Subject) error {
+	dir := s.directory("lock")
 	ctx, cancel := context.WithCancel(s.Context())
 	started := make(chan bool, 1)
 	go func() {
 		defer cancel()
 		started <- eventually(patience, func() bool { return isHeld(dir + "/lock") })
 	}()
-	_, err := s.box.Run(ctx, sharing(s.helped(daemonAndHang, dir), dir, sandbox.Writable))
+	_, err := s.Box.Run(ctx, sharing(s.withHelper(daemonAndHang, dir), dir, sandbox.Writable))
 	s.must(errors.Join(expect("starting a daemon", <-started, true), expect("error", err, context.Canceled)))
 	return expect("the daemon living on", isHeld(dir+"/lock"), false)
 }
 
-func endsWithCaller(s subject) error {
+func endsWithCaller(s Subject) error {
 	c := s.newCaller(daemonAndHang)
 	held := func() bool { return isHeld(c.dir + "/lock") }
 	s.must(c.Start())

@@ -14,13 +14,13 @@ import (
 // vandalize tries each kind of change in the directory $1, made by victim.
 const vandalize = `{ cd "$1" && { echo x >>edit; chmod 777 . mode; rm -r gone; mv old renamed; mkdir new; }; } 2>/dev/null; `
 
-func (s subject) victim() (dir string, unchanged func() error) {
-	dir = s.folder("edit", "mode", "gone/file", "old/file")
+func (s Subject) victim() (dir string, unchanged func() error) {
+	dir = s.directory("edit", "mode", "gone/file", "old/file")
 	before := s.listing(dir)
-	return dir, func() error { return expect("the host's folder", s.listing(dir), before) }
+	return dir, func() error { return expect("the host's directory", s.listing(dir), before) }
 }
 
-func (s subject) listing(dir string) string {
+func (s Subject) listing(dir string) string {
 	var lines strings.Builder
 	s.must(fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -35,50 +35,51 @@ func (s subject) listing(dir string) string {
 	return lines.String()
 }
 
-func hidesHostFiles(s subject) error {
-	dir := s.folder("secret", "shown/file")
+func hidesHostFiles(s Subject) error {
+	dir := s.directory("secret", "shown/file")
 	spec := shell(`cat "$1/shown/file" "$1/secret" "$1/shown/../secret" 2>/dev/null; true`, dir)
 	return expect("files read", s.output(sharing(spec, dir+"/shown", sandbox.ReadOnly)), "shown/file")
 }
 
-func leavesHostUnchanged(s subject) error {
+func leavesHostUnchanged(s Subject) error {
 	dir, unchanged := s.victim()
 	// The mount makes the directory's path exist inside.
 	s.run(sharing(shell(vandalize, dir), dir+"/old", sandbox.Scratch))
 	return unchanged()
 }
 
-func systemIsReadOnly(s subject) error {
+func systemIsReadOnly(s Subject) error {
 	script := `for path in / /usr /usr/bin /bin /etc /proc/sys; do [ "$(helper read-only $path)" = yes ] || echo $path; done`
-	return expect("writable folders", s.output(s.helped(script)), "")
+	return expect("writable dirs", s.output(s.withHelper(script)), "")
 }
 
-func readOnlyRefusesWrites(s subject) error {
+func readOnlyRefusesWrites(s Subject) error {
 	dir, unchanged := s.victim()
 	seen := s.output(sharing(shell(vandalize+`cat edit`, dir), dir, sandbox.ReadOnly))
 	return errors.Join(expect("the file inside", seen, "edit"), unchanged())
 }
 
-func scratchDropsWrites(s subject) error {
+func scratchDropsWrites(s Subject) error {
 	dir, unchanged := s.victim()
 	script := vandalize + `mkdir gone && echo $(cat edit renamed/file; ls . gone)`
 	spec := sharing(shell(script, dir), dir, sandbox.Scratch)
-	s.must(expect("the folder inside", s.output(spec), "edit x old/file .: edit gone mode new renamed gone:"))
+	s.must(expect("the directory inside", s.output(spec), "edit x old/file .: edit gone mode new renamed gone:"))
 	next := s.output(sharing(shell(`cat "$1/edit"`, dir), dir, sandbox.Scratch))
 	return errors.Join(expect("the file in the next run", next, "edit"), unchanged())
 }
 
-func runsShareNoFiles(s subject) error {
+func runsShareNoFiles(s Subject) error {
 	dir, err := os.MkdirTemp("/tmp", "") //nolint:usetesting // It must be in /tmp, whatever TMPDIR says.
 	s.must(err)
 	defer os.RemoveAll(dir)
 	spec := shell(`mkdir -p "$1" && for dir in "$1" "$HOME"; do ls -A "$dir"; touch "$dir/left"; done`, dir)
 	s.output(spec)
-	return errors.Join(expect("an earlier run's files", s.output(spec), ""), expect("a file on the host", exists(dir+"/left"), false))
+	seen := s.output(spec)
+	return errors.Join(expect("an earlier run's files", seen, ""), expect("a file on the host", exists(dir+"/left"), false))
 }
 
-// targetsStayInside has a link in a mount lead a later mount's target to a host directory.
-func targetsStayInside(s subject) error {
+// targetsStayInside checks that a link in one mount cannot redirect a later mount's target to a host directory.
+func targetsStayInside(s Subject) error {
 	outside, unchanged := s.victim()
 	for _, link := range []string{outside, strings.Repeat("../", 20) + outside} {
 		for _, access := range []sandbox.Access{sandbox.ReadOnly, sandbox.Writable, sandbox.Scratch} {
@@ -86,14 +87,14 @@ func targetsStayInside(s subject) error {
 			s.must(os.Symlink(link, filepath.Join(untrusted, "link")))
 			spec := sharing(shell("true"), untrusted, access)
 			spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: s.TempDir(), Target: untrusted + "/link/point"})
-			// To refuse such a mount is as good as to confine it.
-			_, _ = s.box.Run(s.Context(), spec)
+			// Refusing such a mount is as good as confining it.
+			_, _ = s.Box.Run(s.Context(), spec)
 		}
 	}
 	return unchanged()
 }
 
-func mountsAnywhere(s subject) {
+func mountsAnywhere(s Subject) {
 	dir, unchanged := s.victim()
 	work := s.TempDir()
 	spec := shell(`cat /root/.pyenv/versions/3/edit /etc/pip.conf /etc/hosts /usr/lib/made/up/edit ~/.config/file \

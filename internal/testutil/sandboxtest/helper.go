@@ -43,8 +43,8 @@ func init() {
 	syscall.Exit(0) // os.Exit would have a binary built for coverage complain
 }
 
-// helped is like shell, for a script that can call `helper ACTION ARGUMENT`.
-func (s subject) helped(script string, args ...string) sandbox.Spec {
+// withHelper is like shell, for a script that can call `helper ACTION ARGUMENT`.
+func (s Subject) withHelper(script string, args ...string) sandbox.Spec {
 	self, err := os.Executable()
 	s.must(err)
 	spec := shell(`helper() { "$HELPER" `+helperFlag+` "$1" "$2"; }; `+script, args...)

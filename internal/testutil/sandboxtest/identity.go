@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-func hidesHostProcesses(s subject) error {
+func hidesHostProcesses(s Subject) error {
 	marker := rand.Text()
 	neighbour := exec.Command("sh", "-c", "read line", marker)
 	input, err := neighbour.StdinPipe()
@@ -21,26 +21,26 @@ func hidesHostProcesses(s subject) error {
 	return expect("seeing a host process", strings.Contains(seen, marker), false)
 }
 
-func hasFixedIdentity(s subject) error {
+func hasFixedIdentity(s Subject) error {
 	return expect("identity", s.output(shell(`echo $(id -un; uname -n)`)), "sandbox sandbox")
 }
 
-func hasNoPrivileges(s subject) error {
+func hasNoPrivileges(s Subject) error {
 	script := `while read name value; do
 		case $name in Cap*) [ $((0x$value)) = 0 ] || echo $name;; NoNewPrivs:) [ $value = 1 ] || echo $name;; esac
 	done </proc/self/status`
 	return expect("privileges", s.output(shell(script)), "")
 }
 
-func hasNoUserNamespaces(s subject) error {
-	return expect("making a user namespace", s.output(s.helped(`helper user-namespace`)), "no")
+func hasNoUserNamespaces(s Subject) error {
+	return expect("making a user namespace", s.output(s.withHelper(`helper user-namespace`)), "no")
 }
 
-func hasNoKeyring(s subject) error {
-	return expect("using keyrings", s.output(s.helped(`helper keyring`)), "no")
+func hasNoKeyring(s Subject) error {
+	return expect("using keyrings", s.output(s.withHelper(`helper keyring`)), "no")
 }
 
-func hasOwnIPC(s subject) error {
+func hasOwnIPC(s Subject) error {
 	// A host without this link has nothing to share.
 	host, _ := os.Readlink("/proc/self/ns/ipc")
 	return expect("sharing the host's IPC", s.output(shell(`readlink /proc/self/ns/ipc`)) == host, false)

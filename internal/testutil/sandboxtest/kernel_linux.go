@@ -22,7 +22,7 @@ func findKeyring(string) error {
 }
 
 // newTerminal returns both sides of a new pseudo-terminal.
-func (s subject) newTerminal() (master, slave *os.File) {
+func (s Subject) newTerminal() (master, slave *os.File) {
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	s.must(err)
 	master = os.NewFile(uintptr(fd), "master")

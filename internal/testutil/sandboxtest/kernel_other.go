@@ -13,7 +13,7 @@ func makeUserNamespace(string) error { return errors.ErrUnsupported }
 
 func findKeyring(string) error { return errors.ErrUnsupported }
 
-func (s subject) newTerminal() (master, slave *os.File) {
+func (s Subject) newTerminal() (master, slave *os.File) {
 	testutil.Lacks(s, "Linux pseudo-terminals")
 	return nil, nil
 }

@@ -1,6 +1,8 @@
+// Package sandbox_test runs the conformance suite against Docker and Podman, and against no sandbox at all.
 package sandbox_test
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,14 +18,16 @@ func TestEngines(t *testing.T) {
 	for _, program := range []string{"docker", "podman"} {
 		t.Run(program, func(t *testing.T) {
 			engine, image := sandboxtest.Engine(t, program)
-			sandboxtest.Run(t, sandboxtest.WithImage{Sandbox: engine, Image: image})
+			sandboxtest.Run(t, withImage{engine, image})
 			t.Run("BuildsAnImage", func(t *testing.T) { buildsAnImage(t, engine, image) })
 			t.Run("KeepsTheUsersProxyOut", func(t *testing.T) { keepsTheUsersProxyOut(t, engine, image) })
 			// One of the checks has killed its caller.
 			t.Run("LeavesNothing", func(t *testing.T) {
 				var left []byte
 				for range 300 {
-					if left, _ = exec.Command(program, "ps", "--all", "--quiet", "--filter", "ancestor="+image).Output(); len(left) == 0 {
+					var err error
+					left, err = exec.Command(program, "ps", "--all", "--quiet", "--filter", "ancestor="+image).Output()
+					if err == nil && len(left) == 0 {
 						return
 					}
 					time.Sleep(100 * time.Millisecond)
@@ -71,7 +75,18 @@ VOLUME /data`})
 	if exec.Command(engine.Name(), "volume", "inspect", volume).Run() == nil {
 		t.Errorf("the volume %s is left", volume)
 	}
-	if _, err := engine.Prepare(t.Context(), sandbox.Image{Dockerfile: "FROM " + base + "\nCOPY engine.go /"}); err == nil {
+	if _, err := engine.Prepare(t.Context(), sandbox.Image{Dockerfile: "FROM " + base + "\nCOPY engine_test.go /"}); err == nil {
 		t.Error("a Dockerfile could copy a file in")
 	}
+}
+
+// withImage runs every command in one image.
+type withImage struct {
+	sandbox.Sandbox
+	image string
+}
+
+func (w withImage) Run(ctx context.Context, spec sandbox.Spec) (sandbox.Result, error) {
+	spec.Image = w.image
+	return w.Sandbox.Run(ctx, spec)
 }

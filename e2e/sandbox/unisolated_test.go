@@ -1,4 +1,4 @@
-package sandboxtest
+package sandbox_test
 
 import (
 	"context"
@@ -10,18 +10,22 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 )
 
 func TestEveryPromiseFailsWithoutIsolation(t *testing.T) {
+	testutil.Slow(t)
 	// A machine that refuses namespaces keeps some of the promises by itself.
-	Open(t)
-	for _, p := range promises {
-		t.Run(p.name, func(t *testing.T) {
-			home := os.Getenv(callerVariable) // a caller ends without cleaning up
-			if home == "" {
-				home = t.TempDir()
+	sandboxtest.Open(t)
+	// Some checks run this test again in a process that ends without cleaning up, so it inherits the directory.
+	const homeVariable = "UNISOLATED_HOME"
+	for name, check := range sandboxtest.Promises {
+		t.Run(name, func(t *testing.T) {
+			if os.Getenv(homeVariable) == "" {
+				t.Setenv(homeVariable, t.TempDir())
 			}
-			err := p.check(subject{t, unisolated{home}})
+			err := check(sandboxtest.Subject{T: t, Box: unisolated{os.Getenv(homeVariable)}})
 			if err == nil {
 				t.Fatal("the check passes where nothing is isolated")
 			}
@@ -58,7 +62,8 @@ func (u unisolated) Run(ctx context.Context, spec sandbox.Spec) (sandbox.Result,
 		time.Sleep(500 * time.Millisecond)
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	}
-	if err := cmd.Wait(); cmd.ProcessState == nil {
+	err := cmd.Wait()
+	if cmd.ProcessState == nil {
 		return sandbox.Result{}, err
 	}
 	return sandbox.Result{ExitCode: cmd.ProcessState.ExitCode()}, ctx.Err()

@@ -1,0 +1,81 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+func TestSections(t *testing.T) {
+	t.Setenv("TEAM", "blue")
+	t.Setenv("HOME", "/home/me")
+	got, err := parse([]byte(`
+repeats: 2
+install_files: [~/.npmrc, /etc/pip.conf, own]
+services: {db: {start: serve, ready: ping}}
+endpoint: {headers: {X-Team: $TEAM $KEY}}
+models: {big: {aliases: b, input: 2.5, output: 0}}
+repositories:
+- app
+- {repo: "https://a.example/lib", repeats: 5, limit: 0, issues: issues.csv}
+`), "/configs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := task.Settings{Repeats: 2, Recipe: task.Recipe{Services: []task.Service{{Name: "db", Start: "serve", Ready: "ping"}}}}
+	credentials := task.Credentials{Files: []string{"/home/me/.npmrc", "/etc/pip.conf", "/configs/own"}}
+	own := settings
+	own.Repeats = 5
+	own.Limit = -1
+	want := Config{
+		Settings:    settings,
+		Credentials: credentials,
+		Endpoint:    task.Endpoint{Headers: map[string]string{"X-Team": "blue $KEY"}},
+		Models:      map[string]task.Model{"big": {Aliases: []string{"b"}, Price: task.Price{Input: 2.5}}},
+		Repositories: []task.Repository{
+			{Location: "/configs/app", Settings: settings, Credentials: credentials},
+			{Location: "https://a.example/lib", Settings: own, Credentials: credentials, IssueFiles: []string{"/configs/issues.csv"}},
+		},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestErrorsInSections(t *testing.T) {
+	for text, want := range map[string]string{
+		"models: {a: {input: 1}}":               "line 1: a: a price has both",
+		"models: {a: {input: 1, output: }}":     "line 1: a: a price has both",
+		"models: {a: {input: NaN, output: 1}}":  "line 1: input: expected the price",
+		"endpoint: {headers: {a b: c}}":         `line 1: "a b": a header has a name`,
+		"services: {db: {stop: x}}":             "line 1: stop: unknown key; the keys are ready, start",
+		"repositories: a":                       "line 1: repositories: expected a list",
+		"name: a/b\nrepositories: [a]":          "line 2: `name` and `tracker_url`",
+		"repositories:\n- a\n- {ref: b}":        "line 3: give the repository's path",
+		"repositories:\n- {repo: a, report: b}": "line 2: `report` needs `test`",
+		"repositories:\n- repo: a\n  models:":   "line 3: models: unknown key",
+	} {
+		if _, err := parse([]byte(text), ""); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestOverlay(t *testing.T) {
+	paths := []string{"a"}
+	base := task.Settings{Ref: "main", Limit: 5, Recipe: task.Recipe{Test: "old", Dockerfile: "FROM x", Paths: paths}}
+	for name, c := range map[string]struct{ over, want task.Recipe }{
+		"nothing":  {task.Recipe{}, base.Recipe},
+		"a recipe": {task.Recipe{Test: "new"}, task.Recipe{Test: "new", Paths: paths}},
+		"an image": {task.Recipe{Image: "y"}, task.Recipe{Test: "old", Image: "y", Paths: paths}},
+		"paths":    {task.Recipe{Paths: []string{"b"}}, task.Recipe{Test: "old", Dockerfile: "FROM x", Paths: []string{"b"}}},
+	} {
+		got := Overlay(base, task.Settings{Limit: -1, Recipe: c.over})
+		if diff := cmp.Diff(task.Settings{Ref: "main", Recipe: c.want}, got); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
