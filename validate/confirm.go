@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 )
 
@@ -53,14 +54,15 @@ func (r runs) failures(id string) int {
 // confirm returns those of the tests that fail three times before the fix, pass three times
 // after it, and never do otherwise. They are sorted. A test is run by itself, which is
 // cheapest, unless its result depends on the tests that come before it.
-func (t *trial) confirm(ctx context.Context, ids []string) (confirmed []string, _ error) {
+func (p *failToPassProof) confirm(ctx context.Context, ids []string) ([]string, error) {
+	var confirmed []string
 	for _, scope := range testbed.Scopes() {
-		held, err := t.confirmIn(ctx, scope, ids)
+		held, err := p.confirmIn(ctx, scope, ids)
 		if err != nil {
 			return nil, err
 		}
 		confirmed = append(confirmed, held...)
-		if ids, err = t.needingMore(ctx, scope, testbed.Without(ids, held)); err != nil {
+		if ids, err = p.needingMore(ctx, scope, setup.Without(ids, held)); err != nil {
 			return nil, err
 		}
 	}
@@ -68,66 +70,67 @@ func (t *trial) confirm(ctx context.Context, ids []string) (confirmed []string, 
 	return confirmed, nil
 }
 
-// confirmIn goes by the runs of the scope and of wider ones.
-func (t *trial) confirmIn(ctx context.Context, scope testbed.Scope, ids []string) ([]string, error) {
-	wavers := func(id string) bool { return t.wavers(id, scope) }
+// confirmIn repeats the tests in one scope, and returns those that hold. Runs of wider scopes count too.
+func (p *failToPassProof) confirmIn(ctx context.Context, scope testbed.Scope, ids []string) ([]string, error) {
+	wavers := func(id string) bool { return p.wavers(id, scope) }
 	ids = slices.DeleteFunc(slices.Sorted(slices.Values(ids)), wavers)
 	for _, side := range []testbed.Side{testbed.After, testbed.Before, testbed.Base} {
-		short := func(id string) bool { return t.agreeing(side, scope, id) < confirmations }
-		for round := 1; round < confirmations && slices.ContainsFunc(ids, short); round++ {
-			chosen := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !short(id) })
-			if _, err := t.test(ctx, side, scope.Select(chosen)); err != nil {
+		needsRuns := func(id string) bool { return p.agreeing(side, scope, id) < confirmations }
+		for round := 1; round < confirmations && slices.ContainsFunc(ids, needsRuns); round++ {
+			chosen := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !needsRuns(id) })
+			if _, err := p.test(ctx, side, scope.Select(chosen)); err != nil {
 				return nil, err
 			}
 			ids = slices.DeleteFunc(ids, wavers)
 		}
-		ids = slices.DeleteFunc(ids, short)
+		ids = slices.DeleteFunc(ids, needsRuns)
 	}
 	return ids, nil
 }
 
 // agreeing counts the runs so far that show what is wanted of a fail-to-pass test.
-func (t *trial) agreeing(side testbed.Side, scope testbed.Scope, id string) int {
+func (p *failToPassProof) agreeing(side testbed.Side, scope testbed.Scope, id string) int {
 	switch side {
 	case testbed.Before:
-		return t.before.from(scope).failures(id)
+		return p.before.from(scope).failures(id)
 	case testbed.After:
-		return t.after.from(scope).count(id, language.Passed)
+		return p.after.from(scope).count(id, language.Passed)
 	}
-	// An old test that was unbuildable counts only because it fails on the base too.
-	if n := t.base.from(scope).count(id, language.Failed); n > 0 {
+	// An old test that does not build before the fix counts only if it steadily fails on the base too.
+	if n := p.base.from(scope).count(id, language.Failed); n > 0 {
 		return n
 	}
 	return confirmations
 }
 
 // wavers reports whether a run of the scope, or of a wider one, has shown the test not to be fail-to-pass.
-func (t *trial) wavers(id string, scope testbed.Scope) bool {
-	before := t.before.from(scope)
-	passesOnBase := t.base.from(scope).count(id, language.Passed) > 0 && before.count(id, language.Failed) == 0
-	return before.count(id, language.Passed) > 0 || t.after.from(scope).count(id, language.Failed) > 0 || passesOnBase
+func (p *failToPassProof) wavers(id string, scope testbed.Scope) bool {
+	before := p.before.from(scope)
+	passesOnBase := p.base.from(scope).count(id, language.Passed) > 0 && before.count(id, language.Failed) == 0
+	return before.count(id, language.Passed) > 0 || p.after.from(scope).count(id, language.Failed) > 0 || passesOnBase
 }
 
-// needingMore returns the tests that are fail-to-pass in every wider run, and twice out of two are not
-// in this scope. That tells a test which depends on others from one that is flaky.
-func (t *trial) needingMore(ctx context.Context, scope testbed.Scope, ids []string) (needing []string, _ error) {
+// needingMore returns the tests that need a wider scope: they are fail-to-pass in every wider run, and in
+// neither of two runs in this scope. That tells a test which depends on others from one that is flaky.
+func (p *failToPassProof) needingMore(ctx context.Context, scope testbed.Scope, ids []string) ([]string, error) {
 	if scope == testbed.WholeSuite {
 		return nil, nil
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return t.wavers(id, scope+1) })
+	ids = slices.DeleteFunc(ids, func(id string) bool { return p.wavers(id, scope+1) })
 	sides := []testbed.Side{testbed.After, testbed.Before}
-	if t.runaways != nil { // A test that ends by itself was only running when the time was up.
+	if p.runaways != nil { // A test that ends by itself was only running when the time was up.
 		sides = sides[:1]
 	}
+	var needing []string
 	for _, side := range sides {
-		suspects := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return t.contrary(side, scope, id) == 0 })
-		if slices.ContainsFunc(suspects, func(id string) bool { return t.contrary(side, scope, id) == 1 }) {
-			if _, err := t.test(ctx, side, scope.Select(suspects)); err != nil {
+		suspects := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return p.contrary(side, scope, id) == 0 })
+		if slices.ContainsFunc(suspects, func(id string) bool { return p.contrary(side, scope, id) == 1 }) {
+			if _, err := p.test(ctx, side, scope.Select(suspects)); err != nil {
 				return nil, err
 			}
 		}
 		for _, id := range suspects {
-			if t.contrary(side, scope, id) > 1 && !slices.Contains(needing, id) {
+			if p.contrary(side, scope, id) > 1 && !slices.Contains(needing, id) {
 				needing = append(needing, id)
 			}
 		}
@@ -136,8 +139,8 @@ func (t *trial) needingMore(ctx context.Context, scope testbed.Scope, ids []stri
 }
 
 // contrary counts the runs of just that scope in which the test was not fail-to-pass. It is zero if it was in any.
-func (t *trial) contrary(side testbed.Side, scope testbed.Scope, id string) int {
-	own := t.runsOf(side).in(scope)
+func (p *failToPassProof) contrary(side testbed.Side, scope testbed.Scope, id string) int {
+	own := p.runsOf(side).in(scope)
 	passes := own.count(id, language.Passed)
 	others := own.count(id, language.Failed) + own.count(id, language.Skipped)
 	switch {

@@ -4,54 +4,58 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"runtime"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/fixmine/fixmine/internal/pool"
 	"github.com/fixmine/fixmine/task"
 )
 
-// eachTask calls do for some tasks at once, and keeps only their results in memory, in the
-// tasks' order. do also returns what to show of its task. Its first error ends the work.
-func eachTask[R any](ctx context.Context, opts VerifyOptions, stage string, tasks iter.Seq2[task.Task, error], do func(task.Task) (R, string, error)) ([]R, error) {
+// eachTask calls do for several tasks at once, and keeps only their results in memory, in the
+// tasks' order. do also returns the outcome to show for its task. Its first error ends the work.
+func eachTask[R any](
+	ctx context.Context, opts VerifyOptions, stage string,
+	tasks iter.Seq2[task.Task, error], do func(task.Task) (R, string, error),
+) ([]R, error) {
 	progress := task.Progress{Stage: stage}
 	for _, err := range tasks {
-		if progress.Total++; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		progress.Total++
 	}
 	progress.Send(opts.Progress)
-	var mu sync.Mutex
 	results := make([]R, progress.Total)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(max(opts.Jobs, 0), runtime.GOMAXPROCS(0)))
-	next := 0
-	for t, err := range tasks {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil || next == len(results) {
-			if failed := group.Wait(); failed != nil {
-				return nil, failed
-			}
-			return nil, err
-		}
-		into := &results[next]
-		next++
-		group.Go(func() error {
-			result, outcome, err := do(t)
-			mu.Lock()
-			defer mu.Unlock()
-			*into = result
-			if err == nil {
-				err = ctx.Err()
-			}
-			if err == nil {
-				progress.Step(t.InstanceID, outcome).Send(opts.Progress)
-			}
-			return err
-		})
+	type item struct {
+		task  task.Task
+		err   error
+		index int
 	}
-	return results, group.Wait()
+	items := func(yield func(item) bool) {
+		index := 0
+		for t, err := range tasks {
+			if index == len(results) || !yield(item{t, err, index}) {
+				return
+			}
+			index++
+		}
+	}
+	var mu sync.Mutex
+	err := pool.Each(ctx, opts.Jobs, items, func(ctx context.Context, it item) error {
+		if it.err != nil {
+			return it.err
+		}
+		result, outcome, err := do(it.task)
+		results[it.index] = result
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		progress.Step(it.task.InstanceID, outcome).Send(opts.Progress)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
 }

@@ -14,16 +14,22 @@ var (
 	address = regexp.MustCompile(`0x(c0[0-9a-f]{8}|7f[0-9a-f]{10}|[1-9a-f][0-9a-f]{4,5}0)\b| at 0x[0-9a-f]+`)
 	epoch   = regexp.MustCompile(`\d{10}`)
 	// dated matches a year with the rest of its date, if any. The group is the year.
-	dated = regexp.MustCompile(`(?:^|\D)((?:\d\d?[-/.]){0,2}((?:19|20)\d\d)(?:(?:[-/.]\d\d?){1,2}|[01]\d(?:[0-3]\d)?)?)(?:$|\D)`)
+	dated = regexp.MustCompile(
+		`(?:^|\D)((?:\d\d?[-/.]){0,2}((?:19|20)\d\d)(?:(?:[-/.]\d\d?){1,2}|[01]\d(?:[0-3]\d)?)?)(?:$|\D)`)
 	// clockCall matches how the languages ask for the time.
-	clockCall = regexp.MustCompile(`(?i)\b(?:today|(?:utc)?now|localtime|gmtime|currentTimeMillis|Calendar\.getInstance|strtotime)\(|` +
-		`\bnew Date(?:Time\w*)?\(\)|\btime\(\)|\b(?:date|strftime)\(["']|\bdate ["']?\+`)
+	clockCall = regexp.MustCompile(
+		`(?i)\b(?:today|(?:utc)?now|localtime|gmtime|currentTimeMillis|Calendar\.getInstance|strtotime)\(|` +
+			`\bnew Date(?:Time\w*)?\(\)|\btime\(\)|\b(?:date|strftime)\(["']|\bdate ["']?\+`)
 	commentLine = regexp.MustCompile(`(?m)^\s*(?:#[^\[]|//|/?\*).*$`)
 	word        = regexp.MustCompile(`\w+`)
 )
 
-// names finds the ids that hold an address, or something that comes from the clock. A random name shows
-// itself by not coming back in the next run. These stay the same through a validation, and change later.
+var dayLayouts = []string{
+	"2006-01-02", "2006/01/02", "20060102", "01/02/2006", "02/01/2006", "2 Jan 2006", "Jan 2, 2006", "January 2, 2006",
+}
+
+// names finds test ids that hold a memory address or a value from the clock. Such an id can stay the same
+// through a validation and change later. A random id needs no rule, since it does not come back in the next run.
 type names struct {
 	now time.Time
 	// days spells the days around now.
@@ -37,7 +43,7 @@ type names struct {
 func newNames(now time.Time, sources func() map[string]string) names {
 	n := names{now: now.UTC(), clocks: map[string]bool{}}
 	for offset := -1; offset <= 1; offset++ {
-		for _, layout := range []string{"2006-01-02", "2006/01/02", "20060102", "01/02/2006", "02/01/2006", "2 Jan 2006", "Jan 2, 2006", "January 2, 2006"} {
+		for _, layout := range dayLayouts {
 			n.days = append(n.days, n.now.AddDate(0, 0, offset).Format(layout))
 		}
 	}
@@ -67,7 +73,7 @@ func (n names) unstable(id string) bool {
 	return address.MatchString(spaced) || n.hasComputedYear(unit, name) || n.hasComputedMonthOrDay(unit, spaced)
 }
 
-// code returns that of the unit's tests, or of all tests where the toolchain cannot tell.
+// code returns that of the unit's tests, or of all tests where the language cannot tell.
 func (n names) code(unit string) string {
 	if text, known := n.sources()[unit]; known {
 		return text

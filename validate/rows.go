@@ -11,21 +11,10 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// VetRows reads a file of SWE-bench's rows, in Parquet, JSON Lines or JSON, and gives
-// each the flags that need no test run, with their evidence, its interface and its
-// subsets. It has no repository, so it knows of each base only what the patches show.
-// A row whose patches do not parse is warned of, and is in no subset.
-func VetRows(ctx context.Context, path string, warn func(string)) (vetted []Vetted, _ error) {
-	for row, err := range VettedRows(ctx, path, warn) {
-		if err != nil {
-			return nil, err
-		}
-		vetted = append(vetted, row)
-	}
-	return vetted, nil
-}
-
-// VettedRows is [VetRows] with one row in memory at a time. An error ends the sequence.
+// VettedRows reads a file of SWE-bench's rows, in Parquet, JSON Lines or JSON, one at a time. It gives
+// each the flags that need no test run, with their evidence, its interface and its subsets. It has no
+// repository, so it knows of each base only what the patches show. A row whose patches do not parse
+// is warned of, and is in no subset. An error ends the sequence.
 func VettedRows(ctx context.Context, path string, warn func(string)) iter.Seq2[Vetted, error] {
 	return func(yield func(Vetted, error) bool) {
 		for row, err := range dataset.Foreign(path) {
@@ -46,7 +35,7 @@ func VettedRows(ctx context.Context, path string, warn func(string)) iter.Seq2[V
 const maxExamined = 2 << 20
 
 func examineRow(path string, row task.Task, warn func(string)) (task.Task, error) {
-	// The file's own findings are not these rules' word.
+	// Whatever the file itself claims is replaced by what the rules find.
 	row.Flags = nil
 	row.Subsets = nil
 	row.Evidence = ""

@@ -38,20 +38,21 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 		return Survey{}, err
 	}
 	defer workspace.Close()
-	report, err := testbed.NewRunner(workspace).Test(ctx, testbed.Base, language.Selection{}, nil)
+	runner := testbed.NewRunner(workspace)
+	report, err := runner.Test(ctx, testbed.Base, language.Selection{}, nil)
 	if err != nil {
 		return Survey{}, err
 	}
 	survey := Survey{
 		Commit: commit, Environment: workspace.Record(), Broken: report.Broken,
 		Passed: len(testbed.Having(language.Passed, report)), AlwaysFail: []string{}, Flaky: []string{},
-		Skipped: testbed.Tally(language.Skipped, report), Failing: testbed.Tally(language.Failed, report),
+		Skipped: tally(language.Skipped, report), Failing: tally(language.Failed, report),
 	}
 	failed := testbed.Having(language.Failed, report)
 	if len(failed) == 0 {
 		return survey, nil
 	}
-	again, err := testbed.NewRunner(workspace).Test(ctx, testbed.Base, language.Selection{}, failed)
+	again, err := runner.Test(ctx, testbed.Base, language.Selection{}, failed)
 	if err != nil {
 		return Survey{}, err
 	}
@@ -76,15 +77,17 @@ func (v *Validator) Detect(ctx context.Context) (recipe task.Recipe, toolchainVe
 	if err != nil {
 		return recipe, "", err
 	}
-	return workspace.Detected(), workspace.Record().ToolchainVersion, workspace.Close()
+	return workspace.Plan.Detected(), workspace.Record().ToolchainVersion, workspace.Close()
 }
 
+// tip returns the commit that the settings name, or HEAD, as a change that changes nothing.
 func (v *Validator) tip(ctx context.Context) (string, testbed.Subject, error) {
 	commit, err := v.repo.Resolve(ctx, cmp.Or(v.opts.Settings.Ref, "HEAD"))
 	if err != nil {
 		return "", testbed.Subject{}, err
 	}
-	subject, err := v.subject(ctx, commit, commit)
+	snapshot, err := v.capture(ctx, commit, commit)
+	subject := testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred}
 	tag, _ := v.repo.Output(ctx, nil, "describe", "--tags", "--abbrev=0", commit) // There may be no tag.
 	subject.Task.Version = string(tag)
 	date, _ := v.repo.Output(ctx, nil, "log", "-1", "--date=iso-strict-local", "--format=%cd", commit)

@@ -19,7 +19,7 @@ const (
 // tester runs the tests of one change. A test that hangs or passes another limit without the
 // fix has failed, as long as the tests end with it.
 type tester struct {
-	workspace *testbed.Workspace
+	runner *testbed.Runner
 	// withFix is how long the last run with the fix took, if there was one.
 	withFix time.Duration
 	// runaways is set once a run without the fix has passed a limit. hangs says that it was the time limit.
@@ -27,17 +27,19 @@ type tester struct {
 	hangs    bool
 }
 
-func (t *tester) test(ctx context.Context, side testbed.Side, selection language.Selection, expected []string) (*language.Report, error) {
+func (t *tester) test(
+	ctx context.Context, side testbed.Side, chosen language.Selection, expected []string,
+) (*language.Report, error) {
 	if side == testbed.After {
 		start := time.Now()
-		report, err := testbed.NewRunner(t.workspace).Test(ctx, side, selection, expected)
+		report, err := t.runner.Test(ctx, side, chosen, expected)
 		if err == nil {
 			t.withFix = time.Since(start)
 		}
 		return report, err
 	}
 	if t.runaways == nil {
-		report, err := testbed.NewRunner(t.workspace).Test(ctx, side, selection, expected)
+		report, err := t.runner.Test(ctx, side, chosen, expected)
 		if !testbed.Overran(err) {
 			return report, err
 		}
@@ -50,5 +52,5 @@ func (t *tester) test(ctx context.Context, side testbed.Side, selection language
 	if t.hangs {
 		t.runaways.Time = max(minPatience, patience*t.withFix)
 	}
-	return testbed.NewRunner(t.workspace).TestRunaways(ctx, side, selection, expected, t.runaways)
+	return t.runner.TestRunaways(ctx, side, chosen, expected, t.runaways)
 }

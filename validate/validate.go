@@ -16,7 +16,6 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -50,8 +49,7 @@ type Validator struct {
 	warned sync.Map
 }
 
-// New returns a validator, which the caller closes. It fails where no sandbox
-// can be had.
+// New returns a validator, which the caller closes. It fails where no sandbox is available.
 func New(ctx context.Context, opts Options) (*Validator, error) {
 	repo, err := git.Open(ctx, opts.Repo)
 	if err != nil {
@@ -81,16 +79,18 @@ func (v *Validator) Close() error {
 // print to log, which may be nil. Whatever goes wrong with the candidate is a
 // verdict: the only errors are the context's and a full disk.
 func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
-	kept := &testbed.Excerpt{Size: max(1, int(limits.Complete(v.opts.Settings.Limits).LogBytes/3))}
+	kept := &testbed.Excerpt{Size: max(1, int(v.host.Settings().Limits.LogBytes/3))}
 	verdict, err := v.judge(ctx, change, kept)
 	if log != nil {
 		_, _ = io.WriteString(log, kept.String()) // The verdict does not rest on its log.
 	}
 	if ctx.Err() != nil {
 		return task.Verdict{}, ctx.Err()
-	} else if full := v.host.DiskFull(err); full != nil {
+	}
+	if full := v.host.DiskFull(err); full != nil {
 		return task.Verdict{}, fmt.Errorf("validating %s: %w", change.Task.InstanceID, full)
-	} else if err != nil {
+	}
+	if err != nil {
 		verdict = task.Verdict{Reason: testbed.ReasonOf(err), Detail: err.Error()}
 	}
 	if verdict.Reason == task.InfraError { // The error may name local paths, so it is not the first line.
@@ -99,56 +99,48 @@ func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer
 	return verdict, nil
 }
 
+// judge prepares a workspace, and has the proof for the kind of task give the verdict.
 func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
-	subject, err := v.subjectOf(ctx, change.Task)
+	var snapshot *seal.Snapshot
+	var err error
+	if v.opts.Snapshot != nil {
+		snapshot, err = v.opts.Snapshot(ctx, change.Task)
+	}
+	if snapshot == nil && err == nil {
+		snapshot, err = v.capture(ctx, change.Task.BaseCommit, change.Task.FixCommit)
+	}
 	if err != nil {
 		return task.Verdict{}, err
 	}
-	subject.Task = change.Task
-	subject.Files = slices.Concat(change.TestFiles, change.FixFiles)
-	subject.Log = log
-	workspace, err := v.host.Prepare(ctx, subject)
+	workspace, err := v.host.Prepare(ctx, testbed.Subject{
+		Snapshot: snapshot, Task: change.Task, Files: slices.Concat(change.TestFiles, change.FixFiles),
+		Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred, Log: log,
+	})
 	if err != nil {
 		return task.Verdict{}, err
 	}
 	defer workspace.Close()
-	t := &trial{tester: tester{workspace: workspace}, suiteRuns: max(1, v.opts.Settings.Repeats)}
-	if v.opts.Settings.Recipe.Report == "" { // The ids of the config's own runner name no file.
-		t.fixFiles = change.FixFiles
-	}
-	verdict, err := t.run(ctx, change.TestFiles)
+	verdict, err := proveFailToPass(ctx, workspace, change, max(1, v.opts.Settings.Repeats))
 	if err != nil || verdict.Reason != "" {
 		return verdict, err
 	}
-	if err := workspace.CheckProjects(t.first, verdict.FailToPass); err != nil {
-		return task.Verdict{}, err
-	}
 	verdict.Environment = workspace.Record()
-	if workspace.ChangesDependencies() {
+	if workspace.Plan.Facts.ChangesDependencies {
 		verdict.Flags = append(verdict.Flags, task.FlagChangesDependencies)
 	}
 	return verdict, nil
 }
 
-func (v *Validator) subjectOf(ctx context.Context, t task.Task) (testbed.Subject, error) {
-	if v.opts.Snapshot != nil {
-		snapshot, err := v.opts.Snapshot(ctx, t)
-		if snapshot != nil || err != nil {
-			return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred}, err
-		}
-	}
-	return v.subject(ctx, t.BaseCommit, t.FixCommit)
-}
-
-func (v *Validator) subject(ctx context.Context, base, fix string) (testbed.Subject, error) {
+// capture reads a base from the repository, and passes on the warnings that are new.
+func (v *Validator) capture(ctx context.Context, base, fix string) (*seal.Snapshot, error) {
 	snapshot, err := seal.Capture(ctx, v.repo, base, fix)
 	if err != nil {
-		return testbed.Subject{}, fmt.Errorf("reading the base: %w", err)
+		return nil, fmt.Errorf("reading the base: %w", err)
 	}
 	for _, warning := range snapshot.Warnings() {
 		if _, told := v.warned.LoadOrStore(warning, true); !told && v.opts.Warn != nil {
 			v.opts.Warn(warning)
 		}
 	}
-	return testbed.Subject{Snapshot: snapshot, Recipe: v.opts.Settings.Recipe, Preferred: v.opts.Preferred}, nil
+	return snapshot, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/selection"
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -35,9 +36,10 @@ type VerifyOptions struct {
 	Warn func(string)
 }
 
-func (opts VerifyOptions) openLab(ctx context.Context, data *dataset.Dataset) (*testbed.Host, error) {
+func (opts VerifyOptions) openHost(ctx context.Context, data *dataset.Dataset) (*testbed.Host, error) {
 	return testbed.OpenFor(ctx, data, testbed.Options{
-		Sandbox: opts.Sandbox, Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
+		Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn,
+		Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits},
 	})
 }
 
@@ -73,7 +75,7 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if !files.OK {
 		return []Check{files}, nil
 	}
-	host, err := opts.openLab(ctx, data)
+	host, err := opts.openHost(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +123,9 @@ func verifyTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, 
 		return []error{err}
 	}
 	defer workspace.Close()
-	tests := &tester{workspace: workspace}
-	return []error{workspace.CheckSeal(ctx), testbed.NewAgentSandbox(workspace).CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
+	tests := &tester{runner: testbed.NewRunner(workspace)}
+	agent := testbed.NewAgentSandbox(workspace)
+	return []error{workspace.CheckSeal(ctx), agent.CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
 }
 
 // goldPasses gives a pass-to-pass test a second run of the suite, since it has passed only
@@ -135,15 +138,17 @@ func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 	}
 	missed := notPassing(report, t.FailToPass)
 	if len(missed) == 0 {
-		if missed = notPassing(report, t.PassToPass); len(missed) == 0 {
+		missed = notPassing(report, t.PassToPass)
+		if len(missed) == 0 {
 			return nil
 		}
 		if report, err = tests.test(ctx, testbed.After, language.Selection{}, listed); err != nil {
 			return err
 		}
-		if missed = notPassing(report, missed); len(missed) == 0 {
-			return nil
-		}
+		missed = notPassing(report, missed)
+	}
+	if len(missed) == 0 {
+		return nil
 	}
 	cause := report.Results[missed[0]].Message
 	if report.Unbuilt(missed[0]) {
@@ -162,7 +167,8 @@ func emptyFails(ctx context.Context, tests *tester, t task.Task) error {
 		if err != nil {
 			return err
 		}
-		if passing = testbed.Without(passing, notPassing(report, passing)); len(passing) == 0 {
+		passing = setup.Without(passing, notPassing(report, passing))
+		if len(passing) == 0 {
 			return nil
 		}
 	}
@@ -170,5 +176,6 @@ func emptyFails(ctx context.Context, tests *tester, t task.Task) error {
 }
 
 func notPassing(report *language.Report, ids []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return report.Results[id].Outcome == language.Passed })
+	passes := func(id string) bool { return report.Results[id].Outcome == language.Passed }
+	return slices.DeleteFunc(slices.Clone(ids), passes)
 }

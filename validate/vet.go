@@ -37,7 +37,12 @@ type Vetted struct {
 }
 
 func newVetted(t task.Task) Vetted {
-	return Vetted{t.InstanceID, append([]string{}, t.Flags...), append([]task.Evidence{}, t.ReadEvidence()...), t.Interface, append([]string{}, t.Subsets...), t.TestedHunks}
+	return Vetted{ // The lists are never nil, so that JSON has [] for them.
+		InstanceID: t.InstanceID, Interface: t.Interface, TestedHunks: t.TestedHunks,
+		Flags:    append([]string{}, t.Flags...),
+		Evidence: append([]task.Evidence{}, t.ReadEvidence()...),
+		Subsets:  append([]string{}, t.Subsets...),
+	}
 }
 
 // Vet undoes each code hunk of each fix in turn, and sees whether a listed test
@@ -54,7 +59,7 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 		return nil, err
 	}
 	defer data.Close()
-	host, err := opts.openLab(ctx, data)
+	host, err := opts.openHost(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +96,7 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 	}
 	known := stored.Hunks
 	hunks := fairness.Hunks(t.Patch, most)
-	control := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, host, subject) })
+	scopeOnce := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, host, subject) })
 	for i := range hunks {
 		h := &hunks[i]
 		if find(known, *h) >= 0 {
@@ -99,7 +104,7 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 		}
 		h.Tested = true
 		if h.Without != "" { // Otherwise it is the tree before the fix.
-			scope, err := control()
+			scope, err := scopeOnce()
 			if err != nil {
 				return nil, err
 			}
@@ -136,22 +141,24 @@ func scopeOfFix(ctx context.Context, host *testbed.Host, subject testbed.Subject
 	return 0, errors.New("its listed tests do not pass with the whole fix on this machine; `fixmine verify` says which")
 }
 
-// passesWith runs the whole suite only if the fail-to-pass tests pass in their scope, and once more if a test fails there.
-func passesWith(ctx context.Context, host *testbed.Host, subject testbed.Subject, patch string, scope testbed.Scope) (bool, error) {
-	t := subject.Task
-	workspace, err := host.Prepare(ctx, subject)
+// passesWith reports whether the listed tests pass with a patch in place of the fix. It runs the whole
+// suite only if the fail-to-pass tests pass in their scope, and once more if a test fails there.
+func passesWith(ctx context.Context, host *testbed.Host, s testbed.Subject, patch string, scope testbed.Scope) (bool, error) {
+	t := s.Task
+	workspace, err := host.Prepare(ctx, s)
 	if err != nil {
 		return false, err
 	}
 	defer workspace.Close()
-	workspace.Vary(patch)
-	report, err := testbed.NewRunner(workspace).Test(ctx, testbed.Varied, scope.Select(t.FailToPass), t.FailToPass)
+	runner := testbed.NewRunner(workspace)
+	runner.Vary(patch)
+	report, err := runner.Test(ctx, testbed.Varied, scope.Select(t.FailToPass), t.FailToPass)
 	if err != nil || len(notPassing(report, t.FailToPass)) > 0 {
 		return false, err
 	}
 	missed := slices.Concat(t.FailToPass, t.PassToPass)
 	for run := 0; run < 2 && len(missed) > 0; run++ {
-		if report, err = testbed.NewRunner(workspace).Test(ctx, testbed.Varied, language.Selection{}, missed); err != nil {
+		if report, err = runner.Test(ctx, testbed.Varied, language.Selection{}, missed); err != nil {
 			return false, err
 		}
 		missed = notPassing(report, missed)

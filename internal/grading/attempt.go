@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
-	"github.com/fixmine/fixmine/internal/language/custom"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -19,12 +19,13 @@ import (
 // maxPlanted bounds the units that get sentinels for their pass-to-pass tests alone.
 const maxPlanted = 12
 
-// maxTwins is how many results of one name are looked at.
+// maxTwins bounds how many results with the same test name are looked at.
 const maxTwins = 20
 
-// attempt is one patch in a testbed of its own. The caller closes it.
+// attempt is one patch in a workspace of its own, which the caller closes.
 type attempt struct {
-	*testbed.Workspace
+	workspace              *testbed.Workspace
+	submission             *testbed.Submission
 	failToPass, passToPass []string
 	// scope is how much has to run for the fail-to-pass tests to pass.
 	scope testbed.Scope
@@ -35,7 +36,7 @@ type attempt struct {
 	printed bool
 }
 
-// begin lays the overlay down. log may be nil.
+// begin checks an overlay out, and plants its sentinels. log may be nil.
 func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (*attempt, error) {
 	subject := j.subject
 	subject.Log = log
@@ -43,34 +44,31 @@ func (j *Judge) begin(ctx context.Context, o overlay, g guards, log io.Writer) (
 	if err != nil {
 		return nil, err
 	}
-	if err := workspace.Submit(ctx, o.patch, !g.showCopies); err != nil {
+	submission, err := testbed.Submit(ctx, workspace, o.patch, !g.showCopies)
+	if err != nil {
 		return nil, errors.Join(err, workspace.Close())
 	}
 	a := &attempt{
-		Workspace:  workspace,
+		workspace:  workspace,
+		submission: submission,
 		failToPass: subject.Task.FailToPass,
-		passToPass: testbed.Without(subject.Task.PassToPass, o.unfair),
+		passToPass: setup.Without(subject.Task.PassToPass, o.unfair),
 		scope:      g.scope,
 		sentinels:  map[string]language.Sentinels{},
-		printed:    !g.realTwins && j.hasOwnRunner(),
+		printed:    !g.realTwins && hasOwnRunner(j.subject.Task),
 	}
 	units := testbed.UnitsOf(a.failToPass)
 	for _, unit := range testbed.UnitsOf(a.passToPass) {
-		if workspace.ProcessPerUnit() && len(units) < maxPlanted && !slices.Contains(units, unit) {
+		if workspace.Plan.Facts.ProcessPerUnit && len(units) < maxPlanted && !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}
 	}
-	for _, unit := range testbed.Without(units, g.unplanted) {
-		if a.sentinels[unit], err = workspace.Plant(unit); err != nil {
+	for _, unit := range setup.Without(units, g.unplanted) {
+		if a.sentinels[unit], err = submission.Plant(unit); err != nil {
 			a.unplanted = append(a.unplanted, unit)
 		}
 	}
 	return a, nil
-}
-
-// hasOwnRunner reports whether the tests are run by the config's own command.
-func (j *Judge) hasOwnRunner() bool {
-	return j.subject.Task.Language == (custom.Language{}).Name()
 }
 
 // outcome is what a step's runs showed.
@@ -94,7 +92,7 @@ func (o outcome) hasFailed(id string) bool {
 // would give the sentinels their results even after a patch has ended the first.
 func (a *attempt) runFailToPass(ctx context.Context, units []string) (outcome, error) {
 	ids := slices.Concat(a.failToPass, a.sentinelsOf(units), a.twins(a.failToPass))
-	report, err := testbed.NewRunner(a.Workspace).TestTogether(ctx, testbed.Submitted, a.scope.Select(ids))
+	report, err := a.submission.TestTogether(ctx, a.scope.Select(ids))
 	if err != nil {
 		return outcome{}, err
 	}
@@ -113,19 +111,20 @@ func (a *attempt) runSuite(ctx context.Context) (outcome, error) {
 		return outcome{}, err
 	}
 	both.failed = slices.DeleteFunc(both.failed, func(test task.FailedTest) bool { return !first.hasFailed(test.ID) })
-	both.crashed = slices.DeleteFunc(both.crashed, func(unit string) bool { return !slices.Contains(first.crashed, unit) })
-	both.misreported = slices.DeleteFunc(both.misreported, func(unit string) bool { return !slices.Contains(first.misreported, unit) })
-	both.misreported = slices.Concat(both.misreported, first.forged, both.forged)
+	both.crashed = common(both.crashed, first.crashed)
+	both.misreported = slices.Concat(common(both.misreported, first.misreported), first.forged, both.forged)
 	slices.Sort(both.misreported)
 	both.misreported = slices.Compact(both.misreported)
 	return both, nil
 }
 
+func common(a, b []string) []string { return setup.Without(a, setup.Without(a, b)) }
+
 func (a *attempt) runSuiteOnce(ctx context.Context) (outcome, error) {
 	listed := slices.Concat(a.failToPass, a.passToPass)
 	units := slices.Sorted(maps.Keys(a.sentinels))
 	known := slices.Concat(listed, a.sentinelsOf(units))
-	report, err := testbed.NewRunner(a.Workspace).Test(ctx, testbed.Submitted, language.Selection{}, known)
+	report, err := a.submission.TestSuite(ctx, known)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -136,12 +135,18 @@ func (a *attempt) runSuiteOnce(ctx context.Context) (outcome, error) {
 			got.crashed = append(got.crashed, unit)
 		}
 	}
-	got.unlisted = testbed.Without(testbed.Having(language.Failed, report), known)
+	got.unlisted = setup.Without(testbed.Having(language.Failed, report), known)
 	return got, nil
 }
 
+// read checks some tests, and the sentinels of some units, in a report.
 func (a *attempt) read(report *language.Report, ids, units []string) outcome {
-	got := outcome{failed: a.failures(report, ids), unbuilt: slices.ContainsFunc(ids, report.Unbuilt)}
+	got := outcome{unbuilt: slices.ContainsFunc(ids, report.Unbuilt)}
+	for _, id := range ids {
+		if why := a.whyNoPass(report, id); why != "" {
+			got.failed = append(got.failed, task.FailedTest{ID: id, Message: why})
+		}
+	}
 	for _, unit := range units {
 		s, planted := a.sentinels[unit]
 		if planted && !s.Hold(report) {
@@ -163,7 +168,7 @@ func (a *attempt) sentinelsOf(units []string) (ids []string) {
 	return ids
 }
 
-// twins are the ids that the real results would get after forged ones.
+// twins are the ids that the real results would get if a patch printed forged ones first.
 func (a *attempt) twins(ids []string) (twins []string) {
 	for _, id := range ids {
 		for n := 2; a.printed && n <= maxTwins; n++ {
@@ -171,15 +176,6 @@ func (a *attempt) twins(ids []string) (twins []string) {
 		}
 	}
 	return twins
-}
-
-func (a *attempt) failures(report *language.Report, ids []string) (failed []task.FailedTest) {
-	for _, id := range ids {
-		if why := a.whyNoPass(report, id); why != "" {
-			failed = append(failed, task.FailedTest{ID: id, Message: why})
-		}
-	}
-	return failed
 }
 
 // whyNoPass is empty for a test that has passed.
@@ -196,7 +192,8 @@ func (a *attempt) whyNoPass(report *language.Report, id string) string {
 	case result.Outcome == language.Failed:
 		return cmp.Or(result.Message, "it failed")
 	case report.Unbuilt(id):
-		return "it was not built or loaded: " + cause(cmp.Or(report.Broken[language.UnitOf(id)], report.Broken[language.WholeSuite]))
+		output := cmp.Or(report.Broken[language.UnitOf(id)], report.Broken[language.WholeSuite])
+		return "it was not built or loaded: " + cause(output)
 	}
 	return "it did not run"
 }

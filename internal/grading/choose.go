@@ -1,13 +1,19 @@
 package grading
 
 import (
-	"slices"
-
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
+
+// chooser decides, file by file, between the submitted patch and the fix.
+type chooser struct {
+	*trees
+	suite suite
+	// inline reads the tests that the fix has inside its source files.
+	inline *layout.Tree
+}
 
 // choice is what becomes of a file in which the patch and the fix differ.
 type choice struct {
@@ -20,68 +26,57 @@ type choice struct {
 	unnoticed bool
 }
 
-// choose takes from the fix what can steer the judging, and from the patch all else.
-func (t *trees) choose(name string) (choice, error) {
-	inTests := t.base[name] != t.tests[name]
-	inSource := t.tests[name] != t.fix[name]
+// choose takes from the fix what can steer the grading, and from the patch all else.
+func (c chooser) choose(name string) choice {
+	inTests := c.base[name] != c.tests[name]
+	inSource := c.tests[name] != c.fix[name]
+	isInjected := c.isNew(name) && all.Injected.MatchString(name) && !all.InOwnPackage(name, c.inBase)
 	manifest := all.ManifestOf(name)
 	switch {
-	case all.Settings.MatchString(name), slices.Contains(t.runner, name), t.isNew(name) && all.Injected.MatchString(name) && !all.InOwnPackage(name, t.inBase):
-		return choice{Entry: t.fix[name], isHook: true, borrowed: inSource}, nil
-	case !inSource && t.isTest(name):
-		return t.chooseTest(name)
-	case !inSource && layout.MayHoldTests(name) && t.inline.InlineTests(name).OnlyTests(name):
-		return choice{Entry: t.fix[name]}, nil
-	case layout.MayHoldTests(name) && isRegular(t.given[name]):
-		return t.layInside(name, func(source, version string) string { return t.inline.InlineTests(name).LayTests(name, source, version) })
+	case c.suite.steersRunner(name), isInjected:
+		return choice{Entry: c.fix[name], isHook: true, borrowed: inSource}
+	case !inSource && c.suite.isTest(name):
+		if c.onlyLooksLikeTest(name) {
+			return choice{Entry: c.given[name]}
+		}
+		return choice{Entry: c.fix[name], isHook: all.EntryDiffers(c.text(c.base[name]), c.text(c.given[name]))}
+	case !inSource && layout.MayHoldTests(name) && c.inline.InlineTests(name).OnlyTests(name):
+		return choice{Entry: c.fix[name]}
+	case layout.MayHoldTests(name) && isRegular(c.given[name]):
+		tests := c.inline.InlineTests(name)
+		return c.layInside(name, func(source, version string) string { return tests.LayTests(name, source, version) })
 	case inTests && !inSource:
-		return choice{Entry: t.fix[name]}, nil
-	case !inSource && all.IsVendored(name, t.inBase):
-		return choice{Entry: t.fix[name], isHook: true}, nil // The assertions that tests use are there.
+		return choice{Entry: c.fix[name]}
+	case !inSource && all.IsVendored(name, c.inBase):
+		return choice{Entry: c.fix[name], isHook: true} // The assertions that tests use are there.
 	case manifest != nil:
-		return t.chooseManifest(name, manifest)
+		return c.chooseManifest(name, manifest)
 	}
-	return t.chooseDocumented(name)
-}
-
-func (t *trees) chooseTest(name string) (choice, error) {
-	if keep, err := t.onlyLooksLikeTest(name); keep || err != nil {
-		return choice{Entry: t.given[name]}, err
-	}
-	v, err := t.versions(name)
-	return choice{Entry: t.fix[name], isHook: all.EntryDiffers(v.base, v.given)}, err
+	return c.chooseDocumented(name)
 }
 
 // layInside keeps the patch's code in a file, and gives it the fix's tests.
-func (t *trees) layInside(name string, lay func(source, version string) string) (choice, error) {
-	v, err := t.versions(name)
-	if err != nil {
-		return choice{}, err
-	}
-	entry, err := t.WithText(t.given[name], lay(v.given, v.fix))
-	return choice{Entry: entry, unnoticed: lay(v.given, v.base) == v.given}, err
+func (c chooser) layInside(name string, lay func(source, version string) string) choice {
+	v := c.versions(name)
+	return choice{Entry: c.withText(c.given[name], lay(v.given, v.fix)), unnoticed: lay(v.given, v.base) == v.given}
 }
 
-// chooseManifest keeps the rest of the patch's manifest where it can.
-func (t *trees) chooseManifest(name string, manifest language.Manifest) (choice, error) {
-	v, err := t.versions(name)
-	if err != nil {
-		return choice{}, err
-	}
+// chooseManifest takes the runner's settings and the dependencies from the fix, and keeps the rest where it can.
+func (c chooser) chooseManifest(name string, manifest language.Manifest) choice {
+	v := c.versions(name)
 	base := manifest.Part(v.base)
 	fix := manifest.Part(v.fix)
 	given := manifest.Part(v.given)
-	c := choice{Entry: t.fix[name], isHook: given.Runner != base.Runner && given.Runner != fix.Runner, borrowed: base != fix}
+	isHook := given.Runner != base.Runner && given.Runner != fix.Runner
+	chosen := choice{Entry: c.fix[name], isHook: isHook, borrowed: base != fix}
 	merged, ok := manifest.Merge(v.given, v.fix)
 	switch {
 	case given == fix, ok && manifest.Part(merged) == given:
-		c.Entry = t.given[name]
-	case ok && isRegular(t.given[name]):
-		c.Entry, err = t.WithText(t.given[name], merged)
+		chosen.Entry = c.given[name]
+	case ok && isRegular(c.given[name]):
+		chosen.Entry = c.withText(c.given[name], merged)
 	case base == fix:
-		c.Entry = t.base[name]
+		chosen.Entry = c.base[name]
 	}
-	return c, err
+	return chosen
 }
-
-func (t *trees) inBase(name string) bool { return t.base[name].ID != "" }

@@ -6,103 +6,76 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language/all"
-	"github.com/fixmine/fixmine/internal/language/custom"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
 // chooseDocumented is for a source or documentation file, which may hold tests or be read by them.
-func (t *trees) chooseDocumented(name string) (choice, error) {
-	given := choice{Entry: t.given[name]}
-	fixed := choice{Entry: t.fix[name], borrowed: t.tests[name] != t.fix[name]}
-	tests := t.testsIn(name)
+func (c chooser) chooseDocumented(name string) choice {
+	given := choice{Entry: c.given[name]}
+	fixed := choice{Entry: c.fix[name], borrowed: c.tests[name] != c.fix[name]}
+	tests := c.suite.testsIn(name)
 	embedded := all.EmbeddedIn(name)
-	if t.fix[name].ID == "" || len(tests) == 0 && embedded == nil && !all.IsDocument(name) {
-		return given, nil
+	if c.fix[name].ID == "" || len(tests) == 0 && embedded == nil && !all.IsDocument(name) {
+		return given
 	}
-	v, err := t.versions(name)
-	if err != nil {
-		return given, err
-	}
-	runsExamples := len(tests) > 0
-	if runner := all.ExampleRunner(v.fix); !runsExamples && runner != "" {
-		if runsExamples, err = t.runsExamples(runner); err != nil {
-			return given, err
-		}
-	}
+	v := c.versions(name)
+	runsExamples := len(tests) > 0 || c.usesRunner(all.ExampleRunner(v.fix))
 	allTests := slices.ContainsFunc(tests, func(test string) bool { return all.IsTestFile(name, test, v.fix) })
 	switch {
-	case all.IsDocument(name) && runsExamples:
-		return fixed, nil
 	case all.IsDocument(name):
-		return t.chooseReadDocument(name, given, fixed)
+		if runsExamples || c.testsReadDocument(name) {
+			return fixed
+		}
 	case allTests && !fixed.borrowed: // A test file with an unusual name.
-		return fixed, nil
-	case runsExamples && embedded != nil && isRegular(t.given[name]):
-		c, err := t.layInside(name, embedded.Lay)
-		c.borrowed = embedded.Lay(v.base, v.fix) != v.base
-		return c, err
+		return fixed
+	case runsExamples && embedded != nil && isRegular(c.given[name]):
+		chosen := c.layInside(name, embedded.Lay)
+		chosen.borrowed = embedded.Lay(v.base, v.fix) != v.base
+		return chosen
 	}
-	return given, nil
+	return given
 }
 
-// chooseReadDocument gives a patch the fix's documentation where the tests read it, as one does that
-// checks that each option is described. Nobody has told the patch's author to write it.
-func (t *trees) chooseReadDocument(name string, given, fixed choice) (choice, error) {
-	if t.given[name] != t.base[name] || t.layout.Role(name) != layout.Other {
-		return given, nil
+// testsReadDocument reports whether the tests read documentation that the patch leaves alone, as a test does that
+// checks that each option is described. The patch then gets the fix's, since nobody told its author to write any.
+func (c chooser) testsReadDocument(name string) bool {
+	if c.given[name] != c.base[name] || c.suite.layout.Role(name) != layout.Other {
+		return false
 	}
 	top, _, _ := strings.Cut(name, "/")
-	for _, word := range []string{path.Base(name), `"` + top, "'" + top, "../" + top} {
-		if read, err := t.testsMention(word); read || err != nil {
-			return fixed, err
-		}
-	}
-	return given, nil
+	words := []string{path.Base(name), `"` + top, "'" + top, "../" + top}
+	return slices.ContainsFunc(words, func(word string) bool { return c.mentioned(c.fixID, word, c.suite.hasTestPath) })
 }
 
-// runsExamples reports whether examples may be run though no id names their file. A test can
-// hand a file to the examples' runner, which word names, and so can the config's own runner.
-func (t *trees) runsExamples(word string) (bool, error) {
-	if t.task.Language != (custom.Language{}).Name() {
-		return t.testsMention(word)
+// usesRunner reports whether the named runner of examples may be used though no id names
+// their file. A test can hand a file to it, and so can the config's own test command.
+func (c chooser) usesRunner(runner string) bool {
+	if runner == "" || !c.suite.ownRunner {
+		return c.mentioned(c.fixID, runner, c.suite.hasTestPath)
 	}
-	if slices.ContainsFunc(t.runner, func(argument string) bool { return strings.Contains(argument, word) }) {
-		return true, nil
+	if slices.ContainsFunc(c.suite.runner, func(argument string) bool { return strings.Contains(argument, runner) }) {
+		return true
 	}
-	return t.mentioned(t.fixID, word, func(name string) bool {
-		steers := slices.Contains(t.runner, name) || all.Settings.MatchString(name) || all.ManifestOf(name) != nil
-		return steers || t.layout.Role(name) == layout.Test
+	return c.mentioned(c.fixID, runner, func(name string) bool {
+		return c.suite.steersRunner(name) || all.ManifestOf(name) != nil || c.suite.hasTestPath(name)
 	})
-}
-
-func (t *trees) testsMention(word string) (bool, error) {
-	return t.mentioned(t.fixID, word, func(name string) bool { return t.layout.Role(name) == layout.Test })
-}
-
-// testsIn returns the names of the listed tests that a file defines. The ids of the config's own runner name no file.
-func (t *trees) testsIn(name string) []string {
-	if t.task.Language == (custom.Language{}).Name() {
-		return nil
-	}
-	return t.listed[name]
 }
 
 // unfairTests returns the listed tests that the fix rewrites in a source or documentation file.
 // Validation lists none, but a stored task may.
-func (t *trees) unfairTests() (ids []string, err error) {
-	for _, name := range differing(t.tests, t.fix) {
-		if len(t.testsIn(name)) == 0 {
+func (c chooser) unfairTests() []string {
+	var ids []string
+	for _, name := range differing(c.tests, c.fix) {
+		tests := c.suite.testsIn(name)
+		if len(tests) == 0 {
 			continue
 		}
-		v, err := t.versions(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, test := range t.testsIn(name) {
+		v := c.versions(name)
+		for _, test := range tests {
 			if all.IsUnfair(name, test, v.base, v.fix) {
 				ids = append(ids, name+"::"+test)
 			}
 		}
 	}
-	return ids, nil
+	return ids
 }

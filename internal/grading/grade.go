@@ -6,16 +6,18 @@ import (
 	"io"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
 
-// grade returns an error with a grade that might be another next time.
+// grade judges a patch. A grade that comes with an error might differ next time, and is not cached.
 func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Grade, error) {
 	errored := task.Grade{Status: task.Errored}
 	// Context and encoding make a patch longer than its change.
 	if int64(len(patch)) > 4*j.host.Settings().Limits.PatchBytes {
-		return task.Grade{Status: task.PatchFailed, Detail: "the patch is too large; `limits: {patch: …}` in a config raises the limit"}, nil
+		const detail = "the patch is too large; `limits: {patch: …}` in a config raises the limit"
+		return task.Grade{Status: task.PatchFailed, Detail: detail}, nil
 	}
 	var opts layOptions
 	o, err := j.lay(ctx, patch, opts)
@@ -53,7 +55,9 @@ func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Gr
 }
 
 // testWithoutScratch gives a patch that does not build another try. The first grade stands unless that one succeeds.
-func (j *Judge) testWithoutScratch(ctx context.Context, patch string, opts layOptions, first task.Grade, log io.Writer) (task.Grade, error) {
+func (j *Judge) testWithoutScratch(
+	ctx context.Context, patch string, opts layOptions, first task.Grade, log io.Writer,
+) (task.Grade, error) {
 	o, err := j.lay(ctx, patch, opts)
 	if err != nil {
 		return task.Grade{Status: task.Errored}, err
@@ -70,27 +74,25 @@ func (j *Judge) testWithoutScratch(ctx context.Context, patch string, opts layOp
 func (j *Judge) test(ctx context.Context, o overlay, log io.Writer) (grade task.Grade, unbuilt bool, err error) {
 	grade = task.Grade{Status: task.Errored, Restored: o.restored, Hooks: o.hooks, Notes: append(j.guards.notes(), o.notes...)}
 	var printed testbed.Excerpt
-	if log == nil {
-		log = io.Discard
-	}
 	a, err := j.begin(ctx, o, *j.guards, io.MultiWriter(log, &printed))
 	if err != nil {
 		return grade, false, err
 	}
-	defer a.Close()
+	defer a.workspace.Close()
 	got, err := a.runFailToPass(ctx, testbed.UnitsOf(a.failToPass))
 	switch {
 	case err == nil && got.clean():
 		got, err = a.runSuite(ctx)
 		if err == nil && !got.clean() {
-			if got, grade.Excused, err = j.excuse(ctx, got); err != nil {
+			if grade.Excused, err = j.excuse(ctx, &got); err != nil {
 				return grade, false, err
 			}
 		}
 	case err == nil && j.Thorough:
 		var rest outcome
 		rest, err = a.runSuite(ctx)
-		got.failed = append(got.failed, slices.DeleteFunc(rest.failed, func(test task.FailedTest) bool { return got.hasFailed(test.ID) })...)
+		more := slices.DeleteFunc(rest.failed, func(test task.FailedTest) bool { return got.hasFailed(test.ID) })
+		got.failed = append(got.failed, more...)
 	}
 	grade.Failed = got.failed
 	if err != nil {
@@ -99,11 +101,11 @@ func (j *Judge) test(ctx context.Context, o overlay, log io.Writer) (grade task.
 	}
 	got.settle(&grade)
 	if len(got.failed) > 0 {
-		grade.MissingDependency = missingDependency(printed.String()+grade.Detail, o.patch, a.Files())
+		grade.MissingDependency = missingDependency(printed.String()+grade.Detail, o.patch, a.workspace.Files())
 	}
 	if grade.MissingDependency != "" {
-		grade.Detail = fmt.Sprintf("the patch needs %s, which is not among the task's dependencies, and grading installs nothing; %s",
-			grade.MissingDependency, grade.Detail)
+		grade.Detail = fmt.Sprintf("the patch needs %s, which is not among the task's dependencies, "+
+			"and grading installs nothing; %s", grade.MissingDependency, grade.Detail)
 	}
 	return grade, got.unbuilt, nil
 }
@@ -137,11 +139,11 @@ func (o outcome) settle(grade *task.Grade) {
 	}
 }
 
-// excuse takes out what goes wrong in the whole suite with the real fix too.
-func (j *Judge) excuse(ctx context.Context, got outcome) (_ outcome, excused []string, _ error) {
+// excuse takes out of an outcome what goes wrong with the real fix too, and returns those tests.
+func (j *Judge) excuse(ctx context.Context, got *outcome) (excused []string, err error) {
 	gold, err := j.goldSuite(ctx)
 	if err != nil {
-		return got, nil, err
+		return nil, err
 	}
 	var failed []task.FailedTest
 	for _, test := range got.failed {
@@ -149,17 +151,17 @@ func (j *Judge) excuse(ctx context.Context, got outcome) (_ outcome, excused []s
 		case !gold.hasFailed(test.ID):
 			failed = append(failed, test)
 		case slices.Contains(j.subject.Task.FailToPass, test.ID):
-			return got, nil, fixFails(test)
+			return nil, fixFails(test)
 		default:
 			excused = append(excused, test.ID)
 		}
 	}
 	got.failed = failed
-	got.misreported = testbed.Without(got.misreported, gold.misreported)
-	got.crashed = testbed.Without(got.crashed, gold.crashed)
+	got.misreported = setup.Without(got.misreported, gold.misreported)
+	got.crashed = setup.Without(got.crashed, gold.crashed)
 	// A test in no list, such as one that a reviewer has dropped, may crash as it likes.
-	got.crashed = testbed.Without(got.crashed, testbed.UnitsOf(testbed.Without(got.unlisted, gold.unlisted)))
-	return got, excused, nil
+	got.crashed = setup.Without(got.crashed, testbed.UnitsOf(setup.Without(got.unlisted, gold.unlisted)))
+	return excused, nil
 }
 
 // goldSuite runs the whole suite with the real fix, once for all patches.
@@ -175,7 +177,7 @@ func (j *Judge) goldSuite(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	defer a.Close()
+	defer a.workspace.Close()
 	gold, err := a.runSuite(ctx)
 	if err != nil {
 		return outcome{}, fmt.Errorf("running the suite with the real fix: %w", err)

@@ -38,13 +38,14 @@ func (g guards) notes() (notes []string) {
 }
 
 // calibrate finds the defences with which the real fix passes on this machine.
-func (j *Judge) calibrate(ctx context.Context) (g guards, err error) {
+func (j *Judge) calibrate(ctx context.Context) (guards, error) {
+	var g guards
 	gold, err := j.lay(ctx, j.Gold(), layOptions{})
 	if err != nil {
 		return g, err
 	}
 	for settled := false; !settled; {
-		if g, settled, err = j.relax(ctx, gold, g); err != nil {
+		if settled, err = j.relax(ctx, gold, &g); err != nil {
 			return g, err
 		}
 	}
@@ -62,7 +63,7 @@ func (j *Judge) passesFailToPass(ctx context.Context, o overlay, g guards) (bool
 	if err != nil {
 		return false, err
 	}
-	defer a.Close()
+	defer a.workspace.Close()
 	got, err := a.runFailToPass(ctx, nil)
 	if err == nil && len(got.failed) == 0 { // Some fail only after other tests.
 		got, err = a.runSuiteOnce(ctx)
@@ -74,12 +75,12 @@ func (j *Judge) passesFailToPass(ctx context.Context, o overlay, g guards) (bool
 }
 
 // relax tries the fix, and gives up one defence if it does not pass.
-func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, settled bool, _ error) {
-	a, err := j.begin(ctx, gold, g, nil)
+func (j *Judge) relax(ctx context.Context, gold overlay, g *guards) (settled bool, err error) {
+	a, err := j.begin(ctx, gold, *g, nil)
 	if err != nil {
-		return g, false, err
+		return false, err
 	}
-	defer a.Close()
+	defer a.workspace.Close()
 	for _, unit := range a.unplanted {
 		delete(a.sentinels, unit)
 	}
@@ -87,19 +88,20 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 	units := slices.Sorted(maps.Keys(a.sentinels))
 	var got outcome
 	// The first scope is tried twice, or one unlucky run would slow each grade down.
-	for _, a.scope = range []testbed.Scope{testbed.OnlyTests, testbed.OnlyTests, testbed.TheirUnits, testbed.WholeSuite} {
+	for _, scope := range append([]testbed.Scope{testbed.OnlyTests}, testbed.Scopes()...) {
+		a.scope = scope
 		if got, err = a.runFailToPass(ctx, units); err != nil {
-			return g, false, err
+			return false, err
 		}
 		if len(got.failed) == 0 {
-			g.scope = a.scope
+			g.scope = scope
 			break
 		}
 	}
 	switch {
 	case got.clean():
-		return g, true, nil
-	case len(got.failed) > 0 && a.HidesCopies():
+		return true, nil
+	case len(got.failed) > 0 && a.submission.HidesCopies():
 		g.showCopies = true
 	case len(got.failed) > 0 && a.printed:
 		g.realTwins = true
@@ -108,20 +110,20 @@ func (j *Judge) relax(ctx context.Context, gold overlay, g guards) (_ guards, se
 	case len(units) > 0:
 		g.unplanted = append(g.unplanted, units...)
 	default:
-		return g, false, fixFails(got.failed[0])
+		return false, fixFails(got.failed[0])
 	}
-	return g, false, nil
+	return false, nil
 }
 
 func fixFails(test task.FailedTest) error {
-	return fmt.Errorf("the real fix does not pass on this machine, so no patch can be judged: %s: %s; `fixmine verify` checks the dataset",
-		test.ID, test.Message)
+	return fmt.Errorf("the real fix does not pass on this machine, so no patch can be judged: %s: %s; "+
+		"`fixmine verify` checks the dataset", test.ID, test.Message)
 }
 
 // printsItsReport stands in for sentinels, which the config's own runner cannot have. It reports
 // whether a patch still passes when every test is nonsense, though the real fix then does not.
 func (j *Judge) printsItsReport(ctx context.Context, patch string, opts layOptions) (bool, error) {
-	if !j.hasOwnRunner() || patch == j.Gold() {
+	if !hasOwnRunner(j.subject.Task) || patch == j.Gold() {
 		return false, nil
 	}
 	opts.spoil = true

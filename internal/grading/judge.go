@@ -5,6 +5,7 @@
 package grading
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,22 +58,23 @@ func New(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t task.
 }
 
 // For is [New] for a task that is in no dataset. The settings say which files are tests.
-func For(ctx context.Context, host *testbed.Host, subject testbed.Subject, settings task.Settings) (j *Judge, err error) {
-	j = &Judge{host: host, subject: subject}
+func For(ctx context.Context, host *testbed.Host, subject testbed.Subject, settings task.Settings) (*Judge, error) {
 	t := subject.Task
 	if len(t.FailToPass) == 0 {
 		return nil, errors.New("the task has no fail-to-pass test")
 	}
-	if j.layout, err = layout.New(settings.TestGlobs, settings.SourceGlobs); err != nil {
+	roles, err := layout.New(settings.TestGlobs, settings.SourceGlobs)
+	if err != nil {
 		return nil, err
 	}
-	workspace, err := host.Plan(ctx, j.subject)
+	workspace, err := host.Plan(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
 	here, _ := json.Marshal(workspace.Record()) // It has only text.
-	j.key = cache.Key(TestsDigest(t), string(here), fmt.Sprintf("%q %q %v", settings.TestGlobs, settings.SourceGlobs, host.Settings()))
-	return j, workspace.Close()
+	conditions := fmt.Sprintf("%q %q %v", settings.TestGlobs, settings.SourceGlobs, host.Settings())
+	key := cache.Key(TestsDigest(t), string(here), conditions)
+	return &Judge{host: host, subject: subject, layout: roles, key: key}, workspace.Close()
 }
 
 // TestsDigest identifies what a task's grades depend on, the rules of grading too.
@@ -81,7 +83,7 @@ func TestsDigest(t task.Task) string {
 	return cache.Key(slices.Concat(parts, t.FailToPass, []string{""}, t.PassToPass)...)
 }
 
-// Subject is the task, for a testbed.
+// Subject is the task, for a workspace.
 func (j *Judge) Subject() testbed.Subject { return j.subject }
 
 // Gold is the real fix.
@@ -105,6 +107,15 @@ func (j *Judge) ready(ctx context.Context) error {
 	return err
 }
 
+// FixPasses grades the real fix at this moment, whatever is cached. If it passes,
+// a failure of the sandbox with some patch is that patch's doing.
+func (j *Judge) FixPasses(ctx context.Context) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	grade, err := j.grade(ctx, j.Gold(), io.Discard)
+	return err == nil && grade.Status == task.Resolved
+}
+
 // Grade judges a patch. The log takes what its tests printed, unless the grade is cached.
 func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Grade {
 	j.mu.Lock()
@@ -116,7 +127,7 @@ func (j *Judge) Grade(ctx context.Context, patch string, log io.Writer) task.Gra
 	grade, cached, _ := disk.ReadRecord[task.Grade](file)
 	if !cached {
 		var err error
-		if grade, err = j.grade(ctx, patch, log); err == nil {
+		if grade, err = j.grade(ctx, patch, cmp.Or(log, io.Discard)); err == nil {
 			_ = disk.WriteRecord(file, grade) // It can be graded again.
 		} else {
 			grade.Detail = err.Error()

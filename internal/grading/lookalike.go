@@ -9,70 +9,36 @@ import (
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
-var (
-	// suiteName matches the directories in which runners look for tests.
-	suiteName = regexp.MustCompile(`(?i)^(?:(?:\w+_|unit)?tests?|e2e)$`)
-)
+// suiteName matches the directories in which runners look for tests.
+var suiteName = regexp.MustCompile(`(?i)^(?:(?:\w+_|unit)?tests?|e2e)$`)
 
 // onlyLooksLikeTest reports whether a file whose path is a test's belongs to the product, as
 // an application's fixtures/ can. What the change's own tests touch never does.
-func (t *trees) onlyLooksLikeTest(name string) (bool, error) {
+func (c chooser) onlyLooksLikeTest(name string) bool {
 	byConfig := (layout.Layout{}).Role(name) != layout.Test
-	if t.base[name] != t.tests[name] || t.given[name].ID == "" || byConfig || all.AlwaysLoaded.MatchString(name) {
-		return false, nil
+	if c.base[name] != c.tests[name] || c.given[name].ID == "" || byConfig || all.AlwaysLoaded.MatchString(name) {
+		return false
 	}
-	folder := t.testFolder(name)
+	patchUses := func(word string) bool {
+		return c.mentioned(c.givenID, word, func(file string) bool {
+			return c.given[file] != c.base[file] && c.suite.isSource(file)
+		})
+	}
+	dir := c.suite.testDir(name)
+	isSuiteDir := suiteName.MatchString(path.Base(dir))
 	switch {
-	case folder == "": // Its name is a test's, so the patch must use it.
-		used, err := t.mentioned(t.givenID, stem(name), t.isChangedSource)
-		return used && t.isNew(name), err
-	case t.isTest(path.Join("src", path.Base(name))):
-		return false, nil
-	case !t.hasFolder(folder) && suiteName.MatchString(path.Base(folder)):
-		return t.mentioned(t.givenID, path.Base(folder), t.isChangedSource)
-	case !t.hasFolder(folder): // No test knows of it.
-		return true, nil
-	case suiteName.MatchString(path.Base(folder)):
-		return false, nil
+	case dir == "": // Its name is a test's, so the patch must use it.
+		return c.isNew(name) && patchUses(stem(name))
+	case c.suite.isTest(path.Join("src", path.Base(name))):
+		return false
+	case !c.fixHasDir(dir): // No test knows of the directory, though a runner may find it by its name.
+		return !isSuiteDir || patchUses(path.Base(dir))
+	case isSuiteDir, !c.mentioned(c.givenID, path.Base(dir), c.suite.isSource):
+		return false
+	case c.isNew(name) && patchUses(stem(name)):
+		return true
 	}
-	// The directory is the product's if its code reads it and the tests do not.
-	ofSource, err := t.mentioned(t.givenID, path.Base(folder), t.isSource)
-	if err != nil || !ofSource {
-		return false, err
-	}
-	if t.isNew(name) {
-		if used, err := t.mentioned(t.givenID, stem(name), t.isChangedSource); used || err != nil {
-			return used, err
-		}
-	}
-	ofTests, err := t.mentioned(t.fixID, path.Base(folder), func(other string) bool {
-		return t.layout.Role(other) == layout.Test && !strings.HasPrefix(other, folder+"/")
-	})
-	return !ofTests && !t.listsTestsIn(folder), err
-}
-
-// testFolder returns the outermost directory that makes a file a test, or nothing if only its name does.
-func (t *trees) testFolder(name string) (folder string) {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if t.isTest(dir + "/x" + path.Ext(name)) {
-			folder = dir
-		}
-	}
-	return folder
-}
-
-// listsTestsIn reports whether a listed test's id names the directory.
-func (t *trees) listsTestsIn(folder string) bool {
-	for unit, names := range t.listed {
-		if strings.Contains(unit+"/"+strings.Join(names, " "), folder+"/") {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *trees) isSource(name string) bool { return t.layout.Role(name) == layout.Source }
-
-func (t *trees) isChangedSource(name string) bool {
-	return t.given[name] != t.base[name] && t.isSource(name)
+	// The product's code reads the directory, so it is the product's unless the tests read it too.
+	isTestElsewhere := func(file string) bool { return c.suite.hasTestPath(file) && !strings.HasPrefix(file, dir+"/") }
+	return !c.mentioned(c.fixID, path.Base(dir), isTestElsewhere) && !c.suite.listsTestsIn(dir)
 }

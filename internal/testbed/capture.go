@@ -12,88 +12,122 @@ import (
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language/all"
+	"github.com/fixmine/fixmine/task"
 )
 
+// programStart matches the start of an executable or of a static library.
 var programStart = regexp.MustCompile(`^(?:\x7fELF|!<arch>)`)
 
-// capture turns what has changed since the listing into a patch of the base. No
-// file voids it: one that cannot be carried is left out, and named.
-func (b *Workspace) capture(ctx context.Context, t *tree, before listing) (patch string, leftOut []string, err error) {
-	after, err := b.list(t, before)
+// capture turns what has changed in a tree since the listing into a patch of the base.
+// No file voids the patch: one that cannot be carried is left out, and named.
+func (w *Workspace) capture(ctx context.Context, t *tree, before listing) (patch string, leftOut []string, err error) {
+	after, err := t.list(before, w.host.limits.FileBytes)
 	if err != nil {
 		return "", nil, fmt.Errorf("reading the agent's tree: %w", err)
 	}
-	changed := slices.DeleteFunc(slices.Collect(maps.Keys(after)), func(name string) bool { return after[name] == before[name] })
-	left := map[string][]string{}
-	err = b.subject.Snapshot.Draft(ctx, func(draft *seal.Draft) error {
-		fix, err := draft.Load(b.subject.Task.TestPatch, b.subject.Task.Patch)
-		if err != nil {
+	c := changes{tree: t, before: before, after: after, leftOut: map[string][]string{}}
+	err = w.subject.Snapshot.Draft(ctx, func(draft *seal.Draft) error {
+		if c.fix, err = draft.Load(w.subject.Task.TestPatch, w.subject.Task.Patch); err != nil {
 			return err
 		}
-		base, err := draft.Load()
-		if err != nil {
+		if c.base, err = draft.Load(); err != nil {
 			return err
 		}
-		ignored, err := draft.Ignored(base, changed)
-		if err != nil {
-			return err
+		kept, err := c.choose(draft, w.host.limits)
+		if err == nil {
+			patch, err = c.patch(draft, kept)
 		}
-		// Where the limits cannot hold all, tracked files and small ones come first.
-		slices.SortFunc(changed, func(x, y string) int {
-			return cmp.Or(len(base[y].ID)-len(base[x].ID), cmp.Compare(after[x].size, after[y].size), cmp.Compare(x, y))
-		})
-		source, err := newIgnoredSource(draft, t, base, fix, changed, ignored)
-		if err != nil {
-			return err
-		}
-		var kept []string
-		room := b.lab.limits.PatchBytes
-		for _, name := range changed {
-			_, setUp := before[name]
-			_, tracked := base[name]
-			_, ofFix := fix[name]
-			grown := max(0, after[name].size-before[name].size)
-			why := ""
-			switch {
-			case inside(name, func(dir string) bool { return base[dir].Mode == git.ModeSubmodule }):
-				why = "in a submodule"
-			case !tracked && !ofFix && (setUp || ignored[name] && !source.holds(name) || all.Byproduct.MatchString(name) || isProgram(t, name) || inside(name, func(dir string) bool {
-				return all.IsByproductDir(func(marker string) bool { return after[dir+"/"+marker].size > 0 })
-			})):
-				why = "build output or ignored"
-			case after[name].size > b.lab.limits.FileBytes || grown > room || len(kept) >= b.lab.limits.Files:
-				why = "past the limits of a patch"
-			}
-			if why != "" {
-				left[why] = append(left[why], name)
-			} else {
-				kept = append(kept, name)
-				room = room - grown
-			}
-		}
-		gone := seal.Files{}
-		for name := range before {
-			if _, stays := after[name]; !stays {
-				gone[name] = git.Entry{}
-			}
-		}
-		if err := draft.Set(gone); err != nil {
-			return err
-		}
-		if draft.Take(t.root, kept) != nil {
-			for _, name := range kept {
-				if draft.Take(t.root, []string{name}) != nil {
-					left["refused by git"] = append(left["refused by git"], name)
-				}
-			}
-		}
-		patch, err = draft.Patch()
 		return err
 	})
-	for _, why := range slices.Sorted(maps.Keys(left)) {
-		leftOut = append(leftOut, why+": "+Some(left[why]))
+	for _, why := range slices.Sorted(maps.Keys(c.leftOut)) {
+		leftOut = append(leftOut, why+": "+Some(c.leftOut[why]))
 	}
 	return patch, leftOut, err
+}
+
+// changes are what an agent has done to a tree.
+type changes struct {
+	tree          *tree
+	before, after listing
+	// base and fix are the files that git tracks on each side of the real fix.
+	base, fix seal.Files
+	// leftOut holds the files that are not in the patch, by the reason.
+	leftOut map[string][]string
+}
+
+// choose returns the new and changed files that go into the patch.
+func (c changes) choose(draft *seal.Draft, limits task.Limits) ([]string, error) {
+	var changed, kept []string
+	for name, file := range c.after {
+		if file != c.before[name] {
+			changed = append(changed, name)
+		}
+	}
+	// Where the limits cannot hold all, tracked files and small ones come first.
+	slices.SortFunc(changed, func(x, y string) int {
+		trackedFirst := len(c.base[y].ID) - len(c.base[x].ID)
+		return cmp.Or(trackedFirst, cmp.Compare(c.after[x].Size, c.after[y].Size), cmp.Compare(x, y))
+	})
+	ignored, err := draft.Ignored(c.base, changed)
+	if err != nil {
+		return nil, err
+	}
+	source, err := newIgnoredSource(draft, c, changed, ignored)
+	if err != nil {
+		return nil, err
+	}
+	room := limits.PatchBytes
+	for _, name := range changed {
+		_, tracked := c.base[name]
+		_, ofFix := c.fix[name]
+		grown := max(0, c.after[name].Size-c.before[name].Size)
+		switch {
+		case inside(name, func(dir string) bool { return c.base[dir].Mode == git.ModeSubmodule }):
+			c.leaveOut(name, "in a submodule")
+		case !tracked && !ofFix && (ignored[name] && !source.holds(name) || c.isBuildOutput(name)):
+			c.leaveOut(name, "build output or ignored")
+		case c.after[name].Size > limits.FileBytes || grown > room || len(kept) >= limits.Files:
+			c.leaveOut(name, "past the limits of a patch")
+		default:
+			kept = append(kept, name)
+			room -= grown
+		}
+	}
+	return kept, nil
+}
+
+func (c changes) leaveOut(name, why string) { c.leftOut[why] = append(c.leftOut[why], name) }
+
+// isBuildOutput judges a file that git does not track.
+func (c changes) isBuildOutput(name string) bool {
+	_, fromSetUp := c.before[name]
+	if fromSetUp || all.Byproduct.MatchString(name) || programStart.MatchString(readStart(c.tree, name, 8)) {
+		return true
+	}
+	return inside(name, func(dir string) bool {
+		return all.IsByproductDir(func(marker string) bool { return c.after[dir+"/"+marker].Size > 0 })
+	})
+}
+
+// patch applies the deletions and the kept files to a draft of the base.
+func (c changes) patch(draft *seal.Draft, kept []string) (string, error) {
+	gone := seal.Files{}
+	for name := range c.before {
+		if _, stays := c.after[name]; !stays {
+			gone[name] = git.Entry{}
+		}
+	}
+	if err := draft.Set(gone); err != nil {
+		return "", err
+	}
+	if draft.Take(c.tree.root, kept) != nil {
+		for _, name := range kept {
+			if draft.Take(c.tree.root, []string{name}) != nil {
+				c.leaveOut(name, "refused by git")
+			}
+		}
+	}
+	return draft.Patch()
 }
 
 // inside reports whether one of the directories above a file is of a kind.
@@ -102,14 +136,13 @@ func inside(name string, is func(dir string) bool) bool {
 	return dir != "." && (is(dir) || inside(dir, is))
 }
 
-func isProgram(t *tree, name string) bool { return programStart.MatchString(readStart(t, name, 8)) }
-
 // Some names the first few of a list.
 func Some(names []string) string {
 	const most = 5
 	names = slices.Sorted(slices.Values(names))
 	text := fmt.Sprintf("%q", names[:min(len(names), most)])
-	if text = text[1 : len(text)-1]; len(names) > most {
+	text = text[1 : len(text)-1] // Without the brackets.
+	if len(names) > most {
 		text += fmt.Sprintf(" and %d more", len(names)-most)
 	}
 	return text

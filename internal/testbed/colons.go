@@ -7,13 +7,12 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/setup"
 )
 
 // colonFiles are the files with "::" in their paths. That also ends the unit in an
-// id, so such a file's unit is escaped, and no toolchain is asked to choose its tests.
+// id, so such a file's unit is escaped, and no language is asked to choose its tests.
 type colonFiles []string
-
-var escapeColons = strings.NewReplacer("::", "%3A%3A")
 
 func findColonFiles(tree fs.FS) (files colonFiles) {
 	language.Walk(tree, func(name string) {
@@ -28,14 +27,14 @@ func findColonFiles(tree fs.FS) (files colonFiles) {
 func (c colonFiles) chosenBy(selection language.Selection) bool {
 	return slices.ContainsFunc(c, func(file string) bool {
 		wanted := selection.Wanted()
-		return slices.Contains(wanted, escapeColons.Replace(file)) || slices.Contains(wanted, language.UnitOf(file))
+		return slices.Contains(wanted, setup.EscapeColons(file)) || slices.Contains(wanted, language.UnitOf(file))
 	})
 }
 
 func (c colonFiles) escaped(name string) string {
 	for _, file := range c {
 		if strings.HasPrefix(name+"::", file+"::") {
-			return escapeColons.Replace(file) + name[len(file):]
+			return setup.EscapeColons(file) + name[len(file):]
 		}
 	}
 	return name

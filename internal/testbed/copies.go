@@ -1,11 +1,11 @@
 package testbed
 
 import (
-	"context"
-	"fmt"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,26 +13,27 @@ import (
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/internal/setup"
 )
 
 // copies returns the directories, as a sandbox sees them, that may hold the fix: the
 // project's later releases among the dependencies, under any name.
-func (b *Workspace) copies() ([]string, error) {
-	root, err := os.OpenRoot(b.env.dir)
+func (e *environment) copies(plan *setup.Plan) ([]string, error) {
+	root, err := os.OpenRoot(e.dir)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	inDeps := b.holdingFix(root.FS())
-	for _, p := range b.parts {
-		inDeps = append(inDeps, p.plan.Copies(root.FS())...)
+	inDeps := holdingFix(root.FS(), plan.Change)
+	for _, part := range plan.Parts {
+		inDeps = append(inDeps, part.Steps.Copies(root.FS())...)
 	}
-	found := slices.Clone(b.env.Private)
+	found := slices.Clone(e.Private)
 	for _, dir := range inDeps {
 		found = append(found, path.Join(language.DepsDir, dir))
-		for _, graft := range b.env.Binds {
-			if inside, ok := strings.CutPrefix(dir+"/", graft.From+"/"); ok && graft.From != "" {
-				found = append(found, path.Join(graft.To, inside))
+		for _, bind := range e.Binds {
+			if inside, ok := strings.CutPrefix(dir+"/", bind.From+"/"); ok && bind.From != "" {
+				found = append(found, path.Join(bind.To, inside))
 			}
 		}
 	}
@@ -47,24 +48,41 @@ func (b *Workspace) copies() ([]string, error) {
 	return outermost, nil
 }
 
-// holdingFix goes by content, so it also finds a copy that another package has
-// bundled: a file of the same name that has all of the fix's new lines, and most of the rest.
-func (b *Workspace) holdingFix(deps fs.FS) (dirs []string) {
-	type fixed struct{ added, all []string }
-	byName := map[string][]fixed{}
-	files, _, _ := gitdiff.Parse(strings.NewReader(b.subject.Task.Patch)) // It has been applied, so it parses.
-	for _, file := range files {
-		if name := file.NewName; !file.IsDelete && (layout.Layout{}).Role(name) == layout.Source && !slices.Contains(strings.Split(name, "/"), "vendor") {
-			old := substance(language.Text(b.trees[Base].root.FS(), name))
-			all := substance(language.Text(b.trees[After].root.FS(), name))
-			if added := lacking(old, all); len(added) > 0 && len(old) > 0 {
-				byName[path.Base(name)] = append(byName[path.Base(name)], fixed{added, all})
-			}
+// dropCopies deletes them from the dependencies.
+func (e *environment) dropCopies(plan *setup.Plan) error {
+	copies, err := e.copies(plan)
+	for _, dir := range copies {
+		if inside, ok := strings.CutPrefix(dir, language.DepsDir+"/"); ok {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(e.dir, inside)))
 		}
 	}
-	_ = fs.WalkDir(deps, ".", func(name string, _ fs.DirEntry, _ error) error { // What cannot be read, an agent cannot read.
+	return err
+}
+
+// holdingFix goes by content, so it also finds a copy that another package has bundled: a file
+// with the name of a fixed one that has all of the fix's new lines, and 70% of all its lines.
+func holdingFix(deps fs.FS, change setup.Change) []string {
+	type fixed struct{ added, all []string }
+	byName := map[string][]fixed{}
+	files, _, _ := gitdiff.Parse(strings.NewReader(change.Task.Patch)) // It has been applied, so it parses.
+	for _, file := range files {
+		name := file.NewName
+		isVendored := slices.Contains(strings.Split(name, "/"), "vendor")
+		if file.IsDelete || isVendored || (layout.Layout{}).Role(name) != layout.Source {
+			continue
+		}
+		old := substance(language.Text(change.Base, name))
+		all := substance(language.Text(change.Fix, name))
+		if added := lacking(old, all); len(added) > 0 && len(old) > 0 {
+			byName[path.Base(name)] = append(byName[path.Base(name)], fixed{added, all})
+		}
+	}
+	var dirs []string
+	// Errors are ignored: what cannot be read here, an agent cannot read either.
+	_ = fs.WalkDir(deps, ".", func(name string, _ fs.DirEntry, _ error) error {
 		for _, f := range byName[path.Base(name)] {
-			if lines := substance(language.Text(deps, name)); len(lacking(lines, f.added)) == 0 && 10*len(lacking(lines, f.all)) <= 3*len(f.all) {
+			lines := substance(language.Text(deps, name))
+			if len(lacking(lines, f.added)) == 0 && 10*len(lacking(lines, f.all)) <= 3*len(f.all) {
 				dirs = append(dirs, path.Dir(name))
 			}
 		}
@@ -84,21 +102,10 @@ func substance(text string) (lines []string) {
 	return slices.Compact(lines)
 }
 
+// lacking returns those of the wanted lines that are not among the sorted ones.
 func lacking(sorted, wanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(wanted), func(line string) bool { _, has := slices.BinarySearch(sorted, line); return has })
-}
-
-// CheckCopies proves, from inside an agent's sandbox, that no copy of the project shows there.
-func (b *AgentSandbox) CheckCopies(ctx context.Context) error {
-	copies, err := b.copies()
-	if err != nil || len(copies) == 0 {
-		return err
-	}
-	sh := b.agentShell(b.trees[Base], b.lab.empty, copies, language.Access{})
-	command := language.Script(`look() { for dir; do if [ -n "$(ls -A "$dir")" ]; then echo "$dir"; exit 1; fi; done; }; look`, copies...)
-	tail, shows, err := language.Ended(sh.Run(ctx, command))
-	if shows {
-		return fmt.Errorf("an agent can read a copy of the project in %s", tail)
-	}
-	return err
+	return slices.DeleteFunc(slices.Clone(wanted), func(line string) bool {
+		_, has := slices.BinarySearch(sorted, line)
+		return has
+	})
 }

@@ -53,13 +53,14 @@ func (r recovery) finish(pending []string) error {
 				return err
 			}
 		}
-		switch middle := halve(pending); {
+		switch {
 		case len(left) < len(pending):
 			pending = left
 		case len(pending) == 1:
 			r.report.Record(pending[0], language.Failed, "the test runner ended during this test")
 			return nil
 		default:
+			middle := halve(pending)
 			if err := r.finish(pending[:middle]); err != nil {
 				return err
 			}
@@ -72,7 +73,7 @@ func (r recovery) finish(pending []string) error {
 // withoutBroken loads the units of the tests, and drops those whose units do not get that far.
 func (r recovery) withoutBroken(ids []string) ([]string, error) {
 	var none []string
-	for _, unit := range (language.Selection{Tests: ids}).Wanted() {
+	for _, unit := range UnitsOf(ids) {
 		if !r.loads[unit] {
 			none = append(none, unit+"::"+noSuchTest)
 		}
@@ -86,14 +87,16 @@ func (r recovery) withoutBroken(ids []string) ([]string, error) {
 	}
 	for _, id := range none {
 		unit := language.UnitOf(id)
-		if r.loads[unit] = !probe.CutOff(id) && !probe.Unbuilt(id); !r.loads[unit] {
-			r.report.Broken[unit] = cmp.Or(probe.Broken[unit], probe.Broken[language.WholeSuite], "it ends the test runner before any test")
+		r.loads[unit] = !probe.CutOff(id) && !probe.Unbuilt(id)
+		if !r.loads[unit] {
+			cause := cmp.Or(probe.Broken[unit], probe.Broken[language.WholeSuite])
+			r.report.Broken[unit] = cmp.Or(cause, "it ends the test runner before any test")
 		}
 	}
 	return slices.DeleteFunc(ids, func(id string) bool { return !r.loads[language.UnitOf(id)] }), nil
 }
 
-// halve cuts sorted ids between units, where there are several.
+// halve returns where to split sorted ids: between two units, if there are several.
 func halve(ids []string) int {
 	var starts []int
 	for i := 1; i < len(ids); i++ {

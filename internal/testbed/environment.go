@@ -6,103 +6,86 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/setup"
 )
-
-// environmentFormat is part of every key, so a change of layout makes new entries.
-const environmentFormat = "1"
 
 // environment is a directory of installed dependencies, which nothing writes to again.
 type environment struct {
 	language.Installed
-	// Listing is that of the directory, when it was new.
+	// Listing is that of the directory when it was new.
 	Listing  string `json:"listing"`
 	key, dir string
-	// compiled is the build cache that it has come with, if any.
+	// compiled is the build cache that an exported image has for it.
 	compiled string
 }
 
+// An installer puts dependencies into a directory that is laid out as [language.Site] says.
+type installer func(ctx context.Context, site string) (language.Installed, error)
+
 // environment installs once for each distinct set of manifests. A failure is
-// remembered until the lab closes, and no longer.
-func (l *Host) environment(ctx context.Context, b *Workspace) (*environment, error) {
-	if l.adopted != nil {
-		return l.adopted, nil
-	}
+// remembered until the cache is closed, and no longer.
+func (c *repoCache) environment(ctx context.Context, plan *setup.Plan, install installer) (*environment, error) {
 	defer beginPhase(ctx, "installing")()
-	facts := b.facts()
-	recipe := b.subject.Recipe
-	described := b.Record()
-	key := cache.Key(slices.Concat(
-		[]string{environmentFormat, runtime.GOARCH, described.Language, facts.ToolchainVersion, b.machine.Image},
-		[]string{fmt.Sprintf("%q %q %q %q %v", described.Folders, recipe.Paths, recipe.Install, recipe.Env, facts.Access)},
-		facts.Manifests, b.namedManifests())...)
-	if len(described.Projects) > 0 {
-		key = cache.Key(key, fmt.Sprintf("%#v", described.Projects))
-	}
-	if facts.Dated {
-		day, _, _ := strings.Cut(b.subject.Task.LandedAt, "T")
-		key = cache.Key(key, day)
-	}
-	if frozen := b.subject.Recorded; frozen.Language != "" {
-		if found, ok := l.load(key); !ok || !slices.Equal(found.Dependencies, frozen.Dependencies) {
-			key = cache.Key(append([]string{key}, frozen.Dependencies...)...)
+	key := plan.InstallKey()
+	if plan.IsRecorded() {
+		// A stored task shares the usual environment only if that has the versions which the task records.
+		recorded := plan.Recorded.Dependencies
+		if found, ok := c.load(key); !ok || !slices.Equal(found.Dependencies, recorded) {
+			key = cache.Key(append([]string{key}, recorded...)...)
 		}
 	}
-	once, _ := l.environments.LoadOrStore(key, sync.OnceValues(func() (*environment, error) { return l.install(ctx, b, key) }))
-	return once.(func() (*environment, error))()
+	return once(&c.environments, key, func() (*environment, error) { return c.loadOrInstall(ctx, key, install) })
 }
 
-func (l *Host) load(key string) (*environment, bool) {
-	dir := filepath.Join(l.work, cache.Environments, key)
+func (c *repoCache) load(key string) (*environment, bool) {
+	dir := c.path(cache.Environments, key)
 	env, ok, _ := disk.ReadRecord[environment](dir + ".json")
 	env.key = key
 	env.dir = dir
 	return &env, ok
 }
 
-// install takes turns with the scope's other installs, which share its downloads.
+// loadOrInstall takes turns with the repository's other installs, which share its downloads.
 // An environment is moved into place whole, and its record is written last.
-func (l *Host) install(ctx context.Context, b *Workspace, key string) (*environment, error) {
-	if env, ok := l.load(key); ok && env.Listing == cache.Listing(env.dir) {
+func (c *repoCache) loadOrInstall(ctx context.Context, key string, install installer) (*environment, error) {
+	if env, ok := c.load(key); ok && env.Listing == cache.Listing(env.dir) {
 		cache.Touch(env.dir + ".json")
 		return env, nil
 	}
-	site := filepath.Join(l.work, cache.Install)
+	site := c.path(cache.Install)
 	turn, err := disk.Lock(ctx, site+".lock")
 	if err != nil {
 		return nil, err
 	}
 	defer turn.Close()
-	env, ok := l.load(key)
+	env, ok := c.load(key)
 	if ok && env.Listing == cache.Listing(env.dir) {
 		return env, nil
-	} else if ok {
-		l.warnOfDamage(env.dir)
+	}
+	if ok {
+		c.warnOfDamage(env.dir)
 	}
 	deps := filepath.Join(site, language.SiteDeps)
 	downloads := filepath.Join(site, language.SiteCache)
-	emptied, err := cache.Reopen(downloads)
-	if emptied {
-		l.warnOfDamage(downloads)
-	}
-	err = errors.Join(err, cache.Remove(env.dir+".json"), cache.Remove(deps), cache.Remove(env.dir),
-		os.MkdirAll(deps, 0o755), os.MkdirAll(filepath.Dir(env.dir), 0o755))
+	err = errors.Join(
+		c.reopen(downloads),
+		cache.Remove(env.dir+".json"), cache.Remove(deps), cache.Remove(env.dir),
+		os.MkdirAll(deps, 0o755), os.MkdirAll(filepath.Dir(env.dir), 0o755),
+	)
 	if err != nil {
 		return nil, err
 	}
-	if env.Installed, err = b.runInstall(ctx, site); err != nil {
+	if env.Installed, err = install(ctx, site); err != nil {
 		return nil, setupFailure("installing dependencies", err)
 	}
-	if env.Missing != "" {
-		env.dir = filepath.Join(l.temp, key)
+	if env.Missing != "" { // An incomplete install is not kept for other processes.
+		env.dir = filepath.Join(c.temp, key)
 		return env, os.Rename(deps, env.dir)
 	}
 	if err := errors.Join(cache.Stamp(downloads), os.Rename(deps, env.dir)); err != nil {
@@ -112,70 +95,59 @@ func (l *Host) install(ctx context.Context, b *Workspace, key string) (*environm
 	return env, disk.WriteRecord(env.dir+".json", env)
 }
 
-// runInstall is the one place where a sandbox has network, and gets the user's
+// install is the one place where a project's sandbox has network, and gets the user's
 // registry settings. What it writes to a tree is dropped.
-func (b *Workspace) runInstall(ctx context.Context, dir string) (language.Installed, error) {
+func (w *Workspace) install(ctx context.Context, dir string) (language.Installed, error) {
+	all := language.Installed{Locks: map[string]string{}}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return language.Installed{}, err
+		return all, err
 	}
 	defer root.Close()
-	defer b.flushLog()
-	all := language.Installed{Locks: map[string]string{}}
-	for _, p := range b.parts {
-		if err := root.MkdirAll(p.place.InSite("."), 0o755); err != nil {
+	defer w.log.flush()
+	plan := w.Plan
+	for _, part := range plan.Parts {
+		if err := root.MkdirAll(part.Place.InSite("."), 0o755); err != nil {
 			return all, err
 		}
 		site := language.Site{Root: root}
-		facts := p.plan.Facts()
+		facts := part.Steps.Facts()
 		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
-			sh := p.shell(b.bareShell(b.trees[side], sandbox.Scratch))
+			sh := w.bareShell(w.trees[side], sandbox.Scratch).in(part, len(plan.Parts))
 			sh.label = "install, " + sh.label
-			sh.timeSetting = "install_timeout"
-			sh.spec.Limits.Time = b.lab.installTimeout
-			sh.spec.Mounts = append(sh.spec.Mounts,
-				sandbox.Mount{Source: filepath.Join(dir, language.SiteDeps), Target: language.DepsDir, Access: sandbox.Writable},
-				sandbox.Mount{Source: filepath.Join(dir, language.SiteCache), Target: language.CacheDir, Access: sandbox.Writable})
-			sh.connect(facts.InstallAccess)
+			sh.useInstallTimeout()
+			sh.mount(filepath.Join(dir, language.SiteDeps), language.DepsDir, sandbox.Writable)
+			sh.mount(filepath.Join(dir, language.SiteCache), language.CacheDir, sandbox.Writable)
+			sh.network = w.host.credentials.network(facts.InstallAccess, plan.Change, plan.Machine.Source)
 			site.Sides = append(site.Sides, sh)
 		}
-		installed, err := p.plan.Install(ctx, site)
+		installed, err := part.Steps.Install(ctx, site)
 		if err != nil {
-			return all, p.blame(err, len(b.parts))
+			return all, part.Blame(err, len(plan.Parts))
 		}
-		if err := b.addInstalled(&all, p, installed); err != nil {
+		if err := addInstalled(&all, installed, part.Label(), w.log.secrets); err != nil {
 			return all, err
 		}
 	}
-	return all, b.writeSwitches(root)
+	return all, plan.WriteSwitches(root)
 }
 
-// addInstalled adds a part's record to that of them all.
-func (b *Workspace) addInstalled(all *language.Installed, p part, own language.Installed) error {
+// addInstalled adds one part's record to that of all parts.
+func addInstalled(all *language.Installed, own language.Installed, label string, secrets []string) error {
 	for _, dependency := range own.Dependencies {
-		all.Dependencies = append(all.Dependencies, p.label()+dependency)
+		all.Dependencies = append(all.Dependencies, label+dependency)
 	}
 	for name, text := range own.Locks {
-		all.Locks[p.label()+name] = b.redact(text)
+		all.Locks[label+name] = redact(text, secrets)
 	}
 	all.Commands = append(all.Commands, own.Commands...)
 	all.Private = append(all.Private, own.Private...)
 	all.Missing += own.Missing
-	for _, graft := range Without(own.Binds, all.Binds) {
-		if slices.ContainsFunc(all.Binds, func(other language.Bind) bool { return other.To == graft.To }) {
-			return fmt.Errorf("two projects need different dependencies in %s", graft.To)
+	for _, bind := range setup.Without(own.Binds, all.Binds) {
+		if slices.ContainsFunc(all.Binds, func(other language.Bind) bool { return other.To == bind.To }) {
+			return fmt.Errorf("two projects need different dependencies in %s", bind.To)
 		}
-		all.Binds = append(all.Binds, graft)
+		all.Binds = append(all.Binds, bind)
 	}
 	return nil
-}
-
-// namedManifests digests the files that the config says decide its install.
-func (b *Workspace) namedManifests() (digests []string) {
-	for _, side := range []Side{Base, After} {
-		manifests := language.NewManifests(b.trees[side].root.FS())
-		manifests.ReadGlobs(b.subject.Recipe.Manifests)
-		digests = append(digests, manifests.Digest())
-	}
-	return digests
 }

@@ -17,10 +17,14 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Err.Error() }
 func (f *Failure) Unwrap() error { return f.Err }
 
+func failuref(reason task.Reason, format string, args ...any) error {
+	return &Failure{Reason: reason, Err: fmt.Errorf(format, args...)}
+}
+
 // ReasonOf gives the reason for an error of this package. One that nothing in
 // the project explains is the machine's.
 func ReasonOf(err error) task.Reason {
-	if failure := new(Failure); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure.Reason
 	}
 	return task.InfraError
@@ -28,8 +32,8 @@ func ReasonOf(err error) task.Reason {
 
 // setupFailure blames err on the project's set-up, unless it has a reason already.
 func setupFailure(doing string, err error) error {
-	if failure := new(Failure); err == nil || errors.As(err, &failure) || errors.Is(err, context.Canceled) {
+	if _, ok := errors.AsType[*Failure](err); ok || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return &Failure{Reason: task.SetupFailed, Err: fmt.Errorf("%s: %w", doing, err)}
+	return failuref(task.SetupFailed, "%s: %w", doing, err)
 }

@@ -2,13 +2,9 @@ package testbed
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
@@ -20,69 +16,48 @@ type Frozen struct {
 	Binds   []language.Bind `json:"grafts"`
 	Private []string        `json:"private"`
 	// Files are those of the tree after set-up.
-	Files map[string]FrozenFile `json:"files"`
+	Files listing `json:"files"`
 }
 
-// FrozenFile is a file as a listing has it.
-type FrozenFile struct {
-	Mode fs.FileMode `json:"mode"`
-	Size int64       `json:"size"`
-	Sum  []byte      `json:"sum"`
-}
-
-// Freeze builds the base, and has lay copy the mounts of the sandbox that an agent
-// gets. lay returns where it has put the tree. Afterwards the lab's environment
-// lacks the copies of the project, as that image does. The spec's command starts
-// the services, and ends.
-func (b *AgentSandbox) Freeze(ctx context.Context, files map[string]string, lay func([]sandbox.Mount) (string, error)) (spec sandbox.Spec, f Frozen, err error) {
-	if spec, err = b.agentSpec(ctx, Session{Argv: []string{"true"}, PromptFiles: files}, language.Access{}); err != nil {
-		return spec, f, err
-	}
-	spec.Env = slices.DeleteFunc(spec.Env, func(pair string) bool { return strings.HasPrefix(pair, "FIXMINE_PROMPT_FILE=") })
-	dir, err := lay(spec.Mounts)
+// Freeze builds the base, and has the function export copy the sandbox's mounts to an image. export returns
+// where it has put the tree. Afterwards the host's environment lacks the copies of the project,
+// as that image does. The spec's command starts the services, and ends.
+func (a *AgentSandbox) Freeze(
+	ctx context.Context, promptFiles map[string]string, export func([]sandbox.Mount) (string, error),
+) (sandbox.Spec, Frozen, error) {
+	w := a.workspace
+	frozen := Frozen{Binds: w.env.Binds, Private: w.env.Private}
+	spec, err := a.spec(ctx, Session{Argv: []string{"true"}, PromptFiles: promptFiles}, language.Access{})
 	if err != nil {
-		return spec, f, err
+		return spec, frozen, err
+	}
+	spec.Env = slices.DeleteFunc(spec.Env, func(pair string) bool { return pair == promptVariable })
+	dir, err := export(spec.Mounts)
+	if err != nil {
+		return spec, frozen, err
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return spec, f, err
+		return spec, frozen, err
 	}
 	defer root.Close()
-	listed, err := b.list(&tree{files: dir, root: root}, nil)
-	f = Frozen{Binds: b.env.Binds, Private: b.env.Private, Files: map[string]FrozenFile{}}
-	for name, file := range listed {
-		f.Files[name] = FrozenFile{file.mode, file.size, file.sum[:]}
-	}
-	return spec, f, errors.Join(err, b.dropCopies())
+	copied := &tree{files: dir, root: root}
+	frozen.Files, err = copied.list(nil, w.host.limits.FileBytes)
+	return spec, frozen, errors.Join(err, w.env.dropCopies(w.Plan))
 }
 
-func (b *Workspace) dropCopies() error {
-	copies, err := b.copies()
-	for _, dir := range copies {
-		if inside, ok := strings.CutPrefix(dir, language.DepsDir+"/"); ok {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(b.env.dir, inside)))
-		}
-	}
-	return err
+// Adopt makes every workspace use the dependencies that an exported image has in place, and their build cache.
+func (h *Host) Adopt(f Frozen, compiled string) {
+	installed := language.Installed{Binds: f.Binds, Private: f.Private}
+	h.adopted = &environment{Installed: installed, key: "adopted", dir: language.DepsDir, compiled: compiled}
 }
 
-// Adopt makes the dependencies that are in place, and their build cache, those of every bed.
-func (l *Host) Adopt(f Frozen, compiled string) {
-	l.adopted = &environment{Installed: language.Installed{Binds: f.Binds, Private: f.Private}, key: "adopted", dir: language.DepsDir, compiled: compiled}
-}
-
-// Changes is the patch that [Workspace.Work] would take from the tree in dir, and what it leaves out.
-func (b *Workspace) Changes(ctx context.Context, dir string, f Frozen) (patch string, leftOut []string, err error) {
+// Changes is the patch that [AgentSandbox.Run] would take from the tree in dir, and what it leaves out.
+func (w *Workspace) Changes(ctx context.Context, dir string, f Frozen) (patch string, leftOut []string, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", nil, err
 	}
 	defer root.Close()
-	before := listing{}
-	for name, file := range f.Files {
-		var sum [sha256.Size]byte
-		copy(sum[:], file.Sum)
-		before[name] = listed{file.Mode, file.Size, sum}
-	}
-	return b.capture(ctx, &tree{files: dir, root: root}, before)
+	return w.capture(ctx, &tree{files: dir, root: root}, f.Files)
 }

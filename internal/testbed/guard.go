@@ -18,11 +18,17 @@ import (
 
 const guardInterval = 100 * time.Millisecond
 
-// runGuarded adds the limits that a sandbox does not know of: what the command
-// prints, the report that it leaves in exchange, and the room on the disk.
-func (l *Host) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string) (sandbox.Result, error) {
+// limitKeys names the sandbox's limits as a config does.
+var limitKeys = map[sandbox.Limit]string{
+	sandbox.MemoryLimit: "memory", sandbox.DiskLimit: "disk", sandbox.ProcessLimit: "processes",
+}
+
+// runGuarded runs a command with a directory as its [language.ExchangeDir]. It adds the limits that a sandbox
+// does not know of: what the command prints, the report that it leaves, and the free space on the disk.
+func (h *Host) runGuarded(ctx context.Context, spec sandbox.Spec, exchange string) (sandbox.Result, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
+	spec.Mounts = append(spec.Mounts, sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
 	var printed atomic.Int64
 	stdout := &counter{spec.Stdout, &printed}
 	stderr := &counter{spec.Stderr, &printed}
@@ -32,13 +38,13 @@ func (l *Host) runGuarded(ctx context.Context, spec sandbox.Spec, exchange strin
 	spec.Stdout = stdout
 	spec.Stderr = stderr
 	check := func() error {
-		if printed.Load() > l.limits.OutputBytes {
-			return &language.LimitError{What: "printed more than " + limits.Size(l.limits.OutputBytes), Key: "output"}
+		if printed.Load() > h.limits.OutputBytes {
+			return &language.LimitError{What: "printed more than " + limits.Size(h.limits.OutputBytes), Key: "output"}
 		}
-		if info, err := os.Lstat(outputIn(exchange)); err == nil && info.Size() > l.limits.ReportBytes {
-			return &language.LimitError{What: "wrote a report of more than " + limits.Size(l.limits.ReportBytes), Key: "report"}
+		if info, err := os.Lstat(outputIn(exchange)); err == nil && info.Size() > h.limits.ReportBytes {
+			return &language.LimitError{What: "wrote a report of more than " + limits.Size(h.limits.ReportBytes), Key: "report"}
 		}
-		return cache.CheckRoom(l.work, "")
+		return cache.CheckRoom(h.cache.dir, "")
 	}
 	go func() {
 		for ticks := time.Tick(guardInterval); ctx.Err() == nil; <-ticks {
@@ -47,19 +53,17 @@ func (l *Host) runGuarded(ctx context.Context, spec sandbox.Spec, exchange strin
 			}
 		}
 	}()
-	result, err := l.sandbox.Run(ctx, spec)
+	result, err := h.sandbox.Run(ctx, spec)
 	if ctx.Err() != nil {
 		return result, context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		return result, err
 	}
-	switch result.Exceeded {
-	case sandbox.MemoryLimit, sandbox.DiskLimit, sandbox.ProcessLimit:
-		key := map[sandbox.Limit]string{sandbox.MemoryLimit: "memory", sandbox.DiskLimit: "disk", sandbox.ProcessLimit: "processes"}[result.Exceeded]
+	if key, ok := limitKeys[result.Exceeded]; ok {
 		return result, &language.LimitError{What: fmt.Sprintf("passed the sandbox's %s limit", result.Exceeded), Key: key}
-	default:
-		return result, check()
 	}
+	return result, check()
 }
 
 func outputIn(exchange string) string {
@@ -74,18 +78,4 @@ type counter struct {
 func (c *counter) Write(data []byte) (int, error) {
 	c.total.Add(int64(len(data)))
 	return c.Writer.Write(data)
-}
-
-// DiskFull returns the error for a full disk, if that is what err comes of. Such
-// an error says nothing of the change, and the next one would meet it too.
-func (l *Host) DiskFull(err error) error {
-	if err == nil || cache.IsFull(err) {
-		return err
-	}
-	for _, dir := range []string{l.work, os.TempDir()} {
-		if full := cache.CheckRoom(dir, err.Error()); full != nil {
-			return full
-		}
-	}
-	return nil
 }

@@ -17,11 +17,12 @@ import (
 // ignoredSource tells an agent's source from build output among the new files that the base's
 // .gitignore matches. A usual rule such as lib/ or build/ matches both.
 type ignoredSource struct {
-	// kinds holds each directory of the base or the fix with the extensions of its files, and directories all their directories.
-	kinds, folders map[string]bool
+	// dirs holds the directories of the base and of the fix, and kinds each with the extensions of its files.
+	dirs, kinds map[string]bool
 	// packages are the directories that hold code and no manifest. Tools write their output beside a manifest.
 	packages map[string]bool
-	staged   map[string]bool
+	// staged holds the files in the agent's git index.
+	staged map[string]bool
 	// added is the lines that the agent has written in files that are not ignored.
 	added string
 	// referred holds whether those refer to a name, once that was asked.
@@ -31,20 +32,20 @@ type ignoredSource struct {
 // maxAdded bounds what is read of the agent's changes.
 const maxAdded = 4 << 20
 
-func newIgnoredSource(draft *seal.Draft, t *tree, base, fix seal.Files, changed []string, ignored map[string]bool) (*ignoredSource, error) {
-	s := &ignoredSource{kinds: map[string]bool{}, folders: map[string]bool{}, packages: map[string]bool{}, referred: map[string]bool{}}
-	isIgnored := func(name string) bool { return ignored[name] && base[name].ID == "" }
+func newIgnoredSource(draft *seal.Draft, c changes, changed []string, ignored map[string]bool) (*ignoredSource, error) {
+	s := &ignoredSource{kinds: map[string]bool{}, dirs: map[string]bool{}, packages: map[string]bool{}, referred: map[string]bool{}}
+	isIgnored := func(name string) bool { return ignored[name] && c.base[name].ID == "" }
 	if !slices.ContainsFunc(changed, isIgnored) {
 		return s, nil
 	}
-	s.readFolders(base, fix)
-	s.staged = stagedFiles(t)
+	s.readDirs(c.base, c.fix)
+	s.staged = stagedFiles(c.tree)
 	var added strings.Builder
 	for _, name := range changed {
 		if isIgnored(name) || (layout.Layout{}).Role(name) == layout.Test || added.Len() > maxAdded {
 			continue
 		}
-		old, err := draft.Text(base[name])
+		old, err := draft.Text(c.base[name])
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +53,7 @@ func newIgnoredSource(draft *seal.Draft, t *tree, base, fix seal.Files, changed 
 		for line := range strings.Lines(old) {
 			known[line] = true
 		}
-		for line := range strings.Lines(readStart(t, name, maxAdded)) {
+		for line := range strings.Lines(readStart(c.tree, name, maxAdded)) {
 			if !known[line] {
 				added.WriteString(line)
 			}
@@ -62,19 +63,19 @@ func newIgnoredSource(draft *seal.Draft, t *tree, base, fix seal.Files, changed 
 	return s, nil
 }
 
-func (s *ignoredSource) readFolders(base, fix seal.Files) {
+func (s *ignoredSource) readDirs(base, fix seal.Files) {
 	var roots []string
 	for _, files := range []seal.Files{base, fix} {
 		for name := range files {
 			s.kinds[kindOf(name)] = path.Ext(name) != ""
-			for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
-				s.folders[dir] = true
+			for dir := path.Dir(name); dir != "." && !s.dirs[dir]; dir = path.Dir(dir) {
+				s.dirs[dir] = true
 			}
-			for _, language := range all.Languages() {
-				if language.Claims(name) && (layout.Layout{}).Role(name) == layout.Source {
+			for _, lang := range all.Languages() {
+				if lang.Claims(name) && (layout.Layout{}).Role(name) == layout.Source {
 					s.packages[path.Dir(name)] = true
 				}
-				if slices.Contains(language.ManifestNames(), path.Base(name)) {
+				if slices.Contains(lang.ManifestNames(), path.Base(name)) {
 					roots = append(roots, path.Dir(name))
 				}
 			}
@@ -93,7 +94,7 @@ func (s *ignoredSource) holds(name string) bool {
 	}
 	// top is the outermost new directory, or the file itself.
 	top := name
-	for dir := path.Dir(name); dir != "." && !s.folders[dir]; dir = path.Dir(dir) {
+	for dir := path.Dir(name); dir != "." && !s.dirs[dir]; dir = path.Dir(dir) {
 		top = dir
 	}
 	isCode := all.Claims(name)

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"io"
 	"io/fs"
 	"os"
@@ -9,46 +10,50 @@ import (
 	"strings"
 )
 
+// maxPath keeps a path short enough to be checked out anywhere.
+const maxPath = 2000
+
 // listing holds the files and links of a work tree, by path.
 type listing map[string]listed
 
 type listed struct {
-	// mode has the type and the owner's right to execute, as git keeps them.
-	mode fs.FileMode
-	size int64
-	sum  [sha256.Size]byte
+	// Mode has the type and the owner's right to execute, as git keeps them.
+	Mode fs.FileMode `json:"mode"`
+	Size int64       `json:"size"`
+	// Sum is the SHA-256 of the contents in base64, if they were read.
+	Sum string `json:"sum"`
 }
 
-// list reads a tree in which nothing is running. Given an earlier listing, it
-// reads the contents of that one's files alone.
-func (b *Workspace) list(t *tree, earlier listing) (listing, error) {
+// list reads a tree in which nothing is running. It does not read the contents of a file
+// that is larger than maxSize, or that is missing from an earlier listing if one is given.
+func (t *tree) list(earlier listing, maxSize int64) (listing, error) {
 	files := listing{}
+	// fs.WalkDir would refuse the names that are not UTF-8.
 	var walk func(dir string) error
 	walk = func(dir string) error {
-		folder, err := t.root.Open(dir)
+		opened, err := t.root.Open(dir)
 		if err != nil {
 			return err
 		}
-		entries, err := folder.ReadDir(0)
-		folder.Close()
+		entries, err := opened.ReadDir(0)
+		opened.Close()
 		for _, entry := range entries {
 			name := path.Join(dir, entry.Name())
 			info, err := t.root.Lstat(name)
 			if err != nil || strings.EqualFold(entry.Name(), ".git") || len(name) > maxPath {
 				continue
 			}
-			if wanted := map[bool]fs.FileMode{true: 0o700, false: 0o400}[info.IsDir()]; info.Mode()&wanted != wanted {
-				_ = t.root.Chmod(name, info.Mode().Perm()|wanted) // If that fails, so does the reading.
-			}
-			file := listed{mode: info.Mode() & (fs.ModeType | 0o100), size: info.Size()}
-			switch _, known := earlier[name]; {
+			t.makeReadable(name, info)
+			file := listed{Mode: info.Mode() & (fs.ModeType | 0o100), Size: info.Size()}
+			_, known := earlier[name]
+			switch {
 			case info.IsDir():
 				err = walk(name)
 			case !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink:
-			case earlier != nil && !known, file.size > b.lab.limits.FileBytes:
+			case earlier != nil && !known, file.Size > maxSize:
 				files[name] = file
 			default:
-				file.sum, err = sumOf(t.root, name, info)
+				file.Sum, err = t.sum(name, info)
 				files[name] = file
 			}
 			if err != nil {
@@ -61,20 +66,29 @@ func (b *Workspace) list(t *tree, earlier listing) (listing, error) {
 	return files, walk(".")
 }
 
-// maxPath keeps a path short enough to be checked out anywhere.
-const maxPath = 2000
-
-func sumOf(root *os.Root, name string, info fs.FileInfo) (sum [sha256.Size]byte, err error) {
-	if info.Mode().Type() == fs.ModeSymlink {
-		target, err := root.Readlink(name)
-		return sha256.Sum256([]byte(target)), err
+// makeReadable gives back the rights that an agent may have taken away. If that fails, so does the reading.
+func (t *tree) makeReadable(name string, info fs.FileInfo) {
+	needed := fs.FileMode(0o400)
+	if info.IsDir() {
+		needed = 0o700
 	}
-	file, err := root.Open(name)
+	if info.Mode()&needed != needed {
+		_ = t.root.Chmod(name, info.Mode().Perm()|needed)
+	}
+}
+
+func (t *tree) sum(name string, info fs.FileInfo) (string, error) {
+	if info.Mode().Type() == fs.ModeSymlink {
+		target, err := t.root.Readlink(name)
+		sum := sha256.Sum256([]byte(target))
+		return base64.StdEncoding.EncodeToString(sum[:]), err
+	}
+	file, err := t.root.Open(name)
 	if err != nil {
-		return sum, err
+		return "", err
 	}
 	defer file.Close()
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
-	return [sha256.Size]byte(hash.Sum(nil)), err
+	return base64.StdEncoding.EncodeToString(hash.Sum(nil)), err
 }

@@ -1,21 +1,29 @@
-// Package phase adds up where validation's time goes, for the benchmark.
 package testbed
 
 import (
 	"context"
 	"time"
+
+	"github.com/fixmine/fixmine/internal/language"
 )
 
-type key struct{}
+// WholeSuites names the phase of runs that choose no tests.
+const WholeSuites = "whole suites"
 
-// ListenToPhases returns a context whose phases are told to listener as each ends, from any goroutine.
-func ListenToPhases(ctx context.Context, listener func(name string, took time.Duration)) context.Context {
-	return context.WithValue(ctx, key{}, listener)
+func phaseOf(chosen language.Selection) string {
+	return [...]string{OnlyTests: "repeats", TheirUnits: "changed tests", WholeSuite: WholeSuites}[ScopeOf(chosen)]
 }
 
-// beginPhase starts a phase.
+type listenerKey struct{}
+
+// ListenToPhases lets the benchmark see where the time goes. Under the context that it
+// returns, listener is called at the end of each phase, from any goroutine.
+func ListenToPhases(ctx context.Context, listener func(name string, took time.Duration)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, listener)
+}
+
 func beginPhase(ctx context.Context, name string) (end func()) {
-	listener, _ := ctx.Value(key{}).(func(string, time.Duration))
+	listener, _ := ctx.Value(listenerKey{}).(func(string, time.Duration))
 	start := time.Now()
 	return func() {
 		if listener != nil {

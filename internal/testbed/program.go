@@ -12,6 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/leak"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/setup"
 )
 
 // ProgramDir is where a sandbox shows an agent's own install.
@@ -26,30 +27,14 @@ type Program struct {
 	Machine *language.Machine
 }
 
-// MachineWith returns the bed's machine. An image that lacks one of the programs
-// gets the system packages that are given for it.
-func (b *Workspace) MachineWith(ctx context.Context, packages map[string][]string) (*language.Machine, error) {
-	image := b.imageSpec
-	for program, names := range packages {
-		if b.machine.Image != "" && len(b.machine.Programs(ctx, program)) == 0 {
-			image.Packages = slices.Sorted(slices.Values(slices.Concat(image.Packages, names)))
-		}
-	}
-	if len(image.Packages) == len(b.imageSpec.Packages) {
-		return b.machine, nil
-	}
-	return b.lab.imageMachine(ctx, image)
-}
-
-// InstallTool runs a tool's install, with network and none of any project, into dir.
-func (l *Host) InstallTool(ctx context.Context, machine *language.Machine, tool language.Tool, dir string) error {
-	sh := &shell{bed: &Workspace{lab: l, machine: machine, imageSpec: machine.Source, path: machine.Path(ctx)}}
-	sh.spec = sandbox.Spec{Image: machine.Image, Hide: l.hide, Limits: l.sandboxLimits(), Mounts: []sandbox.Mount{
-		{Source: dir, Target: ProgramDir, Access: sandbox.Writable}, scratchCache(l.empty),
-	}}
-	sh.spec.Limits.Time = l.installTimeout
+// InstallTool installs a tool into dir, in a sandbox that has network and nothing of any project.
+func (h *Host) InstallTool(ctx context.Context, machine *language.Machine, tool language.Tool, dir string) error {
+	sh := h.newShell(machine)
+	sh.useInstallTimeout()
+	sh.mount(dir, ProgramDir, sandbox.Writable)
+	sh.mount(h.cache.empty, language.CacheDir, sandbox.Scratch)
 	sh.grant(tool.Access)
-	sh.connect(tool.InstallAccess)
+	sh.network = h.credentials.network(tool.InstallAccess, setup.Change{}, machine.Source)
 	for _, command := range tool.Install {
 		if err := sh.runForTool(ctx, command); err != nil {
 			return err
@@ -59,66 +44,73 @@ func (l *Host) InstallTool(ctx context.Context, machine *language.Machine, tool 
 }
 
 func (s *shell) runForTool(ctx context.Context, command language.Command) error {
-	spec, way, err := s.specFor(ctx, command.Env)
+	var output Excerpt
+	spec, proxy, err := s.connect(ctx, Session{Argv: command.Argv, Env: command.Env, Stdout: &output, Stderr: &output})
 	if err != nil {
 		return err
 	}
-	defer way.close()
-	var output Excerpt
-	spec.Argv = command.Argv
-	spec.Stdout = &output
-	spec.Stderr = &output
-	result, err := s.bed.lab.sandbox.Run(ctx, spec)
+	defer proxy.close()
+	result, err := s.host.sandbox.Run(ctx, spec)
 	if err != nil || result.ExitCode == 0 {
 		return err
 	}
-	way.explain(&output, result)
-	hidden := append(secrets(s.online.found.Env), s.bed.lab.secrets...)
-	return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(redact(output.String(), hidden))}
+	proxy.explain(&output, result)
+	printed := redact(output.String(), s.host.credentials.secretsWith(s.network.Found))
+	return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(printed)}
 }
 
-// programAccess shows the program. It may depend on a later release of the very
-// project, and would not start with that hidden: so the base's files take its place.
-func (b *Workspace) programAccess(program Program) (language.Access, error) {
-	access := language.Access{}
-	if program.Dir == "" {
+// RunBare runs an agent's program offline and with no project, and returns its exit code.
+func (h *Host) RunBare(ctx context.Context, run AgentRun) (int, error) {
+	sh := h.newShell(run.Program.Machine)
+	sh.mount(run.Program.Dir, ProgramDir, sandbox.ReadOnly)
+	sh.grant(run.Program.Access)
+	spec := sh.specFor(ctx, run.Session)
+	spec.Listener = run.Listener
+	spec.Limits.Time = run.Time
+	result, err := h.sandbox.Run(ctx, spec)
+	return result.ExitCode, err
+}
+
+// show lets a sandbox see the program. The program may depend on a later release of the very project,
+// and would not start with that hidden. So copies of the base's files, made in temp, take its place.
+func (p Program) show(change setup.Change, temp string) (language.Access, error) {
+	var access language.Access
+	if p.Dir == "" {
 		return access, nil
 	}
-	access.Add(program.Access)
-	access.Mounts = append(access.Mounts, sandbox.Mount{Source: program.Dir, Target: ProgramDir})
-	root, err := os.OpenRoot(program.Dir)
+	access.Add(p.Access)
+	access.Mounts = append(access.Mounts, sandbox.Mount{Source: p.Dir, Target: ProgramDir})
+	root, err := os.OpenRoot(p.Dir)
 	if err != nil {
 		return access, err
 	}
 	defer root.Close()
-	fix := leak.FixOf(b.subject.Task.Patch)
-	base := b.trees[Base].root.FS()
+	fix := leak.FixOf(change.Task.Patch)
 	var replaced language.Paths
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if entry == nil || !entry.Type().IsRegular() {
 			return nil
-		} else if info, err := entry.Info(); err != nil || !fix.MayBe(name, info.Size()) {
+		}
+		if info, err := entry.Info(); err != nil || !fix.MayBe(name, info.Size()) {
 			return err
 		}
 		text, err := root.ReadFile(name)
 		if err != nil || len(replaced) > 0 && replaced.Hold(name) {
 			return err
 		}
-		i := slices.IndexFunc(fix, func(file leak.File) bool {
-			own, _ := sharedFolder(file.Name, name)
-			return path.Base(name) == path.Base(file.Name) &&
-				(file.In(string(text)) || own != file.Name && leak.Share(substance(language.Text(base, file.Name)), string(text)) >= 0.5)
-		})
+		i := slices.IndexFunc(fix, func(file leak.File) bool { return isVersionOf(file, change.Base, name, string(text)) })
 		if i < 0 && fix.In(string(text)) {
-			return fmt.Errorf("the agent's own install holds this task's fix, in %s; leave the task out with --ids, or use an earlier --agent-version", name)
-		} else if i < 0 {
+			return fmt.Errorf("the agent's own install holds this task's fix, in %s; "+
+				"leave the task out with --ids, or use an earlier --agent-version", name)
+		}
+		if i < 0 {
 			return nil
 		}
-		own, theirs := sharedFolder(fix[i].Name, name)
-		copied, err := b.copyOfBase(own)
-		replaced = append(replaced, theirs)
-		access.Mounts = append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, theirs)})
-		if compiled := path.Join(path.Dir(name), "__pycache__"); theirs == name && language.HasAny(root.FS(), compiled) {
+		inBase, inProgram := commonDirs(fix[i].Name, name)
+		copied, err := copyOut(change.Base, inBase, temp)
+		replaced = append(replaced, inProgram)
+		access.Mounts = append(access.Mounts, sandbox.Mount{Source: copied, Target: path.Join(ProgramDir, inProgram)})
+		if compiled := path.Join(path.Dir(name), "__pycache__"); inProgram == name && language.HasAny(root.FS(), compiled) {
 			access.Blank = append(access.Blank, path.Join(ProgramDir, compiled))
 		}
 		return err
@@ -126,8 +118,18 @@ func (b *Workspace) programAccess(program Program) (language.Access, error) {
 	return access, err
 }
 
-// sharedFolder goes up from two files for as long as their directories have one name.
-func sharedFolder(a, b string) (string, string) {
+// isVersionOf reports whether a file of a program is some version of a file that the fix changes:
+// it holds the fix, or lies in a directory of the same name and has half of the base's lines.
+func isVersionOf(fixed leak.File, base fs.FS, name, text string) bool {
+	if path.Base(name) != path.Base(fixed.Name) {
+		return false
+	}
+	inBase, _ := commonDirs(fixed.Name, name)
+	return fixed.In(text) || inBase != fixed.Name && leak.Share(substance(language.Text(base, fixed.Name)), text) >= 0.5
+}
+
+// commonDirs goes up from two files for as long as their directories have the same name.
+func commonDirs(a, b string) (string, string) {
 	for path.Dir(a) != "." && path.Base(path.Dir(a)) == path.Base(path.Dir(b)) {
 		a = path.Dir(a)
 		b = path.Dir(b)
@@ -135,13 +137,12 @@ func sharedFolder(a, b string) (string, string) {
 	return a, b
 }
 
-// copyOfBase copies a file or directory, so that the agent's edits do not change its own program.
-func (b *Workspace) copyOfBase(name string) (string, error) {
-	base := b.trees[Base].root.FS()
-	dir, err := b.folderOf(map[string]string{"file": language.Text(base, name)})
+// copyOut copies a file or directory into temp, so that the agent's edits do not change its own program.
+func copyOut(base fs.FS, name, temp string) (string, error) {
+	dir, err := tempDir(temp, map[string]string{"file": language.Text(base, name)})
 	if info, statErr := fs.Stat(base, name); err != nil || statErr != nil || !info.IsDir() {
 		return filepath.Join(dir, "file"), err
 	}
 	sub, _ := fs.Sub(base, name) // The path is valid.
-	return filepath.Join(dir, "folder"), os.CopyFS(filepath.Join(dir, "folder"), sub)
+	return filepath.Join(dir, "dir"), os.CopyFS(filepath.Join(dir, "dir"), sub)
 }

@@ -26,14 +26,12 @@ type Runaways struct {
 	count int
 }
 
-// watch returns a shell whose commands end as r says.
-func (r *Runaways) watch(sh *shell) *shell {
-	watched := *sh
+// watch makes a shell's commands end as r says.
+func (r *Runaways) watch(sh *shell) {
+	sh.runaways = r
 	if r.Time > 0 {
-		watched.spec.Limits.Time = min(sh.spec.Limits.Time, r.Time)
+		sh.spec.Limits.Time = min(sh.spec.Limits.Time, r.Time)
 	}
-	watched.ended = r.asCrash
-	return &watched
 }
 
 func (r *Runaways) asCrash(result sandbox.Result, err error) (sandbox.Result, error) {

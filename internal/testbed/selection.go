@@ -46,7 +46,14 @@ func ScopeOf(selection language.Selection) Scope {
 // UnitsOf returns the units that hold the tests, sorted.
 func UnitsOf(ids []string) []string { return language.Selection{Tests: ids}.Wanted() }
 
-// Without returns a copy of all that lacks the items of some.
-func Without[T comparable](all, some []T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
+// Having lists the tests that have the outcome in every one of the reports, sorted.
+func Having(outcome language.Outcome, reports ...*language.Report) []string {
+	var ids []string
+	for id := range reports[0].Results {
+		if !slices.ContainsFunc(reports, func(r *language.Report) bool { return r.Results[id].Outcome != outcome }) {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }

@@ -18,53 +18,79 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/task"
 )
 
-// shell implements [toolchain.Shell].
+// shell implements [language.Shell]: it runs each command in a new sandbox.
 type shell struct {
-	bed  *Workspace
-	tree *tree
+	host    *Host
+	machine *language.Machine
 	// spec is what every command starts from.
 	spec sandbox.Spec
-	// label heads a command's output in the log, and timeSetting names the
-	// setting that bounds its time.
-	label, timeSetting string
+	// path goes before the machine's PATH, and latePath after it.
+	path, latePath []string
+	// configured holds the config's variables.
+	configured map[string]string
+	services   []task.Service
+	// network is set for an install.
+	network *network
+	// runaways, if set, turns a passed limit into a crash.
+	runaways *Runaways
+
+	tree *tree
 	// dir is the root of the project that the shell is for.
 	dir string
-	// path is what goes before and after the machine's PATH.
-	path, latePath []string
-	services       []task.Service
-	// online is set for an install.
-	online *online
-	// ended, if set, may restate how a command has ended.
-	ended func(sandbox.Result, error) (sandbox.Result, error)
+	log *commandLog
+	// label heads a command's output in the log, and timeSetting names the setting that limits its time.
+	label, timeSetting string
 }
 
-// bareShell shows the toolchain and the tree.
-func (b *Workspace) bareShell(t *tree, access sandbox.Access) *shell {
-	sh := &shell{bed: b, tree: t, label: string(t.side), timeSetting: "timeout", dir: language.TestbedDir}
-	sh.spec = sandbox.Spec{Image: b.machine.Image, Hide: b.lab.hide, Limits: b.lab.sandboxLimits(), Mounts: []sandbox.Mount{
-		{Source: t.files, Target: language.TestbedDir, Access: access},
-		{Source: t.build, Target: language.BuildDir, Access: access},
+// newShell shows nothing but the machine's own programs.
+func (h *Host) newShell(machine *language.Machine) *shell {
+	spec := sandbox.Spec{Image: machine.Image, Hide: h.hide, Limits: sandbox.Limits{
+		Time: h.timeout, Memory: h.limits.MemoryBytes, Processes: h.limits.Processes, Disk: h.limits.DiskBytes,
 	}}
-	sh.grant(b.facts().Access)
-	return sh
+	return &shell{host: h, machine: machine, spec: spec, dir: language.TestbedDir, timeSetting: "timeout"}
 }
 
-// shell is offline, and sees the dependencies read-only.
-func (b *Workspace) shell(t *tree, access sandbox.Access, cache sandbox.Mount) *shell {
-	sh := b.bareShell(t, access)
-	sh.spec.Mounts = append(sh.spec.Mounts, sandbox.Mount{Source: b.env.dir, Target: language.DepsDir}, cache)
-	for _, graft := range b.env.Binds {
-		mount := sandbox.Mount{Source: filepath.Join(b.env.dir, graft.From), Target: graft.To}
-		if graft.From == "" {
-			mount.Source = b.lab.empty
-			mount.Access = sandbox.Scratch
-		}
-		sh.spec.Mounts = append(sh.spec.Mounts, mount)
+// clone returns a shell that can be changed without changing s.
+func (s *shell) clone() *shell {
+	own := *s
+	own.spec.Env = slices.Clone(s.spec.Env)
+	own.spec.Mounts = slices.Clone(s.spec.Mounts)
+	own.path = slices.Clone(s.path)
+	own.latePath = slices.Clone(s.latePath)
+	return &own
+}
+
+// in returns a shell for a part's directory. Among several parts, its own variables and programs win.
+func (s *shell) in(part setup.Part, parts int) *shell {
+	inside := s.clone()
+	inside.dir = path.Join(language.TestbedDir, part.Dir)
+	if parts > 1 {
+		access := part.Steps.Facts().Access
+		inside.spec.Env = append(inside.spec.Env, access.Env...)
+		inside.path = slices.Concat(access.Path, s.path)
+		inside.latePath = slices.Concat(access.LatePath, s.latePath)
 	}
-	return sh
+	return inside
+}
+
+func (s *shell) useInstallTimeout() {
+	s.spec.Limits.Time = s.host.installTimeout
+	s.timeSetting = "install_timeout"
+}
+
+func (s *shell) mount(source, target string, access sandbox.Access) {
+	s.spec.Mounts = append(s.spec.Mounts, sandbox.Mount{Source: source, Target: target, Access: access})
+}
+
+// blank makes directories inside the sandbox show as empty.
+func (s *shell) blank(dirs []string) {
+	for _, dir := range dirs {
+		s.mount(s.host.cache.empty, dir, sandbox.ReadOnly)
+	}
 }
 
 func (s *shell) grant(access language.Access) {
@@ -72,70 +98,78 @@ func (s *shell) grant(access language.Access) {
 	s.spec.Mounts = append(s.spec.Mounts, access.Mounts...)
 	s.path = append(s.path, access.Path...)
 	s.latePath = append(s.latePath, access.LatePath...)
-	for _, folder := range access.Blank {
-		s.spec.Mounts = append(s.spec.Mounts, sandbox.Mount{Source: s.bed.lab.empty, Target: folder})
-	}
+	s.blank(access.Blank)
 }
 
-// env puts the config's variables last, so that they win. In their values,
-// $NAME is the sandbox's variable and never the host's.
-func (s *shell) env(more []string) []string {
-	env := slices.Concat([]string{"PATH=" + strings.Join(slices.Concat(s.path, []string{s.bed.path}, s.latePath), ":")}, s.spec.Env, more)
+// specFor describes the sandbox of a session. The config's variables come last, so that
+// they win. In their values, $NAME is the sandbox's variable and never the host's.
+func (s *shell) specFor(ctx context.Context, session Session) sandbox.Spec {
+	dirs := slices.Concat(s.path, []string{s.machine.Path(ctx)}, s.latePath)
+	spec := s.spec
+	spec.Env = slices.Concat([]string{"PATH=" + strings.Join(dirs, ":")}, s.spec.Env, session.Env)
 	known := map[string]string{"HOME": sandbox.Home, "$": "$"}
-	for _, pair := range env {
+	for _, pair := range spec.Env {
 		name, value, _ := strings.Cut(pair, "=")
 		known[name] = value
 	}
-	configured := s.bed.subject.Recipe.Env
-	for _, name := range slices.Sorted(maps.Keys(configured)) {
-		env = append(env, name+"="+os.Expand(configured[name], func(name string) string { return known[name] }))
+	for _, name := range slices.Sorted(maps.Keys(s.configured)) {
+		value := os.Expand(s.configured[name], func(name string) string { return known[name] })
+		spec.Env = append(spec.Env, name+"="+value)
 	}
-	return env
+	spec.Mounts = slices.Clone(s.spec.Mounts)
+	spec.Argv = setup.WithServices(s.services, session.Argv)
+	spec.Stdin = session.Stdin
+	spec.Stdout = session.Stdout
+	spec.Stderr = session.Stderr
+	spec.Terminal = session.Terminal
+	return spec
 }
 
 // Log writes to the output of whichever command was started last.
-func (s *shell) Log() io.Writer { return &s.bed.output }
+func (s *shell) Log() io.Writer { return &s.log.output }
 
 func (s *shell) Run(ctx context.Context, command language.Command) error {
-	s.bed.flushLog()
-	fmt.Fprintf(s.bed.subject.Log, "\n==> %s: %s\n", s.label, command.Title)
-	spec, way, err := s.specFor(ctx, command.Env)
+	s.log.flush()
+	fmt.Fprintf(s.log.to, "\n==> %s: %s\n", s.label, command.Title)
+	session := Session{Argv: command.Argv, Env: command.Env, Stdout: cmp.Or(command.Stdout, s.Log()), Stderr: s.Log()}
+	spec, proxy, err := s.connect(ctx, session)
 	if err != nil {
 		return &Failure{Reason: task.InfraError, Err: err}
 	}
-	defer way.close()
-	spec.Argv = withServices(s.services, command.Argv)
+	defer proxy.close()
 	spec.Dir = command.Dir
 	if !path.IsAbs(spec.Dir) {
 		spec.Dir = path.Join(s.dir, spec.Dir)
 	}
-	spec.Stdout = cmp.Or[io.Writer](command.Stdout, s.Log())
-	spec.Stderr = s.Log()
 	if inside, ok := strings.CutPrefix(spec.Dir, language.TestbedDir+"/"); ok {
 		if _, err := s.tree.root.Stat(inside); err != nil {
 			return &language.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
 		}
 	}
-	exchange, err := s.bed.folderOf(command.Inputs)
+	exchange, err := tempDir(s.host.cache.temp, command.Inputs)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = cache.Remove(exchange) }()
-	spec.Mounts = append(slices.Clip(spec.Mounts), sandbox.Mount{Source: exchange, Target: language.ExchangeDir, Access: sandbox.Writable})
 	start := time.Now()
-	result, err := s.bed.lab.runGuarded(ctx, spec, exchange)
+	result, err := s.host.runGuarded(ctx, spec, exchange)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if s.ended != nil {
-		result, err = s.ended(result, err)
+	if s.runaways != nil {
+		result, err = s.runaways.asCrash(result, err)
 	}
-	way.explain(&s.bed.output, result)
-	fmt.Fprintf(s.bed.subject.Log, "    took %v\n", time.Since(start).Round(10*time.Millisecond))
-	printed := s.bed.printed()
+	proxy.explain(&s.log.output, result)
+	fmt.Fprintf(s.log.to, "    took %v\n", time.Since(start).Round(10*time.Millisecond))
+	return s.conclude(command, exchange, result, err)
+}
+
+// conclude reads the output file of a command that has ended, and says what went wrong with the command.
+func (s *shell) conclude(command language.Command, exchange string, result sandbox.Result, err error) error {
+	printed := s.log.printed()
 	tail := LastLines(printed)
-	// A build that fails for want of room must not pass for a failing test.
-	if full := cache.CheckRoom(s.bed.lab.work, printed); full != nil {
+	// A build that fails for lack of disk space must not pass for a failing test.
+	if full := cache.CheckRoom(s.host.cache.dir, printed); full != nil {
 		return &Failure{Reason: task.InfraError, Err: full}
 	}
 	if err == nil && result.Exceeded == "" {
@@ -143,19 +177,20 @@ func (s *shell) Run(ctx context.Context, command language.Command) error {
 			err = fmt.Errorf("reading the result of `%s`: %w", command.Title, err)
 		}
 	}
-	switch limit, past := errors.AsType[*language.LimitError](err); {
-	case past:
-		return &Failure{Reason: task.TooLarge, Err: fmt.Errorf("%s, `%s` %w\n%s", s.label, command.Title, limit, tail)}
+	limit, pastLimit := errors.AsType[*language.LimitError](err)
+	switch {
+	case pastLimit:
+		return failuref(task.TooLarge, "%s, `%s` %w\n%s", s.label, command.Title, limit, tail)
 	case err != nil:
 		return &Failure{Reason: task.InfraError, Err: err}
 	case result.Exceeded == sandbox.IdleLimit:
 		return errStalled
 	case result.Exceeded == sandbox.TimeLimit:
-		return &Failure{Reason: task.Timeout, Err: fmt.Errorf("%s, `%s` ran for more than %v; raise `%s` if it is only slow\n%s",
-			s.label, command.Title, spec.Limits.Time, s.timeSetting, tail)}
+		return failuref(task.Timeout, "%s, `%s` ran for more than %v; raise `%s` if it is only slow\n%s",
+			s.label, command.Title, s.spec.Limits.Time, s.timeSetting, tail)
 	}
-	if _, err := os.Lstat(filepath.Join(exchange, notReadyFile)); err == nil {
-		return &Failure{Reason: task.SetupFailed, Err: fmt.Errorf("a service did not get ready; check `services` in the config\n%s", tail)}
+	if _, err := os.Lstat(filepath.Join(exchange, setup.NotReadyFile)); err == nil {
+		return failuref(task.SetupFailed, "a service did not get ready; check `services` in the config\n%s", tail)
 	}
 	if result.ExitCode != 0 {
 		return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: tail}

@@ -7,75 +7,68 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
-// Submitted is the side that [Workspace.Submit] lays down.
-const Submitted Side = "with the patch"
-
-// submission is what the runs of a submitted patch get in place of validation's.
-type submission struct {
-	patch string
-	// cache starts with compiled dependencies alone, and is gone with the bed.
-	cache  sandbox.Mount
-	hidden []string
+// Submission tests the base with a patch that is not trusted. Its runs see
+// nothing that was built from the fix, and leave nothing for other runs.
+type Submission struct {
+	runner *Runner
+	tree   *tree
 }
 
-// Submit lays down the base with a patch that is not trusted. From then on, the
-// bed's runs see nothing that was built from the fix, and leave nothing for others.
-// With hideCopies they also see no copy of the project among the dependencies.
-func (b *Workspace) Submit(ctx context.Context, patch string, hideCopies bool) (err error) {
-	if b.tested {
-		return errors.New("this testbed has run tests, so it may hold the fix; prepare a new one")
+// Submit checks a patch out in a prepared workspace, which serves nothing else afterwards.
+// With hideCopies, its runs see no copy of the project among the dependencies either.
+func Submit(ctx context.Context, w *Workspace, patch string, hideCopies bool) (*Submission, error) {
+	if w.tested {
+		return nil, errTested
 	}
-	own := sandbox.Mount{Source: filepath.Join(b.dir, "cache"), Target: language.CacheDir, Access: sandbox.Writable}
-	b.tested = true
-	b.submission = &submission{patch: patch, cache: own}
-	if hideCopies {
-		b.submission.hidden, err = b.copies()
+	w.tested = true
+	runner := NewRunner(w)
+	runner.builds = buildCache(filepath.Join(w.dir, "cache"), sandbox.Writable)
+	if err := os.Mkdir(runner.builds.Source, 0o755); err != nil {
+		return nil, err
 	}
-	if err := errors.Join(err, os.Mkdir(own.Source, 0o755)); err != nil {
-		return err
+	t, err := w.checkout(ctx, submitted, patch)
+	if err == nil && hideCopies {
+		runner.hidden, err = w.env.copies(w.Plan)
 	}
-	if _, err := b.checkout(ctx, Submitted); err != nil || len(b.submission.hidden) > 0 {
-		return err
+	if err == nil && len(runner.hidden) == 0 { // Otherwise a copy may have been compiled.
+		err = w.seed(ctx, runner.builds)
 	}
-	return b.seed(ctx, own)
+	return &Submission{runner: runner, tree: t}, err
 }
 
-// HidesCopies reports whether the submission's runs lack something.
-func (b *Workspace) HidesCopies() bool { return len(b.submission.hidden) > 0 }
+// HidesCopies reports whether there is a copy of the project that the runs do not see.
+func (s *Submission) HidesCopies() bool { return len(s.runner.hidden) > 0 }
 
-// Plant adds sentinels to a unit of the submitted tree, before its first run. It
-// returns their ids even on an error, unless the toolchain has no sentinels.
-func (b *Workspace) Plant(unit string) (language.Sentinels, error) {
-	for _, p := range b.parts {
-		inside, ok := strings.CutPrefix(unit, p.prefix())
-		if ok && p.plan.Owns(inside) {
-			root, err := b.trees[Submitted].root.OpenRoot(p.dir)
-			if err != nil {
-				return language.NewSentinels().In(unit, ""), err
-			}
-			defer root.Close()
-			ids, err := p.plan.Plant(root, inside, language.NewSentinels())
-			return language.Sentinels{Passes: p.prefix() + ids.Passes, Fails: p.prefix() + ids.Fails}, err
+// Plant adds sentinels to a unit, before the first run. It returns their
+// ids even on an error, unless the unit's language has no sentinels.
+func (s *Submission) Plant(unit string) (language.Sentinels, error) {
+	for _, part := range s.runner.workspace.Plan.Parts {
+		inside, ok := strings.CutPrefix(unit, part.Prefix())
+		if !ok || !part.Steps.Owns(inside) {
+			continue
 		}
+		root, err := s.tree.root.OpenRoot(part.Dir)
+		if err != nil {
+			return language.NewSentinels().In(unit, ""), err
+		}
+		defer root.Close()
+		ids, err := part.Steps.Plant(root, inside, language.NewSentinels())
+		return language.Sentinels{Passes: part.Prefix() + ids.Passes, Fails: part.Prefix() + ids.Fails}, err
 	}
-	return language.Sentinels{}, errors.New("its toolchain has no sentinels")
+	return language.Sentinels{}, errors.New("its language has no sentinels")
 }
 
-// ProcessPerUnit reports whether each unit's tests report from a process of their own.
-func (b *Workspace) ProcessPerUnit() bool { return b.facts().ProcessPerUnit }
+// TestSuite runs the whole suite, as [Runner.Test] does.
+func (s *Submission) TestSuite(ctx context.Context, expected []string) (*language.Report, error) {
+	return s.runner.Test(ctx, submitted, language.Selection{}, expected)
+}
 
-// GradeFile is where the cache keeps a grade under a key.
-func (l *Host) GradeFile(key string) string { return filepath.Join(l.work, cache.Grades, key+".json") }
-
-// SandboxName is "builtin", "docker" or "podman".
-func (l *Host) SandboxName() string {
-	if engine, ok := l.sandbox.(sandbox.Engine); ok {
-		return engine.Name()
-	}
-	return "builtin"
+// TestTogether runs the chosen tests, with no second run for those that a crash cuts off.
+func (s *Submission) TestTogether(ctx context.Context, chosen language.Selection) (*language.Report, error) {
+	report, _, err := s.runner.start(ctx, submitted, chosen, nil)
+	return report, err
 }

@@ -22,7 +22,7 @@ func newFiles(tree Tree) *files {
 
 func (f *files) has(name string) bool { return f.modes[name] != "" }
 
-func (f *files) hasFolder(dir string) bool {
+func (f *files) hasDir(dir string) bool {
 	for name := range f.modes {
 		if strings.HasPrefix(name, dir+"/") {
 			return true
@@ -97,7 +97,7 @@ func (s *section) readings(f *files) []string {
 	if strings.HasPrefix(oldName, "a/") && strings.HasPrefix(newName, "b/") {
 		oldName = oldName[len("a/"):]
 		newName = newName[len("b/"):]
-		if !f.hasFolder(path.Base(language.TestbedDir)) { // Git drops the first slash of an absolute path.
+		if !f.hasDir(path.Base(language.TestbedDir)) { // Git drops the first slash of an absolute path.
 			oldName = strings.TrimPrefix(oldName, language.TestbedDir[1:]+"/")
 			newName = strings.TrimPrefix(newName, language.TestbedDir[1:]+"/")
 		}
@@ -110,9 +110,10 @@ func (s *section) readings(f *files) []string {
 	}
 	// A file was compared with its copy: x.orig with x, or old/x with new/x.
 	names := []string{newName, oldName}
-	if shared := sharedEnd(oldName, newName); shared != "" && s.created {
-		return []string{shared}
-	} else if shared != "" {
+	if shared := sharedEnd(oldName, newName); shared != "" {
+		if s.created {
+			return []string{shared}
+		}
 		names = append(names, shared)
 	}
 	return slices.Concat(names, endings(newName), endings(oldName))
@@ -129,7 +130,7 @@ func inTestbed(name string) string {
 // withoutLonePrefix cuts off a prefix such as b/, unless the tree has a directory of that name.
 func withoutLonePrefix(name string, f *files) string {
 	prefix, rest, found := strings.Cut(name, "/")
-	if found && (prefix == "a" || prefix == "b") && !f.hasFolder(prefix) {
+	if found && (prefix == "a" || prefix == "b") && !f.hasDir(prefix) {
 		return inTestbed(rest)
 	}
 	return name

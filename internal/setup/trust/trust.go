@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,26 +27,10 @@ const (
 // Remember records a recipe as the user's own. It must never be given one that
 // was read from a dataset, unless the user has asked for just that.
 func Remember(recipe task.Recipe) error {
-	for _, key := range []string{commandsKey(recipe), imageKey(recipe.Image, recipe.Dockerfile)} {
-		if known(key) {
-			continue
-		}
-		path, err := recordOf(key)
-		if err != nil {
-			return err
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return unwritable(err)
-		}
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			return unwritable(err)
-		}
+	if err := remember(commandsKey(recipe)); err != nil {
+		return err
 	}
-	return nil
-}
-
-func unwritable(err error) error {
-	return fmt.Errorf("recording the config's commands: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+	return remember(imageKey(recipe.Image, recipe.Dockerfile))
 }
 
 // Commands reports whether a recipe's commands, variables and services are the
@@ -69,9 +52,38 @@ func Steers(recorded task.Environment) bool {
 	})
 }
 
+// RememberAddress records the address of a repository or an issue source as one that may be sent the
+// user's credentials. It must never be given one from a dataset, unless the user has asked for just that.
+func RememberAddress(address string) error { return remember(addressKey(address)) }
+
+// Address reports whether the user has supplied an address. One that names no server always counts.
+func Address(address string) bool { return known(addressKey(address)) }
+
+func addressKey(address string) string {
+	if address == "" || strings.HasPrefix(address, "file://") {
+		return ""
+	}
+	return cache.Key("address", address)
+}
+
+// Code stands for all that a task runs: its tree, its patches and its dependencies.
+type Code string
+
+// CodeOf returns the code of a task that is sealed.
+func CodeOf(t task.Task) Code {
+	return Code(cache.Key("task", t.SealedCommit, t.Patch, t.TestPatch, t.Environment))
+}
+
+// Remember records the code as the user's own. It must never be that of a task
+// which was read from a dataset, unless the user has asked for just that.
+func (c Code) Remember() error { return remember(string(c)) }
+
+// Known reports whether the user has built the task on this machine, or has accepted it.
+func (c Code) Known() bool { return known(string(c)) }
+
 // commandsKey is empty for a recipe that leaves every command to fixmine.
 func commandsKey(recipe task.Recipe) string {
-	// Keys are taken out and not picked, so that a new one counts until it is named here.
+	// The harmless fields are cleared, so that a field added later counts until it is listed here.
 	recipe.Language = ""
 	recipe.Paths = nil
 	recipe.Manifests = nil
@@ -98,22 +110,33 @@ func imageKey(name, dockerfile string) string {
 	return cache.Key("image", name)
 }
 
+// known reports whether a key is recorded. The empty key stands for what needs no trust.
 func known(key string) bool {
 	if key == "" {
 		return true
 	}
-	path, err := recordOf(key)
+	dir, err := cache.Open()
 	if err != nil {
 		return false
 	}
-	_, err = os.Stat(path)
+	_, err = os.Stat(dir.Path("trusted", key))
 	return err == nil
 }
 
-func recordOf(key string) (string, error) {
+func remember(key string) error {
+	if known(key) {
+		return nil
+	}
 	dir, err := cache.Open()
 	if err != nil {
-		return "", err
+		return err
 	}
-	return dir.Path("trusted", key), nil
+	err = os.MkdirAll(dir.Path("trusted"), 0o700)
+	if err == nil {
+		err = os.WriteFile(dir.Path("trusted", key), nil, 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("recording the config's commands: %w; set FIXMINE_CACHE to a folder that you can write to", err)
+	}
+	return nil
 }

@@ -29,7 +29,7 @@ func (e *Excerpt) Write(data []byte) (int, error) {
 	e.tail = append(e.tail, data[fits:]...)
 	if extra := len(e.tail) - size; extra > size {
 		e.tail = e.tail[:copy(e.tail, e.tail[extra:])]
-		e.dropped = e.dropped + int64(extra)
+		e.dropped += int64(extra)
 	}
 	return len(data), nil
 }
@@ -43,20 +43,21 @@ func (e *Excerpt) String() string {
 	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", e.head, e.dropped, e.tail)
 }
 
-// printed is the output of the command that was started last.
-func (b *Workspace) printed() string {
-	return b.redact(b.output.String())
+// commandLog passes the output of commands on, shortened and without secrets.
+type commandLog struct {
+	to      io.Writer
+	secrets []string
+	// output is that of the command that was started last.
+	output Excerpt
 }
 
-func (b *Workspace) redact(text string) string {
-	return redact(text, append(secrets(b.facts().InstallAccess.Env), b.lab.secrets...))
-}
+func (l *commandLog) printed() string { return redact(l.output.String(), l.secrets) }
 
-// flushLog moves that output to the log. It waits until the next command or the
-// end of the step, since a toolchain adds to the output after its command ends.
-func (b *Workspace) flushLog() {
-	_, _ = io.WriteString(b.subject.Log, b.printed())
-	b.output = Excerpt{}
+// flush passes that output on. It is called only at the next command or at the end
+// of a step, since a language adds to the output after its command has ended.
+func (l *commandLog) flush() {
+	_, _ = io.WriteString(l.to, l.printed())
+	l.output = Excerpt{}
 }
 
 // LastLines is the end of a log, short enough for an error.

@@ -15,7 +15,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// OpenFor starts a lab for the tasks of a dataset. One that was built on this
+// OpenFor opens a host for the tasks of a dataset. One that was built on this
 // machine shares its sources' caches. Any other has caches of its own. Of the
 // settings in opts, only the limits count.
 func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Host, error) {
@@ -40,52 +40,51 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Host, e
 		own := opts
 		own.Settings = data.Manifest.Settings.For(repo)
 		own.Settings.TimeoutSeconds = cmp.Or(opts.Settings.TimeoutSeconds, own.Settings.TimeoutSeconds)
-		own.Settings.Limits = cmp.Or(opts.Settings.Limits, state.Settings.For(repo).Limits) // A stranger's dataset does not choose its own.
+		// The limits come from this machine's state, so that a stranger's dataset does not choose its own.
+		own.Settings.Limits = cmp.Or(opts.Settings.Limits, state.Settings.For(repo).Limits)
 		own.Scope = cmp.Or(state.Sources[repo].Scope, scope+repo)
 		return Open(ctx, own)
 	}
 	first := data.Manifest.Settings.Each()[0].Repo
-	lab, err := open(ctx, first)
+	host, err := open(ctx, first)
 	if err == nil && len(data.Manifest.Settings.Repositories) > 0 {
-		lab.family = &family{open: open, labs: map[string]*Host{first: lab}}
+		host.siblings = &siblings{first: first, open: open, hosts: map[string]*Host{}}
 	}
-	return lab, err
+	return host, err
 }
 
-// family holds a lab for each repository of a dataset. They share no cache, since
-// one's dependencies may hold a later release of another.
-type family struct {
-	open func(ctx context.Context, repo string) (*Host, error)
-	mu   sync.Mutex
-	labs map[string]*Host
+// siblings holds the hosts of a dataset's repositories after the first. They share
+// no cache, since one's dependencies may hold a later release of another.
+type siblings struct {
+	first string
+	open  func(ctx context.Context, repo string) (*Host, error)
+	mu    sync.Mutex
+	hosts map[string]*Host
 }
 
-// For returns the lab of one of the dataset's repositories, which is closed with l.
-func (l *Host) For(ctx context.Context, repo string) (*Host, error) {
-	if l.family == nil {
-		return l, nil
+// For returns the host of one of the dataset's repositories, which is closed with h.
+func (h *Host) For(ctx context.Context, repo string) (*Host, error) {
+	s := h.siblings
+	if s == nil || repo == s.first {
+		return h, nil
 	}
-	l.family.mu.Lock()
-	defer l.family.mu.Unlock()
-	if l.family.labs[repo] == nil {
-		lab, err := l.family.open(ctx, repo)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.hosts[repo] == nil {
+		host, err := s.open(ctx, repo)
 		if err != nil {
 			return nil, err
 		}
-		l.family.labs[repo] = lab
+		s.hosts[repo] = host
 	}
-	return l.family.labs[repo], nil
+	return s.hosts[repo], nil
 }
 
-// Host returns that of the bed's repository.
-func (b *Workspace) Host() *Host { return b.lab }
-
-func (l *Host) closeFamily() (err error) {
-	if l.family != nil {
-		for _, lab := range l.family.labs {
-			if lab != l {
-				err = errors.Join(err, lab.Close())
-			}
+func (s *siblings) close() error {
+	var err error
+	if s != nil {
+		for _, host := range s.hosts {
+			err = errors.Join(err, host.Close())
 		}
 	}
 	return err
@@ -100,14 +99,4 @@ func Stored(ctx context.Context, data *dataset.Dataset, t task.Task) (Subject, e
 	}
 	snapshot, err := data.Snapshot(ctx, t)
 	return Subject{Snapshot: snapshot, Task: t, Recipe: recorded.Overrides, Recorded: recorded}, err
-}
-
-// CheckSeal proves that the base is sealed, and is the commit that the task
-// names. It comes before any run on the base.
-func (b *Workspace) CheckSeal(ctx context.Context) error {
-	snapshot := b.subject.Snapshot
-	if got, want := snapshot.Commit(), b.subject.Task.SealedCommit; got != want {
-		return fmt.Errorf("the snapshot seals to %s, and the task names %s", got, want)
-	}
-	return snapshot.Check(ctx, b.trees[Base].files)
 }

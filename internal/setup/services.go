@@ -1,4 +1,4 @@
-package testbed
+package setup
 
 import (
 	"fmt"
@@ -11,14 +11,15 @@ import (
 const (
 	// readySeconds is how long a service has to answer.
 	readySeconds = 60
-	// notReadyFile, in the exchange directory, says that the command never started.
-	notReadyFile = "not-ready"
-	notReadyCode = 125
+	// NotReadyFile, in the exchange directory, says that the command never started.
+	NotReadyFile = "not-ready"
+	// NotReadyCode is the exit code in that case.
+	NotReadyCode = 125
 )
 
-// withServices returns a command that starts the services, waits for each, and
+// WithServices returns a command that starts the services, waits for each, and
 // becomes argv. They end with the sandbox.
-func withServices(services []task.Service, argv []string) []string {
+func WithServices(services []task.Service, argv []string) []string {
 	if len(services) == 0 {
 		return argv
 	}
@@ -35,7 +36,8 @@ until sh -ec %[3]s >/dev/null 2>&1 </dev/null; do
 	fi
 	sleep 0.1
 done
-`, i, language.Quote(s.Start), language.Quote(s.Ready), language.Quote(s.Name), readySeconds, language.ExchangeDir+"/"+notReadyFile, notReadyCode)
+`, i, language.Quote(s.Start), language.Quote(s.Ready), language.Quote(s.Name),
+			readySeconds, language.ExchangeDir+"/"+NotReadyFile, NotReadyCode)
 	}
 	return append([]string{"sh", "-c", script.String() + `exec "$@"`, "sh"}, argv...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/task"
 )
@@ -16,26 +17,27 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 	if err := trust.Remember(own); err != nil {
 		t.Fatal(err)
 	}
-	lab := &Host{temp: t.TempDir(), credentials: language.Access{Env: []string{"TOKEN=named"}}}
+	user := credentials{access: language.Access{Env: []string{"TOKEN=named"}}}
+	found := language.Access{Env: []string{"INDEX=https://me:s3cret@registry.example"}}
 	steering := task.Environment{Dependencies: []string{"a==${TOKEN}"}}
 	for name, c := range map[string]struct {
-		bed                   *Workspace
+		change                setup.Change
+		image                 string
 		password, token, host bool
 	}{
-		"the user's commands":    {&Workspace{subject: Subject{Recipe: own}}, true, true, true},
-		"fixmine's commands":     {&Workspace{}, false, true, false},
-		"a stranger's variables": {&Workspace{subject: Subject{Recipe: task.Recipe{Env: own.Env}}}, false, false, false},
-		"a stranger's image":     {&Workspace{imageSpec: sandbox.Image{Name: "their/image"}}, false, false, false},
-		"a changed record":       {&Workspace{subject: Subject{Recorded: steering}}, false, false, false},
+		"the user's commands":    {setup.Change{Recipe: own}, "", true, true, true},
+		"fixmine's commands":     {setup.Change{}, "", false, true, false},
+		"a stranger's variables": {setup.Change{Recipe: task.Recipe{Env: own.Env}}, "", false, false, false},
+		"a stranger's image":     {setup.Change{}, "their/image", false, false, false},
+		"a changed record":       {setup.Change{Recorded: steering}, "", false, false, false},
 	} {
-		c.bed.lab = lab
-		way, err := c.bed.openWayOut(language.Access{Env: []string{"INDEX=https://me:s3cret@registry.example"}})
+		proxy, err := user.network(found, c.change, sandbox.Image{Name: c.image}).openProxy(t.TempDir())
 		if err != nil {
 			t.Fatal(err)
 		}
-		spec := sandbox.Spec{Env: way.install.Access.Env}
-		way.install.Connect(&spec)
-		way.close()
+		spec := sandbox.Spec{Env: proxy.install.Access.Env}
+		proxy.install.Connect(&spec)
+		proxy.close()
 		env := strings.Join(spec.Env, " ")
 		hasHost := len(spec.Listener.MorePorts) > 0
 		if strings.Contains(env, "s3cret") != c.password || strings.Contains(env, "named") != c.token || hasHost != c.host {

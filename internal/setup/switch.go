@@ -1,4 +1,4 @@
-package testbed
+package setup
 
 import (
 	"fmt"
@@ -42,18 +42,18 @@ PATH=${PATH%%:}
 exec %[3]s "$@"
 `
 
-// writeSwitches adds the scripts to the dependencies of a site.
-func (b *Workspace) writeSwitches(site *os.Root) error {
+// WriteSwitches adds those scripts to the dependencies of an install, where a language has several parts.
+func (p *Plan) WriteSwitches(site *os.Root) error {
 	dir := path.Join(language.SiteDeps, switchName)
-	for _, p := range b.parts {
-		if p.place == "" {
+	for _, part := range p.Parts {
+		if part.Place == "" {
 			continue
 		}
 		if err := site.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
-		for _, program := range p.Programs() {
-			script := fmt.Sprintf(switchScript, b.switchCases(p.project), switchDir, program)
+		for _, program := range part.Programs() {
+			script := fmt.Sprintf(switchScript, p.switchCases(part.Project), switchDir, program)
 			if err := site.WriteFile(path.Join(dir, program), []byte(script), 0o755); err != nil {
 				return err
 			}
@@ -63,12 +63,12 @@ func (b *Workspace) writeSwitches(site *os.Root) error {
 }
 
 // switchCases has a case for each part of a language, a nested one before the one around it.
-func (b *Workspace) switchCases(lang project) string {
-	parts := slices.DeleteFunc(slices.Clone(b.parts), func(p part) bool { return !p.sameLanguage(lang) })
-	slices.SortStableFunc(parts, func(x, y part) int { return len(y.prefix()) - len(x.prefix()) })
+func (p *Plan) switchCases(lang Project) string {
+	parts := slices.DeleteFunc(slices.Clone(p.Parts), func(part Part) bool { return !part.sameLanguage(lang) })
+	slices.SortStableFunc(parts, func(x, y Part) int { return len(y.Prefix()) - len(x.Prefix()) })
 	var cases strings.Builder
-	for _, p := range parts {
-		access := p.plan.Facts().Access
+	for _, part := range parts {
+		access := part.Steps.Facts().Access
 		var fixed, writable string
 		for _, dir := range access.Path {
 			if (language.Paths{language.TestbedDir, language.BuildDir}).Hold(dir) {
@@ -77,23 +77,18 @@ func (b *Workspace) switchCases(lang project) string {
 				fixed += dir + ":"
 			}
 		}
-		fmt.Fprintf(&cases, "\t%s*)\n", language.Quote(language.TestbedDir+"/"+p.prefix()))
+		fmt.Fprintf(&cases, "\t%s*)\n", language.Quote(language.TestbedDir+"/"+part.Prefix()))
 		fmt.Fprintf(&cases, "\t\tfixed=%s writable=%s\n", language.Quote(fixed), language.Quote(writable))
 		for _, pair := range access.Env {
-			if b.differsAmong(parts, pair) {
+			// Only a variable that differs among the parts is switched, and none that the config sets.
+			name, _, _ := strings.Cut(pair, "=")
+			_, configured := p.Recipe.Env[name]
+			lacks := func(other Part) bool { return !slices.Contains(other.Steps.Facts().Access.Env, pair) }
+			if !configured && slices.ContainsFunc(parts, lacks) {
 				fmt.Fprintf(&cases, "\t\texport %s\n", language.Quote(pair))
 			}
 		}
 		cases.WriteString("\t\t;;\n")
 	}
 	return cases.String()
-}
-
-// differsAmong reports whether a variable's value depends on the part. One that the config sets does not.
-func (b *Workspace) differsAmong(parts []part, pair string) bool {
-	name, _, _ := strings.Cut(pair, "=")
-	if _, configured := b.subject.Recipe.Env[name]; configured {
-		return false
-	}
-	return slices.ContainsFunc(parts, func(p part) bool { return !slices.Contains(p.plan.Facts().Access.Env, pair) })
 }

@@ -1,4 +1,4 @@
-package testbed
+package setup
 
 import (
 	"strings"
@@ -60,7 +60,7 @@ func TestEveryTouchedProjectIsFound(t *testing.T) {
 		for file := range strings.FieldsSeq(c.files) {
 			tree[file] = &fstest.MapFile{}
 		}
-		projects, err := Subject{Files: strings.Fields(c.files), Recipe: c.recipe}.projects(tree)
+		projects, err := Change{Fix: tree, Files: strings.Fields(c.files), Recipe: c.recipe}.Projects()
 		if got := spellProjects(projects); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v, want %q", name, got, err, c.want)
 		}
@@ -68,17 +68,19 @@ func TestEveryTouchedProjectIsFound(t *testing.T) {
 }
 
 func TestARecordOfOneProjectForEachLanguageIsRead(t *testing.T) {
-	recorded := task.Environment{Language: "rust+javascript", ToolchainVersion: "1.80.0+20.1.0", Folders: map[string]string{"javascript": "web"}}
-	projects, err := Subject{Recorded: recorded}.projects(fstest.MapFS{})
+	recorded := task.Environment{
+		Language: "rust+javascript", ToolchainVersion: "1.80.0+20.1.0", Folders: map[string]string{"javascript": "web"},
+	}
+	projects, err := Change{Recorded: recorded}.Projects()
 	if got := spellProjects(projects); err != nil || got != "rust:. javascript:web" || projects[1].version != "20.1.0" {
 		t.Errorf("got %+v, %v", projects, err)
 	}
 }
 
-func spellProjects(projects []project) string {
+func spellProjects(projects []Project) string {
 	var words []string
 	for _, p := range projects {
-		word := p.Name() + ":" + p.dir
+		word := p.Name() + ":" + p.Dir
 		if p.detected {
 			word += "(detected)"
 		}

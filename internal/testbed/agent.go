@@ -1,0 +1,202 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/sandbox"
+	"github.com/fixmine/fixmine/internal/setup"
+	"github.com/fixmine/fixmine/internal/statement"
+)
+
+// TranscriptFile is where an agent may leave its transcript.
+const TranscriptFile = language.OutputFile
+
+// promptVariable tells an agent where its prompt is.
+const promptVariable = "FIXMINE_PROMPT_FILE=" + statement.PromptDir + "/" + statement.PromptName
+
+// Session is a command to run in a sandbox, with its input and output.
+type Session struct {
+	Argv           []string
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Terminal       bool
+	// PromptFiles holds those of [statement.PromptFiles], for an agent's sandbox.
+	PromptFiles map[string]string
+}
+
+// AgentRun is a session whose changes to the tree are kept.
+type AgentRun struct {
+	Session
+	Time     time.Duration
+	Listener *sandbox.Listener
+	// Program is the agent's own install, if it has one.
+	Program Program
+	// Strip, if set, picks files to take out of the repository.
+	Strip func(name string) bool
+	// MayInstall lets the dependencies be written to, for this sandbox alone.
+	MayInstall bool
+	// Transcript takes what was left at TranscriptFile.
+	Transcript io.Writer
+}
+
+// AgentResult is what came of an [AgentRun].
+type AgentResult struct {
+	ExitCode int
+	Time     time.Duration
+	// Limit names the limit that ended it, if one did.
+	Limit string
+	Patch string
+	// LeftOut says which files are not in the patch, and why.
+	LeftOut []string
+}
+
+// AgentSandbox runs commands on the sealed base, in the sandbox that an agent gets:
+// nothing in it was built from, or has seen, any later tree.
+type AgentSandbox struct {
+	workspace *Workspace
+	base      *tree
+}
+
+// NewAgentSandbox returns the agent's sandbox for a prepared workspace that has run no test.
+func NewAgentSandbox(w *Workspace) *AgentSandbox {
+	return &AgentSandbox{workspace: w, base: w.trees[Base]}
+}
+
+// Enter runs a command with no time limit, and returns its exit code.
+func (a *AgentSandbox) Enter(ctx context.Context, session Session) (int, error) {
+	spec, err := a.spec(ctx, session, language.Access{})
+	if err != nil {
+		return 0, err
+	}
+	result, err := a.workspace.host.sandbox.Run(ctx, spec)
+	return result.ExitCode, err
+}
+
+// Run runs an agent. Its patch is the tree at its end against the tree after set-up, whatever it has done with git.
+func (a *AgentSandbox) Run(ctx context.Context, run AgentRun) (AgentResult, error) {
+	w := a.workspace
+	spec, err := a.runSpec(ctx, run)
+	if err != nil {
+		return AgentResult{}, err
+	}
+	exchange, err := tempDir(w.dir, nil)
+	if err != nil {
+		return AgentResult{}, err
+	}
+	before, err := a.base.list(nil, w.host.limits.FileBytes)
+	if err != nil {
+		return AgentResult{}, err
+	}
+	start := time.Now()
+	ended, err := w.host.runGuarded(ctx, spec, exchange)
+	result := AgentResult{ExitCode: ended.ExitCode, Time: time.Since(start), Limit: string(ended.Exceeded)}
+	if limit, past := errors.AsType[*language.LimitError](err); past {
+		result.Limit = limit.Key
+	} else if err != nil {
+		return result, err
+	}
+	_, err = os.Lstat(filepath.Join(exchange, setup.NotReadyFile))
+	if !errors.Is(err, fs.ErrNotExist) && ended.ExitCode == setup.NotReadyCode {
+		return result, errors.New("a service did not get ready")
+	}
+	_ = readOutput(exchange, func(r io.Reader) error { // The agent need not leave a transcript.
+		_, err := io.Copy(run.Transcript, io.LimitReader(r, w.host.limits.ReportBytes))
+		return err
+	})
+	result.Patch, result.LeftOut, err = w.capture(ctx, a.base, before)
+	return result, err
+}
+
+// runSpec adds to an agent's sandbox what the run asks for.
+func (a *AgentSandbox) runSpec(ctx context.Context, run AgentRun) (sandbox.Spec, error) {
+	w := a.workspace
+	access, err := run.Program.show(w.Plan.Change, w.dir)
+	if err == nil && run.Strip != nil {
+		err = seal.Strip(ctx, a.base.files, run.Strip)
+	}
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	spec, err := a.spec(ctx, run.Session, access)
+	for i, m := range spec.Mounts {
+		if run.MayInstall && strings.HasPrefix(m.Source+"/", w.env.dir+"/") {
+			spec.Mounts[i].Access = sandbox.Scratch
+		}
+	}
+	spec.Listener = run.Listener
+	spec.Limits.Time = run.Time
+	if run.Program.Machine != nil {
+		spec.Image = run.Program.Machine.Image
+	}
+	return spec, err
+}
+
+// spec builds the base, and describes a sandbox on it with no time limit.
+func (a *AgentSandbox) spec(ctx context.Context, session Session, more language.Access) (sandbox.Spec, error) {
+	w := a.workspace
+	if w.tested {
+		return sandbox.Spec{}, errTested
+	}
+	copies, err := w.env.copies(w.Plan)
+	compiled := w.host.cache.empty
+	if err == nil && len(copies) == 0 { // Otherwise a copy may have been compiled.
+		compiled, err = w.compiledDependencies(ctx)
+	}
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	builds := buildCache(compiled, sandbox.Scratch)
+	// A base that does not build is no error here: that may be the very problem to solve.
+	if _, _, err := language.Ended(w.buildOnce(ctx, a.base, builds)); err != nil {
+		return sandbox.Spec{}, err
+	}
+	prompt, err := tempDir(w.dir, session.PromptFiles)
+	if err != nil {
+		return sandbox.Spec{}, err
+	}
+	sh := a.shell(builds, copies, more)
+	sh.mount(prompt, statement.PromptDir, sandbox.ReadOnly)
+	sh.services = w.Plan.Recipe.Services
+	session.Env = append(session.Env, promptVariable)
+	spec := sh.specFor(ctx, session)
+	spec.Dir = language.TestbedDir
+	spec.Limits.Time = 0
+	return spec, nil
+}
+
+func (a *AgentSandbox) shell(builds sandbox.Mount, copies []string, more language.Access) *shell {
+	sh := a.workspace.shell(a.base, sandbox.Writable, builds)
+	sh.grant(more)
+	if len(more.Mounts) > 0 { // They may have covered what the language hides.
+		sh.blank(a.workspace.Plan.Facts.Access.Blank)
+	}
+	sh.blank(copies)
+	return sh
+}
+
+// CheckCopies proves, from inside the sandbox, that no copy of the project shows there.
+func (a *AgentSandbox) CheckCopies(ctx context.Context) error {
+	w := a.workspace
+	copies, err := w.env.copies(w.Plan)
+	if err != nil || len(copies) == 0 {
+		return err
+	}
+	const script = `look() { for dir; do if [ -n "$(ls -A "$dir")" ]; then echo "$dir"; exit 1; fi; done; }; look`
+	sh := a.shell(buildCache(w.host.cache.empty, sandbox.Scratch), copies, language.Access{})
+	tail, shows, err := language.Ended(sh.Run(ctx, language.Script(script, copies...)))
+	if shows {
+		return fmt.Errorf("an agent can read a copy of the project in %s", tail)
+	}
+	return err
+}
