@@ -18,7 +18,7 @@ import (
 // failToPassProof shows that some of a change's tests fail before its fix and pass
 // after it, or says why the change is no task. It makes the cheapest test runs first.
 type failToPassProof struct {
-	tester
+	*tester
 	plan *setup.Plan
 	// notInstalled says which dependencies are missing, if any are.
 	notInstalled string
@@ -32,13 +32,11 @@ type failToPassProof struct {
 	first *language.Report
 }
 
-// proveFailToPass gives a verdict on a change. The whole suite runs suiteRuns times on each side.
-func proveFailToPass(ctx context.Context, w *testbed.Workspace, change task.Change, suiteRuns int) (task.Verdict, error) {
-	units, onlyUnits := w.Plan.Units(change.TestFiles)
-	p := &failToPassProof{
-		tester: tester{runner: testbed.NewRunner(w)}, plan: w.Plan, notInstalled: w.NotInstalled(), changed: units,
-	}
-	if w.Plan.Recipe.Report == "" { // The ids of the config's own runner name no file.
+// prove gives a verdict on a change. The whole suite runs suiteRuns times on each side.
+func (p *failToPassProof) prove(ctx context.Context, change task.Change, suiteRuns int) (task.Verdict, error) {
+	units, onlyUnits := p.plan.Units(change.TestFiles)
+	p.changed = units
+	if p.plan.Recipe.Report == "" { // The ids of the config's own runner name no file.
 		p.fixFiles = change.FixFiles
 	}
 	if onlyUnits {
@@ -65,7 +63,7 @@ func proveFailToPass(ctx context.Context, w *testbed.Workspace, change task.Chan
 	}
 	verdict, err := p.decide(ctx, afterRuns, beforeRuns)
 	if err == nil && verdict.Reason == "" {
-		err = checkProjects(w.Plan, p.first, verdict.FailToPass)
+		err = checkProjects(p.plan, p.first, verdict.FailToPass)
 	}
 	return verdict, err
 }

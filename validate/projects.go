@@ -51,7 +51,7 @@ func checkProjects(plan *setup.Plan, after *language.Report, failToPass []string
 		return strings.Compare(x.language+" "+x.dir, y.language+" "+y.dir)
 	})
 	for _, m := range modules {
-		reason, why := untested(plan, sources[m][0], tests[m], after, failToPass)
+		reason, why := untested(plan, sources[m][0], tests[m], failToPass, after)
 		if reason != "" {
 			err := fmt.Errorf("the fix also changes the %s code in %s, and %s", m.language, m.dir, why)
 			return &testbed.Failure{Reason: reason, Err: err}
@@ -61,7 +61,7 @@ func checkProjects(plan *setup.Plan, after *language.Report, failToPass []string
 }
 
 // untested says why the module of a source file is not judged, given its changed tests.
-func untested(plan *setup.Plan, source string, tests []string, after *language.Report, failToPass []string) (task.Reason, string) {
+func untested(plan *setup.Plan, source string, tests, failToPass []string, after *language.Report) (task.Reason, string) {
 	p, ok := plan.PartOf(source)
 	if !ok && len(tests) > 0 {
 		return task.SetupFailed, "its changed tests have no runner that fixmine knows"

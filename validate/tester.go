@@ -19,7 +19,8 @@ const (
 // tester runs the tests of one change. A test that hangs or passes another limit without the
 // fix has failed, as long as the tests end with it.
 type tester struct {
-	runner *testbed.Runner
+	// run is [testbed.Runner.TestRunaways].
+	run func(context.Context, testbed.Side, language.Selection, []string, *testbed.Runaways) (*language.Report, error)
 	// withFix is how long the last run with the fix took, if there was one.
 	withFix time.Duration
 	// runaways is set once a run without the fix has passed a limit. hangs says that it was the time limit.
@@ -27,19 +28,21 @@ type tester struct {
 	hangs    bool
 }
 
+func newTester(w *testbed.Workspace) *tester { return &tester{run: testbed.NewRunner(w).TestRunaways} }
+
 func (t *tester) test(
 	ctx context.Context, side testbed.Side, chosen language.Selection, expected []string,
 ) (*language.Report, error) {
 	if side == testbed.After {
 		start := time.Now()
-		report, err := t.runner.Test(ctx, side, chosen, expected)
+		report, err := t.run(ctx, side, chosen, expected, nil)
 		if err == nil {
 			t.withFix = time.Since(start)
 		}
 		return report, err
 	}
 	if t.runaways == nil {
-		report, err := t.runner.Test(ctx, side, chosen, expected)
+		report, err := t.run(ctx, side, chosen, expected, nil)
 		if !testbed.Overran(err) {
 			return report, err
 		}
@@ -52,5 +55,5 @@ func (t *tester) test(
 	if t.hangs {
 		t.runaways.Time = max(minPatience, patience*t.withFix)
 	}
-	return t.runner.TestRunaways(ctx, side, chosen, expected, t.runaways)
+	return t.run(ctx, side, chosen, expected, t.runaways)
 }

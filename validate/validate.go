@@ -120,7 +120,8 @@ func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer
 		return task.Verdict{}, err
 	}
 	defer workspace.Close()
-	verdict, err := proveFailToPass(ctx, workspace, change, max(1, v.opts.Settings.Repeats))
+	proof := &failToPassProof{tester: newTester(workspace), plan: workspace.Plan, notInstalled: workspace.NotInstalled()}
+	verdict, err := proof.prove(ctx, change, max(1, v.opts.Settings.Repeats))
 	if err != nil || verdict.Reason != "" {
 		return verdict, err
 	}

@@ -123,7 +123,7 @@ func verifyTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, 
 		return []error{err}
 	}
 	defer workspace.Close()
-	tests := &tester{runner: testbed.NewRunner(workspace)}
+	tests := newTester(workspace)
 	agent := testbed.NewAgentSandbox(workspace)
 	return []error{workspace.CheckSeal(ctx), agent.CheckCopies(ctx), goldPasses(ctx, tests, t), emptyFails(ctx, tests, t)}
 }
