@@ -150,12 +150,18 @@ func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 	if len(missed) == 0 {
 		return nil
 	}
-	cause := report.Results[missed[0]].Message
-	if report.Unbuilt(missed[0]) {
-		cause = evidence(report)
+	result := report.Results[missed[0]]
+	cause := "it did not run"
+	switch {
+	case report.Unbuilt(missed[0]):
+		cause = cmp.Or(evidence(report), cause)
+	case result.Outcome == language.Failed:
+		cause = cmp.Or(result.Message, "it failed")
+	case result.Outcome == language.Skipped:
+		cause = cmp.Or(result.Message, "it was skipped")
 	}
 	summary := fmt.Sprintf("with the fix, %d listed tests do not pass, such as %s", len(missed), missed[0])
-	return disproof{fmt.Errorf("%s: %s", summary, cmp.Or(cause, "it did not run")), summary}
+	return disproof{fmt.Errorf("%s: %s", summary, cause), summary}
 }
 
 // emptyFails runs the tests with their neighbours, which one may need in order to pass. One that

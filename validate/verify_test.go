@@ -27,7 +27,9 @@ func shellProject(t *testing.T) *gittest.ShellProject {
 
 func lastChange(t *testing.T, project *gittest.ShellProject) task.Change {
 	t.Helper()
-	changes, err := miner.Mine(t.Context(), miner.Options{Repo: project.Dir, Settings: project.Settings()})
+	settings := project.Settings()
+	settings.Since = "2026-03-02T00:00:00Z"
+	changes, err := miner.Mine(t.Context(), miner.Options{Repo: project.Dir, Settings: settings})
 	if err != nil || len(changes) != 1 {
 		t.Fatal(changes, err)
 	}
@@ -106,8 +108,7 @@ func TestAChangeIsProvedAndItsRepositorySurveyed(t *testing.T) {
 
 func TestVerifyFindsAWrongTask(t *testing.T) {
 	project := shellProject(t)
-	project.Write(gittest.Files{"tests/never.sh": "false\n", "run.sh": strings.Replace(
-		gittest.ShellRunner, `"not ok - $file";`, `"not ok - $file"; echo "# never";`, 1)})
+	project.Write(gittest.Files{"tests/never.sh": "false\n"})
 	project.Fix("added")
 	dir := writeDataset(t, project, map[string]task.Verdict{
 		"right":   {FailToPass: ids("added"), PassToPass: ids("old")},
@@ -117,7 +118,7 @@ func TestVerifyFindsAWrongTask(t *testing.T) {
 	})
 	problems := map[string]string{
 		"passes":  "passes without the fix",
-		"fails":   "tests::tests/never.sh: never",
+		"fails":   "tests::tests/never.sh: it failed",
 		"missing": "it did not run",
 	}
 	var last task.Progress
