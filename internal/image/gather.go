@@ -10,8 +10,8 @@ import (
 )
 
 // passed matches the variables from which package managers take their settings.
-var passed = all.Union(`^(?:(?i:(?:https?|all|no)_proxy)|%s)$`, all.Exports, func(e language.Export) language.Pattern {
-	return e.Variables
+var passed = all.Union(`^(?:(?i:(?:https?|all|no)_proxy)|%s)$`, all.Networks, func(n language.Network) language.Pattern {
+	return n.Variables
 })
 
 // gather reads the settings that an install on this machine would get.
@@ -23,14 +23,12 @@ func gather(ctx context.Context) language.NetworkSettings {
 			settings.TakeFile(name, value)
 		}
 	}
-	certificates := []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"}
-	for _, export := range all.Exports {
-		certificates = append(certificates, export.CertificateVariables...)
-		if export.Gather != nil {
-			export.Gather(ctx, settings)
+	for _, network := range all.Networks {
+		if network.Gather != nil {
+			network.Gather(ctx, settings)
 		}
 	}
-	for _, name := range certificates {
+	for _, name := range all.CertificateVariables {
 		settings.TakeFile(name, os.Getenv(name), os.Getenv("SSL_CERT_FILE"),
 			"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 	}

@@ -16,11 +16,19 @@ type Export struct {
 	Base func(version, testCommand string) string
 	// DebianPackages add the language to an image that lacks it.
 	DebianPackages []string
-	// Variables matches the names of the user's variables that the installs inside the build need.
-	Variables Pattern
+}
+
+// Network says what a language's package managers need in order to download.
+type Network struct {
+	// Registries are the default registries' hosts, and those that they redirect downloads to. An install may reach them.
+	Registries []string
+	// PublicDomains are known to be nobody's private servers, so a published dataset may name them.
+	PublicDomains []string
 	// CertificateVariables name a bundle of certificates to the package manager.
 	CertificateVariables []string
-	// Gather adds the user's other settings for the package manager. It may be nil.
+	// Variables matches the names of the user's variables that are passed to an image's build.
+	Variables Pattern
+	// Gather adds the user's other settings for such a build. It may be nil.
 	Gather func(ctx context.Context, settings NetworkSettings)
 }
 

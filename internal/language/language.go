@@ -53,11 +53,12 @@ type Language interface {
 	Root(tree fs.FS, dir string) (root string, ok bool)
 	// Image names the default container image for the project at the root of tree.
 	Image(tree fs.FS) string
-	// Conventions, Hooks, Audit and Export describe the language to the stages that do not run its toolchain.
+	// Conventions, Hooks, Audit, Export and Network describe the language to the code that does not run its toolchain.
 	Conventions() Conventions
 	Hooks() Hooks
 	Audit() Audit
 	Export() Export
+	Network() Network
 	// Installed describes the programs that the machine has for this language,
 	// or says what to install.
 	Installed(ctx context.Context, machine *Machine) (string, error)

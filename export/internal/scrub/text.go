@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 // What stands in the place of the private.
@@ -16,11 +18,10 @@ const (
 )
 
 // publicHosts count with their subdomains.
-var publicHosts = []string{
-	"github.com", "githubusercontent.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org", "go.dev", "pypi.org", "pythonhosted.org",
-	"python.org", "pytorch.org", "npmjs.org", "npmjs.com", "yarnpkg.com", "nodejs.org", "crates.io", "rust-lang.org", "rustup.rs", "apache.org",
-	"maven.org", "gradle.org", "packagist.org", "getcomposer.org", "debian.org", "ubuntu.com", "docker.io", "mcr.microsoft.com", privateHost,
-}
+var publicHosts = append([]string{
+	"github.com", "githubusercontent.com", "gitlab.com", "bitbucket.org", "codeberg.org",
+	"debian.org", "ubuntu.com", "docker.io", "mcr.microsoft.com", privateHost,
+}, all.PublicDomains...)
 
 var (
 	address = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s'"` + "`" + `<>\\;,()|]+|\bgit@[\w.-]+:[\w./-]+`)

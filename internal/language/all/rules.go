@@ -15,7 +15,7 @@ var (
 	Conventions = each(language.Language.Conventions)
 	Hooks       = each(language.Language.Hooks)
 	Audits      = each(language.Language.Audit)
-	Exports     = each(language.Language.Export)
+	Networks    = each(language.Language.Network)
 )
 
 func each[Part any](part func(language.Language) Part) []Part {
@@ -57,6 +57,15 @@ var (
 	})
 	LicenseFile = Union(`^(?:%s)$`, Conventions, func(c language.Conventions) language.Pattern { return c.LicenseFiles })
 	Byproduct   = Union(`%s|\.o$`, Conventions, func(c language.Conventions) language.Pattern { return c.Byproducts })
+)
+
+// The unions of the fields of [language.Network].
+var (
+	Registries    = concat(Networks, func(n language.Network) []string { return n.Registries })
+	PublicDomains = concat(Networks, func(n language.Network) []string { return n.PublicDomains })
+	// CertificateVariables includes those of OpenSSL, curl and git.
+	CertificateVariables = slices.Concat([]string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"},
+		concat(Networks, func(n language.Network) []string { return n.CertificateVariables }))
 )
 
 // IsByproductDir reports whether a directory is marked as a cache or an environment. has says which files it holds.

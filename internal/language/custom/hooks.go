@@ -13,6 +13,7 @@ import (
 func (Language) Conventions() language.Conventions { return language.Conventions{} }
 func (Language) Hooks() language.Hooks             { return language.Hooks{} }
 func (Language) Audit() language.Audit             { return language.Audit{} }
+func (Language) Network() language.Network         { return language.Network{} }
 func (Language) Export() language.Export           { return language.Export{} }
 
 // Plant always fails, since nothing is known of how the project's tests are written.

@@ -12,7 +12,16 @@ func (Language) Export() language.Export {
 	return language.Export{
 		Base:           func(version, _ string) string { return language.DockerLibrary + "golang:" + version },
 		DebianPackages: []string{"golang-go"},
-		Gather:         gatherSettings,
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries: []string{
+			"proxy.golang.org", "sum.golang.org", "go.dev", "golang.org", "dl.google.com", "storage.googleapis.com",
+		},
+		PublicDomains: []string{"golang.org", "go.dev"},
+		Gather:        gatherSettings,
 	}
 }
 

@@ -14,7 +14,17 @@ func (Language) Export() language.Export {
 	return language.Export{
 		Base:           baseImage,
 		DebianPackages: []string{"default-jdk-headless", "maven"},
-		Variables:      `JAVA_TOOL_OPTIONS`,
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries: []string{
+			"repo.maven.apache.org", "repo1.maven.org",
+			"plugins.gradle.org", "plugins-artifacts.gradle.org", "services.gradle.org", "downloads.gradle.org",
+		},
+		PublicDomains: []string{"apache.org", "maven.org", "gradle.org"},
+		Variables:     `JAVA_TOOL_OPTIONS`,
 		Gather: func(_ context.Context, settings language.NetworkSettings) {
 			settings.TakeFile(TrustStoreVariable, "/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")
 		},

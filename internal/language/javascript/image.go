@@ -11,8 +11,17 @@ import (
 
 func (Language) Export() language.Export {
 	return language.Export{
-		Base:                 func(version, _ string) string { return language.DockerLibrary + "node:" + version },
-		DebianPackages:       []string{"nodejs", "npm"},
+		Base:           func(version, _ string) string { return language.DockerLibrary + "node:" + version },
+		DebianPackages: []string{"nodejs", "npm"},
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries: []string{
+			"registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org",
+		},
+		PublicDomains:        []string{"npmjs.org", "npmjs.com", "yarnpkg.com", "nodejs.org"},
 		Variables:            `(?i:npm_config_registry)`,
 		CertificateVariables: []string{"NODE_EXTRA_CA_CERTS"},
 		Gather:               gatherSettings,

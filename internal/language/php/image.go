@@ -8,3 +8,10 @@ func (Language) Export() language.Export {
 		DebianPackages: []string{"php-cli", "php-xml", "php-mbstring", "php-curl", "composer", "phpunit", "unzip"},
 	}
 }
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries:    []string{"packagist.org", "repo.packagist.org"},
+		PublicDomains: []string{"packagist.org", "getcomposer.org"},
+	}
+}

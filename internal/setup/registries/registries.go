@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/sandbox/egress"
 )
@@ -122,18 +123,11 @@ func (i *Install) Hint(output string) string {
 
 // usualRegistries are the installers' default registries, and the hosts that those redirect downloads to.
 // They are allowed by name, because a company's DNS may point them to a private mirror.
-var usualRegistries = []string{
-	"proxy.golang.org", "sum.golang.org", "go.dev", "golang.org", "dl.google.com", "storage.googleapis.com",
-	"pypi.org", "pypi.python.org", "files.pythonhosted.org",
-	"registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org",
-	"crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org",
-	"repo.maven.apache.org", "repo1.maven.org",
-	"plugins.gradle.org", "plugins-artifacts.gradle.org", "services.gradle.org", "downloads.gradle.org",
-	"packagist.org", "repo.packagist.org",
+var usualRegistries = append([]string{
 	"rubygems.org", "index.rubygems.org", "api.nuget.org",
 	"github.com", "api.github.com", "codeload.github.com", "raw.githubusercontent.com",
 	"objects.githubusercontent.com", "release-assets.githubusercontent.com",
-}
+}, all.Registries...)
 
 // standIn is what the sandbox has in place of a login.
 func standIn(number int) *url.Userinfo {
@@ -155,10 +149,7 @@ var systemBundles = []string{
 	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem",
 }
 
-var bundleVariables = []string{
-	"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
-	"NODE_EXTRA_CA_CERTS", "npm_config_cafile",
-}
+var bundleVariables = append([]string{"npm_config_cafile"}, all.CertificateVariables...)
 
 // addFiles shows the files that installers need in order to use the proxy.
 func (i *Install) addFiles(r *reader) error {
