@@ -220,3 +220,36 @@ func TestIssuesFromFiles(t *testing.T) {
 	}
 	equal(t, "tasks", got, []string{"feature[issue_unverified]Crash\n\nCall `f()`", "other[date_unverified]Seven", "other[]PROJ-13 Guard another"})
 }
+
+func TestAPullRequestOnTheForgeGetsItsIssueFromAJiraExport(t *testing.T) {
+	export := "Issue key,Summary,Description\n"
+	for n, title := range []string{"One", "Two", "Three", "Four"} {
+		export += fmt.Sprintf("PROJ-%d,%s,Call {{f()}}\n", n+1, title)
+	}
+	file := filepath.Join(t.TempDir(), "jira.csv")
+	if err := os.WriteFile(file, []byte(export), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	// No commit names a key, so each link comes from the forge.
+	eachForge(t, func(t *testing.T, f *forge) {
+		p := newProject(t, nil)
+		f.issues["acme/lib#7"] = newIssue("2026-03-01", "Seven", "")
+		f.squash(p, 20, "").title = "[PROJ-1] Guard against empty input"
+		f.squash(p, 21, "Jira: https://acme.atlassian.net/browse/PROJ-2")
+		f.squash(p, 22, "").branch = "ann/proj-3-empty-input"
+		f.squash(p, 23, "Fixes PROJ-4 and #7")
+		f.squash(p, 24, "Fixes PROJ-99")
+		var got []string
+		for _, c := range f.mine(p, miner.Options{IssueFiles: []string{file}}) {
+			got = append(got, c.Task.StatementSource+": "+c.Task.ProblemStatement)
+		}
+		equal(t, "statements", got, []string{
+			"issue: One\n\nCall `f()`",
+			"issue: Two\n\nCall `f()`",
+			"issue: Three\n\nCall `f()`",
+			"issue: Four\n\nCall `f()`\n\n---\n\nSeven",
+			"pull_request: Guard against empty input\n\nFixes PROJ-99",
+		})
+		equal(t, "warnings", f.warnings, nil)
+	})
+}
