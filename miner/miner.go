@@ -1,28 +1,39 @@
-// Package miner turns a repository's history into candidates for tasks. It finds
-// the changes that landed in a window of time, and splits each into a test patch
-// and a fix, with the issue that it solves as its statement. It runs none of the
-// repository's code and never writes to it: whether a candidate makes a task is for validation to say.
+// Package miner turns a repository into candidates for tasks. It finds the changes that
+// landed in a window of time, and splits each into a test patch and a fix, with the issue that
+// it solves as its statement. It runs none of the repository's code and never writes to it.
+// Whether a candidate makes a task is decided later, by validation.
 package miner
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
-	"github.com/fixmine/fixmine/miner/internal/history"
+	"github.com/fixmine/fixmine/miner/internal/forge"
+	"github.com/fixmine/fixmine/miner/internal/forge/github"
+	"github.com/fixmine/fixmine/miner/internal/forge/gitlab"
+	"github.com/fixmine/fixmine/miner/internal/issues"
+	"github.com/fixmine/fixmine/miner/internal/issues/files"
+	"github.com/fixmine/fixmine/miner/internal/source"
+	"github.com/fixmine/fixmine/miner/internal/source/history"
 	"github.com/fixmine/fixmine/task"
 )
+
+// sources are where candidates come from.
+var sources = []source.Source{history.Mine}
+
+// forges are the kinds of forge, in the order in which they are tried on a host.
+var forges = []forge.Kind{github.Kind, gitlab.Kind}
 
 // Options say what to mine.
 type Options struct {
 	// Repo is the path of a local repository.
 	Repo string
-	// Settings give the window and the rules. Since is required, and an empty
+	// Settings give the window and the rules. Since is required. An empty
 	// Settings.Repo is taken from the remote "origin", or from the directory's name.
 	Settings task.Settings
-	// IssueFiles are exports of a tracker, in JSON, JSON Lines or CSV.
+	// IssueFiles are exports of an issue tracker, in JSON, JSON Lines or CSV.
 	IssueFiles []string
 	// Offline asks no forge. Its answers to earlier calls are still used.
 	Offline bool
@@ -40,7 +51,7 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 	if opts.Warn == nil {
 		opts.Warn = func(string) {}
 	}
-	rules, err := newRules(opts.Settings)
+	rules, err := source.NewRules(opts.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -50,109 +61,44 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 	}
 	defer repo.Close()
 	rules.Repo = cmp.Or(rules.Repo, repo.Name())
-	trackers, err := openTrackers(ctx, repo, opts)
-	if err != nil {
-		return nil, err
-	}
-
-	past, err := readPast(ctx, repo, rules, opts.Warn)
-	if err != nil {
-		return nil, err
-	}
 	objects, err := repo.Objects(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer objects.Close()
-	if err := past.joinParts(ctx, repo, objects, rules); err != nil {
-		return nil, err
-	}
-	if err := past.findRequests(ctx, repo, objects, rules, trackers); err != nil {
-		return nil, err
-	}
-	window := past.window(rules)
-	if len(window) == 0 {
-		// A file that cannot be read is still reported.
-		return []task.Change{}, trackers.all[0].Issues(ctx, nil, nil)
-	}
-	progress := func(done, total int) { task.Progress{Stage: "mine", Done: done, Total: total}.Send(opts.Progress) }
-	if err := past.readDiffs(ctx, repo, objects, rules, window, progress); err != nil {
-		return nil, err
-	}
-	past.findReverts()
-	past.findDuplicates()
-	// Labels can change a kind, so only the other reasons spare a change the asking.
-	open := filter(window, func(c *change) bool { reason, _ := rules.judge(c, rules.Kind); return reason == "" })
-	fromFiles, err := past.findIssues(ctx, open, trackers)
+
+	client, err := forge.Open(ctx, forges, forge.Options{
+		Origin: repo.Origin, Tracker: rules.Tracker, TrackerURL: rules.TrackerURL,
+		Offline: opts.Offline, Anonymous: opts.Anonymous, Progress: opts.Progress, Warn: opts.Warn,
+	})
 	if err != nil {
 		return nil, err
-	} else if len(opts.IssueFiles) > 0 && len(open) > 0 && fromFiles == 0 {
-		opts.Warn("no candidate names an issue that the --issues files have; export the closed issues too, and check their ids against the commit messages")
+	}
+	exports, err := files.Open(opts.IssueFiles, client.Project(), client.Known())
+	if err != nil {
+		return nil, err
+	}
+	input := source.Input{
+		Repo: repo, Objects: objects, Rules: rules, Forge: client, Progress: opts.Progress, Warn: opts.Warn,
+		Issues: issues.Sources{exports, client},
 	}
 
-	result, err := past.describe(ctx, &templates{repo, objects}, rules, trackers, window)
-	if err != nil {
+	changes := []task.Change{}
+	for _, mine := range sources {
+		found, err := mine(ctx, input)
+		if err == nil {
+			err = describeTrees(objects, found)
+		}
+		if err != nil { // An interrupted git process can pass for a missing object or branch.
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		changes = append(changes, found...)
+	}
+	if err := exports.Check(ctx, opts.Warn); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(result, func(a, b task.Change) int {
+	slices.SortFunc(changes, func(a, b task.Change) int {
 		return cmp.Or(cmp.Compare(a.Task.LandedAt, b.Task.LandedAt), cmp.Compare(a.Task.FixCommit, b.Task.FixCommit))
 	})
-	return result, nil
-}
-
-// past is all that has landed. What lies outside the window still decides ids,
-// duplicates and reverts inside it.
-type past struct {
-	// changes are in landing order.
-	changes  []*change
-	graph    *history.Graph
-	index    index
-	versions history.Versions
-}
-
-func readPast(ctx context.Context, repo *git.Repo, rules rules, warn func(string)) (*past, error) {
-	tip, names, err := chooseTip(ctx, repo, rules.Ref)
-	if err != nil {
-		return nil, err
-	}
-	graph, err := history.Load(ctx, repo, tip)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkDepth(repo, graph, rules.since); err != nil {
-		return nil, err
-	}
-	if head, err := repo.Resolve(ctx, "HEAD"); err == nil && rules.Ref == "" && graph.Commit(head) == nil {
-		warn("mining the default branch, which lacks commits that are checked out; to mine those, pass --ref HEAD")
-	}
-	refs, err := history.Refs(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	branches := history.Branches{Names: names, Globs: rules.Branches}
-	branches.Owner, branches.Name = ownerAndName(repo, rules.Repo)
-	p := &past{graph: graph, versions: graph.Versions(refs)}
-	for _, landing := range graph.Landings(branches.WithRefs(graph, refs)) {
-		p.changes = append(p.changes, &change{Landing: landing})
-	}
-	p.index = newIndex(p.changes)
-	return p, nil
-}
-
-// ownerAndName are the repository's on its forge, even if the user has named
-// the dataset otherwise. owner is empty where nothing shows it.
-func ownerAndName(repo *git.Repo, dataset string) (owner, name string) {
-	owner, name, _ = strings.Cut(cmp.Or(git.ForgeName(repo.Origin), dataset), "/")
-	if owner == "local" {
-		return "", name
-	}
-	return owner, name
-}
-
-func (p *past) window(rules rules) []*change {
-	return filter(p.changes, func(c *change) bool { return rules.inWindow(c.Landed()) })
-}
-
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
+	return changes, nil
 }

@@ -1,6 +1,6 @@
 // Package diff compares many pairs of commits in a few git processes, and gives
 // patches file by file, so that any subset of them is a patch too. It writes no
-// object. A rename is a deletion and an addition, which may part ways.
+// object. A rename is a deletion and an addition, which may go to different patches.
 package diff
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/git"
@@ -52,7 +53,8 @@ func compare(ctx context.Context, repo *git.Repo, diffs []*Diff, read func(*bufi
 	for _, d := range diffs {
 		pairs.WriteString(strings.TrimSpace(d.Fix+" "+d.Base) + "\n")
 	}
-	args := append([]string{"diff-tree", "--stdin", "--always", "--root", "-r", "--no-renames", "--ignore-submodules=none"}, format...)
+	args := []string{"diff-tree", "--stdin", "--always", "--root", "-r", "--no-renames", "--ignore-submodules=none"}
+	args = append(args, format...)
 	if err := repo.Stream(ctx, strings.NewReader(pairs.String()), read, args...); err != nil {
 		return fmt.Errorf("comparing commits: %w", err)
 	}
@@ -86,4 +88,23 @@ func List(ctx context.Context, repo *git.Repo, diffs []*Diff) error {
 			})
 		}
 	}, "--raw", "-z")
+}
+
+// Edits yields the lines that the patch adds and removes, each with its sign:
+// what a file's change is, apart from where in the file it falls. A binary
+// file, or a change of mode alone, has none.
+func (f File) Edits() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		inHunk := false
+		for line := range strings.Lines(f.Patch) {
+			switch {
+			case strings.HasPrefix(line, "diff --git "):
+				inHunk = false
+			case strings.HasPrefix(line, "@@ "):
+				inHunk = true
+			case inHunk && (line[0] == '+' || line[0] == '-') && !yield(line):
+				return
+			}
+		}
+	}
 }

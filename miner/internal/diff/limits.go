@@ -3,6 +3,7 @@ package diff
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,8 @@ func patchExcess(most task.Limits) string {
 func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff, most task.Limits) error {
 	for _, d := range diffs {
 		if len(d.Files) > most.Files {
-			d.Excess = fmt.Sprintf("changes %d files, and the limit is %d; %s", len(d.Files), most.Files, limits.Remedy("files"))
+			d.Excess = fmt.Sprintf("changes %d files, and the limit is %d; %s",
+				len(d.Files), most.Files, limits.Remedy("files"))
 		}
 	}
 	diffs = within(diffs)
@@ -33,10 +35,13 @@ func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff, most task.Limits
 		for _, f := range d.Files {
 			before := sizes[f.Old.ID]
 			after := sizes[f.New.ID]
-			if growth += max(before-after, after-before); max(before, after) > most.FileBytes {
-				d.Excess = fmt.Sprintf("%q is over the limit of %s for a changed file; %s", f.Path, limits.Size(most.FileBytes), limits.Remedy("file"))
+			if max(before, after) > most.FileBytes {
+				d.Excess = fmt.Sprintf("%q is over the limit of %s for a changed file; %s",
+					f.Path, limits.Size(most.FileBytes), limits.Remedy("file"))
 				break
-			} else if growth > most.PatchBytes {
+			}
+			growth += max(before-after, after-before)
+			if growth > most.PatchBytes {
 				d.Excess = patchExcess(most)
 			}
 		}
@@ -46,13 +51,7 @@ func refuse(ctx context.Context, repo *git.Repo, diffs []*Diff, most task.Limits
 
 // within returns the diffs that are past no limit.
 func within(diffs []*Diff) []*Diff {
-	var kept []*Diff
-	for _, d := range diffs {
-		if d.Excess == "" {
-			kept = append(kept, d)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(diffs), func(d *Diff) bool { return d.Excess != "" })
 }
 
 func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]int64, error) {
@@ -68,7 +67,8 @@ func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]i
 			}
 		}
 	}
-	out, err := repo.Output(ctx, strings.NewReader(ids.String()), "cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)")
+	out, err := repo.Output(ctx, strings.NewReader(ids.String()),
+		"cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)")
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,119 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/fixmine/fixmine/miner/internal/forge"
+)
+
+// batchSize keeps a query well within the ten seconds that GitHub gives it.
+const batchSize = 50
+
+// errHeavy is a query that GitHub gave up on.
+var errHeavy = errors.New("the query is too heavy")
+
+// inBatches asks for items in batches, and halves a batch that is too heavy. Like
+// [forge.AskEach], it goes on after a refusal and returns the first one at the end.
+func inBatches[T any](items []T, ask func([]T) error) error {
+	var denied error
+	size := batchSize
+	for len(items) > 0 {
+		batch := items[:min(size, len(items))]
+		err := ask(batch)
+		heavy := errors.Is(err, errHeavy) || status(err) == http.StatusGatewayTimeout || status(err) == http.StatusBadGateway
+		if heavy && len(batch) > 1 && size > batchSize/8 {
+			size = (len(batch) + 1) / 2
+			continue
+		}
+		if err != nil && !errors.Is(err, forge.ErrDenied) {
+			return explain(err)
+		}
+		denied = cmp.Or(denied, err)
+		items = items[len(batch):]
+	}
+	return denied
+}
+
+// graphError is an entry of "errors", which go-github does not look at.
+type graphError struct {
+	Type, Message string
+	Path          []any
+}
+
+func (e graphError) Error() string { return fmt.Sprintf("%s: %.200s", e.Type, e.Message) }
+
+// gaps are the errors of an answer that has data too. Each has left a null in it,
+// which must not pass for "none".
+type gaps []graphError
+
+// under returns the gaps at or below a path, with their paths made relative to it.
+// A step is a field's name or an index.
+func (g gaps) under(steps ...any) gaps {
+	var found gaps
+	same := func(a, b any) bool { return fmt.Sprint(a) == fmt.Sprint(b) }
+	for _, e := range g {
+		if len(e.Path) >= len(steps) && slices.EqualFunc(e.Path[:len(steps)], steps, same) {
+			e.Path = e.Path[len(steps):]
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func (g gaps) has(steps ...any) bool { return len(g.under(steps...)) > 0 }
+
+// query runs a GraphQL query whose questions lie two fields deep. NOT_FOUND at that depth
+// means "there is no such thing", which is an answer and not a gap.
+func query[T any](ctx context.Context, c *client, text string) (T, gaps, error) {
+	var answer struct {
+		Data   T
+		Errors []graphError
+	}
+	request, err := c.api.NewRequest(http.MethodPost, c.graphPath, map[string]string{"query": text})
+	if err != nil {
+		return answer.Data, nil, err
+	}
+	if _, err := c.api.Do(ctx, request, &answer); err != nil {
+		return answer.Data, nil, err
+	}
+	var missing gaps
+	for _, e := range answer.Errors {
+		switch {
+		case slices.Contains([]string{"", "RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED"}, e.Type):
+			return answer.Data, nil, fmt.Errorf("%w, or it is not understood: %.200s", errHeavy, e.Message)
+		case len(e.Path) == 0:
+			return answer.Data, nil, fmt.Errorf("it answers %w", e)
+		case e.Type != "NOT_FOUND" || len(e.Path) > 2:
+			missing = append(missing, e)
+		}
+	}
+	return answer.Data, missing, nil
+}
+
+// connection is a page of a GraphQL list.
+type connection[T any] struct {
+	Nodes    []T
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   string
+	}
+}
+
+const pageInfo = " pageInfo { hasNextPage endCursor }"
+
+type label struct{ Name string }
+
+func names(labels connection[label]) []string {
+	var all []string
+	for _, l := range labels.Nodes {
+		if l.Name != "" {
+			all = append(all, l.Name)
+		}
+	}
+	return all
+}

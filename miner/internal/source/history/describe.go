@@ -1,0 +1,136 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fixmine/fixmine/internal/language/layout"
+	"github.com/fixmine/fixmine/miner/internal/commits"
+	"github.com/fixmine/fixmine/miner/internal/source"
+	"github.com/fixmine/fixmine/task"
+)
+
+// describe makes the record of a change.
+func (t *timeline) describe(ctx context.Context, c *change) (task.Change, error) {
+	r := task.Change{Subject: c.Title(), Task: task.Task{
+		Repo: t.Rules.Repo, InstanceID: c.id(t.Rules.Repo), BaseCommit: c.diff.Base, FixCommit: c.Fix.ID,
+		CreatedAt: c.began().Format(time.RFC3339), LandedAt: c.Landed().Format(time.RFC3339),
+		Kind: cmp.Or(commits.KindOfLabels(c.labels()), commits.Kind(c.Messages())),
+	}}
+	r.Reason, r.Detail = judge(t.Rules, c, r.Task.Kind)
+	if r.Reason == task.Duplicate {
+		r.Original = c.original.Fix.ID
+	}
+	if r.Reason != "" {
+		return r, nil
+	}
+	r.TestFiles, r.Task.TestPatch = c.patch(layout.Test)
+	r.FixFiles, r.Task.Patch = c.patch(layout.Source, layout.Other)
+	r.Task.EnvironmentSetupCommit = c.Base.ID
+	r.Task.Version = t.versions.At(c.Base)
+	r.Task.Difficulty = c.difficulty()
+	r.Task.Flags = c.flags()
+	if trailer := commits.AgentTrailer(c.Messages()); trailer != "" {
+		const why = "a commit names a coding agent as an author"
+		r.Task.SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: trailer, Why: why}})
+	}
+	c.diff.Forget() // The record has the patches now.
+	err := draft{t.Input, c, &r}.write(ctx)
+	r.Unanswered = t.Forge.Failed() && (c.unanswered || r.Task.Has(task.FlagImageMissing))
+	return r, err
+}
+
+func (c *change) id(repo string) string {
+	suffix := c.Fix.ID[:12]
+	if c.ownsNumber {
+		suffix = strconv.Itoa(c.PullRequest)
+	}
+	return fmt.Sprintf("%s-%s", strings.Replace(repo, "/", "__", 1), suffix)
+}
+
+// patch returns the sorted paths and the patch of the files with those roles.
+func (c *change) patch(roles ...layout.Role) (paths []string, patch string) {
+	var text strings.Builder
+	for f := range c.files(roles...) {
+		paths = append(paths, strings.ToValidUTF8(f.Path, "\uFFFD"))
+		text.WriteString(f.Patch)
+	}
+	slices.Sort(paths)
+	return paths, text.String()
+}
+
+func (c *change) flags() []string {
+	var flags []string
+	if c.Squashed() && (c.request == nil || c.request.Undated || c.FromFork) {
+		flags = append(flags, task.FlagDateUnverified)
+	}
+	if len(c.revertedBy) > 0 {
+		flags = append(flags, task.FlagReverted)
+	}
+	return flags
+}
+
+// difficulty classes a fix by its size, since history cannot say how hard it was to find.
+func (c *change) difficulty() string {
+	files := 0
+	lines := 0
+	for f := range c.files(layout.Source) {
+		files++
+		for range f.Edits() {
+			lines++
+		}
+	}
+	switch {
+	case files == 1 && lines <= 20:
+		return "small"
+	case files <= 4 && lines <= 150:
+		return "medium"
+	}
+	return "large"
+}
+
+// judge returns the first reason to drop c, or none for a candidate.
+func judge(r source.Rules, c *change, kind string) (reason task.Reason, detail string) {
+	switch {
+	case len(c.diff.Files) == 0:
+		return task.NoTests, "changes no file"
+	case !c.has(layout.Test, nil):
+		return task.NoTests, "changes only " + c.sample(layout.Source, layout.Other)
+	case !c.hasTests():
+		return task.NoTests, "only deletes tests: " + c.sample(layout.Test)
+	case !c.hasSource() && c.has(layout.Other, nil):
+		return task.NoSource, "beside tests, changes only " + c.sample(layout.Other)
+	case !c.hasSource():
+		return task.NoSource, "changes only tests: " + c.sample(layout.Test)
+	case c.Base == nil:
+		return task.NoSource, "the first commit of a history has no earlier source to fix"
+	case !r.AllowEarly && c.began().Before(r.Start):
+		began := c.began().Format(time.RFC3339)
+		return task.PredatesCutoff, "work began at " + began + ", before the window; --allow-early keeps it"
+	case c.original != nil:
+		return task.Duplicate, fmt.Sprintf("a copy of %s (commit %.12s), which landed at %s",
+			c.original.id(r.Repo), c.original.Fix.ID, c.original.Landed().Format(time.RFC3339))
+	case c.diff.Excess != "":
+		return task.TooLarge, c.diff.Excess
+	case !c.has(layout.Test, r.Recipe.Paths) || !c.has(layout.Source, r.Recipe.Paths):
+		return task.Filtered, "it does not change both tests and source in " + strings.Join(r.Recipe.Paths, ", ")
+	case r.Kind != "" && kind != r.Kind:
+		return task.Filtered, fmt.Sprintf("its kind is %s, and --kind is %s", kind, r.Kind)
+	}
+	return "", ""
+}
+
+// sample names the first few files with those roles.
+func (c *change) sample(roles ...layout.Role) string {
+	const shown = 3
+	paths, _ := c.patch(roles...)
+	if len(paths) <= shown {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
+}
