@@ -31,7 +31,7 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 	},
 	"parquet": func(t *testing.T, path string) []task.Task {
 		tasks := []task.Task{}
-		for row, err := range dataset.ReadParquet(path) {
+		for row, err := range dataset.Foreign(path) {
 			check(t, err)
 			tasks = append(tasks, row)
 		}

@@ -8,14 +8,16 @@ import (
 	"github.com/fixmine/fixmine/internal/disk"
 )
 
-// Clone makes the directory to hold the dataset of from, or none if that has none. The
-// files are hard links where they can be. It is not one step: the manifest comes last.
-func Clone(from, to string) (err error) {
-	for _, name := range []string{manifestName, stagingDir, CardName, dataDir, snapshotDir, imageDir, subsetDir} {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(to, name)))
+// Clone replaces the dataset in the directory to with that in from, or removes it if from has none.
+// Files are hard-linked where possible. Clone is not atomic, so it writes the manifest last.
+func Clone(from, to string) error {
+	for _, name := range append([]string{manifestName, stagingDir, CardName}, contentDirs...) {
+		if err := os.RemoveAll(filepath.Join(to, name)); err != nil {
+			return err
+		}
 	}
-	if err != nil || !Is(from) {
-		return err
+	if !Is(from) {
+		return nil
 	}
 	d, err := Open(from)
 	if err != nil {
@@ -29,7 +31,8 @@ func Clone(from, to string) (err error) {
 		source, err := filepath.EvalSymlinks(d.path(name))
 		if err != nil {
 			return d.CheckFile(name)
-		} else if err := disk.LinkOrCopy(source, filepath.Join(to, name), name != CardName); err != nil {
+		}
+		if err := disk.LinkOrCopy(source, filepath.Join(to, name), name != CardName); err != nil {
 			return err
 		}
 	}
@@ -40,10 +43,10 @@ func Clone(from, to string) (err error) {
 	return disk.WriteBytes(filepath.Join(to, manifestName), text)
 }
 
-// CloneEdits copies people's statements and decisions, where they are newer than those in to.
+// CloneEdits copies the files that people edit, such as statements and reviews, unless to has newer ones.
 func CloneEdits(from, to string) error {
-	for _, name := range []string{StatementDir, ReviewFile, AllowFile} {
-		// They are read through a link, as to a team's own repository, and so they are copied through it.
+	for _, name := range editedNames {
+		// A team may link these to a repository of its own, so the link's target is what gets copied.
 		source := ThroughLinks(filepath.Join(from, name))
 		if err := disk.LinkOrCopy(source, filepath.Join(to, name), false); err != nil {
 			return err
@@ -56,9 +59,10 @@ func CloneEdits(from, to string) error {
 func SetRevision(dir string, revision int) error {
 	path := filepath.Join(dir, manifestName)
 	m, err := readManifest(path)
-	if m.Revision = revision; err != nil {
+	if err != nil {
 		return err
 	}
+	m.Revision = revision
 	text, err := encodeJSON(m)
 	if err != nil {
 		return err

@@ -1,16 +1,18 @@
 // Package dataset is the stored form of a dataset: its directory, manifest,
-// Parquet files and snapshots. It reads a dataset, and replaces its files as
-// one step; what goes into them is the export stage's to decide.
+// Parquet files and snapshots. It reads a dataset and replaces its files
+// atomically. The export stage decides what goes into them.
 //
-// A dataset may come from a stranger. Each file is held against the manifest's
-// hash before it is used, and no name in it leads outside its directory.
+// A dataset is untrusted input. Each file is checked against the manifest's
+// hash before it is used, and no name in it can lead outside its directory.
 package dataset
 
 import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,6 +28,7 @@ type Dataset struct {
 	Manifest Manifest
 	// staged is set when an update was committed but its files are not all in place.
 	staged bool
+	// pinned holds the Parquet files open, so that a reader keeps its rows when an update replaces them.
 	pinned map[string]*os.File
 
 	mu      sync.Mutex
@@ -34,27 +37,47 @@ type Dataset struct {
 
 // Open reads the manifest of the dataset in dir. The caller closes the dataset.
 func Open(dir string) (*Dataset, error) {
-	defer hold(dir, syscall.LOCK_SH)()
-	d := &Dataset{Dir: dir, staged: true, shelves: map[Shelf]*openShelf{}}
-	var err error
-	if d.Manifest, err = readManifest(filepath.Join(dir, stagingDir, manifestName)); errors.Is(err, errNoManifest) {
-		d.staged = false
-		d.Manifest, err = readManifest(filepath.Join(dir, manifestName))
+	unlock := lockDir(dir, syscall.LOCK_SH)
+	defer unlock()
+	manifest, err := readManifest(filepath.Join(dir, stagingDir, manifestName))
+	staged := !errors.Is(err, errNoManifest)
+	if !staged {
+		manifest, err = readManifest(filepath.Join(dir, manifestName))
 	}
 	if errors.Is(err, errNoManifest) {
 		return nil, fmt.Errorf("no dataset at %s: %s", dir, whyNoDataset(dir))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
-	d.pin()
+	d := &Dataset{Dir: dir, Manifest: manifest, staged: staged, pinned: map[string]*os.File{}, shelves: map[Shelf]*openShelf{}}
+	for _, name := range manifest.DataFiles() {
+		if !isRegular(d.path(name)) {
+			continue
+		}
+		if file, err := os.Open(d.path(name)); err == nil { // Tasks reports a file that does not open.
+			d.pinned[name] = file
+		}
+	}
 	return d, nil
 }
 
+// lockDir keeps a dataset from being opened while its files are being replaced. Both take only a
+// moment. On a file system that has no locks, it does nothing.
+func lockDir(dir string, how int) (unlock func()) {
+	handle, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return func() {}
+	}
+	_ = syscall.Flock(int(handle.Fd()), how)
+	return func() { _ = handle.Close() }
+}
+
 func whyNoDataset(dir string) string {
-	const remedy = "give the folder that `fixmine build` wrote"
+	const remedy = "give the directory that `fixmine build` wrote"
 	switch {
 	case !exists(dir):
-		return "there is no such folder; " + remedy
+		return "there is no such directory; " + remedy
 	case exists(filepath.Join(dir, manifestName)):
 		return "its " + manifestName + " is another tool's, or is damaged; " + remedy
 	case exists(filepath.Join(dir, stateDir)):
@@ -64,19 +87,15 @@ func whyNoDataset(dir string) string {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // Is reports whether dir has a fixmine manifest, even one that [Open] refuses.
 func Is(dir string) bool {
 	return isManifest(filepath.Join(dir, manifestName)) || isManifest(filepath.Join(dir, stagingDir, manifestName))
 }
 
-// path returns where the file with that name is.
+// path returns where a file of the dataset is now, which may still be the staging directory.
 func (d *Dataset) path(name string) string {
-	if staged := filepath.Join(d.Dir, stagingDir, name); d.staged && exists(staged) {
+	staged := filepath.Join(d.Dir, stagingDir, name)
+	if d.staged && exists(staged) {
 		return staged
 	}
 	return filepath.Join(d.Dir, name)
@@ -85,24 +104,54 @@ func (d *Dataset) path(name string) string {
 // Tasks streams the tasks by landing time and then id. No list column is nil.
 // An error ends the sequence.
 func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
-	return func(yield func(task.Task, error) bool) {
+	return stream(func(visit visitor) error {
 		if names := d.resaved(); names != nil {
-			if err := d.eachResaved(names, yield); err != nil {
-				yield(task.Task{}, err)
-			}
-			return
+			return d.eachResaved(names, visit)
 		}
 		for _, name := range d.Manifest.DataFiles() {
-			rows, err := d.rows(name)
-			if err != nil {
-				yield(task.Task{}, err)
-				return
+			if err := d.eachTaskIn(name, visit); err != nil {
+				return err
 			}
-			for t, err := range rows {
-				if !yield(t, err) || err != nil {
-					return
-				}
+		}
+		return nil
+	})
+}
+
+func (d *Dataset) eachTaskIn(name string, visit visitor) error {
+	if file := d.pinned[name]; file != nil {
+		sum, err := hashOf(io.NewSectionReader(file, 0, math.MaxInt64))
+		if err == nil && sum == d.Manifest.Files[name] {
+			return eachOwnRow(file, visit)
+		}
+	}
+	if err := d.CheckFile(name); err != nil {
+		return err
+	}
+	file, err := os.Open(d.path(name))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return eachOwnRow(file, visit)
+}
+
+// visitor is called with each task that is read. An error from it ends the reading.
+type visitor func(task.Task) error
+
+// errStopped ends the reading when the caller breaks out of its loop.
+var errStopped = errors.New("stopped")
+
+// stream turns a function that visits tasks into a sequence, which ends with the function's error, if any.
+func stream(each func(visitor) error) iter.Seq2[task.Task, error] {
+	return func(yield func(task.Task, error) bool) {
+		err := each(func(t task.Task) error {
+			if !yield(t, nil) {
+				return errStopped
 			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(task.Task{}, err)
 		}
 	}
 }
@@ -110,7 +159,7 @@ func (d *Dataset) Tasks() iter.Seq2[task.Task, error] {
 // Resaved reports whether another program has saved the tasks again.
 func (d *Dataset) Resaved() bool { return d.resaved() != nil }
 
-// CheckAnswers refuses a publication that lacks them.
+// CheckAnswers fails for a publication whose fixes and tests were withheld.
 func (d *Dataset) CheckAnswers() error {
 	if d.Manifest.Withholds() {
 		return fmt.Errorf("%s was published with its answers withheld; use the master copy that it was made from", d.Dir)
@@ -118,25 +167,31 @@ func (d *Dataset) CheckAnswers() error {
 	return nil
 }
 
-// Alias is a task's id where answers are withheld. An id tells where to look the fix up, and this takes the fix to work out.
+// Alias is a task's id in a publication that withholds answers. The real id would tell an agent
+// where to look the fix up. The alias can be computed only by someone who has the fix.
 func Alias(t task.Task) string {
-	return fmt.Sprintf("%s-x%.6x", t.InstanceID[:max(0, strings.LastIndex(t.InstanceID, "-"))], sha256.Sum256([]byte(t.InstanceID+t.FixCommit+t.Patch)))
+	repo := t.InstanceID[:max(0, strings.LastIndex(t.InstanceID, "-"))]
+	sum := sha256.Sum256([]byte(t.InstanceID + t.FixCommit + t.Patch))
+	return fmt.Sprintf("%s-x%.6x", repo, sum)
 }
 
 // NamesOf lists what a user can type for a change: its id, the part of that after
 // the last dash, or at least seven digits of its fix's commit.
 func NamesOf(instanceID, fix string) []string {
+	const minDigits = 7
 	names := []string{instanceID}
-	if suffix := instanceID[strings.LastIndex(instanceID, "-")+1:]; suffix != instanceID && (len(suffix) < 7 || !strings.HasPrefix(fix, suffix)) {
+	suffix := instanceID[strings.LastIndex(instanceID, "-")+1:]
+	isCommit := len(suffix) >= minDigits && strings.HasPrefix(fix, suffix)
+	if suffix != instanceID && !isCommit {
 		names = append(names, suffix)
 	}
-	for digits := 7; digits <= len(fix); digits++ {
+	for digits := minDigits; digits <= len(fix); digits++ {
 		names = append(names, fix[:digits])
 	}
 	return names
 }
 
-// Close ends the use of the dataset's files.
+// Close releases the dataset's files. Its snapshots cannot be used afterwards.
 func (d *Dataset) Close() error {
 	d.mu.Lock()
 	defer d.mu.Unlock()

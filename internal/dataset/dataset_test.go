@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,8 +11,12 @@ import (
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
+	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -141,7 +146,7 @@ func TestResavedTextReadsTheSame(t *testing.T) {
 
 func TestOpenSaysWhatIsWrong(t *testing.T) {
 	_, err := Open(filepath.Join(t.TempDir(), "none"))
-	wantError(t, err, "no such folder")
+	wantError(t, err, "no such directory")
 	_, err = Open(t.TempDir())
 	wantError(t, err, "has no manifest.json")
 	for name, c := range map[string]struct {
@@ -162,7 +167,8 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 			dir := sample(t)
 			edit(t, dir, manifestName, c.change)
 			_, err := Open(dir)
-			if wantError(t, err, c.want); Is(dir) != c.is {
+			wantError(t, err, c.want)
+			if Is(dir) != c.is {
 				t.Errorf("Is: want %v", c.is)
 			}
 		})
@@ -198,4 +204,101 @@ func TestAnAliasNeverChanges(t *testing.T) {
 	if got := Alias(task.Task{InstanceID: "acme__ruler-1", FixCommit: "abc", Patch: "patch"}); got != "acme__ruler-xe43cc17e831a" {
 		t.Error(got)
 	}
+}
+
+func TestAManifestStreamsAsItDecodes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), manifestName)
+	testutil.CheckProperty(t, 20, func(r *rapid.T) {
+		settings := task.Settings{Recipe: rapid.Make[task.Recipe]().Draw(r, "recipe")}
+		settings.Limits = rapid.Make[task.Limits]().Draw(r, "limits")
+		text, err := encodeJSON(Manifest{
+			Settings:  settings,
+			Published: rapid.Make[*Published]().Draw(r, "published"),
+			Dropped:   rapid.Make[[]task.Dropped]().Draw(r, "dropped"),
+		})
+		var want Manifest
+		check(t, errors.Join(err, os.WriteFile(path, text, 0o644), json.Unmarshal(text, &want)))
+		got, err := streamManifest(path)
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			r.Fatalf("%v\n%s", err, diff)
+		}
+	})
+}
+
+func TestNamesOf(t *testing.T) {
+	for _, c := range []struct{ id, fix, want string }{
+		{"a__b-12", "abcdef01", "a__b-12 12 abcdef0 abcdef01"},
+		{"a__b-abcdef0", "abcdef0", "a__b-abcdef0 abcdef0"},
+		{"plain", "", "plain"},
+	} {
+		if got := strings.Join(NamesOf(c.id, c.fix), " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.id, got, c.want)
+		}
+	}
+}
+
+func TestCloneReplacesOnlyTheDataset(t *testing.T) {
+	from := sample(t)
+	to := sample(t)
+	edit(t, from, ReviewFile, become("reviews"))
+	edit(t, to, "data/2020-01.parquet", become("old"))
+	edit(t, to, "notes.txt", become("mine"))
+	check(t, errors.Join(Clone(from, to), SetRevision(to, 7)))
+	d := open(t, to)
+	check(t, errors.Join(d.CheckFiles()...))
+	if d.Manifest.Revision != 7 || open(t, from).Manifest.Revision != 1 || Private(to) != "" {
+		t.Errorf("the clone has revision %d, and the private file %q", d.Manifest.Revision, Private(to))
+	}
+	check(t, errors.Join(CloneEdits(from, to), Clone(t.TempDir(), to)))
+	if Is(to) || Private(to) != ReviewFile || !exists(filepath.Join(to, "notes.txt")) {
+		t.Error("cloning no dataset must remove the dataset, and keep the user's files")
+	}
+}
+
+func TestReservedPlaces(t *testing.T) {
+	dir := sample(t)
+	out := t.TempDir()
+	check(t, os.Symlink(filepath.Join(dir, dataDir), filepath.Join(out, "link")))
+	for path, refused := range map[string]bool{
+		dir:                       true,
+		dir + "/DATA/new":         true,
+		dir + "/reviews.jsonl":    true,
+		out + "/link/new":         true,
+		out + "/link/../images":   true,
+		out + "/repo/.git/config": true,
+		dir + "/report.html":      false,
+		out + "/data/new":         false,
+	} {
+		if err := CheckOutput(path); usage.Is(err) != refused {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestTasksThatAnotherProgramSavedAreSortedAndChecked(t *testing.T) {
+	dir := sample(t)
+	want, err := readTasks(open(t, dir))
+	check(t, err)
+	resave := func(tasks ...task.Task) ([]task.Task, error) {
+		var rows []row
+		for _, one := range tasks {
+			rows = append(rows, row(one))
+		}
+		check(t, parquet.WriteFile(filepath.Join(dir, march), rows))
+		return readTasks(open(t, dir))
+	}
+	got, err := resave(want[1], want[0])
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Errorf("%v\n%s", err, diff)
+	}
+	wantError(t, open(t, dir).CheckFile(march), "has been saved again")
+	for range open(t, dir).Tasks() {
+		break // A sequence that went on after this would panic.
+	}
+	_, err = resave(want[2])
+	wantError(t, err, "twice")
+
+	check(t, parquet.WriteFile(filepath.Join(dir, march), []struct{ Repo string }{{"a"}}))
+	_, err = readTasks(open(t, dir))
+	wantError(t, err, "lacks the column")
 }

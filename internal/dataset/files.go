@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// maxText bounds the text files that are read whole: the card, each index, and a manifest that is not sound.
+	// maxText bounds the text files that are read whole: the card, each index, and a damaged manifest.
 	maxText = 192 << 20
-	// maxImage bounds a file that is read whole.
+	// maxImage bounds what ReadFile reads, which is a statement's images.
 	maxImage = 64 << 20
 )
 
@@ -31,15 +31,17 @@ func (d *Dataset) CheckFiles() []error {
 			errs = append(errs, err)
 		}
 	}
-	for _, dir := range []string{dataDir, snapshotDir, imageDir, subsetDir} {
-		// The walk returns what the function does, which is never an error.
+	for _, dir := range contentDirs {
+		// The function returns no error, so neither does the walk.
 		_ = fs.WalkDir(os.DirFS(d.Dir), dir, func(name string, entry fs.DirEntry, err error) error {
-			switch _, listed := d.Manifest.Files[name]; {
+			_, listed := d.Manifest.Files[name]
+			switch {
 			case errors.Is(err, fs.ErrNotExist):
 			case err != nil:
 				errs = append(errs, fmt.Errorf("looking through %s: %w", d.Dir, err))
 			case !listed && !entry.IsDir() && entry.Name() != finderLitter:
-				errs = append(errs, fmt.Errorf("%s is not listed in the manifest; move it out of the dataset", filepath.Join(d.Dir, name)))
+				path := filepath.Join(d.Dir, name)
+				errs = append(errs, fmt.Errorf("%s is not listed in the manifest; move it out of the dataset", path))
 			}
 			return nil
 		})
@@ -47,28 +49,46 @@ func (d *Dataset) CheckFiles() []error {
 	return errs
 }
 
-// CheckFile holds the file with that name against the manifest.
+// CheckFile compares a file with its hash in the manifest. The error gives the likely cause of a difference.
 func (d *Dataset) CheckFile(name string) error {
 	path := d.path(name)
 	want, listed := d.Manifest.Files[name]
 	if !listed {
 		return damaged(d.path(manifestName), "it does not list "+name)
 	}
-	switch got, err := hashFile(path); {
-	case got != want && d.replaced():
+	got, err := hashFile(path)
+	switch {
+	case err == nil && got == want:
+		return nil
+	case got != want && d.wasUpdated():
 		return fmt.Errorf("%s was updated while this command was reading it; run the command again", d.Dir)
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s is missing; restore it from a copy of the dataset, or build the dataset again", path)
 	case err != nil:
 		return err
-	case got != want && isPointer(path):
+	case startsWith(path, "version https://git-lfs."): // The dataset was cloned without Git LFS.
 		return fmt.Errorf("%s is a Git LFS pointer in the place of the file; run `git lfs pull` in %s", path, d.Dir)
-	case got != want && savedBy(path) != "":
-		return fmt.Errorf("%s has been saved again, by %q; if that is meant, `fixmine export %s` makes its tasks the dataset's", path, savedBy(path), d.Dir)
-	case got != want:
-		return damaged(path, "its SHA-256 is not the manifest's")
+	case savedBy(path) != "":
+		return fmt.Errorf("%s has been saved again, by %q; to keep that edit, run `fixmine export %s`", path, savedBy(path), d.Dir)
 	}
-	return nil
+	return damaged(path, "its SHA-256 is not the manifest's")
+}
+
+// wasUpdated reports whether the directory now holds another revision than the one that was opened.
+func (d *Dataset) wasUpdated() bool {
+	now, err := Open(d.Dir)
+	if err != nil {
+		return false
+	}
+	defer now.Close()
+	return now.Manifest.Revision != d.Manifest.Revision
+}
+
+// Unreadable reports whether err is about a file that exists and may be intact, but cannot be read,
+// as when permission is denied. Callers must not rebuild or leave out anything because of such an error.
+func Unreadable(err error) bool {
+	_, isAboutFile := errors.AsType[*fs.PathError](err)
+	return isAboutFile && !disk.IsAbsent(err)
 }
 
 // ReadFile returns a file that the manifest lists, having checked it.
@@ -86,9 +106,11 @@ func (d *Dataset) ReadFile(name string) ([]byte, error) {
 // whatever line ends and encoding it has been given since. Links are followed,
 // because Hugging Face's download cache is made of them.
 func hashFile(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return "", err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return "", damaged(path, "it is not a regular file")
 	}
 	if ext := filepath.Ext(path); ext == ".md" || ext == ".json" {
@@ -121,8 +143,15 @@ func hashOf(contents io.Reader) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// isPointer recognises what cloning a published dataset without Git LFS leaves.
-func isPointer(path string) bool { return startsWith(path, "version https://git-lfs.") }
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
 
 func startsWith(path, start string) bool {
 	file, err := os.Open(path)

@@ -9,68 +9,65 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
-// The limits on anyone's file of tasks.
+// The limits on a file of tasks that another tool may have written.
 const (
 	// maxForeign bounds the file, and its text if it is gzipped.
 	maxForeign = 2 << 30
 	// MaxRow bounds one task, which is all that a reader holds in memory.
 	MaxRow = 32 << 20
-	// MaxRows bounds the tasks, for a command that keeps a little of each.
+	// MaxRows bounds the tasks, for commands that keep a summary of each in memory.
 	MaxRows = 500_000
 )
 
 var errLongRow = fmt.Errorf("it is larger than %d MiB, the limit for one task; leave it out", MaxRow>>20)
 
-// errStopped ends the reading when the caller has had enough.
-var errStopped = errors.New("stopped")
-
-// Foreign streams a task's columns from anyone's file: Parquet, JSON Lines or a JSON list, maybe
-// gzipped. Test lists are lists, or JSON in a string. An error ends the sequence, and is a usage error.
+// Foreign streams the tasks in a file that any tool may have written: Parquet, JSON Lines or a JSON
+// array, the last two maybe gzipped. A list of tests is a list, or a string that holds one as JSON.
+// An error ends the sequence, and is a usage error.
 func Foreign(path string) iter.Seq2[task.Task, error] {
-	return func(yield func(task.Task, error) bool) {
+	return stream(func(visit visitor) error {
 		empty := true
 		err := eachForeign(path, func(t task.Task) error {
 			empty = false
-			if !yield(t, nil) {
-				return errStopped
-			}
-			return nil
+			return visit(t)
 		})
-		if err == nil && empty {
-			err = errors.New("it has no task")
+		if err != nil {
+			return usage.Errorf("%s: %w", path, err)
 		}
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(task.Task{}, usage.Errorf("%s: %w", path, err))
+		if empty {
+			return usage.Errorf("%s: it has no task", path)
 		}
-	}
+		return nil
+	})
 }
 
-func eachForeign(path string, use func(task.Task) error) error {
+func eachForeign(path string, visit visitor) error {
 	info, err := os.Stat(path)
-	if err != nil {
-		return fmt.Errorf("reading the tasks: %w", err)
-	}
-	if !info.Mode().IsRegular() { // A pipe can be read only once.
-		return eachJSON(path, use)
-	}
 	switch {
+	case err != nil:
+		return fmt.Errorf("reading the tasks: %w", err)
+	case !info.Mode().IsRegular(): // A pipe can be read only once, so its type is not sniffed.
 	case info.Size() > maxForeign:
 		return fmt.Errorf("it is larger than %d MiB, the limit; split it", maxForeign>>20)
 	case startsWith(path, "PAR1"):
-		return eachParquet(path, use)
+		return withParquet(path, func(table *parquet.File) error { return eachForeignRow(path, table, visit) })
 	case startsWith(path, "\x1f\x8b"):
-		if err := checkUnpacked(path); err != nil {
+		if err := checkUnzippedSize(path); err != nil {
 			return err
 		}
 	}
-	return eachJSON(path, use)
+	return eachJSON(path, visit)
 }
 
-func foreignRow(values map[string][]string) (t task.Task, _ error) {
+// foreignTask makes a task of a row's strings, which are given by column.
+func foreignTask(values map[string][]string) (task.Task, error) {
+	var t task.Task
 	fields := reflect.ValueOf(&t).Elem()
 	for i, column := range columns {
 		texts := values[column.Name]
@@ -79,13 +76,13 @@ func foreignRow(values map[string][]string) (t task.Task, _ error) {
 			continue
 		}
 		var inner []string
-		if len(texts) == 1 && json.Unmarshal([]byte(texts[0]), &inner) == nil { // What is no list is a test's name.
+		if len(texts) == 1 && json.Unmarshal([]byte(texts[0]), &inner) == nil { // Any other string is one test's name.
 			texts = inner
 		}
 		fields.Field(i).Set(reflect.ValueOf(append([]string{}, texts...)))
 	}
 	if t.InstanceID == "" {
-		return t, errors.New("it has no instance_id; the columns are SWE-bench's")
+		return t, errors.New("it has no instance_id; name the columns as SWE-bench does")
 	}
 	return t, nil
 }

@@ -11,11 +11,10 @@ import (
 	"os"
 
 	"github.com/fixmine/fixmine/internal/disk"
-	"github.com/fixmine/fixmine/task"
 )
 
-// checkUnpacked refuses a gzipped file that is past the limit before any work is done on its rows.
-func checkUnpacked(path string) error {
+// checkUnzippedSize refuses a gzipped file that is too large, before any work is done on its rows.
+func checkUnzippedSize(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -32,7 +31,7 @@ func checkUnpacked(path string) error {
 	return err
 }
 
-func eachJSON(path string, use func(task.Task) error) error {
+func eachJSON(path string, visit visitor) error {
 	file, err := disk.OpenText(path, maxForeign)
 	if err != nil {
 		return err
@@ -44,39 +43,31 @@ func eachJSON(path string, use func(task.Task) error) error {
 		return err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(start), []byte("[")) {
-		return eachItem(text, use)
+		return eachItem(text, visit)
 	}
-	return eachLine(text, use)
+	return eachLine(text, visit)
 }
 
-func eachLine(text *bufio.Reader, use func(task.Task) error) error {
-	var line []byte
-	for number := 1; ; {
-		part, readErr := text.ReadSlice('\n')
-		line = append(line, bytes.TrimSuffix(part, []byte("\n"))...)
-		switch {
-		case len(line) > MaxRow:
-			return fmt.Errorf("line %d: %w", number, errLongRow)
-		case errors.Is(readErr, bufio.ErrBufferFull):
+func eachLine(text io.Reader, visit visitor) error {
+	lines := bufio.NewScanner(text)
+	lines.Buffer(nil, MaxRow+len("\n"))
+	number := 1
+	for ; lines.Scan() && lines.Err() == nil; number++ { // After a read error, the last line may be cut short.
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
-		case readErr != nil && !errors.Is(readErr, io.EOF):
-			return readErr
 		}
-		if len(bytes.TrimSpace(line)) > 0 {
-			if err := useObject(line, fmt.Sprint("line ", number), use); err != nil {
-				return err
-			}
+		if err := visitObject(lines.Bytes(), fmt.Sprint("line ", number), visit); err != nil {
+			return err
 		}
-		if errors.Is(readErr, io.EOF) {
-			return nil
-		}
-		line = line[:0]
-		number++
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d: %w", number, errLongRow)
+	}
+	return lines.Err()
 }
 
-func eachItem(text io.Reader, use func(task.Task) error) error {
-	// The decoder holds an item whole, so it may read only a little further than one can reach.
+func eachItem(text io.Reader, visit visitor) error {
+	// The decoder buffers a whole item, so each read is limited to the largest item and some lookahead.
 	const reach = MaxRow + 64<<10
 	bounded := &io.LimitedReader{R: text, N: reach}
 	items := json.NewDecoder(bounded)
@@ -93,7 +84,7 @@ func eachItem(text io.Reader, use func(task.Task) error) error {
 		if err != nil {
 			return fmt.Errorf("item %d: %w", number, err)
 		}
-		if err := useObject(item, fmt.Sprint("item ", number), use); err != nil {
+		if err := visitObject(item, fmt.Sprint("item ", number), visit); err != nil {
 			return err
 		}
 		bounded.N = reach
@@ -107,7 +98,7 @@ func eachItem(text io.Reader, use func(task.Task) error) error {
 	return nil
 }
 
-func useObject(object []byte, place string, use func(task.Task) error) error {
+func visitObject(object []byte, place string, visit visitor) error {
 	var values map[string]json.RawMessage
 	if json.Unmarshal(object, &values) != nil {
 		return fmt.Errorf("%s is no JSON object; each is one task", place)
@@ -125,9 +116,9 @@ func useObject(object []byte, place string, use func(task.Task) error) error {
 			texts[column.Name] = list
 		}
 	}
-	t, err := foreignRow(texts)
+	t, err := foreignTask(texts)
 	if err != nil {
 		return fmt.Errorf("%s: %w", place, err)
 	}
-	return use(t)
+	return visit(t)
 }

@@ -14,34 +14,32 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// maxPages bounds what is held at once, both packed and unpacked: a page of each column, and each column's dictionary.
+// maxPages bounds the memory for one page and the dictionary of every column, compressed and uncompressed.
 const maxPages = 256 << 20
 
-func eachParquet(path string, use func(task.Task) error) error {
-	return withParquet(path, func(table *parquet.File) error {
-		if err := guard(func() error { return checkPages(table) }); err != nil {
+func eachForeignRow(path string, table *parquet.File, visit visitor) error {
+	if err := guard(func() error { return checkPages(table) }); err != nil {
+		return err
+	}
+	number := 0
+	names := table.Schema().Columns()
+	visitRow := func(values parquet.Row) error {
+		number++
+		t, err := parquetTask(values, names)
+		if err != nil {
+			return fmt.Errorf("row %d: %w", number, err)
+		}
+		return visit(t)
+	}
+	for i, group := range table.RowGroups() {
+		if err := eachRow(path, group, visitRow); err != nil {
 			return err
 		}
-		number := 0
-		names := table.Schema().Columns()
-		useRow := func(values parquet.Row) error {
-			number++
-			t, err := parquetRow(values, names)
-			if err != nil {
-				return fmt.Errorf("row %d: %w", number, err)
-			}
-			return use(t)
+		if table.Metadata().RowGroups[i].TotalByteSize > rowGroupSize {
+			runtime.GC() // Otherwise the next group's pages are allocated before these are freed.
 		}
-		for i, group := range table.RowGroups() {
-			if err := eachRow(path, group, useRow); err != nil {
-				return err
-			}
-			if table.Metadata().RowGroups[i].TotalByteSize > rowGroupSize {
-				runtime.GC() // Left to itself, it would let the next group's pages pile on these.
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
@@ -56,7 +54,8 @@ func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) e
 		err := guard(func() (err error) { n, err = rows.ReadRows(batch); return err })
 		if n == 0 && errors.Is(err, io.EOF) {
 			return nil
-		} else if n == 0 {
+		}
+		if n == 0 {
 			return damaged(path, err)
 		}
 		if err := use(batch[0]); err != nil {
@@ -65,7 +64,7 @@ func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) e
 	}
 }
 
-func parquetRow(values parquet.Row, names [][]string) (task.Task, error) {
+func parquetTask(values parquet.Row, names [][]string) (task.Task, error) {
 	texts := map[string][]string{}
 	size := 0
 	for _, value := range values {
@@ -79,11 +78,11 @@ func parquetRow(values parquet.Row, names [][]string) (task.Task, error) {
 		name := names[value.Column()][0]
 		texts[name] = append(texts[name], string(value.ByteArray()))
 	}
-	return foreignRow(texts)
+	return foreignTask(texts)
 }
 
-// checkPages reads only the pages' headers. Writers size a page by its number of rows, so
-// that of a small, compressed file can be larger than the memory.
+// checkPages refuses a file whose pages would not fit in memory, by their headers alone. Writers limit
+// a page by its number of rows, so even a small compressed file can have huge pages.
 func checkPages(table *parquet.File) error {
 	for _, group := range table.Metadata().RowGroups {
 		var total int64

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"os"
@@ -38,6 +40,10 @@ func TestForeignFormats(t *testing.T) {
 	quoted := []row[string]{{&id, "é\r\n", `["x", "y"]`, 3}}
 	list, _ := json.MarshalIndent(listed, "", " ")
 	line, _ := json.Marshal(quoted[0])
+	var zipped bytes.Buffer
+	zip := gzip.NewWriter(&zipped)
+	_, err := zip.Write(line)
+	check(t, errors.Join(err, zip.Close(), os.WriteFile(dir+"/zipped", zipped.Bytes(), 0o644)))
 	for _, err := range []error{
 		parquet.WriteFile(dir+"/listed", listed), parquet.WriteFile(dir+"/quoted", quoted), os.WriteFile(dir+"/list", list, 0o644), os.WriteFile(dir+"/lines", line, 0o644),
 	} {
@@ -45,7 +51,7 @@ func TestForeignFormats(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, name := range []string{"listed", "quoted", "list", "lines"} {
+	for _, name := range []string{"listed", "quoted", "list", "lines", "zipped"} {
 		got, err := readAll(filepath.Join(dir, name))
 		if diff := cmp.Diff([]task.Task{{InstanceID: id, Patch: "é\r\n", FailToPass: []string{"x", "y"}}}, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
@@ -62,14 +68,18 @@ func TestForeignFormats(t *testing.T) {
 func TestForeignRowsComeOneAtATime(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "rows")
 	const first = `{"instance_id":"first"}`
-	long := `{"instance_id":"long","patch":"` + strings.Repeat("x", MaxRow) + `"}`
-	for text, want := range map[string]string{
-		first + "\n" + long:            "line 2: it is larger than 32 MiB",
-		"[" + first + "," + long + "]": "item 2: it is larger than 32 MiB",
-		"[" + first + ",{":             "item 2",
-		"[" + first:                    "does not end",
-		"[" + first + "][]":            "more follows",
-	} {
+	cases := map[string]string{
+		first + "\n{":       "line 2",
+		"[" + first + ",{":  "item 2",
+		"[" + first:         "does not end",
+		"[" + first + "][]": "more follows",
+	}
+	if !testing.Short() {
+		long := `{"instance_id":"long","patch":"` + strings.Repeat("x", MaxRow) + `"}`
+		cases[first+"\n"+long] = "line 2: it is larger than 32 MiB"
+		cases["["+first+","+long+"]"] = "item 2: it is larger than 32 MiB"
+	}
+	for text, want := range cases {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,11 +24,11 @@ const (
 	largeFileDir = snapshotDir + "/lfs"
 	imageDir     = "images"
 	subsetDir    = "subsets"
-	// StatementDir holds statements that people wrote. It is theirs, and the manifest does not list it.
+	// StatementDir holds statements that people wrote.
 	StatementDir = "statements"
-	// ReviewFile holds people's decisions, and is theirs in the same way.
+	// ReviewFile holds reviewers' decisions.
 	ReviewFile = "reviews.jsonl"
-	// AllowFile lists the findings of the secret scan that they have allowed.
+	// AllowFile lists the findings of the secret scan that may be published.
 	AllowFile = "allowed-secrets.txt"
 	// stateDir belongs to the pipeline. Nothing here reads or writes it.
 	stateDir = ".fixmine"
@@ -37,11 +38,20 @@ const (
 	finderLitter = ".DS_Store"
 )
 
+var (
+	// contentDirs hold the files that the manifest lists, apart from the card.
+	contentDirs = []string{dataDir, snapshotDir, imageDir, subsetDir}
+	// editedNames belong to the user. The manifest does not list them.
+	editedNames = []string{StatementDir, ReviewFile, AllowFile}
+)
+
 // checkFormat refuses a version that this release cannot read.
 func checkFormat(path string, format int) error {
 	if format > Format {
-		return fmt.Errorf("%s has format version %d, and this fixmine reads up to version %d; install a release that reads version %[2]d", path, format, Format)
-	} else if format < 1 {
+		return fmt.Errorf("%s has format version %d, and this fixmine reads up to version %d; "+
+			"install a release that reads version %[2]d", path, format, Format)
+	}
+	if format < 1 {
 		return damaged(path, "it states no format version")
 	}
 	return nil
@@ -55,20 +65,15 @@ func damaged(path string, cause any) error {
 // replaced and removed, so nothing else in the directory, or outside, may be named.
 func listable(name string) bool {
 	top, rest, _ := strings.Cut(name, "/")
-	return name == CardName || (top == dataDir || top == snapshotDir || top == imageDir || top == subsetDir) && rest != "" &&
-		fs.ValidPath(name) && !strings.Contains(name, "/.") && !strings.ContainsAny(name, "\\\x00")
+	isPlain := fs.ValidPath(name) && !strings.Contains(name, "/.") && !strings.ContainsAny(name, "\\\x00")
+	return name == CardName || slices.Contains(contentDirs, top) && rest != "" && isPlain
 }
 
-// Reserved reports whether name, a path inside a dataset's directory, is or could
-// become one of fixmine's own. Case is ignored, as some file systems ignore it.
-func Reserved(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	for _, own := range []string{CardName, manifestName, dataDir, snapshotDir, imageDir, subsetDir, StatementDir, ReviewFile, AllowFile, stateDir, stagingDir} {
-		if strings.EqualFold(top, own) {
-			return true
-		}
-	}
-	return false
+// isReserved reports whether fixmine uses that name at the top of a dataset's directory.
+// It ignores case, as some file systems do.
+func isReserved(name string) bool {
+	reserved := slices.Concat([]string{CardName, manifestName, stateDir, stagingDir}, contentDirs, editedNames)
+	return slices.ContainsFunc(reserved, func(own string) bool { return strings.EqualFold(name, own) })
 }
 
 // Month returns the month in which a task landed, as YYYY-MM in UTC.
@@ -90,8 +95,8 @@ func SubsetName(subset string) string {
 	return subsetDir + "/" + subset + ".parquet"
 }
 
-// Shelf is the place of the snapshots of one repository and month: the name of
-// their pack and of its index, without the ending.
+// Shelf groups the snapshots of one repository and month. Its value is the name of
+// their pack and of its index, without the extension.
 type Shelf string
 
 var notPortable = regexp.MustCompile(`^$|^\.|[^a-z0-9._-]`)
@@ -100,7 +105,8 @@ var notPortable = regexp.MustCompile(`^$|^\.|[^a-z0-9._-]`)
 // differ only in what a file name cannot keep share a shelf, which is harmless.
 func ShelfOf(t task.Task) (Shelf, error) {
 	month, err := Month(t)
-	repo := notPortable.ReplaceAllString(strings.ToLower(strings.ReplaceAll(t.Repo, "/", "__")), "-")
+	repo := strings.ToLower(strings.ReplaceAll(t.Repo, "/", "__"))
+	repo = notPortable.ReplaceAllString(repo, "-")
 	return Shelf(snapshotDir + "/" + repo + "/" + month), err
 }
 

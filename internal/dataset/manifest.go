@@ -13,7 +13,8 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"syscall"
+
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
@@ -28,7 +29,7 @@ type Manifest struct {
 	Revision int           `json:"revision"`
 	Settings task.Settings `json:"settings"`
 	Counts   Counts        `json:"counts"`
-	// Published is nil but in a copy that was made for sharing.
+	// Published is set only in a publication: a copy that was made for sharing.
 	Published *Published `json:"published,omitempty"`
 	// Files gives the SHA-256 of every other file, by its name.
 	Files map[string]string `json:"files"`
@@ -38,7 +39,7 @@ type Manifest struct {
 
 // Published says how a publication was made from its master.
 type Published struct {
-	// Name is the dataset's on the Hugging Face Hub, if it was sent there.
+	// Name is the dataset's name on the Hugging Face Hub, if it was sent there.
 	Name           string `json:"name,omitempty"`
 	MasterRevision int    `json:"master_revision"`
 	Canary         string `json:"canary"`
@@ -72,7 +73,8 @@ func Count(tasks int, dropped []task.Dropped) Counts {
 
 // DataFiles returns the names of the Parquet files, oldest month first.
 func (m Manifest) DataFiles() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Files)), func(name string) bool { return !dataName.MatchString(name) })
+	names := slices.Sorted(maps.Keys(m.Files))
+	return slices.DeleteFunc(names, func(name string) bool { return !dataName.MatchString(name) })
 }
 
 const generator = "fixmine"
@@ -80,21 +82,16 @@ const generator = "fixmine"
 var (
 	dataName = regexp.MustCompile(`^` + dataDir + `/[^/]+\.parquet$`)
 	// signature is looked for in the text, so that a manifest which no longer
-	// parses is still known for what it is.
+	// parses is still recognised as fixmine's.
 	signature = regexp.MustCompile(`"generator"\s*:\s*"` + generator + `"`)
 
 	errNoManifest = errors.New("no fixmine manifest")
 )
 
-// manifestText reads the file at path, if it is a manifest of fixmine's.
+// manifestText reads the file at path. It returns errNoManifest unless fixmine wrote it.
 func manifestText(path string) ([]byte, error) {
 	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return nil, errNoManifest
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
+	if disk.IsAbsent(err) || err == nil && !info.Mode().IsRegular() {
 		return nil, errNoManifest
 	}
 	text, err := disk.ReadLimitedText(path, maxText)
@@ -121,11 +118,12 @@ func isManifest(path string) bool {
 func readManifest(path string) (Manifest, error) {
 	m, err := streamManifest(path)
 	if err != nil || m.Generator != generator || checkFormat(path, m.Format) != nil {
-		// Only the whole text tells another tool's file from a newer or a damaged one, and gives the line.
+		// Read it again as a whole, to tell another tool's file from a newer or a damaged one, and to give the line.
 		text, err := manifestText(path)
 		if err != nil {
 			return Manifest{}, err
 		}
+		m = Manifest{}
 		if err := decodeVersioned(path, text, &m); err != nil {
 			return Manifest{}, err
 		}
@@ -141,69 +139,19 @@ func readManifest(path string) (Manifest, error) {
 	return m, nil
 }
 
-// streamManifest decodes the dropped changes one by one, since they are nearly all of a large manifest.
-func streamManifest(path string) (m Manifest, _ error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+// streamManifest decodes without holding the text in memory, since the list of dropped changes can be very long.
+func streamManifest(path string) (Manifest, error) {
+	var m Manifest
+	if !isRegular(path) {
 		return m, errNoManifest
 	}
-	text, err := disk.OpenText(path, math.MaxInt64-1) // Whatever fixmine has written must open.
+	text, err := disk.OpenText(path, math.MaxInt64-1) // There is no limit: whatever fixmine has written must open.
 	if err != nil {
 		return m, err
 	}
 	defer text.Close()
-	decoder := json.NewDecoder(text)
-	if err := expect(decoder, json.Delim('{')); err != nil {
-		return m, err
-	}
-	others := map[string]json.RawMessage{}
-	for decoder.More() {
-		key, err := decoder.Token()
-		if err != nil {
-			return m, err
-		}
-		if key == "dropped" {
-			m.Dropped, err = decodeDropped(decoder)
-		} else {
-			var value json.RawMessage
-			err = decoder.Decode(&value)
-			others[fmt.Sprint(key)] = value
-		}
-		if err != nil {
-			return m, err
-		}
-	}
-	if err := expect(decoder, json.Delim('}')); err != nil {
-		return m, err
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return m, errors.New("more follows the object")
-	}
-	rest, _ := json.Marshal(others) // Each value has been parsed.
-	err = json.Unmarshal(rest, &m)
+	err = jsonv2.UnmarshalRead(text, &m, jsonv2.MatchCaseInsensitiveNames(true))
 	return m, err
-}
-
-func decodeDropped(decoder *json.Decoder) ([]task.Dropped, error) {
-	if err := expect(decoder, json.Delim('[')); err != nil {
-		return nil, err
-	}
-	all := []task.Dropped{}
-	for decoder.More() {
-		var d task.Dropped
-		if err := decoder.Decode(&d); err != nil {
-			return nil, err
-		}
-		all = append(all, d)
-	}
-	return all, expect(decoder, json.Delim(']'))
-}
-
-func expect(decoder *json.Decoder, want json.Delim) error {
-	got, err := decoder.Token()
-	if err == nil && got != want {
-		return fmt.Errorf("%v stands where %v is expected", got, want)
-	}
-	return err
 }
 
 // decodeVersioned reads the format version first: a newer file may not fit v,
@@ -218,14 +166,16 @@ func decodeVersioned(path string, text []byte, v any) error {
 		err = json.Unmarshal(text, v)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return damaged(path, fmt.Sprintf("line %d: %v", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err))
-	} else if err != nil {
+		line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	if err != nil {
 		return damaged(path, err)
 	}
 	return nil
 }
 
-// encodeJSON gives text that is meant to be read and compared by people too.
+// encodeJSON indents, because people read and diff these files too.
 func encodeJSON(v any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

@@ -29,12 +29,12 @@ const (
 	RoleExport Role = "export"
 )
 
-// rowGroupSize is the text in a row group, and so the memory that a writer or
-// a reader needs.
+// rowGroupSize is the bytes of text in a row group, and so about the memory that a writer or a reader needs.
 const rowGroupSize = 32 << 20
 
-// WriteParquet writes tasks as one Parquet file, and returns how many.
-func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (count int, err error) {
+// ParquetOptions make a file that is the same on every machine and that every reader can open.
+// The long columns get no page bounds, which would repeat two whole values of each, uncompressed.
+func ParquetOptions(longColumns ...string) []parquet.WriterOption {
 	options := []parquet.WriterOption{
 		// Zstandard gives the same bytes on every CPU; Snappy does not.
 		parquet.Compression(&parquet.Zstd),
@@ -43,78 +43,70 @@ func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (co
 		parquet.DataPageVersion(1),
 		// The default names the build of the library.
 		parquet.CreatedBy(generator, strconv.Itoa(Format), "format"),
-		parquet.KeyValueMetadata(formatKey, strconv.Itoa(Format)),
-		parquet.KeyValueMetadata(roleKey, string(role)),
 		parquet.DataPageStatistics(false),
 	}
-	// Bounds would repeat two whole values of each of these, uncompressed.
-	for _, long := range []string{"patch", "test_patch", "problem_statement", "hints_text", "environment", "interface"} {
-		options = append(options, parquet.SkipPageBounds(long))
+	for _, column := range longColumns {
+		options = append(options, parquet.SkipPageBounds(column))
 	}
+	return options
+}
+
+// WriteParquet writes tasks as one Parquet file, and returns how many.
+func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (int, error) {
+	options := append(ParquetOptions("patch", "test_patch", "problem_statement", "hints_text", "environment", "interface"),
+		parquet.KeyValueMetadata(formatKey, strconv.Itoa(Format)),
+		parquet.KeyValueMetadata(roleKey, string(role)))
 	writer := parquet.NewGenericWriter[row](w, options...)
-	buffered := 0
+	var count, buffered int
 	for t, err := range tasks {
-		if err == nil {
-			_, err = writer.Write([]row{row(t)})
-		}
-		for _, text := range Texts(t) {
-			buffered += len(text)
-		}
-		if err == nil && buffered >= rowGroupSize {
-			buffered = 0
-			err = writer.Flush()
-		}
 		if err != nil {
 			return 0, err
 		}
+		if _, err := writer.Write([]row{row(t)}); err != nil {
+			return 0, err
+		}
 		count++
+		for _, text := range Texts(t) {
+			buffered += len(text)
+		}
+		if buffered >= rowGroupSize {
+			buffered = 0
+			if err := writer.Flush(); err != nil {
+				return 0, err
+			}
+		}
 	}
 	return count, writer.Close()
 }
 
-// ReadParquet streams the tasks in the file at path. An error ends the sequence.
-func ReadParquet(path string) iter.Seq2[task.Task, error] {
-	return func(yield func(task.Task, error) bool) {
-		source, err := os.Open(path)
-		if err != nil {
-			yield(task.Task{}, err)
-			return
-		}
-		defer source.Close()
-		readRows(source)(yield)
+// eachOwnRow reads a file that [WriteParquet] wrote.
+func eachOwnRow(source *os.File, visit visitor) error {
+	path := source.Name()
+	table, err := openParquet(source)
+	if err != nil {
+		return err
 	}
-}
-
-func readRows(source *os.File) iter.Seq2[task.Task, error] {
-	return func(yield func(task.Task, error) bool) {
-		path := source.Name()
-		err := withOpenParquet(source, func(file *parquet.File) error {
-			version, _ := file.Lookup(formatKey)
-			format, _ := strconv.Atoi(version) // Zero is refused.
-			if err := checkFormat(path, format); err != nil {
-				return err
-			}
-			return yieldRows(path, file, yield)
-		})
-		if err != nil {
-			yield(task.Task{}, err)
-		}
+	version, _ := table.Lookup(formatKey)
+	format, _ := strconv.Atoi(version) // A missing version gives zero, which is refused.
+	if err := checkFormat(path, format); err != nil {
+		return err
 	}
-}
-
-func yieldRows(path string, file *parquet.File, yield func(task.Task, error) bool) error {
 	var reader *parquet.GenericReader[row]
-	if err := guard(func() error { reader = parquet.NewGenericReader[row](file); return nil }); err != nil {
+	if err := guard(func() error { reader = parquet.NewGenericReader[row](table); return nil }); err != nil {
 		return damaged(path, err)
 	}
 	defer reader.Close()
 	for {
-		// The reader would reuse the lists of a row that it had filled before.
-		var rows [1]row
+		var rows [1]row // A new one each time, or the reader would reuse the last row's lists.
 		var n int
 		err := guard(func() (err error) { n, err = reader.Read(rows[:]); return err })
+		if n > 0 {
+			if err := visit(rows[0].task()); err != nil {
+				return err
+			}
+		}
 		switch {
-		case n > 0 && !yield(rows[0].task(), nil), errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return damaged(path, err)
@@ -146,25 +138,30 @@ func withParquet(path string, use func(*parquet.File) error) error {
 		return err
 	}
 	defer source.Close()
-	return withOpenParquet(source, use)
-}
-
-func withOpenParquet(source *os.File, use func(*parquet.File) error) error {
-	info, err := source.Stat()
+	table, err := openParquet(source)
 	if err != nil {
 		return err
 	}
-	var file *parquet.File
-	if err := guard(func() (err error) {
-		file, err = parquet.OpenFile(source, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-		return err
-	}); err != nil {
-		return damaged(source.Name(), err)
-	}
-	return use(file)
+	return use(table)
 }
 
-// guard turns into errors the panics with which parquet-go meets some malformed files.
+func openParquet(source *os.File) (*parquet.File, error) {
+	info, err := source.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var table *parquet.File
+	err = guard(func() (err error) {
+		table, err = parquet.OpenFile(source, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		return err
+	})
+	if err != nil {
+		return nil, damaged(source.Name(), err)
+	}
+	return table, nil
+}
+
+// guard returns a panic as an error. parquet-go panics on some malformed files.
 func guard(read func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -13,15 +13,18 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
 )
 
 func TestSchemaHasTheColumnsOfATask(t *testing.T) {
 	var want [][]string
 	for _, column := range Columns() {
-		if want = append(want, []string{column.Name}); column.List {
-			want[len(want)-1] = []string{column.Name, "list", "element"}
+		path := []string{column.Name}
+		if column.List {
+			path = append(path, "list", "element")
 		}
+		want = append(want, path)
 	}
 	if d := cmp.Diff(want, parquet.SchemaOf(row{}).Columns()); d != "" {
 		t.Error(d)
@@ -36,20 +39,18 @@ func roundTrip(t testing.TB, path string, tasks []task.Task) string {
 	})
 	check(t, err)
 	check(t, os.WriteFile(path, file.Bytes(), 0o644))
-	var want, got []task.Task
+	var want []task.Task
 	for _, written := range tasks {
 		want = append(want, row(written).task())
 	}
-	for read, err := range ReadParquet(path) {
-		check(t, err)
-		got = append(got, read)
-	}
+	got, err := readOwn(t, path)
+	check(t, err)
 	return cmp.Diff(want, got)
 }
 
 func TestAnyTaskSurvivesParquet(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tasks.parquet")
-	rapid.Check(t, func(r *rapid.T) {
+	testutil.CheckProperty(t, 20, func(r *rapid.T) {
 		if d := roundTrip(t, path, rapid.SliceOfN(rapid.Make[task.Task](), 0, 5).Draw(r, "tasks")); d != "" {
 			r.Fatal(d)
 		}
@@ -57,6 +58,7 @@ func TestAnyTaskSurvivesParquet(t *testing.T) {
 }
 
 func TestLargeTasksSpanRowGroups(t *testing.T) {
+	testutil.Slow(t)
 	path := filepath.Join(t.TempDir(), "tasks.parquet")
 	tasks := make([]task.Task, 5)
 	for i := range tasks {
@@ -78,8 +80,36 @@ func TestParquetOfAnotherVersionIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tasks.parquet")
 	for version, want := range map[string]string{"2": "reads version 2", "": "no format version"} {
 		check(t, parquet.WriteFile(path, []row{{}}, parquet.KeyValueMetadata(formatKey, version)))
-		for _, err := range ReadParquet(path) {
-			wantError(t, err, want)
-		}
+		_, err := readOwn(t, path)
+		wantError(t, err, want)
+	}
+}
+
+func readOwn(t testing.TB, path string) ([]task.Task, error) {
+	file, err := os.Open(path)
+	check(t, err)
+	defer file.Close()
+	var tasks []task.Task
+	err = eachOwnRow(file, func(t task.Task) error {
+		tasks = append(tasks, t)
+		return nil
+	})
+	return tasks, err
+}
+
+// The sample was written by the first release. Its tasks must still give the same bytes.
+func TestParquetBytesNeverChange(t *testing.T) {
+	path := filepath.Join("testdata/format1", march)
+	tasks, err := readOwn(t, path)
+	check(t, err)
+	again := filepath.Join(t.TempDir(), "again.parquet")
+	roundTrip(t, again, tasks)
+	got, err := hashFile(again)
+	check(t, err)
+	if want := open(t, "testdata/format1").Manifest.Files[march]; got != want {
+		t.Errorf("got the hash %s, want %s", got, want)
+	}
+	if role := ParquetRole(again); role != RoleMonth {
+		t.Errorf("got the role %q", role)
 	}
 }

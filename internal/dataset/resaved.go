@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,46 +10,47 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/task"
 )
 
-// savedBy names the program that wrote a Parquet file, unless that is fixmine or the file is none.
-func savedBy(path string) (program string) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		_ = withParquet(path, func(file *parquet.File) error {
-			if !isOwn(file) {
-				program = cmp.Or(file.Metadata().CreatedBy, "another program")
-			}
-			return nil
-		})
+// savedBy names the other program that wrote a Parquet file. It is empty for fixmine's files, and for any other format.
+func savedBy(path string) string {
+	if !isRegular(path) {
+		return ""
 	}
+	var program string
+	_ = withParquet(path, func(file *parquet.File) error {
+		if !isOwn(file) {
+			program = cmp.Or(file.Metadata().CreatedBy, "another program")
+		}
+		return nil
+	})
 	return program
 }
 
-// resaved lists the Parquet files in the directory if another program has saved the tasks
-// again: in the place of a listed file, or under a new name with a listed file gone.
+// resaved lists the Parquet files in the directory if another program has saved the tasks again:
+// over a listed file, or under a new name while a listed file is gone. Otherwise it is nil.
 func (d *Dataset) resaved() []string {
 	names, _ := fs.Glob(os.DirFS(d.Dir), dataDir+"/*.parquet") // The pattern is well formed.
-	lacks := slices.ContainsFunc(d.Manifest.DataFiles(), func(name string) bool { return !exists(d.path(name)) })
-	if !slices.ContainsFunc(names, func(name string) bool { return (lacks || d.Manifest.Files[name] != "") && savedBy(d.path(name)) != "" }) {
-		return nil
+	someAreGone := slices.ContainsFunc(d.Manifest.DataFiles(), func(name string) bool { return !exists(d.path(name)) })
+	for _, name := range names {
+		listed := d.Manifest.Files[name] != ""
+		if (listed || someAreGone) && savedBy(d.path(name)) != "" {
+			return names
+		}
 	}
-	return names
+	return nil
 }
 
-// eachResaved puts the tasks in order first, since they may have been saved in any.
-func (d *Dataset) eachResaved(names []string, yield func(task.Task, error) bool) error {
-	spool, err := NewSpool(func(add func(task.Task, error) bool) {
+// eachResaved sorts the tasks first, since the other program may have saved them in any order.
+func (d *Dataset) eachResaved(names []string, visit visitor) error {
+	spool, err := NewSpool(stream(func(add visitor) error {
 		for _, name := range names {
-			err := d.readResaved(name, add)
-			if err != nil && !errors.Is(err, errStopped) {
-				add(task.Task{}, usage.Errorf("reading %s: %w", d.path(name), err))
-			}
-			if err != nil {
-				return
+			if err := d.readResaved(name, add); err != nil {
+				return usage.Errorf("reading %s: %w", d.path(name), err)
 			}
 		}
-	})
+		return nil
+	}))
 	if err != nil {
 		return err
 	}
@@ -67,34 +67,33 @@ func (d *Dataset) eachResaved(names []string, yield func(task.Task, error) bool)
 	})
 	for _, head := range spool.Heads {
 		t, err := spool.Task(head)
-		if err != nil || !yield(t, nil) {
+		if err != nil {
+			return err
+		}
+		if err := visit(t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *Dataset) readResaved(name string, add func(task.Task, error) bool) error {
+func (d *Dataset) readResaved(name string, visit visitor) error {
 	path := d.path(name)
 	if savedBy(path) == "" && d.Manifest.Files[name] != "" {
 		if err := d.CheckFile(name); err != nil {
 			return err
 		}
 	}
-	if err := withParquet(path, hasColumns); err != nil {
+	if err := withParquet(path, checkColumns); err != nil {
 		return err
 	}
-	return eachForeign(path, func(t task.Task) error {
-		if !add(t, nil) {
-			return errStopped
-		}
-		return nil
-	})
+	return eachForeign(path, visit)
 }
 
-func hasColumns(file *parquet.File) error {
+func checkColumns(file *parquet.File) error {
 	for _, column := range columns {
-		if !slices.ContainsFunc(file.Schema().Fields(), func(field parquet.Field) bool { return field.Name() == column.Name }) {
+		matches := func(field parquet.Field) bool { return field.Name() == column.Name }
+		if !slices.ContainsFunc(file.Schema().Fields(), matches) {
 			return fmt.Errorf("it lacks the column %s; save it with all of them", column.Name)
 		}
 	}

@@ -50,7 +50,8 @@ type Column struct {
 // Columns returns the columns, in order.
 func Columns() []Column { return columns }
 
-var columns = func() (columns []Column) {
+var columns = func() []Column {
+	var columns []Column
 	for field := range reflect.TypeFor[task.Task]().Fields() {
 		columns = append(columns, Column{Name: field.Tag.Get("json"), List: field.Type.Kind() == reflect.Slice})
 	}
@@ -78,7 +79,8 @@ func Texts(t task.Task) iter.Seq2[Column, string] {
 // task gives the row with empty lists in the place of nil, which JSON would
 // show as null.
 func (r row) task() task.Task {
-	for _, list := range []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets, &r.DroppedTests} {
+	lists := []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets, &r.DroppedTests}
+	for _, list := range lists {
 		if *list == nil {
 			*list = []string{}
 		}

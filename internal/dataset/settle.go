@@ -14,15 +14,16 @@ import (
 )
 
 // settle puts a committed update in place, or throws away one that was not
-// committed. It can be cut off and run again at any point.
+// committed. It can be interrupted at any point and run again.
 func settle(dir string) error {
-	// The root keeps a link in a stranger's dataset from leading outside it.
+	// Through a root, a link in an untrusted dataset cannot lead outside it.
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	defer hold(dir, syscall.LOCK_EX)()
+	unlock := lockDir(dir, syscall.LOCK_EX)
+	defer unlock()
 	next, err := readManifest(filepath.Join(dir, stagingDir, manifestName))
 	if err == nil {
 		err = install(root, next)
@@ -33,6 +34,7 @@ func settle(dir string) error {
 	return root.RemoveAll(stagingDir)
 }
 
+// install moves the staged files into place, removes those that are no longer listed, and moves the manifest last.
 func install(root *os.Root, next Manifest) error {
 	old, err := readManifest(filepath.Join(root.Name(), manifestName))
 	if err != nil && !errors.Is(err, errNoManifest) {
@@ -81,7 +83,7 @@ func remove(root *os.Root, name string) error {
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
-			_ = root.Remove(dir) // It fails, rightly, on a folder that is not empty.
+			_ = root.Remove(dir) // It fails, rightly, on a directory that is not empty.
 		}
 	}
 	return nil

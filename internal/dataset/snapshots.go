@@ -25,25 +25,18 @@ type Entry struct {
 	seal.Record
 }
 
-// Find returns the entry of a task.
-func (ix Index) Find(t task.Task) (Entry, bool) {
-	at := slices.IndexFunc(ix.Snapshots, func(e Entry) bool { return e.InstanceID == t.InstanceID })
-	if at < 0 {
-		return Entry{}, false
-	}
-	return ix.Snapshots[at], true
-}
-
 // Index reads the index of a shelf.
-func (d *Dataset) Index(shelf Shelf) (index Index, err error) {
+func (d *Dataset) Index(shelf Shelf) (Index, error) {
+	var index Index
 	if err := d.CheckFile(shelf.IndexName()); err != nil {
 		return index, err
 	}
 	path := d.path(shelf.IndexName())
 	text, err := disk.ReadLimitedText(path, maxText)
-	if err == nil {
-		err = decodeVersioned(path, text, &index)
+	if err != nil {
+		return index, err
 	}
+	err = decodeVersioned(path, text, &index)
 	return index, err
 }
 
@@ -53,50 +46,51 @@ func (d *Dataset) Snapshot(ctx context.Context, t task.Task) (*seal.Snapshot, er
 	if err != nil {
 		return nil, err
 	}
-	index, _, err := d.open(ctx, shelf)
+	opened, err := d.open(ctx, shelf)
 	if err != nil {
 		return nil, err
 	}
-	entry, found := index.Find(t)
-	if !found || entry.Commit != t.SealedCommit {
-		return nil, damaged(d.path(shelf.IndexName()), fmt.Sprintf("it has no snapshot %q for task %q", t.SealedCommit, t.InstanceID))
+	entries := opened.index.Snapshots
+	at := slices.IndexFunc(entries, func(e Entry) bool { return e.InstanceID == t.InstanceID })
+	if at < 0 || entries[at].Commit != t.SealedCommit {
+		cause := fmt.Sprintf("it has no snapshot %q for task %q", t.SealedCommit, t.InstanceID)
+		return nil, damaged(d.path(shelf.IndexName()), cause)
 	}
-	return d.SnapshotOf(ctx, shelf, entry.Record)
+	return d.SnapshotOf(ctx, shelf, entries[at].Record)
 }
 
 // SnapshotOf returns the snapshot of an entry in a shelf's index.
 func (d *Dataset) SnapshotOf(ctx context.Context, shelf Shelf, record seal.Record) (*seal.Snapshot, error) {
-	_, pack, err := d.open(ctx, shelf)
+	opened, err := d.open(ctx, shelf)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := pack.Snapshot(record, func(sum string) string { return d.path(LargeFileName(sum)) })
+	snapshot, err := opened.pack.Snapshot(record, func(sum string) string { return d.path(LargeFileName(sum)) })
 	if err != nil {
 		return nil, damaged(d.path(shelf.IndexName()), err)
 	}
 	return snapshot, nil
 }
 
-// Release ends the use of a shelf's snapshots.
+// Release frees what was opened for a shelf. Its snapshots cannot be used afterwards.
 func (d *Dataset) Release(shelf Shelf) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if s := d.shelves[shelf]; s != nil {
-		_ = s.close() // Only a temporary folder is at stake.
+		_ = s.close() // Only a temporary directory is at stake.
 		delete(d.shelves, shelf)
 	}
 }
 
-// openShelf has a lock of its own, so that a large pack holds up no other.
+// openShelf has a lock of its own, so that opening a large pack does not block the other shelves.
 type openShelf struct {
 	mu    sync.Mutex
 	index Index
 	pack  *seal.Pack
 }
 
-// open reads a shelf on first use. A failure is not kept: it may be the
-// cancellation of one caller.
-func (d *Dataset) open(ctx context.Context, shelf Shelf) (_ Index, _ *seal.Pack, err error) {
+// open reads a shelf on first use. A failure is not cached, because it may only be one caller's cancellation.
+func (d *Dataset) open(ctx context.Context, shelf Shelf) (*openShelf, error) {
 	d.mu.Lock()
 	if d.shelves[shelf] == nil {
 		d.shelves[shelf] = &openShelf{}
@@ -107,15 +101,18 @@ func (d *Dataset) open(ctx context.Context, shelf Shelf) (_ Index, _ *seal.Pack,
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.pack != nil {
-		return s.index, s.pack, nil
+		return s, nil
 	}
-	if s.index, err = d.Index(shelf); err == nil {
-		err = d.CheckFile(shelf.PackName())
+	index, err := d.Index(shelf)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		s.pack, err = seal.OpenPack(ctx, d.path(shelf.PackName()))
+	if err := d.CheckFile(shelf.PackName()); err != nil {
+		return nil, err
 	}
-	return s.index, s.pack, err
+	s.index = index
+	s.pack, err = seal.OpenPack(ctx, d.path(shelf.PackName()))
+	return s, err
 }
 
 func (s *openShelf) close() error {

@@ -36,7 +36,7 @@ func NewSpool(tasks iter.Seq2[task.Task, error]) (*Spool, error) {
 		return nil, err
 	}
 	s := &Spool{file: file}
-	// Without a name, the file goes with the process however that ends.
+	// Once unlinked, the file disappears however the process ends.
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -55,24 +55,25 @@ func (s *Spool) fill(tasks iter.Seq2[task.Task, error]) error {
 		case len(s.Heads) == MaxRows:
 			return usage.Errorf("there are more than %d tasks, the limit; split them", MaxRows)
 		case len(t.InstanceID)+len(t.FixCommit)+len(t.LandedAt) > maxHead:
-			return usage.Errorf("the task %.60q has an instance_id, fix_commit or landed_at that is too long to be one", t.InstanceID)
+			return usage.Errorf("the task %.60q has an instance_id, fix_commit or landed_at that is too long", t.InstanceID)
 		}
-		text, _ := json.Marshal(t) // It has only text.
+		text, _ := json.Marshal(t) // Strings always encode.
 		if _, err := s.file.Write(text); err != nil {
-			return fmt.Errorf("%w; set TMPDIR to a folder with room for the tasks", err)
+			return fmt.Errorf("%w; set TMPDIR to a directory with room for the tasks", err)
 		}
 		s.Heads = append(s.Heads, Head{
-			InstanceID: strings.Clone(t.InstanceID), FixCommit: strings.Clone(t.FixCommit), LandedAt: strings.Clone(t.LandedAt),
-			offset: offset, size: int64(len(text)),
+			InstanceID: strings.Clone(t.InstanceID), FixCommit: strings.Clone(t.FixCommit),
+			LandedAt: strings.Clone(t.LandedAt), offset: offset, size: int64(len(text)),
 		})
 		offset += int64(len(text))
 	}
 	return nil
 }
 
-// Task reads the whole of one of the heads.
-func (s *Spool) Task(head Head) (t task.Task, err error) {
-	err = json.NewDecoder(io.NewSectionReader(s.file, head.offset, head.size)).Decode(&t)
+// Task reads the whole task that head stands for.
+func (s *Spool) Task(head Head) (task.Task, error) {
+	var t task.Task
+	err := json.NewDecoder(io.NewSectionReader(s.file, head.offset, head.size)).Decode(&t)
 	return t, err
 }
 

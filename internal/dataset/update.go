@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/fixmine/fixmine/internal/disk"
-	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// Update replaces a dataset's files as one step. New files wait in a staging
+// Update replaces a dataset's files atomically. New files wait in a staging
 // directory. Writing the manifest there commits them: from then on [Open] reads
 // the new dataset, and the next update finishes what a crash left undone.
 // The caller keeps two updates of one directory from running at once.
@@ -24,48 +21,7 @@ type Update struct {
 	files map[string]string
 }
 
-// bystanders may be in a directory before its dataset is: it may be kept in git, for one.
-var bystanders = []string{stateDir, stagingDir, StatementDir, ReviewFile, AllowFile, finderLitter, ".git", ".gitattributes"}
-
-// CheckWritable refuses a directory that holds anything but a dataset or fixmine's
-// state, and one that lies among another dataset's files or git's.
-func CheckWritable(dir string) error {
-	if place := reservedPlace(dir); place != "" && place != stateDir { // Shards are kept in the state.
-		return usage.Errorf("cannot write a dataset to %s: that place belongs to another; give a new or empty folder", dir)
-	}
-	if err := checkOutsideGit(dir); err != nil {
-		return err
-	}
-	if ThroughLinks(Resolve(dir)) != ThroughLinks(Resolve(filepath.Clean(dir))) {
-		return usage.Errorf("cannot write a dataset to %s: with \"..\" after a link, it names two folders; give its real path", dir)
-	}
-	dir = filepath.Clean(dir)
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) || Is(dir) {
-		return nil
-	} else if err != nil {
-		return usage.Errorf("cannot write a dataset to %s: %w; give a new or empty folder", dir, err)
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); !slices.Contains(bystanders, name) {
-			return usage.Errorf("cannot write a dataset to %s: it holds %q and is no fixmine dataset; give a new or empty folder", dir, name)
-		}
-	}
-	return nil
-}
-
-// Private names something in a directory that only a master copy should have, or nothing.
-func Private(dir string) string {
-	names, _ := fs.Glob(os.DirFS(dir), stateDir+"/*") // The pattern is well formed.
-	for _, name := range append(names, StatementDir, ReviewFile, AllowFile) {
-		if name != stateDir+"/lock" && name != stateDir+"/.gitignore" && exists(filepath.Join(dir, name)) {
-			return name
-		}
-	}
-	return ""
-}
-
-// Begin starts an update of the dataset in dir, or its making. The caller closes it.
+// Begin starts to update or create the dataset in dir. The caller closes the update.
 func Begin(dir string) (*Update, error) {
 	if err := CheckWritable(dir); err != nil {
 		return nil, err
@@ -76,12 +32,12 @@ func Begin(dir string) (*Update, error) {
 	if err := settle(dir); err != nil {
 		return nil, err
 	}
-	old := &Dataset{Dir: dir}
-	if Is(dir) {
-		var err error
-		if old, err = Open(dir); err != nil {
-			return nil, err
-		}
+	if !Is(dir) {
+		return &Update{Old: &Dataset{Dir: dir}, files: map[string]string{}}, nil
+	}
+	old, err := Open(dir)
+	if err != nil {
+		return nil, err
 	}
 	return &Update{Old: old, files: map[string]string{}}, nil
 }
@@ -97,9 +53,11 @@ func (u *Update) Keep(name string) bool {
 
 // Copy adds a file of another dataset, or of the old one.
 func (u *Update) Copy(from *Dataset, name string) error {
-	if sum := from.Manifest.Files[name]; sum != "" && (u.files[name] == sum || u.Old.Manifest.Files[name] == sum && u.Keep(name)) {
+	sum := from.Manifest.Files[name]
+	if sum != "" && (u.files[name] == sum || u.Old.Manifest.Files[name] == sum && u.Keep(name)) {
 		return nil
-	} else if err := from.CheckFile(name); err != nil {
+	}
+	if err := from.CheckFile(name); err != nil {
 		return err
 	}
 	return u.Put(name, func(w io.Writer) error {
@@ -113,7 +71,7 @@ func (u *Update) Copy(from *Dataset, name string) error {
 	})
 }
 
-// Put adds a file. Where the same is in place already, that one stays untouched.
+// Put adds a file. If the dataset already has it with the same contents, it is left untouched.
 func (u *Update) Put(name string, fill func(io.Writer) error) error {
 	if !listable(name) {
 		return fmt.Errorf("%q is no place for a file of a dataset", name)
@@ -133,19 +91,25 @@ func (u *Update) Put(name string, fill func(io.Writer) error) error {
 	return nil
 }
 
-// PutIndex adds the index of a shelf.
-func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
-	return u.Put(shelf.IndexName(), func(w io.Writer) error {
-		text, err := encodeJSON(Index{Format: Format, Snapshots: entries})
-		if err == nil {
-			_, err = w.Write(text)
-		}
+// PutBytes is [Update.Put] for contents that are in memory.
+func (u *Update) PutBytes(name string, data []byte) error {
+	return u.Put(name, func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
 	})
 }
 
-// Commit makes the files that were kept or put the whole of the dataset. Of m,
-// it uses all but the format, the revision and the files.
+// PutIndex adds the index of a shelf.
+func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
+	text, err := encodeJSON(Index{Format: Format, Snapshots: entries})
+	if err != nil {
+		return err
+	}
+	return u.PutBytes(shelf.IndexName(), text)
+}
+
+// Commit makes the dataset consist of exactly the files that were kept or put.
+// It fills in m's generator, format, revision and files.
 func (u *Update) Commit(m Manifest) error {
 	m.Generator = generator
 	m.Format = Format
@@ -168,7 +132,7 @@ func (u *Update) Commit(m Manifest) error {
 	}
 	resaved := u.Old.resaved()
 	err = settle(u.Old.Dir)
-	for _, name := range resaved { // Their tasks were the old dataset's.
+	for _, name := range resaved { // Files that another program saved held the old tasks, so they go too.
 		if err == nil && u.files[name] == "" && u.Old.Manifest.Files[name] == "" {
 			err = os.Remove(filepath.Join(u.Old.Dir, name))
 		}

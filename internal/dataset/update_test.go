@@ -40,7 +40,8 @@ func TestUpdateCutOffBeforeItsCommit(t *testing.T) {
 
 	first := t.TempDir()
 	stage(t, first)
-	if check(t, CheckWritable(first)); Is(first) {
+	check(t, CheckWritable(first))
+	if Is(first) {
 		t.Error("a first update that was cut off made a dataset")
 	}
 }
@@ -63,7 +64,8 @@ func TestUpdateCutOffAfterItsCommit(t *testing.T) {
 	u = stage(t, dir)
 	check(t, errors.Join(u.Commit(u.Old.Manifest), u.Close()))
 	d := open(t, dir)
-	if check(t, errors.Join(d.CheckFiles()...)); d.Manifest.Revision != 2 || exists(filepath.Join(dir, stagingDir)) {
+	check(t, errors.Join(d.CheckFiles()...))
+	if d.Manifest.Revision != 2 || exists(filepath.Join(dir, stagingDir)) {
 		t.Errorf("got revision %d, or staged files; want what an unbroken update gives", d.Manifest.Revision)
 	}
 }
@@ -86,7 +88,8 @@ func TestAReaderKeepsTheRowsThatItOpened(t *testing.T) {
 	u := stage(t, dir)
 	check(t, errors.Join(u.Commit(u.Old.Manifest), u.Close()))
 	tasks, err := readTasks(reader)
-	if check(t, err); len(tasks) != reader.Manifest.Counts.Tasks || exists(filepath.Join(dir, april)) {
+	check(t, err)
+	if len(tasks) != reader.Manifest.Counts.Tasks || exists(filepath.Join(dir, april)) {
 		t.Errorf("the reader got %d of its %d tasks", len(tasks), reader.Manifest.Counts.Tasks)
 	}
 	wantError(t, reader.CheckFile(CardName), "was updated while")

@@ -9,18 +9,18 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// badRating is the least that keeps a task out, as in SWE-bench Verified.
+// badRating or worse keeps a task out of the subsets, as in SWE-bench Verified.
 const badRating = 2
 
 func isBad(rating *int) bool { return rating != nil && *rating >= badRating }
 
-// Seen digests what a reviewer judges.
-func Seen(t task.Task) string { return cache.Key(t.ProblemStatement, t.Patch, t.TestPatch)[:12] }
+// seen returns the digest for [Decision.Seen].
+func seen(t task.Task) string { return cache.Key(t.ProblemStatement, t.Patch, t.TestPatch)[:12] }
 
-// Current returns the decision without what has lapsed: an acceptance, or a rating
-// of the statement, counts only for the text that was read.
-func (d Decision) Current(t task.Task) Decision {
-	if d.Seen == "" || d.Seen == Seen(t) {
+// current returns the decision without the parts that are out of date. An acceptance, or a
+// rating of the statement, counts only for the statement and the patches that the reviewer saw.
+func (d Decision) current(t task.Task) Decision {
+	if d.Seen == "" || d.Seen == seen(t) {
 		return d
 	}
 	d.Statement = nil
@@ -30,8 +30,8 @@ func (d Decision) Current(t task.Task) Decision {
 	return d
 }
 
-// Rejects reports whether a reviewer has rejected the task. A directory without the file
-// of decisions may be a copy that lacks it, so the task's own flag counts there.
+// Rejects reports whether a reviewer has rejected the task. A directory without a review file
+// may be a copy that lost it, so there the task's own flag decides.
 func (all Decisions) Rejects(t task.Task) bool {
 	if !all.Exist() {
 		return t.Has(task.FlagRejected)
@@ -40,7 +40,7 @@ func (all Decisions) Rejects(t task.Task) bool {
 }
 
 func (all Decisions) accepts(t task.Task) bool {
-	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.Current(t).Verdict == Accept })
+	return slices.ContainsFunc(all.On(t.InstanceID), func(d Decision) bool { return d.current(t).Verdict == Accept })
 }
 
 // Standing is "rejected", "accepted" or "undecided".
@@ -55,12 +55,13 @@ func (all Decisions) Standing(t task.Task) string {
 	}
 }
 
-// Apply returns an examined task as its reviewers leave it. The worst rating counts.
+// Apply returns a task with its reviewers' decisions applied. The task must have its flags, and all of
+// its fail-to-pass tests. Where reviewers disagree, the worst rating counts.
 func (all Decisions) Apply(t task.Task) task.Task {
 	refused := false
 	longest := -1
 	for _, d := range all.On(t.InstanceID) {
-		refused = refused || isBad(d.Tests) || isBad(d.Current(t).Statement)
+		refused = refused || isBad(d.Tests) || isBad(d.current(t).Statement)
 		longest = max(longest, slices.Index(Times, d.Difficulty))
 	}
 	if longest >= 0 {
@@ -74,7 +75,8 @@ func (all Decisions) Apply(t task.Task) task.Task {
 	return all.flag(t)
 }
 
-// dropTests drops none where the reviewers between them have dropped all, since any patch would then pass.
+// dropTests removes the tests that reviewers have dropped. If that is all of them, it keeps them
+// and reports false, because any patch would pass a task without tests.
 func (all Decisions) dropTests(t task.Task) (_ task.Task, anyLeft bool) {
 	var kept, dropped []string
 	for _, test := range t.FailToPass {
@@ -113,7 +115,7 @@ func (all Decisions) Update(t task.Task) task.Task {
 	return all.Apply(t)
 }
 
-// Applied reports whether a stored task is as its reviewers leave it.
+// Applied reports whether a stored task already reflects its reviewers' decisions.
 func (all Decisions) Applied(t task.Task) bool {
 	whole := t
 	whole.FailToPass = t.AllFailToPass()
@@ -125,12 +127,12 @@ func (all Decisions) Applied(t task.Task) bool {
 // earlierReviewers stands for those whose decisions came with a dataset's rows.
 const earlierReviewers = "earlier reviewers"
 
-// Inherited gives the decisions that stored tasks show. A publication has no file of decisions,
-// so the first one that is written there has to hold these, or it would take them all back.
+// Inherited reconstructs decisions from stored tasks. A publication has no review file, so the
+// first one that is written there must include these, or it would undo them all.
 func Inherited(tasks iter.Seq[task.Task]) Decisions {
 	all := Decisions{}
 	for t := range tasks {
-		d := Decision{Format: Format, InstanceID: t.InstanceID, Reviewer: earlierReviewers, Dropped: t.DroppedTests, Seen: Seen(t)}
+		d := Decision{Format: format, InstanceID: t.InstanceID, Reviewer: earlierReviewers, Dropped: t.DroppedTests, Seen: seen(t)}
 		if t.In(task.SubsetVerified) {
 			d.Verdict = Accept
 		}

@@ -1,6 +1,6 @@
-// Package review keeps what people have decided about tasks, and applies it. The
-// decisions are a text file in the dataset's directory, a sorted line for each task and
-// reviewer, so that git can merge a team's.
+// Package review stores reviewers' decisions about tasks, applies them to the tasks, and serves
+// the page on which they are made. The decisions are a text file in the dataset's directory,
+// with one sorted line per task and reviewer, so that git can merge a team's reviews.
 package review
 
 import (
@@ -9,19 +9,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// Format is the version of a decision's line.
-const Format = 1
+// format is the version of a decision's line.
+const format = 1
 
 // The verdicts.
 const (
@@ -32,7 +30,7 @@ const (
 // Times are the ratings of how long a fix takes, the shortest first.
 var Times = []string{"<15 min fix", "15 min - 1 hour", "1-4 hours", ">4 hours"}
 
-// Decision is one reviewer's on one task. Each field but the first three may be unset.
+// Decision is what one reviewer has decided about one task. All fields after the first three are optional.
 type Decision struct {
 	Format     int    `json:"format"`
 	InstanceID string `json:"instance_id"`
@@ -47,18 +45,17 @@ type Decision struct {
 	// Dropped are taken out of the fail-to-pass tests.
 	Dropped []string `json:"dropped,omitempty"`
 	Note    string   `json:"note,omitempty"`
-	// Seen digests the statement and the patches that were judged.
+	// Seen is a digest of the statement and the patches that the reviewer saw.
 	Seen string `json:"seen,omitempty"`
 }
 
-// Check refuses a value that no rule could use.
-func (d Decision) Check() error {
+func (d Decision) validate() error {
 	inRange := func(rating *int) bool { return rating == nil || *rating >= 0 && *rating <= 3 }
 	switch {
-	case d.Format > Format:
-		return fmt.Errorf("it has format %d, and this fixmine reads up to %d; upgrade fixmine", d.Format, Format)
+	case d.Format > format:
+		return fmt.Errorf("it has format %d, and this fixmine reads up to %d; upgrade fixmine", d.Format, format)
 	case d.InstanceID == "" || d.Reviewer == "":
-		return errors.New("a decision has an instance_id and a reviewer")
+		return errors.New("a decision needs an instance_id and a reviewer")
 	case !slices.Contains([]string{"", Accept, Reject}, d.Verdict):
 		return fmt.Errorf("the verdict is %s or %s, and not %q", Accept, Reject, d.Verdict)
 	case !inRange(d.Statement) || !inRange(d.Tests):
@@ -78,13 +75,14 @@ type Decisions []Decision
 // Exist reports whether the directory has the file, even an empty one.
 func (all Decisions) Exist() bool { return all != nil }
 
-// Read gives none for a directory without the file.
+// Read returns the decisions in a dataset's directory, or nil if it has no review file.
 func Read(dir string) (Decisions, error) {
 	path := filepath.Join(dir, dataset.ReviewFile)
 	text, err := disk.ReadLimitedText(path, maxFile)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if disk.IsAbsent(err) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	all := Decisions{}
@@ -103,21 +101,22 @@ func Read(dir string) (Decisions, error) {
 	return all.sorted(), nil
 }
 
-func parse(line []byte) (d Decision, err error) {
+func parse(line []byte) (Decision, error) {
+	var d Decision
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.DisallowUnknownFields() // Saving would lose them.
-	err = decoder.Decode(&d)
+	err := decoder.Decode(&d)
 	if err == nil && decoder.More() {
 		err = errors.New("more follows the object")
 	}
-	if err != nil && d.Format <= Format {
-		return d, fmt.Errorf("%w; each line is one decision in JSON, and a merge's marks must go", err)
+	if err != nil && d.Format <= format {
+		return d, fmt.Errorf("%w; each line is one decision in JSON, so remove a merge's marks", err)
 	}
-	return d, d.Check()
+	return d, d.validate()
 }
 
-// sorted keeps the later of two decisions of one reviewer on one task, as a merge can
-// leave. Where their times do not tell, that is the one further down.
+// sorted also removes duplicates, which a merge can leave. Of two decisions by one reviewer on
+// one task it keeps the later, or if their times do not tell, the one further down in the file.
 func (all Decisions) sorted() Decisions {
 	slices.SortStableFunc(all, compare)
 	kept := all[:0]
@@ -138,7 +137,7 @@ func compare(a, b Decision) int {
 
 // On returns the decisions on one task.
 func (all Decisions) On(id string) Decisions {
-	start, _ := slices.BinarySearchFunc(all, id, func(d Decision, id string) int { return strings.Compare(d.InstanceID, id) })
+	start, _ := slices.BinarySearchFunc(all, Decision{InstanceID: id}, compare) // No reviewer sorts before "".
 	end := start
 	for end < len(all) && all[end].InstanceID == id {
 		end++
@@ -148,12 +147,12 @@ func (all Decisions) On(id string) Decisions {
 
 // With returns the decisions with d in place of its reviewer's earlier one.
 func (all Decisions) With(d Decision) Decisions {
-	d.Format = Format
+	d.Format = format
 	others := slices.DeleteFunc(slices.Clone(all), func(old Decision) bool { return compare(old, d) == 0 })
 	return append(others, d).sorted()
 }
 
-// Write replaces the file as one step.
+// Write replaces the file atomically.
 func (all Decisions) Write(dir string) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

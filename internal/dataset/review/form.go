@@ -29,7 +29,7 @@ const (
 )
 
 // Form is a task with one reviewer's decision on it, as fields that are changed one by one.
-// A page that was loaded long ago thus cannot undo what it has not touched.
+// That way, a page that was loaded long ago cannot undo changes to fields that it has not touched.
 type Form struct {
 	Task     task.Task
 	Decision Decision
@@ -54,15 +54,15 @@ type Edit struct {
 // Refusal says why an edit is not saved.
 type Refusal struct {
 	Why string `json:"why"`
-	// Stale says that it was made without sight of another change. The reviewer may insist on it.
+	// Stale says that the reviewer had not seen another change. They may save the edit anyway.
 	Stale bool `json:"stale"`
 }
 
 // Fields gives each field's value.
 func (f Form) Fields() map[string]string {
-	d := f.Decision.Current(f.Task)
+	d := f.Decision.current(f.Task)
 	fields := map[string]string{
-		FieldText: plain(f.Task.ProblemStatement), fieldStatement: spell(d.Statement), fieldTests: spell(d.Tests),
+		FieldText: plain(f.Task.ProblemStatement), fieldStatement: formatRating(d.Statement), fieldTests: formatRating(d.Tests),
 		fieldDifficulty: d.Difficulty, fieldVerdict: d.Verdict, fieldNote: d.Note,
 	}
 	for _, test := range f.Task.AllFailToPass() {
@@ -87,7 +87,8 @@ func (f Form) Sift(c Change) (values map[string]string, refused map[string]Refus
 			value = plain(value)
 		}
 		isCurrent := func(old string) bool { return plain(old) == plain(current) }
-		switch why := whyInvalid(name, value); {
+		why := whyInvalid(name, value)
+		switch {
 		case !known:
 			refused[name] = Refusal{Why: "the task has no such field"}
 		case value == current:
@@ -152,23 +153,23 @@ func keepsATest(fields map[string]string) bool {
 	return false
 }
 
-// Decide returns the decision with values from [Form.Sift]. after is the task with their statement.
+// Decide returns the decision with the values from [Form.Sift]. after is the task with its edited statement.
 func (f Form) Decide(values map[string]string, after task.Task) Decision {
 	d := f.Decision
 	_, rewords := values[FieldText]
 	_, rates := values[fieldStatement]
 	_, decides := values[fieldVerdict]
-	if rewords || rates || decides { // A note does not renew what has lapsed.
-		d = d.Current(f.Task)
-		d.Seen = Seen(after)
+	if rewords || rates || decides { // A note alone must not revive an outdated acceptance.
+		d = d.current(f.Task)
+		d.Seen = seen(after)
 	}
 	for name, value := range values {
 		switch name {
 		case FieldText:
 		case fieldStatement:
-			d.Statement = rating(value)
+			d.Statement = parseRating(value)
 		case fieldTests:
-			d.Tests = rating(value)
+			d.Tests = parseRating(value)
 		case fieldDifficulty:
 			d.Difficulty = value
 		case fieldVerdict:
@@ -187,14 +188,14 @@ func (f Form) Decide(values map[string]string, after task.Task) Decision {
 	return d
 }
 
-func spell(rating *int) string {
+func formatRating(rating *int) string {
 	if rating == nil {
 		return ""
 	}
 	return strconv.Itoa(*rating)
 }
 
-func rating(value string) *int {
+func parseRating(value string) *int {
 	number, err := strconv.Atoi(value)
 	if err != nil {
 		return nil
@@ -202,7 +203,7 @@ func rating(value string) *int {
 	return &number
 }
 
-// plain is a text without what a browser's field and a statement's file change in it.
+// plain normalises line endings and surrounding space, which browsers and editors change.
 func plain(text string) string {
 	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 }

@@ -55,7 +55,7 @@ func TestANoteRenewsNoAcceptance(t *testing.T) {
 	if diff := cmp.Diff(want, form.Decide(map[string]string{"note": "a note"}, form.Task)); diff != "" {
 		t.Errorf("after a note: %s", diff)
 	}
-	want = Decision{Statement: new(0), Tests: new(1), Seen: Seen(form.Task)}
+	want = Decision{Statement: new(0), Tests: new(1), Seen: seen(form.Task)}
 	if diff := cmp.Diff(want, form.Decide(map[string]string{"statement": "0"}, form.Task)); diff != "" {
 		t.Errorf("after a rating of the new text: %s", diff)
 	}

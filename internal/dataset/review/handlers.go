@@ -16,9 +16,10 @@ import (
 
 var errNoTask = errors.New("the dataset has no such task")
 
-// maxRequest has room for several statements of the greatest length, which an edit may name.
+// maxRequest has room for several statements of the greatest length, since an edit lists those that it may replace.
 const maxRequest = 16 << 20
 
+// view is the data of the page's template.
 type view struct {
 	task.Task
 	Others                  Decisions
@@ -34,7 +35,7 @@ type view struct {
 func (s *server) view(sheet Sheet) view {
 	t := sheet.Task
 	evidence := t.ReadEvidence()
-	fields, _ := json.Marshal(sheet.Fields()) // It has only text.
+	fields, _ := json.Marshal(sheet.Fields()) // Strings always encode.
 	return view{
 		Task: t, Others: sheet.Others, Reviewer: sheet.Decision.Reviewer, Scope: s.scope, Output: sheet.Output,
 		Fields: string(fields), Number: slices.Index(s.desk.IDs(), t.InstanceID) + 1, Count: len(s.desk.IDs()),
@@ -42,7 +43,7 @@ func (s *server) view(sheet Sheet) view {
 	}
 }
 
-// open finds the task of an address, by its id if the query has one.
+// open finds the task that a URL names, by its id if the query has one and otherwise by its number.
 func (s *server) open(r *http.Request) (Sheet, error) {
 	ids := s.desk.IDs()
 	number, _ := strconv.Atoi(r.PathValue("number"))
@@ -86,13 +87,14 @@ func (s *server) image(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// request names its task by id, since the tasks' order is another after a restart.
+// request names its task by id, since the order of the tasks can change when the server restarts.
 type request struct {
 	ID string `json:"id"`
 	Change
 }
 
-func (s *server) read(w http.ResponseWriter, r *http.Request) (asked request, _ error) {
+func (s *server) read(w http.ResponseWriter, r *http.Request) (request, error) {
+	var asked request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&asked); err != nil {
 		return asked, err
 	}
@@ -131,7 +133,7 @@ func (s *server) save(w http.ResponseWriter, r *http.Request) error {
 	return s.answer(w, s.desk.Open(asked.ID), refused)
 }
 
-// answer gives the page as it then is.
+// answer sends the updated page, and the edits that were refused.
 func (s *server) answer(w http.ResponseWriter, sheet Sheet, refused map[string]Refusal) error {
 	var page strings.Builder
 	if err := pageTemplate.Execute(&page, s.view(sheet)); err != nil {

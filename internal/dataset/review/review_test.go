@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,4 +70,33 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 			t.Fatalf("%v, %v\n%s", err, readErr, diff)
 		}
 	})
+}
+
+func TestAPublicationsDecisionsAreInherited(t *testing.T) {
+	tasks := []task.Task{
+		{InstanceID: "a", Subsets: []string{task.SubsetFair, task.SubsetVerified}, Difficulty: Times[0], DroppedTests: []string{"y"}},
+		{InstanceID: "b", Flags: []string{task.FlagRejected}},
+		{InstanceID: "c", Difficulty: "small"},
+	}
+	for i := range tasks {
+		tasks[i].FailToPass = []string{"x"}
+		tasks[i].StatementSource = task.SourceCommit
+	}
+	inherited := Inherited(slices.Values(tasks))
+	if len(inherited) != 2 {
+		t.Errorf("got %+v, want decisions on a and b", inherited)
+	}
+	for i, want := range []string{"accepted", "rejected", "undecided"} {
+		one := tasks[i]
+		if got := inherited.Standing(one); got != want || Decisions(nil).Standing(one) != want || !inherited.Applied(one) {
+			t.Errorf("%s is %s, and would become %+v", one.InstanceID, got, inherited.Update(one))
+		}
+	}
+	later := inherited.With(Decision{InstanceID: "a", Reviewer: "me", Verdict: Reject})
+	if got := later.Update(tasks[0]); !got.Has(task.FlagRejected) || len(got.Subsets) > 0 {
+		t.Errorf("after a rejection: %+v", got)
+	}
+	if got := (Decisions{}).Update(tasks[1]); got.Has(task.FlagRejected) {
+		t.Error("a rejection that is no longer in the file still counts")
+	}
 }

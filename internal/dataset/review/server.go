@@ -25,9 +25,9 @@ var pageTemplate = template.Must(template.New("task.html").Funcs(template.FuncMa
 	"join": strings.Join, "plus": func(a, b int) int { return a + b },
 }).ParseFS(static, "static/task.html"))
 
-// Desk is the dataset under review. It is called once at a time.
+// Desk is the dataset under review. Its methods are never called concurrently.
 type Desk interface {
-	// Refresh takes in what others have changed in the directory.
+	// Refresh reads what others have changed in the directory.
 	Refresh(ctx context.Context) error
 	// IDs are in the order of review.
 	IDs() []string
@@ -51,7 +51,7 @@ type Sheet struct {
 type ServeOptions struct {
 	// Scope is the same for each review of one directory by one person. The browser keeps unsaved changes under it.
 	Scope string
-	// Port 0 is the scope's own, or any if that is taken.
+	// Port 0 means one that is derived from Scope, or any free port if that one is taken.
 	Port int
 	// Ready is told the page's address.
 	Ready func(address string)
@@ -63,13 +63,14 @@ type server struct {
 	scope, token string
 }
 
-// Serve serves until ctx ends.
+// Serve serves the review page on the loopback interface until ctx ends. A task's text is untrusted,
+// so it is only ever shown as text, and the page runs no script but its own.
 func Serve(ctx context.Context, desk Desk, opts ServeOptions) error {
 	listener, err := listen(opts)
 	if err != nil {
 		return fmt.Errorf("serving the page: %w; choose another --port", err)
 	}
-	// The token is new each time: whoever takes the port after a stop hears the old one from an open tab.
+	// The token is new each time, because an open tab sends the old one to whatever listens on the port next.
 	s := &server{desk: desk, scope: opts.Scope, token: rand.Text()}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /{number}", s.inTurn(s.show))
@@ -78,19 +79,21 @@ func Serve(ctx context.Context, desk Desk, opts ServeOptions) error {
 	routes.HandleFunc("POST /preview", s.inTurn(s.preview))
 	routes.Handle("GET /static/{file}", http.FileServerFS(static))
 	web := &http.Server{Handler: s.guard(http.StripPrefix("/"+s.token, routes)), ReadHeaderTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { _ = web.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = web.Close() })
+	defer stop()
 	opts.Ready("http://" + listener.Addr().String() + "/" + s.token + "/1")
-	if err = web.Serve(listener); errors.Is(err, http.ErrServerClosed) {
-		err = nil
+	err = web.Serve(listener)
+	s.mu.Lock() // Wait for a save that has begun, and let no other begin.
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
 	}
-	s.mu.Lock() // A save that has begun ends first.
 	return err
 }
 
-// listen prefers one port for a scope, because a browser keeps unsaved changes for each port apart.
+// listen prefers one port for a scope, because a browser stores unsaved changes per port.
 func listen(opts ServeOptions) (net.Listener, error) {
 	if opts.Port == 0 {
-		const first, count = 20000, 12000 // The system hands out those above by itself.
+		const first, count = 20000, 12000 // The ephemeral ports start above these.
 		port := first + crc32.ChecksumIEEE([]byte(opts.Scope))%count
 		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
 			return listener, nil
@@ -100,18 +103,21 @@ func listen(opts ServeOptions) (net.Listener, error) {
 }
 
 // guard keeps other sites out: they cannot know the token, nor send this Host or Origin.
-// Any port of the loopback's will do, since SSH may forward one.
+// Any port is accepted in those, since SSH may forward one.
 func (s *server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host, _, _ := net.SplitHostPort(r.Host)
 		token, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		origin := r.Header.Get("Origin")
-		if host != "127.0.0.1" && host != "localhost" || subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1 ||
-			origin != "http://"+r.Host && (origin != "" || r.Method != http.MethodGet) {
+		isLocal := host == "127.0.0.1" || host == "localhost"
+		hasToken := subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) == 1
+		isSameOrigin := origin == "http://"+r.Host || origin == "" && r.Method == http.MethodGet
+		if !isLocal || !hasToken || !isSameOrigin {
 			http.Error(w, "Open the address that `fixmine review` has printed last.", http.StatusForbidden)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-ancestors 'none'; form-action 'none'")
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; "+
+			"img-src 'self'; connect-src 'self'; frame-ancestors 'none'; form-action 'none'")
 		w.Header().Set("X-Content-Type-ServeOptions", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")
@@ -119,6 +125,7 @@ func (s *server) guard(next http.Handler) http.Handler {
 	})
 }
 
+// inTurn handles one request at a time, and turns an error into a status.
 func (s *server) inTurn(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()

@@ -18,7 +18,8 @@ import (
 // and Git LFS contents that the tree of fix needs, so that a patched checkout
 // is whole. Contents are read from the user's repository when they are needed.
 func Capture(ctx context.Context, repo *git.Repo, base, fix string) (*Snapshot, error) {
-	c := &capture{repo: repo, gitDirs: []string{repo.GitDir}, submodules: map[string]string{}, largeFiles: map[string]string{}}
+	c := &capture{repo: repo, submodules: map[string]string{}, largeFiles: map[string]string{}}
+	c.gitDirs = []string{repo.GitDir}
 	var err error
 	if c.view, err = openView(ctx, c.objectDirs()); err != nil {
 		return nil, err
@@ -40,10 +41,9 @@ func Capture(ctx context.Context, repo *git.Repo, base, fix string) (*Snapshot, 
 		trees = append(trees, tree)
 	}
 	commit, _ := sealedCommit(plumbing.NewHash(trees[0]))
-	record := Record{Commit: commit.String(), Tree: trees[0]}
+	record := Record{Commit: commit.String(), Tree: trees[0], Submodules: c.submodules}
 	record.LacksSubmodules = dropUnfound(c.submodules)
 	record.LacksLargeFiles = dropUnfound(c.largeFiles)
-	record.Submodules = c.submodules
 	record.LargeFiles = slices.Sorted(maps.Keys(c.largeFiles))
 	return &Snapshot{record: record, objectDirs: c.objectDirs(), largeFiles: c.largeFiles, explain: repo.Explain}, nil
 }
@@ -59,7 +59,8 @@ type capture struct {
 	submodules, largeFiles map[string]string
 }
 
-func dropUnfound(found map[string]string) (dropped bool) {
+// dropUnfound removes the entries with an empty value, and reports whether there were any.
+func dropUnfound(found map[string]string) bool {
 	before := len(found)
 	maps.DeleteFunc(found, func(_, value string) bool { return value == "" })
 	return len(found) < before
@@ -73,28 +74,20 @@ func (c *capture) objectDirs() []string {
 	return dirs
 }
 
-// gather finds the contents that tree points to. prefix is the tree's place in
+// gather finds the submodule and Git LFS contents that tree points to. prefix is the tree's path in
 // the user's work tree.
 func (c *capture) gather(ctx context.Context, tree, prefix string) error {
-	// git would load a tree of any size.
+	// The walker's limits come first, because git would load a tree of any size.
 	if _, err := (&walker{read: c.view.read}).list(tree); err != nil {
 		return err
 	}
-	ix, err := c.view.index(tree, c.view.dir)
+	submodules, pointers, err := c.view.external(tree)
 	if err != nil {
 		return err
 	}
-	submodules, large, err := ix.external(ctx)
-	if err != nil {
-		return err
-	}
-	for _, file := range large {
-		data, err := c.view.read(plumbing.BlobObject, plumbing.NewHash(file.ID))
-		if err != nil {
-			return err
-		}
-		if p, ok := parsePointer(data); ok && c.largeFiles[p.sum] == "" {
-			c.largeFiles[p.sum] = c.findLargeFile(p, path.Join(prefix, file.Path))
+	for _, p := range pointers {
+		if c.largeFiles[p.sum] == "" {
+			c.largeFiles[p.sum] = c.findLargeFile(p, path.Join(prefix, p.path))
 		}
 	}
 	for _, submodule := range submodules {
@@ -109,8 +102,8 @@ func (c *capture) gatherSubmodule(ctx context.Context, commit, place string) err
 	if c.submodules[commit] != "" {
 		return nil
 	}
-	// A commit's id says what it holds, so any submodule that has it will do,
-	// whatever it was called or wherever it stood at the time.
+	// A commit's id fixes its contents, so any submodule that has the commit will do,
+	// whatever its name or path was at the time.
 	for _, dir := range submoduleGitDirs(c.repo, place) {
 		if !slices.Contains(c.gitDirs, dir) {
 			c.gitDirs = append(c.gitDirs, dir)
@@ -120,7 +113,8 @@ func (c *capture) gatherSubmodule(ctx context.Context, commit, place string) err
 		return err
 	}
 	tree, err := c.view.treeOf(commit)
-	if c.submodules[commit] = tree; err != nil {
+	c.submodules[commit] = tree
+	if err != nil { // The submodule was never fetched, which the record will say.
 		return ctx.Err()
 	}
 	return c.gather(ctx, tree, place)
@@ -139,4 +133,39 @@ func (c *capture) findLargeFile(p pointer, place string) string {
 		return smudged
 	}
 	return ""
+}
+
+// WithoutFix returns the snapshot without the submodule and Git LFS contents that only its fix needs.
+func (s *Snapshot) WithoutFix(ctx context.Context) (*Snapshot, error) {
+	if len(s.record.Submodules)+len(s.record.LargeFiles) == 0 {
+		return s, nil
+	}
+	v, err := openView(ctx, s.objectDirs)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	base := *s
+	base.record.Submodules = map[string]string{}
+	base.largeFiles = map[string]string{}
+	for queue := []string{s.record.Tree}; len(queue) > 0; queue = queue[1:] {
+		submodules, pointers, err := v.external(queue[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range pointers {
+			if stored := s.largeFiles[p.sum]; stored != "" {
+				base.largeFiles[p.sum] = stored
+			}
+		}
+		for _, submodule := range submodules {
+			tree := s.record.Submodules[submodule.ID]
+			if tree != "" && base.record.Submodules[submodule.ID] == "" {
+				base.record.Submodules[submodule.ID] = tree
+				queue = append(queue, tree)
+			}
+		}
+	}
+	base.record.LargeFiles = slices.Sorted(maps.Keys(base.largeFiles))
+	return &base, nil
 }

@@ -23,7 +23,7 @@ import (
 
 // Check proves that dir, a checkout without patches, is sealed and is this
 // snapshot. The repository is read by go-git, which shares no code with the
-// git program, and its config is never obeyed.
+// git program and does not act on the repository's config.
 func (s *Snapshot) Check(ctx context.Context, dir string) error {
 	err := s.checkRepository(filepath.Join(dir, ".git"))
 	if err == nil {
@@ -40,7 +40,8 @@ func (s *Snapshot) checkRepository(gitDir string) error {
 	if err != nil {
 		return err
 	}
-	storage := filesystem.NewStorageWithOptions(osfs.New(gitDir), cache.NewObjectLRU(8*cache.MiByte), filesystem.Options{KeepDescriptors: true})
+	objectCache := cache.NewObjectLRU(8 * cache.MiByte)
+	storage := filesystem.NewStorageWithOptions(osfs.New(gitDir), objectCache, filesystem.Options{KeepDescriptors: true})
 	defer storage.Close()
 	w := walker{read: func(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
 		object, err := storage.EncodedObject(kind, id)
@@ -58,7 +59,7 @@ func (s *Snapshot) checkRepository(gitDir string) error {
 	if err != nil {
 		return err
 	}
-	// The commit's id stands for its tree, its fixed text and its lack of parents.
+	// The commit need not be read: its id already proves its tree, its message and that it has no parent.
 	wanted := map[plumbing.Hash]bool{plumbing.NewHash(s.record.Commit): true}
 	unseen(wanted, nodes)
 	for id := range packed {
@@ -76,19 +77,21 @@ func (s *Snapshot) checkRepository(gitDir string) error {
 // that it need not know every place where git can keep history. It returns the
 // objects in the pack.
 func (s *Snapshot) checkFiles(gitDir string) (map[plumbing.Hash]bool, error) {
+	if info, err := os.Lstat(gitDir); err != nil || !info.IsDir() {
+		return nil, errors.New(".git is not a directory")
+	}
 	var files []string
 	err := fs.WalkDir(os.DirFS(gitDir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if files = append(files, name); !entry.Type().IsRegular() {
+		if !entry.Type().IsRegular() {
 			return fmt.Errorf("%s is not a regular file", name)
 		}
+		files = append(files, name)
 		return nil
 	})
-	if info, _ := os.Lstat(gitDir); info == nil || !info.IsDir() {
-		return nil, errors.New(".git is not a folder")
-	} else if err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("in .git: %w", err)
 	}
 	at := slices.IndexFunc(files, func(name string) bool { return strings.HasSuffix(name, ".pack") })
@@ -116,8 +119,8 @@ func (s *Snapshot) checkFiles(gitDir string) (map[plumbing.Hash]bool, error) {
 	return packed, nil
 }
 
-// parsePack hashes every object in a pack, and returns their ids and the .idx
-// file that is true of it. An index on disk could hide an object.
+// parsePack hashes every object in a pack, and returns their ids and the .idx file that the pack
+// should have. The one on disk is not trusted, because it could hide an object.
 func parsePack(path string) (ids map[plumbing.Hash]bool, index string, err error) {
 	file, err := os.Open(path)
 	if err != nil {

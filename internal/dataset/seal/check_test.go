@@ -54,7 +54,7 @@ func TestCheckFindsEachStrayThing(t *testing.T) {
 			moved := filepath.Join(t.TempDir(), "git")
 			check(t, os.Rename(filepath.Join(c.Dir, ".git"), moved))
 			check(t, os.Symlink(moved, filepath.Join(c.Dir, ".git")))
-		}, ".git is not a folder"},
+		}, ".git is not a directory"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := checkout(t, s)

@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// maxNesting ends the descent into a submodule that is said to hold itself.
+// maxNesting stops the recursion when a record makes a submodule contain itself.
 const maxNesting = 16
 
 // Checkout writes the sealed repository and its work tree to dest, which is
@@ -21,8 +21,9 @@ const maxNesting = 16
 // Patches are applied in order, with no fuzz, to the index and the work tree;
 // HEAD stays the sealed commit. Empty patches are skipped. The error for a
 // patch that does not apply wraps [ErrPatch].
-func (s *Snapshot) Checkout(ctx context.Context, dest string, patches ...string) (err error) {
-	if dest, err = filepath.Abs(dest); err != nil {
+func (s *Snapshot) Checkout(ctx context.Context, dest string, patches ...string) error {
+	dest, err := filepath.Abs(dest)
+	if err != nil {
 		return err
 	}
 	undo, err := claim(dest)
@@ -30,7 +31,7 @@ func (s *Snapshot) Checkout(ctx context.Context, dest string, patches ...string)
 		return err
 	}
 	err = s.withRepository(ctx, dest, patches, func(c *checkout, ix index) error {
-		if err := c.layDown(ctx, ix, 0); err != nil {
+		if err := c.writeFiles(ctx, ix, 0); err != nil {
 			return err
 		}
 		return fixTimes(ix.gitDir)
@@ -43,17 +44,16 @@ func (s *Snapshot) Checkout(ctx context.Context, dest string, patches ...string)
 
 // Tree returns the id of the tree that the patches give, applied as
 // [Snapshot.Checkout] applies them.
-func (s *Snapshot) Tree(ctx context.Context, patches ...string) (tree string, err error) {
-	dir, err := os.MkdirTemp("", "fixmine-tree-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	err = s.withRepository(ctx, dir, patches, func(_ *checkout, ix index) (err error) {
-		tree, err = ix.run(ctx, "", "write-tree")
+func (s *Snapshot) Tree(ctx context.Context, patches ...string) (string, error) {
+	var tree string
+	err := s.Draft(ctx, func(d *Draft) error {
+		err := d.ix.applyAll(ctx, patches)
+		if err == nil {
+			tree, err = d.Tree()
+		}
 		return err
 	})
-	return strings.TrimSpace(tree), err
+	return tree, err
 }
 
 // claim makes sure that dest is an empty directory. undo puts it back as it was.
@@ -63,9 +63,9 @@ func claim(dest string) (undo func(), err error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return func() { _ = os.RemoveAll(dest) }, os.MkdirAll(dest, 0o777)
 	case err != nil:
-		return nil, fmt.Errorf("cannot check out into %s: %w; give a new or empty folder", dest, err)
+		return nil, fmt.Errorf("cannot check out into %s: %w; give a new or empty directory", dest, err)
 	case len(entries) > 0:
-		return nil, fmt.Errorf("cannot check out into %s: it is not empty; give a new or empty folder", dest)
+		return nil, fmt.Errorf("cannot check out into %s: it is not empty; give a new or empty directory", dest)
 	}
 	return func() {
 		entries, _ := os.ReadDir(dest)
@@ -114,9 +114,9 @@ func (s *Snapshot) withRemedy(err error) error {
 	return err
 }
 
-// layDown writes the files of ix, then the contents that they only point to.
-func (c *checkout) layDown(ctx context.Context, ix index, depth int) error {
-	if err := ix.layDown(ctx); err != nil {
+// writeFiles writes the files of ix to its work tree, and then their Git LFS and submodule contents.
+func (c *checkout) writeFiles(ctx context.Context, ix index, depth int) error {
+	if _, err := ix.run(ctx, "", "checkout-index", "--all", "--force", "--index"); err != nil {
 		return err
 	}
 	submodules, large, err := ix.external(ctx)
@@ -127,16 +127,16 @@ func (c *checkout) layDown(ctx context.Context, ix index, depth int) error {
 		return err
 	}
 	for _, submodule := range submodules {
-		if err := c.layDownSubmodule(ctx, ix.workTree, submodule, depth+1); err != nil {
+		if err := c.writeSubmodule(ctx, ix.workTree, submodule, depth+1); err != nil {
 			return fmt.Errorf("submodule %q: %w", submodule.Path, err)
 		}
 	}
 	return nil
 }
 
-// layDownSubmodule writes plain files with no .git among them. To git that is
+// writeSubmodule writes plain files with no .git among them. To git that is
 // a submodule which is not initialised, and so unchanged.
-func (c *checkout) layDownSubmodule(ctx context.Context, parent string, submodule git.Entry, depth int) error {
+func (c *checkout) writeSubmodule(ctx context.Context, parent string, submodule git.Entry, depth int) error {
 	tree, stored := c.record.Submodules[submodule.ID]
 	if !stored {
 		return nil
@@ -155,17 +155,19 @@ func (c *checkout) layDownSubmodule(ctx context.Context, parent string, submodul
 	if err != nil {
 		return err
 	}
-	return c.layDown(ctx, ix, depth)
+	return c.writeFiles(ctx, ix, depth)
 }
 
 // withoutLinks joins dir and name, and fails if a symbolic link is on the way.
-// Where the file system folds case, an entry "A" can put one in the place of "a".
+// Where the file system ignores case, a link "A" can take the place of a directory "a".
 func withoutLinks(dir, name string) (string, error) {
 	for part := range strings.SplitSeq(name, "/") {
 		dir = filepath.Join(dir, part)
-		if info, err := os.Lstat(dir); err != nil {
+		info, err := os.Lstat(dir)
+		if err != nil {
 			return "", err
-		} else if info.Mode()&fs.ModeSymlink != 0 {
+		}
+		if info.Mode()&fs.ModeSymlink != 0 {
 			return "", fmt.Errorf("a symbolic link is in the way of %q", name)
 		}
 	}

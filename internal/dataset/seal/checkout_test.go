@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
@@ -51,7 +52,7 @@ func awkward(t *testing.T) (r *gittest.Repo, base, fix string) {
 	check(t, os.Chmod(filepath.Join(r.Dir, "tool"), 0o644))
 	fix = r.Commit("Fix", gittest.Files{
 		"tests/a_test.go": "package a // the answer\n", "run.bat": "one\r\n2\r\n", "dos.txt": "one\r\n2 \r\n",
-		"image.bin": "\x00\xff", "link/file": "now a folder\n", "new.log": "ignored too\n",
+		"image.bin": "\x00\xff", "link/file": "now a directory\n", "new.log": "ignored too\n",
 	})
 	r.Git("tag", "v1")
 	return r, base, fix
@@ -149,7 +150,7 @@ func TestCheckoutKeepsWhatIsThere(t *testing.T) {
 	used := at(r, t.TempDir())
 	used.Write(gittest.Files{"notes": "mine"})
 	wantError(t, s.Checkout(t.Context(), used.Dir), "not empty")
-	wantError(t, s.Checkout(t.Context(), filepath.Join(used.Dir, "notes")), "give a new or empty folder")
+	wantError(t, s.Checkout(t.Context(), filepath.Join(used.Dir, "notes")), "give a new or empty directory")
 	if d := cmp.Diff(gittest.Files{"notes": "mine"}, files(t, used.Dir)); d != "" {
 		t.Error(d)
 	}
@@ -200,4 +201,55 @@ func TestPartialCloneNamesTheRemedy(t *testing.T) {
 		err = s.Checkout(t.Context(), t.TempDir())
 	}
 	wantError(t, err, "partial clone")
+}
+
+func TestADraftGivesAPatchThatAppliesToTheBase(t *testing.T) {
+	r := gittest.New(t)
+	base := r.Commit("Base", gittest.Files{".gitignore": "*.log\n", "a.txt": "one word\n", "b.txt": "words\n"})
+	s := capture(t, r, base, base)
+	r.Write(gittest.Files{"latin.txt": "caf\xe9\n"})
+	check(t, os.Symlink("a.txt", filepath.Join(r.Dir, "link")))
+	root, err := os.OpenRoot(r.Dir)
+	check(t, err)
+	defer root.Close()
+	var patch string
+	check(t, s.Draft(t.Context(), func(d *seal.Draft) error {
+		loaded, err := d.Load()
+		check(t, err)
+		if text, err := d.Text(loaded["a.txt"]); text != "one word\n" {
+			t.Errorf("got the text %q, %v", text, err)
+		}
+		for word, want := range map[string]string{"word": "a.txt", "absent": ""} {
+			if names, err := d.Mentioning(s.Record().Tree, word); strings.Join(names, " ") != want || err != nil {
+				t.Errorf("%s is mentioned in %q, %v", word, names, err)
+			}
+		}
+		ignored, err := d.Ignored(loaded, []string{":x.log", "latin.txt"})
+		if d := cmp.Diff(map[string]bool{":x.log": true}, ignored); d != "" || err != nil {
+			t.Errorf("ignored: %v\n%s", err, d)
+		}
+		changed, err := d.WithText(loaded["a.txt"], "two\n")
+		check(t, errors.Join(err, d.Set(seal.Files{"a.txt": changed, "b.txt": {}}), d.Take(root, []string{"latin.txt", "link"})))
+		patch, err = d.Patch()
+		return err
+	}))
+	if !utf8.ValidString(patch) || !strings.Contains(patch, "\n+two\n") {
+		t.Errorf("only the file that is not UTF-8 must be binary:\n%s", patch)
+	}
+	want := gittest.Files{".gitignore": "*.log\n", "a.txt": "two\n", "latin.txt": "caf\xe9\n", "link": "-> a.txt"}
+	wantFiles(t, checkout(t, s, patch), want)
+}
+
+func TestStrippedFilesLeaveNoTrace(t *testing.T) {
+	r := gittest.New(t)
+	base := r.Commit("Base", gittest.Files{"f": "f\n", "notes/deep/AGENTS.md": "advice\n"})
+	dir := checkout(t, capture(t, r, base, base))
+	check(t, seal.Strip(t.Context(), dir, func(name string) bool { return strings.HasSuffix(name, ".md") }))
+	stripped := at(r, dir)
+	objects := stripped.Git("cat-file", "--batch-all-objects", "--batch")
+	_, err := os.Stat(filepath.Join(dir, "notes"))
+	if status := stripped.Git("status", "--porcelain"); status != "" || err == nil || strings.Contains(objects, "advice") {
+		t.Errorf("status %q, directory %v, objects:\n%s", status, err, objects)
+	}
+	wantFiles(t, dir, gittest.Files{"f": "f\n"})
 }

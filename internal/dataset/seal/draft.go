@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +13,8 @@ import (
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// Draft is a tree that is put together from the base, in a repository that no
-// sandbox has seen.
+// Draft is a tree that is put together from the base, in a temporary repository that
+// sandboxed code has never had access to.
 type Draft struct {
 	ctx  context.Context
 	ix   index
@@ -32,10 +31,12 @@ func (s *Snapshot) Draft(ctx context.Context, use func(*Draft) error) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	return s.withRepository(ctx, dir, nil, func(_ *checkout, ix index) error { return use(&Draft{ctx, ix, s.record.Tree}) })
+	return s.withRepository(ctx, dir, nil, func(_ *checkout, ix index) error {
+		return use(&Draft{ctx: ctx, ix: ix, base: s.record.Tree})
+	})
 }
 
-// Load makes the draft the base with the patches, applied as [Snapshot.Checkout] applies them.
+// Load resets the draft to the base, applies the patches as [Snapshot.Checkout] does, and returns its files.
 func (d *Draft) Load(patches ...string) (Files, error) {
 	if err := errors.Join(d.ix.load(d.ctx, d.base), d.ix.applyAll(d.ctx, patches)); err != nil {
 		return nil, err
@@ -67,30 +68,16 @@ func (d *Draft) WithText(entry git.Entry, text string) (git.Entry, error) {
 func (d *Draft) Set(files Files) error { return d.ix.set(d.ctx, files) }
 
 // Tree returns the id of the tree that the draft is now.
-func (d *Draft) Tree() (string, error) {
-	id, err := d.ix.run(d.ctx, "", "write-tree")
-	return strings.TrimSpace(id), err
-}
+func (d *Draft) Tree() (string, error) { return d.ix.writeTree(d.ctx) }
 
 // Mentioning returns the text files of a tree that hold a word.
-func (d *Draft) Mentioning(tree, word string) (names []string, err error) {
-	var stderr strings.Builder
-	cmd := d.ix.command(d.ctx, "", &stderr, "grep", "--files-with-matches", "-z", "-I", "--fixed-strings", "--word-regexp", "-e", word, tree)
-	out, err := cmd.Output()
-	if err != nil && !foundNothing(err) {
-		return nil, git.Failure(d.ctx, "grep", err, stderr.String())
+func (d *Draft) Mentioning(tree, word string) ([]string, error) {
+	names, err := d.ix.search(d.ctx, "", nil,
+		"grep", "--files-with-matches", "-z", "-I", "--fixed-strings", "--word-regexp", "-e", word, tree)
+	for i, name := range names {
+		names[i] = strings.TrimPrefix(name, tree+":")
 	}
-	for name := range strings.SplitSeq(string(out), "\x00") {
-		if name != "" {
-			names = append(names, strings.TrimPrefix(name, tree+":"))
-		}
-	}
-	return names, nil
-}
-
-func foundNothing(err error) bool {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == 1
+	return names, err
 }
 
 // Ignored returns those of the paths that the base's own ignore files match.
@@ -104,21 +91,17 @@ func (d *Draft) Ignored(base Files, names []string) (map[string]bool, error) {
 	if _, err := d.ix.run(d.ctx, pathList(lists), "checkout-index", "--force", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
-	var input, stderr strings.Builder
+	var input strings.Builder
 	for _, name := range names {
-		input.WriteString("./" + name + "\x00") // So a name that starts with a colon is only a name.
+		input.WriteString("./" + name + "\x00") // Otherwise git takes a leading colon for pathspec magic.
 	}
-	cmd := d.ix.command(d.ctx, input.String(), &stderr, "check-ignore", "--no-index", "-z", "--stdin")
-	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=0")
-	out, err := cmd.Output()
-	if err != nil && !foundNothing(err) {
-		return nil, git.Failure(d.ctx, "check-ignore", err, stderr.String())
-	}
+	env := []string{"GIT_LITERAL_PATHSPECS=0"} // check-ignore refuses to run with literal pathspecs.
+	found, err := d.ix.search(d.ctx, input.String(), env, "check-ignore", "--no-index", "-z", "--stdin")
 	ignored := map[string]bool{}
-	for name := range strings.SplitSeq(string(out), "\x00") {
+	for _, name := range found {
 		ignored[strings.TrimPrefix(name, "./")] = true
 	}
-	return ignored, nil
+	return ignored, err
 }
 
 // Take adds files and links of a work tree, as `git add` would. They are copied
@@ -138,7 +121,8 @@ func (d *Draft) Take(from *os.Root, names []string) error {
 			return err
 		}
 	}
-	_, err = index{d.ix.gitDir, dir}.run(d.ctx, strings.Join(names, "\x00"), "update-index", "--add", "--replace", "-z", "--stdin")
+	ix := index{gitDir: d.ix.gitDir, workTree: dir}
+	_, err = ix.run(d.ctx, strings.Join(names, "\x00"), "update-index", "--add", "--replace", "-z", "--stdin")
 	return err
 }
 
@@ -158,11 +142,13 @@ func copyEntry(from, to *os.Root, name string) error {
 	return fmt.Errorf("%q is no file", name)
 }
 
-// Patch takes the base to the draft. It is valid UTF-8: other text travels as binary.
+// Patch returns the diff from the base to the draft. It is valid UTF-8: a file whose
+// diff would not be is given as a binary patch.
 func (d *Draft) Patch() (string, error) {
 	const head = "\ndiff --git "
 	diff := func() (string, error) {
-		return d.ix.run(d.ctx, "", "diff-index", "--cached", "--patch", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv", d.base)
+		return d.ix.run(d.ctx, "",
+			"diff-index", "--cached", "--patch", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv", d.base)
 	}
 	text, err := diff()
 	if err != nil || utf8.ValidString(text) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"regexp"
 	"slices"
@@ -26,21 +25,42 @@ type index struct {
 	gitDir, workTree string
 }
 
-func (ix index) command(ctx context.Context, stdin string, stderr *strings.Builder, args ...string) *exec.Cmd {
+// output runs git on the index. A failure is a [git.Failure], and comes with git's exit code.
+func (ix index) output(ctx context.Context, stdin string, env []string, args ...string) (result, error) {
+	var stderr strings.Builder
 	cmd := git.Command(ctx, ix.workTree, args...)
-	cmd.Env = append(cmd.Env, "GIT_DIR="+ix.gitDir, "GIT_WORK_TREE="+ix.workTree)
+	cmd.Env = slices.Concat(cmd.Env, []string{"GIT_DIR=" + ix.gitDir, "GIT_WORK_TREE=" + ix.workTree}, env)
 	cmd.Stdin = strings.NewReader(stdin)
-	cmd.Stderr = stderr
-	return cmd
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = git.Failure(ctx, args[0], err, stderr.String())
+	}
+	return result{stdout: string(out), stderr: stderr.String(), code: cmd.ProcessState.ExitCode()}, err
+}
+
+type result struct {
+	stdout, stderr string
+	code           int
 }
 
 func (ix index) run(ctx context.Context, stdin string, args ...string) (string, error) {
-	var stderr strings.Builder
-	out, err := ix.command(ctx, stdin, &stderr, args...).Output()
-	if err != nil {
-		return "", git.Failure(ctx, args[0], err, stderr.String())
+	ran, err := ix.output(ctx, stdin, nil, args...)
+	return ran.stdout, err
+}
+
+// search runs a command that prints names which end in NUL, and exits with 1 when it finds none.
+func (ix index) search(ctx context.Context, stdin string, env []string, args ...string) ([]string, error) {
+	ran, err := ix.output(ctx, stdin, env, args...)
+	if err != nil && ran.code != 1 {
+		return nil, err
 	}
-	return string(out), nil
+	return strings.FieldsFunc(ran.stdout, func(r rune) bool { return r == 0 }), nil
+}
+
+func (ix index) writeTree(ctx context.Context) (string, error) {
+	id, err := ix.run(ctx, "", "write-tree")
+	return strings.TrimSpace(id), err
 }
 
 func (ix index) load(ctx context.Context, tree string) error {
@@ -49,37 +69,29 @@ func (ix index) load(ctx context.Context, tree string) error {
 }
 
 // machineFault matches what git says when the disk, not the patch, is to blame.
-var machineFault = regexp.MustCompile(`(?m): (No space left on device|Disk quota exceeded|Input/output error)$|^fatal: Out of memory|[Uu]nable to write new index`)
+var machineFault = regexp.MustCompile(`(?m): (No space left on device|Disk quota exceeded|Input/output error)$` +
+	`|^fatal: Out of memory|[Uu]nable to write new index`)
 
-// apply patches the index alone, where no line-end conversion can blur a match.
-func (ix index) apply(ctx context.Context, patch string) error {
-	var stderr strings.Builder
-	cmd := ix.command(ctx, patch, &stderr, "apply", "--cached", "--whitespace=nowarn", "-")
-	err := cmd.Run()
-	if err == nil {
-		return nil
-	}
-	err = git.Failure(ctx, "apply", err, stderr.String())
-	if ctx.Err() != nil || cmd.ProcessState.ExitCode() <= 0 || machineFault.MatchString(stderr.String()) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", ErrPatch, err)
-}
-
+// applyAll patches only the index, so that no conversion of line endings affects whether a patch matches.
 func (ix index) applyAll(ctx context.Context, patches []string) error {
 	for _, patch := range patches {
 		if strings.TrimSpace(patch) == "" {
 			continue
 		}
-		if err := ix.apply(ctx, patch); err != nil {
+		ran, err := ix.output(ctx, patch, nil, "apply", "--cached", "--whitespace=nowarn", "-")
+		if ran.code > 0 && ctx.Err() == nil && !machineFault.MatchString(ran.stderr) {
+			return fmt.Errorf("%w: %w", ErrPatch, err)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (ix index) entries(ctx context.Context) (entries []git.Entry, err error) {
+func (ix index) entries(ctx context.Context) ([]git.Entry, error) {
 	out, err := ix.run(ctx, "", "ls-files", "--stage", "-z")
+	var entries []git.Entry
 	for record := range strings.SplitSeq(out, "\x00") {
 		meta, name, _ := strings.Cut(record, "\t")
 		if fields := strings.Fields(meta); len(fields) == 3 {
@@ -92,15 +104,11 @@ func (ix index) entries(ctx context.Context) (entries []git.Entry, err error) {
 func (ix index) set(ctx context.Context, files Files) error {
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(&lines, "%s %s\t%s\x00", cmp.Or(files[name].Mode, "0"), cmp.Or(files[name].ID, plumbing.ZeroHash.String()), name)
+		mode := cmp.Or(files[name].Mode, "0") // Mode 0 removes the file.
+		id := cmp.Or(files[name].ID, plumbing.ZeroHash.String())
+		fmt.Fprintf(&lines, "%s %s\t%s\x00", mode, id, name)
 	}
 	_, err := ix.run(ctx, lines.String(), "update-index", "-z", "--index-info")
-	return err
-}
-
-// layDown writes the files of the index to the work tree.
-func (ix index) layDown(ctx context.Context) error {
-	_, err := ix.run(ctx, "", "checkout-index", "--all", "--force", "--index")
 	return err
 }
 
@@ -148,20 +156,10 @@ func (ix index) filteredByLFS(ctx context.Context, files []git.Entry) ([]git.Ent
 	return large, nil
 }
 
-// overlook keeps git from comparing files with the index, or restoring them from it.
-func (ix index) overlook(ctx context.Context, files []git.Entry) error {
-	if len(files) == 0 {
-		return nil
-	}
-	_, err := ix.run(ctx, pathList(files), "update-index", "--skip-worktree", "-z", "--stdin")
-	return err
-}
-
 func pathList(entries []git.Entry) string {
 	var list strings.Builder
 	for _, entry := range entries {
-		list.WriteString(entry.Path)
-		list.WriteByte(0)
+		list.WriteString(entry.Path + "\x00")
 	}
 	return list.String()
 }

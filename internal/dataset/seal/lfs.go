@@ -27,6 +27,8 @@ var (
 type pointer struct {
 	sum  string
 	size int64
+	// path is where a tree has the pointer, if that is known.
+	path string
 }
 
 func parsePointer(data []byte) (pointer, bool) {
@@ -53,7 +55,8 @@ func (s *Snapshot) CopyLargeFile(w io.Writer, sum string) error {
 }
 
 func copyVerified(w io.Writer, path, sum string) error {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		return fmt.Errorf("the Git LFS contents at %s are missing; fetch them again", path)
 	}
 	file, err := os.Open(path)
@@ -71,20 +74,25 @@ func copyVerified(w io.Writer, path, sum string) error {
 	return nil
 }
 
-// replacePointers puts the stored contents in the place of laid-down pointers.
+// replacePointers replaces the pointers in the work tree with the stored contents.
 // The index keeps the pointers, as it does under Git LFS.
 func (c *checkout) replacePointers(ctx context.Context, ix index, files []git.Entry) error {
 	var replaced []git.Entry
 	for _, file := range files {
 		done, err := c.replacePointer(ix.workTree, file.Path)
 		if err := errors.Join(err, ctx.Err()); err != nil {
-			return fmt.Errorf("laying down %q: %w", file.Path, err)
+			return fmt.Errorf("checking out %q: %w", file.Path, err)
 		}
 		if done {
 			replaced = append(replaced, file)
 		}
 	}
-	return ix.overlook(ctx, replaced)
+	if len(replaced) == 0 {
+		return nil
+	}
+	// This keeps git from showing the files as changed, and from restoring the pointers.
+	_, err := ix.run(ctx, pathList(replaced), "update-index", "--skip-worktree", "-z", "--stdin")
+	return err
 }
 
 func (c *checkout) replacePointer(dir, name string) (bool, error) {

@@ -15,7 +15,8 @@ func submoduleGitDirs(repo *git.Repo, place string) []string {
 	dirs := gitDirsBelow(filepath.Join(repo.GitDir, "modules"))
 	linked, _ := os.ReadDir(filepath.Join(repo.GitDir, "worktrees"))
 	for _, workTree := range linked {
-		dirs = append(dirs, gitDirsBelow(filepath.Join(repo.GitDir, "worktrees", workTree.Name(), "modules"))...)
+		modules := filepath.Join(repo.GitDir, "worktrees", workTree.Name(), "modules")
+		dirs = append(dirs, gitDirsBelow(modules)...)
 	}
 	if repo.WorkTree != "" {
 		dirs = append(dirs, gitDirsBelow(gitDirOf(filepath.Join(repo.WorkTree, place)))...)

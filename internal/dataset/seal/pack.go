@@ -16,7 +16,7 @@ type Pack struct {
 }
 
 // OpenPack opens the pack at path. The caller closes it. The pack's index is
-// made here, by hashing each object, so that a stranger's file cannot give an
+// made here, by hashing each object, so that an untrusted file cannot give an
 // object a false id.
 func OpenPack(ctx context.Context, path string) (*Pack, error) {
 	v, err := openView(ctx, nil)

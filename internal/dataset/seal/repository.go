@@ -21,8 +21,8 @@ const (
 	packDir    = "objects/pack"
 )
 
-// initRepository makes an empty repository. `git init` would add what its
-// version and the file system suggest.
+// initRepository makes an empty repository. The files of `git init` depend on
+// git's version and on the file system.
 func initRepository(gitDir string) error {
 	return errors.Join(
 		writeFile(gitDir, "HEAD", headText),
@@ -67,16 +67,12 @@ func writeRepository(gitDir string, nodes []node, read readFunc) error {
 		return err
 	}
 	index, err := encodeIndex(&pack.index)
-	name := packName(checksum)
+	name := packDir + "/pack-" + checksum.String()
 	return errors.Join(err,
 		os.Rename(fresh, filepath.Join(gitDir, name+".pack")),
 		writeFile(gitDir, name+".idx", index),
 		writeFile(gitDir, branchFile, commit.String()+"\n"),
 	)
-}
-
-func packName(checksum plumbing.Hash) string {
-	return packDir + "/pack-" + checksum.String()
 }
 
 // unseen returns the first node of each tree and blob that is not in seen, and
@@ -99,9 +95,9 @@ func readNode(read readFunc, n node) ([]byte, error) {
 	return data, nil
 }
 
-// fixTimes dates the repository's files as its commit is dated. The index keeps
-// its time, because git reads again each file that is newer than the index.
-// So does the work tree: build tools take an unchanged time for unchanged text.
+// fixTimes gives the repository's files the date of its commit. The index keeps its time, because git
+// would read again every file that is newer than the index. The work tree keeps its times too,
+// because build tools take an unchanged time to mean unchanged contents.
 func fixTimes(gitDir string) error {
 	return filepath.WalkDir(gitDir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "index" {

@@ -4,7 +4,7 @@
 // reflog or alternate.
 //
 // The contents of submodules and Git LFS files are kept beside a snapshot and
-// laid down as plain files. A snapshot may come from a stranger: nothing in it
+// checked out as plain files. A snapshot is untrusted input: nothing in it
 // can write outside the checkout or start a command. The package does not
 // decide where snapshots are stored.
 package seal
@@ -29,7 +29,7 @@ type Record struct {
 	// LargeFiles are the SHA-256 hashes of their Git LFS files, sorted.
 	LargeFiles []string `json:"lfs,omitempty"`
 	// LacksSubmodules and LacksLargeFiles say that the source did not have all
-	// of those. What it lacked is laid down as an empty directory or a pointer.
+	// of those. What it lacked is checked out as an empty directory or a pointer.
 	LacksSubmodules bool `json:"lacks_submodules,omitempty"`
 	LacksLargeFiles bool `json:"lacks_lfs,omitempty"`
 }
@@ -39,8 +39,9 @@ type Record struct {
 func (r Record) Warnings() []string {
 	var warnings []string
 	if r.LacksSubmodules {
-		warnings = append(warnings, "the source repository lacks the contents of a submodule, which stays an empty folder; "+
-			"in a clone with a work tree, run `git submodule update --init --recursive && git submodule foreach --recursive git fetch`")
+		warnings = append(warnings, "the source repository lacks the contents of a submodule, which stays an empty directory; "+
+			"in a clone with a work tree, run "+
+			"`git submodule update --init --recursive && git submodule foreach --recursive git fetch`")
 	}
 	if r.LacksLargeFiles {
 		warnings = append(warnings, "the source repository lacks the contents of a Git LFS file, which stays a pointer; "+

@@ -6,15 +6,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// Strip takes files out of a checkout that no sandbox has written to, and seals
-// it again, so that git neither has them nor misses them.
+// Strip removes files from a checkout that no sandbox has written to, and seals it
+// again, so that git neither holds the files nor shows them as deleted.
 func Strip(ctx context.Context, dir string, unwanted func(name string) bool) error {
 	ix := index{gitDir: filepath.Join(dir, ".git"), workTree: dir}
 	entries, err := ix.entries(ctx)
@@ -31,6 +30,7 @@ func Strip(ctx context.Context, dir string, unwanted func(name string) bool) err
 		if unwanted(entry.Path) {
 			gone[entry.Path] = git.Entry{}
 			err = errors.Join(err, root.RemoveAll(entry.Path))
+			// Remove the directories that are now empty.
 			for parent := path.Dir(entry.Path); parent != "." && root.Remove(parent) == nil; {
 				parent = path.Dir(parent)
 			}
@@ -42,16 +42,18 @@ func Strip(ctx context.Context, dir string, unwanted func(name string) bool) err
 	if err := ix.set(ctx, gone); err != nil {
 		return err
 	}
-	tree, err := ix.run(ctx, "", "write-tree")
+	tree, err := ix.writeTree(ctx)
 	if err != nil {
 		return err
 	}
-	id, commit := sealedCommit(plumbing.NewHash(strings.TrimSpace(tree)))
+	id, commit := sealedCommit(plumbing.NewHash(tree))
 	if _, err := ix.run(ctx, string(commit), "hash-object", "-t", "commit", "-w", "--stdin"); err != nil {
 		return err
-	} else if err := writeFile(ix.gitDir, branchFile, id.String()+"\n"); err != nil {
+	}
+	if err := writeFile(ix.gitDir, branchFile, id.String()+"\n"); err != nil {
 		return err
-	} else if _, err := ix.run(ctx, "", "repack", "-a", "-d", "-n", "-q", "--window=0"); err != nil {
+	}
+	if _, err := ix.run(ctx, "", "repack", "-a", "-d", "-n", "-q", "--window=0"); err != nil {
 		return err
 	}
 	return fixTimes(ix.gitDir)

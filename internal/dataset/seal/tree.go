@@ -42,7 +42,7 @@ func (n node) kind() plumbing.ObjectType {
 	}
 }
 
-// walker lists trees, and refuses those that are not safe to lay down. Its
+// walker lists trees, and refuses those that are not safe to check out. Its
 // limit holds for all the trees that it lists together.
 type walker struct {
 	read    readFunc
@@ -55,7 +55,8 @@ func (w *walker) list(tree string) ([]node, error) {
 }
 
 func (w *walker) descend(nodes []node, at node) ([]node, error) {
-	if w.entries++; w.entries > maxEntries {
+	w.entries++
+	if w.entries > maxEntries {
 		return nil, fmt.Errorf("the tree has more than %d entries", maxEntries)
 	}
 	if len(at.path) > maxPathLength {
@@ -90,7 +91,7 @@ func (w *walker) entriesOf(id plumbing.Hash) ([]object.TreeEntry, error) {
 	if err := tree.Decode(&encoded); err != nil {
 		return nil, fmt.Errorf("reading tree %s: %w", id, err)
 	}
-	// A name used twice is how a link gets in the way of a directory.
+	// With a name used twice, a link could take the place of a directory.
 	seen := make(map[string]bool, len(tree.Entries))
 	for _, entry := range tree.Entries {
 		name := entry.Name

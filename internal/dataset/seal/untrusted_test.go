@@ -32,16 +32,16 @@ func TestUnsafeTreesWriteNothing(t *testing.T) {
 	tree := func(entries ...string) string { return rawObject(t, r, "tree", strings.Join(entries, "")) }
 	file := rawObject(t, r, "blob", "x\n")
 	link := rawObject(t, r, "blob", outside)
-	folder := tree(treeEntry("100644", "config", file))
+	directory := tree(treeEntry("100644", "config", file))
 	unsafe := map[string]string{
-		".git":           tree(treeEntry("40000", ".git", folder)),
-		".GIT":           tree(treeEntry("40000", ".GIT", folder)),
-		"git~1":          tree(treeEntry("40000", "git~1", folder)),
+		".git":           tree(treeEntry("40000", ".git", directory)),
+		".GIT":           tree(treeEntry("40000", ".GIT", directory)),
+		"git~1":          tree(treeEntry("40000", "git~1", directory)),
 		"nested .git":    tree(treeEntry("40000", "a", tree(treeEntry("100644", ".git", file)))),
-		"..":             tree(treeEntry("40000", "..", folder)),
+		"..":             tree(treeEntry("40000", "..", directory)),
 		"slash":          tree(treeEntry("100644", "../x", file)),
-		"link in a path": tree(treeEntry("120000", "a", link), treeEntry("40000", "a", folder)),
-		"tree as a file": tree(treeEntry("100644", "a", folder)),
+		"link in a path": tree(treeEntry("120000", "a", link), treeEntry("40000", "a", directory)),
+		"tree as a file": tree(treeEntry("100644", "a", directory)),
 	}
 	// The sealed commits and the pack are made with git, as a stranger would.
 	r.Env = []string{

@@ -13,12 +13,12 @@ import (
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// view is a throwaway repository that borrows the objects of others. No object
-// is ever written through it: git would touch the lender's copy of it.
+// view is a throwaway repository that borrows the objects of others, as git's alternates. No object
+// is ever written through it, because git would then update the time of the other repository's copy.
 type view struct {
 	ctx context.Context
 	dir string
-	// objects is started by the first read.
+	// objects is a git process, which the first read starts.
 	objects *git.Objects
 }
 
@@ -41,11 +41,13 @@ func (v *view) borrow(objectDirs []string) error {
 	return writeFile(v.dir, "objects/info/alternates", strings.Join(objectDirs, "\n")+"\n")
 }
 
-func (v *view) read(kind plumbing.ObjectType, id plumbing.Hash) (data []byte, err error) {
+func (v *view) read(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, error) {
 	if v.objects == nil {
-		if v.objects, err = (&git.Repo{View: v.dir}).Objects(v.ctx); err != nil {
+		objects, err := (&git.Repo{View: v.dir}).Objects(v.ctx)
+		if err != nil {
 			return nil, err
 		}
+		v.objects = objects
 	}
 	found, data, err := v.objects.Read(id.String())
 	switch {
@@ -57,16 +59,6 @@ func (v *view) read(kind plumbing.ObjectType, id plumbing.Hash) (data []byte, er
 		return nil, fmt.Errorf("object %s is a %s where a %s is expected", id, found, kind)
 	}
 	return data, nil
-}
-
-// Grep is [git.Repo.Grep] on the base.
-func (s *Snapshot) Grep(ctx context.Context, texts []string, whole bool) ([]string, error) {
-	v, err := openView(ctx, s.objectDirs)
-	if err != nil {
-		return nil, err
-	}
-	defer v.close()
-	return (&git.Repo{View: v.dir}).Grep(ctx, s.record.Tree, texts, whole)
 }
 
 // treeOf returns the id of the tree of a commit.
@@ -82,9 +74,32 @@ func (v *view) index(tree, workTree string) (index, error) {
 	return ix, ix.load(v.ctx, tree)
 }
 
+// external returns the submodules and the Git LFS pointers in a tree.
+func (v *view) external(tree string) (submodules []git.Entry, pointers []pointer, err error) {
+	ix, err := v.index(tree, v.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	submodules, large, err := ix.external(v.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, file := range large {
+		data, err := v.read(plumbing.BlobObject, plumbing.NewHash(file.ID))
+		if err != nil {
+			return nil, nil, err
+		}
+		if p, ok := parsePointer(data); ok {
+			p.path = file.Path
+			pointers = append(pointers, p)
+		}
+	}
+	return submodules, pointers, nil
+}
+
 func (v *view) stopReading() {
 	if v.objects != nil {
-		_ = v.objects.Close() // Every answer has been read and judged.
+		_ = v.objects.Close() // Each read has reported its own errors.
 		v.objects = nil
 	}
 }

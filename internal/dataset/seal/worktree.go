@@ -59,7 +59,8 @@ func describeWorkTree(dir string) (map[string]string, error) {
 		name, err := filepath.Rel(dir, path)
 		if err != nil {
 			return err
-		} else if name == ".git" {
+		}
+		if name == ".git" {
 			return filepath.SkipDir
 		}
 		files[name], err = describeFile(path, entry)
@@ -71,7 +72,8 @@ func describeFile(path string, entry fs.DirEntry) (string, error) {
 	if entry.Type() == fs.ModeSymlink {
 		target, err := os.Readlink(path)
 		return "link to " + target, err
-	} else if !entry.Type().IsRegular() {
+	}
+	if !entry.Type().IsRegular() {
 		return entry.Type().String(), nil
 	}
 	info, err := entry.Info()

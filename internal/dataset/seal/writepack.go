@@ -52,7 +52,9 @@ func WritePack(ctx context.Context, w io.Writer, snapshots []*Snapshot) error {
 	if err != nil {
 		return err
 	}
-	for _, id := range slices.SortedFunc(maps.Keys(commits), func(a, b plumbing.Hash) int { return slices.Compare(a[:], b[:]) }) {
+	ids := slices.Collect(maps.Keys(commits))
+	plumbing.HashesSort(ids)
+	for _, id := range ids {
 		if err := pack.whole(id, plumbing.CommitObject, commits[id]); err != nil {
 			return err
 		}
