@@ -279,6 +279,7 @@ func TestTasksThatAnotherProgramSavedAreSortedAndChecked(t *testing.T) {
 	dir := sample(t)
 	want, err := readTasks(open(t, dir))
 	check(t, err)
+	check(t, parquet.WriteFile(filepath.Join(dir, april), []row{row(want[2])}))
 	resave := func(tasks ...task.Task) ([]task.Task, error) {
 		var rows []row
 		for _, one := range tasks {

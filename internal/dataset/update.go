@@ -51,6 +51,9 @@ func (u *Update) Keep(name string) bool {
 	return u.files[name] != ""
 }
 
+// Unchanged reports whether a file that was kept or put has the hash that the old manifest lists.
+func (u *Update) Unchanged(name string) bool { return u.files[name] == u.Old.Manifest.Files[name] }
+
 // Copy adds a file of another dataset, or of the old one.
 func (u *Update) Copy(from *Dataset, name string) error {
 	sum := from.Manifest.Files[name]

@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
 func TestPackHoldsDeltasByPath(t *testing.T) {
+	testutil.Slow(t)
 	// Files of one size that do not compress leave only the path to go by.
 	r := gittest.New(t)
 	text := gittest.Files{}

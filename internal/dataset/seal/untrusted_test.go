@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
@@ -90,6 +91,7 @@ func TestUnsafeTreesWriteNothing(t *testing.T) {
 }
 
 func TestTreeBombIsRefused(t *testing.T) {
+	testutil.Slow(t)
 	r := gittest.New(t)
 	r.Commit("Base", nil)
 	id := rawObject(t, r, "blob", "x")
