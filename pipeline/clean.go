@@ -37,7 +37,10 @@ func Clean(ctx context.Context, opts CleanOptions) (dir string, items []CacheIte
 	}
 	found, err := shared.Clean(ctx, opts.MaxBytes, opts.DryRun)
 	for _, item := range found {
-		items = append(items, CacheItem{item.Kind, item.Label, item.Bytes, item.Used.UTC().Format(time.RFC3339), item.Removed, item.InUse})
+		items = append(items, CacheItem{
+			Kind: item.Kind, Repo: item.Label, Bytes: item.Bytes, LastUsed: item.Used.UTC().Format(time.RFC3339),
+			Removed: item.Removed, InUse: item.InUse,
+		})
 	}
 	return shared.Path(), items, err
 }

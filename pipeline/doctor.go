@@ -10,16 +10,15 @@ import (
 	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/usage"
-	"github.com/fixmine/fixmine/validate"
 )
 
-// Diagnosis is how the machine stands on one thing that fixmine needs.
+// Diagnosis says whether the machine has one thing that fixmine needs.
 type Diagnosis struct {
 	Name string `json:"name"`
 	OK   bool   `json:"ok"`
 	// Optional marks what only some repositories need.
 	Optional bool `json:"optional"`
-	// Detail says what was found, or how to mend its lack.
+	// Detail says what was found, or how to get what is missing.
 	Detail string `json:"detail"`
 }
 
@@ -57,14 +56,4 @@ func CheckMachine(ctx context.Context, sandboxName string) ([]Diagnosis, error) 
 		note(lang.Name(), true, detail, err)
 	}
 	return found, ctx.Err()
-}
-
-// Validator returns a validator for the options' repository, which is fetched
-// if it is a URL. The caller closes the validator.
-func Validator(ctx context.Context, opts Options) (*validate.Validator, error) {
-	path, _, err := openSource(ctx, opts.Repo, opts.Progress)
-	if err != nil {
-		return nil, err
-	}
-	return validate.New(ctx, validate.Options{Repo: path, Settings: opts.Settings, Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn})
 }

@@ -3,42 +3,50 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/review"
 	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/statement"
 	"github.com/fixmine/fixmine/internal/statement/fairness"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
-// edits are what people, and vetting, have said of a directory's tasks.
+// edits are what people, and vetting, have said about a directory's tasks.
 type edits struct {
 	statements map[string]string
 	decisions  review.Decisions
-	state      store.Store
+	store      store.Store
 }
 
-func readEdits(dir string, known func(id string) bool, warn func(string, ...any)) (e edits, err error) {
-	e.state = store.At(dir)
-	if e.decisions, err = review.Read(dir); err == nil {
-		e.statements, err = readStatements(dir, known, warn)
+// readEdits warns of statement files for ids that are not known.
+func readEdits(dir string, known func(id string) bool, out listener) (edits, error) {
+	decisions, err := review.Read(dir)
+	if err != nil {
+		return edits{}, err
 	}
-	return e, err
+	statements, err := readStatements(filepath.Join(dir, dataset.StatementDir), known, out)
+	return edits{statements: statements, decisions: decisions, store: store.At(dir)}, err
 }
 
-// annotate gives a task, which has all its fail-to-pass tests, what the rules of
-// fairness, its reviewers and its vetting say.
+// annotate applies the fairness rules, the reviews and the vetting to a task.
+// The task must have all its fail-to-pass tests, including those that reviewers have dropped.
 func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 	examined, err := fairness.Examine(t, base)
 	if err != nil {
 		return t, fmt.Errorf("checking that %s is fair: %w", t.InstanceID, err)
 	}
 	t = e.decisions.Apply(examined)
-	vetting, err := e.state.Vettings().Load(t)
+	vetting, err := e.store.Vettings().Load(t)
 	if err != nil {
 		return t, err
 	}
@@ -52,28 +60,14 @@ func (e edits) annotate(t task.Task, base fairness.Base) (task.Task, error) {
 	return t, nil
 }
 
-// withVetting gives a task what is stored of its hunks.
-func (e edits) withVetting(t task.Task) (task.Task, error) {
-	vetting, err := e.state.Vettings().Load(t)
-	if vetting.Done {
-		t = fairness.WithHunks(t, vetting.Hunks)
-	}
-	return t, err
-}
-
-// revise leaves a stored task as it is, unless the edits say otherwise. A directory
-// without decisions may be a copy that lacks their file, so it takes none back.
+// revise leaves a stored task as it is, unless the edits say otherwise. A directory without
+// decisions may be a copy that lacks their file, so it undoes no review.
 func (e edits) revise(ctx context.Context, data *dataset.Dataset, t task.Task) (task.Task, error) {
-	statement := cmp.Or(e.statements[t.InstanceID], t.ProblemStatement)
-	if sameText(statement, t.ProblemStatement) && (!e.decisions.Exist() || e.decisions.Applied(t)) {
+	text := cmp.Or(e.statements[t.InstanceID], t.ProblemStatement)
+	if sameText(text, t.ProblemStatement) && (!e.decisions.Exist() || e.decisions.Applied(t)) {
 		return t, nil
 	}
-	return e.restate(ctx, data, t, statement)
-}
-
-// restate examines a stored task anew, with a statement that may be its own.
-func (e edits) restate(ctx context.Context, data *dataset.Dataset, t task.Task, statement string) (task.Task, error) {
-	next, err := e.examine(ctx, data, reworded(t, statement))
+	next, err := e.examine(ctx, data, reworded(t, text))
 	if next.ProblemStatement == t.ProblemStatement {
 		next.Interface = t.Interface // Trials were made with it, and the rules may have changed since.
 	}
@@ -90,10 +84,11 @@ func (e edits) examine(ctx context.Context, data *dataset.Dataset, t task.Task) 
 	return e.annotate(t, func(texts []string, whole bool) ([]string, error) { return snapshot.Grep(ctx, texts, whole) })
 }
 
-// reworded also gives the task back its dropped tests.
-func reworded(t task.Task, statement string) task.Task {
-	if t.FailToPass = t.AllFailToPass(); !sameText(statement, t.ProblemStatement) {
-		t.SetStatement(strings.TrimSpace(statement), task.SourceManual)
+// reworded gives a task a statement that a person has written, and gives it back its dropped tests.
+func reworded(t task.Task, text string) task.Task {
+	t.FailToPass = t.AllFailToPass()
+	if !sameText(text, t.ProblemStatement) {
+		t.SetStatement(strings.TrimSpace(text), task.SourceManual)
 	}
 	return t
 }
@@ -104,21 +99,39 @@ func sameText(a, b string) bool {
 	return a == b || strings.TrimSpace(ends.Replace(a)) == strings.TrimSpace(ends.Replace(b))
 }
 
-// rewrite passes each task of a locked directory through change.
-func rewrite(ctx context.Context, dir string, warn func(string), change func(*dataset.Dataset, task.Task) (task.Task, error)) error {
-	data, err := dataset.Open(dir)
-	if err != nil {
-		return err
+// readStatements reads the files ID.md in dir, and returns their texts by id.
+func readStatements(dir string, known func(id string) bool, out listener) (map[string]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
-	defer data.Close()
-	return export.Write(ctx, export.Options{Dir: dir, Warn: warn, Settings: data.Manifest.Settings, Dropped: data.Manifest.Dropped, Tasks: func(yield func(task.Task, error) bool) {
-		for t, err := range data.Tasks() {
-			if err == nil {
-				t, err = change(data, t)
-			}
-			if !yield(t, err) {
-				return
-			}
+	texts := map[string]string{}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		id, isMarkdown := strings.CutSuffix(entry.Name(), ".md")
+		if strings.HasPrefix(id, ".") {
+			continue
 		}
-	}})
+		if !isMarkdown || !known(id) {
+			out.warnf("%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
+			continue
+		}
+		if texts[id], err = readStatement(path, entry); err != nil {
+			return nil, usage.Errorf("%s: %w", path, err)
+		}
+	}
+	return texts, nil
+}
+
+// readStatement follows no link: the directory may be a stranger's, and the text is published.
+func readStatement(path string, entry fs.DirEntry) (string, error) {
+	if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > statement.MaxBytes {
+		return "", fmt.Errorf("a statement is a plain file of at most %d MiB; replace it", statement.MaxBytes>>20)
+	}
+	data, err := disk.ReadText(path)
+	text := strings.TrimSpace(string(data))
+	if err == nil && (text == "" || strings.ContainsRune(text, 0)) {
+		err = errors.New("it holds no text; write the statement in it, or remove it")
+	}
+	return text, err
 }

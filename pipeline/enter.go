@@ -9,8 +9,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Checkout lays a task's sealed repository down in dest, which must be missing
-// or empty. It returns warnings on contents that the dataset lacks.
+// Checkout writes a task's sealed repository to dest, which must be missing
+// or empty. It returns warnings about contents that the dataset lacks.
 func Checkout(ctx context.Context, dir, id, dest string) (warnings []string, err error) {
 	data, t, err := findTask(dir, id)
 	if err != nil {
@@ -57,7 +57,9 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	host, err := testbed.OpenFor(ctx, data, testbed.Options{Sandbox: opts.Sandbox, Settings: task.Settings{Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn})
+	host, err := testbed.OpenFor(ctx, data, testbed.Options{
+		Sandbox: opts.Sandbox, Settings: task.Settings{Limits: opts.Limits}, Credentials: opts.Credentials, Warn: opts.Warn,
+	})
 	if err != nil {
 		return 0, err
 	}
@@ -75,7 +77,8 @@ func Shell(ctx context.Context, opts ShellOptions) (int, error) {
 		session.Argv = []string{"sh", "-c", "command -v bash >/dev/null && exec bash --norc || exec sh"}
 	}
 	if opts.Terminal != "" {
-		session.Terminal, session.Env = true, []string{"TERM=" + opts.Terminal, `PS1=sandbox:$PWD\$ `}
+		session.Terminal = true
+		session.Env = []string{"TERM=" + opts.Terminal, `PS1=sandbox:$PWD\$ `}
 	}
 	return testbed.NewAgentSandbox(workspace).Enter(ctx, session)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -14,31 +15,38 @@ import (
 type entry struct {
 	task.Dropped
 	kind, createdAt, statementSource string
-	// content is the same for copies of a change, and files are its fix's.
+	// content is a digest that copies of a change share, and files are the headers of the fix's diffs.
 	content string
 	files   []string
-	// marks are some of the lines that an exported task adds, hashed.
-	marks []uint64
-	// manifests and original are as in [task.Change].
+	// manifests, original and unanswered are as in [task.Change].
 	manifests, original  string
 	unanswered, reverted bool
-	// namesake is the exported task that has the id which mining gave it.
-	namesake *entry
-	// reviewed marks an exported task whose row shows a review.
-	reviewed bool
-	// twin is the candidate that mining now finds for an exported task, and again the change to judge in its place.
-	twin, again *entry
-	// place is a mined change's in the store, and whole is a change that the store lacks.
-	place int
+
+	// index locates a mined change in the store. A change that the store lacks is in whole.
+	index int
 	whole *task.Change
-	// shelved is one more than the index of the dataset that has the task, and zero for a mined change.
-	shelved int
+	// namesake is the exported task that already has the id which mining gave this change.
+	namesake *entry
+
+	// data is the dataset that an exported task is in, and nil for a mined change.
+	data *dataset.Dataset
+	// own marks what was exported to the directory that is being written, and not just to a shard.
+	own bool
+	// addedLines are hashes of some lines that an exported task adds.
+	addedLines []uint64
+	// reviewed marks an exported task whose row shows a review, and retired is the evidence that it is retired.
+	reviewed bool
+	retired  *task.Evidence
+	// twin is the candidate that mining now finds for an exported task.
+	twin *entry
+	// again is the change to judge for an exported task that is validated again.
+	again *entry
 }
 
-// key names a change whatever its id.
+// key identifies a change, whatever its id.
 type key struct{ repo, fix string }
 
-func keyOf(d task.Dropped) key { return key{d.Repo, d.FixCommit} }
+func (e *entry) key() key { return key{e.Repo, e.FixCommit} }
 
 func newEntry(c task.Change) *entry {
 	t := c.Task
@@ -52,7 +60,7 @@ func newEntry(c task.Change) *entry {
 	hash := sha256.New()
 	for line := range strings.Lines(t.Patch + t.TestPatch) {
 		if !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "@@") && !strings.HasPrefix(line, "index ") {
-			_, _ = io.WriteString(hash, line) // A hash takes all.
+			_, _ = io.WriteString(hash, line) // Writing to a hash never fails.
 		}
 	}
 	for line := range strings.Lines(t.Patch) {
@@ -82,8 +90,7 @@ func byLanding(a, b task.Dropped) int {
 
 // byPromise puts the likeliest to make a task first: fixes before features, and the newer before the older.
 func byPromise(a, b *entry) int {
-	rank := func(e *entry) int {
-		return slices.Index([]string{task.KindFix, task.KindFeature, task.KindOther}, e.kind)
-	}
-	return cmp.Or(rank(a)-rank(b), cmp.Compare(b.LandedAt, a.LandedAt), cmp.Compare(a.FixCommit, b.FixCommit))
+	kinds := []string{task.KindFix, task.KindFeature, task.KindOther}
+	byKind := slices.Index(kinds, a.kind) - slices.Index(kinds, b.kind)
+	return cmp.Or(byKind, cmp.Compare(b.LandedAt, a.LandedAt), cmp.Compare(a.FixCommit, b.FixCommit))
 }

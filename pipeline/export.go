@@ -2,83 +2,123 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/task"
 )
 
-func (j *job) export(ctx context.Context) (err error) {
-	if err := j.recordWriter(); err != nil {
-		return err
+// openForExport is [directory.openMined], and also takes a dataset that has no usable mined changes.
+func openForExport(dir *directory, opts statementOptions) (*store.Mined, error) {
+	mined, err := dir.openMined()
+	lacksChanges := errors.Is(err, store.ErrNone) || errors.Is(err, errOvertaken)
+	if !lacksChanges || !dataset.Is(dir.path) {
+		return mined, err
 	}
-	ids := map[string]bool{}
-	for _, e := range slices.Concat(j.changes, j.kept) {
-		ids[e.InstanceID] = true
+	mined, err = dir.withoutChanges()
+	switch {
+	case err != nil:
+		return nil, err
+	case opts.writer != nil:
+		return nil, fmt.Errorf("%s lacks the mined changes that a writer works on; "+
+			"give --writer to `fixmine refresh`, for new tasks", dir.path)
+	case opts.restate:
+		return nil, fmt.Errorf("%s lacks the mined changes that have the statements; give --restate to `fixmine build`", dir.path)
 	}
-	edits, err := readEdits(j.Dir, func(id string) bool { return ids[id] }, j.warn)
-	if err != nil {
-		return err
-	}
-	if j.decided, err = decidedTasks(j.Dir); err != nil {
-		return err
-	}
-	if err := j.write(ctx, edits); err != nil {
-		return err
-	}
-	task.Progress{Stage: "export"}.Send(j.Progress)
-	settings, err := j.settingsToExport()
-	if err != nil {
-		return err
-	}
-	sources := &git.Repos{Paths: map[string]string{}}
-	defer sources.Close()
-	for name, source := range j.state.Sources {
-		sources.Paths[name] = source.Path
-	}
-	restores := j.past.damage != nil && !j.Afresh
-	err = export.Write(ctx, export.Options{
-		Dir: j.Dir, Settings: settings, Tasks: j.rows(ctx, edits, sources), Dropped: j.result.Dropped,
-		Donors: j.shards, Repos: sources.Paths, Images: j.store().Statements().Images(), Restore: restores, Warn: j.Warn,
-	})
-	if err != nil && restores {
-		return fmt.Errorf("%w. It cannot be made again as it was: %w; `fixmine build --afresh` goes on without its tasks", j.past.damage, err)
-	}
-	if err != nil {
-		return err
-	}
-	j.warnOfSpared()
-	j.warnOfLostTasks()
-	if j.share != nil {
-		return nil
-	}
-	return j.store().Shard().Forget()
+	return mined, dir.takeLock()
 }
 
-// rows streams the result's tasks.
-func (j *job) rows(ctx context.Context, edits edits, sources *git.Repos) iter.Seq2[task.Task, error] {
+// exportDataset settles the statements of the result's tasks, writes the dataset, and finishes the shard if this is one.
+// It returns the result without any tasks that were held back for lack of a statement.
+func exportDataset(ctx context.Context, l *ledger, share shard.Share, result *Result, opts statementOptions,
+	out listener,
+) (*Result, error) {
+	if err := recordWriter(l, opts); err != nil {
+		return nil, err
+	}
+	restater, err := newRestater(l, opts.restate, out)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeStatements(ctx, restater, result, opts, out); err != nil {
+		return nil, err
+	}
+	task.Progress{Stage: "export"}.Send(out.progress)
+	if err := writeDataset(ctx, restater, result, out); err != nil {
+		return nil, err
+	}
+	restater.warnOfSpared(out)
+	lost := result.New - len(result.Tasks)
+	for _, old := range l.past.tasks {
+		if old.own {
+			lost++
+		}
+	}
+	if lost > 0 {
+		out.warnf("starting afresh has left out %d of the tasks that %s had; their verdicts, trials and reviews are kept",
+			lost, l.dir.path)
+	}
+	if share.IsWhole() {
+		err = l.dir.store().Shard().Forget()
+	} else {
+		err = share.Finish(l.dir.path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func writeDataset(ctx context.Context, r *restater, result *Result, out listener) error {
+	l := r.ledger
+	settings, err := settingsToExport(l, out)
+	if err != nil {
+		return err
+	}
+	repos := &git.Repos{Paths: map[string]string{}}
+	defer repos.Close()
+	for name, source := range l.mined.Sources {
+		repos.Paths[name] = source.Path
+	}
+	restores := l.past.damage != nil && !l.afresh
+	err = export.Write(ctx, export.Options{
+		Dir: l.dir.path, Settings: settings, Tasks: finalRows(ctx, r, result, repos, out), Dropped: result.Dropped,
+		Donors: l.merging.Dirs, Repos: repos.Paths, Images: l.dir.store().Statements().Images(), Restore: restores, Warn: out.warn,
+	})
+	if err != nil && restores {
+		return fmt.Errorf("%w. It cannot be made again as it was: %w; `fixmine build --afresh` goes on without its tasks",
+			l.past.damage, err)
+	}
+	return err
+}
+
+// finalRows streams the result's tasks as they are to be written, and notes their statement sources in it.
+func finalRows(ctx context.Context, r *restater, result *Result, repos *git.Repos, out listener) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
-		shelves := newCursors(j.past.datasets)
-		defer shelves.stop()
-		for i, e := range j.result.rows {
-			k := keyOf(e.Dropped)
+		rows := rowReader{}
+		defer rows.close()
+		for i, e := range result.rows {
 			var t task.Task
 			var err error
-			if old := j.past.byKey[k]; old != nil && (e == old || !j.past.own[k]) {
-				t, err = j.storedRow(ctx, old, edits, shelves)
+			old := r.ledger.past.byKey[e.key()]
+			if old != nil && (e == old || !old.own) {
+				t, err = storedRow(ctx, r, old, rows, out)
 			} else {
-				t, err = j.makeRow(ctx, e, edits, sources)
+				t, err = newRow(ctx, r.ledger, e, r.edits, repos)
 			}
 			if e.reverted {
 				t.AddFlag(task.FlagReverted)
 			}
-			if why, retired := j.past.retired[k]; retired && !t.Has(task.FlagRetired) {
-				t.SetEvidence(append(t.ReadEvidence(), why))
+			if old != nil && old.retired != nil && !t.Has(task.FlagRetired) {
+				t.SetEvidence(append(t.ReadEvidence(), *old.retired))
 			}
-			j.result.Tasks[i].StatementSource = t.StatementSource
+			result.Tasks[i].StatementSource = t.StatementSource
 			if !yield(t, err) {
 				return
 			}
@@ -86,50 +126,34 @@ func (j *job) rows(ctx context.Context, edits edits, sources *git.Repos) iter.Se
 	}
 }
 
-// storedRow takes a task from the dataset or the shard that has it, with what has been asked of it since.
-func (j *job) storedRow(ctx context.Context, e *entry, edits edits, shelves *cursors) (task.Task, error) {
-	t, err := shelves.find(e.shelved-1, e.InstanceID)
+// storedRow takes a task from the dataset or the shard that has it, and applies what has changed since.
+func storedRow(ctx context.Context, r *restater, e *entry, rows rowReader, out listener) (task.Task, error) {
+	t, err := rows.read(e)
 	if err != nil {
 		return t, err
 	}
-	if t, err = j.revalidated(e, t); err != nil {
+	if t, err = revalidated(r.ledger, e, t, out); err != nil {
 		return t, err
 	}
-	if t, err = j.restated(ctx, e, t, edits); err != nil {
+	if t, err = r.restated(ctx, e, t); err != nil {
 		return t, err
 	}
-	if t, err = edits.revise(ctx, j.past.datasets[e.shelved-1], t); err != nil {
+	if t, err = r.edits.revise(ctx, e.data, t); err != nil {
 		return t, err
 	}
-	return edits.withVetting(t)
+	return withVetting(r.edits.store, t)
 }
 
-// judged joins a candidate and its verdict.
-func (j *job) judged(e *entry) (task.Task, error) {
-	change, err := j.change(e)
-	if err != nil {
-		return task.Task{}, err
-	}
-	verdict, found, err := j.store().Verdicts().Load(change, j.state.Settings.For(e.Repo))
-	if err != nil {
-		return task.Task{}, err
-	}
-	if !found {
-		return task.Task{}, fmt.Errorf("the verdict on %s has gone; run `fixmine validate %s`", e.InstanceID, j.Dir)
-	}
-	return verdict.Complete(change.Task), nil
-}
-
-// makeRow examines a task last, since the rules read its final statement.
-func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.Repos) (task.Task, error) {
-	t, err := j.judged(e)
+// newRow makes a task from a candidate. It checks fairness last, since those rules read the final statement.
+func newRow(ctx context.Context, l *ledger, e *entry, edits edits, repos *git.Repos) (task.Task, error) {
+	t, err := l.task(e)
 	if err != nil {
 		return t, err
 	}
-	if err := j.holdSource(ctx, e.Repo); err != nil {
+	if err := l.dir.holdClone(ctx, repos.Paths[e.Repo]); err != nil {
 		return t, err
 	}
-	written, isWritten, err := j.store().Statements().Written(j.state.Settings.Writer, t)
+	written, isWritten, err := l.written(t)
 	if err != nil {
 		return t, err
 	}
@@ -139,15 +163,10 @@ func (j *job) makeRow(ctx context.Context, e *entry, edits edits, sources *git.R
 	if text, ok := edits.statements[t.InstanceID]; ok && !sameText(text, t.ProblemStatement) {
 		t.SetStatement(text, task.SourceManual)
 	}
-	repo, err := sources.Open(ctx, t.Repo)
+	repo, err := repos.Open(ctx, t.Repo)
 	if err != nil {
 		return t, err
 	}
-	return edits.annotate(t, func(texts []string, whole bool) ([]string, error) { return repo.Grep(ctx, t.BaseCommit, texts, whole) })
-}
-
-func (j *job) warnOfLostTasks() {
-	if lost := len(j.past.own) - (len(j.result.Tasks) - j.result.New); lost > 0 {
-		j.warn("starting afresh has left out %d of the tasks that %s had; their verdicts, trials and reviews are kept", lost, j.Dir)
-	}
+	grepBase := func(texts []string, whole bool) ([]string, error) { return repo.Grep(ctx, t.BaseCommit, texts, whole) }
+	return edits.annotate(t, grepBase)
 }

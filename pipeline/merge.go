@@ -2,11 +2,16 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -21,125 +26,167 @@ type MergeOptions struct {
 	Warn     func(string)
 }
 
-// Merge joins shards to what one machine would have made. It needs no source repository.
+// Merge joins shards into what one machine would have made. It needs no source repository.
 // It writes nothing if a shard is missing, unfinished or of other work, and a second call changes nothing.
-func Merge(ctx context.Context, opts MergeOptions) (*Result, error) {
-	return run(ctx, Options{Dir: opts.Dir, Progress: opts.Progress, Warn: opts.Warn}, func(j *job, ctx context.Context) error { return j.merge(ctx, opts.Shards) })
-}
-
-// spread has the open candidates judged elsewhere.
-func (j *job) spread(ctx context.Context) error {
-	queues, err := j.queues()
+func Merge(ctx context.Context, opts MergeOptions) (_ *Result, err error) {
+	dir := &directory{path: opts.Dir}
+	defer dir.close(&err)
+	shards, err := shard.ReadSet(opts.Shards)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var shards []string
-	if len(queues) > 0 {
-		if shards, err = j.Spread(ctx, j.Dir); err != nil {
-			return err
+	if err := checkMergeTarget(dir, shards); err != nil {
+		return nil, err
+	}
+	if shards.First.Stage == store.StageRun { // This comes first, since it refuses runs with different harnesses.
+		if err := runs.Merge(ctx, dir.path, shards.First.Run, shards.Dirs); err != nil {
+			return nil, err
 		}
 	}
-	for _, shard := range shards { // The sources are at hand here, so the verdicts are all that is needed.
-		if err := j.store().Borrow(store.At(shard)); err != nil {
-			return err
-		}
+	if err := dir.takeLock(); err != nil {
+		return nil, err
 	}
-	return j.do(ctx, (*job).tally, (*job).export)
-}
-
-func (j *job) merge(ctx context.Context, dirs []string) error {
-	shares, err := j.readShares(dirs)
-	if err != nil {
-		return err
+	isNew := !dataset.Is(dir.path)
+	if err := shards.CopyState(dir.path, isNew); err != nil {
+		return nil, err
 	}
-	first := shares[0]
-	j.merged = map[string]bool{}
-	for _, share := range shares {
-		for _, id := range share.IDs {
-			j.merged[id] = true
-		}
-	}
-	if err := j.checkTarget(first); err != nil {
-		return err
-	}
-	if first.Stage == store.StageRun {
-		// It compares their harnesses before it writes.
-		if err := runs.Merge(ctx, j.Dir, first.Run, j.shards); err != nil {
-			return err
-		}
-	}
-	if err := j.takeLock(); err != nil {
-		return err
-	}
-	isNew := !dataset.Is(j.Dir)
-	if err := j.borrow(first, isNew); err != nil {
-		return err
-	}
-	if first.Stage == store.StageValidate {
-		err = j.do(ctx, (*job).joinSettings, (*job).account, (*job).tally, (*job).export)
+	var result *Result
+	out := listener{opts.Progress, opts.Warn}
+	if shards.First.Stage == store.StageValidate {
+		result, err = mergeCandidates(ctx, dir, shards, out)
 	} else {
-		err = j.mergeTasks(ctx, first.Stage)
+		result, err = mergeTasks(ctx, dir, shards, out)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	j.result.Merged = first.What()
-	return j.endMerge(first, isNew)
+	if err := shards.RecordMerge(dir.path, isNew); err != nil {
+		return nil, err
+	}
+	result.Merged = shards.First.What()
+	return result, nil
 }
 
-// borrow takes over what the shards have stored.
-func (j *job) borrow(share store.Share, isNew bool) error {
-	if isNew {
-		if err := dataset.CloneEdits(j.shards[0], j.Dir); err != nil {
-			return err
-		}
+// mergeCandidates exports the tasks that the shards of a validation have proved.
+func mergeCandidates(ctx context.Context, dir *directory, shards shard.Set, out listener) (*Result, error) {
+	mined, err := dir.store().Mined()
+	if err != nil {
+		return nil, err
 	}
-	if isNew || share.Stage == store.StageValidate {
-		if err := j.store().BorrowMined(store.At(j.shards[0])); err != nil {
-			return err
-		}
+	defer mined.Close()
+	if err := keepWindowStart(dir, mined); err != nil {
+		return nil, err
 	}
-	for _, shard := range j.shards {
-		if err := j.store().Borrow(store.At(shard)); err != nil {
-			return err
-		}
+	ledger, err := openLedger(dir, mined, false, shards, out)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	defer ledger.close()
+	result, err := tally(ctx, ledger, shard.Share{}, nil, nil, out)
+	if err != nil {
+		return nil, err
+	}
+	return exportDataset(ctx, ledger, shard.Share{}, result, statementOptions{}, out)
 }
 
-// joinSettings takes the shards' settings as a build on the directory would: its window keeps its start.
-func (j *job) joinSettings(context.Context) error {
-	if err := j.openMined(j.store()); err != nil {
+// keepWindowStart takes the shards' settings as a build on the directory would: each window keeps its start.
+func keepWindowStart(dir *directory, mined *store.Mined) error {
+	manifest, err := dir.store().Manifest()
+	if err != nil || manifest.Settings.Since == "" {
 		return err
 	}
-	exported, err := exportedSettings(j.Dir)
-	if err != nil || exported.Since == "" {
-		return err
-	}
-	each := slices.Clone(j.state.Settings.Each())
+	each := slices.Clone(mined.Settings.Each())
 	for i, s := range each {
-		if before := exported.For(s.Repo); before.Repo == s.Repo {
+		if before := manifest.Settings.For(s.Repo); before.Repo == s.Repo {
 			each[i].Since = min(s.Since, before.Since)
 		}
 	}
-	j.state.Settings = joined(j.state.Settings.Writer, each)
-	j.markRevalidation(exported)
-	return j.saveState(j.mined.Changes())
+	mined.Settings = joinSettings(mined.Settings.Writer, each)
+	mined.MarkRevalidation(manifest.Settings, false)
+	return dir.saveMined(mined.State, mined.Changes())
 }
 
-// endMerge has a new directory go on from the revision that the shards began from.
-func (j *job) endMerge(share store.Share, isNew bool) error {
-	now, _, err := baseOf(j.Dir)
+// mergeTasks ends the merge of a vetting or a run, which add no task.
+func mergeTasks(ctx context.Context, dir *directory, shards shard.Set, out listener) (*Result, error) {
+	if !dataset.Is(dir.path) {
+		if err := dataset.Clone(shards.Dirs[0], dir.path); err != nil {
+			return nil, err
+		}
+	}
+	if shards.First.Stage == store.StageVet {
+		if err := applyVetting(ctx, dir.path, out.warn); err != nil {
+			return nil, err
+		}
+	}
+	mined, err := dir.withoutChanges()
+	if err != nil {
+		return nil, err
+	}
+	return tallyStored(ctx, dir, mined)
+}
+
+// checkMergeTarget refuses a directory that would lose something.
+func checkMergeTarget(dir *directory, shards shard.Set) error {
+	digest, _, err := shard.DigestDataset(dir.path)
 	if err != nil {
 		return err
 	}
-	if now != share.Base {
-		share.Revision++
+	if err := dataset.CheckWritable(dir.path); err != nil {
+		return err
 	}
-	if isNew {
-		if err := dataset.SetRevision(j.Dir, share.Revision); err != nil {
-			return err
+	if _, err := readEdits(dir.path, func(string) bool { return true }, listener{}); err != nil || digest == "" {
+		return err
+	}
+	if slices.ContainsFunc(shards.Dirs, func(other string) bool { return disk.SameFile(other, dir.path) }) {
+		return usage.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", dir.path)
+	}
+	held, err := dir.store().Manifest()
+	if err != nil {
+		return err
+	}
+	next, err := store.At(shards.Dirs[0]).Manifest()
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, s := range next.Settings.Each() {
+		names = append(names, s.Repo)
+	}
+	if err := (stored{dir: dir.path, settings: held.Settings}).checkRelated(names); err != nil {
+		return err
+	}
+	state, err := dir.store().KnownState()
+	if err != nil {
+		return err
+	}
+	lastMerge, err := dir.store().Shard().LastMerge()
+	switch {
+	case err != nil:
+		return err
+	case shards.First.Stage == store.StageRun: // Trials fit any revision.
+		return nil
+	case digest == shards.First.Base || lastMerge == shards.First.Plan+digest:
+		return nil
+	case shards.First.Base == "" && !state.Live:
+		return checkNothingUnset(dir.path, held.Settings, next.Settings)
+	}
+	return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; "+
+		"run their commands on it again, which keeps their results, or merge into a new folder", dir.path)
+}
+
+// checkNothingUnset refuses shards that began from no dataset, and so lack a setting that this one has stored.
+func checkNothingUnset(dir string, held, next task.Settings) error {
+	for _, stored := range held.Each() {
+		given := next.For(stored.Repo)
+		stored.Until = given.Until
+		stored.URL = given.URL
+		stored.OutdatedTests = given.OutdatedTests
+		lacksWriter := held.Writer != "" && next.Writer == ""
+		if lacksWriter || given.Repo != stored.Repo || digestSettings(config.Overlay(stored, given)) != digestSettings(given) {
+			return fmt.Errorf("the shards were built without settings that %s has stored for %s; "+
+				"build them with those of its manifest, "+
+				"or with `fixmine refresh %[1]s --shard I/N`, or merge into a new folder", dir, stored.Repo)
 		}
 	}
-	return j.store().Shard().SaveLastMerge(share.Plan + now)
+	return nil
 }

@@ -1,45 +1,43 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/task"
 )
 
-// past is what has been exported. Where datasets differ on a change, the first counts.
+// past is what has been exported already, to the directory or to shards.
+// Where datasets differ on a change, the first counts.
 type past struct {
 	datasets []*dataset.Dataset
 	// settings are the first dataset's.
 	settings task.Settings
-	// tasks are in the datasets' order.
+	// tasks are in the datasets' order, and byKey indexes them.
 	tasks   []*entry
 	byKey   map[key]*entry
-	dropped map[key]task.Dropped
-	retired map[key]task.Evidence
-	// own are the tasks of the directory that is being written, and ownDropped its other changes.
-	own, ownDropped map[key]bool
-	// versions has, for each repository, the toolchain version that its latest task of each language records.
+	dropped map[key]*entry
+	// versions has, for each repository and language, the toolchain version that its latest task records.
 	versions map[string]map[string]string
 	// damage is why not all tasks could be read.
 	damage error
 }
 
 // readPast reads the directory that is being written, which may have no dataset, and then the shards.
-func readPast(own string, shards []string) (*past, error) {
-	p := &past{
-		byKey: map[key]*entry{}, dropped: map[key]task.Dropped{}, retired: map[key]task.Evidence{},
-		own: map[key]bool{}, ownDropped: map[key]bool{}, versions: map[string]map[string]string{},
-	}
-	exported := dataset.Is(own)
-	dirs := shards
-	if exported {
-		dirs = append([]string{own}, shards...)
-	}
-	for i, dir := range dirs {
-		if err := p.read(dir, exported && i == 0); err != nil {
+func readPast(dir string, shards []string) (*past, error) {
+	p := &past{byKey: map[key]*entry{}, dropped: map[key]*entry{}, versions: map[string]map[string]string{}}
+	for i, path := range append([]string{dir}, shards...) {
+		own := i == 0
+		if own && !dataset.Is(dir) {
+			continue
+		}
+		if err := p.read(path, own); err != nil {
 			p.close()
 			return nil, err
 		}
@@ -47,7 +45,7 @@ func readPast(own string, shards []string) (*past, error) {
 	return p, nil
 }
 
-func (p *past) read(dir string, isOwn bool) error {
+func (p *past) read(dir string, own bool) error {
 	data, err := dataset.Open(dir)
 	if err != nil {
 		return err
@@ -58,9 +56,9 @@ func (p *past) read(dir string, isOwn bool) error {
 		return err
 	}
 	for _, d := range data.Manifest.Dropped {
-		if _, had := p.dropped[keyOf(d)]; !had {
-			p.dropped[keyOf(d)] = d
-			p.ownDropped[keyOf(d)] = isOwn
+		e := &entry{Dropped: d, own: own}
+		if p.dropped[e.key()] == nil {
+			p.dropped[e.key()] = e
 		}
 	}
 	for t, err := range data.Tasks() {
@@ -71,41 +69,91 @@ func (p *past) read(dir string, isOwn bool) error {
 			p.damage = err
 			break
 		}
-		p.add(t, isOwn)
+		p.add(t, data, own)
 	}
 	return nil
 }
 
-func (p *past) add(t task.Task, isOwn bool) {
-	k := key{t.Repo, t.FixCommit}
-	if p.byKey[k] != nil {
+func (p *past) add(t task.Task, data *dataset.Dataset, own bool) {
+	if p.byKey[key{t.Repo, t.FixCommit}] != nil {
 		return
-	}
-	for _, evidence := range t.ReadEvidence() {
-		if evidence.Flag == task.FlagRetired {
-			p.retired[k] = evidence
-		}
 	}
 	e := newEntry(task.Change{Task: t})
-	e.marks = slices.Concat(longestAdded(t.Patch, 4), longestAdded(t.TestPatch, 2))
+	e.data = data
+	e.own = own
+	e.addedLines = slices.Concat(longestAdded(t.Patch, 4), longestAdded(t.TestPatch, 2))
 	e.reviewed = t.In(task.SubsetVerified) || t.Has(task.FlagRejected) || len(t.DroppedTests) > 0
-	e.shelved = len(p.datasets)
-	p.byKey[k] = e
+	for _, evidence := range t.ReadEvidence() {
+		if evidence.Flag == task.FlagRetired {
+			e.retired = &evidence
+		}
+	}
+	p.byKey[e.key()] = e
 	p.tasks = append(p.tasks, e)
-	if !isOwn {
+	if !own {
 		return
 	}
-	p.own[k] = true
-	var recorded task.Environment
-	_ = json.Unmarshal([]byte(t.Environment), &recorded) // One that does not decode has no version.
 	if p.versions[t.Repo] == nil {
 		p.versions[t.Repo] = map[string]string{}
 	}
-	maps.Copy(p.versions[t.Repo], recorded.Versions())
+	maps.Copy(p.versions[t.Repo], environmentOf(t).Versions())
+}
+
+// environmentOf is zero for an environment that does not decode.
+func environmentOf(t task.Task) task.Environment {
+	var recorded task.Environment
+	_ = json.Unmarshal([]byte(t.Environment), &recorded)
+	return recorded
+}
+
+// hasOwn reports whether a change is a task of the directory that is being written.
+func (p *past) hasOwn(e *entry) bool {
+	old := p.byKey[e.key()]
+	return old != nil && old.own
+}
+
+// snapshot gives the base of an exported task whose change mining has not found, as after a force-push.
+func (p *past) snapshot(ctx context.Context, t task.Task) (*seal.Snapshot, error) {
+	old := p.byKey[key{t.Repo, t.FixCommit}]
+	if old == nil || t.SealedCommit == "" {
+		return nil, nil
+	}
+	return old.data.Snapshot(ctx, t)
 }
 
 func (p *past) close() {
 	for _, data := range p.datasets {
 		data.Close()
+	}
+}
+
+// rowReader reads the rows of exported tasks in one pass over each dataset, so they must be asked for in order.
+type rowReader map[*dataset.Dataset]cursor
+
+type cursor struct {
+	next func() (task.Task, error, bool)
+	stop func()
+}
+
+func (r rowReader) read(e *entry) (task.Task, error) {
+	if r[e.data].next == nil {
+		next, stop := iter.Pull2(e.data.Tasks())
+		r[e.data] = cursor{next, stop}
+	}
+	for {
+		t, err, more := r[e.data].next()
+		if !more {
+			return t, fmt.Errorf("%s lacks the task %s, or has it out of order; `fixmine verify` checks its files",
+				e.data.Dir, e.InstanceID)
+		}
+		if err != nil || t.InstanceID == e.InstanceID {
+			return t, err
+		}
+	}
+}
+
+func (r rowReader) close() {
+	for _, c := range r {
+		c.stop()
 	}
 }

@@ -4,36 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/task"
 )
-
-func openDataset(dir string) (*dataset.Dataset, error) {
-	if _, err := store.At(dir).State(); err == nil && !dataset.Is(dir) {
-		return nil, fmt.Errorf("%s is mined but not exported; run `fixmine validate %[1]s` and `fixmine export %[1]s`", dir)
-	}
-	return dataset.Open(dir)
-}
-
-// lockDataset makes no directory where there is no dataset.
-func lockDataset(dir string) (io.Closer, error) {
-	data, err := openDataset(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer data.Close()
-	if err := data.CheckAnswers(); err != nil {
-		return nil, err
-	}
-	return store.At(dir).Lock()
-}
 
 // Tasks streams the tasks of a dataset by landing time, or those of one Parquet or JSON
 // Lines file in its order. An error ends the sequence.
@@ -43,7 +23,7 @@ func Tasks(dir string) iter.Seq2[task.Task, error] {
 			dataset.Foreign(dir)(yield)
 			return
 		}
-		data, err := openDataset(dir)
+		data, err := store.At(dir).OpenDataset()
 		if err != nil {
 			yield(task.Task{}, err)
 			return
@@ -57,21 +37,33 @@ func Tasks(dir string) iter.Seq2[task.Task, error] {
 // soon as the directory has been mined. Details are whole where the directory has its
 // private state, and else cut to their first line.
 func Dropped(dir string) ([]task.Dropped, error) {
-	j := &job{Options: Options{Dir: dir}}
-	defer j.close()
-	if err := j.openMined(j.store()); err == nil {
-		if err := j.do(context.Background(), (*job).account, (*job).tally); err != nil {
+	mined, err := store.At(dir).Mined()
+	if err != nil {
+		if !errors.Is(err, store.ErrNone) && !dataset.Is(dir) {
 			return nil, err
 		}
-		return j.result.Dropped, nil
-	} else if !errors.Is(err, store.ErrNone) && !dataset.Is(dir) {
-		return nil, err
+		data, err := dataset.Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		return data.Manifest.Dropped, data.Close()
 	}
-	data, err := dataset.Open(dir)
+	defer mined.Close()
+	result, err := tallyStored(context.Background(), &directory{path: dir}, mined)
 	if err != nil {
 		return nil, err
 	}
-	return data.Manifest.Dropped, data.Close()
+	return result.Dropped, nil
+}
+
+// tallyStored accounts for a directory as it is. It changes nothing, and takes no lock.
+func tallyStored(ctx context.Context, dir *directory, mined *store.Mined) (*Result, error) {
+	ledger, err := openLedger(dir, mined, false, shard.Set{}, listener{})
+	if err != nil {
+		return nil, err
+	}
+	defer ledger.close()
+	return tally(ctx, ledger, shard.Share{}, nil, nil, listener{})
 }
 
 // Entry is a task or a dropped change.
@@ -130,7 +122,8 @@ func findTask(dir, id string) (*dataset.Dataset, task.Task, error) {
 		return nil, task.Task{}, err
 	}
 	if d := entry.Dropped; d != nil {
-		return nil, task.Task{}, fmt.Errorf("%s is no task: it was dropped as %s; `fixmine show %s %[1]s` says why", d.InstanceID, d.Reason, dir)
+		return nil, task.Task{}, fmt.Errorf("%s is no task: it was dropped as %s; `fixmine show %s %[1]s` says why",
+			d.InstanceID, d.Reason, dir)
 	}
 	data, err := dataset.Open(dir)
 	return data, *entry.Task, err

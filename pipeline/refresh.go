@@ -5,90 +5,94 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
-// Refresh adds what has landed since to the dataset in Dir, which needs no private state.
-// Its tasks stay as they are, but for reviews, rewritten statements and reverts.
-//
-// It uses the stored settings, with those that are set here laid over them. The window
-// keeps its start, and ends at Settings.Until or else now. Repo, if set, is where a
-// dataset's one repository now is. Repositories are matched by name or by their commits, and added if they are new.
-// Nothing new is no error, and neither is the failure of some of the repositories.
-func Refresh(ctx context.Context, opts Options) (*Result, error) {
-	return run(ctx, opts, (*job).seed, (*job).recall, (*job).probe, (*job).mine, (*job).finish)
-}
-
-// recall settles what a refresh mines.
-func (j *job) recall(ctx context.Context) error {
-	data, err := openDataset(j.Dir)
+// planRefresh plans to mine the dataset's repositories again, and any new ones that are given.
+func planRefresh(ctx context.Context, dir *directory, opts Options) (*plan, error) {
+	if err := opts.accept(); err != nil {
+		return nil, err
+	}
+	if err := dir.enterShard(opts.Shard); err != nil {
+		return nil, err
+	}
+	data, err := dir.store().OpenDataset()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	data.Close()
-	was, err := j.remember()
+	old, err := readStored(dir, opts.listener())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer was.close()
-	if at := slices.IndexFunc(j.Stop, func(repo string) bool { return !was.has(repo) }); at >= 0 {
-		return usage.Errorf("%s has no repository %s; give --stop a name as its manifest has it", j.Dir, j.Stop[at])
+	defer old.close()
+	for _, repo := range opts.Stop {
+		if !old.has(repo) {
+			return nil, usage.Errorf("%s has no repository %s; give --stop a name as its manifest has it", dir.path, repo)
+		}
 	}
-	if j.Afresh {
-		return usage.Errorf("a refresh keeps the tasks that there are; start afresh with a build")
+	if opts.Afresh {
+		return nil, usage.Errorf("a refresh keeps the tasks that there are; start afresh with a build")
 	}
-	if err := j.locate(ctx, was.data, was.state); err != nil {
-		return err
+	general := opts.repository()
+	given := opts.Repositories
+	onlyName := old.data.Manifest.Settings.Repo
+	switch {
+	case opts.Repo == "":
+		given, err = locate(ctx, given, old, opts.Progress)
+	case onlyName != "": // Repo says where the only repository now is.
+		err = checkIsCloneOf(ctx, opts.Repo, onlyName, old.data, opts.Progress)
+	default: // Repo is one of several, or a new one.
+		given, err = locate(ctx, append(slices.Clip(given), general), old, opts.Progress)
+		general.Location = ""
 	}
-	given, err := j.named(ctx)
+	if err == nil && len(given) == 0 {
+		err = old.checkOnlyOne(general, len(old.repositories()))
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(given) == 0 {
-		if err := checkOnlyOne(j.Options, len(was.repositories())); err != nil {
-			return err
-		}
+	p := &plan{state: store.State{Live: true}}
+	if given, p.leftOut, err = nameRepositories(ctx, given); err != nil {
+		return nil, err
 	}
-	stopped := j.wantStored(was, given)
-	for _, r := range given {
-		if !was.has(r.Settings.Repo) {
-			r.Settings.Since = cmp.Or(r.Settings.Since, was.settings.Since)
-			j.wanted = append(j.wanted, r)
-		}
-	}
-	for i := range j.wanted {
-		j.wanted[i].Settings.Until = cmp.Or(j.wanted[i].Settings.Until, j.Settings.Until)
-	}
-	if len(j.wanted) == 0 {
-		return usage.Errorf("that would stop every repository of %s; leave one, or refresh it no more", j.Dir)
-	}
-	j.state.Live = true
-	return j.settle(was, stopped)
-}
-
-// wantStored takes the stored repositories up, and returns those that are stopped.
-func (j *job) wantStored(was memory, given []task.Repository) (stopped []task.Settings) {
-	for _, s := range was.repositories() {
-		r := task.Repository{Location: j.Repo, Settings: j.Settings, IssueFiles: j.IssueFiles, Credentials: j.Credentials}
-		if at := indexOf(given, s.Repo); at >= 0 {
-			r = given[at]
-			s.Stopped = false
-		}
-		if s.Stopped || slices.Contains(j.Stop, s.Repo) {
-			s.Stopped = true
-			stopped = append(stopped, s)
+	var stopped []task.Settings
+	for _, before := range old.repositories() {
+		before.Stopped = before.Stopped && !hasRepository(given, before.Repo) || slices.Contains(opts.Stop, before.Repo)
+		if before.Stopped {
+			stopped = append(stopped, before)
 			continue
 		}
-		r.Settings.Repo = ""
-		r.Settings.Since = ""
-		if s.Until == was.settings.Until {
-			s.Until = "" // An earlier end is the repository's own.
-		}
-		if r.Settings.Until == j.Settings.Until {
-			r.Settings.Until = ""
-		}
-		j.wanted = append(j.wanted, j.remembered(r, s, was.state.Sources[s.Repo]))
+		r := findRepository(given, before.Repo, general)
+		p.repositories = append(p.repositories, extendWindow(r, before, old, opts))
 	}
-	return stopped
+	for _, r := range given {
+		if !old.has(r.Settings.Repo) {
+			r.Settings.Since = cmp.Or(r.Settings.Since, old.settings.Since)
+			r.Settings.Until = cmp.Or(r.Settings.Until, opts.Settings.Until)
+			p.repositories = append(p.repositories, r)
+		}
+	}
+	if len(p.repositories) == 0 {
+		return nil, usage.Errorf("that would stop every repository of %s; leave one, or refresh it no more", dir.path)
+	}
+	return p, p.settle(old, stopped, nil, opts.Revalidate)
+}
+
+// extendWindow completes a stored repository for a refresh. Its window keeps its start. It ends with the
+// refresh's window, unless the repository has an end of its own.
+func extendWindow(r task.Repository, before task.Settings, old stored, opts Options) task.Repository {
+	r.Settings.Repo = ""
+	r.Settings.Since = ""
+	if before.Until == old.settings.Until {
+		before.Until = ""
+	}
+	if r.Settings.Until == opts.Settings.Until {
+		r.Settings.Until = ""
+	}
+	r = old.fillIn(r, before, opts.Unset)
+	r.Settings.Until = cmp.Or(r.Settings.Until, opts.Settings.Until)
+	return r
 }

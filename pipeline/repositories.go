@@ -5,161 +5,186 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
-// named returns the options' Repositories, each with its name and each once.
-func (j *job) named(ctx context.Context) (all []task.Repository, _ error) {
-	seen := map[string]string{}
-	j.leftOut = nil
-	for _, r := range j.Repositories {
-		if r.Settings.Repo == "" {
-			name, err := git.Name(ctx, r.Location)
-			if err != nil { // Mining says what is wrong with it.
-				name, _ = git.Name(ctx, "file://"+filepath.ToSlash(r.Location))
-			}
-			r.Settings.Repo = name
-		}
-		if first, twice := seen[r.Settings.Repo]; twice {
-			cause := fmt.Sprintf("%s is left out, since %s has that name too; remove a mirror, or give another project a `name`", git.WithoutCredentials(r.Location), first)
-			j.leftOut = append(j.leftOut, Failure{r.Settings.Repo, cause})
+// nameOf returns the name that a repository was given, or else the one that its location implies.
+func nameOf(ctx context.Context, r task.Repository) string {
+	if r.Settings.Repo != "" {
+		return r.Settings.Repo
+	}
+	name, err := git.Name(ctx, r.Location)
+	if err != nil { // Mining reports the error, and a dataset is also used without its repositories.
+		name, _ = git.Name(ctx, "file://"+filepath.ToSlash(r.Location))
+	}
+	return name
+}
+
+// nameRepositories gives each repository its name. Of several with one name, it keeps the first.
+func nameRepositories(ctx context.Context, given []task.Repository) (named []task.Repository, leftOut []Failure, err error) {
+	for _, r := range given {
+		r.Settings.Repo = nameOf(ctx, r)
+		if !hasRepository(named, r.Settings.Repo) {
+			named = append(named, r)
 			continue
 		}
-		seen[r.Settings.Repo] = git.WithoutCredentials(r.Location)
-		all = append(all, r)
+		first := findRepository(named, r.Settings.Repo, r)
+		cause := fmt.Sprintf("%s is left out, since %s has that name too; remove a mirror, or give another project a `name`",
+			git.WithoutCredentials(r.Location), git.WithoutCredentials(first.Location))
+		leftOut = append(leftOut, Failure{r.Settings.Repo, cause})
 	}
-	return all, ctx.Err()
+	return named, leftOut, ctx.Err()
 }
 
-func indexOf(all []task.Repository, name string) int {
-	return slices.IndexFunc(all, func(r task.Repository) bool { return r.Settings.Repo == name })
+func hasRepository(all []task.Repository, name string) bool {
+	return slices.ContainsFunc(all, func(r task.Repository) bool { return r.Settings.Repo == name })
 }
 
-// settle makes the state to store, from the wanted repositories and the stored ones that are not to be mined.
-func (j *job) settle(was memory, unmined []task.Settings) error {
-	// The order decides which copy of a change counts, and a publication's canary.
-	place := func(s task.Settings) int {
-		stored := was.repositories()
-		if at := slices.IndexFunc(stored, func(old task.Settings) bool { return old.Repo == s.Repo }); at >= 0 {
-			return at
+func findRepository(all []task.Repository, name string, otherwise task.Repository) task.Repository {
+	for _, r := range all {
+		if r.Settings.Repo == name {
+			return r
 		}
-		return len(stored)
 	}
-	slices.SortStableFunc(j.wanted, func(a, b task.Repository) int { return place(a.Settings) - place(b.Settings) })
-	j.state.Sources = map[string]store.Source{}
-	each, err := j.completeWanted(was)
+	return otherwise
+}
+
+// recognise gives each unnamed repository of a build the name that the directory has for it.
+func recognise(ctx context.Context, given []task.Repository, old stored, afresh bool,
+	progress func(task.Progress),
+) ([]task.Repository, error) {
+	given = slices.Clone(given)
+	for i, r := range given {
+		for _, settings := range old.repositories() {
+			known := old.state.Sources[settings.Repo].Location
+			isSame := disk.SameFile(known, r.Location) || git.IsURL(known) && known == git.WithoutCredentials(r.Location)
+			if isSame && given[i].Settings.Repo == "" && !hasRepository(given, settings.Repo) {
+				given[i].Settings.Repo = settings.Repo
+			}
+		}
+	}
+	if old.data == nil || afresh {
+		return given, nil
+	}
+	onlyName := old.data.Manifest.Settings.Repo
+	if len(given) > 1 || onlyName == "" || given[0].Settings.Repo != "" {
+		return locate(ctx, given, old, progress)
+	}
+	given[0].Settings.Repo = onlyName
+	return given, checkIsCloneOf(ctx, given[0].Location, onlyName, old.data, progress)
+}
+
+// locate tells by their commits which of the dataset's repositories the unnamed ones are.
+// A name alone proves little: many directories are called api.
+func locate(ctx context.Context, given []task.Repository, old stored, progress func(task.Progress)) ([]task.Repository, error) {
+	if !hasRepository(given, "") {
+		return given, nil
+	}
+	bases, err := firstBases(old.data)
+	if err != nil {
+		return nil, err
+	}
+	exported := old.data.Manifest.Settings
+	given = slices.Clone(given)
+	for i, r := range given {
+		if r.Settings.Repo != "" {
+			continue
+		}
+		has := bases.foundIn(ctx, r.Location, progress)
+		if name, _ := git.Name(ctx, r.Location); name != "" && exported.For(name).Repo == name {
+			if err := bases.check(ctx, r.Location, name, has); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		for _, settings := range exported.Each() {
+			// While the repository is still at hand, another one with its commits is a fork.
+			known := old.state.Sources[settings.Repo].Path
+			mayBeIt := settings.URL == "" && !disk.MayExist(known) || disk.SameFile(known, r.Location)
+			if has[settings.Repo] && mayBeIt && !hasRepository(given, settings.Repo) {
+				given[i].Settings.Repo = settings.Repo
+				break
+			}
+		}
+	}
+	return given, nil
+}
+
+// checkIsCloneOf refuses a location that holds another project than the dataset's repository of that name.
+func checkIsCloneOf(ctx context.Context, location, repo string, data *dataset.Dataset, progress func(task.Progress)) error {
+	bases, err := firstBases(data)
 	if err != nil {
 		return err
 	}
-	until := joined("", slices.Clone(each)).Until
-	unmined, err = was.worthKeeping(unmined)
+	return bases.check(ctx, location, repo, bases.foundIn(ctx, location, progress))
+}
+
+// baseCommits has, for each repository of a dataset, commits by which a clone of it can be recognised.
+type baseCommits map[string][]string
+
+// firstBases takes the oldest bases, which a force-push is the least likely to remove.
+func firstBases(data *dataset.Dataset) (baseCommits, error) {
+	bases := baseCommits{}
+	for _, d := range data.Manifest.Dropped {
+		if len(bases[d.Repo]) == 0 && d.Reason != task.NoSource {
+			bases[d.Repo] = []string{d.BaseCommit}
+		}
+	}
+	seen := map[string]bool{}
+	for t, err := range data.Tasks() {
+		if err != nil {
+			return nil, err
+		}
+		if !seen[t.Repo] {
+			bases[t.Repo] = append(bases[t.Repo], t.BaseCommit)
+			seen[t.Repo] = true
+		}
+	}
+	return bases, nil
+}
+
+// foundIn says which repositories have a base at location. It is nil if that does not open, which mining will report.
+func (b baseCommits) foundIn(ctx context.Context, location string, progress func(task.Progress)) map[string]bool {
+	path, _, err := cache.Repository(ctx, location, progress)
 	if err != nil {
-		return err
+		return nil
 	}
-	for _, s := range unmined {
-		if s.Stopped {
-			s.Until = until // So that the dataset's window is that of the others.
-		}
-		source := was.state.Sources[s.Repo]
-		source.Skipped = true
-		source.Failure = ""
-		j.state.Sources[s.Repo] = source
-		each = append(each, s)
+	repo, err := git.Open(ctx, path)
+	if err != nil {
+		return nil
 	}
-	slices.SortStableFunc(each, func(a, b task.Settings) int { return place(a) - place(b) })
-	j.state.Settings = joined(was.settings.Writer, each)
-	if was.data != nil {
-		j.hasDataset = true
-		j.markRevalidation(was.data.Manifest.Settings)
+	defer repo.Close()
+	objects, err := repo.Objects(ctx)
+	if err != nil {
+		return nil
 	}
-	return nil
+	defer objects.Close()
+	has := map[string]bool{}
+	for name, commits := range b {
+		has[name] = slices.ContainsFunc(commits, func(id string) bool {
+			kind, _, _ := objects.Read(id)
+			return kind == "commit"
+		})
+	}
+	return has
 }
 
-// completeWanted returns the whole settings of each wanted repository, and begins its source.
-func (j *job) completeWanted(was memory) (each []task.Settings, err error) {
-	now := time.Now()
-	for i := range j.wanted {
-		r := &j.wanted[i]
-		r.Settings, err = complete(r.Settings, now)
-		if err != nil && len(j.wanted) > 1 {
-			return nil, fmt.Errorf("%s: %w", r.Settings.Repo, err)
-		}
-		if err != nil {
-			return nil, err
-		}
-		r.Settings.UsesIssueFiles = r.Settings.UsesIssueFiles || len(r.IssueFiles) > 0
-		if isRemote(r.Location) {
-			r.Settings.URL = git.WithoutCredentials(r.Location)
-		}
-		j.state.Sources[r.Settings.Repo] = j.newSource(*r, was.state.Sources[r.Settings.Repo])
-		each = append(each, r.Settings)
+// check is [checkIsCloneOf], given what foundIn has returned for the location.
+func (b baseCommits) check(ctx context.Context, location, repo string, has map[string]bool) error {
+	if has == nil || has[repo] || len(b[repo]) == 0 {
+		return nil
 	}
-	return each, nil
-}
-
-func (j *job) newSource(r task.Repository, old store.Source) store.Source {
-	source := store.Source{Location: git.WithoutCredentials(r.Location), Since: old.Since, Revalidate: old.Revalidate}
-	if r.Location != "" && !git.IsURL(r.Location) {
-		source.Location = absolute(r.Location)
+	// A name on a forge outlives a history that is rewritten from its start.
+	if name, _ := git.Name(ctx, location); name == repo && !strings.HasPrefix(name, "local/") {
+		return nil
 	}
-	if spelled, ok := j.spelledSince[r.Settings.Repo]; ok {
-		source.Since = spelled
-	}
-	for _, path := range r.IssueFiles {
-		source.IssueFiles = append(source.IssueFiles, absolute(path))
-	}
-	if r.Settings.UsesIssueFiles && len(r.IssueFiles) == 0 {
-		source.IssueFiles = old.IssueFiles // They are read again once they are back.
-		source.IssueFilesGone = true
-	}
-	return source
-}
-
-// worthKeeping leaves out the repositories that have given nothing, as a mistyped one has.
-func (m memory) worthKeeping(all []task.Settings) ([]task.Settings, error) {
-	gave := map[string]bool{}
-	if m.data != nil && len(all) > 0 {
-		bases, err := firstBases(m.data)
-		if err != nil {
-			return nil, err
-		}
-		for repo := range bases {
-			gave[repo] = true
-		}
-		for _, d := range m.data.Manifest.Dropped {
-			gave[d.Repo] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(s task.Settings) bool {
-		wasMined := m.state.Sources[s.Repo].Path != "" && !s.Stopped
-		return !gave[s.Repo] && !wasMined
-	}), nil
-}
-
-// joined is the settings of a dataset of those repositories. Its window covers theirs.
-func joined(writer string, each []task.Settings) task.Settings {
-	for i := range each {
-		each[i].Writer = ""
-		each[i].Repositories = nil
-		each[i].OutdatedTests = false // Each export works it out.
-	}
-	all := each[0]
-	if len(each) > 1 {
-		all = task.Settings{
-			Since: all.Since, Until: all.Until, Repeats: all.Repeats, Repositories: each,
-			TimeoutSeconds: all.TimeoutSeconds, InstallTimeoutSeconds: all.InstallTimeoutSeconds,
-		}
-	}
-	for _, s := range each {
-		all.Since = min(all.Since, s.Since)
-		if s.Until == "" || all.Until != "" && s.Until > all.Until {
-			all.Until = s.Until
-		}
-	}
-	all.Writer = writer
-	return all
+	return usage.Errorf("%s lacks the commits of %s; give a clone of that, choose another folder, "+
+		"or list another project with its own `name` under `repositories` in a --config", git.WithoutCredentials(location), repo)
 }

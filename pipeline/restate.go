@@ -7,77 +7,87 @@ import (
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/dataset/review"
 	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
 
-// decidedTasks are the ids of those that have a trial or a review. Either counts only for the statement that it had.
-func decidedTasks(dir string) (map[string]bool, error) {
-	ids, err := store.At(dir).TriedTasks()
+// restater decides which exported tasks get another statement.
+type restater struct {
+	ledger *ledger
+	edits  edits
+	// force is [Options.Restate].
+	force bool
+	// decided has the ids of the tasks with trials or reviews, and spared those that keep their statement for that reason.
+	decided, spared map[string]bool
+}
+
+func newRestater(l *ledger, force bool, out listener) (*restater, error) {
+	ids := map[string]bool{}
+	for _, e := range slices.Concat(l.changes, l.kept) {
+		ids[e.InstanceID] = true
+	}
+	edits, err := readEdits(l.dir.path, func(id string) bool { return ids[id] }, out)
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := review.Read(dir)
-	for _, decision := range decisions {
-		ids[decision.InstanceID] = true
-	}
-	return ids, err
+	decided, err := l.dir.decidedTasks()
+	return &restater{ledger: l, edits: edits, force: force, decided: decided, spared: map[string]bool{}}, err
 }
 
-// mayRestate reports whether an exported task could get another statement than its file's or the one that it has.
-func (j *job) mayRestate(e *entry, edits edits) bool {
-	_, hasFile := edits.statements[e.InstanceID]
+// mayRestate reports whether an exported task could get a statement from mining or the writer.
+func (r *restater) mayRestate(e *entry) bool {
+	_, hasFile := r.edits.statements[e.InstanceID]
 	if e.twin == nil || hasFile {
 		return false
 	}
-	// A directory without any statement's file may be a copy that lacks them.
-	if e.statementSource == task.SourceManual && !exists(filepath.Join(j.Dir, dataset.StatementDir)) {
-		return j.Restate
+	// A directory without any statement files may be a copy that lacks them.
+	if e.statementSource == task.SourceManual && !disk.MayExist(filepath.Join(r.ledger.dir.path, dataset.StatementDir)) {
+		return r.force
 	}
-	return j.Restate || !j.state.Live
+	return r.force || !r.ledger.mined.Live
 }
 
-// isSpared reports whether a task must keep its statement for the sake of a trial or a review, and notes that.
-func (j *job) isSpared(e *entry) bool {
-	if j.Restate || !j.decided[e.InstanceID] && !e.reviewed {
+// spare reports whether a task must keep its statement for the sake of a trial or a review, and notes that.
+func (r *restater) spare(e *entry) bool {
+	if r.force || !r.decided[e.InstanceID] && !e.reviewed {
 		return false
 	}
-	j.spared[e.InstanceID] = true
+	r.spared[e.InstanceID] = true
 	return true
 }
 
-func (j *job) warnOfSpared() {
-	if ids := slices.Sorted(maps.Keys(j.spared)); len(ids) > 0 {
-		j.warn("%d of the tasks, such as %s, could have another statement, and keep theirs since they have trials or reviews; "+
+func (r *restater) warnOfSpared(out listener) {
+	if ids := slices.Sorted(maps.Keys(r.spared)); len(ids) > 0 {
+		out.warnf("%d of the tasks, such as %s, could have another statement, and keep theirs since they have trials or reviews; "+
 			"--restate swaps it, and those then no longer count", len(ids), ids[0])
 	}
 }
 
-// restated gives an exported task the statement that mining or the writer has for it now, where that is better or is asked for.
-func (j *job) restated(ctx context.Context, e *entry, t task.Task, edits edits) (task.Task, error) {
-	if !j.mayRestate(e, edits) {
+// restated gives an exported task the statement that mining or the writer has for it now, if that is better or forced.
+func (r *restater) restated(ctx context.Context, e *entry, t task.Task) (task.Task, error) {
+	if !r.mayRestate(e) {
 		return t, nil
 	}
-	change, err := j.change(e.twin)
+	change, err := r.ledger.change(e.twin)
 	if err != nil {
 		return t, err
 	}
-	text, isWritten, err := j.store().Statements().Written(j.state.Settings.Writer, change.Task)
+	text, isWritten, err := r.ledger.written(change.Task)
 	if err != nil {
 		return t, err
 	}
 	next := t
-	if j.prefersMined(t, change, isWritten) {
+	if prefersMined(t, change, r.ledger.mined.State, isWritten, r.force) {
 		next = withMined(t, change.Task)
 	}
 	if isWritten {
 		next.SetStatement(text, task.SourceWriter)
 	}
-	if sameStatement(next, t) || j.isSpared(e) {
+	if sameStatement(next, t) || r.spare(e) {
 		return t, nil
 	}
-	return edits.examine(ctx, j.past.datasets[e.shelved-1], next)
+	return r.edits.examine(ctx, e.data, next)
 }
 
 func sameStatement(a, b task.Task) bool {
@@ -85,24 +95,25 @@ func sameStatement(a, b task.Task) bool {
 		slices.Equal(a.ImageAssets, b.ImageAssets) && a.Has(task.FlagIssueUnverified) == b.Has(task.FlagIssueUnverified)
 }
 
-// minedSources go from the worst to the best.
+// minedSources are ordered from the worst to the best.
 var minedSources = []string{task.SourceCommit, task.SourcePullRequest, task.SourceIssue}
 
-func (j *job) prefersMined(t task.Task, now task.Change, isWritten bool) bool {
+// prefersMined reports whether the statement that mining has now should replace the one that t has.
+func prefersMined(t task.Task, now task.Change, state store.State, isWritten, force bool) bool {
 	had := slices.Index(minedSources, t.StatementSource)
 	switch {
 	case had >= 0 && had < slices.Index(minedSources, now.Task.StatementSource):
 		return true
-	case now.Unanswered || j.lacksIssueFiles(t.Repo):
+	case now.Unanswered || state.LacksIssueFiles(t.Repo):
 		return false
 	case t.StatementSource == task.SourceWriter:
-		return isWritten || j.state.Settings.Writer == ""
-	case j.Restate || t.StatementSource == task.SourceManual:
+		return isWritten || state.Settings.Writer == ""
+	case force || t.StatementSource == task.SourceManual:
 		return true
 	case t.StatementSource != now.Task.StatementSource:
 		return false
 	}
-	fromFiles := t.StatementSource == task.SourceIssue && j.state.Settings.For(t.Repo).UsesIssueFiles
+	fromFiles := t.StatementSource == task.SourceIssue && state.Settings.For(t.Repo).UsesIssueFiles
 	isVerified := t.Has(task.FlagIssueUnverified) && !now.Task.Has(task.FlagIssueUnverified)
 	return fromFiles || isVerified || len(now.Task.ImageAssets) > len(t.ImageAssets)
 }

@@ -7,39 +7,38 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/task"
 )
 
-// Result accounts for every change in the window. Its lists go by landing time.
+// Result accounts for every change in the window. Its lists are sorted by landing time.
 type Result struct {
 	// Dir is the dataset's directory.
 	Dir string
 	// Candidates counts the changes that touch tests and source.
 	Candidates int
-	// Tasks have only their repository, id, commits, times, kind and statement's
-	// source. [Tasks] streams the dataset's whole rows.
+	// Tasks have only their repository, id, commits, times, kind and statement source.
+	// The function [Tasks] streams the dataset's whole rows.
 	Tasks []task.Task
-	// New counts those that the dataset did not have before.
+	// New counts the tasks that the dataset did not have before.
 	New int
 	// Dropped includes the candidates that have no verdict yet, as not tried.
 	Dropped []task.Dropped
-	// HeldBack counts those of them that wait for a better statement than their commit's message.
+	// HeldBack counts the dropped candidates that wait for a better statement than their commit message.
 	HeldBack int
 	// Unjudged counts the candidates, and the tasks that were validated again, which could not be
 	// set up, timed out or met a fault of the machine. A later call tries them again.
 	Unjudged int
-	// Bygone counts those of them that a refreshed dataset had recorded so already, and has later tasks than.
-	// They say nothing of whether it keeps up.
+	// Bygone counts the unjudged candidates that an earlier refresh could not judge either, and that are older
+	// than one of the tasks. They say nothing about whether the dataset keeps up with its repository.
 	Bygone int
 	// Failed are the repositories that could not be mined, or in which nothing could be set up.
 	Failed []Failure
 	// Skipped and Failing are the largest numbers of tests that one candidate
-	// saw skip, or fail, with the fix and without it.
+	// saw skip, or fail, both with the fix and without it.
 	Skipped, Failing task.Tally
-
 	// Live says that the dataset has been refreshed, and keeps its tasks as they are.
 	Live bool
-
 	// Merged names the work whose shards [Merge] has joined.
 	Merged string
 
@@ -47,110 +46,131 @@ type Result struct {
 	rows []*entry
 }
 
-// Failure is that of one repository among several.
+// Failure says why one repository among several gave nothing.
 type Failure struct {
 	Repo  string `json:"repo"`
 	Cause string `json:"cause"`
 }
 
-// tally makes the result from the verdicts that there are.
-func (j *job) tally(ctx context.Context) error {
-	r := &Result{Dir: j.Dir, Live: j.state.Live, Failed: slices.Clone(j.leftOut), rows: slices.Clone(j.kept)}
-	for _, e := range j.changes {
+// tally makes the result from the stored verdicts. leftOut are failures from before mining,
+// and unready says, by repository, why validation could not start.
+func tally(ctx context.Context, l *ledger, share shard.Share, leftOut []Failure, unready map[string]string,
+	out listener,
+) (*Result, error) {
+	r := &Result{Dir: l.dir.path, Live: l.mined.Live, Failed: slices.Clone(leftOut), rows: slices.Clone(l.kept)}
+	for _, e := range l.changes {
 		if e.Reason != "" {
 			r.Dropped = append(r.Dropped, e.Dropped)
 		}
 	}
-	candidates := j.candidates()
-	for _, settings := range j.state.Settings.Each() {
+	candidates := l.candidates()
+	for _, settings := range l.mined.Settings.Each() {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
-		if err := j.tallyRepo(r, settings, candidates[settings.Repo]); err != nil {
-			return err
+		repo := settings.Repo
+		setupFailure, err := r.addCandidates(l, share, settings, candidates[repo])
+		if err != nil {
+			return nil, err
 		}
-		if err := j.tallyRevalidations(r, settings); err != nil {
-			return err
+		if cause := cmp.Or(l.mined.Sources[repo].Failure, unready[repo], setupFailure); cause != "" {
+			r.Failed = append(r.Failed, Failure{repo, cause})
+		}
+		if err := r.addRevalidations(l, repo, out); err != nil {
+			return nil, err
 		}
 	}
-	j.result = r
-	r.sort(j.past)
-	return nil
+	r.summarize(l.past)
+	return r, nil
 }
 
-func (j *job) tallyRepo(r *Result, settings task.Settings, candidates []*entry) error {
-	byCount := func(a, b task.Tally) int { return a.Count - b.Count }
-	room := j.room(settings)
-	kept := j.keptOf[settings.Repo]
-	// A build has tried the candidates that come before the last of the tasks that have filled its limit.
+// addCandidates adds one repository's candidates. If none of them could be set up, it says why.
+func (r *Result) addCandidates(l *ledger, share shard.Share, settings task.Settings, candidates []*entry) (string, error) {
+	room := l.room(settings)
+	kept := l.keptOf[settings.Repo]
+	// A build has tried all candidates that come before the last of the tasks that filled its limit.
 	var last *entry
-	if len(kept) > 0 && !j.state.Live {
+	if len(kept) > 0 && !l.mined.Live {
 		last = slices.MaxFunc(kept, byPromise)
 	}
-	ran := false
-	unready := ""
+	var anyRan, anyNew bool
+	setupFailure := ""
 	for _, e := range candidates {
-		verdict, found, err := j.verdict(e, settings)
+		verdict, found, err := l.verdict(e)
 		if err != nil {
-			return err
+			return "", err
 		}
 		failedBefore := found && verdict.Reason != "" && last != nil && byPromise(e, last) < 0
 		switch {
-		case !found && !j.owns(e):
+		case !found && !share.Owns(e.InstanceID):
 			verdict = task.Verdict{Reason: task.NotTried, Detail: notOurs}
 		case room == 0 && !failedBefore:
 			verdict = task.Verdict{Reason: task.NotTried, Detail: pastLimit}
 		case !found:
 			verdict = task.Verdict{Reason: task.NotTried, Detail: notJudged}
 		case verdict.Reason == task.SetupFailed || verdict.Reason == task.InfraError:
-			unready = cmp.Or(unready, "no candidate could be set up: "+firstLine(verdict.Detail))
+			setupFailure = cmp.Or(setupFailure, "no candidate could be set up: "+firstLine(verdict.Detail))
 		default:
-			ran = true
+			anyRan = true
 		}
-		if isUnjudged(verdict.Reason) {
-			r.Unjudged++
-			if j.isBygone(e) {
-				r.Bygone++
-			}
-		}
+		anyNew = anyNew || l.past.dropped[e.key()] == nil
 		if verdict.Reason == "" {
 			room--
-			r.rows = append(r.rows, e)
-		} else {
-			dropped := e.Dropped
-			dropped.Reason = verdict.Reason
-			dropped.Detail = verdict.Detail
-			r.Dropped = append(r.Dropped, dropped)
 		}
-		r.Skipped = slices.MaxFunc([]task.Tally{r.Skipped, verdict.Skipped}, byCount)
-		r.Failing = slices.MaxFunc([]task.Tally{r.Failing, verdict.Failing}, byCount)
+		r.add(l, e, verdict)
 	}
-	// Old failures are tried again each time, and say nothing of a repository that has tasks.
-	isNew := func(e *entry) bool {
-		_, had := j.past.dropped[keyOf(e.Dropped)]
-		return !had
+	// Old failures are tried again each time, and say nothing about a repository that has tasks.
+	if anyRan || len(kept) > 0 && !anyNew {
+		return "", nil
 	}
-	if ran || len(kept) > 0 && !slices.ContainsFunc(candidates, isNew) {
-		unready = ""
+	return setupFailure, nil
+}
+
+func (r *Result) add(l *ledger, e *entry, verdict task.Verdict) {
+	if verdict.Skipped.Count > r.Skipped.Count {
+		r.Skipped = verdict.Skipped
 	}
-	if cause := cmp.Or(j.state.Sources[settings.Repo].Failure, j.unready[settings.Repo], unready); cause != "" {
-		r.Failed = append(r.Failed, Failure{settings.Repo, cause})
+	if verdict.Failing.Count > r.Failing.Count {
+		r.Failing = verdict.Failing
 	}
-	return nil
+	if verdict.Reason == "" {
+		r.rows = append(r.rows, e)
+		return
+	}
+	dropped := e.Dropped
+	dropped.Reason = verdict.Reason
+	dropped.Detail = verdict.Detail
+	r.Dropped = append(r.Dropped, dropped)
+	if !isUnjudged(verdict.Reason) {
+		return
+	}
+	r.Unjudged++
+	old := l.past.dropped[e.key()]
+	isLater := func(kept *entry) bool { return kept.LandedAt > e.LandedAt }
+	if l.mined.Live && old != nil && old.own && isUnjudged(old.Reason) && slices.ContainsFunc(l.keptOf[e.Repo], isLater) {
+		r.Bygone++
+	}
 }
 
 func isUnjudged(reason task.Reason) bool { return reason.Retried() && reason != task.NotTried }
 
-func (j *job) isBygone(e *entry) bool {
-	k := keyOf(e.Dropped)
-	if !j.state.Live || !j.past.ownDropped[k] || !isUnjudged(j.past.dropped[k].Reason) {
-		return false
+// addRevalidations warns of the tasks that stay as they were, since they did not hold this time.
+func (r *Result) addRevalidations(l *ledger, repo string, out listener) error {
+	all, err := revalidations(l, repo)
+	for _, again := range all {
+		if again.verdict.Reason.Retried() {
+			r.Unjudged++
+		}
+		if again.verdict.Reason != "" {
+			out.warnf("%s keeps the tests that it had, since validating it again ended as %s: %s; "+
+				"`fixmine verify --retire` tries those", again.InstanceID, again.verdict.Reason, firstLine(again.verdict.Detail))
+		}
 	}
-	return slices.ContainsFunc(j.keptOf[e.Repo], func(kept *entry) bool { return kept.LandedAt > e.LandedAt })
+	return err
 }
 
-// sort orders the rows and the dropped changes, and sets what follows from them.
-func (r *Result) sort(old *past) {
+// summarize sorts the rows and the dropped changes, and sets the fields that follow from them.
+func (r *Result) summarize(old *past) {
 	slices.SortFunc(r.rows, func(a, b *entry) int { return byLanding(a.Dropped, b.Dropped) })
 	slices.SortFunc(r.Dropped, byLanding)
 	r.Tasks = make([]task.Task, len(r.rows))
@@ -158,7 +178,8 @@ func (r *Result) sort(old *past) {
 	r.HeldBack = 0
 	r.Candidates = dataset.Count(len(r.rows), r.Dropped).Candidates
 	for i, e := range r.rows {
-		if r.Tasks[i] = e.summary(); !old.own[keyOf(e.Dropped)] {
+		r.Tasks[i] = e.summary()
+		if !old.hasOwn(e) {
 			r.New++
 		}
 	}
@@ -167,4 +188,9 @@ func (r *Result) sort(old *past) {
 			r.HeldBack++
 		}
 	}
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.TrimSpace(line)
 }

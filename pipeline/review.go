@@ -13,6 +13,7 @@ import (
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/review"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/statement/fairness"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
@@ -36,7 +37,7 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 	if strings.TrimSpace(opts.Reviewer) == "" {
 		return usage.Errorf("a review has a reviewer; give --reviewer your name")
 	}
-	held, err := lockDataset(opts.Dir)
+	held, err := store.At(opts.Dir).LockDataset()
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func Review(ctx context.Context, opts ReviewOptions) error {
 	return review.Serve(ctx, d, review.ServeOptions{Scope: scope, Port: opts.Port, Ready: opts.Ready})
 }
 
-// desk implements [review.Desk].
+// desk keeps a dataset in step with the review page. It implements [review.Desk].
 type desk struct {
 	ReviewOptions
 	edits
@@ -76,8 +77,8 @@ func (d *desk) Refresh(ctx context.Context) error {
 	if err := d.readTasks(); err != nil {
 		return err
 	}
-	known := func(id string) bool { _, has := d.tasks[id]; return has }
-	read, err := readEdits(d.Dir, known, func(string, ...any) {})
+	known := func(id string) bool { return slices.Contains(d.ids, id) }
+	read, err := readEdits(d.Dir, known, listener{})
 	if err != nil {
 		return err
 	}
@@ -101,8 +102,7 @@ func (d *desk) readTasks() error {
 	if err != nil {
 		return err
 	}
-	same := d.data != nil && maps.Equal(data.Manifest.Files, d.data.Manifest.Files)
-	if same {
+	if d.data != nil && maps.Equal(data.Manifest.Files, d.data.Manifest.Files) {
 		return data.Close()
 	}
 	tasks := map[string]task.Task{}
@@ -120,7 +120,10 @@ func (d *desk) readTasks() error {
 	d.close()
 	d.data = data
 	d.tasks = tasks
-	d.ids = slices.DeleteFunc(ids, func(id string) bool { _, has := tasks[id]; return !has })
+	d.ids = slices.DeleteFunc(ids, func(id string) bool {
+		_, has := tasks[id]
+		return !has
+	})
 	return nil
 }
 
@@ -133,7 +136,7 @@ func (d *desk) withEdits(ctx context.Context, t task.Task) (task.Task, error) {
 		}
 	}
 	if t.StatementSource == task.SourceManual {
-		original, kept, err := d.state.Statements().Original(t)
+		original, kept, err := d.store.Statements().Original(t)
 		if err != nil {
 			return t, err
 		}
@@ -156,7 +159,8 @@ func (d *desk) write(ctx context.Context) error {
 		}
 	}
 	err := export.Write(ctx, export.Options{
-		Dir: d.Dir, Settings: d.data.Manifest.Settings, Dropped: d.data.Manifest.Dropped, Tasks: rows, Images: d.state.Statements().Images(),
+		Dir: d.Dir, Settings: d.data.Manifest.Settings, Dropped: d.data.Manifest.Dropped, Tasks: rows,
+		Images: d.store.Statements().Images(),
 	})
 	if err != nil {
 		return err
@@ -169,7 +173,8 @@ func (d *desk) IDs() []string                     { return d.ids }
 func (d *desk) Image(name string) ([]byte, error) { return d.data.ReadFile(name) }
 
 func (d *desk) Open(id string) review.Sheet {
-	sheet := review.Sheet{Form: review.Form{Task: d.tasks[id], Decision: review.Decision{InstanceID: id, Reviewer: d.Reviewer}}}
+	undecided := review.Decision{InstanceID: id, Reviewer: d.Reviewer}
+	sheet := review.Sheet{Form: review.Form{Task: d.tasks[id], Decision: undecided}}
 	for _, decision := range d.decisions.On(id) {
 		if decision.Reviewer == d.Reviewer {
 			sheet.Decision = decision
@@ -177,7 +182,7 @@ func (d *desk) Open(id string) review.Sheet {
 			sheet.Others = append(sheet.Others, decision)
 		}
 	}
-	if _, rest, found := strings.Cut(d.state.Verdicts().Log(sheet.Task.FixCommit), "==> before the fix: "); found {
+	if _, rest, found := strings.Cut(d.store.Verdicts().Log(sheet.Task.FixCommit), "==> before the fix: "); found {
 		sheet.Output, _, _ = strings.Cut(rest, "\n==> after the fix: ")
 	}
 	return sheet
@@ -191,7 +196,7 @@ func (d *desk) Preview(ctx context.Context, id, statement string) (task.Task, er
 	return d.examine(ctx, d.data, t)
 }
 
-// Save writes the text files, and has the dataset follow them as it follows anyone's changes.
+// Save writes the text files, and then updates the dataset from them, as it does for changes from anyone else.
 func (d *desk) Save(ctx context.Context, id string, change review.Change) (map[string]review.Refusal, error) {
 	// Bringing the dataset up to date can take a while, and a `git pull` meanwhile must not be lost.
 	decisions, err := review.Read(d.Dir)

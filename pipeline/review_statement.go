@@ -17,14 +17,14 @@ import (
 // withText is [reworded], but a text that undoes a rewriting gives the task as it was before.
 // It would otherwise pass for a person's words, and a commit's message would make a fair task.
 func (d *desk) withText(t task.Task, text string) (task.Task, error) {
-	original, kept, err := d.state.Statements().Original(t)
+	original, kept, err := d.store.Statements().Original(t)
 	if kept && t.StatementSource == task.SourceManual && sameText(text, original.Statement) {
 		t = original.Restore(t)
 	}
 	return reworded(t, text), err
 }
 
-// keepOriginal comes before a statement is replaced, so that this can be undone.
+// keepOriginal saves a statement that is about to be replaced, so that the edit can be undone.
 func (d *desk) keepOriginal(t task.Task) error {
 	if t.StatementSource == task.SourceManual {
 		return d.keepMined(t)
@@ -34,22 +34,23 @@ func (d *desk) keepOriginal(t task.Task) error {
 		if err != nil {
 			return err
 		}
-		if err := d.state.Statements().SaveImage(name, image); err != nil {
+		if err := d.store.Statements().SaveImage(name, image); err != nil {
 			return err
 		}
 	}
-	return d.state.Statements().SaveOriginal(t)
+	return d.store.Statements().SaveOriginal(t)
 }
 
-// keepMined is for a statement that was rewritten outside a review.
+// keepMined saves the mined original of a statement that was rewritten outside a review.
 func (d *desk) keepMined(t task.Task) error {
-	if _, kept, err := d.state.Statements().Original(t); kept || err != nil {
+	if _, kept, err := d.store.Statements().Original(t); kept || err != nil {
 		return err
 	}
-	mined, err := d.state.Mined()
+	mined, err := d.store.Mined()
 	if errors.Is(err, store.ErrNone) || errors.Is(err, store.ErrDamaged) {
 		return nil // A review needs no mined changes. The original is then unknown.
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer mined.Close()
@@ -61,19 +62,19 @@ func (d *desk) keepMined(t task.Task) error {
 		if original.InstanceID != t.InstanceID || original.FixCommit != t.FixCommit {
 			continue
 		}
-		text, written, err := d.state.Statements().Written(mined.Settings.Writer, original)
+		text, written, err := d.store.Statements().Written(mined.Settings.Writer, original)
 		if err != nil {
 			return err
 		}
 		if written {
 			original.SetStatement(text, task.SourceWriter)
 		}
-		return d.state.Statements().SaveOriginal(original)
+		return d.store.Statements().SaveOriginal(original)
 	}
 	return nil
 }
 
-// writeStatement leaves a file only for a statement that is a person's.
+// writeStatement writes the file of a statement that a person has written, and removes that of any other.
 func (d *desk) writeStatement(t task.Task) error {
 	if filepath.Base(t.InstanceID) != t.InstanceID {
 		return fmt.Errorf("%q is no name for a statement's file", t.InstanceID)
@@ -85,6 +86,6 @@ func (d *desk) writeStatement(t task.Task) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	_ = syscall.Rmdir(filepath.Dir(path)) // It fails, rightly, on a folder that holds others.
+	_ = syscall.Rmdir(filepath.Dir(path)) // It fails, rightly, on a directory that holds others.
 	return nil
 }

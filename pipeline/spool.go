@@ -1,10 +1,10 @@
 package pipeline
 
 import (
-	"bufio"
 	"encoding/gob"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -12,25 +12,30 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// spool holds the changes of many repositories, all but the latest's on disk.
+// spool collects the changes of many repositories. Only the latest repository's stay in memory.
 type spool struct {
-	count   int
-	latest  []task.Change
+	count  int
+	latest []task.Change
+	// file has the earlier changes. It is made when the first of them is written.
 	file    *os.File
 	encoder *gob.Encoder
 	remove  func() error
 }
 
-func (s *spool) add(changes []task.Change) (err error) {
+func (s *spool) add(changes []task.Change) error {
 	if len(s.latest) > 0 && s.file == nil {
-		err = s.open()
+		if err := s.open(); err != nil {
+			return err
+		}
 	}
-	for i := 0; i < len(s.latest) && err == nil; i++ {
-		err = s.encoder.Encode(s.latest[i])
+	for _, change := range s.latest {
+		if err := s.encoder.Encode(change); err != nil {
+			return err
+		}
 	}
 	s.latest = changes
-	s.count = s.count + len(changes)
-	return err
+	s.count += len(changes)
+	return nil
 }
 
 func (s *spool) open() error {
@@ -38,25 +43,30 @@ func (s *spool) open() error {
 	if err != nil {
 		return err
 	}
-	var dir string
-	if dir, s.remove, err = shared.Temp(); err == nil {
-		s.file, err = os.Create(filepath.Join(dir, "changes"))
-		s.encoder = gob.NewEncoder(s.file)
+	dir, remove, err := shared.Temp()
+	if err != nil {
+		return err
 	}
+	s.remove = remove
+	s.file, err = os.Create(filepath.Join(dir, "changes"))
+	s.encoder = gob.NewEncoder(s.file)
 	return err
 }
 
 func (s *spool) changes() iter.Seq2[task.Change, error] {
 	return func(yield func(task.Change, error) bool) {
-		decoder := gob.NewDecoder(bufio.NewReader(io.NewSectionReader(s.file, 0, 1<<62)))
+		decoder := gob.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
 		for range s.count - len(s.latest) {
 			var change task.Change
-			if err := decoder.Decode(&change); !yield(change, err) {
+			err := decoder.Decode(&change)
+			if !yield(change, err) {
 				return
 			}
 		}
-		for i := 0; i < len(s.latest) && yield(s.latest[i], nil); {
-			i++
+		for _, change := range s.latest {
+			if !yield(change, nil) {
+				return
+			}
 		}
 	}
 }
@@ -64,6 +74,6 @@ func (s *spool) changes() iter.Seq2[task.Change, error] {
 func (s *spool) close() {
 	if s.remove != nil {
 		_ = s.file.Close()
-		_ = s.remove() // The next process sweeps what is left.
+		_ = s.remove() // The next process sweeps up what is left.
 	}
 }

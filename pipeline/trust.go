@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -16,14 +15,44 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// rememberGiven records the caller's recipes as the user's own. opts must hold nothing that was stored.
-func rememberGiven(opts Options) error {
+// trustRecipes records the caller's recipes as the user's own. opts must hold nothing that was stored.
+func trustRecipes(opts Options) error {
 	for _, repository := range opts.Repositories {
 		if err := trust.Remember(repository.Settings.Recipe); err != nil {
 			return err
 		}
 	}
 	return trust.Remember(opts.Settings.Recipe)
+}
+
+// trustAddresses records the caller's addresses as the user's own. A stored address may be a stranger's, who
+// could have the user's credentials sent to a server, or the user's private code and issues mined.
+func trustAddresses(opts Options) error {
+	for _, r := range append([]task.Repository{opts.repository()}, opts.Repositories...) {
+		for _, address := range addressesOf(r) {
+			if err := trust.RememberAddress(address); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func addressesOf(r task.Repository) []string {
+	return []string{r.Settings.TrackerURL, remoteAddress(r.Location)}
+}
+
+// remoteAddress is empty for a local path.
+func remoteAddress(location string) string {
+	if !git.IsURL(location) {
+		return ""
+	}
+	return git.WithoutCredentials(location)
+}
+
+func askedWithoutCredentials(address, dir string) string {
+	return fmt.Sprintf("%s is asked without your credentials, since only the dataset names it; "+
+		"if it may have them, run `fixmine trust %s --yes`", git.WithoutCredentials(address), dir)
 }
 
 // Adopt takes options as the user's own, for work on a dataset that exists: where that holds
@@ -33,20 +62,9 @@ func Adopt(ctx context.Context, opts Options) (task.Credentials, error) {
 	credentials := opts.Credentials
 	credentials.Repositories = map[string]task.Credentials{}
 	for _, repository := range slices.Backward(opts.Repositories) { // Of two with one name, the first is mined.
-		credentials.Repositories[nameOfEntry(ctx, repository)] = repository.Credentials
+		credentials.Repositories[nameOf(ctx, repository)] = repository.Credentials
 	}
-	return credentials, rememberGiven(opts)
-}
-
-func nameOfEntry(ctx context.Context, repository task.Repository) string {
-	if repository.Settings.Repo != "" {
-		return repository.Settings.Repo
-	}
-	name, err := git.Name(ctx, repository.Location)
-	if err != nil { // A dataset is used without its repositories too.
-		name, _ = git.Name(ctx, "file://"+filepath.ToSlash(repository.Location))
-	}
-	return name
+	return credentials, trustRecipes(opts)
 }
 
 // Foreign is what a dataset holds that this user has not supplied.

@@ -1,200 +1,138 @@
 package pipeline
 
 import (
-	"bytes"
-	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
-	"slices"
-	"time"
 
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
+	"github.com/fixmine/fixmine/internal/dataset/store"
+	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
 )
 
-type judgement struct {
-	id      string
-	verdict task.Verdict
-	err     error
+// checkSandbox fails before any work is done if nothing could be validated on this machine.
+func (v validation) checkSandbox(ctx context.Context, out listener) error {
+	if v.spread != nil {
+		return nil
+	}
+	recipe := v.general.Settings.Recipe
+	if len(v.plan.repositories) == 1 { // Of several, one that needs more may fail alone.
+		recipe = v.plan.repositories[0].Settings.Recipe
+	}
+	_, err := testbed.OpenSandbox(ctx, v.sandbox, recipe, out.warn)
+	return err
 }
 
-// validate takes the repositories in turn.
-func (j *job) validate(ctx context.Context) error {
-	queues, err := j.queues()
+// validateCandidates stores a verdict for each open candidate that this call owns, and tallies all verdicts.
+func validateCandidates(ctx context.Context, l *ledger, v validation, out listener) (shard.Share, *Result, error) {
+	share, err := v.takeShare(l)
+	if err != nil {
+		return share, nil, err
+	}
+	queues, err := makeQueues(l, share)
+	if err != nil {
+		return share, nil, err
+	}
+	var unready map[string]string
+	if v.spread != nil {
+		err = v.runElsewhere(ctx, l.dir, queues)
+	} else {
+		unready, err = v.runHere(ctx, l, queues, out)
+	}
+	if err != nil {
+		return share, nil, err
+	}
+	result, err := tally(ctx, l, share, v.plan.leftOut, unready, out)
+	return share, result, err
+}
+
+// takeShare describes the work by all that was mined, so that shards which saw different changes are never merged.
+func (v validation) takeShare(l *ledger) (shard.Share, error) {
+	if v.part.Count == 0 || v.spread != nil {
+		return shard.Share{}, nil
+	}
+	settings := l.mined.Settings
+	settings.Writer = ""
+	record := store.Share{Stage: store.StageValidate, Work: cache.Key(digestSettings(settings), fmt.Sprint(l.mined.Live))}
+	for _, s := range settings.Each() {
+		record.Work = cache.Key(record.Work, fmt.Sprint(l.mined.Revalidates(s.Repo)))
+		if l.mined.Sources[s.Repo].Failure != "" {
+			record.Failed = append(record.Failed, s.Repo)
+		}
+	}
+	for change, err := range l.mined.Changes() {
+		if err != nil {
+			return shard.Share{}, err
+		}
+		t := change.Task
+		record.Work = cache.Key(record.Work, t.InstanceID, t.BaseCommit, t.FixCommit, t.ProblemStatement, string(change.Reason))
+	}
+	var items []shard.Item
+	for _, e := range l.changes {
+		if e.Reason == "" {
+			items = append(items, shard.Item{ID: e.InstanceID, Group: e.Repo + " " + e.manifests})
+		}
+	}
+	return v.part.Take(l.dir.path, record, items, l.afresh)
+}
+
+// runElsewhere takes only the verdicts from the shards, since the repositories are at hand here.
+func (v validation) runElsewhere(ctx context.Context, dir *directory, queues []queue) error {
+	if len(queues) == 0 {
+		return nil
+	}
+	shards, err := v.spread(ctx, dir.path)
 	if err != nil {
 		return err
 	}
+	return dir.store().Borrow(shards...)
+}
+
+// runHere takes the queues in turn. It returns, by repository, why any could not be validated at all.
+func (v validation) runHere(ctx context.Context, l *ledger, queues []queue, out listener) (map[string]string, error) {
 	progress := &task.Progress{Stage: "validate"}
 	for _, q := range queues {
-		progress.Total += q.least(0, 0)
+		progress.Total += q.expected(0, 0)
 	}
 	if progress.Total > 0 {
-		progress.Send(j.Progress)
+		progress.Send(out.progress)
 	}
+	mayPassOver := len(l.mined.Settings.Repositories) > 0 && v.part.Count == 0
+	unready := map[string]string{}
 	for _, q := range queues {
-		if err := j.validateRepo(ctx, q, progress); err != nil {
-			return err
+		validator, err := v.newValidator(ctx, l, q.repo, out)
+		if err != nil && ctx.Err() == nil && mayPassOver {
+			out.warnf("%s is passed over: %v", q.repo, err)
+			unready[q.repo] = err.Error()
+			continue
 		}
-	}
-	return nil
-}
-
-// queues are those with something to judge: of each repository, its tasks to validate again and then its candidates.
-func (j *job) queues() (all []queue, _ error) {
-	candidates := j.candidates()
-	for _, settings := range j.state.Settings.Each() {
-		open, err := j.openRevalidations(settings)
 		if err != nil {
 			return nil, err
 		}
-		again := queue{settings: settings, room: unlimited}
-		for _, e := range open {
-			if j.ownsRevalidation(e) {
-				again.add(e, false)
-			}
-		}
-		fresh, err := j.queue(settings, candidates[settings.Repo])
+		err = q.run(ctx, l, validator, v.jobs, progress, out)
+		_ = validator.Close() // The verdicts are stored, and the cache sweeps up what is left.
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, again, fresh)
 	}
-	return slices.DeleteFunc(all, func(q queue) bool { return q.open == 0 }), nil
+	return unready, nil
 }
 
-func (j *job) validator(ctx context.Context, settings task.Settings) (*validate.Validator, error) {
-	dir, err := filepath.Abs(j.Dir)
+func (v validation) newValidator(ctx context.Context, l *ledger, name string, out listener) (*validate.Validator, error) {
+	dir, err := filepath.Abs(l.dir.path)
 	if err != nil {
 		return nil, err
 	}
-	if err := j.holdSource(ctx, settings.Repo); err != nil {
+	repo := l.mined.Sources[name].Path
+	if err := l.dir.holdClone(ctx, repo); err != nil {
 		return nil, err
-	}
-	credentials := j.Credentials
-	if at := indexOf(j.wanted, settings.Repo); at >= 0 {
-		credentials = j.wanted[at].Credentials
 	}
 	return validate.New(ctx, validate.Options{
-		Repo: j.state.Sources[settings.Repo].Path, Settings: settings, Sandbox: j.Sandbox, Credentials: credentials,
-		Preferred: j.past.versions[settings.Repo], Snapshot: j.storedSnapshot, Hide: append(j.state.Paths(), dir), Warn: j.Warn,
+		Repo: repo, Settings: l.mined.Settings.For(name), Sandbox: v.sandbox, Hide: append(l.mined.Paths(), dir),
+		Credentials: findRepository(v.plan.repositories, name, v.general).Credentials,
+		Preferred:   l.past.versions[name], Snapshot: l.past.snapshot, Warn: out.warn,
 	})
-}
-
-// validateRepo starts a candidate only while those before it could leave the limit
-// unmet, so the tasks that are kept do not depend on the number of jobs.
-func (j *job) validateRepo(ctx context.Context, q queue, progress *task.Progress) error {
-	settings := q.settings
-	queue := q.items
-	validator, err := j.validator(ctx, settings)
-	if err != nil && ctx.Err() == nil && len(j.state.Settings.Repositories) > 0 && j.share == nil {
-		j.warn("%s is passed over: %v", settings.Repo, err)
-		j.unready[settings.Repo] = err.Error()
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer validator.Close()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	others := progress.Total - q.least(0, 0)
-	before := progress.Done
-	crew := newCrew(j.Jobs)
-	jobs := crew.least
-	look := time.Tick(idleInterval)
-	done := make(chan judgement)
-	var failure error
-	for held, running := 0, 0; ; {
-		for ; len(queue) > 0 && failure == nil && running < jobs && held+running < q.room; queue = queue[1:] {
-			if next := queue[0]; next.holds {
-				held++
-			} else {
-				running++
-				go func() { done <- j.judge(ctx, validator, settings, next.entry) }()
-			}
-		}
-		if running == 0 {
-			return failure
-		}
-		var result judgement
-		select {
-		case <-look:
-			idle, _ := readIdle()
-			jobs = crew.size(running, idle)
-			continue
-		case result = <-done:
-			running = running - 1
-			jobs = crew.least
-		}
-		if result.err != nil {
-			if failure == nil {
-				failure = result.err
-			}
-			stop()
-			continue
-		}
-		if result.verdict.Reason == "" {
-			held++
-		}
-		progress.Total = others + q.least(progress.Done+1-before, held)
-		progress.Step(result.id, cmp.Or(string(result.verdict.Reason), "task")).Send(j.Progress)
-	}
-}
-
-// queue is one repository's candidates, without those that were dropped for good.
-type queue struct {
-	settings task.Settings
-	items    []queued
-	// open counts those that may still have to be judged, and room is how many may become tasks.
-	open, room int
-}
-
-func (q *queue) add(e *entry, holds bool) {
-	q.items = append(q.items, queued{e, holds})
-	if !holds {
-		q.open++
-	}
-}
-
-type queued struct {
-	*entry
-	// holds marks a candidate that is known to make a task.
-	holds bool
-}
-
-// least is how many are judged in all, if each of the next candidates holds.
-func (q queue) least(done, held int) int {
-	return min(q.open, done+q.room-held)
-}
-
-func (j *job) queue(settings task.Settings, candidates []*entry) (queue, error) {
-	q := queue{settings: settings, room: j.room(settings)}
-	for _, e := range candidates {
-		if len(q.items)-q.open == q.room {
-			break
-		}
-		verdict, found, err := j.verdict(e, settings)
-		switch {
-		case err != nil:
-			return q, err
-		case (!found || verdict.Reason.Retried()) && j.owns(e):
-			q.add(e, false)
-		case found && verdict.Reason == "":
-			q.add(e, true)
-		}
-	}
-	return q, nil
-}
-
-func (j *job) judge(ctx context.Context, validator *validate.Validator, settings task.Settings, e *entry) judgement {
-	change, err := j.change(e)
-	if err != nil {
-		return judgement{err: err}
-	}
-	var log bytes.Buffer
-	verdict, err := validator.Judge(ctx, change, &log)
-	if err != nil {
-		return judgement{err: err}
-	}
-	err = j.store().Verdicts().Save(change, settings, verdict, log.Bytes())
-	return judgement{e.InstanceID, verdict, err}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -109,11 +111,22 @@ func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) e
 	return nil
 }
 
+// openValidator fetches the options' repository if it is a URL. The caller closes the validator.
+func openValidator(ctx context.Context, opts pipeline.Options) (*validate.Validator, error) {
+	path, _, err := cache.Repository(ctx, opts.Repo, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	return validate.New(ctx, validate.Options{
+		Repo: path, Settings: opts.Settings, Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn,
+	})
+}
+
 func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool) error {
 	screen := newDisplay(cmd.ErrOrStderr())
 	opts.Progress = screen.progress
 	opts.Warn = screen.warn
-	validator, err := pipeline.Validator(cmd.Context(), opts)
+	validator, err := openValidator(cmd.Context(), opts)
 	if err != nil {
 		screen.close()
 		return err

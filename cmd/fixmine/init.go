@@ -44,7 +44,7 @@ func newInit() *cobra.Command {
 }
 
 func starterConfig(cmd *cobra.Command, opts pipeline.Options) (string, error) {
-	validator, err := pipeline.Validator(cmd.Context(), opts)
+	validator, err := openValidator(cmd.Context(), opts)
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/config"
+	"github.com/fixmine/fixmine/internal/dataset/shard"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -76,6 +79,22 @@ func (f *runFlags) runOptions(cmd *cobra.Command, dir string, screen *display) (
 	return opts, nil
 }
 
+// runShard is [evaluate.Run] for one shard. It returns the directory that has the run, and the shard's tasks.
+func runShard(ctx context.Context, opts evaluate.RunOptions, s pipeline.Shard) (string, []string, error) {
+	record := store.Share{Stage: store.StageRun, Run: opts.Name, Work: fmt.Sprint(opts.Repeats)}
+	err := shard.Part(s).OnTasks(ctx, opts.Dir, record, opts.Filter, opts.Warn, func(dir string, ids []string) error {
+		opts.Dir = dir
+		opts.Filter = task.Filter{IDs: ids}
+		opts.ShardIndex = s.Index
+		opts.ShardCount = s.Count
+		if len(ids) == 0 { // A filter without ids would choose every task.
+			return nil
+		}
+		return evaluate.Run(ctx, opts)
+	})
+	return opts.Dir, opts.IDs, err
+}
+
 func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 	shard, err := f.chosenShard(cmd)
 	if err != nil {
@@ -98,7 +117,7 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 			err = f.spreadAndMerge(cmd, dir, screen)
 		}
 	case shard.Count > 0:
-		dir, opts.IDs, err = pipeline.RunShard(cmd.Context(), opts, shard)
+		dir, opts.IDs, err = runShard(cmd.Context(), opts, shard)
 	default:
 		err = evaluate.Run(cmd.Context(), opts)
 	}

@@ -3,8 +3,12 @@ package pool
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"os"
 	"runtime"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -33,4 +37,90 @@ func Each[T any](ctx context.Context, jobs int, items iter.Seq[T], work func(con
 		return err
 	}
 	return ctx.Err()
+}
+
+// Until calls work for the items in order, until wanted calls have reported true. It starts an item only if the
+// running calls could all succeed and still leave room, so the same items succeed whatever the number of jobs.
+// Errors are treated as by [Each].
+//
+// If jobs is not positive, it starts with one goroutine for each CPU. While work that mostly waits leaves
+// CPUs idle, it adds up to as many again.
+func Until[T any](ctx context.Context, jobs, wanted int, items []T, work func(context.Context, T) (bool, error)) error {
+	type outcome struct{ succeeded, failed bool }
+	outcomes := make(chan outcome, len(items))
+	size := newSize(jobs)
+	admitted := func(yield func(T) bool) {
+		ticks := time.Tick(idleInterval)
+		limit := size.least
+		var running, succeeded int
+		for _, item := range items {
+			for running >= limit || running > 0 && succeeded+running >= wanted {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticks:
+					idle, _ := readIdle()
+					limit = size.grow(running, idle)
+				case ended := <-outcomes:
+					if ended.failed {
+						return
+					}
+					if ended.succeeded {
+						succeeded++
+					}
+					running--
+					limit = size.least
+				}
+			}
+			if succeeded >= wanted || !yield(item) {
+				return
+			}
+			running++
+		}
+	}
+	return Each(ctx, size.most, admitted, func(ctx context.Context, item T) error {
+		succeeded, err := work(ctx, item)
+		outcomes <- outcome{succeeded: succeeded, failed: err != nil}
+		return err
+	})
+}
+
+// idleInterval is how long the CPUs are watched before a goroutine is added.
+const idleInterval = 3 * time.Second
+
+// size decides how many calls [Until] runs at once.
+type size struct {
+	least, most int
+	// idle is the machine's total idle time at the last measurement.
+	idle time.Duration
+}
+
+func newSize(jobs int) *size {
+	if jobs > 0 {
+		return &size{least: jobs, most: jobs}
+	}
+	ours := runtime.GOMAXPROCS(0)
+	idle, cpus := readIdle()
+	if cpus != ours { // Idle time on CPUs that this process may not use is no reason to grow.
+		return &size{least: ours, most: ours}
+	}
+	return &size{least: ours, most: 2 * ours, idle: idle}
+}
+
+// grow returns the new limit. It is called once each idleInterval, with the machine's total idle time.
+func (s *size) grow(running int, idle time.Duration) int {
+	idleCPUs := float64(idle-s.idle) / float64(idleInterval)
+	s.idle = idle
+	if running < s.least {
+		return s.least
+	}
+	return min(s.most, running+int(idleCPUs+0.25))
+}
+
+// readIdle returns zeros on any system but Linux.
+func readIdle() (idle time.Duration, cpus int) {
+	text, _ := os.ReadFile("/proc/stat")
+	var busy, ticks int64
+	_, _ = fmt.Sscanf(string(text), "cpu %d %d %d %d", &busy, &busy, &busy, &ticks)
+	return time.Duration(ticks) * 10 * time.Millisecond, strings.Count(string(text), "\ncpu")
 }

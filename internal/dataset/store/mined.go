@@ -140,6 +140,9 @@ func (m *Mined) Changes() iter.Seq2[task.Change, error] {
 	}
 }
 
+// IsStored is false for a Mined that has only a State, which stands for a dataset without mined changes.
+func (m *Mined) IsStored() bool { return m.file != nil }
+
 // Close closes the file.
 func (m *Mined) Close() error { return m.file.Close() }
 

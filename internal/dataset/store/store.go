@@ -20,11 +20,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/disk"
-	"github.com/fixmine/fixmine/task"
 )
 
 // Format is the version of the state that this release writes.
@@ -35,50 +35,6 @@ var ErrNone = errors.New("has no mined changes")
 
 // ErrDamaged is wrapped by the error for mined changes that cannot be trusted.
 var ErrDamaged = errors.New("is damaged")
-
-// State says where the changes came from.
-type State struct {
-	Format   int           `json:"format"`
-	Settings task.Settings `json:"settings"`
-	// Sources are by the repositories' names.
-	Sources map[string]Source `json:"sources"`
-	// Live says that the directory has been refreshed, so that its exported tasks stay as they are.
-	Live bool `json:"live,omitempty"`
-	// Exported digests the settings that the manifest had when this was stored. While it has the same, these are the later.
-	Exported string `json:"exported,omitempty"`
-}
-
-// Source is one repository on this machine.
-type Source struct {
-	// Location is the path, or the URL without credentials, that it was given as.
-	Location string `json:"location"`
-	// Path is that of the local repository, and Scope its part of the cache.
-	Path       string   `json:"path"`
-	Scope      string   `json:"scope"`
-	IssueFiles []string `json:"issue_files,omitempty"`
-	// IssueFilesGone says that the statements come from files, which could not be found.
-	IssueFilesGone bool `json:"issue_files_gone,omitempty"`
-	// Since is the window's start as it was spelled, such as 90d.
-	Since string `json:"since,omitempty"`
-	// Revalidate is the [ValidationKey] under which the exported tasks are to be judged again.
-	Revalidate string `json:"revalidate,omitempty"`
-	// Skipped says that it was left out of the latest mining.
-	Skipped bool `json:"skipped,omitempty"`
-	// Failure says why it could not be mined.
-	Failure string `json:"failure,omitempty"`
-}
-
-// Paths lists the local repositories.
-func (s State) Paths() []string {
-	var paths []string
-	for _, source := range s.Sources {
-		if source.Path != "" {
-			paths = append(paths, source.Path)
-		}
-	}
-	slices.Sort(paths)
-	return paths
-}
 
 // Store is the state of one dataset's directory.
 type Store struct{ dataset string }
@@ -91,10 +47,7 @@ func (s Store) path(parts ...string) string {
 }
 
 // Exists reports whether the directory has private state, or may have some that cannot be seen.
-func (s Store) Exists() bool {
-	_, err := os.Stat(s.path())
-	return !disk.IsAbsent(err)
-}
+func (s Store) Exists() bool { return disk.MayExist(s.path()) }
 
 // Lock keeps other processes from writing to the directory until the result is closed.
 func (s Store) Lock() (io.Closer, error) {
@@ -122,12 +75,14 @@ func (s Store) Lock() (io.Closer, error) {
 // results are the directories whose files each stand alone.
 var results = []string{"verdicts", "logs", "images", "written", "vetted"}
 
-// Borrow copies another directory's verdicts, logs, images, written statements and vettings.
+// Borrow copies other directories' verdicts, logs, images, written statements and vettings.
 // Of two files with one name, the newer stays.
-func (s Store) Borrow(from Store) error {
-	for _, dir := range results {
-		if err := disk.LinkOrCopy(from.path(dir), s.path(dir), true); err != nil {
-			return err
+func (s Store) Borrow(dirs ...string) error {
+	for _, from := range dirs {
+		for _, part := range results {
+			if err := disk.LinkOrCopy(At(from).path(part), s.path(part), true); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -166,4 +121,49 @@ func (s Store) TriedTasks() (map[string]bool, error) {
 		}
 	}
 	return ids, nil
+}
+
+// OpenDataset is [dataset.Open], with a better error for a directory that has only been mined.
+func (s Store) OpenDataset() (*dataset.Dataset, error) {
+	if _, err := s.State(); err == nil && !dataset.Is(s.dataset) {
+		return nil, fmt.Errorf("%s is mined but not exported; run `fixmine validate %[1]s` and `fixmine export %[1]s`", s.dataset)
+	}
+	return dataset.Open(s.dataset)
+}
+
+// Manifest reads the dataset's manifest, which is zero if the directory has no dataset.
+func (s Store) Manifest() (dataset.Manifest, error) {
+	if !dataset.Is(s.dataset) {
+		return dataset.Manifest{}, nil
+	}
+	data, err := dataset.Open(s.dataset)
+	if err != nil {
+		return dataset.Manifest{}, err
+	}
+	return data.Manifest, data.Close()
+}
+
+// LockDataset is [Store.Lock] for a dataset that must exist already, so it creates no directory.
+func (s Store) LockDataset() (io.Closer, error) {
+	data, err := s.OpenDataset()
+	if err != nil {
+		return nil, err
+	}
+	defer data.Close()
+	if err := data.CheckAnswers(); err != nil {
+		return nil, err
+	}
+	return s.Lock()
+}
+
+// ExplainFullDisk adds the remedy to an error that a full disk has caused, even if only git's output says so.
+func (s Store) ExplainFullDisk(err error) error {
+	if err == nil {
+		return nil
+	}
+	isFull := func(dir string) bool { return cache.CheckRoom(dir, err.Error()) != nil }
+	if !cache.IsFull(err) && !isFull(s.dataset) && !isFull(os.TempDir()) {
+		return err
+	}
+	return fmt.Errorf("%w; make room, as with `fixmine clean --all`, and the same command goes on from the verdicts so far", err)
 }

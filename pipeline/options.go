@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fixmine/fixmine/internal/dataset/shard"
+	"github.com/fixmine/fixmine/internal/statement"
+	"github.com/fixmine/fixmine/internal/usage"
+	"github.com/fixmine/fixmine/task"
+)
+
+// Options configure the stages.
+type Options struct {
+	// Repo is the path or git URL of the repository to mine.
+	Repo string
+	// Repositories are further repositories, which go into the same dataset.
+	Repositories []task.Repository
+	// Stop names repositories of the dataset that [Refresh] stops mining, until they are given again.
+	Stop []string
+	// Dir is the dataset's directory. For [Build] and [Mine] the default is
+	// datasets/OWNER__NAME, or datasets/combined for several repositories.
+	Dir string
+	// Settings override those that Dir has stored, and must have Since if Dir has none.
+	// Since and Until may also be a day (2026-02-01), a month (2026-02) or a number of days back (90d).
+	// A negative Limit lifts the stored one. [Validate] takes only a Limit, Repeats, time limit, Limits or Recipe.
+	Settings task.Settings
+	// Unset takes stored settings back to their defaults. They are named as their flags are: until, ref,
+	// kind, allow-early, tracker, tracker-url, issues, writer, path and image.
+	Unset []string
+	// Revalidate judges the exported tasks again, by this release's rules. A task that holds gets the new
+	// lists of tests, and any other stays as it is. Ids, statements and trials stay.
+	Revalidate bool
+	// Restate gives each exported task the statement that mining or the writer has for it now, even
+	// if its trials and reviews then no longer count.
+	Restate bool
+	// Afresh has [Build] make the dataset from these options alone, so stored settings and tasks may be lost.
+	// Verdicts, runs, reviews, retirements and statement files stay.
+	Afresh bool
+	// IssueFiles are exports of an issue tracker, in JSON, JSON Lines or CSV.
+	IssueFiles []string
+	// Offline sends no request to a forge. Cached answers are still used.
+	Offline bool
+	// Writer is a shell command for [Build] and [Export] to run on the host. It
+	// gets a task as JSON, and prints its statement.
+	Writer string
+	// Credentials are for private registries.
+	Credentials task.Credentials
+	// Sandbox names the back end. The default is the first that works.
+	Sandbox string
+	// Jobs is how many candidates are validated at once: by default one for each CPU, and more while CPUs are idle.
+	Jobs int
+	// Shard, if set, validates only a share of the candidates. [Merge] joins the shards' directories.
+	Shard Shard
+	// Spread, if set, is called in place of validation, with the mined directory. It has each
+	// shard validated elsewhere, with that directory as Dir, and returns the shards' directories.
+	Spread func(ctx context.Context, dir string) (shards []string, err error)
+	// Progress and Warn may be nil. Calls to Progress never overlap.
+	Progress func(task.Progress)
+	Warn     func(string)
+}
+
+// Shard is one share of a piece of work. Its zero value is all of it.
+type Shard struct {
+	// Index is from 1 to Count.
+	Index, Count int
+	// Dir, if set, is the shard's own directory. It starts as a copy of the dataset's directory, which
+	// is only read. Otherwise the work is done in the dataset's directory, so each shard needs its own copy.
+	Dir string
+}
+
+// accept checks the options, and records their commands and addresses as the user's own.
+// It must come before anything that a dataset has stored is mixed into them.
+func (opts Options) accept() error {
+	if err := shard.Part(opts.Shard).Check(); err != nil {
+		return err
+	}
+	if opts.Afresh && (opts.Shard.Count > 0 || opts.Spread != nil) {
+		return usage.Errorf("--afresh works on one machine; to share the work out, give a new folder")
+	}
+	if opts.Restate && opts.Shard.Count > 0 {
+		return usage.Errorf("--restate is not for a shard; merge first, and then run `fixmine export DIR --restate`")
+	}
+	for _, name := range opts.Unset {
+		if unsetters[name] == nil {
+			return usage.Errorf("there is no setting %q to unset; give the name of its flag, such as until or kind", name)
+		}
+	}
+	if err := trustRecipes(opts); err != nil {
+		return err
+	}
+	return trustAddresses(opts)
+}
+
+// repository gathers the options that belong to Repo.
+func (opts Options) repository() task.Repository {
+	return task.Repository{Location: opts.Repo, Settings: opts.Settings, IssueFiles: opts.IssueFiles, Credentials: opts.Credentials}
+}
+
+// validation is what the validation stage needs of the options.
+type validation struct {
+	sandbox string
+	jobs    int
+	part    shard.Part
+	spread  func(ctx context.Context, dir string) ([]string, error)
+	// general has the recipe and the credentials for a repository that the plan does not list.
+	general task.Repository
+	plan    *plan
+}
+
+func (opts Options) validation(plan *plan) validation {
+	return validation{opts.Sandbox, opts.Jobs, shard.Part(opts.Shard), opts.Spread, opts.repository(), plan}
+}
+
+// statementOptions are what the export stage needs of the options.
+type statementOptions struct {
+	// writer is nil unless this call was given one. A stored writer is only a name, and is never run.
+	writer       statement.Writer
+	forgetWriter bool
+	restate      bool
+	jobs         int
+}
+
+func (opts Options) statements() statementOptions {
+	s := statementOptions{forgetWriter: slices.Contains(opts.Unset, "writer"), restate: opts.Restate, jobs: opts.Jobs}
+	if opts.Writer != "" {
+		s.writer = statement.CommandWriter(opts.Writer)
+	}
+	return s
+}
+
+// listener is told of progress and warnings. Either function may be nil.
+type listener struct {
+	progress func(task.Progress)
+	warn     func(string)
+}
+
+func (opts Options) listener() listener { return listener{opts.Progress, opts.Warn} }
+
+func (l listener) warnf(format string, args ...any) {
+	if l.warn != nil {
+		l.warn(fmt.Sprintf(format, args...))
+	}
+}
