@@ -5,10 +5,13 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // Checking types from the source finds what a cross-build would, in a fraction of its time.
 func TestTheSourceHoldsOnMacOS(t *testing.T) {
+	testutil.Slow(t)
 	loaded, err := packages.Load(&packages.Config{
 		Context: t.Context(),
 		Mode:    packages.LoadSyntax | packages.NeedDeps,

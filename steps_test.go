@@ -7,10 +7,13 @@ import (
 
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // cmp.Or evaluates all its arguments, so among errors it reads as "stop at the first" and does not.
 func TestNoStepRunsAfterAnErrorInsideCmpOr(t *testing.T) {
+	testutil.Slow(t)
 	loaded, err := packages.Load(&packages.Config{Context: t.Context(), Mode: packages.LoadSyntax}, "./...")
 	if err != nil || len(loaded) == 0 {
 		t.Fatalf("loaded %d packages: %v", len(loaded), err)

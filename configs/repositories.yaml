@@ -8,7 +8,7 @@ limit: 50
 
 repositories:
   - https://git.example.com/team/api.git
-  # A path is taken from this file's folder.
+  # A path is taken from this file's directory.
   - repo: ../billing
     name: team/billing
     issues: exports/billing.csv

@@ -1,5 +1,5 @@
 # A live split on GitHub Actions. It goes in .github/workflows/ of a PRIVATE repository,
-# whose folder bench/ is the master copy: a dataset that was built from a git URL.
+# whose directory bench/ is the master copy: a dataset that was built from a git URL.
 # For another private repository, the secret SOURCE_TOKEN must read its contents, issues and pull requests.
 # It has been checked with actionlint, and has not been run.
 name: live split
@@ -16,7 +16,7 @@ jobs:
   refresh:
     runs-on: ubuntu-24.04
     steps:
-      # The sandbox never sees this folder, nor the job's variables.
+      # The sandbox never sees this directory, nor the job's variables.
       - uses: actions/checkout@v4
         with:
           lfs: true

@@ -1,4 +1,4 @@
-# A live split on GitLab CI. It is the .gitlab-ci.yml of a PRIVATE project, whose folder
+# A live split on GitLab CI. It is the .gitlab-ci.yml of a PRIVATE project, whose directory
 # bench/ is the master copy: a dataset that was built from a git URL. Add a pipeline schedule,
 # and the masked variables PUSH_TOKEN (write_repository), GITLAB_TOKEN (read_api) and HF_TOKEN.
 # The runner must allow user namespaces, which Docker's default seccomp profile does not.

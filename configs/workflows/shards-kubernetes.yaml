@@ -15,7 +15,7 @@ spec:
   completionMode: Indexed
   completions: 8
   parallelism: 8
-  # A pod that is started again goes on from its shard's verdicts.
+  # A pod that is started again resumes from its shard's verdicts.
   backoffLimitPerIndex: 3
   template:
     spec:
