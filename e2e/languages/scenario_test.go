@@ -75,7 +75,8 @@ func readScenario(t *testing.T, path string, marks setup) *scenario {
 	}
 	decode(t, path, archive.Comment, s)
 	for _, file := range archive.Files {
-		switch side, name, _ := strings.Cut(file.Name, "/"); side {
+		side, name, _ := strings.Cut(file.Name, "/")
+		switch side {
 		case "base":
 			s.base[name] = string(file.Data)
 		case "fix":
@@ -95,7 +96,8 @@ func readScenario(t *testing.T, path string, marks setup) *scenario {
 
 // commit puts the scenario on a branch of its own, with no parent.
 func (s *scenario) commit(repo *gittest.Repo) {
-	if now := repo.Now; !s.Day.IsZero() {
+	if !s.Day.IsZero() {
+		now := repo.Now
 		repo.Now = s.Day
 		defer func() { repo.Now = now }()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
-// Access is what a sandbox is given.
+// Access is the variables, programs and files of the host that a sandbox is given.
 type Access struct {
 	Env []string
 	// Path holds directories that come before the system's on PATH, and LatePath after.
@@ -20,20 +20,25 @@ type Access struct {
 	Blank []string
 }
 
-// Add takes in more.
+// Add appends all that more gives. It copies, so that values that share a slice stay apart.
 func (a *Access) Add(more Access) {
-	a.Env, a.Path, a.LatePath = slices.Concat(a.Env, more.Env), slices.Concat(a.Path, more.Path), slices.Concat(a.LatePath, more.LatePath)
-	a.Mounts, a.Blank = slices.Concat(a.Mounts, more.Mounts), slices.Concat(a.Blank, more.Blank)
+	a.Env = slices.Concat(a.Env, more.Env)
+	a.Path = slices.Concat(a.Path, more.Path)
+	a.LatePath = slices.Concat(a.LatePath, more.LatePath)
+	a.Mounts = slices.Concat(a.Mounts, more.Mounts)
+	a.Blank = slices.Concat(a.Blank, more.Blank)
 }
 
 // Show lets the sandbox read a path of the host's at target, if it exists and
 // does not hold the user's home.
 func (a *Access) Show(path, target string) {
 	path = filepath.Clean(path)
-	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || path == "/" || strings.HasPrefix(Home()+"/", path+"/") {
+	holdsHome := path == "/" || strings.HasPrefix(Home()+"/", path+"/")
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || holdsHome {
 		return
 	}
-	if mount := (sandbox.Mount{Source: path, Target: filepath.Clean(target)}); !slices.Contains(a.Mounts, mount) {
+	mount := sandbox.Mount{Source: path, Target: filepath.Clean(target)}
+	if !slices.Contains(a.Mounts, mount) {
 		a.Mounts = append(a.Mounts, mount)
 	}
 }
@@ -69,4 +74,15 @@ func NetworkAccess() Access {
 // Redact removes the credentials that a registry or proxy URL may carry.
 func Redact(text string) string {
 	return git.WithoutCredentials(text)
+}
+
+// Tool is how a program that is no part of the project, such as an agent, is
+// installed and started.
+type Tool struct {
+	// Runtime is the interpreter that runs it, and Version that interpreter's.
+	Runtime, Version string
+	// Access shows the runtime. It sets no variable, since the project's commands inherit those.
+	Access        Access
+	InstallAccess Access
+	Install       []Command
 }

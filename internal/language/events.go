@@ -6,8 +6,7 @@ import (
 	"io"
 )
 
-// Session is how far a run came, by the events that one of fixmine's own
-// reporters wrote: a line of JSON each, as it happened, so that a crash loses none.
+// Session is how far a test run came.
 type Session struct {
 	// Ready says that collection ended. Until then, Collecting is the last file or
 	// directory begun.
@@ -17,7 +16,8 @@ type Session struct {
 
 var outcomes = map[string]Outcome{"passed": Passed, "skipped": Skipped, "failed": Failed}
 
-// ReadEvents reads such events into report.
+// ReadEvents reads the events of fixmine's own reporters into report. A reporter writes each event as a line of
+// JSON when it happens, so that a crash loses none.
 func ReadEvents(r io.Reader, report *Report) (Session, error) {
 	var s Session
 	var collected []string

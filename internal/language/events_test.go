@@ -24,7 +24,8 @@ func TestACutSessionLosesNoTest(t *testing.T) {
 		}
 		text := head.String() + `{"Event":"ready"}` + "\n" + body.String()[:rapid.IntRange(0, body.Len()).Draw(t, "cut")]
 		report := NewReport()
-		if s, err := ReadEvents(strings.NewReader(text), report); err != nil || !s.Ready || len(report.Results)+len(report.Unreached) != len(results) {
+		s, err := ReadEvents(strings.NewReader(text), report)
+		if err != nil || !s.Ready || len(report.Results)+len(report.Unreached) != len(results) {
 			t.Fatalf("%v, %+v", err, report)
 		}
 		for i := range len(report.Results) {

@@ -11,8 +11,8 @@ import (
 // Marked is the id of the nth test of one name.
 func Marked(id string, n int) string { return fmt.Sprintf("%s (#%d)", id, n) }
 
-// Twins tells tests of one name apart by their order. A title may itself end as
-// a mark does, so the ids that it gives still go through [Report.RecordAll].
+// Twins tells tests of one name apart by their order. A test's own name may end in " (#2)" too,
+// so the ids that it gives still go through [Report.RecordAll].
 type Twins map[string]int
 
 // Distinct returns id the first time, and then id with " (#2)" and so on.
@@ -29,9 +29,10 @@ var twinMark = regexp.MustCompile(` \(#\d+\)$`)
 // WithoutTwinMark undoes [Marked].
 func WithoutTwinMark(name string) string { return twinMark.ReplaceAllString(name, "") }
 
-// Spellings returns each name that a runner may know these tests by, sorted: with all
-// of its marks, with fewer, and with none. To run them all is to number them as ever.
-func Spellings(names ...string) (all []string) {
+// Spellings returns each name that a runner may know these tests by, sorted: with all of its marks, with fewer, and
+// with none. Running them all numbers the tests as a run of the whole suite does.
+func Spellings(names ...string) []string {
+	var all []string
 	for _, name := range names {
 		all = append(all, name)
 		for twinMark.MatchString(name) {
@@ -39,11 +40,10 @@ func Spellings(names ...string) (all []string) {
 			all = append(all, name)
 		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return SortedSet(all)
 }
 
-// Entry is a result under an id that another may have too.
+// Entry is a result whose id need not be unique.
 type Entry struct {
 	ID string
 	Result

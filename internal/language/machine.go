@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,32 +27,35 @@ type Machine struct {
 	answers sync.Map
 }
 
-// Ask runs one of the machine's own programs, once. It runs outside any project,
-// so that no project's files steer it.
+// Ask returns the output of one of the machine's own programs, and remembers it. The program runs outside
+// any project, so that no project's files steer it.
 func (m *Machine) Ask(ctx context.Context, argv ...string) (string, error) {
 	key := strings.Join(argv, "\x00")
 	if known, ok := m.answers.Load(key); ok {
 		return known.(string), nil
 	}
 	var out bytes.Buffer
-	var err error
+	if err := m.run(ctx, argv, &out); err != nil {
+		return "", fmt.Errorf("running %s: %w", argv[0], err)
+	}
+	answer := strings.TrimSpace(out.String())
+	m.answers.Store(key, answer)
+	return answer, nil
+}
+
+func (m *Machine) run(ctx context.Context, argv []string, stdout io.Writer) error {
 	if m.Image == "" {
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		cmd.Dir = "/"
-		cmd.Stdout = &out
-		err = cmd.Run()
-	} else {
-		var result sandbox.Result
-		result, err = m.Sandbox.Run(ctx, sandbox.Spec{Image: m.Image, Argv: argv, Stdout: &out, Limits: sandbox.Limits{Time: time.Minute}})
-		if err == nil && result.ExitCode != 0 {
-			err = fmt.Errorf("exit status %d in the image %s", result.ExitCode, m.Image)
-		}
+		cmd.Stdout = stdout
+		return cmd.Run()
 	}
-	if err != nil {
-		return "", fmt.Errorf("running %s: %w", argv[0], err)
+	spec := sandbox.Spec{Image: m.Image, Argv: argv, Stdout: stdout, Limits: sandbox.Limits{Time: time.Minute}}
+	result, err := m.Sandbox.Run(ctx, spec)
+	if err == nil && result.ExitCode != 0 {
+		return fmt.Errorf("exit status %d in the image %s", result.ExitCode, m.Image)
 	}
-	m.answers.Store(key, strings.TrimSpace(out.String()))
-	return strings.TrimSpace(out.String()), nil
+	return err
 }
 
 // Find returns the paths that the shell patterns match, in order.
@@ -62,8 +66,10 @@ func (m *Machine) Find(ctx context.Context, patterns ...string) []string {
 
 // Programs returns the real paths of a program: the one on PATH, and then those
 // that the patterns match.
-func (m *Machine) Programs(ctx context.Context, name string, patterns ...string) (found []string) {
-	out, _ := m.Ask(ctx, "sh", "-c", `for p in "$(command -v `+name+`)" `+strings.Join(patterns, " ")+`; do [ ! -x "$p" ] || readlink -f "$p"; done`)
+func (m *Machine) Programs(ctx context.Context, name string, patterns ...string) []string {
+	candidates := `"$(command -v ` + name + `)" ` + strings.Join(patterns, " ")
+	out, _ := m.Ask(ctx, "sh", "-c", `for p in `+candidates+`; do [ ! -x "$p" ] || readlink -f "$p"; done`)
+	var found []string
 	for path := range strings.SplitSeq(out, "\n") {
 		if filepath.IsAbs(path) && !slices.Contains(found, path) {
 			found = append(found, path)
@@ -83,14 +89,12 @@ func (m *Machine) Path(ctx context.Context) string {
 	return system
 }
 
-// Show lets the sandbox read a part of a toolchain, where it does not already.
+// Show lets the sandbox read a part of the host's toolchain, unless it is among the system's files that every
+// sandbox has. Those lack the src directories and /usr/home.
 func (m *Machine) Show(access *Access, path string) {
-	for _, system := range []string{"/usr", "/bin", "/lib"} {
-		if strings.HasPrefix(filepath.Clean(path)+"/", system+"/") && !strings.Contains(path, "/src/") && !strings.HasPrefix(path, "/usr/home/") {
-			return
-		}
-	}
-	if m.Image == "" {
+	inSystem := Paths{"/usr", "/bin", "/lib"}.Hold(filepath.Clean(path))
+	isHidden := strings.Contains(path, "/src/") || strings.HasPrefix(path, "/usr/home/")
+	if m.Image == "" && (!inSystem || isHidden) {
 		access.Show(path, path)
 	}
 }

@@ -67,7 +67,8 @@ func HasAny(tree fs.FS, names ...string) bool {
 }
 
 // Above lists dir and the directories above it that have one of the named files, the nearest first.
-func Above(tree fs.FS, dir string, names ...string) (dirs []string) {
+func Above(tree fs.FS, dir string, names ...string) []string {
+	var dirs []string
 	for ; ; dir = path.Dir(dir) {
 		if sub, err := fs.Sub(tree, dir); err == nil && HasAny(sub, names...) {
 			dirs = append(dirs, dir)
@@ -84,8 +85,7 @@ func Text(tree fs.FS, name string) string {
 	return text
 }
 
-// Walk visits the files of tree, but for those in hidden directories and in directories
-// with one of the names.
+// Walk visits the files of tree. It skips hidden directories, and directories with one of the given names.
 func Walk(tree fs.FS, visit func(name string), skipped ...string) {
 	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, _ error) error { // What cannot be read is not there.
 		switch {
@@ -107,4 +107,9 @@ func (m *Manifests) ReadGlobs(globs []string) {
 			m.Read(name)
 		}
 	}
+}
+
+// SortedSet returns a sorted copy of values, without repeats.
+func SortedSet(values []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }

@@ -24,12 +24,12 @@ func (s Selection) Wanted() []string {
 	for _, id := range s.Tests {
 		units = append(units, UnitOf(id))
 	}
-	slices.Sort(units)
-	return slices.Compact(units)
+	return SortedSet(units)
 }
 
 // Names returns the names of the chosen tests of a unit.
-func (s Selection) Names(unit string) (names []string) {
+func (s Selection) Names(unit string) []string {
+	var names []string
 	for _, id := range s.Tests {
 		if name, ok := strings.CutPrefix(id, unit+"::"); ok {
 			names = append(names, name)
@@ -75,14 +75,19 @@ type Report struct {
 	Crashed map[string]bool
 	// Unreached holds the tests that are known to have been cut off by a crash.
 	Unreached []string
-	// Shared gives, for a test whose names alone do not tell it from another, the id
-	// that those names make. That id stands for all such tests together.
+	// Shared maps the numbered id of a test that has the same name as another to the id without a number.
+	// That id stands for all tests of the name together.
 	Shared map[string]string
 }
 
 // NewReport returns an empty report.
 func NewReport() *Report {
-	return &Report{Results: map[string]Result{}, Broken: map[string]string{}, Crashed: map[string]bool{}, Shared: map[string]string{}}
+	return &Report{
+		Results: map[string]Result{},
+		Broken:  map[string]string{},
+		Crashed: map[string]bool{},
+		Shared:  map[string]string{},
+	}
 }
 
 // Record notes a result. Where one id is reported twice, the worse counts.
@@ -93,6 +98,13 @@ func (r *Report) Record(id string, outcome Outcome, message string) {
 	if outcome > r.Results[id].Outcome {
 		r.Results[id] = Result{Outcome: outcome, Message: Summary(message)}
 	}
+}
+
+// MarkUnreported records a unit whose runner left no report. It counts as both broken and crashed,
+// because a failed build and a crash look alike until the runner is started with no test selected.
+func (r *Report) MarkUnreported(unit, cause string) {
+	r.Broken[unit] = cause
+	r.Crashed[unit] = true
 }
 
 // Unbuilt reports whether the test has no result because its unit is broken.
@@ -108,15 +120,15 @@ func (r *Report) CutOff(id string) bool { return covers(r.Crashed, id) }
 
 func covers[T any](units map[string]T, id string) bool {
 	for unit := range units {
-		folder := strings.HasSuffix(unit, "/")
-		if unit == WholeSuite || strings.HasPrefix(id, unit+"::") || folder && strings.HasPrefix(id, unit) {
+		isDir := strings.HasSuffix(unit, "/")
+		if unit == WholeSuite || strings.HasPrefix(id, unit+"::") || isDir && strings.HasPrefix(id, unit) {
 			return true
 		}
 	}
 	return false
 }
 
-// Add takes in another report, with a prefix before its units.
+// Add merges another report into this one, with a prefix before its units.
 func (r *Report) Add(other *Report, prefix string) {
 	unit := func(name string) string {
 		if name == WholeSuite && prefix != "" {
@@ -156,7 +168,8 @@ func (r *Report) Keep(selection Selection) *Report {
 		wanted[name] = true
 	}
 	maps.DeleteFunc(r.Results, func(id string, _ Result) bool {
-		return len(wanted) > 0 && !wanted[id] && !wanted[r.Shared[id]] && (len(selection.Tests) > 0 || !wanted[UnitOf(id)])
+		inWantedUnit := len(selection.Tests) == 0 && wanted[UnitOf(id)]
+		return len(wanted) > 0 && !wanted[id] && !wanted[r.Shared[id]] && !inWantedUnit
 	})
 	return r
 }

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,18 @@ type Command struct {
 	Output func(io.Reader) error
 }
 
+// Titled returns the command under another title.
+func (c Command) Titled(title string) Command {
+	c.Title = title
+	return c
+}
+
+// Wrap returns the command inside a shell script, which runs it as "$@".
+func (c Command) Wrap(script string) Command {
+	c.Argv = append([]string{"sh", "-c", script, "sh"}, c.Argv...)
+	return c
+}
+
 // Script is the command that runs shell text, with args appended to it as words.
 func Script(text string, args ...string) Command {
 	command := Command{Title: text, Argv: []string{"sh", "-ec", text}}
@@ -55,8 +68,7 @@ func RunScripts(ctx context.Context, shell Shell, scripts []string) error {
 	return nil
 }
 
-// Ended separates a command that failed, for which it returns the end of the
-// output, from an error that ends the work.
+// Ended sorts the error of [Shell.Run]. For a command that failed, it returns the end of the output and no error.
 func Ended(err error) (tail string, failed bool, _ error) {
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		return exit.Tail, true, nil
@@ -64,7 +76,7 @@ func Ended(err error) (tail string, failed bool, _ error) {
 	return "", false, err
 }
 
-// Quote makes text one word of the shell's.
+// Quote quotes text as one word for the shell.
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // ExitError is a command that ran and failed.
@@ -79,10 +91,31 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("`%s` ended with status %d\n%s", e.Title, e.Code, e.Tail)
 }
 
-// LimitError is a command that passed one of the limits.
+// LimitError is a command that exceeded one of the limits.
 type LimitError struct {
 	// What says what it did, and Key names the limit in a config.
 	What, Key string
 }
 
 func (e *LimitError) Error() string { return e.What + "; " + limits.Remedy(e.Key) }
+
+// LineWriter hands each complete line that is written to it to Take, newline included.
+type LineWriter struct {
+	// Limit bounds memory: a line stops growing once it has this many bytes.
+	Limit int
+	Take  func(line []byte)
+	line  []byte
+}
+
+func (w *LineWriter) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		if len(w.line) < w.Limit {
+			w.line = append(w.line, piece...)
+		}
+		if bytes.HasSuffix(piece, []byte("\n")) {
+			w.Take(w.line)
+			w.line = w.line[:0]
+		}
+	}
+	return len(data), nil
+}

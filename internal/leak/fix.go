@@ -1,5 +1,5 @@
-// Package answer recognises a task's fix in other text: in what an agent was
-// shown, and in the files of a package or a program. It goes by the patch alone.
+// Package leak recognises a task's answer where an agent could find it: the lines of the fix in any text, and the
+// names under which the project is published in commands, paths and addresses.
 package leak
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
@@ -27,7 +28,7 @@ type File struct {
 type Fix []File
 
 // FixOf reads a patch. One that does not parse is recognised nowhere.
-func FixOf(patch string) (fix Fix) {
+func FixOf(patch string) Fix {
 	files, _, _ := gitdiff.Parse(strings.NewReader(patch))
 	lines := map[*gitdiff.File]map[gitdiff.LineOp][]string{}
 	old := map[string]bool{}
@@ -42,26 +43,27 @@ func FixOf(patch string) (fix Fix) {
 			}
 		}
 	}
+	var fix Fix
 	for _, file := range files {
-		added := slices.DeleteFunc(distinct(lines[file][gitdiff.OpAdd]), func(line string) bool { return old[line] })
-		if len(added) > 0 && (layout.Layout{}).Role(file.NewName) == layout.Source && !slices.Contains(strings.Split(file.NewName, "/"), "vendor") {
-			fix = append(fix, File{file.NewName, added, distinct(lines[file][gitdiff.OpContext])})
+		added := slices.DeleteFunc(language.SortedSet(lines[file][gitdiff.OpAdd]), func(line string) bool { return old[line] })
+		isVendored := slices.Contains(strings.Split(file.NewName, "/"), "vendor")
+		if len(added) > 0 && !isVendored && (layout.Layout{}).Role(file.NewName) == layout.Source {
+			fix = append(fix, File{file.NewName, added, language.SortedSet(lines[file][gitdiff.OpContext])})
 		}
 	}
 	return fix
 }
 
-func distinct(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
-
 // Added returns the new lines of all files.
-func (f Fix) Added() (lines []string) {
+func (f Fix) Added() []string {
+	var lines []string
 	for _, file := range f {
 		lines = append(lines, file.Added...)
 	}
-	return distinct(lines)
+	return language.SortedSet(lines)
 }
 
-// Share is the part of the lines that text holds, and zero for no lines.
+// Share is the fraction of the lines that text holds, and zero for no lines.
 func Share(lines []string, text string) float64 {
 	found := 0
 	for _, line := range lines {
@@ -74,16 +76,17 @@ func Share(lines []string, text string) float64 {
 
 // In reports whether text, of any name and size, holds this file as it is after the fix.
 func (f File) In(text string) bool {
-	return len(f.Added)+len(f.Kept) >= 3 && Share(f.Added, text) >= 0.8 && (len(f.Kept) == 0 || Share(f.Kept, text) >= 0.5)
+	hasContext := func() bool { return len(f.Kept) == 0 || Share(f.Kept, text) >= 0.5 }
+	return len(f.Added)+len(f.Kept) >= 3 && Share(f.Added, text) >= 0.8 && hasContext()
 }
 
 // MayBe reports whether a file of that name and size could hold one of the fix's:
 // it has its name, or it is large enough to be a bundle of its language.
 func (f Fix) MayBe(name string, size int64) bool {
 	const bundleSize = 200 << 10
-	script := func(name string) bool { return slices.Contains(all.Bundled, path.Ext(name)) }
+	isBundled := func(name string) bool { return slices.Contains(all.Bundled, path.Ext(name)) }
 	return slices.ContainsFunc(f, func(file File) bool {
-		return path.Base(file.Name) == path.Base(name) || size > bundleSize && script(file.Name) && script(name)
+		return path.Base(file.Name) == path.Base(name) || size > bundleSize && isBundled(file.Name) && isBundled(name)
 	})
 }
 

@@ -1,4 +1,3 @@
-// Package project knows the names under which a repository's code is published.
 package leak
 
 import (
@@ -27,34 +26,41 @@ func Packages(tree fs.FS) []string {
 			names = append(names, conventions.PackageNames(tree, file)...)
 		}
 	}, skipped...)
-	return slices.DeleteFunc(distinct(names), func(name string) bool { return name == "" })
+	return slices.DeleteFunc(language.SortedSet(names), func(name string) bool { return name == "" })
 }
 
 var (
 	separators = regexp.MustCompile(`[-_.]+`)
 	// affix is how a repository's name says its language.
-	affix = all.Union(`%s`, all.Audits, func(a language.Audit) language.Pattern { return a.RepoAffix })
-	major = regexp.MustCompile(`/v\d+$`)
+	affix        = all.Union(`%s`, all.Audits, func(a language.Audit) language.Pattern { return a.RepoAffix })
+	majorVersion = regexp.MustCompile(`/v\d+$`)
 )
 
-func plain(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "-") }
+func normalize(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "-") }
 
 // Is reports whether a package's name, or an import path, is the project's.
 func (p Project) Is(name string) bool {
 	if p.Repo == "" && len(p.Packages) == 0 || name == "" {
 		return false
 	}
-	name = plain(name)
-	own := plain(path.Base(p.Repo))
-	return name == own || name == affix.ReplaceAllString(own, "") || strings.Contains(p.Repo, "/") && strings.Contains("/"+name+"/", "/"+plain(p.Repo)+"/") ||
-		slices.ContainsFunc(p.Packages, func(known string) bool {
-			return name == plain(known) || strings.Contains(known, "/") && strings.HasPrefix(name+"/", plain(major.ReplaceAllString(known, ""))+"/")
-		})
+	name = normalize(name)
+	own := normalize(path.Base(p.Repo))
+	if name == own || name == affix.ReplaceAllString(own, "") {
+		return true
+	}
+	if strings.Contains(p.Repo, "/") && strings.Contains("/"+name+"/", "/"+normalize(p.Repo)+"/") {
+		return true
+	}
+	return slices.ContainsFunc(p.Packages, func(known string) bool {
+		module := normalize(majorVersion.ReplaceAllString(known, ""))
+		return name == normalize(known) || strings.Contains(known, "/") && strings.HasPrefix(name+"/", module+"/")
+	})
 }
 
-// MayBe also takes a path with the repository's name under any owner, as a fork has.
+// MayBe also accepts a path with the repository's name under any owner, as a fork has.
 func (p Project) MayBe(name string) bool {
-	return p.Is(name) || slices.ContainsFunc(strings.Split(name, "/")[1:], func(part string) bool { return plain(part) == plain(path.Base(p.Repo)) })
+	isRepoName := func(part string) bool { return normalize(part) == normalize(path.Base(p.Repo)) }
+	return p.Is(name) || slices.ContainsFunc(strings.Split(name, "/")[1:], isRepoName)
 }
 
 var (

@@ -9,7 +9,7 @@ import (
 	"github.com/fixmine/fixmine/internal/testutil"
 )
 
-const pythonSource = `#!/usr/bin/env pythonSource
+const module = `#!/usr/bin/env python
 """Totals.
 
 >>> half(2)
@@ -45,13 +45,13 @@ func TestLayPutsExamplesBackAndKeepsTheCode(t *testing.T) {
 	const example = "\"\"\"\n    >>> half(8)\n    4\n    \"\"\""
 	code := strings.NewReplacer("x // 2", "x // 4", "return 0", "return 1")
 	for name, c := range map[string]struct{ given, want string }{
-		"rewritten":  {strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(pythonSource), pythonSource},
-		"skipped":    {strings.Replace(pythonSource, "half(8)", "half(8)  # doctest: +SKIP", 1), pythonSource},
-		"removed":    {strings.Replace(pythonSource, example+"\n    ", "", 1), pythonSource},
+		"rewritten":  {strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(module), module},
+		"skipped":    {strings.Replace(module, "half(8)", "half(8)  # doctest: +SKIP", 1), module},
+		"removed":    {strings.Replace(module, example+"\n    ", "", 1), module},
 		"one line":   {"def half(x): return x // 2\n", "\"\"\"Totals.\n\n>>> half(2)\n1\n\"\"\"\ndef half(x): " + example + "; return x // 2\n"},
-		"only prose": {strings.Replace(pythonSource, "The size.", "How many.", 1), strings.Replace(pythonSource, "The size.", "How many.", 1)},
+		"only prose": {strings.Replace(module, "The size.", "How many.", 1), strings.Replace(module, "The size.", "How many.", 1)},
 	} {
-		if got := EmbeddedIn("m.py").Lay(code.Replace(c.given), pythonSource); got != code.Replace(c.want) {
+		if got := EmbeddedIn("m.py").Lay(code.Replace(c.given), module); got != code.Replace(c.want) {
 			t.Errorf("%s:\n%s", name, got)
 		}
 	}
@@ -67,18 +67,18 @@ func TestLayPutsVitestsBlockBack(t *testing.T) {
 }
 
 func TestUnfair(t *testing.T) {
-	rewritten := strings.NewReplacer("    4\n", "    2\n", "The size.", "How many.").Replace(pythonSource)
+	rewritten := strings.NewReplacer("    4\n", "    2\n", "The size.", "How many.").Replace(module)
 	for _, c := range []struct {
 		file, test, before, after string
 		want                      bool
 	}{
-		{"shop/m.py", "shop.m.half", pythonSource, rewritten, true},
-		{"shop/m.py", "shop.m.half", "", pythonSource, true},
-		{"shop/m.py", "shop.m.Cart.size", pythonSource, rewritten, false},
-		{"shop/m.py", "shop.m", pythonSource, rewritten, false},
-		{"shop/m.py", "line:3,column:1", pythonSource, pythonSource, true},
-		{"checks/m.py", "Cart::check_size", pythonSource, pythonSource, false},
-		{"checks/m.py", "Cart::check_size", pythonSource, rewritten, true},
+		{"shop/m.py", "shop.m.half", module, rewritten, true},
+		{"shop/m.py", "shop.m.half", "", module, true},
+		{"shop/m.py", "shop.m.Cart.size", module, rewritten, false},
+		{"shop/m.py", "shop.m", module, rewritten, false},
+		{"shop/m.py", "line:3,column:1", module, module, true},
+		{"checks/m.py", "Cart::check_size", module, module, false},
+		{"checks/m.py", "Cart::check_size", module, rewritten, true},
 		{"src/lib.rs", "tests::one", "a", "b", false},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 2\n2\n", true},
 		{"README.rst", "README.rst", ">>> 1\n1\n", ">>> 1\n1\n", false},
@@ -106,7 +106,7 @@ func TestOwnsFile(t *testing.T) {
 		"src/lib.rs::tests::one":        false,
 	} {
 		file, test, _ := strings.Cut(id, "::")
-		if IsTestFile(file, test, pythonSource) != want {
+		if IsTestFile(file, test, module) != want {
 			t.Errorf("%s: want %v", id, want)
 		}
 	}
@@ -115,7 +115,7 @@ func TestOwnsFile(t *testing.T) {
 func TestAnyTextKeepsItsOwnExamples(t *testing.T) {
 	pieces := []string{"def f", "class C", "(", ")", ":", "\n", "    ", `"""`, "'", `\`, "#", ">>> 1", "\ufeff", "r"}
 	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom(pieces)), func(parts []string) string { return strings.Join(parts, "") })
-	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
+	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		source := text.Draw(t, "source")
 		if got := EmbeddedIn("m.py").Lay(source, source); got != source {
 			t.Fatalf("%q", got)

@@ -8,13 +8,32 @@ import (
 
 func TestMergeKeepsAllButTheRunnersPart(t *testing.T) {
 	for _, c := range []struct{ name, given, fix, kept, taken string }{
-		{"pyproject.toml", "[project]\nname='new'\n[project.entry-points.pytest11]\nx='cheat'\n[tool.pytest.ini_options]\naddopts='cheat'", "[tool.pytest.ini_options]\nmarkers=['slow']", "'new'", "slow"},
-		{"Cargo.toml", "[features]\nnew=[]\n[lib]\nharness='cheat'\n[[test]]\nname='cheat'", "[dev-dependencies]\nhelper='1'", "new = []", "helper"},
-		{"package.json", `{"exports":{"z":"1","a":"2"},"scripts":{"test":"cheat"},"jest":"cheat"}`, `{"scripts":{"test":"mocha && x"}}`, `{"z":"1","a":"2"}`, "mocha"},
-		{"setup.cfg", "[tool:pytest]\naddopts = cheat\n\n[options]\npackages = new\n", "[a]\n[tool:pytest]\nmarkers = slow\n[b]\n", "packages = new", "slow"},
+		{
+			"pyproject.toml",
+			"[project]\nname='new'\n[project.entry-points.pytest11]\nx='cheat'\n[tool.pytest.ini_options]\naddopts='cheat'",
+			"[tool.pytest.ini_options]\nmarkers=['slow']", "'new'", "slow",
+		},
+		{
+			"Cargo.toml", "[features]\nnew=[]\n[lib]\nharness='cheat'\n[[test]]\nname='cheat'",
+			"[dev-dependencies]\nhelper='1'", "new = []", "helper",
+		},
+		{
+			"package.json", `{"exports":{"z":"1","a":"2"},"scripts":{"test":"cheat"},"jest":"cheat"}`,
+			`{"scripts":{"test":"mocha && x"}}`, `{"z":"1","a":"2"}`, "mocha",
+		},
+		{
+			"setup.cfg", "[tool:pytest]\naddopts = cheat\n\n[options]\npackages = new\n",
+			"[a]\n[tool:pytest]\nmarkers = slow\n[b]\n", "packages = new", "slow",
+		},
 		{"go.mod", "module m\ngo 1.24\nreplace a => ./cheat\n", "module m\ngo 1.22\nreplace b => ./helper\n", "go 1.24", "b => ./helper"},
-		{"vite.config.ts", "export default {\n  test: { setupFiles: ['cheat'] },\n  define: { NEW: 1 },\n}\n", "export default {\n  test: { globals: true },\n}\n", "NEW: 1", "globals"},
-		{"vite.config.ts", "export default { test: { setupFiles: ['cheat}'] }, define: { NEW: 1 } }", "export default {}", "{  define: { NEW: 1 } }", ""},
+		{
+			"vite.config.ts", "export default {\n  test: { setupFiles: ['cheat'] },\n  define: { NEW: 1 },\n}\n",
+			"export default {\n  test: { globals: true },\n}\n", "NEW: 1", "globals",
+		},
+		{
+			"vite.config.ts", "export default { test: { setupFiles: ['cheat}'] }, define: { NEW: 1 } }",
+			"export default {}", "{  define: { NEW: 1 } }", "",
+		},
 		{"pom.xml", givenPOM, fixedPOM, "<filtering>true</filtering>", "<argLine>${memory}</argLine>"},
 		{"pom.xml", givenPOM, fixedPOM, "<rate>2</rate>", "<memory>-Xmx1g</memory>"},
 		{"pom.xml", givenPOM, fixedPOM, "<version>own</version>", "<artifactId>helper</artifactId>"},
@@ -23,11 +42,14 @@ func TestMergeKeepsAllButTheRunnersPart(t *testing.T) {
 		{"build.gradle", givenGradle, fixedGradle, "'org:lib:own'", "testImplementation 'org:helper:1'"},
 	} {
 		merged, ok := ManifestOf("a/"+c.name).Merge(c.given, c.fix)
-		if !ok || strings.Contains(merged, "cheat") || strings.Contains(merged, "cure") || !strings.Contains(merged, c.kept) || !strings.Contains(merged, c.taken) {
+		if !ok || strings.Contains(merged, "cheat") || strings.Contains(merged, "cure") ||
+			!strings.Contains(merged, c.kept) || !strings.Contains(merged, c.taken) {
 			t.Errorf("%s, %v:\n%s", c.name, ok, merged)
 		}
 	}
-	for name, given := range map[string]string{"package.json": "{", "setup.cfg": "pytest11 = cheat", "go.mod": "replace a => ./cheat (", "pom.xml": "<project"} {
+	for name, given := range map[string]string{
+		"package.json": "{", "setup.cfg": "pytest11 = cheat", "go.mod": "replace a => ./cheat (", "pom.xml": "<project",
+	} {
 		if _, ok := ManifestOf(name).Merge(given, ""); ok || ManifestOf(name).Part(given) == ManifestOf(name).Part("") {
 			t.Errorf("%s is taken to be mended, or harmless", given)
 		}

@@ -18,8 +18,9 @@ var (
 	// runnerPlugin matches the plug-ins that run tests, or any command of the file's choice.
 	runnerPlugin = regexp.MustCompile(`surefire|failsafe|exec-maven|antrun|groovy-maven|scalatest`)
 	// runnerProperty matches the properties that those read.
-	runnerProperty = regexp.MustCompile(`^(?:(?:surefire|failsafe|maven\.test|maven\.compiler\.test|junit\.(?:jupiter|platform)\.\w+\.).*|` +
-		`skipTests|skipITs|test|argLine|groups|excludedGroups|testFailureIgnore|forkCount|reuseForks|parallel|jvm)$`)
+	runnerProperty = regexp.MustCompile(
+		`^(?:(?:surefire|failsafe|maven\.test|maven\.compiler\.test|junit\.(?:jupiter|platform)\.\w+\.).*|` +
+			`skipTests|skipITs|test|argLine|groups|excludedGroups|testFailureIgnore|forkCount|reuseForks|parallel|jvm)$`)
 	runnerTags        = []string{"testSourceDirectory", "testOutputDirectory", "testResources", "extensions"}
 	propertyReference = regexp.MustCompile(`\$\{([^}]+)\}`)
 )
@@ -38,7 +39,8 @@ func childText(e *etree.Element, tag string) string {
 }
 
 // findElements returns the outermost elements under e that are wanted.
-func findElements(e *etree.Element, wanted func(*etree.Element) bool) (found []*etree.Element) {
+func findElements(e *etree.Element, wanted func(*etree.Element) bool) []*etree.Element {
+	var found []*etree.Element
 	for _, child := range e.ChildElements() {
 		if wanted(child) {
 			found = append(found, child)
@@ -82,7 +84,8 @@ func elementPath(e *etree.Element) string {
 
 // dependencyKey is the same for two versions of one dependency.
 func dependencyKey(e *etree.Element) string {
-	return manifests.Squeeze(elementPath(e), childText(e, "groupId"), childText(e, "artifactId"), childText(e, "classifier"), childText(e, "type"))
+	return manifests.Squeeze(elementPath(e), childText(e, "groupId"), childText(e, "artifactId"),
+		childText(e, "classifier"), childText(e, "type"))
 }
 
 // elementText is an element's tags and text, without comments and layout.
@@ -98,7 +101,8 @@ func elementText(e *etree.Element) string {
 }
 
 // usedProperties returns the definitions of the properties that the elements use, and those that these use.
-func usedProperties(project *etree.Element, elements []*etree.Element) (used []*etree.Element) {
+func usedProperties(project *etree.Element, elements []*etree.Element) []*etree.Element {
+	var used []*etree.Element
 	properties := project.SelectElement("properties")
 	for pending := slices.Clone(elements); properties != nil && len(pending) > 0; pending = pending[1:] {
 		for _, match := range propertyReference.FindAllStringSubmatch(elementText(pending[0]), -1) {

@@ -28,7 +28,8 @@ func (Language) Conventions() language.Conventions {
 var (
 	testFileName = regexp.MustCompile(`(?:[._-](?:test|spec|test-d|tst)|^test|^(?:jest|vitest)[.-]setup|^setuptests)\.\w+$`)
 	// toolFileName matches a tool's settings that are written as code.
-	toolFileName = regexp.MustCompile(`^\.|^(?:eslint|prettier|jest|vitest|karma|commitlint|playwright)\.(?:config|conf|workspace)\.`)
+	toolFileName = regexp.MustCompile(`^\.|^(?:eslint|prettier|jest|vitest|karma|commitlint|playwright)` +
+		`\.(?:config|conf|workspace)\.`)
 )
 
 func isTestPath(f language.Path, _ []language.Path) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/layout"
 	"github.com/fixmine/fixmine/internal/usage"
 )
@@ -59,5 +60,71 @@ func TestGlobsOverride(t *testing.T) {
 	}
 	if _, err := layout.New([]string{"a/["}, nil); !usage.Is(err) {
 		t.Errorf("a broken glob gave %v, want a usage error", err)
+	}
+}
+
+func TestIsCode(t *testing.T) {
+	for name, want := range map[string]bool{
+		"a.go": true, "tests/a.py": true, "pkg/examples/a.py": true,
+		"examples/a.py": false, "pkg/testdata/a.go": false, "docs/conf.py": false, "src/main/resources/a.js": false,
+	} {
+		if layout.IsCode(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestIsChangelog(t *testing.T) {
+	for name, want := range map[string]bool{
+		"CHANGES.rst": true, "docs/whatsnew/1.2.rst": true, "changelog/12.bugfix": true, "RELEASE_NOTES": true,
+		"history.c": false, "pkg/news/feed.py": false, "testdata/CHANGELOG.md": false, "vendor/a/CHANGELOG.md": false,
+	} {
+		if layout.IsChangelog(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestInlineTestsAreFoundThroughTheirModule(t *testing.T) {
+	files := map[string]string{
+		"src/lib.rs": "#[cfg(test)]\nmod checks;\n#[cfg(test)]\n#[path = \"odd.rs\"]\nmod named;\nmod size;\nmod cases;\n",
+		// A module of a test module is a test too.
+		"src/checks.rs":      "mod more;\nfn helper() {}\n",
+		"src/checks/more.rs": "fn helper() {}\n",
+		"src/odd.rs":         "fn helper() {}\n",
+		"src/cases.rs":       "use super::*;\n#[test]\nfn one() {}\n",
+		"src/size.rs":        "pub fn size() {}\n#[test]\nfn one() {}\n",
+		"src/orphan.rs":      "fn helper() {}\n",
+	}
+	tree := layout.NewTree(language.Tree{
+		Read: func(name string) string { return files[name] },
+		List: func(string) []string { return nil },
+	})
+	for name := range files {
+		want := !slices.Contains([]string{"src/lib.rs", "src/size.rs", "src/orphan.rs"}, name)
+		if !layout.MayHoldTests(name) || tree.InlineTests(name).OnlyTests(name) != want {
+			t.Errorf("%s holds only tests: want %v", name, want)
+		}
+	}
+	got := tree.InlineTests("src/lib.rs").LayTests("src/lib.rs", "mod own;\n", "mod size;\nmod cases;\n")
+	if want := "mod own;\nmod cases;\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if layout.MayHoldTests("a.go") {
+		t.Error("Go keeps no tests in source files")
+	}
+}
+
+func TestRolesInOtherLanguages(t *testing.T) {
+	for want, paths := range map[layout.Role]string{
+		layout.Source: `lib/a.rb`,
+		layout.Test:   `test/a.js core/src/test/resources/a.json spec/a_spec.rb src/a_test.cc`,
+		layout.Other:  `tsconfig.build.json .eslintrc.js`,
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			if got := (layout.Layout{}).Role(path); got != want {
+				t.Errorf("%s is %s, want %s", path, got, want)
+			}
+		}
 	}
 }

@@ -17,7 +17,8 @@ func parseMeta(code string) meta {
 	stack := []meta{{}}
 	var current meta
 	finish := func() {
-		if top := &stack[len(stack)-1]; current.name != "" {
+		top := &stack[len(stack)-1]
+		if current.name != "" {
 			top.args = append(top.args, current)
 		}
 		current = meta{}

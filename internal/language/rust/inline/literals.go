@@ -53,10 +53,12 @@ func literalLength(opener, rest string) int {
 			line, _, _ := strings.Cut(rest, "\n")
 			return len(line)
 		case opener == "/*" && strings.HasPrefix(ahead, "/*"):
-			depth = depth + 1
-			i = i + 1
+			depth++
+			i++
 		case opener == "/*" && strings.HasPrefix(ahead, "*/"):
-			if depth, i = depth-1, i+1; depth == 0 {
+			depth--
+			i++
+			if depth == 0 {
 				return i + 1
 			}
 		case opener == `"` && ahead[0] == '\\':

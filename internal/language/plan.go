@@ -1,0 +1,122 @@
+package language
+
+import (
+	"context"
+	"io/fs"
+	"os"
+
+	"github.com/fixmine/fixmine/task"
+)
+
+// Plan sets one project up and tests it.
+type Plan interface {
+	// Facts returns what is known before anything has run.
+	Facts() Facts
+	// Install puts the third-party code of both sides in DepsDir, and none of
+	// the project's own. Its result depends on Facts().Manifests alone, and on
+	// the date if Facts().Dated.
+	Install(ctx context.Context, site Site) (Installed, error)
+	// Copies returns the directories of DepsDir that hold a release of the project
+	// which may be later than the base. deps is DepsDir.
+	Copies(deps fs.FS) []string
+	// Align lets tree use the dependencies that the fix adds, so that tests can
+	// import them whether or not a patch declares them.
+	Align(tree *os.Root) error
+	// Build prepares the tree, offline.
+	Build(ctx context.Context, shell Shell, tree fs.FS) error
+	// UnitOfFile returns the unit whose tests the file defines, if it does. A
+	// unit is what builds or is collected as one: a Go package, a Python file.
+	UnitOfFile(file string) (unit string, ok bool)
+	// Owns reports whether a unit could be one of this plan's.
+	Owns(unit string) bool
+	// Plant adds sentinels to a tree that is not built yet, where they run after the unit's tests.
+	// It returns their ids even on an error, unless the language has no sentinels.
+	Plant(tree *os.Root, unit string, names Sentinels) (Sentinels, error)
+	// Test runs tests once, never from a result cache. It passes over chosen tests
+	// that do not exist.
+	Test(ctx context.Context, shell Shell, selection Selection) (*Report, error)
+}
+
+// Plain is embedded in a plan. It holds the facts, and does nothing in the steps that the language does not need.
+type Plain struct{ Known Facts }
+
+func (p Plain) Facts() Facts                            { return p.Known }
+func (Plain) Copies(fs.FS) []string                     { return nil }
+func (Plain) Align(*os.Root) error                      { return nil }
+func (Plain) Build(context.Context, Shell, fs.FS) error { return nil }
+
+// Warmer is a plan that compiles its dependencies into a build cache.
+type Warmer interface {
+	// Warm compiles the base's dependencies, offline. Agents get the entries of CacheDir whose modification
+	// times it renews, so it must not compile the project's own code.
+	Warm(ctx context.Context, shell Shell) error
+}
+
+// Facts is what a plan knows before anything has run.
+type Facts struct {
+	ToolchainVersion string
+	// Manifests holds a digest of the files that decide the dependencies: the
+	// base's, and then the fix's if it differs.
+	Manifests []string
+	// Dated says that there is no lock file, so versions are chosen by Project.Date.
+	Dated               bool
+	ChangesDependencies bool
+	TestCommand         string
+	// ProcessPerUnit says that each unit's tests report from a process of their own.
+	ProcessPerUnit bool
+	// Detected holds the commands that were detected, which a config can replace.
+	Detected task.Recipe
+	// Access is what every command gets, and InstallAccess what installs get too.
+	Access, InstallAccess Access
+}
+
+// Site is where an install happens.
+type Site struct {
+	// Sides are shells that can reach the registries: one on the base's tree and, if its manifests
+	// differ, one on the fix's.
+	Sides []Shell
+	// Root holds DepsDir and CacheDir as the host sees them, under the names
+	// SiteDeps and SiteCache.
+	Root *os.Root
+}
+
+// Last is the side that has the fix's manifests.
+func (s Site) Last() Shell { return s.Sides[len(s.Sides)-1] }
+
+// RunScripts runs the scripts on each side.
+func (s Site) RunScripts(ctx context.Context, scripts []string) error {
+	for _, shell := range s.Sides {
+		if err := RunScripts(ctx, shell, scripts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The directories of [Site.Root].
+const (
+	SiteDeps  = "deps"
+	SiteCache = "downloads"
+)
+
+// Installed records an install.
+type Installed struct {
+	Dependencies []string `json:"dependencies"`
+	Commands     []string `json:"commands"`
+	// Locks holds the lock files that it made, by name.
+	Locks map[string]string `json:"locks,omitempty"`
+	// Binds show directories of DepsDir in further places.
+	Binds []Bind `json:"grafts,omitempty"`
+	// Private names directories that hold a copy of the project which the build
+	// needs. An agent does not see them.
+	Private []string `json:"private,omitempty"`
+	// Missing says what could not be installed for an optional part of the project. Such an install is not cached.
+	Missing string `json:"missing,omitempty"`
+}
+
+// Bind shows the directory From, a path in DepsDir, at the absolute path To. With
+// no From, To is an empty directory that takes writes.
+type Bind struct {
+	From string `json:"from,omitempty"`
+	To   string `json:"to"`
+}

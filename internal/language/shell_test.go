@@ -1,0 +1,58 @@
+package language
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"testing"
+)
+
+func TestWordsReachAScriptUnchanged(t *testing.T) {
+	const word = `it's "$HOME" *`
+	argv := Script("printf '%s|' "+Quote(word), word, "").Wrap(`printf '<'; "$@"`).Argv
+	out, err := exec.CommandContext(t.Context(), argv[0], argv[1:]...).Output()
+	if want := "<" + word + "|" + word + "||"; err != nil || string(out) != want {
+		t.Errorf("got %q, %v, want %q", out, err, want)
+	}
+}
+
+// failingShell fails the script "false", and records the others.
+type failingShell struct{ ran *[]string }
+
+func (failingShell) Log() io.Writer { return io.Discard }
+
+func (s failingShell) Run(_ context.Context, command Command) error {
+	if command.Title == "false" {
+		return fmt.Errorf("installing: %w", &ExitError{Title: "false", Code: 1, Tail: "no"})
+	}
+	*s.ran = append(*s.ran, command.Title)
+	return nil
+}
+
+func TestScriptsStopAtTheFirstFailure(t *testing.T) {
+	var ran []string
+	site := Site{Sides: []Shell{failingShell{&ran}, failingShell{&ran}}}
+	if err := site.RunScripts(t.Context(), []string{"a"}); err != nil {
+		t.Fatal(err)
+	}
+	tail, failed, err := Ended(site.RunScripts(t.Context(), []string{"b", "false", "c"}))
+	if tail != "no" || !failed || err != nil || !slices.Equal(ran, []string{"a", "a", "b"}) {
+		t.Errorf("got %q, %v, %v after %q", tail, failed, err, ran)
+	}
+	if _, failed, err := Ended(&LimitError{}); failed || err == nil {
+		t.Error("a limit must end the work")
+	}
+}
+
+func TestLineWriterJoinsPiecesAndBoundsALine(t *testing.T) {
+	var got []string
+	w := &LineWriter{Limit: 4, Take: func(line []byte) { got = append(got, string(line)) }}
+	for _, piece := range []string{"a", "b\nlong", "er", "\nc\nunfinished"} {
+		fmt.Fprint(w, piece)
+	}
+	if want := []string{"ab\n", "long", "c\n"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
