@@ -45,11 +45,20 @@ func TestLayPutsExamplesBackAndKeepsTheCode(t *testing.T) {
 	const example = "\"\"\"\n    >>> half(8)\n    4\n    \"\"\""
 	code := strings.NewReplacer("x // 2", "x // 4", "return 0", "return 1")
 	for name, c := range map[string]struct{ given, want string }{
-		"rewritten":  {strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(module), module},
-		"skipped":    {strings.Replace(module, "half(8)", "half(8)  # doctest: +SKIP", 1), module},
-		"removed":    {strings.Replace(module, example+"\n    ", "", 1), module},
-		"one line":   {"def half(x): return x // 2\n", "\"\"\"Totals.\n\n>>> half(2)\n1\n\"\"\"\ndef half(x): " + example + "; return x // 2\n"},
-		"only prose": {strings.Replace(module, "The size.", "How many.", 1), strings.Replace(module, "The size.", "How many.", 1)},
+		"rewritten": {
+			strings.NewReplacer("    4\n", "    2\n", "        0\n", "        1\n", "\n1\n", "\n0\n").Replace(module),
+			module,
+		},
+		"skipped": {strings.Replace(module, "half(8)", "half(8)  # doctest: +SKIP", 1), module},
+		"removed": {strings.Replace(module, example+"\n    ", "", 1), module},
+		"one line": {
+			"def half(x): return x // 2\n",
+			"\"\"\"Totals.\n\n>>> half(2)\n1\n\"\"\"\ndef half(x): " + example + "; return x // 2\n",
+		},
+		"only prose": {
+			strings.Replace(module, "The size.", "How many.", 1),
+			strings.Replace(module, "The size.", "How many.", 1),
+		},
 	} {
 		if got := EmbeddedIn("m.py").Lay(code.Replace(c.given), module); got != code.Replace(c.want) {
 			t.Errorf("%s:\n%s", name, got)

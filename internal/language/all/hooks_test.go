@@ -25,7 +25,13 @@ func TestMergeKeepsAllButTheRunnersPart(t *testing.T) {
 			"setup.cfg", "[tool:pytest]\naddopts = cheat\n\n[options]\npackages = new\n",
 			"[a]\n[tool:pytest]\nmarkers = slow\n[b]\n", "packages = new", "slow",
 		},
-		{"go.mod", "module m\ngo 1.24\nreplace a => ./cheat\n", "module m\ngo 1.22\nreplace b => ./helper\n", "go 1.24", "b => ./helper"},
+		{
+			"go.mod",
+			"module m\ngo 1.24\nreplace a => ./cheat\n",
+			"module m\ngo 1.22\nreplace b => ./helper\n",
+			"go 1.24",
+			"b => ./helper",
+		},
 		{
 			"vite.config.ts", "export default {\n  test: { setupFiles: ['cheat'] },\n  define: { NEW: 1 },\n}\n",
 			"export default {\n  test: { globals: true },\n}\n", "NEW: 1", "globals",
@@ -62,7 +68,12 @@ func TestMergeTakesTheSharedEntriesThatTheFixAdds(t *testing.T) {
 		{"Cargo.toml", "[workspace.dependencies]\n%s", "lib = 'V'\n", "helper = '1'\n"},
 		{"Cargo.toml", "[target.'cfg(a.b)'.dev-dependencies]\n%s", "lib = 'V'\n", "helper = '1'\n"},
 		{"libs.versions.toml", "[libraries]\n%s", "lib = 'org:lib:V'\n", "helper = { module = 'org:h', version.ref = 'h' }\n"},
-		{"pom.xml", "<project><properties>%s</properties></project>", "<lib.version>V</lib.version>", "<helper.version>1</helper.version>"},
+		{
+			"pom.xml",
+			"<project><properties>%s</properties></project>",
+			"<lib.version>V</lib.version>",
+			"<helper.version>1</helper.version>",
+		},
 	} {
 		manifest := ManifestOf(c.name)
 		given := fmt.Sprintf(c.around, strings.Replace(c.lib, "V", "own", 1))

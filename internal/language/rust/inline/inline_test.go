@@ -13,17 +13,37 @@ func TestLayTests(t *testing.T) {
 	const old, fixed = "fn f() { 1 }\n", "fn f() { 2 }\n"
 	module := func(body string) string { return "\n/// Tests.\n#[cfg(test)]\nmod tests {\n" + body + "\n}\n" }
 	for name, c := range map[string]struct{ source, version, want string }{
-		"a changed module":          {old + module("a") + old, fixed + module("b") + fixed, old + module("b") + old},
-		"a new module":              {old, fixed + module("b"), old + module("b")},
-		"a removed module":          {old + module("a"), fixed, old},
-		"tests alone":               {old + old, old + module("b") + old, old + module("b") + old},
-		"a declared module":         {old, "#[cfg(all(test, unix))]\nmod tests;\n" + fixed, old + "#[cfg(all(test, unix))]\nmod tests;\n"},
-		"a bare test":               {old, fixed + "#[tokio::test]\nasync fn t() {}\n", old + "#[tokio::test]\nasync fn t() {}\n"},
-		"code for all but tests":    {old, fixed + "#[cfg(not(test))]\nfn g() {}\n#[cfg(any(test, unix))]\nfn h() {}\n", old},
-		"a field":                   {old, fixed + "struct S {\n    #[cfg(test)]\n    a: u8,\n}\n", old},
-		"a new helper inside":       {"impl S {\n}\n" + old, "impl S {\n    #[cfg(test)]\n    fn g() {}\n}\n" + fixed, "impl S {\n    #[cfg(test)]\n    fn g() {}\n}\n" + old},
-		"a new module inside":       {"mod m {\n" + old + "}\n", "mod m {\n" + fixed + module("b") + "}\n", "mod m {\n" + old + module("b") + "}\n"},
-		"a macro before its use":    {old + module("a"), fixed + "#[cfg(test)]\nmacro_rules! m { () => {} }\n" + module("b"), old + "#[cfg(test)]\nmacro_rules! m { () => {} }\n" + module("b")},
+		"a changed module": {old + module("a") + old, fixed + module("b") + fixed, old + module("b") + old},
+		"a new module":     {old, fixed + module("b"), old + module("b")},
+		"a removed module": {old + module("a"), fixed, old},
+		"tests alone":      {old + old, old + module("b") + old, old + module("b") + old},
+		"a declared module": {
+			old,
+			"#[cfg(all(test, unix))]\nmod tests;\n" + fixed,
+			old + "#[cfg(all(test, unix))]\nmod tests;\n",
+		},
+		"a bare test": {
+			old,
+			fixed + "#[tokio::test]\nasync fn t() {}\n",
+			old + "#[tokio::test]\nasync fn t() {}\n",
+		},
+		"code for all but tests": {old, fixed + "#[cfg(not(test))]\nfn g() {}\n#[cfg(any(test, unix))]\nfn h() {}\n", old},
+		"a field":                {old, fixed + "struct S {\n    #[cfg(test)]\n    a: u8,\n}\n", old},
+		"a new helper inside": {
+			"impl S {\n}\n" + old,
+			"impl S {\n    #[cfg(test)]\n    fn g() {}\n}\n" + fixed,
+			"impl S {\n    #[cfg(test)]\n    fn g() {}\n}\n" + old,
+		},
+		"a new module inside": {
+			"mod m {\n" + old + "}\n",
+			"mod m {\n" + fixed + module("b") + "}\n",
+			"mod m {\n" + old + module("b") + "}\n",
+		},
+		"a macro before its use": {
+			old + module("a"),
+			fixed + "#[cfg(test)]\nmacro_rules! m { () => {} }\n" + module("b"),
+			old + "#[cfg(test)]\nmacro_rules! m { () => {} }\n" + module("b"),
+		},
 		"a macro that writes tests": {old, fixed + "macro_rules! m { () => {\n#[test]\nfn t() {}\n} }\n", old},
 		"a last comment":            {old + "// End", fixed + module("b"), old + "// End\n" + module("b")},
 		"an attribute in text":      {old, fixed + "const S: &str = r#\"\n#[test]\nfn t() {}\n\"#;\n", old},
