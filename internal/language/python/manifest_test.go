@@ -5,21 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"github.com/rogpeppe/go-internal/txtar"
 	"pgregory.net/rapid"
 
 	"github.com/fixmine/fixmine/internal/testutil"
+	lt "github.com/fixmine/fixmine/internal/testutil/languagetest"
 )
 
-func sideOf(archive string) (*side, error) {
-	tree := fstest.MapFS{}
-	for _, file := range txtar.Parse([]byte(archive)).Files {
-		tree[file.Name] = &fstest.MapFile{Data: file.Data}
-	}
-	return readSide(tree)
-}
+func sideOf(archive string) (*side, error) { return readSide(lt.Tree(archive)) }
 
 const packaged = `-- pyproject.toml --
 [build-system]
@@ -111,4 +104,66 @@ func TestOnlyWhatIsAllPinnedNeedsNoDate(t *testing.T) {
 	if partly.locked() || !(needs{requirements: partly.requirements, constraints: []string{"runtime==2"}}).locked() {
 		t.Error("a pinned test runner must not stand for the project's own dependencies")
 	}
+}
+
+func TestWhichPythonAProjectRequires(t *testing.T) {
+	for files, want := range map[string]string{
+		"-- setup.cfg --\n[options]\npython_requires = >=3.9, <4\n":                      ">=3.9, <4",
+		"-- setup.cfg --\n[options]\npython_requires =\n    '>=3.9'\n":                   ">=3.9",
+		"-- setup.cfg --\n[options]\n# python_requires = <3\npython_requires = >=3.9\n":  ">=3.9",
+		"-- setup.cfg --\n[options]\npython_requires = 3.6\n":                            "",
+		"-- setup.py --\nsetup(python_requires='>=3.7')\n":                               ">=3.7",
+		"-- pyproject.toml --\n[tool.poetry.dependencies]\npython = '^3.10'\n":           "^3.10",
+		packaged + "requires-python = '>=3.11'\n-- setup.py --\npython_requires='>=3.7'": ">=3.11",
+	} {
+		s, err := sideOf(files)
+		lt.Equal(t, err, nil)
+		lt.Equal(t, s.requiresPython, want)
+	}
+}
+
+func TestPoetrysRequirements(t *testing.T) {
+	for entry, want := range map[string]string{
+		`"^1.2.3"`:                             "a>=1.2.3,<2",
+		`"^0.0"`:                               "a>=0.0,<0.1",
+		`"~1.2.3"`:                             "a>=1.2.3,<1.3",
+		`"~1"`:                                 "a>=1,<2",
+		`"1.2.*"`:                              "a==1.2.*",
+		`"^1 || ^2"`:                           "a",
+		`{version = "*", extras = ["x", "y"]}`: "a[x,y]",
+		`{git = "git@host.example:a.git", tag = "v1", subdirectory = "s"}`: "a @ git+ssh://git@host.example/a.git@v1#subdirectory=s",
+		`{url = "https://host.example/a.whl"}`:                             "a @ https://host.example/a.whl",
+		`{version = "1", python = "<3.9.2", platform = "linux"}`:           `a==1 ; (python_full_version < "3.9.2") and sys_platform == "linux"`,
+	} {
+		file, err := parsePyproject("[tool.poetry.dependencies]\na = " + entry)
+		lt.Equal(t, err, nil)
+		lt.Equal(t, file.Tool.Poetry.Dependencies.requirements(), []string{want})
+	}
+}
+
+func TestALockedPackageWithSeveralVersionsNeedsAMarker(t *testing.T) {
+	s, err := sideOf(`-- uv.lock --
+package = [
+  {name = "a", version = "1", resolution-markers = ["python_version < '3.9'"]},
+  {name = "a", version = "2", marker = "extra == 'x'"},
+  {name = "b", version = "3"},
+  {name = "app", version = "1", source = {editable = "."}},
+]`)
+	lt.Equal(t, err, nil)
+	lt.Equal(t, s.pins, []string{"a==1 ; (python_version < '3.9')", "b==3"})
+}
+
+func TestWhatASetupScriptDeclares(t *testing.T) {
+	s, err := sideOf(`-- setup.py --
+setup(name="app", install_requires=["a>=1", # "b",
+  ], extras_require={"x": ["c"]}, tests=open("test-deps.txt"))
+-- setup.cfg --
+[options]
+install_requires =
+  d
+-- test-deps.txt --
+e
+`)
+	lt.Equal(t, err, nil)
+	lt.Equal(t, s.declared(), []string{"a>=1", "c", "d", "e", "pytest", "x"})
 }

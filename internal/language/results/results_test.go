@@ -3,12 +3,15 @@ package results
 import (
 	"encoding/xml"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/testutil"
+	lt "github.com/fixmine/fixmine/internal/testutil/languagetest"
 )
 
 func spell(cases []Case, err error) string {
@@ -64,4 +67,26 @@ func TestACutReportNeverPassesAFailure(t *testing.T) {
 			t.Fatalf("%q gives %q", report[:cut], got)
 		}
 	})
+}
+
+func TestCollectingHandsOnEachReport(t *testing.T) {
+	found := map[string]string{}
+	command := Collecting(language.Script("make check"), "-name '*.xml'", func(name string, r io.Reader) error {
+		text, err := io.ReadAll(r)
+		found[name] = string(text)
+		return err
+	})
+	lt.Contains(t, command.Argv[2], `find . -type f \( -name '*.xml' \) -exec rm -f {} +; "$@"; code=$?`)
+	lt.Equal(t, command.Argv[3:], []string{"sh", "sh", "-ec", "make check"})
+	archive := lt.Tar(t, "-- a.xml --\none\n-- b.xml --\ntwo\n")
+	lt.Equal(t, command.Output(strings.NewReader(archive)), nil)
+	lt.Equal(t, found, map[string]string{"a.xml": "one\n", "b.xml": "two\n"})
+	lt.Contains(t, command.Output(strings.NewReader(archive[:100])), "unexpected EOF")
+}
+
+func TestOnlyALimitIsFatal(t *testing.T) {
+	_, err := TAP(strings.NewReader("1..2\nok 1\n"), 1)
+	lt.Equal(t, Fatal(err), nil)
+	_, err = TAP(strings.NewReader("        ok 1\n"), 1)
+	lt.Contains(t, Fatal(err), "nested more than 1 deep")
 }
