@@ -120,16 +120,20 @@ func runPatterns(names []string) []string {
 		chosen[language.WithoutTwinMark(name)] = true
 	}
 	var patterns []string
+	var pattern strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		if top, _, isSubtest := strings.Cut(name, "/"); isSubtest && chosen[top] {
 			continue
 		}
-		pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-		if last := len(patterns) - 1; last >= 0 && len(patterns[last])+len(pattern) < maxPattern {
-			patterns[last] += "|" + pattern
+		exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+		if pattern.Len() == 0 || pattern.Len()+len(exact) >= maxPattern {
+			pattern.Reset()
+			patterns = append(patterns, "")
 		} else {
-			patterns = append(patterns, pattern)
+			pattern.WriteByte('|')
 		}
+		pattern.WriteString(exact)
+		patterns[len(patterns)-1] = pattern.String()
 	}
 	return patterns
 }
