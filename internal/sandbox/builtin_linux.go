@@ -114,13 +114,10 @@ func (b *builtin) Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, errors.New("running the sandbox: no command was given")
 	}
 	result, err := b.run(ctx, spec)
-	switch {
-	case err == nil:
-		return result, nil
-	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
+	if err != nil {
+		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("running the sandbox: %w", err))
 	}
-	return Result{}, fmt.Errorf("running the sandbox: %w", err)
+	return result, nil
 }
 
 // run treats a spec without a command as a probe.

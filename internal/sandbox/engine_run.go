@@ -70,10 +70,11 @@ func (c *containers) run(ctx context.Context, spec Spec) (Result, error) {
 		defer c.startRelay(ctx, name, port, spec.Listener.Serve)()
 	}
 	code, err := c.attach(ctx, name, spec, end, remove)
-	if limit, ok := errors.AsType[limitError](context.Cause(ctx)); ok {
+	cause := context.Cause(ctx)
+	if limit, ok := errors.AsType[limitError](cause); ok {
 		return killedAt(Limit(limit)), nil
 	}
-	if cause := context.Cause(ctx); cause != nil {
+	if cause != nil {
 		return Result{}, cause
 	}
 	if err != nil {

@@ -38,7 +38,7 @@ func (b *builtin) plan(spec Spec) (guest.Plan, error) {
 		if err != nil {
 			return plan, err
 		}
-		plan.Terminal = &size
+		plan.Terminal = size
 		env = append(env, "TERM="+cmp.Or(os.Getenv("TERM"), "xterm"))
 	}
 	plan.Env = lastWins(append(env, spec.Env...))

@@ -7,11 +7,10 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/term"
-
-	"github.com/fixmine/fixmine/internal/sandbox/internal/guest"
 
 	"golang.org/x/sys/unix"
 )
@@ -101,18 +100,17 @@ func withDescriptor(file *os.File, use func(fd int) error) error {
 }
 
 // windowOf returns the size of the caller's terminal.
-func windowOf(spec Spec) (guest.Window, error) {
-	var window guest.Window
+func windowOf(spec Spec) (*unix.Winsize, error) {
 	file, _ := spec.Stdin.(*os.File)
-	err := withDescriptor(file, func(fd int) error {
-		columns, rows, err := term.GetSize(fd)
-		window = guest.Window{Rows: uint16(rows), Columns: uint16(columns)}
+	var columns, rows int
+	err := withDescriptor(file, func(fd int) (err error) {
+		columns, rows, err = term.GetSize(fd)
 		return err
 	})
 	if err != nil || spec.Stdout == nil {
-		return window, errors.New("an interactive command needs a terminal as its input and output")
+		return nil, errors.New("an interactive command needs a terminal as its input and output")
 	}
-	return window, nil
+	return &unix.Winsize{Row: uint16(rows), Col: uint16(columns)}, nil
 }
 
 // relayTerminal joins the caller's terminal to the master side of the command's. The caller's
@@ -134,23 +132,18 @@ func relayTerminal(master *os.File, spec Spec) (restore func(), err error) {
 	go func() {
 		for range resized {
 			if window, err := windowOf(spec); err == nil {
-				_ = withDescriptor(master, func(fd int) error {
-					return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: window.Rows, Col: window.Columns})
-				})
+				_ = withDescriptor(master, func(fd int) error { return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, window) })
 			}
 		}
 	}()
 	stopInput := feed(master, terminal, func() {})
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		// This ends with EIO when the last process inside is gone.
-		_, _ = io.Copy(spec.Stdout, master)
-	}()
+	var copying sync.WaitGroup
+	// This ends with EIO when the last process inside is gone.
+	copying.Go(func() { _, _ = io.Copy(spec.Stdout, master) })
 
 	return func() {
 		stopInput()
-		<-drained
+		copying.Wait()
 		signal.Stop(resized)
 		close(resized)
 		_ = withDescriptor(terminal, func(fd int) error { return term.Restore(fd, state) })

@@ -154,15 +154,10 @@ type bufferedConn struct {
 
 func (c bufferedConn) Read(data []byte) (int, error) { return c.reader.Read(data) }
 
-// transportKey identifies a cached transport. Transports serve the requests that the proxy reads, not its tunnels.
-type transportKey struct {
-	scheme string
-	target target
-}
-
 // transportFor returns a transport that connects to the target alone, or to the user's proxy for it.
+// It serves the requests that the proxy reads, not its tunnels.
 func (p *Proxy) transportFor(ctx context.Context, scheme string, t target) (*http.Transport, error) {
-	key := transportKey{scheme, t}
+	key := scheme + "://" + t.String()
 	if known, ok := p.transports.Load(key); ok {
 		return known.(*http.Transport), nil
 	}

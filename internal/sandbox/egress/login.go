@@ -9,6 +9,7 @@ import (
 	"crypto/x509/pkix"
 	"encoding/base64"
 	"encoding/pem"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -79,14 +80,9 @@ type authority struct {
 }
 
 // Certificate is what the sandbox must trust besides its usual ones, in PEM. It is nil if there is none.
-func (p *Proxy) Certificate() []byte {
-	if p.authority == nil {
-		return nil
-	}
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.authority.certificate})
-}
+func (p *Proxy) Certificate() []byte { return p.authority.certificate }
 
-func authorityFor(logins []Login) (*authority, error) {
+func authorityFor(logins []Login) (authority, error) {
 	server := newCertificate("fixmine's proxy for installs")
 	server.KeyUsage = x509.KeyUsageDigitalSignature
 	server.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
@@ -102,30 +98,25 @@ func authorityFor(logins []Login) (*authority, error) {
 		}
 	}
 	if len(server.IPAddresses)+len(server.DNSNames) == 0 {
-		return nil, nil
+		return authority{}, nil
 	}
 	root := newCertificate("fixmine, for one install")
 	root.KeyUsage = x509.KeyUsageCertSign
 	root.IsCA = true
 	root.SubjectKeyId = []byte(rand.Text())
-	rootKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
+	rootKey, rootErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	serverKey, serverErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err := errors.Join(rootErr, serverErr); err != nil {
+		return authority{}, err
 	}
-	serverKey, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
+	rootBytes, rootErr := x509.CreateCertificate(rand.Reader, root, root, rootKey.Public(), rootKey)
+	serverBytes, serverErr := x509.CreateCertificate(rand.Reader, server, root, serverKey.Public(), rootKey)
+	if err := errors.Join(rootErr, serverErr); err != nil {
+		return authority{}, err
 	}
-	rootBytes, err := x509.CreateCertificate(rand.Reader, root, root, rootKey.Public(), rootKey)
-	if err != nil {
-		return nil, err
-	}
-	serverBytes, err := x509.CreateCertificate(rand.Reader, server, root, serverKey.Public(), rootKey)
-	if err != nil {
-		return nil, err
-	}
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: rootBytes})
 	signed := tls.Certificate{Certificate: [][]byte{serverBytes}, PrivateKey: serverKey}
-	return &authority{certificate: rootBytes, server: &tls.Config{Certificates: []tls.Certificate{signed}}}, nil
+	return authority{certificate: certificate, server: &tls.Config{Certificates: []tls.Certificate{signed}}}, nil
 }
 
 func newCertificate(name string) *x509.Certificate {

@@ -52,8 +52,8 @@ type Proxy struct {
 	// on the host's loopback, for which most programs would not ask a proxy.
 	port  int
 	local map[int]target
-	// authority is nil unless a login is for HTTPS.
-	authority *authority
+	// authority is zero unless a login is for HTTPS.
+	authority authority
 	// ctx ends with Close, and every connection with it.
 	ctx            context.Context
 	cancel         context.CancelFunc

@@ -14,11 +14,10 @@ import (
 // Compiled is the build cache as it was before any agent could write to it.
 const Compiled = Dir + "/compiled"
 
-// The directories of Out become the image's layers. Shared comes first, since tasks may have it in common.
+// These directories become the image's layers. Shared comes first, since tasks may have it in common.
 const (
-	Out    = "/out"
-	Shared = Out + "/shared"
-	Own    = Out + "/own"
+	Shared = "/out/shared"
+	Own    = "/out/own"
 )
 
 // Work are the directories that an agent writes to.

@@ -42,7 +42,7 @@ func newCommand(plan *Plan) (*command, error) {
 }
 
 // attachTerminal puts the command on a new pseudo-terminal and returns its master side.
-func (c *command) attachTerminal(size Window) (int, error) {
+func (c *command) attachTerminal(size *unix.Winsize) (int, error) {
 	const flags = unix.O_RDWR | unix.O_NOCTTY | unix.O_CLOEXEC
 	// Non-blocking, so that closing it interrupts the caller's relay.
 	master, err := unix.Open("/dev/ptmx", flags|unix.O_NONBLOCK, 0)
@@ -58,7 +58,7 @@ func (c *command) attachTerminal(size Window) (int, error) {
 	}
 	c.attr.Files = []uintptr{uintptr(slave), uintptr(slave), uintptr(slave)}
 	c.attr.Sys.Setctty = true
-	return master, unix.IoctlSetWinsize(master, unix.TIOCSWINSZ, &unix.Winsize{Row: size.Rows, Col: size.Columns})
+	return master, unix.IoctlSetWinsize(master, unix.TIOCSWINSZ, size)
 }
 
 // run starts the command and reaps every process until the command has ended.

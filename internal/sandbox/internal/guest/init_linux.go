@@ -77,7 +77,7 @@ func serve(control *os.File) (int, error) {
 		handles = append(handles, listener)
 	}
 	if plan.Terminal != nil {
-		master, err := cmd.attachTerminal(*plan.Terminal)
+		master, err := cmd.attachTerminal(plan.Terminal)
 		if err != nil {
 			return 0, fmt.Errorf("making a terminal: %w", err)
 		}

@@ -10,6 +10,8 @@
 // enforces the limits, out of the command's reach.
 package guest
 
+import "golang.org/x/sys/unix"
+
 // Name is the guest's whole command line, which the command can read.
 const Name = "sandbox-init"
 
@@ -39,7 +41,7 @@ type Plan struct {
 	// Ports are opened on the loopback for the caller to accept on.
 	Ports []int
 	// Terminal is the size of the pseudo-terminal, or nil for none.
-	Terminal *Window
+	Terminal *unix.Winsize
 	// Spill is a host directory for the writes to overlays. Without one they stay
 	// in memory.
 	Spill string
@@ -83,6 +85,3 @@ const (
 	Overlay
 	Copy
 )
-
-// Window is the size of a terminal.
-type Window struct{ Rows, Columns uint16 }
