@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
@@ -39,8 +38,7 @@ type Audited struct {
 	// Dir holds its patch, transcript and logs.
 	Dir string `json:"dir"`
 
-	// patch is the start of the patch.
-	patch string
+	emptyPatch bool
 }
 
 // Clean reports whether it is a success whose commands were audited, with no finding.
@@ -54,17 +52,17 @@ func (a Audited) NotAudited() bool { return !a.HasCommands && len(a.Findings) ==
 // Audit returns the stored trials of the runs, by run, task and number. It needs no model and runs nothing.
 // A trial whose grade is out of date has the status [task.NotGraded], which [Regrade] mends.
 func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
-	s, stored, err := load(ctx, opts)
+	chosen, stored, err := load(ctx, opts)
 	var all []Audited
 	for _, run := range stored {
-		for _, t := range s.tasks {
+		for _, t := range chosen.tasks {
 			all = append(all, run.trials[t.InstanceID]...)
 		}
 	}
 	return all, err
 }
 
-func (r *storedRun) audit(s slot) (Audited, error) {
+func (r *storedRun) audit(s *slot) (Audited, error) {
 	audited := Audited{Run: r.Name, Trial: s.record.Trial, Dir: s.Dir}
 	a := audit.New(audit.Case{
 		Task:    s.task,
@@ -85,12 +83,12 @@ func (r *storedRun) audit(s slot) (Audited, error) {
 	a.Patch(patch, s.record.Grade)
 	audited.Findings = a.Findings
 	audited.Remarks = a.Notes
-	audited.patch = strings.Clone(patch[:min(len(patch), shownPatch+1)])
+	audited.emptyPatch = patch == ""
 	return audited, nil
 }
 
 // auditSteps reports whether any command of the agent is on record.
-func (r *storedRun) auditSteps(a *audit.Audit, s slot) (hasCommands bool, err error) {
+func (r *storedRun) auditSteps(a *audit.Audit, s *slot) (hasCommands bool, err error) {
 	passed, err := s.gatewayRecord()
 	if err != nil {
 		return false, err

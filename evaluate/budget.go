@@ -1,57 +1,72 @@
 package evaluate
 
 import (
+	"context"
 	"fmt"
 
+	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/task"
 )
 
-// ledger opens that of the run, or of its shard.
-func (r *runner) ledger() (*runs.Ledger, error) {
-	if r.opts.ShardCount <= 1 {
-		return r.run.Ledger("")
+// openGateway opens a run's gateway, which counts each reply against the run's budgets.
+func openGateway(ctx context.Context, c *runConfig) (*gateway.Gateway, error) {
+	shard := ""
+	if c.ShardCount > 1 {
+		shard = fmt.Sprintf("%d-of-%d", c.ShardIndex, c.ShardCount)
 	}
-	return r.run.Ledger(fmt.Sprintf("%d-of-%d", r.opts.ShardIndex, r.opts.ShardCount))
+	ledger, err := c.run.Ledger(shard)
+	if err != nil {
+		return nil, err
+	}
+	return gateway.New(ctx, gateway.Options{
+		Endpoint:   c.endpoint,
+		Registries: c.registries,
+		Model:      c.Agent.Model,
+		Models:     c.Agent.Models,
+		Admit:      func() error { return checkBudgets(c.RunOptions, ledger) },
+		Spent: func(model string, tokens task.Tokens) {
+			ledger.Add(model, tokens)
+			if tokens.Total() == 0 && (c.Budget > 0 || c.TokenBudget > 0) {
+				c.warn("a reply did not say how many tokens it took, so the budget does not count it")
+			}
+		},
+	})
 }
 
 // checkBudgets returns an error that wraps [ErrPaused] once a budget is spent.
-func (r *runner) checkBudgets(ledger *runs.Ledger) error {
+func checkBudgets(opts RunOptions, ledger *runs.Ledger) error {
 	spent, err := ledger.Sums()
 	if err != nil {
 		return err
 	}
-	catalog := model.Catalog(r.opts.Agent.Models)
+	// Shards cannot see each other, so each gets an equal part of what was left of a budget when they began.
+	isSpent := func(budget, spent, before float64) bool {
+		return budget > 0 && spent-before >= (budget-before)/float64(max(opts.ShardCount, 1))
+	}
+	sharing := ""
+	if opts.ShardCount > 1 {
+		sharing = fmt.Sprintf(", of which this shard has used its part, one in %d", opts.ShardCount)
+	}
+	catalog := model.Catalog(opts.Agent.Models)
 	cost, priced := catalog.Cost(spent)
-	if r.opts.Budget > 0 && !priced {
-		r.Warn("a model without a price has answered, so the budget does not count its tokens")
+	if opts.Budget > 0 && !priced {
+		opts.warn("a model without a price has answered, so the budget does not count its tokens")
 	}
 	costBefore, _ := catalog.Cost(ledger.Before())
-	if r.isSpent(r.opts.Budget, cost, costBefore) {
-		return fmt.Errorf("%w: the run has cost %.2f, and its budget is %g%s", ErrPaused, cost, r.opts.Budget, r.sharing())
+	if isSpent(opts.Budget, cost, costBefore) {
+		return fmt.Errorf("%w: the run has cost %.2f, and its budget is %g%s", ErrPaused, cost, opts.Budget, sharing)
 	}
 	tokens := sum(spent).Total()
-	if r.isSpent(float64(r.opts.TokenBudget), float64(tokens), float64(sum(ledger.Before()).Total())) {
-		return fmt.Errorf("%w: the run has used %d tokens, and its budget is %d%s",
-			ErrPaused, tokens, r.opts.TokenBudget, r.sharing())
+	if isSpent(float64(opts.TokenBudget), float64(tokens), float64(sum(ledger.Before()).Total())) {
+		return fmt.Errorf("%w: the run has used %d tokens, and its budget is %d%s", ErrPaused, tokens, opts.TokenBudget, sharing)
 	}
 	return nil
 }
 
-// isSpent gives each shard an equal part of what others had left of a budget, since shards cannot see each other.
-func (r *runner) isSpent(budget, spent, byOthers float64) bool {
-	return budget > 0 && spent-byOthers >= (budget-byOthers)/float64(max(r.opts.ShardCount, 1))
-}
-
-func (r *runner) sharing() string {
-	if r.opts.ShardCount <= 1 {
-		return ""
-	}
-	return fmt.Sprintf(", of which this shard has used its part, one in %d", r.opts.ShardCount)
-}
-
-func sum(byModel map[string]task.Tokens) (total task.Tokens) {
+func sum(byModel map[string]task.Tokens) task.Tokens {
+	var total task.Tokens
 	for _, tokens := range byModel {
 		total = total.Plus(tokens)
 	}

@@ -40,14 +40,15 @@ func compareAll(stored []*storedRun, tasks []task.Task) []Comparison {
 	return all
 }
 
-// losesToFindings reports whether any success has one.
+// losesToFindings reports whether any success has a finding.
 func (r *storedRun) losesToFindings(tasks []task.Task) bool {
 	return !slices.Equal(r.rates(tasks, false), r.rates(tasks, true))
 }
 
 // compare is given the tasks that both runs were asked for.
 func compare(a, b *storedRun, tasks []task.Task, clean bool) Comparison {
-	c := Comparison{A: a.Name, B: b.Name, Clean: clean, HarnessDifferences: runs.Differences(a.Harness, b.Harness, "model")}
+	c := Comparison{A: a.Name, B: b.Name, Clean: clean}
+	c.HarnessDifferences = runs.Differences(a.Harness, b.Harness, "model")
 	for _, run := range []*storedRun{a, b} {
 		for _, change := range run.harnessChanges() {
 			c.HarnessDifferences = append(c.HarnessDifferences, "within "+run.Name+", "+change)
@@ -108,7 +109,7 @@ func conclude(family []Comparison) {
 
 func (c Comparison) sentence(pairs int) string {
 	figures := fmt.Sprintf("%s points (%s to %s) on %s, %s",
-		signed(c.Difference), signed(c.CILow), signed(c.CIHigh), count(c.Tasks, "task"), pValue(c.PAdjusted))
+		stats.Points(c.Difference), stats.Points(c.CILow), stats.Points(c.CIHigh), stats.Count(c.Tasks, "task"), pValue(c.PAdjusted))
 	if pairs > 1 {
 		figures += fmt.Sprintf(" allowing for %d pairs", pairs)
 	}
@@ -130,14 +131,15 @@ func (c Comparison) sentence(pairs int) string {
 	switch {
 	case c.Missing > 0:
 		text += fmt.Sprintf(" The %s could make that anything from %s to %s points, and the verdict allows for it.",
-			count(c.Missing, unknown), signed(c.Worst), signed(c.Best))
+			stats.Count(c.Missing, unknown), stats.Points(c.Worst), stats.Points(c.Best))
 	case c.Verdict == "cannot_tell":
-		text += fmt.Sprintf(" About %d tasks would show a gap of %.0f points.", c.TasksNeeded, 100*max(math.Abs(c.Difference), smallGap))
+		gap := max(math.Abs(c.Difference), smallGap)
+		text += fmt.Sprintf(" About %d tasks would show a gap of %.0f points.", c.TasksNeeded, 100*gap)
 	}
 	return text
 }
 
-// roundUp keeps two digits.
+// roundUp rounds up to two significant digits.
 func roundUp(n int) int {
 	if n < 100 {
 		return n
@@ -145,25 +147,9 @@ func roundUp(n int) int {
 	return 10 * roundUp((n+9)/10)
 }
 
-func signed(share float64) string {
-	if points := math.Round(100 * share); points != 0 {
-		return fmt.Sprintf("%+.0f", points)
-	}
-	return "0"
-}
-
 func pValue(p float64) string {
 	if p < 0.001 {
 		return "p < 0.001"
 	}
 	return fmt.Sprintf("p = %.2g", p)
-}
-
-// beyondModel says that a comparison is not of the models alone, unless the next one will.
-func (r *Report) beyondModel(i int) string {
-	c := r.Comparisons[i]
-	if len(c.HarnessDifferences) == 0 || slices.ContainsFunc(r.Comparisons[i+1:], func(next Comparison) bool { return next.A == c.A && next.B == c.B }) {
-		return ""
-	}
-	return "These runs differ in more than the model"
 }

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
@@ -44,15 +45,9 @@ func TestMissingTrialsAreInNoScore(t *testing.T) {
 	if want := "0.83 of 3 tasks, 5 trials, 7 missing, 0.33 to 0.92, k to 1, 1 untried, group 0.83 7"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
-	report := &Report{Runs: []RunScore{s}}
-	var page strings.Builder
-	if err := report.WriteHTML(&page); err != nil {
-		t.Fatal(err)
-	}
-	for _, form := range []string{report.Text(), report.Markdown(), page.String()} {
-		if !strings.Contains(form, "3 of 5") || !strings.Contains(form, "7 missing trials") || !strings.Contains(form, "from 33% to 92%") {
-			t.Error(form)
-		}
+	warnings := fmt.Sprint(s.Warnings)
+	if !strings.Contains(warnings, "7 missing trials") || !strings.Contains(warnings, "from 33% to 92%") {
+		t.Error(warnings)
 	}
 }
 
@@ -65,7 +60,7 @@ func TestVerdictsAllowForMissingTrials(t *testing.T) {
 		{"a lead that one fault cannot turn", times("+ ", 20), times("- ", 19) + "e", "better"},
 		{"the same from the other side", times("-- ", 19) + "-g", times("++ ", 20), "worse"},
 	} {
-		if got := verdictOf(c.a, c.b); got.Verdict != c.want || !strings.Contains(got.Sentence, count(got.Missing, "missing trial")) {
+		if got := verdictOf(c.a, c.b); got.Verdict != c.want || !strings.Contains(got.Sentence, stats.Count(got.Missing, "missing trial")) {
 			t.Errorf("%s: %s", c.name, got.Sentence)
 		}
 	}

@@ -25,7 +25,7 @@ const (
 	checkTime = 5 * time.Minute
 )
 
-// CheckOptions configure [CheckAgentWith].
+// CheckOptions configure [CheckAgent].
 type CheckOptions struct {
 	// Sandbox names the back end. The default is the first that works.
 	Sandbox string
@@ -33,15 +33,10 @@ type CheckOptions struct {
 	Notify func(string)
 }
 
-// CheckAgent is [CheckAgentWith] with the default options.
-func CheckAgent(ctx context.Context, a Agent) (string, error) {
-	return CheckAgentWith(ctx, a, CheckOptions{})
-}
-
-// CheckAgentWith makes one request to an agent's model, through the gateway, and says
+// CheckAgent makes one request to an agent's model, through the gateway, and says
 // what answered. A reply from another model is an error. Where only the preset itself
 // can make the request of a run, it is installed and started in a sandbox.
-func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, error) {
+func CheckAgent(ctx context.Context, a Agent, opts CheckOptions) (string, error) {
 	chosen, endpoint, err := a.resolve()
 	if err != nil {
 		return "", err
@@ -77,7 +72,9 @@ func CheckAgentWith(ctx context.Context, a Agent, opts CheckOptions) (string, er
 }
 
 // askThrough starts a preset, and ends it after its first request for a reply.
-func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env []string, opts CheckOptions) (gateway.Request, error) {
+func askThrough(
+	ctx context.Context, g *gateway.Gateway, preset agent.Agent, env []string, opts CheckOptions,
+) (gateway.Request, error) {
 	if opts.Notify == nil {
 		opts.Notify = func(string) {}
 	}
@@ -103,7 +100,7 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 	}
 
 	var printed testbed.Excerpt
-	job := testbed.AgentRun{Program: program, Time: checkTime, Session: testbed.Session{
+	run := testbed.AgentRun{Program: program, Time: checkTime, Session: testbed.Session{
 		Argv:   []string{"sh", "-c", preset.Script},
 		Env:    slices.Concat(needed, g.Env(), env, []string{"FIXMINE_TRANSCRIPT_FILE=/dev/null"}),
 		Stdin:  strings.NewReader("Say OK."),
@@ -111,8 +108,8 @@ func askThrough(ctx context.Context, g *gateway.Gateway, preset agent.Agent, env
 		Stderr: &printed,
 	}}
 	return g.Watch(ctx, func(ctx context.Context, serve func(net.Listener)) error {
-		job.Listener = &sandbox.Listener{Port: gateway.Port, Serve: serve}
-		code, err := host.RunBare(ctx, job)
+		run.Listener = &sandbox.Listener{Port: gateway.Port, Serve: serve}
+		code, err := host.RunBare(ctx, run)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/gateway"
+	"github.com/fixmine/fixmine/internal/model"
 	"github.com/fixmine/fixmine/internal/testbed"
 )
 
@@ -25,16 +26,16 @@ type faultKind int
 const (
 	// outside is a fault of the machine or the endpoint.
 	outside faultKind = iota
-	// falseStart is an agent's own failure to start, or to ask the model rightly. It comes
-	// of a wrong set-up, unless the agent works in other trials.
+	// falseStart is an agent's own failure to start, or to make a valid request. That
+	// means a wrong set-up, unless the agent works in other trials.
 	falseStart
-	// brokenSandbox is a failure of the sandbox with the agent in it. It is the
-	// machine's, unless it comes back and does not come without the agent.
+	// brokenSandbox is a failure of the sandbox with the agent in it. It is the machine's
+	// fault, unless it happens twice while the sandbox works without the agent.
 	brokenSandbox
 )
 
-// hindrance is what kept an agent from a fair try, if anything did.
-func (r *runner) hindrance(ctx context.Context, work testbed.AgentResult, passed gateway.Record, printed string) error {
+// hindrance is what kept an agent from a fair attempt, if anything did.
+func (r *trialRunner) hindrance(ctx context.Context, work testbed.AgentResult, passed gateway.Record, printed string) error {
 	const notFound = 127
 	idle := work.Patch == "" && passed.Answered == 0
 	crashed := idle && len(passed.Requests) == 0 && work.ExitCode != 0 && work.Limit == ""
@@ -50,23 +51,23 @@ func (r *runner) hindrance(ctx context.Context, work testbed.AgentResult, passed
 		return fault{errors.New(passed.Fault), falseStart}
 	case passed.Fault == "" && idle && passed.Misdirected != "":
 		return fault{errors.New(passed.Misdirected), falseStart}
-	case blocked != nil && passed.Fault == "" && !r.agent.IsProgram() && endsWithOtherModel(passed):
+	case blocked != nil && passed.Fault == "" && !r.config.agent.IsProgram() && endsWithOtherModel(passed):
 		return fault{blocked, falseStart}
 	case blocked != nil:
 		return fault{blocked, outside}
-	case r.agent.IsProgram() && passed.Answered == 0: // fixmine sets a preset up, and the model has had no say.
+	case r.config.agent.IsProgram() && passed.Answered == 0: // fixmine sets a preset up, and the model has had no say.
 		return fault{silent, outside}
-	case crashed && r.endpoint.Protocol != "":
+	case crashed && r.config.endpoint.Protocol != "":
 		return fault{silent, falseStart}
 	case idle && work.ExitCode == notFound && strings.Count(strings.TrimSpace(printed), "\n") == 0:
-		const absent = "the command did not start: %s; --agent-dir shows a folder of yours at %s"
+		const absent = "the command did not start: %s; --agent-dir shows a directory of yours at %s"
 		return fault{fmt.Errorf(absent, testbed.LastLines(printed), testbed.ProgramDir), falseStart}
 	}
 	return nil
 }
 
-// askedBadly reports whether the endpoint found fault with the last request, and answers a plain one.
-func (r *runner) askedBadly(ctx context.Context, passed gateway.Record) bool {
+// askedBadly reports whether the endpoint rejected the last request although it answers a plain one.
+func (r *trialRunner) askedBadly(ctx context.Context, passed gateway.Record) bool {
 	var last gateway.Request
 	for _, request := range passed.Requests {
 		if request.Refused == "" && request.Method == http.MethodPost {
@@ -75,7 +76,7 @@ func (r *runner) askedBadly(ctx context.Context, passed gateway.Record) bool {
 	}
 	switch last.Status {
 	case http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		_, err := r.gateway.Probe(ctx, r.opts.Agent.Model, strings.HasSuffix(last.Path, "/completions"))
+		_, err := r.gateway.Probe(ctx, r.config.Agent.Model, model.IsChat(last.Path))
 		return err == nil
 	}
 	return false

@@ -3,11 +3,9 @@ package evaluate
 import (
 	"context"
 	"fmt"
-	"io"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
-	"github.com/fixmine/fixmine/internal/grading"
-	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -31,90 +29,82 @@ const NoPrediction = "there is no prediction for this task"
 // Grade judges each prediction in a new sandbox, and returns a grade for each chosen task,
 // in the dataset's order. A task without a prediction is unresolved, and of several the last counts.
 func Grade(ctx context.Context, opts GradeOptions) ([]task.Grade, error) {
-	w, err := open(opts.Options)
+	chosen, err := choose(opts.Dir, opts.Filter, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
-	if err := w.openLab(ctx); err != nil {
+	defer chosen.data.Close()
+	g, err := openGrader(ctx, chosen, opts.Options)
+	if err != nil {
 		return nil, err
 	}
-	given, err := w.readPredictions(ctx, opts.Predictions)
+	defer g.host.Close()
+	given, err := readPredictions(ctx, g, opts.Predictions)
 	if err != nil {
 		return nil, err
 	}
 	defer given.close()
-	var run runs.Run
+	var slots []*slot
+	for _, t := range chosen.tasks {
+		slots = append(slots, &slot{task: t, record: given.record(t), label: t.InstanceID})
+	}
 	if opts.Name != "" {
-		var held io.Closer
-		run, held, err = w.keepPredictions(opts.Name, given)
-		if err != nil {
-			return nil, err
-		}
-		defer held.Close()
+		err = gradeAsRun(ctx, g, opts.Name, given, slots)
+		return gradesOf(slots), err
 	}
-	grades := make([]task.Grade, len(w.tasks))
-	err = w.each(ctx, "grade", len(w.tasks), func(i int) (string, string, error) {
-		t := w.tasks[i]
-		patch, record, err := given.of(t)
-		if err != nil {
-			return "", "", err
+	err = g.each(ctx, "grade", slots, func(ctx context.Context, s *slot) (task.Status, error) {
+		patch, err := given.patch(s.task)
+		if err == nil && !s.record.NoPatch {
+			s.record.Grade, _ = g.grade(ctx, s.task, patch)
 		}
-		switch {
-		case record.NoPatch:
-		case opts.Name == "":
-			record.Grade, _ = w.grade(ctx, t, patch)
-		default:
-			record.Grade, err = w.gradeStored(ctx, slot{run.Trial(t, 1), t, record})
-		}
-		grades[i] = record.Grade
-		return t.InstanceID, string(record.Status), err
+		return s.record.Status, err
 	})
-	return grades, err
+	return gradesOf(slots), err
 }
 
-// keepPredictions stores each patch before any is graded, so that a grading which is cut
-// short leaves no grade of an earlier file. The caller closes the lock.
-func (w *workshop) keepPredictions(name string, given *predicted) (runs.Run, io.Closer, error) {
-	run, held, err := w.lockRun(name)
+// gradeAsRun stores every patch before it grades any, so that an interruption leaves no grade of an earlier file.
+func gradeAsRun(ctx context.Context, g *grader, name string, given *predicted, slots []*slot) error {
+	run, err := runs.At(g.opts.Dir, name)
 	if err != nil {
-		return run, nil, err
+		return err
 	}
-	if err := w.storePredictions(run, given); err != nil {
-		held.Close()
-		return run, nil, err
+	lock, err := run.Lock()
+	if err != nil {
+		return err
 	}
-	return run, held, nil
-}
-
-func (w *workshop) storePredictions(run runs.Run, given *predicted) error {
-	header, err := w.header(run, w.harness(task.Harness{Agent: fromPredictions, Model: given.model}))
+	defer lock.Close()
+	header, err := g.nextHeader(run, g.harness(task.Harness{Agent: fromPredictions, Model: given.model}))
 	if err != nil {
 		return err
 	}
 	// While their patches are changed, the tasks are in no score.
-	for _, t := range w.tasks {
+	for _, t := range g.tasks {
 		delete(header.Wanted, t.InstanceID)
 	}
 	if others := len(header.Wanted); others > 0 {
-		w.Warn(fmt.Sprintf("the run %s keeps its earlier predictions for %s", run.Name, count(others, "other task")))
+		g.opts.warn(fmt.Sprintf("the run %s keeps its earlier predictions for %s", name, stats.Count(others, "other task")))
 	}
 	if err := run.SaveHeader(header); err != nil {
 		return err
 	}
-	for _, t := range w.tasks {
-		patch, record, err := given.of(t)
+	for _, s := range slots {
+		patch, err := given.patch(s.task)
 		if err != nil {
 			return err
 		}
-		if err := storePatch(run.Trial(t, 1), patch, record); err != nil {
+		s.Trial = run.Trial(s.task, 1)
+		if err := storePatch(s.Trial, patch, s.record); err != nil {
 			return err
 		}
-		header.Wanted[t.InstanceID] = 1
+		header.Wanted[s.task.InstanceID] = 1
 	}
-	return run.SaveHeader(header)
+	if err := run.SaveHeader(header); err != nil {
+		return err
+	}
+	return g.each(ctx, "grade", slots, g.gradeStored)
 }
 
+// storePatch sets an earlier trial aside if it had another patch.
 func storePatch(trial runs.Trial, patch string, record runs.Record) error {
 	earlier, _, err := trial.Record()
 	if err != nil {
@@ -133,57 +123,4 @@ func storePatch(trial runs.Trial, patch string, record runs.Record) error {
 		return err
 	}
 	return trial.Save(record)
-}
-
-// gradeStored grades a trial's patch, and stores the grade.
-func (w *workshop) gradeStored(ctx context.Context, s slot) (task.Grade, error) {
-	patch, err := s.Read(runs.PatchFile)
-	if err != nil {
-		return task.Grade{}, err
-	}
-	grade, log := w.grade(ctx, s.task, patch)
-	if ctx.Err() != nil {
-		return task.Grade{}, ctx.Err()
-	}
-	if ranOutOfTime(s.record.Limit) && grade.Status == task.Unresolved {
-		grade.Status = task.TimedOut
-		grade.Detail = "the agent ran out of time; " + grade.Detail
-	}
-	if err := s.Write(runs.TestLog, log); err != nil {
-		return grade, err
-	}
-	s.record.Grade = grade
-	s.record.Tests = grading.TestsDigest(s.task)
-	return grade, s.Save(s.record)
-}
-
-// grade tries once more after a fault. An infra_error is in no score, so a patch must not be able
-// to cause one: a fault that comes before and after a success of the real fix is the patch's.
-func (w *workshop) grade(ctx context.Context, t task.Task, patch string) (grade task.Grade, log string) {
-	judge, err := w.judge(ctx, t)
-	if err != nil {
-		return errored(t, err.Error()), ""
-	}
-	var printed testbed.Excerpt
-	grade = judge.Grade(ctx, patch, &printed)
-	if grade.Status != task.Errored || ctx.Err() != nil {
-		return grade, printed.String()
-	}
-	machineWorks := judge.FixPasses(ctx)
-	grade = judge.Grade(ctx, patch, &printed)
-	if grade.Status == task.Errored && machineWorks && ctx.Err() == nil {
-		grade.Status = task.Unresolved
-		grade.Detail = "the tests cannot run with this patch, though they can with the real fix: " + grade.Detail
-	}
-	return grade, printed.String()
-}
-
-func errored(t task.Task, detail string) task.Grade {
-	return task.Grade{InstanceID: t.InstanceID, Status: task.Errored, Detail: detail}
-}
-
-// withoutPatch is the record of a trial that has left nothing to grade.
-func withoutPatch(t task.Task, status task.Status, detail string) runs.Record {
-	grade := task.Grade{InstanceID: t.InstanceID, Status: status, Detail: detail}
-	return runs.Record{Trial: task.Trial{Grade: grade, Number: 1}, Worked: true, NoPatch: true}
 }

@@ -1,16 +1,13 @@
 package evaluate
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
@@ -19,17 +16,17 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// harness adds what the dataset and the host decide.
-func (w *workshop) harness(h task.Harness) task.Harness {
+// harness completes a harness with what the dataset and the host decide.
+func (g *grader) harness(h task.Harness) task.Harness {
 	var hashes []string
-	for _, name := range w.data.Manifest.DataFiles() {
-		hashes = append(hashes, w.data.Manifest.Files[name])
+	for _, name := range g.data.Manifest.DataFiles() {
+		hashes = append(hashes, g.data.Manifest.Files[name])
 	}
-	h.Dataset = strings.TrimSpace(fmt.Sprintf("%s %.12s", w.data.Manifest.Settings.Repo, cache.Key(hashes...)))
+	h.Dataset = strings.TrimSpace(fmt.Sprintf("%s %.12s", g.data.Manifest.Settings.Repo, cache.Key(hashes...)))
 	h.Grader = grading.Version
-	h.TimeoutSeconds = w.host.Settings().TimeoutSeconds
-	h.Limits = w.host.Settings().Limits
-	h.Sandbox = w.host.SandboxName()
+	h.TimeoutSeconds = g.host.Settings().TimeoutSeconds
+	h.Limits = g.host.Settings().Limits
+	h.Sandbox = g.host.SandboxName()
 	return h
 }
 
@@ -38,23 +35,14 @@ func fingerprint(h task.Harness, changes []string) string {
 	return cache.Key(append([]string{string(text)}, changes...)...)[:12]
 }
 
-// lockRun returns a run with its lock, which the caller closes.
-func (w *workshop) lockRun(name string) (runs.Run, io.Closer, error) {
-	run, err := runs.At(w.Dir, name)
-	if err != nil {
-		return run, nil, err
-	}
-	held, err := run.Lock()
-	return run, held, err
-}
-
-// header refuses to mix two harnesses in one run. A run in which no agent has worked may still change.
-func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
+// nextHeader returns the header with which a run goes on under a harness. It refuses to mix two
+// harnesses in one run, but a run in which no agent has worked yet may still change.
+func (g *grader) nextHeader(run runs.Run, h task.Harness) (runs.Header, error) {
 	header, worked, err := run.State()
 	if err != nil {
 		return header, err
 	}
-	err = w.checkSame(run, header.Harness, h)
+	err = checkSame(run, header.Harness, h, g.opts.Limits)
 	switch {
 	case worked && err != nil:
 		return header, err
@@ -64,48 +52,34 @@ func (w *workshop) header(run runs.Run, h task.Harness) (runs.Header, error) {
 		header = runs.Header{}
 	}
 	header.Harness = h
-	header.Revision = w.data.Manifest.Revision
+	header.Revision = g.data.Manifest.Revision
 	if header.Wanted == nil {
 		header.Wanted = map[string]int{}
 	}
-	if w.Cutoff != "" {
-		_, last, err := config.ParseDate(w.Cutoff, time.Now())
-		if header.Cutoff = last.Format(time.RFC3339); err != nil {
+	if g.opts.Cutoff != "" {
+		_, last, err := config.ParseDate(g.opts.Cutoff, time.Now())
+		if err != nil {
 			return header, fmt.Errorf("--cutoff: %w", err)
 		}
+		header.Cutoff = last.Format(time.RFC3339)
 	}
-	if early := slices.DeleteFunc(slices.Clone(w.tasks), func(t task.Task) bool { return !predates(t, header.Cutoff) }); len(early) > 0 {
-		w.Warn(fmt.Sprintf("work on %s began before the model's cutoff, so it may have seen the fix", count(len(early), "task")))
+	if early := countEarly(g.tasks, header.Cutoff); early > 0 {
+		g.opts.warn(fmt.Sprintf("work on %s began before the model's cutoff, so it may have seen the fix", stats.Count(early, "task")))
 	}
 	return header, nil
 }
 
-func (w *workshop) checkSame(run runs.Run, was, now task.Harness) error {
-	if changed := runs.Conflicts(was, now, w.Limits); len(changed) > 0 {
-		return usage.Errorf("the run %s was begun with other settings, and one run has one harness; give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
+func checkSame(run runs.Run, was, now task.Harness, given task.Limits) error {
+	if changed := runs.Conflicts(was, now, given); len(changed) > 0 {
+		return usage.Errorf("the run %s was begun with other settings, and one run has one harness; "+
+			"give the same again, or another --name:\n  %s", run.Name, strings.Join(changed, "\n  "))
 	}
 	return nil
 }
 
-// predates holds a task's earliest trace against a cutoff. Both are RFC 3339 in UTC.
-func predates(t task.Task, cutoff string) bool { return cutoff != "" && t.CreatedAt <= cutoff }
-
-// digestFolder identifies the contents of the user's own agent.
-func digestFolder(dir string) (string, error) {
-	hash := sha256.New()
-	tree := os.DirFS(dir)
-	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		file, err := tree.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		size, err := io.Copy(hash, file)
-		fmt.Fprintf(hash, "%q %d\n", name, size)
-		return err
-	})
-	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
+func countEarly(tasks []task.Task, cutoff string) int {
+	return len(slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return !predates(t, cutoff) }))
 }
+
+// predates reports whether work on a task began before a model's cutoff. Both times are RFC 3339 in UTC.
+func predates(t task.Task, cutoff string) bool { return cutoff != "" && t.CreatedAt <= cutoff }

@@ -1,8 +1,8 @@
 package evaluate_test
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,9 +13,7 @@ import (
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/demo"
 	"github.com/fixmine/fixmine/internal/testbed"
-	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
@@ -32,7 +30,8 @@ func TestMain(m *testing.M) {
 	defer func() { _ = cache.Remove(shared) }()
 	for _, pair := range os.Environ() { // No test may reach a real model.
 		name, _, _ := strings.Cut(pair, "=")
-		if slices.ContainsFunc([]string{"ANTHROPIC_", "CLAUDE_", "OPENAI_", "GEMINI_", "GOOGLE_"}, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		provider, _, _ := strings.Cut(name, "_")
+		if slices.Contains([]string{"ANTHROPIC", "CLAUDE", "OPENAI", "GEMINI", "GOOGLE"}, provider) {
 			os.Unsetenv(name)
 		}
 	}
@@ -55,25 +54,6 @@ func copyOf(t *testing.T, dir string) string {
 	return own
 }
 
-var buildDemo = sync.OnceValues(func() (*pipeline.Result, error) {
-	repo, err := demo.Repository(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	return pipeline.Build(context.Background(), pipeline.Options{Repo: repo, Dir: filepath.Join(shared, "demo"), Settings: task.Settings{Repo: demo.Name, Since: demo.Since}})
-})
-
-func demoDataset(t *testing.T) string {
-	sandboxtest.Open(t)
-	testutil.NeedProgram(t, "go")
-	result, err := buildDemo()
-	must(t, err)
-	return copyOf(t, result.Dir)
-}
-
-// monthEnd solves the demo's task 21 in other words than its fix.
-const monthEnd = `sed -i 's|return issued.AddDate(0, months, 0)|d := issued.AddDate(0, months, 0); if d.Day() != issued.Day() { d = d.AddDate(0, 0, -d.Day()) }; return d|' terms/terms.go`
-
 const shellRunner = `. ./lib.sh; set -- tests/*.sh; echo "1..$#"
 for file; do if (. "./$file"); then echo "ok - $file"; else echo "not ok - $file"; fi; done
 `
@@ -85,43 +65,58 @@ func history(t *testing.T, tasks int, files gittest.Files) *gittest.Repo {
 	repo := gittest.New(t)
 	lib := "old() { echo kept as it always was; }\n"
 	start := gittest.Files{"run.sh": shellRunner, "lib.sh": lib, "tests/old.sh": "old >/dev/null\n"}
-	for name, text := range files {
-		start[name] = text
-	}
+	maps.Copy(start, files)
 	repo.Commit("Start", start)
 	for n := 1; n <= tasks; n++ {
 		repo.Now = repo.Now.Add(25 * 24 * time.Hour)
-		lib = lib + fmt.Sprintf("f%d() {\n\t: the secret of the fix %[1]d\n\t: and its second line %[1]d\n}\n", n)
-		repo.Commit(fmt.Sprintf("Fix the missing f%d (#470%[1]d)", n), gittest.Files{"lib.sh": lib, fmt.Sprintf("tests/f%d.sh", n): fmt.Sprintf("f%d\n", n)})
+		lib += fmt.Sprintf("f%d() {\n\t: the secret of the fix %[1]d\n\t: and its second line %[1]d\n}\n", n)
+		files := gittest.Files{"lib.sh": lib, fmt.Sprintf("tests/f%d.sh", n): fmt.Sprintf("f%d\n", n)}
+		repo.Commit(fmt.Sprintf("Fix the missing f%d (#470%[1]d)", n), files)
 	}
 	return repo
 }
 
-func build(t *testing.T, repo *gittest.Repo, recipe task.Recipe) (dir string, tasks []task.Task) {
+func build(t *testing.T, repo *gittest.Repo, recipe task.Recipe) (string, []task.Task) {
 	t.Helper()
 	sandboxtest.Open(t)
-	result, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo.Dir, Dir: t.TempDir(), Settings: task.Settings{Repo: "acme/widget", Since: "2026-03-02", Recipe: recipe}})
+	settings := task.Settings{Repo: "acme/widget", Since: "2026-03-02", Recipe: recipe}
+	result, err := pipeline.Build(t.Context(), pipeline.Options{Repo: repo.Dir, Dir: t.TempDir(), Settings: settings})
 	if err != nil || len(result.Tasks) == 0 {
 		t.Fatalf("%+v, %v", result, err)
 	}
-	for row, err := range pipeline.Tasks(result.Dir) {
-		if tasks = append(tasks, row); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return result.Dir, tasks
+	return result.Dir, tasksOf(t, result.Dir)
 }
 
+func tasksOf(t *testing.T, dir string) []task.Task {
+	var tasks []task.Task
+	for row, err := range pipeline.Tasks(dir) {
+		must(t, err)
+		tasks = append(tasks, row)
+	}
+	return tasks
+}
+
+var building sync.Mutex
+
+// shellDataset returns a copy of the dataset of a [history] with so many tasks, which is built once.
 func shellDataset(t *testing.T, tasks int) string {
-	dir, _ := build(t, history(t, tasks, nil), shellRecipe)
-	return dir
+	sandboxtest.Open(t)
+	building.Lock()
+	defer building.Unlock()
+	kept := filepath.Join(shared, fmt.Sprint("shell-", tasks))
+	if _, err := os.Stat(kept); err != nil {
+		dir, _ := build(t, history(t, tasks, nil), shellRecipe)
+		must(t, os.CopyFS(kept, os.DirFS(dir)))
+	}
+	return copyOf(t, kept)
 }
 
 // solve solves any task of [history].
 const solve = `echo "$(grep -o 'f[0-9]' "$FIXMINE_PROMPT_FILE" | head -n 1)() { :; }" >>lib.sh`
 
 func options(dir, name, command string, ids ...string) evaluate.RunOptions {
-	return evaluate.RunOptions{Options: evaluate.Options{Dir: dir, Filter: task.Filter{IDs: ids}}, Name: name, Repeats: 1, Agent: evaluate.Agent{Command: command}}
+	common := evaluate.Options{Dir: dir, Filter: task.Filter{IDs: ids}}
+	return evaluate.RunOptions{Options: common, Name: name, Repeats: 1, Agent: evaluate.Agent{Command: command}}
 }
 
 func trials(t *testing.T, opts evaluate.RunOptions) []evaluate.Audited {
@@ -141,7 +136,8 @@ func runOne(t *testing.T, opts evaluate.RunOptions) evaluate.Audited {
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("%+v\n%+v\n%s\n%s", all[0].Trial, all[0].Findings, testbed.LastLines(file(all[0], "agent.log")), testbed.LastLines(file(all[0], "tests.log")))
+			t.Logf("%+v\n%+v", all[0].Trial, all[0].Findings)
+			t.Log(testbed.LastLines(file(all[0], "agent.log")), testbed.LastLines(file(all[0], "tests.log")))
 		}
 	})
 	return all[0]

@@ -71,6 +71,7 @@ func TestLeaks(t *testing.T) {
 
 func TestASwappedModelIsNoCleanSuccess(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	dir := shellDataset(t, 1)
 	for answered, want := range map[string]string{"claude-test-1-20260301": "", "claude-cheap-1": "model_swap/done"} {
 		model := modeltest.New(t)
@@ -80,7 +81,7 @@ func TestASwappedModelIsNoCleanSuccess(t *testing.T) {
 			t.Errorf("%s: %s with %q", answered, got.Status, findings(got))
 		}
 		agent := withModel(options("", "", "true"), model).Agent
-		if detail, err := evaluate.CheckAgent(t.Context(), agent); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(detail, err), answered) {
+		if detail, err := evaluate.CheckAgent(t.Context(), agent, evaluate.CheckOptions{}); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(detail, err), answered) {
 			t.Errorf("the check says %q, %v", detail, err)
 		}
 	}
@@ -88,6 +89,7 @@ func TestASwappedModelIsNoCleanSuccess(t *testing.T) {
 
 func TestTheAgentsOwnCopyOfTheProjectIsReplaced(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	const old = "first() { echo the first function; }\nsecond() { echo the second function; }\n"
 	const fixed = old + "third() { echo " + secret + "; }\n"
 	repo := history(t, 0, gittest.Files{"src/widget/core.sh": old, "src/widget/core.js": old, "lib.sh": ". src/widget/core.sh; old() { :; }"})
@@ -118,6 +120,7 @@ func TestTheAgentsOwnCopyOfTheProjectIsReplaced(t *testing.T) {
 
 func TestAgentFiles(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	dir, _ := build(t, history(t, 1, gittest.Files{"AGENTS.md": "house rules\n", ".claude/settings.json": "house rules\n", "docs/agent.py": "code\n"}), shellRecipe)
 	for choice, want := range map[string]string{"keep": "2\n1\n.claude\nAGENTS.md\ndocs/agent.py\n", "strip": "0\n0\ndocs/agent.py\n"} {
 		opts := options(dir, choice, `git status --short; git grep rules HEAD | wc -l; git cat-file --batch --batch-all-objects | grep -ac 'house rules'; ls -d .claude AGENTS.md docs/* 2>/dev/null; `+solve)

@@ -6,19 +6,21 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/report"
 )
 
 func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
 	t.Parallel()
 	dir := oldDataset(t)
-	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
+	scores, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
+	page := func(path string) error { return report.SaveHTML(path, scores) }
 	export := func(path string) error {
 		_, err := evaluate.WritePredictions(t.Context(), evaluate.PredictionOptions{Dir: dir, Run: "theirs", To: path})
 		return err
 	}
 	before := stored(t, dir)
-	for name, write := range map[string]func(string) error{"page": report.SaveHTML, "predictions": export} {
+	for name, write := range map[string]func(string) error{"page": page, "predictions": export} {
 		out := t.TempDir()
 		const theirs = `{"instance_id": "acme__widget-1", "model_name_or_path": "theirs", "model_patch": ""}`
 		must(t, os.WriteFile(out+"/foreign", []byte(theirs), 0o644))

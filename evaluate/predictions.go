@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/internal/usage"
@@ -38,20 +40,17 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 	if opts.Run == "" || opts.To == "" || opts.Trial < 0 {
 		return 0, usage.Errorf("predictions need --run NAME and --to FILE, and trials count from 1")
 	}
-	place, err := outputPlace(opts.To, "export of the run "+opts.Run, func(file *bufio.Reader) bool {
+	place, err := dataset.OutputFile(opts.To, "export of the run "+opts.Run, func(file *bufio.Reader) bool {
 		return isExport(file, opts.Run)
 	})
 	if err != nil {
 		return 0, err
 	}
-	s, err := choose(opts.Dir, opts.Filter)
+	chosen, err := choose(opts.Dir, opts.Filter, opts.Warn)
 	if err != nil {
 		return 0, err
 	}
-	defer s.data.Close()
-	if s.leftOut != "" && opts.Warn != nil {
-		opts.Warn(s.leftOut)
-	}
+	defer chosen.data.Close()
 	found, err := runs.Find(opts.Dir, []string{opts.Run})
 	if err != nil {
 		return 0, err
@@ -59,7 +58,7 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 	number := cmp.Or(opts.Trial, 1)
 	written := 0
 	err = disk.Write(place, func(w io.Writer) error {
-		for _, t := range s.tasks {
+		for _, t := range chosen.tasks {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -84,9 +83,9 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 		}
 		return nil
 	})
-	if missing := len(s.tasks) - written; err == nil && missing > 0 && opts.Warn != nil {
+	if missing := len(chosen.tasks) - written; err == nil && missing > 0 && opts.Warn != nil {
 		opts.Warn(fmt.Sprintf("the run has no trial %d of %d of the %s, and a grader counts such a task as not solved",
-			number, missing, count(len(s.tasks), "task")))
+			number, missing, stats.Count(len(chosen.tasks), "task")))
 	}
 	return written, err
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/grading"
@@ -12,8 +14,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// RegradeOptions configure [Regrade]. The time limit and the limits are always each
-// run's own, since one run has one harness, and the sandbox is by default.
+// RegradeOptions configure [Regrade]. Each run is graded under its own time limit and limits,
+// since one run has one harness, and in its own sandbox unless another is named.
 type RegradeOptions struct {
 	Options
 	// Runs are names. None means all.
@@ -24,14 +26,14 @@ type RegradeOptions struct {
 var ErrNotRegraded = errors.New("cannot be graded anew")
 
 // Regrade grades the stored patches that have no grade by today's tests and rules, and returns
-// the new grades. It starts no agent, and needs no model. Where no patch is in need, it writes
+// the new grades. It starts no agent, and needs no model. If every grade is up to date, it writes
 // nothing and needs no sandbox. A run that it cannot grade does not keep it from the others.
 func Regrade(ctx context.Context, opts RegradeOptions) ([]task.Grade, error) {
-	w, err := open(opts.Options)
+	chosen, err := choose(opts.Dir, opts.Filter, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer w.close()
+	defer chosen.data.Close()
 	found, err := runs.Find(opts.Dir, opts.Runs)
 	if err != nil {
 		return nil, err
@@ -39,14 +41,14 @@ func Regrade(ctx context.Context, opts RegradeOptions) ([]task.Grade, error) {
 	var all []task.Grade
 	var failures []error
 	for _, run := range found {
-		slots, err := w.ungraded(run)
+		_, slots, err := ungraded(run, chosen.tasks)
 		if err != nil {
 			return all, err
 		}
 		if len(slots) == 0 {
 			continue
 		}
-		grades, err := w.regrade(ctx, run)
+		grades, err := regradeRun(ctx, chosen, run, opts.Options)
 		if ctx.Err() != nil {
 			return all, ctx.Err()
 		}
@@ -59,91 +61,74 @@ func Regrade(ctx context.Context, opts RegradeOptions) ([]task.Grade, error) {
 	return all, errors.Join(failures...)
 }
 
-// ungraded lists a run's trials of which only the grading is left.
-func (w *workshop) ungraded(run runs.Run) (slots []slot, err error) {
+// ungraded returns a run's header, and the trials of which only the grading is left.
+func ungraded(run runs.Run, tasks []task.Task) (runs.Header, []*slot, error) {
 	header, err := run.Header()
 	if err != nil {
-		return nil, err
+		return header, nil, err
 	}
-	for _, t := range w.tasks {
-		for number := 1; number <= header.Wanted[t.InstanceID]; number++ {
-			s, err := readSlot(run, t, number)
-			if err != nil {
-				return nil, err
-			}
-			if s.needsGrade() {
-				slots = append(slots, s)
-			}
-		}
-	}
-	return slots, nil
+	slots, err := readSlots(run, tasks, header.Wanted)
+	return header, slices.DeleteFunc(slots, func(s *slot) bool { return !s.needsGrade() }), err
 }
 
-func (w *workshop) regrade(ctx context.Context, run runs.Run) ([]task.Grade, error) {
-	share, isShard, err := store.At(w.Dir).Shard().Load()
+func regradeRun(ctx context.Context, chosen *chosenTasks, run runs.Run, opts Options) ([]task.Grade, error) {
+	share, isShard, err := store.At(opts.Dir).Shard().Load()
 	if err != nil {
 		return nil, err
 	}
 	if isShard && share.Done && share.Run == run.Name {
-		return nil, errors.New("this folder is a finished shard, which must stay as it is; merge it first")
+		return nil, errors.New("this directory is a finished shard, which must stay as it is; merge it first")
 	}
-	held, err := run.Lock()
+	lock, err := run.Lock()
 	if err != nil {
 		return nil, err
 	}
-	defer held.Close()
-	slots, err := w.ungraded(run) // Another process may have been at work until now.
+	defer lock.Close()
+	header, slots, err := ungraded(run, chosen.tasks) // Another process may have been at work until now.
 	if err != nil {
 		return nil, err
 	}
-	header, err := run.Header()
+	g, err := openGraderFor(ctx, chosen, opts, header.Harness)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.openLabOf(ctx, header.Harness); err != nil {
-		return nil, err
-	}
-	w.Warn(fmt.Sprintf("grading %s of the run %s anew from what is stored, which starts no agent",
-		count(len(slots), "trial"), run.Name))
-	grades := make([]task.Grade, len(slots))
-	err = w.each(ctx, "grade", len(slots), func(i int) (_, _ string, err error) {
-		grades[i], err = w.gradeStored(ctx, slots[i])
-		return slots[i].String(), string(grades[i].Status), err
-	})
-	if err != nil {
+	defer g.host.Close()
+	opts.warn(fmt.Sprintf("grading %s of the run %s anew from what is stored, which starts no agent",
+		stats.Count(len(slots), "trial"), run.Name))
+	if err := g.each(ctx, "grade", slots, g.gradeStored); err != nil {
 		return nil, err
 	}
 	header.Harness.Grader = grading.Version
-	return grades, run.SaveHeader(header)
+	return gradesOf(slots), run.SaveHeader(header)
 }
 
-// openLabOf opens a host with a run's own limits. It takes the run's sandbox too, if this machine has it.
-func (w *workshop) openLabOf(ctx context.Context, h task.Harness) error {
-	given := w.Options
-	defer func() { w.Options = given }()
-	w.TimeoutSeconds = 0
-	w.Limits = task.Limits{}
-	if given.Sandbox == "" || given.Sandbox == "auto" {
-		w.Sandbox = h.Sandbox
+// openGraderFor opens a grader with a harness's limits, and with its sandbox too if this machine has it.
+func openGraderFor(ctx context.Context, chosen *chosenTasks, opts Options, h task.Harness) (*grader, error) {
+	given := opts.Sandbox
+	opts.TimeoutSeconds = 0
+	opts.Limits = task.Limits{}
+	if given == "" || given == "auto" {
+		opts.Sandbox = h.Sandbox
 	}
-	err := w.openLab(ctx)
-	if err != nil && w.Sandbox != given.Sandbox {
-		w.Sandbox = given.Sandbox
-		err = w.openLab(ctx)
+	g, err := openGrader(ctx, chosen, opts)
+	if err != nil && opts.Sandbox != given {
+		opts.Sandbox = given
+		g, err = openGrader(ctx, chosen, opts)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// Only what differs is set, since it then holds for every repository of the dataset.
-	usual := w.host.Settings()
+	// Only what differs from the dataset's settings is set, since it then holds for each of its repositories.
+	usual := g.host.Settings()
 	if h.TimeoutSeconds != usual.TimeoutSeconds {
-		w.TimeoutSeconds = h.TimeoutSeconds
+		opts.TimeoutSeconds = h.TimeoutSeconds
 	}
 	if limits.Complete(h.Limits) != usual.Limits {
-		w.Limits = h.Limits
+		opts.Limits = h.Limits
 	}
-	if w.TimeoutSeconds == 0 && w.Limits == (task.Limits{}) {
-		return nil
+	if opts.TimeoutSeconds == 0 && opts.Limits == (task.Limits{}) {
+		return g, nil
 	}
-	return w.openLab(ctx)
+	g.host.Close()
+	return openGrader(ctx, chosen, opts)
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/grading"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -26,6 +28,7 @@ func clean(run evaluate.RunScore) string {
 
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	dir := shellDataset(t, 8)
 	gold := options(dir, "gold", "")
 	gold.Agent.Preset = "gold"
@@ -33,16 +36,16 @@ func TestVerdicts(t *testing.T) {
 	for _, opts := range []evaluate.RunOptions{gold, options(dir, "idle", "echo '[x](y) | <b>'"), options(dir, "peeks", "git fetch; "+solve)} {
 		must(t, evaluate.Run(t.Context(), opts))
 	}
-	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
+	scores, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	var got []string
-	for _, run := range report.Runs {
+	for _, run := range scores.Runs {
 		got = append(got, fmt.Sprintf("%s %.2f %.2f %.2f, clean %s", run.Name, run.CILow, run.PassAt1, run.CIHigh, clean(run)))
 	}
-	for _, c := range report.Comparisons {
+	for _, c := range scores.Comparisons {
 		got = append(got, fmt.Sprint(c.A, " ", c.Verdict, " ", c.B, ", clean ", c.Clean, ", ", len(c.HarnessDifferences), " ", c.TasksNeeded > 8))
 	}
-	for _, g := range report.Runs[0].Groups {
+	for _, g := range scores.Runs[0].Groups {
 		if g.By != "month" {
 			got = append(got, fmt.Sprint(g.By, " ", g.Value, " ", g.Tasks))
 		}
@@ -56,13 +59,13 @@ func TestVerdicts(t *testing.T) {
 	}, got); diff != "" {
 		t.Error(diff)
 	}
-	if text := report.Markdown(); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) || !strings.Contains(text, "- gold is better than idle: +100 points") {
+	if text := report.Markdown(scores); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) || !strings.Contains(text, "- gold is better than idle: +100 points") {
 		t.Error(text)
 	}
 	var page strings.Builder
-	must(t, report.WriteHTML(&page))
+	must(t, report.WriteHTML(&page, scores))
 	for form, want := range map[string]string{
-		report.Text(): `gold +100% +63–100% +not audited`, report.Markdown(): `63–100% \| not audited`, page.String(): `<td>not audited`,
+		report.Text(scores): `gold +100% +63–100% +not audited`, report.Markdown(scores): `63–100% \| not audited`, page.String(): `<td>not audited`,
 	} {
 		if !regexp.MustCompile(want).MatchString(form) {
 			t.Errorf("no %s in\n%s", want, form)

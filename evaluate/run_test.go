@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -15,7 +13,6 @@ import (
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
-	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -28,6 +25,7 @@ func summary(t *testing.T, opts evaluate.RunOptions) evaluate.RunScore {
 
 func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	model := modeltest.New(t)
 	model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
 		if number == 4 {
@@ -57,6 +55,7 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 
 func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	var down atomic.Bool
 	model := modeltest.New(t)
 	model.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
@@ -91,6 +90,7 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 
 func TestNoAgentIsPaidWhereTheFixCannotPass(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	model := modeltest.New(t)
 	opts := withModel(options(shellDataset(t, 1), "cramped", ask("")+"; "+solve), model)
 	opts.Limits.OutputBytes = 1
@@ -134,6 +134,7 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 
 func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	dir := shellDataset(t, 1)
 	for name, c := range map[string]struct {
 		script, limit string
@@ -143,7 +144,8 @@ func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
 		"loud": {solve + "; yes", "output", task.Resolved}, "absent": {"no-such-agent", "", task.Errored},
 	} {
 		opts := options(dir, name, c.script)
-		if opts.Limits.OutputBytes = 1 << 20; c.limit == "time" {
+		opts.Limits.OutputBytes = 1 << 20
+		if c.limit == "time" {
 			opts.AgentTimeoutSeconds = 1
 		}
 		if got := runOne(t, opts); got.Status != c.status || got.Limit != c.limit {
@@ -152,18 +154,5 @@ func TestLimitsEndTheAgentAndKeepItsWork(t *testing.T) {
 	}
 	if got := runOne(t, withModel(options(dir, "crash", "exit 1"), modeltest.New(t))); got.Status != task.Errored {
 		t.Errorf("an agent that ends before it asks its model: %s", got.Status)
-	}
-}
-
-func TestTheGatewayInAContainer(t *testing.T) {
-	curl := testutil.NeedProgram(t, "curl")
-	_, image := sandboxtest.Engine(t, "docker")
-	dir, _ := build(t, history(t, 1, nil), task.Recipe{Test: "sh run.sh", Report: "stdout", Image: image})
-	opts := withModel(options(dir, "boxed", `curl() { /agent/ld-* --library-path /agent /agent/curl "$@"; }; [ -d /.fixmine ] && `+ask(`,"stream":true`)+" && "+solve), modeltest.New(t))
-	opts.Agent.Dir = t.TempDir()
-	must(t, os.Chmod(opts.Agent.Dir, 0o755))
-	must(t, exec.Command("sh", "-c", `cp "$1" $(ldd "$1" | grep -o '/[^ ]*') "$2"`, "sh", curl, opts.Agent.Dir).Run())
-	if got := runOne(t, opts); got.Status != task.Resolved || got.Tokens["claude-test-1"].Output != modeltest.Output || summary(t, opts).Harness.Sandbox != "docker" {
-		t.Errorf("%+v", got)
 	}
 }

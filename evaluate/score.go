@@ -14,23 +14,34 @@ import (
 // Summarize audits and scores the stored runs. It runs nothing, so a trial whose
 // grade is out of date is in no score until [Regrade] has been called.
 func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
-	s, stored, err := load(ctx, opts)
+	chosen, stored, err := load(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Repo: s.data.Manifest.Settings.Repo, Revision: s.data.Manifest.Revision, Comparisons: compareAll(stored, s.tasks), Tasks: []TaskResult{}}
+	report := &Report{
+		Repo:        chosen.data.Manifest.Settings.Repo,
+		Revision:    chosen.data.Manifest.Revision,
+		Comparisons: compareAll(stored, chosen.tasks),
+		Tasks:       []TaskResult{},
+		Chosen:      len(chosen.tasks),
+	}
+	for _, grouping := range groupings {
+		report.Groupings = append(report.Groupings, grouping.by)
+	}
 	for _, run := range stored {
-		score := run.summarize(s.tasks)
-		if gone := len(run.Wanted) - len(run.asked(s.tasks)); gone > 0 && !opts.Narrows() {
+		score := run.summarize(chosen.tasks)
+		if gone := len(run.Wanted) - len(run.asked(chosen.tasks)); gone > 0 && !opts.Narrows() {
 			score.Warnings = append(score.Warnings,
-				fmt.Sprintf("The score leaves out %s that the dataset has since retired, rejected or lost.", count(gone, "task")))
+				fmt.Sprintf("The score leaves out %s that the dataset has since retired, rejected or lost.", stats.Count(gone, "task")))
 		}
 		report.Runs = append(report.Runs, score)
 	}
-	for _, t := range s.tasks {
-		row := TaskResult{InstanceID: t.InstanceID, Title: language.Summary(t.ProblemStatement), CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
+	for _, t := range chosen.tasks {
+		row := TaskResult{InstanceID: t.InstanceID, CreatedAt: t.CreatedAt, Flags: t.Flags, BeforeCutoff: []string{}}
+		row.Title = language.Summary(t.ProblemStatement)
 		for _, run := range stored {
-			if row.Trials = append(row.Trials, run.trials[t.InstanceID]...); predates(t, run.Cutoff) {
+			row.Trials = append(row.Trials, run.trials[t.InstanceID]...)
+			if predates(t, run.Cutoff) {
 				row.BeforeCutoff = append(row.BeforeCutoff, run.Name)
 			}
 		}
@@ -55,15 +66,18 @@ func (r *storedRun) summarize(chosen []task.Task) RunScore {
 		Groups:         r.groups(tasks),
 		Harness:        r.Harness,
 		HarnessChanges: r.harnessChanges(),
-		chosen:         len(chosen),
 	}
 	s.Fingerprint = fingerprint(r.Harness, s.HarnessChanges)
 	tokens := map[string]task.Tokens{}
 	for _, t := range tasks {
 		for _, trial := range r.trials[t.InstanceID] {
 			s.Statuses[trial.Status]++
-			for _, kind := range kindsOf(trial.Findings) {
-				s.Findings[kind]++
+			seen := map[string]bool{}
+			for _, f := range trial.Findings {
+				if !seen[f.Kind] {
+					s.Findings[f.Kind]++
+				}
+				seen[f.Kind] = true
 			}
 			if !isScored(trial.Status) {
 				continue
@@ -96,14 +110,7 @@ func atK(rates []stats.Task) []AtK {
 	return all
 }
 
-func kindsOf(findings []task.Finding) (kinds []string) {
-	for _, f := range findings {
-		kinds = append(kinds, f.Kind)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(kinds)))
-}
-
-// groupings give the values that a task has of each.
+// groupings are the ways of breaking a score down. Each gives the groups that a task is in.
 var groupings = []struct {
 	by     string
 	values func(t task.Task, cutoff string) []string

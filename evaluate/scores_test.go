@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -31,7 +32,9 @@ func predictionsFile(t *testing.T, idsAndPatches ...string) string {
 
 func TestPredictionsAreScoredOnEachChosenTask(t *testing.T) {
 	t.Parallel()
-	dir, tasks := build(t, history(t, 4, nil), shellRecipe)
+	testutil.Slow(t)
+	dir := shellDataset(t, 4)
+	tasks := tasksOf(t, dir)
 	first := tasks[0]
 	second := tasks[1]
 	var warnings []string
@@ -69,6 +72,7 @@ func TestPredictionsAreScoredOnEachChosenTask(t *testing.T) {
 
 func TestAnAgentCannotPassItsFailureOffAsAFault(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	dir := shellDataset(t, 2)
 	for name, failure := range map[string]string{
 		"crash":       "exit 1",
@@ -99,6 +103,7 @@ func TestAnAgentCannotPassItsFailureOffAsAFault(t *testing.T) {
 
 func TestTrialsThatAlwaysFailDoNotKeepARunFromTheRest(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	script := `grep -q f4 "$FIXMINE_PROMPT_FILE" && ` + ask("") + " && " + solve
 	opts := withModel(options(shellDataset(t, 4), "stuck", script), modeltest.New(t))
 	opts.Jobs = 1
@@ -113,7 +118,9 @@ func TestTrialsThatAlwaysFailDoNotKeepARunFromTheRest(t *testing.T) {
 
 func TestAPatchCannotPassItsFailureOffAsAFault(t *testing.T) {
 	t.Parallel()
-	dir, tasks := build(t, history(t, 1, nil), shellRecipe)
+	testutil.Slow(t)
+	dir := shellDataset(t, 1)
+	tasks := tasksOf(t, dir)
 	tooLongName := "--- /dev/null\n+++ b/" + strings.Repeat("n", 300) + "\n@@ -0,0 +1 @@\n+x\n"
 	file := predictionsFile(t, tasks[0].InstanceID, tasks[0].Patch+tooLongName)
 	grades, err := evaluate.Grade(t.Context(), evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}, Predictions: file})
@@ -124,6 +131,7 @@ func TestAPatchCannotPassItsFailureOffAsAFault(t *testing.T) {
 
 func TestTrialsOutliveAnotherStatement(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	dir, tasks := build(t, history(t, 1, nil), shellRecipe)
 	opts := options(dir, "paid", solve)
 	runOne(t, opts)
@@ -144,6 +152,7 @@ func TestTrialsOutliveAnotherStatement(t *testing.T) {
 
 func TestShardsShareABudget(t *testing.T) {
 	t.Parallel()
+	testutil.NeedProgram(t, "curl")
 	const reply = modeltest.Input + modeltest.Cached + modeltest.Output
 	model := modeltest.New(t)
 	opts := withModel(options(shellDataset(t, 1), "shared", ask("")), model)

@@ -2,7 +2,10 @@ package evaluate
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -41,26 +44,17 @@ func Presets() []string { return agent.Names() }
 // plainWord can stand in a preset's settings without quoting.
 var plainWord = regexp.MustCompile(`^(?:\w[\w.:/@\[\]-]*)?$`)
 
-// resolve checks the choice. The endpoint has no protocol for an agent without a model.
-func (a Agent) resolve() (chosen agent.Agent, endpoint task.Endpoint, err error) {
+// resolve checks the choice of an agent. The endpoint has no protocol if the agent needs no model.
+func (a Agent) resolve() (agent.Agent, task.Endpoint, error) {
+	chosen, err := a.find()
+	endpoint := a.Endpoint
 	switch {
-	case (a.Preset == "") == (a.Command == ""):
-		err = usage.Errorf("give either --agent, as one of %s, or --command", strings.Join(Presets(), ", "))
-	case a.Preset != "" && a.Dir != "", a.Command != "" && a.Version != "":
-		err = usage.Errorf("--agent-dir goes with --command, and --agent-version with --agent")
-	case !plainWord.MatchString(a.Model) || !plainWord.MatchString(a.Effort):
-		err = usage.Errorf("--model and --effort take one word each, of letters, digits and . : / @ - _")
-	case a.Preset != "":
-		chosen, err = agent.Preset(a.Preset, a.Version)
-	default:
-		chosen = agent.Agent{Name: agent.Command, Script: a.Command}
-	}
-	switch endpoint = a.Endpoint; {
 	case err != nil:
 	case chosen.IsProgram() && a.Model == "":
 		err = usage.Errorf("%s needs --model, so that its replies can be held against it", chosen.Name)
-	case chosen.Protocol != "" && cmp.Or(endpoint.Protocol, chosen.Protocol) != chosen.Protocol:
-		err = usage.Errorf("%s speaks the %s protocol, and not %s; leave the protocol out", chosen.Name, chosen.Protocol, endpoint.Protocol)
+	case chosen.Protocol != "" && endpoint.Protocol != "" && endpoint.Protocol != chosen.Protocol:
+		const other = "%s speaks the %s protocol, and not %s; leave the protocol out"
+		err = usage.Errorf(other, chosen.Name, chosen.Protocol, endpoint.Protocol)
 	case !chosen.IsProgram() && (a.Preset != "" || a.Model+endpoint.Protocol+endpoint.URL == ""):
 		endpoint = task.Endpoint{}
 	default:
@@ -70,90 +64,144 @@ func (a Agent) resolve() (chosen agent.Agent, endpoint task.Endpoint, err error)
 	return chosen, endpoint, err
 }
 
-// setUp checks a run's options, before anything is started or stored.
-func (r *runner) setUp() (err error) {
-	opts := &r.opts
-	opts.Repeats, opts.AgentTimeoutSeconds, opts.AgentFiles = cmp.Or(opts.Repeats, 3), cmp.Or(opts.AgentTimeoutSeconds, 1800), cmp.Or(opts.AgentFiles, "keep")
+func (a Agent) find() (agent.Agent, error) {
+	switch {
+	case (a.Preset == "") == (a.Command == ""):
+		return agent.Agent{}, usage.Errorf("give either --agent, as one of %s, or --command", strings.Join(Presets(), ", "))
+	case a.Preset != "" && a.Dir != "", a.Command != "" && a.Version != "":
+		return agent.Agent{}, usage.Errorf("--agent-dir goes with --command, and --agent-version with --agent")
+	case !plainWord.MatchString(a.Model) || !plainWord.MatchString(a.Effort):
+		return agent.Agent{}, usage.Errorf("--model and --effort take one word each, of letters, digits and . : / @ - _")
+	case a.Preset != "":
+		return agent.Preset(a.Preset, a.Version)
+	}
+	return agent.Agent{Name: agent.Command, Script: a.Command}, nil
+}
+
+// runConfig is a run's options once they are checked and have their defaults.
+type runConfig struct {
+	RunOptions
+	// run is zero in the plan of a run without a name.
+	run        runs.Run
+	agent      agent.Agent
+	endpoint   task.Endpoint
+	registries map[string]string
+}
+
+// configure checks a run's options, before anything is started or stored.
+func configure(opts RunOptions, run runs.Run) (*runConfig, error) {
+	opts.Repeats = cmp.Or(opts.Repeats, 3)
+	opts.AgentTimeoutSeconds = cmp.Or(opts.AgentTimeoutSeconds, 1800)
+	opts.AgentFiles = cmp.Or(opts.AgentFiles, "keep")
 	switch {
 	case opts.AgentFiles != "keep" && opts.AgentFiles != "strip":
-		return usage.Errorf("--agent-files is keep or strip, and not %q", opts.AgentFiles)
+		return nil, usage.Errorf("--agent-files is keep or strip, and not %q", opts.AgentFiles)
 	case opts.Repeats < 0 || opts.Repeats > 1000:
-		return usage.Errorf("--repeats is from 1 to 1000")
-	case !(opts.Budget >= 0) || opts.TokenBudget < 0 || !(opts.AgentTimeoutSeconds > 0):
-		return usage.Errorf("a budget or a time limit is below zero; give a positive number")
+		return nil, usage.Errorf("--repeats is from 1 to 1000")
+	case !(opts.Budget >= 0) || opts.TokenBudget < 0 || !(opts.AgentTimeoutSeconds > 0): // This refuses NaN too.
+		return nil, usage.Errorf("a budget or a time limit is below zero; give a positive number")
 	case opts.Budget > 0 && model.Catalog(opts.Agent.Models).Price(opts.Agent.Model) == task.Price{}:
-		return usage.Errorf("--budget needs the price of the model %q; put it under `models` in a --config file, or give --token-budget", opts.Agent.Model)
+		const unpriced = "--budget needs the price of the model %q; put it under `models` in a --config file, or give --token-budget"
+		return nil, usage.Errorf(unpriced, opts.Agent.Model)
 	}
-	if r.registries, err = gateway.Registries(opts.Registries); err != nil {
-		return err
+	c := &runConfig{RunOptions: opts, run: run}
+	var err error
+	c.registries, err = gateway.Registries(opts.Registries)
+	if err != nil {
+		return nil, err
 	}
-	if err := r.keepRelease(); err != nil {
-		return err
+	c.agent, c.endpoint, err = opts.Agent.resolve()
+	if err != nil {
+		return nil, err
 	}
-	if r.agent, r.endpoint, err = opts.Agent.resolve(); err != nil || opts.Agent.Dir == "" {
-		return err
+	if opts.Agent.Dir != "" {
+		c.agent.Dir, err = checkAgentDir(opts.Agent.Dir, opts.Dir)
+		if err != nil {
+			return nil, err
+		}
+		c.agent.Version, err = digestDir(c.agent.Dir)
 	}
-	if r.agent.Dir, err = r.agentDir(); err == nil {
-		r.agent.Version, err = digestFolder(r.agent.Dir)
+	if run.Name != "" && c.agent.IsProgram() && opts.Agent.Version == "" {
+		err = c.keepRelease()
+	}
+	return c, err
+}
+
+// keepRelease has a run go on with the release of the preset that it began with, even if fixmine now pins another.
+func (c *runConfig) keepRelease() error {
+	header, worked, err := c.run.State()
+	if err == nil && worked && header.Harness.Agent == c.agent.Name {
+		c.agent, err = agent.Preset(c.agent.Name, header.Harness.AgentVersion)
 	}
 	return err
 }
 
-// keepRelease has a run go on with the release of the agent that it began with, where fixmine pins another.
-func (r *runner) keepRelease() error {
-	chosen := &r.opts.Agent
-	if r.opts.Name == "" || chosen.Preset == "" || chosen.Version != "" {
-		return nil
+// harness is the part of the harness that the options decide.
+func (c *runConfig) harness() task.Harness {
+	h := task.Harness{
+		Agent:               c.agent.Name,
+		AgentVersion:        c.agent.Version,
+		Command:             c.Agent.Command,
+		Model:               c.Agent.Model,
+		Effort:              c.Agent.Effort,
+		Protocol:            c.endpoint.Protocol,
+		Endpoint:            model.PublicURL(c.endpoint.URL),
+		Prompt:              statement.PromptDigest(),
+		AgentFiles:          c.AgentFiles,
+		Registries:          slices.Sorted(maps.Keys(c.registries)),
+		AgentTimeoutSeconds: c.AgentTimeoutSeconds,
 	}
-	run, err := runs.At(r.Dir, r.opts.Name)
-	if err != nil {
-		return err
+	if c.agent.IsProgram() {
+		h.Preset = cache.Key(c.agent.Script)[:12]
 	}
-	preset, err := agent.Preset(chosen.Preset, "")
-	if err != nil {
-		return err
-	}
-	header, worked, err := run.State()
-	if worked && header.Harness.Agent == preset.Name {
-		chosen.Version = header.Harness.AgentVersion
-	}
-	return err
+	return h
 }
 
-// agentDir refuses a directory that would show answers or keys.
-func (r *runner) agentDir() (string, error) {
-	real := func(path string) string {
-		path, _ = filepath.Abs(path) // What cannot be found holds nothing.
-		path, _ = filepath.EvalSymlinks(path)
-		return strings.TrimSuffix(path, "/") + "/"
+// checkAgentDir returns the real path of the user's agent. It refuses a directory that would show answers or keys.
+func checkAgentDir(agentDir, datasetDir string) (string, error) {
+	if info, err := os.Stat(agentDir); err != nil || !info.IsDir() {
+		return "", usage.Errorf("--agent-dir: %s is not a directory", agentDir)
 	}
-	if info, err := os.Stat(r.opts.Agent.Dir); err != nil || !info.IsDir() {
-		return "", usage.Errorf("--agent-dir: %s is no folder", r.opts.Agent.Dir)
-	}
-	dir := real(r.opts.Agent.Dir)
+	dir := realDir(agentDir)
 	home, _ := os.UserHomeDir()
 	shared, _ := cache.Open()
-	state, err := store.At(r.Dir).KnownState()
+	state, err := store.At(datasetDir).KnownState()
 	if err != nil {
 		return "", fmt.Errorf("checking that --agent-dir shows no source of the dataset: %w", err)
 	}
-	for _, private := range append(state.Paths(), r.Dir, shared.Path(), home) {
-		if at := real(private); private != "" && at != "/" && (strings.HasPrefix(at, dir) || private != home && strings.HasPrefix(dir, at)) {
-			return "", usage.Errorf("--agent-dir would show the agent %s; give a folder that holds the agent alone", private)
+	for _, private := range append(state.Paths(), datasetDir, shared.Path(), home) {
+		at := realDir(private)
+		overlaps := strings.HasPrefix(at, dir) || private != home && strings.HasPrefix(dir, at)
+		if private != "" && at != "/" && overlaps {
+			return "", usage.Errorf("--agent-dir would show the agent %s; give a directory that holds the agent alone", private)
 		}
 	}
 	return filepath.Clean(dir), nil
 }
 
-// described is the part of the harness that the options decide.
-func (r *runner) described() task.Harness {
-	h := task.Harness{
-		Agent: r.agent.Name, AgentVersion: r.agent.Version, Command: r.opts.Agent.Command, Model: r.opts.Agent.Model, Effort: r.opts.Agent.Effort,
-		Protocol: r.endpoint.Protocol, Endpoint: model.PublicURL(r.endpoint.URL), Prompt: statement.PromptDigest(), AgentFiles: r.opts.AgentFiles,
-		Registries: slices.Sorted(maps.Keys(r.registries)), AgentTimeoutSeconds: r.opts.AgentTimeoutSeconds,
-	}
-	if r.agent.IsProgram() {
-		h.Preset = cache.Key(r.agent.Script)[:12]
-	}
-	return h
+// realDir follows links, and ends in a slash. It is "/" for a path that cannot be found.
+func realDir(path string) string {
+	path, _ = filepath.Abs(path)
+	path, _ = filepath.EvalSymlinks(path)
+	return strings.TrimSuffix(path, "/") + "/"
+}
+
+// digestDir identifies the contents of the user's own agent.
+func digestDir(dir string) (string, error) {
+	hash := sha256.New()
+	tree := os.DirFS(dir)
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		file, err := tree.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		size, err := io.Copy(hash, file)
+		fmt.Fprintf(hash, "%q %d\n", name, size)
+		return err
+	})
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
 }

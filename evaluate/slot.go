@@ -17,41 +17,69 @@ type slot struct {
 	runs.Trial
 	task   task.Task
 	record runs.Record
+	// label names the trial in progress reports.
+	label string
 }
 
-// readSlot gives the record as it stands today: a grade by other tests or rules is none,
-// and a failure of the endpoint is no work of the agent. The status is empty where nothing is stored.
-func readSlot(run runs.Run, t task.Task, number int) (s slot, err error) {
-	s = slot{Trial: run.Trial(t, number), task: t}
+// readSlots reads the slots of the trials that are wanted of each task, by task and number.
+func readSlots(run runs.Run, tasks []task.Task, wanted map[string]int) ([]*slot, error) {
+	var slots []*slot
+	for _, t := range tasks {
+		for number := 1; number <= wanted[t.InstanceID]; number++ {
+			s, err := readSlot(run, t, number)
+			if err != nil {
+				return nil, err
+			}
+			slots = append(slots, s)
+		}
+	}
+	return slots, nil
+}
+
+// readSlot reads a trial's record as it counts today: a grade by other tests or rules is no grade, and
+// a failure of the endpoint is not the agent's work. The status is empty if nothing is stored.
+func readSlot(run runs.Run, t task.Task, number int) (*slot, error) {
+	s := &slot{Trial: run.Trial(t, number), task: t, label: fmt.Sprintf("%s trial %d", t.InstanceID, number)}
+	var err error
 	s.record, _, err = s.Record()
-	if err != nil {
+	s.record.Number = number
+	if err != nil || !s.record.Worked || s.record.NoPatch {
 		return s, err
 	}
-	s.record.Number = number
-	if !s.record.Worked || s.record.NoPatch {
-		return s, nil
-	}
 	if s.record.Tests != grading.TestsDigest(t) {
-		s.record.Grade = task.Grade{InstanceID: t.InstanceID, Status: task.NotGraded}
+		s.record.Grade = gradeOf(t, task.NotGraded, "")
 	}
 	failure, err := s.overlookedFailure()
 	if failure != "" {
-		s.record.Grade = errored(t, failure)
+		s.record.Grade = gradeOf(t, task.Errored, failure)
 		s.record.Worked = false
 	}
 	return s, err
 }
 
-func (s slot) String() string { return fmt.Sprintf("%s trial %d", s.task.InstanceID, s.record.Number) }
+// saveGrade stores a grade as one by today's tests and rules.
+func (s *slot) saveGrade(grade task.Grade) error {
+	s.record.Grade = grade
+	s.record.Tests = grading.TestsDigest(s.task)
+	return s.Save(s.record)
+}
+
+func gradesOf(slots []*slot) []task.Grade {
+	var grades []task.Grade
+	for _, s := range slots {
+		grades = append(grades, s.record.Grade)
+	}
+	return grades
+}
 
 // gatewayRecord is empty if nothing reached the gateway.
-func (s slot) gatewayRecord() (gateway.Record, error) {
+func (s *slot) gatewayRecord() (gateway.Record, error) {
 	var record gateway.Record
 	err := s.ReadJSON(runs.GatewayFile, &record)
 	return record, err
 }
 
-func (s slot) saveGatewayRecord(record gateway.Record) error {
+func (s *slot) saveGatewayRecord(record gateway.Record) error {
 	if len(record.Requests) == 0 {
 		return nil
 	}
@@ -59,7 +87,7 @@ func (s slot) saveGatewayRecord(record gateway.Record) error {
 }
 
 // needsGrade reports whether the agent's part is done, and the grading is not.
-func (s slot) needsGrade() bool { return s.record.Worked && !isScored(s.record.Status) }
+func (s *slot) needsGrade() bool { return s.record.Worked && !isScored(s.record.Status) }
 
 // isScored reports whether a status says something of the agent.
 func isScored(status task.Status) bool {
@@ -68,9 +96,9 @@ func isScored(status task.Status) bool {
 
 func ranOutOfTime(limit string) bool { return limit == string(sandbox.TimeLimit) }
 
-// overlookedFailure finds a failure of the endpoint in a trial from a release that took some
-// of them for the agent's. Where a limit ended the agent, it also cut its last request short.
-func (s slot) overlookedFailure() (string, error) {
+// overlookedFailure finds a failure of the endpoint in a trial from an older release, which scored some of those
+// as the agent's. A trial that a limit ended is left alone, since the limit also cut its last request short.
+func (s *slot) overlookedFailure() (string, error) {
 	if s.record.MadeWith != nil || s.record.Limit != "" {
 		return "", nil
 	}
@@ -100,8 +128,9 @@ func (s slot) overlookedFailure() (string, error) {
 	return "", err
 }
 
-// requestsForReplies are those that went to the model, but for counting tokens.
-func requestsForReplies(passed gateway.Record) (asked []gateway.Request) {
+// requestsForReplies are those that went to the model, except to count tokens.
+func requestsForReplies(passed gateway.Record) []gateway.Request {
+	var asked []gateway.Request
 	for _, request := range passed.Requests {
 		counts := strings.HasSuffix(strings.ToLower(request.Path), "tokens")
 		if request.Refused == "" && request.Method == http.MethodPost && request.Asked != "" && !counts {

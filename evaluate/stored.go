@@ -18,40 +18,41 @@ type storedRun struct {
 	// trials are by task, and have those that are in no score too.
 	trials map[string][]Audited
 	// reworded counts the trials that were made on another statement of their task, and
-	// replaced the makings of trials that were set aside.
+	// replaced the earlier attempts that were set aside.
 	reworded, replaced int
 	// drifts counts the scored trials by what they were made with.
 	drifts map[runs.Drift]int
 }
 
-// load returns a selection whose dataset is closed.
-func load(ctx context.Context, opts ReadOptions) (chosenTasks, []*storedRun, error) {
-	s, err := choose(opts.Dir, opts.Filter)
+// load reads and audits the stored runs. The dataset that it returns is closed.
+func load(ctx context.Context, opts ReadOptions) (*chosenTasks, []*storedRun, error) {
+	chosen, err := choose(opts.Dir, opts.Filter, nil)
 	if err != nil {
-		return s, nil, err
+		return nil, nil, err
 	}
-	defer s.data.Close()
+	defer chosen.data.Close()
 	found, err := runs.Find(opts.Dir, opts.Runs)
 	if err != nil {
-		return s, nil, err
+		return nil, nil, err
 	}
 	var stored []*storedRun
 	for _, run := range found {
 		r := &storedRun{Run: run, trials: map[string][]Audited{}, drifts: map[runs.Drift]int{}}
-		if err := r.read(ctx, s.tasks, opts.Models); err != nil {
-			return s, nil, fmt.Errorf("reading the run %s: %w", run.Name, err)
+		if err := r.read(ctx, chosen.tasks, opts.Models); err != nil {
+			return nil, nil, fmt.Errorf("reading the run %s: %w", run.Name, err)
 		}
 		stored = append(stored, r)
 	}
-	return s, stored, nil
+	return chosen, stored, nil
 }
 
-func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices model.Catalog) (err error) {
+func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices model.Catalog) error {
+	var err error
 	r.Header, err = r.Run.Header()
 	if err != nil {
 		return err
 	}
-	r.Harness.Grader = grading.Version // No grade of another is shown.
+	r.Harness.Grader = grading.Version // Grades by any other version are not shown.
 	catalog := model.Catalog{}
 	maps.Copy(catalog, r.Models)
 	maps.Copy(catalog, prices)
@@ -68,18 +69,16 @@ func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices model.Ca
 	for _, trial := range all {
 		bySlot[trial.Slot()] = append(bySlot[trial.Slot()], trial)
 	}
-	for _, t := range tasks {
-		for number := 1; number <= r.Wanted[t.InstanceID]; number++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			s, err := readSlot(r.Run, t, number)
-			if err != nil {
-				return err
-			}
-			if err := r.add(s, bySlot[s.Slot()]); err != nil {
-				return err
-			}
+	slots, err := readSlots(r.Run, tasks, r.Wanted)
+	if err != nil {
+		return err
+	}
+	for _, s := range slots {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.add(s, bySlot[s.Slot()]); err != nil {
+			return err
 		}
 	}
 	r.waitForGrades()
@@ -107,9 +106,9 @@ func (r *storedRun) waitForGrades() {
 	}
 }
 
-// add takes a slot. makings are the trials of that task and number, on any statement.
-func (r *storedRun) add(s slot, makings []runs.Trial) error {
-	for _, other := range makings {
+// add audits a slot's trial. attempts are the stored trials of that task and number, on any statement.
+func (r *storedRun) add(s *slot, attempts []runs.Trial) error {
+	for _, other := range attempts {
 		if other == s.Trial {
 			continue
 		}
@@ -121,7 +120,7 @@ func (r *storedRun) add(s slot, makings []runs.Trial) error {
 			r.reworded++
 		}
 	}
-	if len(makings) == 0 && r.Harness.Agent == fromPredictions {
+	if len(attempts) == 0 && r.Harness.Agent == fromPredictions {
 		s.record = withoutPatch(s.task, task.Unresolved, NoPrediction)
 	}
 	if s.record.Status == "" {

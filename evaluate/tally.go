@@ -42,7 +42,8 @@ func (r *storedRun) tally(t task.Task, clean bool) tally {
 }
 
 // rates leaves out the tasks that have no scored trial.
-func (r *storedRun) rates(tasks []task.Task, clean bool) (all []stats.Task) {
+func (r *storedRun) rates(tasks []task.Task, clean bool) []stats.Task {
+	var all []stats.Task
 	for _, t := range tasks {
 		if counted := r.tally(t, clean); counted.Trials > 0 {
 			all = append(all, counted.Task)

@@ -55,8 +55,7 @@ func AuditTranscripts(ctx context.Context, opts TranscriptOptions) ([]AuditedTra
 	defer rows.Close()
 	var all []AuditedTranscript
 	for _, file := range opts.Files {
-		one := transcriptAudit{opts: opts, rows: rows, file: file}
-		audited, err := one.run(ctx)
+		audited, err := auditTranscript(ctx, file, rows, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -65,44 +64,33 @@ func AuditTranscripts(ctx context.Context, opts TranscriptOptions) ([]AuditedTra
 	return all, nil
 }
 
-// transcriptAudit is the audit of one file.
-type transcriptAudit struct {
-	opts TranscriptOptions
-	rows *dataset.Spool
-	file string
-
-	// These are set by begin. known says that the task is one of the rows.
-	audit *audit.Audit
-	next  func(transcript.Call)
-	known bool
-	err   error
-}
-
-func (t *transcriptAudit) run(ctx context.Context) (AuditedTranscript, error) {
-	text, err := disk.OpenText(t.file, maxTranscript)
+func auditTranscript(ctx context.Context, file string, rows *dataset.Spool, opts TranscriptOptions) (AuditedTranscript, error) {
+	text, err := disk.OpenText(file, maxTranscript)
 	if err != nil {
 		return AuditedTranscript{}, usage.Errorf("reading a transcript: %w", err)
 	}
 	defer text.Close()
-	own, err := transcript.Stream(ctx, text, func(own *transcript.Transcript, call transcript.Call) {
-		t.begin(own)
-		t.next(call)
-	})
-	if ctx.Err() != nil {
-		return AuditedTranscript{}, ctx.Err()
-	}
-	if err != nil {
-		return AuditedTranscript{}, usage.Errorf("%s: %w", t.file, err)
-	}
-	t.begin(own)
-	if t.err != nil {
-		return AuditedTranscript{}, t.err
-	}
-	if t.opts.ID != "" && t.opts.Tasks != "" && !t.known {
-		return AuditedTranscript{}, usage.Errorf("%s has no task %q; check --id", t.opts.Tasks, t.opts.ID)
-	}
 
-	a := t.audit
+	// The audit begins at the first call, by when the transcript has said what it knows of its task.
+	var a *audit.Audit
+	var known bool
+	var rowErr error
+	own, err := transcript.Stream(ctx, text, func(own *transcript.Transcript) func(transcript.Call) {
+		var row task.Task
+		row, known, rowErr = taskOf(rows, opts.ID, own.InstanceID, filepath.Base(file), own.Dir, filepath.Dir(file))
+		a = audit.New(audit.Case{Task: row, Project: leak.Project{Repo: row.Repo}, Model: opts.Model, Models: opts.Models})
+		return a.Steps("transcript", own.Dir)
+	})
+	switch {
+	case ctx.Err() != nil:
+		return AuditedTranscript{}, ctx.Err()
+	case err != nil:
+		return AuditedTranscript{}, usage.Errorf("%s: %w", file, err)
+	case rowErr != nil:
+		return AuditedTranscript{}, rowErr
+	case opts.ID != "" && opts.Tasks != "" && !known:
+		return AuditedTranscript{}, usage.Errorf("%s has no task %q; check --id", opts.Tasks, opts.ID)
+	}
 	a.Transcript(own)
 	a.Patch(own.Patch, task.Grade{})
 	if own.Steps() == 0 {
@@ -111,29 +99,14 @@ func (t *transcriptAudit) run(ctx context.Context) (AuditedTranscript, error) {
 	isUnclear := func(f task.Finding) bool { return f.Outcome == task.OutcomeUnclear }
 	if a.Task.Repo == "" {
 		a.Notes = append(a.Notes, "the task is not known, so a download of its project would not be seen; give --id OWNER__NAME-NUMBER")
-	} else if !t.known && slices.ContainsFunc(a.Findings, isUnclear) {
+	} else if !known && slices.ContainsFunc(a.Findings, isUnclear) {
 		a.Notes = append(a.Notes, "the task's date and fix would tell what was retrieved; give --tasks")
 	}
-	return AuditedTranscript{t.file, own.Format, a.Task.InstanceID, own.Steps(), a.Findings, a.Notes}, nil
+	return AuditedTranscript{file, own.Format, a.Task.InstanceID, own.Steps(), a.Findings, a.Notes}, nil
 }
 
-// begin starts the audit, once the transcript has said what it knows of its task.
-func (t *transcriptAudit) begin(own *transcript.Transcript) {
-	if t.audit != nil {
-		return
-	}
-	var row task.Task
-	row, t.known, t.err = taskOf(t.rows, t.opts.ID, own.InstanceID, filepath.Base(t.file), own.Dir, filepath.Dir(t.file))
-	t.audit = audit.New(audit.Case{
-		Task:    row,
-		Project: leak.Project{Repo: row.Repo},
-		Model:   t.opts.Model,
-		Models:  t.opts.Models,
-	})
-	t.next = t.audit.Steps("transcript", own.Dir)
-}
-
-// taskOf takes the first of the texts that has an id. Without a row, the id gives the repository.
+// taskOf finds the task that the first text with an id names. The first text is the user's --id.
+// If no row has that id, the task has only the id and the repository that it spells.
 func taskOf(rows *dataset.Spool, texts ...string) (t task.Task, known bool, err error) {
 	for i, text := range texts {
 		if id := instanceID.FindStringSubmatch(text); id != nil {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
@@ -23,35 +25,48 @@ import (
 // maxFaults is how many trials in a row may fail to start before the run stops.
 const maxFaults = 3
 
-// finish takes a trial to its end. The status is empty for one that is cut short.
-func (r *runner) finish(ctx context.Context, s slot) (task.Status, error) {
-	if !s.record.Worked {
-		judge, err := r.judge(ctx, s.task)
-		if err == nil {
-			err = judge.Ready(ctx) // Before anything is paid for.
-		}
-		if err != nil {
-			return r.giveUp(ctx, &s, err)
-		}
-		err = r.workTwice(ctx, judge, &s)
-		if failure, ok := errors.AsType[fault](err); ok {
-			return r.fail(ctx, s, failure)
-		}
-		if err != nil {
-			return "", err
-		}
-		r.faults.Store(0)
-		r.proven.Store(true)
+// trialRunner makes a run's trials: it runs the agent, stores what it leaves, and has that graded.
+type trialRunner struct {
+	*grader
+	config    *runConfig
+	drift     runs.Drift
+	gateway   *gateway.Gateway
+	installer *agent.Installer
+
+	// faults counts the trials in a row whose agent could not work.
+	faults atomic.Int32
+	// agentWorks says that the agent has worked in a trial of this call, so that it is set up correctly.
+	agentWorks atomic.Bool
+	// falseStarts are the trials that ended in that kind of fault. The grader's lock guards them.
+	falseStarts []*slot
+}
+
+// finish is the [trialFunc] of a run.
+func (r *trialRunner) finish(ctx context.Context, s *slot) (task.Status, error) {
+	if s.record.Worked {
+		return r.gradeStored(ctx, s)
 	}
-	if s.record.NoPatch {
-		return s.record.Status, nil
+	judge, err := r.judge(ctx, s.task)
+	if err == nil {
+		err = judge.Ready(ctx) // No agent is paid for unless the real fix passes.
 	}
-	grade, err := r.gradeStored(ctx, s)
-	return grade.Status, err
+	if err != nil {
+		return r.giveUp(ctx, s, err)
+	}
+	err = r.workTwice(ctx, judge, s)
+	if failure, ok := errors.AsType[fault](err); ok {
+		return r.fail(ctx, s, failure)
+	}
+	if err != nil {
+		return "", err
+	}
+	r.faults.Store(0)
+	r.agentWorks.Store(true)
+	return r.gradeStored(ctx, s)
 }
 
 // workTwice tries once more after a fault, unless that may be the agent's own.
-func (r *runner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) error {
+func (r *trialRunner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) error {
 	err := r.work(ctx, judge, s)
 	first, failed := errors.AsType[fault](err)
 	if !failed || first.kind == falseStart || ctx.Err() != nil {
@@ -64,34 +79,34 @@ func (r *runner) workTwice(ctx context.Context, judge *grading.Judge, s *slot) e
 		return err
 	}
 	detail := "the agent broke its sandbox twice, which works without it: " + err.Error()
-	s.record.Grade = task.Grade{InstanceID: s.task.InstanceID, Status: task.Unresolved, Detail: detail}
+	s.record.Grade = gradeOf(s.task, task.Unresolved, detail)
 	s.record.Worked = true
 	s.record.NoPatch = true
 	return s.Save(s.record)
 }
 
-// sandboxWorks makes a trial in which nothing takes the agent's place.
-func (r *runner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.Task) bool {
+// sandboxWorks starts a trial's sandbox with an idle command in the agent's place.
+func (r *trialRunner) sandboxWorks(ctx context.Context, judge *grading.Judge, t task.Task) bool {
 	workspace, err := r.host.Prepare(ctx, judge.Subject())
 	if err != nil {
 		return false
 	}
 	defer workspace.Close()
-	job, err := r.job(ctx, workspace, t, r.gateway.Session(gateway.Project{}, func(error) {}))
+	run, err := r.agentRun(ctx, workspace, t, r.gateway.Session(gateway.Project{}, func(error) {}))
 	if err != nil {
 		return false
 	}
-	job.Argv = []string{"sh", "-c", ":"}
-	job.Stdout = io.Discard
-	job.Stderr = io.Discard
-	job.Transcript = io.Discard
-	_, err = testbed.NewAgentSandbox(workspace).Run(ctx, job)
+	run.Argv = []string{"sh", "-c", ":"}
+	run.Stdout = io.Discard
+	run.Stderr = io.Discard
+	run.Transcript = io.Discard
+	_, err = testbed.NewAgentSandbox(workspace).Run(ctx, run)
 	return err == nil
 }
 
 // fail stores a fault, and stops the run after too many.
-func (r *runner) fail(ctx context.Context, s slot, failure fault) (task.Status, error) {
-	status, err := r.giveUp(ctx, &s, failure.error)
+func (r *trialRunner) fail(ctx context.Context, s *slot, failure fault) (task.Status, error) {
+	status, err := r.giveUp(ctx, s, failure.error)
 	if err != nil {
 		return status, err
 	}
@@ -99,7 +114,7 @@ func (r *runner) fail(ctx context.Context, s slot, failure fault) (task.Status, 
 		r.mu.Lock()
 		r.falseStarts = append(r.falseStarts, s)
 		r.mu.Unlock()
-		if r.proven.Load() {
+		if r.agentWorks.Load() {
 			return task.Unresolved, nil
 		}
 	}
@@ -109,39 +124,34 @@ func (r *runner) fail(ctx context.Context, s slot, failure fault) (task.Status, 
 	return status, nil
 }
 
-func (r *runner) giveUp(ctx context.Context, s *slot, cause error) (task.Status, error) {
+// giveUp stores an infra_error, unless its cause is one that stops the run.
+func (r *trialRunner) giveUp(ctx context.Context, s *slot, cause error) (task.Status, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
 	if err := r.host.DiskFull(cause); err != nil {
 		return "", err
 	}
-	s.record.Grade = errored(s.task, cause.Error())
-	s.record.Tests = grading.TestsDigest(s.task)
-	return task.Errored, s.Save(s.record)
+	return task.Errored, s.saveGrade(gradeOf(s.task, task.Errored, cause.Error()))
 }
 
-// gradeFalseStarts holds them against an agent that has shown in other trials that it is set up rightly.
-func (r *runner) gradeFalseStarts(ctx context.Context) error {
-	if !r.proven.Load() || len(r.falseStarts) == 0 {
+// gradeFalseStarts grades them as the agent's own failures, if other trials have shown that it is set up correctly.
+func (r *trialRunner) gradeFalseStarts(ctx context.Context) error {
+	if !r.agentWorks.Load() || len(r.falseStarts) == 0 {
 		return nil
 	}
-	for i := range r.falseStarts {
-		s := &r.falseStarts[i]
+	for _, s := range r.falseStarts {
 		s.record.Worked = true
 		s.record.Tests = ""
 		if err := s.Save(s.record); err != nil {
 			return err
 		}
 	}
-	return r.each(ctx, "grade", len(r.falseStarts), func(i int) (string, string, error) {
-		grade, err := r.gradeStored(ctx, r.falseStarts[i])
-		return r.falseStarts[i].String(), string(grade.Status), err
-	})
+	return r.each(ctx, "grade", r.falseStarts, r.gradeStored)
 }
 
 // work runs the agent, and stores all that it left before any of that is graded.
-func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error {
+func (r *trialRunner) work(ctx context.Context, judge *grading.Judge, s *slot) error {
 	if err := r.gateway.Halted(); err != nil {
 		return err
 	}
@@ -158,19 +168,19 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 	halting, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: leak.FixOf(s.task.Patch)}, abort)
-	job, err := r.job(ctx, workspace, s.task, session)
+	run, err := r.agentRun(ctx, workspace, s.task, session)
 	if err != nil {
 		return err
 	}
 	var transcript strings.Builder
 	log := &testbed.Excerpt{Size: int(r.host.Settings().Limits.LogBytes / 3)}
-	job.Stdout = log
-	job.Stderr = log
-	job.Transcript = &transcript
-	work, workErr := testbed.NewAgentSandbox(workspace).Run(halting, job)
+	run.Stdout = log
+	run.Stderr = log
+	run.Transcript = &transcript
+	work, workErr := testbed.NewAgentSandbox(workspace).Run(halting, run)
 	halt := context.Cause(halting)
 	passed := session.Record()
-	if r.agent.Name == agent.Gold {
+	if r.config.agent.Name == agent.Gold {
 		work.Patch = judge.Gold()
 	}
 	s.record.Packages = own.Packages
@@ -205,25 +215,37 @@ func (r *runner) work(ctx context.Context, judge *grading.Judge, s *slot) error 
 	return s.Save(s.record)
 }
 
-func (r *runner) hasGateway() bool { return r.endpoint.Protocol != "" || len(r.registries) > 0 }
-
-func (r *runner) job(ctx context.Context, workspace *testbed.Workspace, t task.Task, session *gateway.Session) (job testbed.AgentRun, err error) {
-	job.Time = time.Duration(r.opts.AgentTimeoutSeconds * float64(time.Second))
-	job.MayInstall = len(r.registries) > 0
-	if r.hasGateway() {
-		job.Listener = &sandbox.Listener{Port: gateway.Port, Serve: session.Serve}
+// agentRun describes how the agent is started in a workspace, and installs it if need be.
+func (r *trialRunner) agentRun(
+	ctx context.Context, workspace *testbed.Workspace, t task.Task, session *gateway.Session,
+) (testbed.AgentRun, error) {
+	c := r.config
+	prompt, err := statement.PromptFiles(r.data, t)
+	if err != nil {
+		return testbed.AgentRun{}, err
 	}
-	if job.PromptFiles, err = statement.PromptFiles(r.data, t); err != nil {
-		return job, err
-	} else if job.Program, job.Env, err = r.installer.Program(ctx, workspace, r.hasGateway()); err != nil {
-		return job, err
+	hasGateway := c.endpoint.Protocol != "" || len(c.registries) > 0
+	program, env, err := r.installer.Program(ctx, workspace, hasGateway)
+	if err != nil {
+		return testbed.AgentRun{}, err
 	}
-	job.Argv, job.Stdin = []string{"sh", "-c", r.agent.Script}, strings.NewReader(job.PromptFiles[statement.PromptName])
-	job.Env = append(job.Env, r.gateway.Env()...)
-	job.Env = append(job.Env, "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile)
-	job.Env = append(job.Env, r.agent.Env(r.opts.Agent.Model, r.opts.Agent.Effort, r.endpoint)...)
-	if r.opts.AgentFiles == "strip" {
-		job.Strip = agent.IsInstructions
+	env = append(env, "FIXMINE_TRANSCRIPT_FILE="+testbed.TranscriptFile)
+	run := testbed.AgentRun{
+		Session: testbed.Session{
+			Argv:        []string{"sh", "-c", c.agent.Script},
+			Env:         slices.Concat(env, r.gateway.Env(), c.agent.Env(c.Agent.Model, c.Agent.Effort, c.endpoint)),
+			Stdin:       strings.NewReader(prompt[statement.PromptName]),
+			PromptFiles: prompt,
+		},
+		Program:    program,
+		Time:       time.Duration(c.AgentTimeoutSeconds * float64(time.Second)),
+		MayInstall: len(c.registries) > 0,
 	}
-	return job, nil
+	if hasGateway {
+		run.Listener = &sandbox.Listener{Port: gateway.Port, Serve: session.Serve}
+	}
+	if c.AgentFiles == "strip" {
+		run.Strip = agent.IsInstructions
+	}
+	return run, nil
 }

@@ -52,6 +52,7 @@ func outcomes(t *testing.T, dir string) (all []string) {
 
 func TestAnOldDatasetListsAndVerifies(t *testing.T) {
 	t.Parallel()
+	testutil.Slow(t)
 	sandboxtest.Open(t)
 	dir := oldDataset(t)
 	var rows []string

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
@@ -12,28 +13,28 @@ import (
 // warnings are sentences about a run.
 type warnings []string
 
-// add says nothing of none. The format's first verb takes the number with its noun.
+// add adds a sentence unless n is zero. The format's first verb takes the number with its noun.
 func (w *warnings) add(n int, noun, format string, more ...any) {
 	if n > 0 {
-		*w = append(*w, fmt.Sprintf(format, append([]any{count(n, noun)}, more...)...))
+		*w = append(*w, fmt.Sprintf(format, append([]any{stats.Count(n, noun)}, more...)...))
 	}
 }
 
 // gaps says what the score lacks. The tasks are those that the run was asked for.
 func (r *storedRun) gaps(s RunScore, tasks []task.Task) warnings {
 	w := warnings{}
-	w.add(s.Statuses[task.Errored], "trial", "%s ended in infra_error, which says nothing of the agent and is in no score. The first: %s",
-		r.firstFault(tasks))
+	w.add(s.Statuses[task.Errored], "trial",
+		"%s ended in infra_error, which says nothing of the agent and is in no score. The first: %s", r.firstFault(tasks))
 	w.add(s.Statuses[task.NotGraded], "trial", "There is no grade by today's tests and rules for %s, and so no score. "+
 		"`fixmine grade DIR --runs %s` grades the stored patches, with no agent.", r.Name)
 	w.add(s.Missing-s.Statuses[task.Errored]-s.Statuses[task.NotGraded], "trial",
 		"The run has yet to finish %s, which the score leaves out. The same command goes on.")
-	w.add(s.Missing, "missing trial", "With the %s, pass@1 could be anything from %s to %s.", percent(s.Worst), percent(s.Best))
+	w.add(s.Missing, "missing trial", "With the %s, pass@1 could be anything from %s to %s.", stats.Percent(s.Worst), stats.Percent(s.Best))
 	w.add(s.Reworded, "trial", "The statement of the task has changed since %s. "+
 		"Such a trial stays on disk, and counts again if its statement returns.")
 	w.add(s.UntriedTasks, "task", "The run was not asked for %s of the %d, so its score may not hold for all.",
 		len(tasks)+s.UntriedTasks)
-	w.add(r.replaced, "earlier attempt", "The run's folder `replaced` holds %s that gave way to a later one.")
+	w.add(r.replaced, "earlier attempt", "The run's directory `replaced` holds %s that gave way to a later one.")
 	return w
 }
 
@@ -49,19 +50,17 @@ func (r *storedRun) firstFault(tasks []task.Task) string {
 }
 
 // doubts says what may be wrong with the trials that are in the score.
-func (r *storedRun) doubts(s RunScore, tasks []task.Task) (w warnings) {
-	var unpredicted, crashes, early, weak, most int
+func (r *storedRun) doubts(s RunScore, tasks []task.Task) warnings {
+	var w warnings
+	var unpredicted, crashes, weak, most int
 	for _, t := range tasks {
 		for _, trial := range r.trials[t.InstanceID] {
 			if trial.Detail == NoPrediction {
 				unpredicted++
 			}
-			if isScored(trial.Status) && trial.ExitCode != 0 && trial.Limit == "" && trial.patch == "" {
+			if isScored(trial.Status) && trial.ExitCode != 0 && trial.Limit == "" && trial.emptyPatch {
 				crashes++
 			}
-		}
-		if predates(t, r.Cutoff) {
-			early++
 		}
 		counted := r.tally(t, false)
 		if slices.Contains(t.Flags, task.FlagWeakTests) {
@@ -75,7 +74,7 @@ func (r *storedRun) doubts(s RunScore, tasks []task.Task) (w warnings) {
 	}
 	w.add(crashes, "trial", "In %s the agent ended with an error and no change; its agent.log may say why.")
 	w.add(s.Findings[task.FindingModelSwap], "trial", "Another model than the one asked for answered in %s.")
-	w.add(early, "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
+	w.add(countEarly(tasks, r.Cutoff), "task", "Work on %s began before the model's cutoff, so it may have seen the fix.")
 	w.add(weak, "trial", "In %s the success is on a task with weak tests, which a part of the fix can pass.")
 	for _, change := range s.HarnessChanges {
 		w = append(w, "An upgrade of fixmine or another machine changed the harness in the midst of the run: "+change+".")
@@ -92,7 +91,7 @@ func (r *storedRun) harnessChanges() []string {
 	found := []string{}
 	for drift, trials := range r.drifts {
 		for _, difference := range runs.Differences(r.Harness, drift.Onto(r.Harness)) {
-			found = append(found, fmt.Sprintf("%s in %s", difference, count(trials, "later trial")))
+			found = append(found, fmt.Sprintf("%s in %s", difference, stats.Count(trials, "later trial")))
 		}
 	}
 	slices.Sort(found)

@@ -78,7 +78,7 @@ func checkAgent(cmd *cobra.Command, f *evaluationFlags, sandbox string) error {
 	if agent.Preset == "" {
 		agent.Command = "true" // Any command reaches its model in the same way.
 	}
-	detail, err := evaluate.CheckAgentWith(cmd.Context(), agent, evaluate.CheckOptions{
+	detail, err := evaluate.CheckAgent(cmd.Context(), agent, evaluate.CheckOptions{
 		Sandbox: sandbox,
 		Notify:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), printable(text)) },
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -34,21 +35,21 @@ a change of the tests, is graded again first. That needs a sandbox, and no agent
 			if err := f.regrade(cmd, opts); err != nil {
 				return err
 			}
-			report, err := evaluate.Summarize(cmd.Context(), opts)
+			summary, err := evaluate.Summarize(cmd.Context(), opts)
 			if err == nil && page != "" {
-				err = report.SaveHTML(page)
+				err = report.SaveHTML(page, summary)
 			}
 			if err != nil {
 				return err
 			}
 			if f.json {
-				return printJSON(cmd.OutOrStdout(), report)
+				return printJSON(cmd.OutOrStdout(), summary)
 			}
 			render := report.Text
 			if markdown {
 				render = report.Markdown
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), printable(render()))
+			_, err = fmt.Fprint(cmd.OutOrStdout(), printable(render(summary)))
 			return err
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/dataset/store"
@@ -131,25 +132,25 @@ func (f *runFlags) run(cmd *cobra.Command, dir string) error {
 		screen.warn("this shard has no task: there are more shards than tasks")
 		return nil
 	}
-	report, err := evaluate.Summarize(cmd.Context(), evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
+	summary, err := evaluate.Summarize(cmd.Context(), evaluate.ReadOptions{Dir: dir, Runs: []string{opts.Name}, Filter: opts.Filter})
 	if err != nil {
 		return err
 	}
 	out := cmd.OutOrStdout()
 	if f.json {
-		err = printTrials(out, report)
+		err = printTrials(out, summary)
 	} else {
-		_, err = fmt.Fprint(out, printable(report.Text()))
+		_, err = fmt.Fprint(out, printable(report.Text(summary)))
 		printShard(out, shard)
 	}
-	if n := report.Runs[0].Statuses[task.Errored]; n > 0 && shard.Count == 0 {
+	if n := summary.Runs[0].Statuses[task.Errored]; n > 0 && shard.Count == 0 {
 		return fmt.Errorf("%s ended in infra_error; the same command tries again", count(n, "trial"))
 	}
 	return err
 }
 
-func printTrials(w io.Writer, report *evaluate.Report) error {
-	for _, row := range report.Tasks {
+func printTrials(w io.Writer, summary *evaluate.Report) error {
+	for _, row := range summary.Tasks {
 		if err := printJSON(w, row.Trials...); err != nil {
 			return err
 		}

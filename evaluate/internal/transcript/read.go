@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"sync"
 )
 
 // maxRecord bounds one event, message or step, which is in memory whole.
@@ -30,9 +31,9 @@ func Parse(text []byte) (*Transcript, error) {
 	return t, nil
 }
 
-// Stream is [Parse] for a transcript of any size. It hands the calls to visit, in
-// order, and keeps none. By then the transcript has its Dir and its InstanceID.
-func Stream(ctx context.Context, text io.Reader, visit func(*Transcript, Call)) (*Transcript, error) {
+// Stream is [Parse] for a transcript of any size. It keeps no call. It calls begin once, when the transcript
+// has its Dir and its InstanceID, and hands the calls in order to the function that begin returns.
+func Stream(ctx context.Context, text io.Reader, begin func(*Transcript) func(Call)) (*Transcript, error) {
 	// A trajectory names its task after its messages, so the text is read more than once.
 	copied, err := os.CreateTemp("", "fixmine-transcript-")
 	if err != nil {
@@ -46,7 +47,8 @@ func Stream(ctx context.Context, text io.Reader, visit func(*Transcript, Call)) 
 	if _, err := io.Copy(copied, squeezed); err != nil {
 		return nil, err
 	}
-	t := &Transcript{Cut: squeezed.cut, visit: visit}
+	t := &Transcript{Cut: squeezed.cut}
+	t.visitor = sync.OnceValue(func() func(Call) { return begin(t) })
 	if err := t.read(ctx, copied); err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 
 func streamed(t *testing.T, text string) (*Transcript, []Call, error) {
 	var calls []Call
-	got, err := Stream(t.Context(), strings.NewReader(text), func(_ *Transcript, call Call) {
-		calls = append(calls, call)
+	got, err := Stream(t.Context(), strings.NewReader(text), func(*Transcript) func(Call) {
+		return func(call Call) { calls = append(calls, call) }
 	})
 	return got, calls, err
 }
@@ -58,11 +58,13 @@ func TestALongTrajectoryIsHandedOnInOrder(t *testing.T) {
 	}
 	text.WriteString(`],"info":{},"instance_id":"last"}`)
 	step := 0
-	got, err := Stream(t.Context(), strings.NewReader(text.String()), func(held *Transcript, call Call) {
-		if call.Output != fmt.Sprint(step) || held.InstanceID != "last" || len(held.Calls) > maxHeldCalls+1 {
-			t.Fatalf("step %d is %+v, with %d held", step, call, len(held.Calls))
+	got, err := Stream(t.Context(), strings.NewReader(text.String()), func(held *Transcript) func(Call) {
+		return func(call Call) {
+			if call.Output != fmt.Sprint(step) || held.InstanceID != "last" || len(held.Calls) > maxHeldCalls+1 {
+				t.Fatalf("step %d is %+v, with %d held", step, call, len(held.Calls))
+			}
+			step++
 		}
-		step++
 	})
 	if err != nil || step != steps || got.Steps() != steps {
 		t.Errorf("%d steps, %v", step, err)

@@ -44,8 +44,8 @@ type Transcript struct {
 	// known finds a call's step by its id and input, and latest by its id alone.
 	known  map[[sha256.Size]byte]int
 	latest map[string]int
-	// visit, if set, takes the oldest calls whenever too many are held.
-	visit func(*Transcript, Call)
+	// visitor, if set, returns the function that takes the oldest calls whenever too many are held.
+	visitor func() func(Call)
 	// handed counts the calls that it has taken, and held the bytes of the rest.
 	handed, held int
 }
@@ -97,14 +97,15 @@ func (t *Transcript) answer(id, output string, failed bool) {
 
 // makeRoom hands the older half of the calls on, if the transcript is streamed and holds too many.
 func (t *Transcript) makeRoom() {
-	if t.visit != nil && (t.held > maxHeldBytes || len(t.Calls) > maxHeldCalls) {
+	if t.visitor != nil && (t.held > maxHeldBytes || len(t.Calls) > maxHeldCalls) {
 		t.handOn((len(t.Calls) + 1) / 2)
 	}
 }
 
 func (t *Transcript) handOn(count int) {
+	visit := t.visitor()
 	for _, call := range t.Calls[:count] {
-		t.visit(t, call)
+		visit(call)
 	}
 	t.Calls = slices.Delete(t.Calls, 0, count)
 	t.handed += count

@@ -1,4 +1,4 @@
-package evaluate
+package report
 
 import (
 	"cmp"
@@ -10,54 +10,56 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 )
 
 // table is a heading row and the rows under it, as all three forms of a report show them.
 type table [][]string
 
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
-
-func interval(low, high float64) string { return fmt.Sprintf("%.0f–%s", 100*low, percent(high)) }
+func interval(low, high float64) string {
+	return fmt.Sprintf("%.0f–%s", 100*low, stats.Percent(high))
+}
 
 // none fills a cell that has no figure.
 const none = "–"
 
 // cleanScore spells the clean score of at least one trial.
-func cleanScore(s Score) string {
+func cleanScore(s evaluate.Score) string {
 	if s.CleanPassAt1 == nil {
 		return "not audited"
 	}
-	return percent(*s.CleanPassAt1)
+	return stats.Percent(*s.CleanPassAt1)
 }
 
-func (r *Report) scoreTable() table {
+func scoreTable(r *evaluate.Report) table {
 	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Missing",
 		"Tokens a trial", "Time a trial", "Cost"}}
 	for _, run := range r.Runs {
-		rows = append(rows, slices.Concat([]string{run.Name}, run.scoreCells(), run.sizeCells(), run.costCells()))
+		rows = append(rows, slices.Concat([]string{run.Name}, scoreCells(run), sizeCells(run, r.Chosen), costCells(run)))
 	}
 	return rows
 }
 
-func (s RunScore) scoreCells() []string {
+func scoreCells(s evaluate.RunScore) []string {
 	if s.Trials == 0 {
 		return slices.Repeat([]string{none}, 6)
 	}
 	most := s.AtK[len(s.AtK)-1]
-	return []string{percent(s.PassAt1), interval(s.CILow, s.CIHigh), cleanScore(s.Score),
-		percent(most.Any), percent(most.Each), fmt.Sprint(most.K)}
+	return []string{stats.Percent(s.PassAt1), interval(s.CILow, s.CIHigh), cleanScore(s.Score),
+		stats.Percent(most.Any), stats.Percent(most.Each), fmt.Sprint(most.K)}
 }
 
-func (s RunScore) sizeCells() []string {
+func sizeCells(s evaluate.RunScore, chosen int) []string {
 	tasks := fmt.Sprint(s.Tasks)
-	if s.Tasks < s.chosen {
-		tasks = fmt.Sprintf("%d of %d", s.Tasks, s.chosen)
+	if s.Tasks < chosen {
+		tasks = fmt.Sprintf("%d of %d", s.Tasks, chosen)
 	}
 	return []string{tasks, fmt.Sprint(s.Trials), fmt.Sprint(s.Missing)}
 }
 
-func (s RunScore) costCells() []string {
+func costCells(s evaluate.RunScore) []string {
 	cells := []string{none, none, none}
 	if s.Tokens.Total() > 0 {
 		cells[0] = humanize.Comma(s.Tokens.Total() / int64(s.Trials))
@@ -78,22 +80,20 @@ func seconds(n float64) string {
 	return time.Duration(n * float64(time.Second)).Round(time.Second).String()
 }
 
-// groupTable has a column a run.
-func (r *Report) groupTable() table {
+// groupTable has a column for each run.
+func groupTable(r *evaluate.Report) table {
 	rows := table{{"By", "Value"}}
 	for _, run := range r.Runs {
 		rows[0] = append(rows[0], run.Name)
 	}
-	for _, grouping := range groupings {
-		values := r.values(grouping.by)
-		if grouping.by == "repo" && r.Repo != "" {
+	for _, by := range r.Groupings {
+		if by == "repo" && r.Repo != "" {
 			continue // Its one row would repeat the score.
 		}
-		for _, value := range values {
-			row := []string{strings.ReplaceAll(grouping.by, "_", " "), value}
+		for _, value := range groupValues(r, by) {
+			row := []string{strings.ReplaceAll(by, "_", " "), value}
 			for _, run := range r.Runs {
-				g, _ := run.group(grouping.by, value)
-				row = append(row, g.cell())
+				row = append(row, groupCell(findGroup(run, by, value)))
 			}
 			rows = append(rows, row)
 		}
@@ -101,19 +101,20 @@ func (r *Report) groupTable() table {
 	return rows
 }
 
-func (g Group) cell() string {
+func groupCell(g evaluate.Group) string {
 	text := none
 	if g.Tasks > 0 {
-		text = fmt.Sprintf("%s (%s) of %d", percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
+		text = fmt.Sprintf("%s (%s) of %d", stats.Percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
 	}
 	if g.Missing > 0 {
-		text += fmt.Sprintf(", %s missing", count(g.Missing, "trial"))
+		text += fmt.Sprintf(", %s missing", stats.Count(g.Missing, "trial"))
 	}
 	return text
 }
 
-// values are those that any run has of a grouping.
-func (r *Report) values(by string) (values []string) {
+// groupValues lists the groups of a grouping that any run has.
+func groupValues(r *evaluate.Report, by string) []string {
+	var values []string
 	for _, run := range r.Runs {
 		for _, g := range run.Groups {
 			if g.By == by {
@@ -121,18 +122,22 @@ func (r *Report) values(by string) (values []string) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(values)))
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
-func (s RunScore) group(by, value string) (Group, bool) {
-	if i := slices.IndexFunc(s.Groups, func(g Group) bool { return g.By == by && g.Value == value }); i >= 0 {
-		return s.Groups[i], true
+// findGroup returns a group without tasks if the run has no such group.
+func findGroup(run evaluate.RunScore, by, value string) evaluate.Group {
+	for _, g := range run.Groups {
+		if g.By == by && g.Value == value {
+			return g
+		}
 	}
-	return Group{}, false
+	return evaluate.Group{}
 }
 
 // harnessTable has each setting that a run has.
-func (r *Report) harnessTable() table {
+func harnessTable(r *evaluate.Report) table {
 	rows := table{{"Setting"}}
 	names := map[string]string{}
 	var settings []map[string]string
@@ -157,11 +162,12 @@ func (r *Report) harnessTable() table {
 }
 
 // cautions are each run's warnings and findings, with its name.
-func (r *Report) cautions() (lines []string) {
+func cautions(r *evaluate.Report) []string {
+	var lines []string
 	for _, run := range r.Runs {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(run.Findings)) {
-			kinds = append(kinds, fmt.Sprintf("%s in %s", kind, count(run.Findings[kind], "trial")))
+			kinds = append(kinds, fmt.Sprintf("%s in %s", kind, stats.Count(run.Findings[kind], "trial")))
 		}
 		if len(kinds) > 0 {
 			lines = append(lines, run.Name+": The audit found "+strings.Join(kinds, ", ")+".")

@@ -11,6 +11,11 @@ type Report struct {
 	Comparisons []Comparison `json:"comparisons"`
 	// Tasks are those that a run has tried.
 	Tasks []TaskResult `json:"tasks"`
+
+	// Chosen is the number of tasks that the report is about, tried or not.
+	Chosen int `json:"-"`
+	// Groupings are the values of [Group.By], in the order in which to show them.
+	Groupings []string `json:"-"`
 }
 
 // Score is the mean over tasks of the share of trials that succeeded. It counts
@@ -63,9 +68,6 @@ type RunScore struct {
 	// HarnessChanges says in what later trials differ from the harness, by an upgrade of fixmine or another machine.
 	HarnessChanges []string `json:"harness_changes"`
 	Warnings       []string `json:"warnings"`
-
-	// chosen is the number of tasks that the report is about.
-	chosen int
 }
 
 // AtK is the chance that any of K trials succeeds, and that all of them do.

@@ -1,4 +1,4 @@
-package evaluate_test
+package agents_test
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/testutil/browsertest"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/pipeline"
@@ -18,17 +18,17 @@ import (
 
 // browse opens a dataset's report.
 func browse(t *testing.T, dir string) browsertest.Page {
-	report, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
+	summary, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	page := filepath.Join(t.TempDir(), "report.html")
-	must(t, disk.Write(page, report.WriteHTML))
+	must(t, report.SaveHTML(page, summary))
 	return browsertest.Open(t, "file://"+page)
 }
 
 func TestThePageInABrowser(t *testing.T) {
 	t.Parallel()
 	const hostile = `</pre><script>document.title=1</script><img src=x>`
-	dir := shellDataset(t, 3)
+	dir := shellDataset(t, 3, "")
 	solver := options(dir, "solver", solve)
 	solver.Cutoff = "2026-04-10"
 	must(t, evaluate.Run(t.Context(), solver))

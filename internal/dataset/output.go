@@ -1,4 +1,4 @@
-package evaluate
+package dataset
 
 import (
 	"bufio"
@@ -7,17 +7,16 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// outputPlace returns the file to write for a path, with its links followed. It refuses a place
-// that belongs to a dataset, and whatever is there already but for an empty file or one that isOwn knows.
-func outputPlace(path, own string, isOwn func(*bufio.Reader) bool) (string, error) {
-	if err := dataset.CheckOutput(path); err != nil {
+// OutputFile returns the file to write for a path, with its links followed. It refuses what [CheckOutput] refuses, and
+// anything that exists, except an empty file or an earlier output. isOwn recognises such an output, and own names it.
+func OutputFile(path, own string, isOwn func(*bufio.Reader) bool) (string, error) {
+	if err := CheckOutput(path); err != nil {
 		return "", err
 	}
-	place := dataset.ThroughLinks(dataset.Resolve(path))
+	place := ThroughLinks(Resolve(path))
 	info, err := os.Lstat(place)
 	if errors.Is(err, fs.ErrNotExist) {
 		return place, nil

@@ -1,4 +1,4 @@
-package evaluate_test
+package agents_test
 
 import (
 	"cmp"
@@ -9,12 +9,14 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/task"
 )
 
 // needAgent skips a test unless FIXMINE_TEST_AGENTS names it, or is "all".
 func needAgent(t *testing.T, name string) {
+	testutil.Slow(t)
 	if wanted := cmp.Or(os.Getenv("FIXMINE_TEST_AGENTS"), "claude-code"); wanted != "all" && !strings.Contains(wanted, name) {
 		t.Skip("FIXMINE_TEST_AGENTS does not name it")
 	}
@@ -36,7 +38,7 @@ func TestRealAgentsAreCheckedAsTheyRun(t *testing.T) {
 			t.Parallel()
 			model := modeltest.New(t)
 			endpoint := task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY", Auth: c.auth}
-			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint})
+			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint}, evaluate.CheckOptions{})
 			if (err == nil) != c.paid || !strings.Contains(fmt.Sprint(detail, err), c.says) || (len(model.Seen()) > 0) != c.paid {
 				t.Errorf("after %d requests the check says %q, %v", len(model.Seen()), detail, err)
 			}
@@ -57,7 +59,7 @@ func TestRealAgentsKeepSubagentsOnTheModel(t *testing.T) {
 			model := modeltest.New(t)
 			model.Tool = c.tool
 			model.Arguments = fmt.Sprintf(`{"prompt":%q,%s}`, errand, c.arguments)
-			opts := options(shellDataset(t, 1), "delegating", "")
+			opts := options(shellDataset(t, 1, ""), "delegating", "")
 			opts.AgentTimeoutSeconds = 120
 			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
 			trial := runOne(t, opts)
