@@ -3,19 +3,31 @@ package validate
 import (
 	"cmp"
 	"context"
-	"iter"
 	"sync"
 
+	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
 	"github.com/fixmine/fixmine/internal/pool"
+	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
 
-// eachTask calls do for several tasks at once, and keeps only their results in memory, in the
-// tasks' order. do also returns the outcome to show for its task. Its first error ends the work.
+// eachTask opens a host, and calls do for several of a dataset's chosen tasks at once. It keeps only their results
+// in memory, in the tasks' order. do also returns the outcome to show for its task. Its first error ends the work.
 func eachTask[R any](
-	ctx context.Context, opts VerifyOptions, stage string,
-	tasks iter.Seq2[task.Task, error], do func(task.Task) (R, string, error),
+	ctx context.Context, opts VerifyOptions, stage string, data *dataset.Dataset, chosen selection.Tasks,
+	do func(*testbed.Host, task.Task) (R, string, error),
 ) ([]R, error) {
+	host, err := testbed.OpenFor(ctx, data, testbed.Options{
+		Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn,
+		Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits},
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer host.Close()
+	chosen.Warn = opts.Warn
+	tasks := chosen.Of(data.Tasks())
 	progress := task.Progress{Stage: stage}
 	for _, err := range tasks {
 		if err != nil {
@@ -40,11 +52,11 @@ func eachTask[R any](
 		}
 	}
 	var mu sync.Mutex
-	err := pool.Each(ctx, opts.Jobs, items, func(ctx context.Context, it item) error {
+	err = pool.Each(ctx, opts.Jobs, items, func(ctx context.Context, it item) error {
 		if it.err != nil {
 			return it.err
 		}
-		result, outcome, err := do(it.task)
+		result, outcome, err := do(host, it.task)
 		results[it.index] = result
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -54,8 +66,5 @@ func eachTask[R any](
 		progress.Step(it.task.InstanceID, outcome).Send(opts.Progress)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return results, nil
+	return results, err
 }

@@ -139,6 +139,5 @@ func (p *failToPassProof) failingInChangedUnits() (ids []string) {
 			}
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return language.SortedSet(ids)
 }

@@ -36,13 +36,6 @@ type VerifyOptions struct {
 	Warn func(string)
 }
 
-func (opts VerifyOptions) openHost(ctx context.Context, data *dataset.Dataset) (*testbed.Host, error) {
-	return testbed.OpenFor(ctx, data, testbed.Options{
-		Sandbox: opts.Sandbox, Credentials: opts.Credentials, Warn: opts.Warn,
-		Settings: task.Settings{TimeoutSeconds: opts.TimeoutSeconds, Limits: opts.Limits},
-	})
-}
-
 // Check is the result for one task, or for the dataset's files.
 type Check struct {
 	// InstanceID is empty for the files.
@@ -67,7 +60,6 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen.Warn = opts.Warn
 	if err := data.CheckAnswers(); err != nil {
 		return nil, err
 	}
@@ -75,12 +67,7 @@ func Verify(ctx context.Context, opts VerifyOptions) ([]Check, error) {
 	if !files.OK {
 		return []Check{files}, nil
 	}
-	host, err := opts.openHost(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	defer host.Close()
-	checks, err := eachTask(ctx, opts, "verify", chosen.Of(data.Tasks()), func(t task.Task) (Check, string, error) {
+	checks, err := eachTask(ctx, opts, "verify", data, chosen, func(host *testbed.Host, t task.Task) (Check, string, error) {
 		check := newCheck(t.InstanceID, verifyTask(ctx, host, data, t))
 		if !check.OK {
 			return check, "FAILED", nil
@@ -150,15 +137,9 @@ func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 	if len(missed) == 0 {
 		return nil
 	}
-	result := report.Results[missed[0]]
-	cause := "it did not run"
-	switch {
-	case report.Unbuilt(missed[0]):
+	cause := testbed.WhyNoPass(report.Results[missed[0]])
+	if report.Unbuilt(missed[0]) {
 		cause = cmp.Or(evidence(report), cause)
-	case result.Outcome == language.Failed:
-		cause = cmp.Or(result.Message, "it failed")
-	case result.Outcome == language.Skipped:
-		cause = cmp.Or(result.Message, "it was skipped")
 	}
 	summary := fmt.Sprintf("with the fix, %d listed tests do not pass, such as %s", len(missed), missed[0])
 	return disproof{fmt.Errorf("%s: %s", summary, cause), summary}

@@ -53,19 +53,13 @@ func Vet(ctx context.Context, opts VetOptions) ([]Vetted, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen.Warn = opts.Warn
 	data, err := dataset.Open(opts.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer data.Close()
-	host, err := opts.openHost(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	defer host.Close()
 	var warning sync.Mutex
-	return eachTask(ctx, opts.VerifyOptions, "vet", chosen.Of(data.Tasks()), func(t task.Task) (Vetted, string, error) {
+	return eachTask(ctx, opts.VerifyOptions, "vet", data, chosen, func(host *testbed.Host, t task.Task) (Vetted, string, error) {
 		hunks, err := vetTask(ctx, host, data, t, cmp.Or(max(opts.MaxHunks, 0), 20))
 		if err == nil {
 			t = fairness.WithHunks(t, hunks)
@@ -95,11 +89,9 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 		return nil, err
 	}
 	known := stored.Hunks
-	hunks := fairness.Hunks(t.Patch, most)
 	scopeOnce := sync.OnceValues(func() (testbed.Scope, error) { return scopeOfFix(ctx, host, subject) })
-	for i := range hunks {
-		h := &hunks[i]
-		if find(known, *h) >= 0 {
+	for _, h := range fairness.Hunks(t.Patch, most) {
+		if find(known, h) >= 0 {
 			continue
 		}
 		h.Tested = true
@@ -114,13 +106,13 @@ func vetTask(ctx context.Context, host *testbed.Host, data *dataset.Dataset, t t
 			}
 			h.Tested = !passes
 		}
-		known = append(known, *h)
+		known = append(known, h)
 		if err := state.Vettings().Save(t, store.Vetting{Hunks: known}); err != nil {
 			return nil, err
 		}
 	}
 	// What an earlier call with a higher bound has found stays.
-	hunks = slices.DeleteFunc(fairness.Hunks(t.Patch, math.MaxInt), func(h fairness.Hunk) bool { return find(known, h) < 0 })
+	hunks := slices.DeleteFunc(fairness.Hunks(t.Patch, math.MaxInt), func(h fairness.Hunk) bool { return find(known, h) < 0 })
 	for i, h := range hunks {
 		hunks[i].Tested = known[find(known, h)].Tested
 	}

@@ -113,8 +113,7 @@ func (a *attempt) runSuite(ctx context.Context) (outcome, error) {
 	both.failed = slices.DeleteFunc(both.failed, func(test task.FailedTest) bool { return !first.hasFailed(test.ID) })
 	both.crashed = common(both.crashed, first.crashed)
 	both.misreported = slices.Concat(common(both.misreported, first.misreported), first.forged, both.forged)
-	slices.Sort(both.misreported)
-	both.misreported = slices.Compact(both.misreported)
+	both.misreported = language.SortedSet(both.misreported)
 	return both, nil
 }
 
@@ -187,15 +186,11 @@ func (a *attempt) whyNoPass(report *language.Report, id string) string {
 		return "a test of this name was reported to fail"
 	case result.Outcome == language.Passed:
 		return ""
-	case result.Outcome == language.Skipped:
-		return cmp.Or(result.Message, "it was skipped")
-	case result.Outcome == language.Failed:
-		return cmp.Or(result.Message, "it failed")
 	case report.Unbuilt(id):
 		output := cmp.Or(report.Broken[language.UnitOf(id)], report.Broken[language.WholeSuite])
 		return "it was not built or loaded: " + cause(output)
 	}
-	return "it did not run"
+	return testbed.WhyNoPass(result)
 }
 
 // cause picks the line of a build's output that says most.

@@ -150,8 +150,7 @@ func differing(a, b seal.Files) []string {
 	names := slices.Collect(maps.Keys(a))
 	names = slices.AppendSeq(names, maps.Keys(b))
 	names = slices.DeleteFunc(names, func(name string) bool { return a[name] == b[name] })
-	slices.Sort(names)
-	return slices.Compact(names)
+	return language.SortedSet(names)
 }
 
 func isRegular(entry git.Entry) bool { return strings.HasPrefix(entry.Mode, "100") }

@@ -77,8 +77,7 @@ func (p *Plan) Units(files []string) (units []string, onlyUnits bool) {
 			onlyUnits = false
 		}
 	}
-	slices.Sort(units)
-	return slices.Compact(units), onlyUnits && len(units) > 0
+	return language.SortedSet(units), onlyUnits && len(units) > 0
 }
 
 // TestSources returns the texts of the fixed tree's tests, by unit. Those of no unit, such as helpers, are under "".

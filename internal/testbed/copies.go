@@ -38,9 +38,8 @@ func (e *environment) copies(plan *setup.Plan) ([]string, error) {
 		}
 	}
 	// Once a directory shows as empty, those in it are not there to be hidden.
-	slices.Sort(found)
 	var outermost language.Paths
-	for _, dir := range found {
+	for _, dir := range language.SortedSet(found) {
 		if len(outermost) == 0 || !outermost.Hold(dir) {
 			outermost = append(outermost, dir)
 		}
@@ -98,8 +97,7 @@ func substance(text string) (lines []string) {
 			lines = append(lines, line)
 		}
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return language.SortedSet(lines)
 }
 
 // lacking returns those of the wanted lines that are not among the sorted ones.

@@ -30,6 +30,9 @@ func ReasonOf(err error) task.Reason {
 	return task.InfraError
 }
 
+// Overran reports whether a run's error says that it passed a limit, on time or on anything else.
+func Overran(err error) bool { return ReasonOf(err) == task.Timeout || ReasonOf(err) == task.TooLarge }
+
 // setupFailure blames err on the project's set-up, unless it has a reason already.
 func setupFailure(doing string, err error) error {
 	if _, ok := errors.AsType[*Failure](err); ok || errors.Is(err, context.Canceled) {

@@ -3,6 +3,7 @@ package testbed
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -35,28 +36,15 @@ func (h *Host) InstallTool(ctx context.Context, machine *language.Machine, tool 
 	sh.mount(h.cache.empty, language.CacheDir, sandbox.Scratch)
 	sh.grant(tool.Access)
 	sh.network = h.credentials.network(tool.InstallAccess, setup.Change{}, machine.Source)
+	sh.dir = ""
+	sh.label = "install"
+	sh.log = &commandLog{to: io.Discard, secrets: h.credentials.secretsWith(tool.InstallAccess)}
 	for _, command := range tool.Install {
-		if err := sh.runForTool(ctx, command); err != nil {
+		if err := sh.Run(ctx, command); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (s *shell) runForTool(ctx context.Context, command language.Command) error {
-	var output Excerpt
-	spec, proxy, err := s.connect(ctx, Session{Argv: command.Argv, Env: command.Env, Stdout: &output, Stderr: &output})
-	if err != nil {
-		return err
-	}
-	defer proxy.close()
-	result, err := s.host.sandbox.Run(ctx, spec)
-	if err != nil || result.ExitCode == 0 {
-		return err
-	}
-	proxy.explain(&output, result)
-	printed := redact(output.String(), s.host.credentials.secretsWith(s.network.Found))
-	return &language.ExitError{Title: command.Title, Code: result.ExitCode, Tail: LastLines(printed)}
 }
 
 // RunBare runs an agent's program offline and with no project, and returns its exit code.

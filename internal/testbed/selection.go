@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -40,6 +41,18 @@ func ScopeOf(selection language.Selection) Scope {
 		return TheirUnits
 	default:
 		return WholeSuite
+	}
+}
+
+// WhyNoPass says what became of a test that has not passed, in a unit that was built.
+func WhyNoPass(result language.Result) string {
+	switch result.Outcome {
+	case language.Skipped:
+		return cmp.Or(result.Message, "it was skipped")
+	case language.Failed:
+		return cmp.Or(result.Message, "it failed")
+	default:
+		return "it did not run"
 	}
 }
 
