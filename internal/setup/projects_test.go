@@ -88,3 +88,27 @@ func spellProjects(projects []Project) string {
 	}
 	return strings.Join(words, " ")
 }
+
+func TestAChangeThatTouchesNoProjectFallsBack(t *testing.T) {
+	tree := fstest.MapFS{"go.mod": {Data: []byte("module a\n")}, "web/package.json": {Data: []byte("{}")}}
+	for name, c := range map[string]struct {
+		change Change
+		want   string
+	}{
+		"the project around a fixture": {Change{Fix: tree, Files: []string{"web/test/data.json"}}, "javascript:web"},
+		"the project at the root":      {Change{Fix: tree}, "go:."},
+		"the config's own runner":      {Change{Fix: tree, Recipe: task.Recipe{Report: "stdout"}}, "other:."},
+		"the config's language":        {Change{Fix: tree, Recipe: task.Recipe{Language: "php"}}, "php:."},
+		"a script without a manifest":  {Change{Fix: fstest.MapFS{}, Files: []string{"test_a.py"}}, "python:."},
+		"nothing known":                {Change{Fix: fstest.MapFS{}, Files: []string{"a.zig"}}, ""},
+		"an unknown language":          {Change{Fix: tree, Recipe: task.Recipe{Language: "zig"}}, ""},
+		"a record that leaves the tree": {
+			Change{Recorded: task.Environment{Language: "go", Folders: map[string]string{"go": "../up"}}}, "",
+		},
+	} {
+		projects, err := c.change.Projects()
+		if got := spellProjects(projects); got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("%s: got %q, %v, want %q", name, got, err, c.want)
+		}
+	}
+}

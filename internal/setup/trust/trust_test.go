@@ -1,6 +1,7 @@
 package trust_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/setup/trust"
@@ -47,5 +48,23 @@ func TestARecordThatSteersTheInstallerIsTold(t *testing.T) {
 		if trust.Steers(task.Environment{Dependencies: []string{dependency}}) != want {
 			t.Errorf("%s is judged wrongly", dependency)
 		}
+	}
+}
+
+func TestAddressesAndTasksCountOnceTheyAreRemembered(t *testing.T) {
+	t.Setenv("FIXMINE_CACHE", t.TempDir())
+	const address = "https://issues.example"
+	code := trust.CodeOf(task.Task{SealedCommit: "a", Patch: "b"})
+	if trust.Address(address) || code.Known() || !trust.Address("file:///repo") {
+		t.Fatal("at first, only an address without a server counts")
+	}
+	if err := errors.Join(trust.RememberAddress(address), code.Remember()); err != nil {
+		t.Fatal(err)
+	}
+	if !trust.Address(address) || !code.Known() {
+		t.Error("what was remembered does not count")
+	}
+	if trust.Address(address+".evil") || trust.CodeOf(task.Task{SealedCommit: "a", Patch: "c"}).Known() {
+		t.Error("something similar counts")
 	}
 }
