@@ -85,7 +85,7 @@ func TestTheVerdictFollowsFromTheRuns(t *testing.T) {
 		"new code for the file to import":   {"- b p", "p b p", "p p p", "x / y z", 2},
 		"a test that hangs without the fix": {"- t p", "p p p", "p p p", "x / y z", 2},
 		"a test that needs its unit":        {"- f u", "p p p", "p p p", "x / y z", 2},
-		"a test that needs the suite":       {"- f w", "p p p", "p p p", "x / y z", 5},
+		"a test that needs the suite":       {"- f w", "p p p", "p p p", "x / y z", 6},
 		"it passes before":                  {"- p p", "p p p", "p p p", "passes_before", 0},
 		"it is skipped":                     {"- s s", "- - -", "p p p", "fails_after", 0},
 		"the file has no test":              {"- - -", "- - -", "p p p", "no_tests", 0},

@@ -93,7 +93,9 @@ func TestEachPartIsToldItsOwnShareOfTheChange(t *testing.T) {
 		Recipe:   task.Recipe{Test: "py -x", Paths: []string{"api/v2", "web"}},
 		Recorded: task.Environment{Dependencies: []string{"a==1", "api: b==2"}, Locks: map[string]string{"api: lock": "b"}},
 	})
-	root, api, web := told["/testbed"], told["/testbed/api"], told["/testbed/web"]
+	root := told["/testbed"]
+	api := told["/testbed/api"]
+	web := told["/testbed/web"]
 	equal(t, "the root's dependencies", root.Frozen.Dependencies, []string{"a==1"})
 	equal(t, "api's dependencies", api.Frozen.Dependencies, []string{"b==2"})
 	equal(t, "api's locks", api.Frozen.Locks, map[string]string{"lock": "b"})
@@ -158,12 +160,12 @@ func TestTestsGoToThePartThatOwnsThem(t *testing.T) {
 
 func TestChangedFilesGiveUnits(t *testing.T) {
 	plan, _ := newFakePlan(t, Change{Fix: fstest.MapFS{
-		"api/test_b.py": {Data: []byte("b")}, "test_a::b.py": {}, "tests/data.json": {}, "tests/helper.py": {Data: []byte("h")},
+		"api/test_b.py": {Data: []byte("b")}, "test_a::b.py": {}, "testdata/a.json": {}, "tests/helper.py": {Data: []byte("h")},
 	}})
 	for files, want := range map[string]string{
 		"test_a::b.py api/test_b.py":    "[api/test_b.py test_a%3A%3Ab.py] true",
 		"api/test_b.py test_deleted.py": "[api/test_b.py] true",
-		"api/test_b.py tests/data.json": "[api/test_b.py] false",
+		"api/test_b.py testdata/a.json": "[api/test_b.py] false",
 		"test_deleted.py":               "[] false",
 	} {
 		equal(t, files, fmt.Sprint(plan.Units(strings.Fields(files))), want)

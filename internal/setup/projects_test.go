@@ -90,7 +90,10 @@ func spellProjects(projects []Project) string {
 }
 
 func TestAChangeThatTouchesNoProjectFallsBack(t *testing.T) {
-	tree := fstest.MapFS{"go.mod": {Data: []byte("module a\n")}, "web/package.json": {Data: []byte("{}")}}
+	tree := fstest.MapFS{
+		"go.mod":           {Data: []byte("module a\n")},
+		"web/package.json": {Data: []byte(`{"scripts": {"test": "node --test"}}`)},
+	}
 	for name, c := range map[string]struct {
 		change Change
 		want   string

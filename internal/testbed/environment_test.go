@@ -105,29 +105,29 @@ func TestTheRecordsOfPartsAreJoined(t *testing.T) {
 
 func TestTheBaseReplacesAFixInAnAgentsOwnInstall(t *testing.T) {
 	const (
-		old   = "def parse_header(line):\n    name, value = line.split(':')\n"
-		fixed = "    value = value.strip().removesuffix(';')\n    name = name.strip().casefold()\n    return (name, decode(value))\n"
+		old   = "function parseHeader(line) {\n  let [name, value] = line.split(':')\n"
+		fixed = "  value = value.trim().replace(/;$/, '')\n  name = name.trim().toLowerCase()\n  return [name, decode(value)]\n"
 	)
-	patch := "diff --git a/src/web/h.py b/src/web/h.py\n--- a/src/web/h.py\n+++ b/src/web/h.py\n@@ -2,0 +3,3 @@\n"
+	patch := "diff --git a/src/web/h.js b/src/web/h.js\n--- a/src/web/h.js\n+++ b/src/web/h.js\n@@ -2,0 +3,3 @@\n"
 	for line := range strings.Lines(fixed) {
 		patch += "+" + line
 	}
-	change := setup.Change{Task: task.Task{Patch: patch}, Base: fstest.MapFS{"src/web/h.py": {Data: []byte(old)}}}
+	change := setup.Change{Task: task.Task{Patch: patch}, Base: fstest.MapFS{"src/web/h.js": {Data: []byte(old)}}}
 	show := func(name string) (language.Access, error) {
 		program := Program{Dir: t.TempDir()}
-		if err := os.CopyFS(program.Dir, fstest.MapFS{name: {Data: []byte(old + fixed)}}); err != nil {
+		if err := os.CopyFS(program.Dir, fstest.MapFS{name: {Data: []byte(old + fixed + strings.Repeat("\n", 300<<10))}}); err != nil {
 			t.Fatal(err)
 		}
 		return program.show(change, t.TempDir())
 	}
-	access, err := show("site/web/h.py")
+	access, err := show("site/web/h.js")
 	if err != nil || len(access.Mounts) != 2 || access.Mounts[1].Target != "/agent/site/web" {
 		t.Fatalf("%+v, %v", access, err)
 	}
-	if shown := language.Text(os.DirFS(access.Mounts[1].Source), "h.py"); shown != old {
+	if shown := language.Text(os.DirFS(access.Mounts[1].Source), "h.js"); shown != old {
 		t.Errorf("the agent sees %q", shown)
 	}
-	if _, err := show("site/bundle.py"); err == nil || !strings.Contains(err.Error(), "holds this task's fix") {
+	if _, err := show("site/bundle.js"); err == nil || !strings.Contains(err.Error(), "holds this task's fix") {
 		t.Errorf("a fix that cannot be replaced gives %v", err)
 	}
 }

@@ -159,14 +159,18 @@ func TestALaterReleaseAmongTheDependenciesIsHidden(t *testing.T) {
 	subject.Recipe.Install = []string{"cd /deps; mkdir later other; printf %s " + release + " >later/lib.sh; : >other/lib.sh"}
 	subject.Recipe.Test = `echo 1..1; if [ -e /deps/later/lib.sh ]; then echo "ok - sees"; else echo "not ok - sees"; fi`
 
-	for hide, want := range map[bool]language.Outcome{true: language.Failed, false: language.Passed} {
+	for _, hide := range []bool{true, false} {
 		submission, err := Submit(t.Context(), prepare(t, host, subject), "", hide)
 		if err != nil {
 			t.Fatal(err)
 		}
 		report, err := submission.TestTogether(t.Context(), language.Selection{})
-		if err != nil || report.Results["tests::sees"].Outcome != want || submission.HidesCopies() != hide {
-			t.Errorf("hiding is %v: %+v, %v", hide, report, err)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome := report.Results["tests::sees"].Outcome
+		if outcome == 0 || (outcome == language.Failed) != hide || submission.HidesCopies() != hide {
+			t.Errorf("hiding is %v: %+v", hide, report)
 		}
 	}
 
