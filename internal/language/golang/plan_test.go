@@ -132,7 +132,8 @@ func TestInternalAndExternalTwinsAreNumbered(t *testing.T) {
 	got, shell := lt.Run(t, plan, language.Selection{Tests: []string{"p::TestA (#2)", "other::TestA"}}, lt.Reply{Stdout: string(events)})
 	lt.Equal(t, got, []string{"failed p::TestA (#2)", "passed p::TestA (#1)"})
 	lt.Equal(t, shell.Commands[0].Argv, []string{
-		"sh", "-ec", `go test "$@"`, "sh", "-json", "-count=1", "-vet=off", "-timeout=0", "-toolexec=sh /exchange/tool.sh", "-run", "^TestA$", "p",
+		"sh", "-ec", `go test "$@"`, "sh", "-json", "-count=1", "-vet=off", "-timeout=0",
+		"-toolexec=sh /exchange/tool.sh", "-run", "^TestA$", "p",
 	})
 	lt.Equal(t, len(shell.Commands), 1)
 }

@@ -40,7 +40,9 @@ func parse(data []byte, chunk int) *eventParser {
 }
 
 func TestOutcomesIgnoreOutputAndChunking(t *testing.T) {
-	noise := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"--- PASS: Test0 (0.00s)\n", "PASS\n", "FAIL\tp [build failed]\n", string(stream("pass Test0"))}))
+	noise := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
+		"--- PASS: Test0 (0.00s)\n", "PASS\n", "FAIL\tp [build failed]\n", string(stream("pass Test0")),
+	}))
 	testutil.CheckProperty(t, 300, func(t *rapid.T) {
 		var events []string
 		actions := rapid.SliceOfN(rapid.SampledFrom([]string{"pass", "fail", "skip"}), 1, 5).Draw(t, "actions")
@@ -105,7 +107,8 @@ func TestRunPatternsStayBelowTheKernelsLimit(t *testing.T) {
 	}
 	patterns := runPatterns(names)
 	all := strings.Split(strings.Join(patterns, "|"), "|")
-	if len(all) != 20_001 || all[0] != "^TestA$" || all[1] != `^TestB$/^a\+0$` || slices.ContainsFunc(patterns, func(p string) bool { return len(p) > maxPattern }) {
+	tooLong := func(pattern string) bool { return len(pattern) > maxPattern }
+	if len(all) != 20_001 || all[0] != "^TestA$" || all[1] != `^TestB$/^a\+0$` || slices.ContainsFunc(patterns, tooLong) {
 		t.Errorf("%d patterns choose %d names, starting with %q", len(patterns), len(all), all[:2])
 	}
 }

@@ -130,7 +130,7 @@ func share(root *os.Root, from, to string) error {
 	return errors.Join(root.MkdirAll(path.Dir(to), 0o755), root.Link(from, to))
 }
 
-// coordinates spells a directory of a Maven repository as GROUP:ARTIFACT:VERSION.
+// coordinates turns a directory of a Maven repository into GROUP:ARTIFACT:VERSION.
 func coordinates(dir string) string {
 	artifact := path.Dir(dir)
 	return strings.ReplaceAll(path.Dir(artifact), "/", ".") + ":" + path.Base(artifact) + ":" + path.Base(dir)

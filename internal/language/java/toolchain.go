@@ -56,7 +56,7 @@ func (j jdk) access(machine *language.Machine) language.Access {
 	return access
 }
 
-// installAccess spells the user's proxy as the JVM reads it.
+// installAccess passes the user's proxy as system properties, since the JVM ignores the usual variables.
 func installAccess() language.Access {
 	access := language.NetworkAccess()
 	options := os.Getenv("JAVA_TOOL_OPTIONS")

@@ -27,8 +27,8 @@ var machine = lt.Answers{
 
 // app is a package with a test script, and with further keys that each end in a comma.
 func app(test, keys string) string {
-	return fmt.Sprintf("-- package.json --\n{%s \"name\": \"app\", \"version\": \"1.2.0\", \"scripts\": {\"test\": %q, \"build\": \"make\"}}\n",
-		keys, test)
+	const manifest = `{%s "name": "app", "version": "1.2.0", "scripts": {"test": %q, "build": "make"}}`
+	return "-- package.json --\n" + fmt.Sprintf(manifest, keys, test) + "\n"
 }
 
 func planOf(t *testing.T, project language.Project) language.Plan {
@@ -184,8 +184,9 @@ func TestReports(t *testing.T) {
 
 func TestChoosingTests(t *testing.T) {
 	for script, want := range map[string]string{
-		"jest":                `(?:sum\W+a\+b)[\s>\x00\ud800-\udfff\ufffd]*$ /testbed/a\.test\.js]`,
-		"vitest --run":        `vitest --run "$@" sh --reporter=json --coverage.enabled=false --passWithNoTests --outputFile=/exchange/output --bail=0`,
+		"jest": `(?:sum\W+a\+b)[\s>\x00\ud800-\udfff\ufffd]*$ /testbed/a\.test\.js]`,
+		"vitest --run": `vitest --run "$@" sh --reporter=json --coverage.enabled=false ` +
+			`--passWithNoTests --outputFile=/exchange/output --bail=0`,
 		"TZ=UTC ava":          `TZ=UTC ava >/exchange/output "$@" sh --tap --no-fail-fast /testbed/a.test.js --match=sum > a+b`,
 		"TZ=UTC mocha -u tdd": "TZ=UTC mocha --require /exchange/mocha.cjs -u tdd]",
 		"tsx --test":          "node /exchange/driver.cjs --test]",

@@ -31,14 +31,18 @@ func commands(scripts map[string]string) string {
 
 func TestWhatTheTestScriptLeadsTo(t *testing.T) {
 	for want, scripts := range map[string]map[string]string{
-		"borp":                        {"test": "npm run lint && npm run unit && npm run test:types", "lint": "eslint", "unit": "borp", "test:types": "jest"},
+		"borp": {
+			"test": "npm run lint && npm run unit && npm run test:types", "lint": "eslint", "unit": "borp", "test:types": "jest",
+		},
 		"TZ=UTC mocha 'test/**/*.js'": {"test": "cross-env TZ=UTC nyc --reporter=text _mocha 'test/**/*.js' --bail"},
 		"npm run build; jest":         {"pretest": "yarn build && tsc --noEmit", "build": "tsc", "test": "jest --coverage --watch"},
 		"tsc -p .; node --test out":   {"test": "tsc -p . && c8 node --test out"},
-		"mocha a; vitest run":         {"test": "run-s test:*", "test:a": "mocha a", "test:b": "npm run test:a", "test:browser": "vitest", "test:c": "vitest run"},
-		"CI=1 ava":                    {"test": "CI=1 pnpm unit", "unit": "xo && ava"},
-		"jest unit":                   {"test": "grunt", "test:unit": "jest unit"},
-		"":                            {"test": `echo "no jest here" && exit 1`},
+		"mocha a; vitest run": {
+			"test": "run-s test:*", "test:a": "mocha a", "test:b": "npm run test:a", "test:browser": "vitest", "test:c": "vitest run",
+		},
+		"CI=1 ava":  {"test": "CI=1 pnpm unit", "unit": "xo && ava"},
+		"jest unit": {"test": "grunt", "test:unit": "jest unit"},
+		"":          {"test": `echo "no jest here" && exit 1`},
 		"NODE_OPTIONS=--experimental-vm-modules jest": {"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js"},
 	} {
 		if got := commands(scripts); got != want {
@@ -48,7 +52,9 @@ func TestWhatTheTestScriptLeadsTo(t *testing.T) {
 }
 
 func TestNoScriptLeadsToALinterOrALoop(t *testing.T) {
-	words := rapid.SliceOfN(rapid.SampledFrom([]string{"npm run test", "npm run a", "run-p *", "eslint .", "jest", "A=1 mocha", "(", "'", "$(npm test)"}), 0, 5)
+	words := rapid.SliceOfN(rapid.SampledFrom([]string{
+		"npm run test", "npm run a", "run-p *", "eslint .", "jest", "A=1 mocha", "(", "'", "$(npm test)",
+	}), 0, 5)
 	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		scripts := map[string]string{"test": strings.Join(words.Draw(t, "test"), " && "), "a": strings.Join(words.Draw(t, "a"), "; ")}
 		if got := commands(scripts); strings.Contains(got, "eslint") {

@@ -26,28 +26,41 @@ func TestWhatIsInstalled(t *testing.T) {
 	for name, c := range map[string]struct{ files, want, pins string }{
 		"nothing listed": {files: packaged, want: "pytest runtime>=1"},
 		"an extra that names another": {
-			files: packaged + "[project.optional-dependencies]\ntests = ['pytest', 'my.app[fast]']\nfast = ['speed']\ndocs = ['sphinx']\n",
-			want:  "pytest runtime>=1 speed",
+			files: packaged + "[project.optional-dependencies]\ntests = ['pytest', 'my.app[fast]']\n" +
+				"fast = ['speed']\ndocs = ['sphinx']\n",
+			want: "pytest runtime>=1 speed",
 		},
 		"the development group, for want of a test group": {
-			files: packaged + "[dependency-groups]\ndev = ['pytest-cov', {include-group = 'DEV'}, 'linter']\n", want: "linter pytest pytest-cov runtime>=1",
+			files: packaged + "[dependency-groups]\ndev = ['pytest-cov', {include-group = 'DEV'}, 'linter']\n",
+			want:  "linter pytest pytest-cov runtime>=1",
 		},
 		"extras that the tests use": {
-			files: packaged + "[project.optional-dependencies]\ndb = ['PyYAML', 'driver']\ni18n = ['babel']\ngpu = ['torch']\n-- tests/test_i18n.py --\nimport yaml\n",
-			want:  "PyYAML babel driver pytest runtime>=1",
+			files: packaged + "[project.optional-dependencies]\ndb = ['PyYAML', 'driver']\ni18n = ['babel']\ngpu = ['torch']\n" +
+				"-- tests/test_i18n.py --\nimport yaml\n",
+			want: "PyYAML babel driver pytest runtime>=1",
 		},
-		"tox": {files: packaged + "-- tox.ini --\n[testenv]\ndeps =\n  pytest<9\n  old: legacy\n  -r{toxinidir}/more.txt\n-- more.txt --\nmore\n", want: "more pytest pytest<9 runtime>=1"},
+		"tox": {
+			files: packaged + "-- tox.ini --\n[testenv]\ndeps =\n  pytest<9\n  old: legacy\n  -r{toxinidir}/more.txt\n-- more.txt --\nmore\n",
+			want:  "more pytest pytest<9 runtime>=1",
+		},
 		"requirements files that include each other": {
-			files: "-- requirements/test.txt --\n-r base.txt\n-c ../pins.txt\n-e .\n--index-url https://registry.example\npytest==8 \\\r\n --hash=sha256:00 # why\n" +
+			files: "-- requirements/test.txt --\n-r base.txt\n-c ../pins.txt\n-e .\n--index-url https://registry.example\n" +
+				"pytest==8 \\\r\n --hash=sha256:00 # why\n" +
 				"-- requirements/base.txt --\n\ufeff-r test.txt\n./local\nsub @ file:sub\nbase\n-- pins.txt --\nbase==2\n",
 			want: "base pytest pytest==8", pins: "base==2",
 		},
 		"poetry and its lock": {
-			files: "-- pyproject.toml --\n[tool.poetry]\nname = 'app'\npackage-mode = false\n[tool.poetry.dependencies]\npython = '^3.9'\na = '^0.2.1'\nb = {path = 'b'}\nc = {version = '*', optional = true}\n" +
-				"-- poetry.lock --\n[[package]]\nname = 'a'\nversion = '0.2.5'\n[[package]]\nname = 'b'\nversion = '1'\n[package.source]\ntype = 'directory'\n",
+			files: "-- pyproject.toml --\n[tool.poetry]\nname = 'app'\npackage-mode = false\n" +
+				"[tool.poetry.dependencies]\npython = '^3.9'\na = '^0.2.1'\nb = {path = 'b'}\n" +
+				"c = {version = '*', optional = true}\n" +
+				"-- poetry.lock --\n[[package]]\nname = 'a'\nversion = '0.2.5'\n" +
+				"[[package]]\nname = 'b'\nversion = '1'\n[package.source]\ntype = 'directory'\n",
 			want: "a>=0.2.1,<0.3 pytest", pins: "a==0.2.5",
 		},
-		"a member of a uv workspace": {files: packaged + "[dependency-groups]\ntest = ['pytest', 'member']\n[tool.uv.sources]\nmember = {workspace = true}\n", want: "pytest runtime>=1"},
+		"a member of a uv workspace": {
+			files: packaged + "[dependency-groups]\ntest = ['pytest', 'member']\n[tool.uv.sources]\nmember = {workspace = true}\n",
+			want:  "pytest runtime>=1",
+		},
 	} {
 		s, err := sideOf(c.files)
 		if err != nil {
@@ -64,10 +77,12 @@ func TestWhatIsInstalled(t *testing.T) {
 }
 
 func TestNoManifestSetsAnOptionOrInstallsTheProject(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"-r ", "-c ", "-e ", "-i ", "--index-url ", "https://x.example", "requirements.txt", "my-app", "other", "[a]", "==1", " @ ", ".", ";", "#", "\\", "\n", " "})
+	pieces := rapid.SampledFrom([]string{"-r ", "-c ", "-e ", "-i ", "--index-url ", "https://x.example", "requirements.txt",
+		"my-app", "other", "[a]", "==1", " @ ", ".", ";", "#", "\\", "\n", " "})
 	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 10).Draw(t, "pieces"), "")
-		s, err := sideOf(packaged + "-- requirements-test.txt --\n" + text + "\n-- requirements.txt --\n" + text + "\n-- tox.ini --\n[testenv]\ndeps=" + text)
+		s, err := sideOf(packaged + "-- requirements-test.txt --\n" + text + "\n-- requirements.txt --\n" + text +
+			"\n-- tox.ini --\n[testenv]\ndeps=" + text)
 		if err != nil {
 			t.Fatal(err)
 		}

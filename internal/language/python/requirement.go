@@ -64,7 +64,7 @@ func (g groups) add(name string, more needs) {
 	g[normalize(name)] = group
 }
 
-// command spells the install for people to read.
+// command returns the install as a command for people to read. Tasks store it.
 func (n needs) command() string {
 	text := "pip install"
 	for _, line := range n.requirements {

@@ -13,7 +13,7 @@ import (
 // clause captures an operator, the release numbers and a wildcard.
 var clause = regexp.MustCompile(`(===?|!=|<=|>=|~=|<|>|\^|~)?\s*(\d+(?:\.\d+)*)(\.\*)?(?:[.-]?[a-z]+\.?\d*)*(?:\+[a-z0-9.]+)?`)
 
-// satisfies reports whether a Python version meets a constraint, in the spelling
+// satisfies reports whether a Python version meets a constraint, in the syntax
 // of PEP 440 or of Poetry.
 func satisfies(version, constraint string) bool {
 	unmet := func(match []string) bool { return !meetsClause(version, match[1], match[2]) }
@@ -59,8 +59,8 @@ func meetsClause(version, operator, bound string) bool {
 	}
 }
 
-// fromPoetry spells a Poetry constraint as PEP 440 does. One with alternatives
-// has no such spelling, and is left to the lock file.
+// fromPoetry translates a Poetry constraint to PEP 440. One with alternatives
+// has no translation, and is left to the lock file.
 func fromPoetry(constraint string) string {
 	if strings.Contains(constraint, "|") {
 		return ""

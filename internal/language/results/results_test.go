@@ -27,11 +27,13 @@ func spell(cases []Case, err error) string {
 
 func TestJUnit(t *testing.T) {
 	for text, want := range map[string]string{
-		`<?xml version="1.0" encoding="ISO-8859-1"?><testsuites><testsuite name="S"><testcase name="a"/><testcase classname="C" name="b"><skipped/></testcase></testsuite></testsuites>`: "S.a=p, C.b=s",
-		"\ufeff<testsuite><testcase name='a'><system-out>\x1b[0m &#27; <![CDATA[<failure/>]]></system-out></testcase><testcase name='b'><flakyFailure/></testcase></testsuite>":          "a=p, b=f",
-		`<testsuite><testcase name="a" status="notrun"/><testcase name="b"><error/><skipped/></testcase></testsuite>`:                                                                    "a=s, b=f",
-		`<testsuite><testcase name="a"/><testcase name="b"><system-out>`:                                                                                                                 "a=p, cut",
-		strings.Repeat("<testsuite>", 1000): "cut",
+		`<?xml version="1.0" encoding="ISO-8859-1"?><testsuites><testsuite name="S"><testcase name="a"/>` +
+			`<testcase classname="C" name="b"><skipped/></testcase></testsuite></testsuites>`: "S.a=p, C.b=s",
+		"\ufeff<testsuite><testcase name='a'><system-out>\x1b[0m &#27; <![CDATA[<failure/>]]></system-out></testcase>" +
+			"<testcase name='b'><flakyFailure/></testcase></testsuite>": "a=p, b=f",
+		`<testsuite><testcase name="a" status="notrun"/><testcase name="b"><error/><skipped/></testcase></testsuite>`: "a=s, b=f",
+		`<testsuite><testcase name="a"/><testcase name="b"><system-out>`:                                              "a=p, cut",
+		strings.Repeat("<testsuite>", 1000):                                                                           "cut",
 	} {
 		if got := spell(JUnit(strings.NewReader(text), 100)); got != want {
 			t.Errorf("%.200q: got %q, want %q", text, got, want)
@@ -61,9 +63,11 @@ func TestACutReportNeverPassesAFailure(t *testing.T) {
 	testutil.CheckProperty(t, 500, func(t *rapid.T) {
 		var name strings.Builder
 		_ = xml.EscapeText(&name, []byte(rapid.String().Draw(t, "name")))
-		report := fmt.Sprintf(`<testsuite><testcase name="%s"><system-out>%[1]s</system-out><failure/></testcase></testsuite>`, name.String())
+		report := fmt.Sprintf(`<testsuite><testcase name="%s"><system-out>%[1]s</system-out><failure/></testcase></testsuite>`,
+			name.String())
 		cut := rapid.IntRange(1, len(report)).Draw(t, "cut")
-		if got := spell(JUnit(strings.NewReader(report[:cut]), 100)); !strings.HasSuffix(got, "=f, cut") && got != "cut" && (cut < len(report) || !strings.HasSuffix(got, "=f")) {
+		got := spell(JUnit(strings.NewReader(report[:cut]), 100))
+		if !strings.HasSuffix(got, "=f, cut") && got != "cut" && (cut < len(report) || !strings.HasSuffix(got, "=f")) {
 			t.Fatalf("%q gives %q", report[:cut], got)
 		}
 	})

@@ -61,7 +61,8 @@ func TestWhichCompilerIsChosen(t *testing.T) {
 		{files: "rust-version = '1.80'\n", preferred: "1.70.0", want: "1.85.1"},
 		{files: "-- rust-toolchain --\n1.70.0\n", want: "1.70.0"},
 		{files: "-- rust-toolchain --\n[toolchain]\nchannel = \"1.70\"\n", want: "1.70.0"},
-		{files: "-- rust-toolchain.toml --\n\ufeff[toolchain]\n# channel = \"1.70\"\nchannel = \"nightly-2025-07-04\"\n", want: "1.90.0-nightly"},
+		{files: "-- rust-toolchain.toml --\n\ufeff[toolchain]\n# channel = \"1.70\"\nchannel = \"nightly-2025-07-04\"\n",
+			want: "1.90.0-nightly"},
 		{files: "-- rust-toolchain.toml --\n[toolchain]\nchannel = \"stable\"\n", want: "1.85.1"},
 		{files: "-- rust-toolchain --\n1.60\n", want: "1.85.1"},
 	} {
@@ -123,7 +124,9 @@ func TestReports(t *testing.T) {
 	const broken = "broken tests/api.rs: error[E0425]: cannot find function `missing` in this scope"
 	noisy := strings.ReplaceAll(events, `{ "type": "test", "name": "adds"`, `a child's output{ "type": "test", "name": "adds"`)
 	got, _ := lt.Run(t, plan, language.Selection{}, lt.Reply{Stdout: messages}, lt.Reply{Stdout: noisy, Failure: "failed"})
-	lt.Equal(t, got, []string{broken, "failed src/lib.rs::carries: no carry", "passed src/lib.rs::adds", "skipped src/lib.rs::later: not yet"})
+	lt.Equal(t, got, []string{
+		broken, "failed src/lib.rs::carries: no carry", "passed src/lib.rs::adds", "skipped src/lib.rs::later: not yet",
+	})
 
 	cut, _, _ := strings.Cut(events, "panicked")
 	crash := lt.Reply{Stdout: cut, Output: "carries: test\n", Failure: "aborted"}
@@ -135,7 +138,8 @@ func TestReports(t *testing.T) {
 
 func TestTargetsWithOneFileAreNumbered(t *testing.T) {
 	built := `{"package_id": "", "executable": "/second", "profile": {"test": true}, "target": {"name": "b"}}
-{"packages": [{"targets": [{"name": "a", "test": true, "src_path": "/testbed/t.rs"}, {"name": "b", "test": true, "src_path": "/testbed/t.rs"}]}]}`
+{"packages": [{"targets": [{"name": "a", "test": true, "src_path": "/testbed/t.rs"}, ` +
+		`{"name": "b", "test": true, "src_path": "/testbed/t.rs"}]}]}`
 	selection := language.Selection{Tests: []string{"t.rs::adds (#2)"}}
 	got, shell := lt.Run(t, planOf(t, lt.Project(app, "", machine)), selection, lt.Reply{Stdout: built}, lt.Reply{Stdout: events})
 	lt.Equal(t, got, []string{"passed t.rs::adds (#2)"})

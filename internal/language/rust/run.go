@@ -26,8 +26,8 @@ func (p *plan) buildCommand() string {
 	return "cargo build --workspace --tests --profile test --keep-going"
 }
 
-// Build gives the tree a target directory of its own. Cargo goes by the times of
-// files, so in a shared one it could take another tree's program for this one's.
+// Build gives the tree a target directory of its own. Cargo judges what is up to date by file times,
+// so in a shared directory it could take another tree's program for this one's.
 func (p *plan) Build(ctx context.Context, shell language.Shell, _ fs.FS) error {
 	prebuilt := p.project.Place.Deps(cargoName) + "/target"
 	messagesFile := p.messagesFile()
