@@ -1,3 +1,9 @@
+// Package statement makes the text that an agent is given for a task. It cleans what people
+// wrote in issues and pull requests, removes the clues that lead to the fix, and puts the result
+// into the prompt.
+//
+// Cleaning removes text and never rewrites it, so code, tracebacks and any human language come
+// through as they were. That is why it works on lines, and renders no Markdown.
 package statement
 
 import (
@@ -18,13 +24,14 @@ func (t Template) Add(markdown string) {
 	}
 }
 
+// lineKey is the form in which lines are compared with the template.
 func lineKey(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 
 var (
 	atxHeading  = regexp.MustCompile(`^ {0,3}(#{1,6}) +\S`)
 	boldHeading = regexp.MustCompile(`^(?:\*\*[^*]+\*\*|__[^_]+__):?\s*$`)
 	checkbox    = regexp.MustCompile(`^(\s*(?:[-*+]|\d+[.)]) +)\[ ?[xX✓ ]? ?\](?: +|$)`)
-	// demands heads a list of boxes that is the request itself.
+	// demands matches a heading whose checklist is the request itself, and so is kept.
 	demands = regexp.MustCompile(`(?i)acceptance|definition of done|expected`)
 	filler  = regexp.MustCompile(`(?i)^\s*(?:_no response_|\W*generated (?:with|by) \[.*|(?:co-authored|signed-off)-by: .*)\s*$`)
 	// unsaid is a line that gives a section no content.
@@ -36,7 +43,7 @@ var (
 func Clean(markdown string, template Template, clues Clues) string {
 	var kept []line
 	var heading string
-	boxIndent := -1
+	boxIndent := -1 // The indent of the checkbox whose item is being left out, if any.
 	for _, l := range split(markdown) {
 		indent := len(l.text) - len(strings.TrimLeft(l.text, " \t"))
 		blank := indent == len(l.text)
@@ -75,29 +82,33 @@ func isMarkup(text string) bool {
 	return strings.IndexAny(strings.TrimSpace(text), "|<") == 0
 }
 
-// level is zero for a line that is no heading.
+// level returns the depth of a heading, or zero for any other line. A template's label counts as the deepest.
 func level(l line, template Template) int {
 	const lowest = 7
 	if l.code {
 		return 0
-	} else if marks := atxHeading.FindStringSubmatch(l.text); marks != nil {
+	}
+	if marks := atxHeading.FindStringSubmatch(l.text); marks != nil {
 		return len(marks[1])
 	}
 	key := lineKey(l.text)
-	if template[key] && (boldHeading.MatchString(l.text) || strings.HasSuffix(key, ":") && strings.IndexAny(key, "-*+") != 0 && len(key) < 40) {
+	isLabel := strings.HasSuffix(key, ":") && strings.IndexAny(key, "-*+") != 0 && len(key) < 40
+	if template[key] && (isLabel || boldHeading.MatchString(l.text)) {
 		return lowest
 	}
 	return 0
 }
 
-func withoutEmptyFences(lines []line) (kept []line) {
+func withoutEmptyFences(lines []line) []line {
+	var kept []line
 	opened := -1
 	for _, l := range lines {
 		kept = append(kept, l)
 		if l.fence && opened < 0 {
 			opened = len(kept) - 1
 		} else if l.fence {
-			if !slices.ContainsFunc(kept[opened+1:len(kept)-1], func(l line) bool { return strings.TrimSpace(l.text) != "" }) {
+			inside := kept[opened+1 : len(kept)-1]
+			if !slices.ContainsFunc(inside, func(l line) bool { return strings.TrimSpace(l.text) != "" }) {
 				kept = kept[:opened]
 			}
 			opened = -1
@@ -117,7 +128,8 @@ func withoutEmptySections(lines []line, template Template) []line {
 			next--
 		}
 		apart := i == 0 || depth > 1 || strings.TrimSpace(lines[i-1].text) == ""
-		if depth > 0 && apart && (next < 0 || level(reversed[next], template) > 0 && level(reversed[next], template) <= depth) {
+		endsSection := func(l line) bool { return level(l, template) > 0 && level(l, template) <= depth }
+		if depth > 0 && apart && (next < 0 || endsSection(reversed[next])) {
 			reversed = append(reversed[:next+1], line{})
 		} else {
 			reversed = append(reversed, l)
@@ -143,21 +155,4 @@ func join(lines []line) string {
 		text.WriteString(l.text + "\n")
 	}
 	return strings.TrimRight(text.String(), " \t\n")
-}
-
-// WithoutClues removes the clues from text, and nothing else.
-func WithoutClues(text string, clues Clues) string {
-	var kept []string
-	fenced := false
-	for l := range strings.SplitSeq(newlines.Replace(text), "\n") {
-		if fenceMark.MatchString(l) {
-			fenced = !fenced
-		}
-		if fenced || verbatim.MatchString(l) {
-			kept = append(kept, clues.FromCode(l))
-		} else if cleaned, ok := clues.FromLine(l); ok {
-			kept = append(kept, cleaned)
-		}
-	}
-	return strings.TrimSpace(strings.Join(kept, "\n"))
 }

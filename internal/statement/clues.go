@@ -8,8 +8,8 @@ import (
 
 // Clues are the numbers, hashes and links that lead to one fix.
 type Clues struct {
-	// All takes every reference for a clue. That suits the fix's own words, where
-	// each is about it. An issue keeps those to other work.
+	// All takes every reference for a clue. That suits text that was written with
+	// the fix. An issue keeps its references to other work.
 	All bool
 	// Repo is the repository's name without its owner, which forks share.
 	Repo string
@@ -21,12 +21,15 @@ type Clues struct {
 
 const (
 	// forgeURL leads to a pull request, an issue, a review or a commit.
-	forgeURL = `<?https?://[^\s<>()]*/(?:pulls?|pull-requests|pullrequest|merge_requests|issues?|discussions|commits?|compare|browse|cl|\+)/[^\s<>()]*[^\s<>().,;:]>?`
+	forgeURL = `<?https?://[^\s<>()]*/(?:pulls?|pull-requests|pullrequest|merge_requests|` +
+		`issues?|discussions|commits?|compare|browse|cl|\+)/[^\s<>()]*[^\s<>().,;:]>?`
 	// ticket has no leading zero, which spares most colours.
 	ticket    = `(?:\b[\w.-]+/[\w./-]+[#!]|\b[\w-]{2,}#|\B[#!]|\b(?:GH|PR)[- ]?#?)[1-9]\d{0,5}\b`
-	reference = `(?:(?:(?:issues?|bugs?|tickets?|PRs?|pull requests?|MRs?):? )?(?:` + forgeURL + `|` + ticket + `)|\bpull request \d+\b)`
-	several   = reference + `(?:(?:,? and|,|/)? ?` + reference + `)*`
-	pointer   = `\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|updates|part of|relate[sd](?: to)?|follow[- ]?up(?: to)?)`
+	reference = `(?:(?:(?:issues?|bugs?|tickets?|PRs?|pull requests?|MRs?):? )?(?:` + forgeURL + `|` + ticket + `)|` +
+		`\bpull request \d+\b)`
+	several = reference + `(?:(?:,? and|,|/)? ?` + reference + `)*`
+	pointer = `\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd])?|resolve[sd]?|refs?|references?|see(?: also)?|updates|` +
+		`part of|relate[sd](?: to)?|follow[- ]?up(?: to)?)`
 	// gap stands where a reference was, until the words around it are tidied.
 	gap = "\x00"
 )
@@ -43,20 +46,38 @@ var (
 	request = regexp.MustCompile(`(?i)^(?:PRs?|pull requests?|MRs?)\b|!\d`)
 
 	emptyBrackets = regexp.MustCompile(`(?i) ?[(\[](?:` + pointer + `:? ?)?\x00[\x00, ]*(?:follow[- ]?up)?[)\]]`)
-	emptyClause   = regexp.MustCompile(`(?i)(^[\s*-]*|[.!?] +|[,;] +)(?:` + pointer + `(?: in| by)?:? ?\x00(?:[.,;:]+ *| *$))+`)
-	emptyPhrase   = regexp.MustCompile(`(?i)(?: (?:in|by|from|of|to|since|via|for|with|at))? ?\x00`)
-	wordless      = regexp.MustCompile(`^[\s\p{P}]*$`)
+	emptyClause   = regexp.MustCompile(`(?i)(^[\s*-]*|[.!?] +|[,;] +)` +
+		`(?:` + pointer + `(?: in| by)?:? ?\x00(?:[.,;:]+ *| *$))+`)
+	emptyPhrase = regexp.MustCompile(`(?i)(?: (?:in|by|from|of|to|since|via|for|with|at))? ?\x00`)
+	wordless    = regexp.MustCompile(`^[\s\p{P}]*$`)
 )
+
+// WithoutClues removes the clues from text, and nothing else.
+func WithoutClues(text string, clues Clues) string {
+	var kept []string
+	fenced := false
+	for l := range strings.SplitSeq(newlines.Replace(text), "\n") {
+		if fenceMark.MatchString(l) {
+			fenced = !fenced
+		}
+		if fenced || verbatim.MatchString(l) {
+			kept = append(kept, clues.FromCode(l))
+		} else if cleaned, ok := clues.FromLine(l); ok {
+			kept = append(kept, cleaned)
+		}
+	}
+	return strings.TrimSpace(strings.Join(kept, "\n"))
+}
 
 // names reports whether text holds one of the keys or commits.
 func (c Clues) names(text string) bool {
 	return slices.ContainsFunc(token.FindAllString(text, -1), func(word string) bool {
-		return slices.Contains(c.Keys, word) || slices.Contains(c.Keys, word[strings.LastIndex(word, "-")+1:]) && strings.HasPrefix(word, "GH-") ||
-			len(word) >= 7 && slices.ContainsFunc(c.Commits, func(id string) bool { return strings.HasPrefix(id, word) })
+		isCommit := len(word) >= 7 && slices.ContainsFunc(c.Commits, func(id string) bool { return strings.HasPrefix(id, word) })
+		return isCommit || slices.Contains(c.Keys, word) || slices.Contains(c.Keys, strings.TrimPrefix(word, "GH-"))
 	})
 }
 
-// leads judges a reference. Another pull request may be an earlier try at the fix.
+// leads reports whether a reference could lead to the fix. Any pull request could, as an earlier try at it.
 func (c Clues) leads(reference string) bool {
 	return c.All || c.names(reference) || request.MatchString(reference) ||
 		c.Repo != "" && strings.Contains(strings.ToLower(reference), "/"+strings.ToLower(c.Repo)+"/")
@@ -86,7 +107,8 @@ func (c Clues) FromLine(line string) (cleaned string, ok bool) {
 		end = at[1]
 	}
 	marked.WriteString(c.mark(line[end:]))
-	if cleaned = marked.String(); strings.Contains(cleaned, gap) {
+	cleaned = marked.String()
+	if strings.Contains(cleaned, gap) {
 		cleaned = emptyBrackets.ReplaceAllString(cleaned, "")
 		cleaned = emptyClause.ReplaceAllString(cleaned, "$1")
 		cleaned = emptyPhrase.ReplaceAllString(cleaned, "")
@@ -115,7 +137,8 @@ func (c Clues) mark(prose string) string {
 	var marked strings.Builder
 	end := 0
 	for _, at := range hash.FindAllStringIndex(prose, -1) {
-		if match := prose[at[0]:at[1]]; c.names(match) || c.All && isHash(prose[:at[0]], match, prose[at[1]:]) {
+		match := prose[at[0]:at[1]]
+		if c.names(match) || c.All && isHash(prose[:at[0]], match, prose[at[1]:]) {
 			marked.WriteString(prose[end:at[0]] + gap)
 			end = at[1]
 		}

@@ -1,5 +1,3 @@
-// Package brief makes what an agent is told of a task: the prompt and its images,
-// with nothing that names the task, its pull request or its commits.
 package statement
 
 import (
@@ -16,9 +14,9 @@ import (
 )
 
 const (
-	// PromptDir is where a sandbox shows the files.
+	// PromptDir is where a sandbox shows the prompt and its images.
 	PromptDir = "/task"
-	// PromptName is the prompt's name among them.
+	// PromptName is the prompt's file name.
 	PromptName = "prompt.md"
 )
 
@@ -56,11 +54,14 @@ func PromptFiles(data *dataset.Dataset, t task.Task) (map[string]string, error) 
 
 var commitHash = regexp.MustCompile(`\b[0-9a-f]{7,40}\b`)
 
-// withoutNames is for statements that were written after mining had cleaned them.
+// withoutNames removes the task's id, pull request and commits. Mining has removed
+// them already, but a statement may have been written or edited since.
 func withoutNames(t task.Task, text string) string {
 	number := regexp.QuoteMeta(t.InstanceID[strings.LastIndex(t.InstanceID, "-")+1:])
-	names := regexp.MustCompile(regexp.QuoteMeta(t.InstanceID) + `\b|https?://\S+/(?:pull|merge_requests)/` + number + `\b\S*| ?\(#` + number + `\)|(?i:\b(?:PR|pull request) #?)` + number + `\b`)
-	return strings.TrimSpace(commitHash.ReplaceAllStringFunc(names.ReplaceAllString(text, ""), func(word string) string {
+	names := regexp.MustCompile(regexp.QuoteMeta(t.InstanceID) + `\b|https?://\S+/(?:pull|merge_requests)/` + number + `\b\S*|` +
+		` ?\(#` + number + `\)|(?i:\b(?:PR|pull request) #?)` + number + `\b`)
+	text = names.ReplaceAllString(text, "")
+	return strings.TrimSpace(commitHash.ReplaceAllStringFunc(text, func(word string) string {
 		if strings.HasPrefix(t.FixCommit, word) || strings.HasPrefix(t.BaseCommit, word) {
 			return ""
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language/layout"
 )
 
-// line is one line of a patch, taken apart without its comment.
+// line is one line of a patch, with its code, strings and comment told apart.
 type line struct {
 	file string
 	// number counts in the file after the patch.
@@ -40,16 +40,17 @@ var (
 	literal = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`"
 	hashed  = regexp.MustCompile(literal + `|#.*`)
 	slashed = regexp.MustCompile(literal + `|//.*|/\*.*?\*/`)
-	// rusty leaves the quote of a lifetime alone.
-	rusty = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|//.*|/\*.*?\*/`)
-	// blockComment is a line inside one, as they are usually set.
+	// lifetimed does not take the quote of a lifetime for the start of a string.
+	lifetimed = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)'|//.*|/\*.*?\*/`)
+	// blockComment matches a line of a block comment in the usual layout.
 	blockComment = regexp.MustCompile(`^\s*(?:/\*|\*(?:\s|/|$))`)
 	docStart     = regexp.MustCompile(`^\s*r?"""\w`)
 	identifier   = regexp.MustCompile(`[A-Za-z_$][\w$]*`)
 )
 
-// read keeps the files that keep says are code. A patch that does not parse has none.
-func read(patch string, keep func(name string) bool) (c change) {
+// read parses a patch, and takes the lines of the files that keep accepts. A patch that does not parse has none.
+func read(patch string, keep func(name string) bool) change {
+	var c change
 	c.files, _, _ = gitdiff.Parse(strings.NewReader(patch))
 	for _, file := range c.files {
 		name := cmp.Or(file.NewName, file.OldName)
@@ -62,8 +63,10 @@ func read(patch string, keep func(name string) bool) (c change) {
 			inDoc := startsInDoc(hunk)
 			for i, l := range hunk.Lines {
 				next := lex(line{file: name, number: number, op: l.Op, text: strings.TrimRight(l.Line, "\r\n")})
-				opens := strings.HasPrefix(strings.TrimLeft(l.Line, " \tr"), `"""`) && i > 0 && strings.HasSuffix(strings.TrimSpace(hunk.Lines[i-1].Line), ":") || docStart.MatchString(l.Line)
-				if next.isProse = inDoc || opens || blockComment.MatchString(l.Line); next.isProse {
+				followsHead := i > 0 && lastOf(hunk.Lines[i-1].Line) == ":"
+				opens := followsHead && strings.HasPrefix(strings.TrimLeft(l.Line, " \tr"), `"""`) || docStart.MatchString(l.Line)
+				next.isProse = inDoc || opens || blockComment.MatchString(l.Line)
+				if next.isProse {
 					next.code = ""
 					next.texts = nil
 				}
@@ -87,33 +90,53 @@ func Parses(patch string) bool {
 // startsInDoc takes quotes that stand alone, and follow no definition, for a docstring's end.
 func startsInDoc(hunk *gitdiff.TextFragment) bool {
 	i := slices.IndexFunc(hunk.Lines, func(l gitdiff.Line) bool { return strings.Contains(l.Line, `"""`) })
-	return i > 0 && strings.TrimSpace(hunk.Lines[i].Line) == `"""` && !strings.ContainsAny(lastOf(hunk.Lines[i-1].Line), ":(,=")
+	return i > 0 && strings.TrimSpace(hunk.Lines[i].Line) == `"""` &&
+		!strings.ContainsAny(lastOf(hunk.Lines[i-1].Line), ":(,=")
 }
 
-func lastOf(text string) string { text = strings.TrimSpace(text); return text[max(0, len(text)-1):] }
+// lastOf returns the last byte of text that is not white space.
+func lastOf(text string) string {
+	text = strings.TrimSpace(text)
+	return text[max(0, len(text)-1):]
+}
 
 func (l line) syntax() language.Syntax { return all.SyntaxOf(l.file) }
 
+// lex fills in bare, code and texts.
 func lex(l line) line {
 	pattern := slashed
 	if l.syntax().HashComments {
 		pattern = hashed
 	} else if l.syntax().Lifetimes {
-		pattern = rusty
+		pattern = lifetimed
 	}
-	l.bare = pattern.ReplaceAllStringFunc(l.text, func(token string) string { return map[bool]string{false: token}[token[0] == '#' || token[0] == '/'] })
-	l.code = pattern.ReplaceAllStringFunc(l.text, func(token string) string {
-		if token[0] == '#' || token[0] == '/' {
-			return ""
+	var bare, code strings.Builder
+	end := 0
+	for _, at := range pattern.FindAllStringIndex(l.text, -1) {
+		bare.WriteString(l.text[end:at[0]])
+		code.WriteString(l.text[end:at[0]])
+		end = at[1]
+		if token := l.text[at[0]:end]; token[0] != '#' && token[0] != '/' { // It is a string, not a comment.
+			bare.WriteString(token)
+			code.WriteString(`""`)
+			l.texts = append(l.texts, token[1:len(token)-1])
 		}
-		l.texts = append(l.texts, token[1:len(token)-1])
-		return `""`
-	})
+	}
+	l.bare = bare.String() + l.text[end:]
+	l.code = code.String() + l.text[end:]
 	return l
 }
 
 func (c change) added() []line {
-	return slices.DeleteFunc(slices.Clone(c.lines), func(l line) bool { return l.op != gitdiff.OpAdd || l.isProse })
+	return filter(c.lines, func(l line) bool { return l.op == gitdiff.OpAdd && !l.isProse })
+}
+
+func (c change) defines(name string) bool {
+	return slices.ContainsFunc(c.defined, func(d definition) bool { return d.name == name })
+}
+
+func filter[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
 }
 
 // old is the text that was there before, as far as the patch shows it.

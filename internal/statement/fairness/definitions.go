@@ -9,22 +9,31 @@ import (
 
 var (
 	// function and declared capture the name that a line defines. Their languages are told apart by shape alone.
-	function = regexp.MustCompile(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|const|unsafe|public|protected|private|static|final|abstract)\s+)*(?:def|fn|function\*?|func(?:\s*\([^)]*\))?)\s+([\w$]+)` +
-		`|^\s*(?:(?:public|protected|private|static|async|get|set)\s+)+(?:[\w<>\[\],.?]+\s+)*([\w$]+)\s*\(|^\s*([\w$]+)\s*\([^()]*\)\s*(?::[^=;]+)?\{\s*$` +
-		`|^(?:export\s+)?(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s*)?(?:function\b|(?:<[^()]*>)?\([^()]*\)\s*(?::[^=]+)?=>|\w+\s*=>)`)
+	function = regexp.MustCompile(`^\s*(?:(?:export|default|async|pub(?:\(\w+\))?|const|unsafe|` +
+		`public|protected|private|static|final|abstract)\s+)*(?:def|fn|function\*?|func(?:\s*\([^)]*\))?)\s+([\w$]+)` +
+		`|^\s*(?:(?:public|protected|private|static|async|get|set)\s+)+(?:[\w<>\[\],.?]+\s+)*([\w$]+)\s*\(` +
+		`|^\s*([\w$]+)\s*\([^()]*\)\s*(?::[^=;]+)?\{\s*$` +
+		`|^(?:export\s+)?(?:const|let|var)\s+([\w$]+)\s*=\s*(?:async\s*)?` +
+		`(?:function\b|(?:<[^()]*>)?\([^()]*\)\s*(?::[^=]+)?=>|\w+\s*=>)`)
 	// bareMethod is Java's, with no modifier before its type.
-	bareMethod = regexp.MustCompile(`^\s*(?:void|int|long|boolean|double|float|char|byte|short|[A-Z<][\w<>,.? ]*?)(?:\[\])*\s+(\w+)\s*\([^()]*\)\s*(?:throws [\w, .]+)?[{;]\s*$`)
-	alias      = regexp.MustCompile(`^\s*(?:export\s+|pub\s+)?type\s`)
-	declared   = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|public|protected|static|final|abstract)\s+)*(?:class|type|struct|enum|trait|interface|record)\s+([\w$]+)` +
-		`|^(?:export\s+|\s*pub\s+)?(?:const|var|let|static)\s+([\w$]+)|^([A-Za-z_]\w*)\s*(?::[^=]+)?=[^=]|^\s*(?:self|this|[\w.]*exports)\.([\w$]+)\s*(?::[^=]+)?=[^=]`)
+	bareMethod = regexp.MustCompile(`^\s*(?:void|int|long|boolean|double|float|char|byte|short|[A-Z<][\w<>,.? ]*?)(?:\[\])*` +
+		`\s+(\w+)\s*\([^()]*\)\s*(?:throws [\w, .]+)?[{;]\s*$`)
+	alias    = regexp.MustCompile(`^\s*(?:export\s+|pub\s+)?type\s`)
+	declared = regexp.MustCompile(`^\s*(?:(?:export|default|pub(?:\(\w+\))?|public|protected|static|final|abstract)\s+)*` +
+		`(?:class|type|struct|enum|trait|interface|record)\s+([\w$]+)` +
+		`|^(?:export\s+|\s*pub\s+)?(?:const|var|let|static)\s+([\w$]+)|^([A-Za-z_]\w*)\s*(?::[^=]+)?=[^=]` +
+		`|^\s*(?:self|this|[\w.]*exports)\.([\w$]+)\s*(?::[^=]+)?=[^=]`)
 	// member is a field or a constant, which tests reach after a dot or as a key.
-	member = regexp.MustCompile(`^(?:\t| {2}| {4})(?:pub\s+|readonly\s+)?([A-Za-z_]\w*)(?:\??:\s*[A-Za-z]|\s+=\s|\s+[\w.*\[\]]+\s*(?:""|=.*)?$)`)
+	member = regexp.MustCompile(`^(?:\t| {2}| {4})(?:pub\s+|readonly\s+)?([A-Za-z_]\w*)` +
+		`(?:\??:\s*[A-Za-z]|\s+=\s|\s+[\w.*\[\]]+\s*(?:""|=.*)?$)`)
 	// qualified is a member of Java's, PHP's or TypeScript's that starts with its modifiers.
-	qualified = regexp.MustCompile(`^\s+(?:(?:public|protected|static|const)\s+)(?:[\w<>\[\],.?|\\]+\s+)*\$?(\w+)\s*(?:[=;]|\??:\s)`)
+	qualified = regexp.MustCompile(`^\s+(?:(?:public|protected|static|const)\s+)(?:[\w<>\[\],.?|\\]+\s+)*` +
+		`\$?(\w+)\s*(?:[=;]|\??:\s)`)
 	// listed are the names that start a line of a Go struct, interface or block of constants, or of an enum.
 	listed  = regexp.MustCompile(`^\s+(?:case\s+)?(\w+(?:,\s*\w+)*)(?:[\s(,;{]|$)`)
 	listing = regexp.MustCompile(`^(?:const|var) \($|^type \w.* (?:struct|interface) \{$|\benum\s+\w+.*\{$`)
-	keyword = regexp.MustCompile(`^(?:if|for|while|switch|catch|return|else|case|default|defer|go|function|raise|import|from|assert|del|yield|try|with|break|continue|__\w+__)$`)
+	keyword = regexp.MustCompile(`^(?:if|for|while|switch|catch|return|else|case|default|defer|go|function|` +
+		`raise|import|from|assert|del|yield|try|with|break|continue|__\w+__)$`)
 	// parameter is one that a caller can name.
 	parameter = regexp.MustCompile(`(?:^|[(,])\s*([a-z_]\w*)\s*(?::[^=,]+)?=[^=]`)
 	option    = regexp.MustCompile(`^(?:--[a-z][\w-]+|[A-Za-z]\w*[_-]\w[\w-]*)$`)
@@ -43,6 +52,7 @@ type definition struct {
 	isText bool
 }
 
+// captured returns the name that a pattern finds in code, unless that is a keyword.
 func captured(pattern *regexp.Regexp, code string) string {
 	if match := pattern.FindStringSubmatch(code); match != nil && !keyword.MatchString(strings.Join(match[1:], "")) {
 		return strings.Join(match[1:], "")
@@ -51,79 +61,97 @@ func captured(pattern *regexp.Regexp, code string) string {
 }
 
 // definitions lists those in a change's added lines.
-func definitions(c change) (found []definition) {
-	owner := ""
-	inSignature := ""
-	inList := false
+func definitions(c change) []definition {
+	var s scanner
 	for i, l := range c.lines {
-		add := func(name, signature, before, after string) {
-			place := l.file
-			if owner != "" && owner != name && strings.TrimLeft(l.code, " \t") != l.code {
-				place += ", in " + owner
-			}
-			if l.op == gitdiff.OpAdd {
-				found = append(found, definition{name, place + ": " + signature, before == "", regexp.MustCompile(before + `\b` + regexp.QuoteMeta(name) + `\b` + after), l, owner, false})
-			}
-		}
-		if l.op == gitdiff.OpDelete {
-			continue
-		} else if l.number == 0 || l.code != "" && strings.TrimLeft(l.code, " \t") == l.code && inSignature == "" {
-			owner = ""
-			inSignature = ""
-			inList = false
-		}
-		head := strings.TrimSpace(value.ReplaceAllString(l.code, ""))
-		name := captured(function, l.code)
-		if name == "" && l.syntax().BareMethods {
-			name = captured(bareMethod, l.code)
-		}
-		if name != "" {
-			inList = false
-			inSignature = signatureAt(c.lines[i:])
-			add(name, inSignature, "", "")
-		} else if name := captured(declared, l.code); name != "" && strings.HasSuffix(head, "."+name) {
-			add(name, head, `\.`, "")
-		} else if name != "" && alias.MatchString(l.code) {
-			add(name, strings.Trim(l.bare, " \t{;"), "(?:)", "")
-		} else if name != "" {
-			add(name, head, "(?:)", "")
-		} else if inSignature == "" {
-			for _, name := range members(l, inList) {
-				if signature := strings.Trim(strings.Join(strings.Fields(head), " "), ","); inList && owner == "" && l.syntax().ConstantBlocks {
-					add(name, signature, "(?:)", "")
-				} else if !inList || l.syntax().TypedLists {
-					add(name, signature, reached, afterMember(l, inList))
-				} else { // The arguments of an enum's constant are its value.
-					add(name, name, reached, "")
-				}
-			}
-		}
-		inList = listing.MatchString(strings.TrimSpace(l.code)) || inList && !strings.HasPrefix(strings.TrimSpace(l.code), "}") && lastOf(l.code) != ";"
-		if name := captured(declared, l.code); name != "" && !strings.Contains(l.code, "=") {
-			owner = name
-		}
-		if inSignature != "" && l.syntax().KeywordArguments {
-			for _, match := range parameter.FindAllStringSubmatch(l.code, -1) {
-				add(match[1], inSignature, `[(,\s]`, `=`)
-			}
-		}
-		if end := lastOf(l.code); end == ":" || end == "{" || end == "}" || end == ";" {
-			inSignature = ""
+		if l.op != gitdiff.OpDelete {
+			s.scan(l, c.lines[i:])
 		}
 	}
-	return found
+	return filter(s.found, func(d definition) bool { return d.at.op == gitdiff.OpAdd })
+}
+
+// scanner finds definitions line by line.
+type scanner struct {
+	found []definition
+	// owner is the type, and signature the function's head, that the line is in.
+	owner, signature string
+	// inList says that the line is in a block that [listing] has opened.
+	inList bool
+}
+
+// scan reads the line l, which is the first of rest.
+func (s *scanner) scan(l line, rest []line) {
+	if l.number == 0 || l.code != "" && !isIndented(l) && s.signature == "" {
+		*s = scanner{found: s.found}
+	}
+	head := strings.TrimSpace(value.ReplaceAllString(l.code, ""))
+	functionName := captured(function, l.code)
+	if functionName == "" && l.syntax().BareMethods {
+		functionName = captured(bareMethod, l.code)
+	}
+	name := captured(declared, l.code)
+	switch {
+	case functionName != "":
+		s.inList = false
+		s.signature = signatureAt(rest)
+		s.add(l, functionName, s.signature, "", "").isFunction = true
+	case name != "" && strings.HasSuffix(head, "."+name):
+		s.add(l, name, head, `\.`, "")
+	case name != "" && alias.MatchString(l.code):
+		s.add(l, name, strings.Trim(l.bare, " \t{;"), "", "")
+	case name != "":
+		s.add(l, name, head, "", "")
+	case s.signature == "":
+		s.addMembers(l, strings.Trim(strings.Join(strings.Fields(head), " "), ","))
+	}
+	code := strings.TrimSpace(l.code)
+	s.inList = listing.MatchString(code) || s.inList && !strings.HasPrefix(code, "}") && lastOf(code) != ";"
+	if name != "" && !strings.Contains(code, "=") {
+		s.owner = name
+	}
+	if s.signature != "" && l.syntax().KeywordArguments {
+		for _, match := range parameter.FindAllStringSubmatch(l.code, -1) {
+			s.add(l, match[1], s.signature, `[(,\s]`, `=`)
+		}
+	}
+	if strings.ContainsAny(lastOf(code), ":{};") {
+		s.signature = ""
+	}
+}
+
+func isIndented(l line) bool { return strings.TrimLeft(l.code, " \t") != l.code }
+
+// add records a definition. before and after are the patterns around its name where a test uses it.
+func (s *scanner) add(l line, name, signature, before, after string) *definition {
+	place := l.file
+	if s.owner != "" && s.owner != name && isIndented(l) {
+		place += ", in " + s.owner
+	}
+	s.found = append(s.found, definition{
+		name: name, signature: place + ": " + signature, at: l, owner: s.owner,
+		use: regexp.MustCompile(before + `\b` + regexp.QuoteMeta(name) + `\b` + after),
+	})
+	return &s.found[len(s.found)-1]
+}
+
+func (s *scanner) addMembers(l line, signature string) {
+	for _, name := range members(l, s.inList) {
+		switch {
+		case s.inList && s.owner == "" && l.syntax().ConstantBlocks:
+			s.add(l, name, signature, "", "")
+		case s.inList && !l.syntax().TypedLists: // The arguments of an enum's constant are its value.
+			s.add(l, name, name, reached, "")
+		case s.inList || l.syntax().BareFields:
+			s.add(l, name, signature, reached, "")
+		default: // The pattern after the name leaves out a test's own variable.
+			s.add(l, name, signature, reached, `\s*[^\s=]`)
+		}
+	}
 }
 
 // reached is what stands before a member where a test uses it.
 const reached = `(?:\.|->|::\$?|^\s*|[{,(]\s*)`
-
-// afterMember tells a member's use from a test's own variable of that name.
-func afterMember(l line, inList bool) string {
-	if inList || l.syntax().BareFields {
-		return ""
-	}
-	return `\s*[^\s=]`
-}
 
 // members are the fields or constants that a line defines.
 func members(l line, inList bool) []string {

@@ -11,14 +11,14 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Base returns those of the texts that the task's base has. With whole, a text is a word.
+// Base returns those of the texts that occur in the task's base. With whole, a text must stand as a word.
 type Base func(texts []string, whole bool) ([]string, error)
 
 // examination is one task under the rules.
 type examination struct {
 	task       task.Task
 	fix, tests change
-	// stated are the statement's words, and said is its squeezed text.
+	// stated holds the statement's identifiers, and said is the statement after [squeeze].
 	stated map[string]bool
 	said   string
 	// old is what the patches show of the base.
@@ -27,38 +27,53 @@ type examination struct {
 	suspects []suspect
 }
 
-// suspect is evidence that holds unless the base has its word, or its text.
+// suspect is evidence that holds unless the base has its word or its phrase.
 type suspect struct {
 	task.Evidence
 	word, phrase string
-	signatures   []string
+	// signatures go into the task's interface.
+	signatures []string
 }
 
 // ownFlags are those that the rules decide.
-var ownFlags = []string{task.FlagUnstatedName, task.FlagUnstatedText, task.FlagTestsInternals, task.FlagMixedChange, task.FlagStatementLeaksFix, task.FlagThinStatement}
+var ownFlags = []string{
+	task.FlagUnstatedName, task.FlagUnstatedText, task.FlagTestsInternals,
+	task.FlagMixedChange, task.FlagStatementLeaksFix, task.FlagThinStatement,
+}
 
 // Examine returns the task with these flags, their evidence, its interface and its
 // subsets set anew. Without a base, it goes by what the patches show of that.
 func Examine(t task.Task, base Base) (task.Task, error) {
-	e := &examination{task: t, fix: read(t.Patch, isSource), tests: read(t.TestPatch, func(string) bool { return true })}
-	e.stated, e.said, e.old = words(t.ProblemStatement), " "+squeeze(t.ProblemStatement)+" ", e.fix.old()+e.tests.old()
-	e.oldWords, e.fix.defined, e.tests.defined = words(e.old), definitions(e.fix), definitions(e.tests)
+	e := &examination{
+		task: t, fix: read(t.Patch, isSource), tests: read(t.TestPatch, func(string) bool { return true }),
+		stated: words(t.ProblemStatement), said: " " + squeeze(t.ProblemStatement) + " ",
+	}
+	e.old = e.fix.old() + e.tests.old()
+	e.oldWords = words(e.old)
+	e.fix.defined = definitions(e.fix)
+	e.tests.defined = definitions(e.tests)
 	for _, rule := range []func(){e.names, e.texts, e.errorTypes, e.fragments, e.internals, e.extras, e.leak, e.thin} {
 		rule()
 	}
-	if err := e.askBase(base); err != nil {
+	if err := e.askBase(base, true, func(s suspect) string { return s.word }); err != nil {
+		return t, err
+	}
+	if err := e.askBase(base, false, func(s suspect) string { return s.phrase }); err != nil {
 		return t, err
 	}
 	t.Unflag(ownFlags...)
 	evidence := t.ReadEvidence()
 	var signatures []string
+	kept := map[string]int{}
 	for _, s := range e.suspects {
 		signatures = append(signatures, s.signatures...)
-		if len(slices.DeleteFunc(slices.Clone(evidence), func(old task.Evidence) bool { return old.Flag != s.Flag })) < maxEvidence {
+		kept[s.Flag]++
+		if kept[s.Flag] <= maxEvidence {
 			evidence = append(evidence, s.Evidence)
 		}
 	}
-	t.Interface = strings.Join(slices.Compact(slices.Sorted(slices.Values(signatures))), "\n")
+	slices.Sort(signatures)
+	t.Interface = strings.Join(slices.Compact(signatures), "\n")
 	t.SetEvidence(evidence)
 	t.SetSubset(task.SubsetLite, e.isLite())
 	t.SetSubset(task.SubsetFair, IsFair(t, false))
@@ -68,12 +83,13 @@ func Examine(t task.Task, base Base) (task.Task, error) {
 // maxEvidence is how much is kept for one flag.
 const maxEvidence = 10
 
+// suspect adds evidence, or finds that of the same flag and name, for the caller to complete.
 func (e *examination) suspect(flag string, at line, name, why string) *suspect {
-	s := suspect{Evidence: task.Evidence{Flag: flag, File: at.file, Line: at.number, Name: name, Text: clip(at.text), Why: why}}
+	evidence := task.Evidence{Flag: flag, File: at.file, Line: at.number, Name: name, Text: clip(at.text), Why: why}
 	i := slices.IndexFunc(e.suspects, func(old suspect) bool { return old.Flag == flag && old.Name == name && name != "" })
 	if i < 0 {
 		i = len(e.suspects)
-		e.suspects = append(e.suspects, s)
+		e.suspects = append(e.suspects, suspect{Evidence: evidence})
 	}
 	return &e.suspects[i]
 }
@@ -84,23 +100,18 @@ func clip(text string) string {
 	return string(runes[:min(len(runes), most)])
 }
 
-func (e *examination) askBase(base Base) error {
-	for _, whole := range []bool{true, false} {
-		needle := func(s suspect) string { return map[bool]string{true: s.word, false: s.phrase}[whole] }
-		var asked []string
-		for _, s := range e.suspects {
-			if needle(s) != "" {
-				asked = append(asked, needle(s))
-			}
+// askBase drops the suspects whose needle the base already has.
+func (e *examination) askBase(base Base, whole bool, needle func(suspect) string) error {
+	var asked []string
+	for _, s := range e.suspects {
+		if needle(s) != "" {
+			asked = append(asked, needle(s))
 		}
-		if base == nil || len(asked) == 0 {
-			continue
-		}
-		had, err := base(asked, whole)
-		if err != nil {
-			return err
-		}
-		e.suspects = slices.DeleteFunc(e.suspects, func(s suspect) bool { return slices.Contains(had, needle(s)) })
 	}
-	return nil
+	if base == nil || len(asked) == 0 {
+		return nil
+	}
+	had, err := base(asked, whole)
+	e.suspects = slices.DeleteFunc(e.suspects, func(s suspect) bool { return slices.Contains(had, needle(s)) })
+	return err
 }

@@ -37,7 +37,8 @@ func TestRules(t *testing.T) {
 		for _, e := range got.ReadEvidence() {
 			fmt.Fprintln(&text, strings.TrimSpace(fmt.Sprint(e.Flag, " ", e.Line, " ", e.Name)))
 		}
-		if text.WriteString(got.Interface); strings.TrimSpace(text.String()) != strings.TrimSpace(string(c[3].Data)) || err != nil {
+		text.WriteString(got.Interface)
+		if strings.TrimSpace(text.String()) != strings.TrimSpace(string(c[3].Data)) || err != nil {
 			t.Errorf("%s: %v\n%s", c[0].Name, err, &text)
 		}
 		if again, _ := Examine(got, base); again.Evidence != got.Evidence {
@@ -63,7 +64,8 @@ func TestSubsets(t *testing.T) {
 		{task.Task{ProblemStatement: long, Patch: fix + patchOf("README.md", "+x\n"), TestPatch: test, StatementSource: task.SourcePullRequest}, ""},
 	} {
 		got, _ := Examine(c.Task, nil)
-		if order = append(order, -Fitness(got)); strings.Join(got.Subsets, " ") != c.want {
+		order = append(order, -Fitness(got))
+		if strings.Join(got.Subsets, " ") != c.want {
 			t.Errorf("%q with %q, want %q", got.Subsets, got.Flags, c.want)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Hunk is a part of a fix that changes code, and no mere comment.
+// Hunk is a part of a fix that changes code, and not only comments.
 type Hunk struct {
 	// File and Line are where it starts after the fix, and Text is its first changed line.
 	File string `json:"file"`
@@ -22,8 +22,9 @@ type Hunk struct {
 	Without string `json:"-"`
 }
 
-// Hunks lists those of a patch that git has made. Past most of them, it picks that many evenly.
-func Hunks(patch string, most int) (hunks []Hunk) {
+// Hunks lists the hunks of a patch that git has made. If there are more than most, it picks that many evenly.
+func Hunks(patch string, most int) []Hunk {
+	var hunks []Hunk
 	files := splitBefore(patch, "diff --git ")
 	for i, file := range files {
 		parts := splitBefore(file, "@@ ")
@@ -36,7 +37,8 @@ func Hunks(patch string, most int) (hunks []Hunk) {
 			if len(rest) == 1 {
 				rest = nil
 			}
-			hunks = append(hunks, Hunk{File: first.file, Line: first.number, Text: strings.TrimSpace(first.text), Without: strings.Join(slices.Concat(files[:i], rest, files[i+1:]), "")})
+			without := strings.Join(slices.Concat(files[:i], rest, files[i+1:]), "")
+			hunks = append(hunks, Hunk{File: first.file, Line: first.number, Text: strings.TrimSpace(first.text), Without: without})
 		}
 	}
 	if len(hunks) <= most {
@@ -50,7 +52,8 @@ func Hunks(patch string, most int) (hunks []Hunk) {
 }
 
 // splitBefore cuts text ahead of each line that starts with a mark. No line of a hunk can.
-func splitBefore(text, mark string) (parts []string) {
+func splitBefore(text, mark string) []string {
+	var parts []string
 	for {
 		end := strings.Index(text, "\n"+mark) + 1
 		if end == 0 {
@@ -61,14 +64,17 @@ func splitBefore(text, mark string) (parts []string) {
 	}
 }
 
-// firstCode reports false for a hunk whose code is the same on both sides.
+// firstCode returns a hunk's first added line of code, or else its first deleted one.
+// changes is false if the code is the same on both sides.
 func firstCode(c change) (first line, changes bool) {
 	var sides [3]strings.Builder
 	for _, l := range c.lines {
-		if code := strings.TrimRight(l.bare, " \t"); l.op != gitdiff.OpContext && !l.isProse && strings.TrimSpace(code) != "" {
-			if sides[l.op].WriteString(code + "\n"); first.file == "" || first.op == gitdiff.OpDelete && l.op == gitdiff.OpAdd {
-				first = l
-			}
+		if l.op == gitdiff.OpContext || l.isProse || strings.TrimSpace(l.bare) == "" {
+			continue
+		}
+		sides[l.op].WriteString(strings.TrimRight(l.bare, " \t") + "\n")
+		if first.file == "" || first.op == gitdiff.OpDelete && l.op == gitdiff.OpAdd {
+			first = l
 		}
 	}
 	return first, sides[gitdiff.OpAdd].String() != sides[gitdiff.OpDelete].String() || moves(c)
@@ -96,7 +102,10 @@ func WithHunks(t task.Task, hunks []Hunk) task.Task {
 		if h.Tested {
 			tested++
 		} else {
-			evidence = append(evidence, task.Evidence{Flag: task.FlagWeakTests, File: h.File, Line: h.Line, Text: clip(h.Text), Why: "the listed tests pass without this hunk of the fix"})
+			evidence = append(evidence, task.Evidence{
+				Flag: task.FlagWeakTests, File: h.File, Line: h.Line, Text: clip(h.Text),
+				Why: "the listed tests pass without this hunk of the fix",
+			})
 		}
 	}
 	t.TestedHunks = fmt.Sprintf("%d/%d", tested, len(hunks))

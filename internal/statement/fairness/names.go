@@ -1,67 +1,117 @@
 package fairness
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
 	"github.com/fixmine/fixmine/task"
 )
 
+// isStated reports whether the statement has a name. A longer one may differ in case, dashes before it, or a plural.
 func (e *examination) isStated(name string) bool {
-	return e.stated[name] || len(name) > 5 && regexp.MustCompile(`(?i)(?:^|[^a-z\d_])[-_]*`+regexp.QuoteMeta(strings.TrimLeft(name, "-_"))+`s?\b`).MatchString(e.task.ProblemStatement)
+	loosely := `(?i)(?:^|[^a-z\d_])[-_]*` + regexp.QuoteMeta(strings.TrimLeft(name, "-_")) + `s?\b`
+	return e.stated[name] || len(name) > 5 && regexp.MustCompile(loosely).MatchString(e.task.ProblemStatement)
 }
 
 // isKey reports whether a text of the line names an option. Any other is a value, and so a part of the answer.
 func isKey(l line, text string) bool {
+	const uses = `[\w)\]]\[KEY\]|(?i:get|pop|env|option|argument|flag|header|default|attr|lookup)\w*\((?:\w+,\s*)?KEY|` +
+		`(?:^|[{,(\[])\s*KEY\s*(?::|=>)|KEY\s+(?:not )?in\s+\w`
 	quoted := `["']` + regexp.QuoteMeta(text) + `["']`
-	return strings.HasPrefix(text, "--") || regexp.MustCompile(`[\w)\]]\[`+quoted+`\]|(?i:get|pop|env|option|argument|flag|header|default|attr|lookup)\w*\((?:\w+,\s*)?`+quoted+
-		`|(?:^|[{,(\[])\s*`+quoted+`\s*(?::|=>)|`+quoted+`\s+(?:not )?in\s+\w`).MatchString(l.bare)
+	return strings.HasPrefix(text, "--") || regexp.MustCompile(strings.ReplaceAll(uses, "KEY", quoted)).MatchString(l.bare)
 }
 
-// names finds what the tests use, and that only the fix has.
-func (e *examination) names() {
-	tests, own := e.tests.added(), e.tests.defined
+// newNames lists what the fix brings: its definitions, its new modules, and the texts that look like options.
+func (e *examination) newNames() []definition {
 	found := slices.Clone(e.fix.defined)
 	for _, file := range e.fix.files {
-		if stem := strings.TrimSuffix(path.Base(file.NewName), path.Ext(file.NewName)); file.IsNew && isSource(file.NewName) && !keyword.MatchString(stem) {
-			found = append(found, definition{name: stem, isText: true, signature: file.NewName + ": a new module", use: regexp.MustCompile(`\b(?:import|from|require|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`)})
+		stem := strings.TrimSuffix(path.Base(file.NewName), path.Ext(file.NewName))
+		if file.IsNew && isSource(file.NewName) && !keyword.MatchString(stem) {
+			use := regexp.MustCompile(`\b(?:import|from|require|use)\b.*\b` + regexp.QuoteMeta(stem) + `\b`)
+			found = append(found, definition{name: stem, isText: true, signature: file.NewName + ": a new module", use: use})
 		}
 	}
 	for _, l := range e.fix.added() {
-		for _, text := range l.texts {
-			if option.MatchString(text) {
-				d := definition{name: text, isText: true, use: regexp.MustCompile(`["'\s.]` + regexp.QuoteMeta(text) + `["'=]`)}
-				if isKey(l, text) {
-					d.signature = l.file + `: the option or key "` + text + `"`
-				}
-				found = append(found, d)
+		for _, text := range filter(l.texts, option.MatchString) {
+			d := definition{name: text, isText: true, use: regexp.MustCompile(`["'\s.]` + regexp.QuoteMeta(text) + `["'=]`)}
+			if isKey(l, text) {
+				d.signature = l.file + `: the option or key "` + text + `"`
 			}
+			found = append(found, d)
 		}
 	}
+	return found
+}
+
+// names finds the names that the tests use, and that only the fix has.
+func (e *examination) names() {
+	tests := e.tests.added()
+	found := e.newNames()
 	for _, d := range found {
-		inText := d.isText
-		if len(d.name) < 3 || e.isStated(d.name) || e.oldWords[d.name] || inText && strings.Contains(e.old, d.name) ||
-			slices.ContainsFunc(own, func(other definition) bool { return other.name == d.name }) {
+		isOld := e.oldWords[d.name] || d.isText && strings.Contains(e.old, d.name)
+		if len(d.name) < 3 || isOld || e.isStated(d.name) || e.tests.defines(d.name) {
 			continue
 		}
-		if i := slices.IndexFunc(tests, func(l line) bool { return d.use.MatchString(l.code) || inText && d.use.MatchString(l.bare) }); i >= 0 && d.signature == "" {
-			if !slices.ContainsFunc(found, func(other definition) bool { return other.name == d.name && other.signature != "" }) {
-				e.suspect(task.FlagUnstatedText, tests[i], d.name, "the test uses a value that only the fix has").word = d.name
+		i := slices.IndexFunc(tests, func(l line) bool { return d.use.MatchString(l.code) || d.isText && d.use.MatchString(l.bare) })
+		hasSignature := func(other definition) bool { return other.name == d.name && other.signature != "" }
+		if i >= 0 && d.signature != "" {
+			e.unstatedName(d, tests[i])
+		} else if i >= 0 && !slices.ContainsFunc(found, hasSignature) {
+			e.suspect(task.FlagUnstatedText, tests[i], d.name, "the test uses a value that only the fix has").word = d.name
+		}
+	}
+}
+
+// unstatedName records a test's use of d. The interface gets d, and those of its fields that the tests name.
+func (e *examination) unstatedName(d definition, use line) {
+	s := e.suspect(task.FlagUnstatedName, use, d.name, "the fix brings this name, and the statement lacks it")
+	s.word = d.name
+	s.signatures = append(s.signatures, d.signature)
+	inTests := words(e.tests.new())
+	for _, field := range e.fix.defined {
+		if field.owner == d.name && !field.isFunction && field.name != d.name && inTests[field.name] {
+			s.signatures = append(s.signatures, field.signature)
+		}
+	}
+	if isPrivate := d.name[0] == '_' || use.syntax().CapitalsExport && d.name[0] >= 'a'; isPrivate && !d.isText {
+		e.suspect(task.FlagTestsInternals, use, d.name, "the test uses a private name of the fix").word = d.name
+	}
+}
+
+var (
+	private    = regexp.MustCompile(`(\w*)\.(_[a-z]\w+)|\bimport\b.*\b()(_[a-z]\w+)`)
+	fromModule = regexp.MustCompile(`^\s*from \S+`)
+	mocking    = regexp.MustCompile(`\b(?:patch|patch\.object|monkeypatch\.setattr|spyOn|sinon\.(?:stub|spy)|mock\.method)\(`)
+)
+
+// internals finds tests that depend on how the fix is written.
+func (e *examination) internals() {
+	inFix := words(e.fix.new())
+	inOldTests := words(e.tests.old())
+	around := map[string]bool{}
+	for _, l := range e.fix.lines {
+		if l.number > 0 && l.op != gitdiff.OpDelete && !l.isHeading() {
+			maps.Copy(around, words(l.code))
+		}
+	}
+	for _, l := range e.tests.added() {
+		for _, match := range private.FindAllStringSubmatch(fromModule.ReplaceAllString(l.code, ""), -1) {
+			receiver := match[1]
+			name := match[2] + match[4]
+			if receiver != "self" && receiver != "this" && inFix[name] && !e.isStated(name) && !inOldTests[name] {
+				e.suspect(task.FlagTestsInternals, l, name, "the test reaches for a private name that the fix works with")
 			}
-		} else if i >= 0 {
-			s := e.suspect(task.FlagUnstatedName, tests[i], d.name, "the fix brings this name, and the statement lacks it")
-			s.word = d.name
-			s.signatures = append(s.signatures, d.signature)
-			for _, field := range found {
-				if field.owner == d.name && !field.isFunction && field.name != d.name && words(e.tests.new())[field.name] {
-					s.signatures = append(s.signatures, field.signature)
-				}
-			}
-			if isPrivate := d.name[0] == '_' || tests[i].syntax().CapitalsExport && d.name[0] >= 'a'; isPrivate && !inText {
-				e.suspect(task.FlagTestsInternals, tests[i], d.name, "the test uses a private name of the fix").word = d.name
-			}
+		}
+		if !mocking.MatchString(l.code) || len(l.texts) == 0 {
+			continue
+		}
+		if name := l.texts[0][strings.LastIndex(l.texts[0], ".")+1:]; around[name] {
+			e.suspect(task.FlagTestsInternals, l, name, "the test mocks something that the fixed code uses, and another fix might not")
 		}
 	}
 }

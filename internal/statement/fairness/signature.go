@@ -29,8 +29,8 @@ func signatureAt(lines []line) string {
 	return strings.Join(strings.Fields(s.text.String()), " ")
 }
 
-// take reports whether the head ends in the line.
-func (s *signature) take(l line) (ended bool) {
+// take adds a line to the head, and reports whether the head ends in it.
+func (s *signature) take(l line) bool {
 	texts := l.texts
 	for rest := l.code + " "; rest != ""; {
 		token := rest[:1]
@@ -41,7 +41,8 @@ func (s *signature) take(l line) (ended bool) {
 		}
 		rest = rest[1:]
 		opensBody := token == "{" && s.valueAt == 0 && !beforeType.MatchString(s.text.String())
-		if opensBody || s.depth == 0 && (token == ";" || token == ":" && l.syntax().ColonOpensBody || token == "=" && rest[0] == '>') {
+		endsHead := token == ";" || token == ":" && l.syntax().ColonOpensBody || token == "=" && rest[0] == '>'
+		if opensBody || s.depth == 0 && endsHead {
 			return true
 		}
 		if s.depth == s.valueAt && strings.Contains(",)]}", token) {

@@ -17,6 +17,7 @@ var (
 	codeName = regexp.MustCompile("`[^`]+`|[a-z][A-Z]|\\w_\\w|\\w\\(\\)")
 )
 
+// thin finds a statement that is too short to describe a problem.
 func (e *examination) thin() {
 	text := link.ReplaceAllString(e.task.ProblemStatement, "")
 	least := minWords
@@ -24,7 +25,8 @@ func (e *examination) thin() {
 		least /= 2
 	}
 	if countWords(text) < least {
-		e.suspect(task.FlagThinStatement, line{text: e.task.ProblemStatement}, "", fmt.Sprintf("the statement has fewer than %d words", least))
+		why := fmt.Sprintf("the statement has fewer than %d words", least)
+		e.suspect(task.FlagThinStatement, line{text: e.task.ProblemStatement}, "", why)
 	}
 }
 
@@ -35,15 +37,20 @@ func countWords(text string) int { return len(strings.Fields(unspaced.ReplaceAll
 
 var heading = regexp.MustCompile(`^\s*(?:import|from|use|package|@)\b`)
 
+// isHeading reports whether a line is an import, a decorator or the head of a function.
+func (l line) isHeading() bool {
+	return heading.MatchString(l.code) || captured(function, l.code) != ""
+}
+
 // leak finds a statement with half of the fix's new lines, or three of them. Signatures may be stated.
 func (e *examination) leak() {
 	tight := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, "'", `"`)), "") }
 	statement := tight(e.task.ProblemStatement)
 	old := tight(e.old)
 	fresh := slices.DeleteFunc(e.fix.added(), func(l line) bool {
-		return len(tight(l.code)) < 12 || strings.Contains(old, tight(l.text)) || heading.MatchString(l.code) || captured(function, l.code) != ""
+		return len(tight(l.code)) < 12 || strings.Contains(old, tight(l.text)) || l.isHeading()
 	})
-	quoted := slices.DeleteFunc(slices.Clone(fresh), func(l line) bool { return !strings.Contains(statement, tight(l.text)) })
+	quoted := filter(fresh, func(l line) bool { return strings.Contains(statement, tight(l.text)) })
 	if len(quoted) < 3 && 2*len(quoted) < len(fresh) {
 		return
 	}
@@ -54,11 +61,13 @@ func (e *examination) leak() {
 
 var (
 	wordPart = regexp.MustCompile(`[A-Z]?[a-z]{3,}|[A-Z]{3,}`)
-	filler   = regexp.MustCompile(`^(?:tests?|with|without|and|not|for|the|when|does|from|issue|none|empty|error|new|regression|basic|simple|case)$`)
+	filler   = regexp.MustCompile(`^(?:tests?|with|without|and|not|for|the|when|does|from|issue|` +
+		`none|empty|error|new|regression|basic|simple|case)$`)
 )
 
 // stems are the first letters of the words in names, which is enough to join "parse" and "parsing".
-func stems(text string) (found []string) {
+func stems(text string) []string {
+	var found []string
 	for _, part := range wordPart.FindAllString(text, -1) {
 		if part = strings.ToLower(part); !filler.MatchString(part) {
 			found = append(found, part[:min(len(part), 4)])
@@ -67,26 +76,29 @@ func stems(text string) (found []string) {
 	return found
 }
 
-// extras finds a fix that brings several functions, where the statement asks for some and has no word of others that the tests name.
+// extras finds a fix that brings several functions, of which the statement asks for some and
+// does not mention others that the tests name.
 func (e *examination) extras() {
 	stated := stems(e.task.ProblemStatement)
 	tested := stems(e.tests.new())
 	var unasked []definition
-	asked := 0
-	ofTests := e.tests.defined
+	anyAsked := false
 	for _, d := range e.fix.defined {
-		own := slices.DeleteFunc(stems(d.name), func(stem string) bool { return slices.Contains(stated, stem) })
-		if !d.isFunction || e.oldWords[d.name] || slices.ContainsFunc(ofTests, func(other definition) bool { return other.name == d.name }) {
+		if !d.isFunction || e.oldWords[d.name] || e.tests.defines(d.name) {
 			continue
-		} else if len(own) == 0 {
-			asked++
-		} else if !slices.ContainsFunc(own, func(stem string) bool { return !slices.Contains(tested, stem) }) {
+		}
+		unstated := filter(stems(d.name), func(stem string) bool { return !slices.Contains(stated, stem) })
+		if len(unstated) == 0 {
+			anyAsked = true
+		} else if !slices.ContainsFunc(unstated, func(stem string) bool { return !slices.Contains(tested, stem) }) {
 			unasked = append(unasked, d)
 		}
 	}
+	if !anyAsked {
+		return
+	}
+	const why = "the fix also brings this, which the tests touch and the statement does not ask for"
 	for _, d := range unasked {
-		if asked > 0 {
-			e.suspect(task.FlagMixedChange, d.at, d.name, "the fix also brings this, which the tests touch and the statement does not ask for").word = d.name
-		}
+		e.suspect(task.FlagMixedChange, d.at, d.name, why).word = d.name
 	}
 }
