@@ -24,8 +24,8 @@ type Branches struct {
 	holds map[*Commit]bool
 }
 
-var usualNames = regexp.MustCompile(`(?i)^(?:main|master|trunk|default|dev|devel|develop|development|next|stable|maint|maintenance|` +
-	`lts|staging|production|prod|releases?(?:/.+)?|` +
+var usualNames = regexp.MustCompile(`(?i)^(?:main|master|trunk|default|dev|devel|develop|development|next|` +
+	`stable|maint|maintenance|lts|staging|production|prod|releases?(?:/.+)?|` +
 	`(?:release-branch\.[a-z]*|(?:releases?|stable|support|maint|maintenance|lts|branch)[-_/]?v?|v)\d[\dx._-]*|` +
 	`\d+(?:\.(?:\d+|x))+(?:[-_](?:stable|maint|maintenance|lts|branch|dev))?)$`)
 

@@ -13,8 +13,8 @@ var (
 	fixWords     = regexp.MustCompile(`(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regressions?|crash(?:es)?|panics?|` +
 		`deadlocks?|leaks?|broken|incorrect(?:ly)?|correct(?:s|ly)?|wrong(?:ly)?|prevents?|avoids?|repairs?|no longer)\b|` +
 		`(?:^|: )(?:do not|don't|stop|handle|restore|preserve)\b`)
-	featureWords = regexp.MustCompile(`(?i)(?:^|: )(?:add(?:s|ed)?|allows?|supports?|implements?|introduces?|enables?|exposes?|new)\b|` +
-		`\bfeature\b|\bsupport for\b`)
+	featureWords = regexp.MustCompile(`(?i)(?:^|: )(?:add(?:s|ed)?|allows?|supports?|implements?|introduces?|` +
+		`enables?|exposes?|new)\b|\bfeature\b|\bsupport for\b`)
 	closesAsFix = regexp.MustCompile(`(?i)\bfix(?:e[sd])?:? +(?:\S*#\d|https?://|[A-Z]+-\d)`)
 )
 

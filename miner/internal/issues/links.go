@@ -34,8 +34,9 @@ var (
 	listed = regexp.MustCompile(`^>?(?:,? and |, ?| | ?[&+/] ?)<?$`)
 	denied = regexp.MustCompile(`(?i)(?:\bnot|n't|\bnever|\bpart(?:ial)?ly|\bpartial|\bincomplete|\btowards?|\bwould|` +
 		`\b(?:previous|earlier|original)|\bthe)(?: (?:yet|fully|completely|quite))? $`)
-	aside = regexp.MustCompile(`(?i)\b(?:see|also|refs?|references?|relate[sd]|similar|like|unlike|cf|follow(?:s|ing)?[- ]?up|follows|` +
-		`after|since|regress\w*|introduced|caused|broken?|revert\w*|depends|blocke[sd]|part of|discuss\w*|context|mentioned)\b[^.;\n]{0,30}$`)
+	aside = regexp.MustCompile(`(?i)\b(?:see|also|refs?|references?|relate[sd]|similar|like|unlike|cf|` +
+		`follow(?:s|ing)?[- ]?up|follows|after|since|regress\w*|introduced|caused|broken?|revert\w*|` +
+		`depends|blocke[sd]|part of|discuss\w*|context|mentioned)\b[^.;\n]{0,30}$`)
 )
 
 // LinksInText finds the links in a commit message, or in the title and body of a

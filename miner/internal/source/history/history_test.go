@@ -121,7 +121,8 @@ func TestWindowComparesInstants(t *testing.T) {
 		{"2026-03-31T12:00:00-12:00", false},
 	} {
 		p.on(tc.date)
-		if id := p.fix("Fix", fmt.Sprint("x", i)); tc.inside {
+		id := p.fix("Fix", fmt.Sprint("x", i))
+		if tc.inside {
 			want[id] = candidate
 		}
 	}

@@ -89,7 +89,8 @@ func TestBranchOfDirectCommits(t *testing.T) {
 			}
 			p.branch(tc.name, "main")
 			want := outcomes{p.fix("Fix a"+tc.suffixes[0], "a"): candidate, p.fix("Fix b"+tc.suffixes[1], "b"): candidate}
-			if merge := p.land(tc.name, "main", tc.message); tc.topic {
+			merge := p.land(tc.name, "main", tc.message)
+			if tc.topic {
 				want = outcomes{merge: candidate}
 			}
 			if !tc.kept {
