@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/miner/internal/issues"
 )
 
@@ -131,6 +132,7 @@ func (e endless) Read(p []byte) (int, error) {
 }
 
 func TestAnIssueIsBounded(t *testing.T) {
+	testutil.Slow(t)
 	for _, start := range []string{"id,body\n1,\"", `[{"id":1,"body":"`} {
 		if _, err := parse(io.MultiReader(strings.NewReader(start), endless('a')), nil); !errors.Is(err, errIssueTooLarge) {
 			t.Errorf("%q: got %v", start, err)

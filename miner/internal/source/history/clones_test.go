@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
@@ -50,6 +51,7 @@ func state(t *testing.T, dirs ...string) map[string]string {
 }
 
 func TestEveryKindOfCloneIsReadAndLeftAlone(t *testing.T) {
+	testutil.Slow(t)
 	t.Parallel()
 	p := newProject(t, gittest.Files{"pkg/x.go": "old\n"})
 	p.Commit("Fix x", gittest.Files{"pkg/x.go": "caf\xe9\n", "pkg/x_test.go": "test\n"})

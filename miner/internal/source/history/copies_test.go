@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
@@ -90,6 +91,7 @@ func TestRevertAfterTheWindow(t *testing.T) {
 }
 
 func TestABackportThatHadToDiffer(t *testing.T) {
+	testutil.Slow(t)
 	t.Parallel()
 	for message, want := range map[string]task.Reason{
 		"Fix x (#1) (#2)": task.Duplicate, "[PR #1/abcdef12 backport][2.x] Fix x (#2)": task.Duplicate, "Backport #1 to stable": task.Duplicate,

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/miner"
 	"github.com/fixmine/fixmine/task"
 )
@@ -84,10 +85,15 @@ func orNull(text string) any {
 	return text
 }
 
-// eachForge runs the conformance test on every client.
+// eachForge runs the conformance test on every client, or under -short on the first.
 func eachForge(t *testing.T, test func(*testing.T, *forge)) {
 	for _, kind := range []string{"graphql", "rest", "gitlab"} {
-		t.Run(kind, func(t *testing.T) { test(t, newForge(t, kind)) })
+		t.Run(kind, func(t *testing.T) {
+			if kind != "graphql" {
+				testutil.Slow(t)
+			}
+			test(t, newForge(t, kind))
+		})
 	}
 }
 

@@ -3,12 +3,13 @@ package history_test
 import (
 	"testing"
 
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/task"
 )
 
 func TestTopicMergeIsOneChange(t *testing.T) {
-	for _, message := range []string{
+	for i, message := range []string{
 		"Merge pull request #7 from ann/fix-x\n\nKeep order",
 		"Merge pull request #7 from ann/main\n\nKeep order",
 		"Merge pull request #7 from acme/maintenance/tidy\n\nKeep order",
@@ -16,6 +17,9 @@ func TestTopicMergeIsOneChange(t *testing.T) {
 		"Keep order (#7)",
 	} {
 		t.Run(message, func(t *testing.T) {
+			if i > 0 {
+				testutil.Slow(t)
+			}
 			t.Parallel()
 			p := newProject(t, nil)
 			p.branch("fix-x", "main")
@@ -63,6 +67,7 @@ func TestStableAndMainMergedBothWays(t *testing.T) {
 }
 
 func TestBranchOfDirectCommits(t *testing.T) {
+	testutil.Slow(t)
 	for _, tc := range []struct {
 		name, message string
 		suffixes      [2]string
