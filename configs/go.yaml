@@ -2,7 +2,7 @@
 version: 1
 language: go
 
-# Programs that `go install` builds here are on PATH in every later command.
+# A program that `go install` builds here is on PATH for every later command.
 install:
   - go install golang.org/x/tools/cmd/stringer@v0.30.0
 build:

@@ -2,8 +2,8 @@
 version: 1
 language: python
 
-# These replace the detected install. The project itself is built for each tree,
-# so a copy that they install is removed again.
+# These commands replace the detected install. fixmine builds the project itself
+# for each tree, so it removes any copy of the project that they install.
 install:
   - pip install -r requirements/ci.txt
   - pip install "numpy<3"

@@ -2,13 +2,13 @@
 #
 #   fixmine build --config repositories.yaml --out bench
 
-# What stands here holds for each repository that does not say otherwise.
+# Top-level keys apply to every repository, unless its entry overrides them.
 since: 2026-02-01
 limit: 50
 
 repositories:
   - https://git.example.com/team/api.git
-  # A path is taken from this file's directory.
+  # A relative path starts at this file's directory.
   - repo: ../billing
     name: team/billing
     issues: exports/billing.csv

@@ -1,4 +1,4 @@
-# A project whose tests need PostgreSQL, installed as Debian does it.
+# A project whose tests need PostgreSQL. The paths are those of Debian's package.
 version: 1
 
 services:
@@ -11,5 +11,5 @@ services:
 env:
   DATABASE_URL: postgresql://postgres@localhost/postgres
 
-# Added to the image, where containers are used.
+# If the tests run in containers, these packages are added to the image.
 packages: [postgresql]
