@@ -1,10 +1,10 @@
 package export
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"text/template"
@@ -25,9 +25,10 @@ type card struct {
 	dataset.Manifest
 	// Months and Subsets are those that have a file.
 	Months, Subsets []string
-	tasks           int
-	inSubset        map[string]int
-	sources         map[[2]string]int
+	// Sources are sorted by repository and licence.
+	Sources  []source
+	tasks    int
+	inSubset map[string]int
 }
 
 // source counts the tasks of a repository that are under one licence.
@@ -36,38 +37,36 @@ type source struct {
 	Tasks         int
 }
 
-// split is a name for `datasets` to load.
+// split is a group of files that Hugging Face's datasets library loads by name.
 type split struct {
 	Name  string
 	Files []string
 }
 
 func (c *card) count(t task.Task) {
-	if c.tasks++; c.sources == nil {
-		c.sources = map[[2]string]int{}
-		c.inSubset = map[string]int{}
-	}
-	c.sources[[2]string{t.Repo, t.License}]++
+	c.tasks++
 	for _, subset := range t.Subsets {
 		c.inSubset[subset]++
 	}
+	own := source{Repo: t.Repo, License: t.License}
+	at, found := slices.BinarySearchFunc(c.Sources, own, func(a, b source) int {
+		return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.License, b.License))
+	})
+	if !found {
+		c.Sources = slices.Insert(c.Sources, at, own)
+	}
+	c.Sources[at].Tasks++
 }
 
 func (*card) Columns() []dataset.Column { return dataset.Columns() }
 func (*card) Reasons() []task.Reason    { return task.Reasons() }
 
-func (c *card) Sources() (sources []source) {
-	for _, key := range slices.SortedFunc(maps.Keys(c.sources), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		sources = append(sources, source{Repo: key[0], License: key[1], Tasks: c.sources[key]})
-	}
-	return sources
-}
-
-// Splits start with that of all tasks. A split's name has no dash, and is not "all".
+// Splits start with "test", which has all tasks. Hugging Face allows no dash in a name, and not the name "all".
 func (c *card) Splits() []split {
 	splits := []split{{Name: "test"}}
 	for _, month := range c.Months {
-		if splits[0].Files = append(splits[0].Files, dataset.DataName(month)); c.Published != nil {
+		splits[0].Files = append(splits[0].Files, dataset.DataName(month))
+		if c.Published != nil {
 			splits = append(splits, split{strings.ReplaceAll(month, "-", "_"), []string{dataset.DataName(month)}})
 		}
 	}
@@ -90,13 +89,14 @@ var hubLicenses = []string{
 
 // HubLicense returns the licence for the front matter.
 func (c *card) HubLicense() string {
-	sources := c.Sources()
+	sources := c.Sources
 	if len(sources) == 0 || slices.ContainsFunc(sources, func(s source) bool { return s.License == "" }) {
 		return "unknown"
 	}
 	first := sources[0].License
 	id := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(first), "-only"), "-or-later")
-	if !slices.Contains(hubLicenses, id) || slices.ContainsFunc(sources, func(s source) bool { return s.License != first }) {
+	mixed := slices.ContainsFunc(sources, func(s source) bool { return s.License != first })
+	if mixed || !slices.Contains(hubLicenses, id) {
 		return "other"
 	}
 	return id

@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"iter"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/export/internal/formats"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -32,33 +28,31 @@ type ConvertOptions struct {
 	Warn     func(string)
 }
 
-// format is a form that a dataset can be converted to.
-type format interface {
-	// write makes or replaces opts.To as one step, and returns the number of tasks.
-	write(ctx context.Context, d *dataset.Dataset, tasks iter.Seq2[task.Task, error], opts ConvertOptions) (int, error)
-	// wrote reports whether what is at path came from write.
-	wrote(path string) bool
-}
-
-var formatNames = map[string]format{
-	"jsonl":   singleFile{encode: encodeJSONL, recognise: isJSONL},
-	"parquet": singleFile{encode: encodeParquet, recognise: isParquet},
-
-	formats.SWEBench: forHarness(formats.SWEBench),
-	formats.Harbor:   forHarness(formats.Harbor),
+// ImageOptions are for the formats whose tasks run in container images.
+type ImageOptions struct {
+	// Build builds the images with Docker or Podman, once the files are written.
+	Build bool
+	// Base is the image that they start from. The default depends on the task.
+	Base string
+	// Prefix is the registry and path that their names start with.
+	Prefix string
+	// Program is the path of a Linux build of this release of fixmine, which sets the images up
+	// and grades in them. The default is the running program, if that is one.
+	Program string
+	// ComposeOffline turns off the network of Harbor's tasks with Docker Compose, in place of Harbor's own policy.
+	ComposeOffline bool
 }
 
 // Convert writes the tasks of a dataset in another format, and returns their
 // number. It replaces an earlier export in that format, and nothing else.
 func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
-	f, known := formatNames[opts.Format]
-	if !known {
-		return 0, usage.Errorf("there is no format %q; choose one of %s", opts.Format, strings.Join(slices.Sorted(maps.Keys(formatNames)), ", "))
+	target := formats.Options{
+		Format: opts.Format, To: dataset.Resolve(opts.To), Images: formats.ImageOptions(opts.Images),
+		Progress: opts.Progress, Warn: orDiscard(opts.Warn),
 	}
-	if _, hasImages := f.(forHarness); !hasImages && opts.Images != (ImageOptions{}) {
-		return 0, usage.Errorf("the format %s has no images; leave their flags out, or choose swebench or harbor", opts.Format)
-	} else if opts.Images.ComposeOffline && opts.Format != formats.Harbor {
-		return 0, usage.Errorf("--compose-offline is for the format harbor; leave it out")
+	format, err := formats.Find(target)
+	if err != nil {
+		return 0, err
 	}
 	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
@@ -76,11 +70,9 @@ func Convert(ctx context.Context, opts ConvertOptions) (tasks int, err error) {
 	if err := dataset.CheckOutput(opts.To); err != nil {
 		return 0, err
 	}
-	to := dataset.Resolve(opts.To)
-	if _, err := os.Lstat(to); !errors.Is(err, fs.ErrNotExist) && !f.wrote(to) {
+	if _, err := os.Lstat(target.To); !errors.Is(err, fs.ErrNotExist) && !format.Wrote(target) {
 		return 0, usage.Errorf("cannot export to %s: something is there that is no earlier %s export, "+
 			"or one that has been changed; give a new path, or remove it", opts.To, opts.Format)
 	}
-	opts.To = to
-	return f.write(ctx, d, chosen.Of(d.Tasks()), opts)
+	return format.Write(ctx, d, until(ctx, chosen.Of(d.Tasks())), target)
 }

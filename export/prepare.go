@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"iter"
 	"regexp"
@@ -14,43 +15,58 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// inOrder ends tasks with an error at one that is out of place, or that would make
-// a file that other readers reject.
-func inOrder(tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
+// until ends tasks with the context's error, once it has one.
+func until(ctx context.Context, tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
+	return checked(tasks, func(task.Task) error { return ctx.Err() })
+}
+
+// checked ends tasks with an error at the first one that fails check.
+func checked(tasks iter.Seq2[task.Task, error], check func(task.Task) error) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
-		seen := map[string]bool{}
-		last := task.Task{}
 		for t, err := range tasks {
 			if err == nil {
-				err = checkRow(t)
+				err = check(t)
 			}
-			if err == nil && (t.InstanceID == "" || seen[t.InstanceID]) {
-				err = fmt.Errorf("exporting the task of commit %.12s: its id %q is empty or used twice", t.FixCommit, t.InstanceID)
-			} else if err == nil && t.LandedAt < last.LandedAt {
-				err = fmt.Errorf("exporting task %q: it landed before %q, and comes after it; sort the tasks", t.InstanceID, last.InstanceID)
-			}
-			if seen[t.InstanceID], last = true, t; !yield(t, err) || err != nil {
+			if !yield(t, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-func checkRow(t task.Task) error {
+// rowChecker refuses a task that is out of order, or that would make a file which other readers reject.
+type rowChecker struct {
+	seen map[string]bool
+	last task.Task
+}
+
+func (c *rowChecker) check(t task.Task) error {
 	for column, text := range dataset.Texts(t) {
 		if !utf8.ValidString(text) {
 			return fmt.Errorf("exporting task %q: its %s is not valid UTF-8", t.InstanceID, column.Name)
 		}
 	}
-	_, err := dataset.Month(t)
-	return err
+	if _, err := dataset.Month(t); err != nil {
+		return err
+	}
+	if t.InstanceID == "" || c.seen[t.InstanceID] {
+		return fmt.Errorf("exporting the task of commit %.12s: its id %q is empty or used twice", t.FixCommit, t.InstanceID)
+	}
+	if t.LandedAt < c.last.LandedAt {
+		return fmt.Errorf("exporting task %q: it landed before %q, and comes after it; sort the tasks",
+			t.InstanceID, c.last.InstanceID)
+	}
+	c.seen[t.InstanceID] = true
+	c.last = t
+	return nil
 }
 
 // prepareDropped returns a copy of dropped as the manifest holds it.
 func prepareDropped(dropped []task.Dropped) []task.Dropped {
 	prepared := make([]task.Dropped, len(dropped))
 	for i, d := range dropped {
-		d.Subject, d.Detail = firstLine(d.Subject), firstLine(withoutHostDetails(d))
+		d.Subject = firstLine(d.Subject)
+		d.Detail = firstLine(withoutHostDetails(d))
 		prepared[i] = d
 	}
 	slices.SortFunc(prepared, func(a, b task.Dropped) int {
@@ -76,8 +92,8 @@ func firstLine(text string) string {
 
 var absolutePath = regexp.MustCompile("(^|[\\s'\"`=(]|file://)(/[^\\s'\"`:;,)]+)")
 
-// withoutHostDetails returns the detail of d. That of a retried reason may
-// quote a log, so it loses credentials, and paths outside the sandbox's work.
+// withoutHostDetails returns the detail of d. For a reason that is retried, such as a failed install, the
+// detail may quote a log, so credentials and paths outside /testbed are removed.
 func withoutHostDetails(d task.Dropped) string {
 	if !d.Reason.Retried() {
 		return d.Detail

@@ -1,27 +1,29 @@
 package export
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/export/internal/hub"
-	"github.com/fixmine/fixmine/export/internal/secrets"
+	"github.com/fixmine/fixmine/export/internal/publish"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/dataset/selection"
+	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
 // PublishOptions configure [Publish].
 type PublishOptions struct {
-	// Dir is the master's directory.
+	// Dir is the directory of the master copy: the dataset to publish from.
 	Dir string
 	task.Filter
 	// To is a directory that is new, empty or an earlier publication, or else hf://OWNER/NAME.
@@ -35,7 +37,7 @@ type PublishOptions struct {
 	Now         time.Time
 	// WithholdAnswers leaves out the fixes, the tests and what refers to them.
 	WithholdAnswers bool
-	// NoScan does without the search for secrets. Allow are findings of it to put on the master's allow-list.
+	// NoScan skips the scan for secrets. Allow are ids of its findings to add to the master copy's allow-list.
 	NoScan bool
 	Allow  []string
 	// Progress and Warn may be nil.
@@ -55,29 +57,24 @@ type Publication struct {
 // ErrStopped is wrapped by the error of a check that keeps a dataset from being published.
 var ErrStopped = errors.New("nothing is published")
 
-// Publish writes the part of a dataset that may be shared. It makes and scans
-// all of that in the cache first, so that nothing leaves unless all of it may.
+// Publish writes the part of a dataset that may be shared. It first writes and scans a
+// draft in the cache, so that nothing is shared unless all of it passes.
 func Publish(ctx context.Context, opts PublishOptions) (Publication, error) {
-	if opts.Warn == nil {
-		opts.Warn = func(string) {}
-	}
-	name, toHub := strings.CutPrefix(opts.To, "hf://")
-	if !toHub {
-		name = ""
-	}
+	opts.Warn = orDiscard(opts.Warn)
 	master, err := dataset.Open(opts.Dir)
 	if err != nil {
 		return Publication{}, err
 	}
 	defer master.Close()
-	if err := opts.check(master, name, toHub); err != nil {
+	if err := opts.check(master); err != nil {
 		return Publication{}, err
 	}
 	shared, err := cache.Open()
 	if err != nil {
 		return Publication{}, err
 	}
-	if err := secrets.Allow(opts.Dir, opts.Allow); err != nil {
+	allowed, err := publish.Allow(opts.Dir, opts.Allow)
+	if err != nil {
 		return Publication{}, err
 	}
 	temp, remove, err := shared.Temp()
@@ -85,120 +82,143 @@ func Publish(ctx context.Context, opts PublishOptions) (Publication, error) {
 		return Publication{}, err
 	}
 	defer func() { _ = remove() }() // The next process sweeps what is left.
-	draft := filepath.Join(temp, "draft")
+
 	task.Progress{Stage: "export"}.Send(opts.Progress)
-	result, err := opts.draft(ctx, master, draft, name, shared.Path())
+	draftDir := filepath.Join(temp, "draft")
+	result, err := opts.draft(ctx, master, draftDir, shared.Path())
 	if err != nil {
 		return result, err
 	}
+	draft, err := dataset.Open(draftDir)
+	if err != nil {
+		return result, err
+	}
+	defer draft.Close()
 	if !opts.NoScan {
 		task.Progress{Stage: "scan"}.Send(opts.Progress)
-		if err := scan(ctx, draft, opts.Dir, filepath.Join(temp, "scan")); err != nil {
+		findings, err := publish.Scan(ctx, draft, allowed, filepath.Join(temp, "scan"))
+		if err != nil {
 			return result, err
+		}
+		if len(findings) > 0 {
+			return result, fmt.Errorf("%w: gitleaks has found what may be secrets:\n  %s\nRevoke a real one. "+
+				"For one that may be shared, such as a test key, add --allow ID, or copy its line to %s",
+				ErrStopped, strings.Join(findings, "\n  "), filepath.Join(opts.Dir, dataset.AllowFile))
 		}
 	}
 	task.Progress{Stage: "publish"}.Send(opts.Progress)
-	if toHub {
-		return result, hub.Upload(ctx, name, draft, opts.Public, opts.Warn)
+	if name, toHub := opts.hubName(); toHub {
+		return result, publish.ToHub(ctx, name, draftDir, opts.Public, opts.Warn)
 	}
-	return result, replace(dataset.Resolve(opts.To), draft)
+	return result, publish.ToDirectory(dataset.Resolve(opts.To), draft)
 }
 
-// check comes before any work.
-func (opts PublishOptions) check(master *dataset.Dataset, name string, toHub bool) error {
+// hubName returns OWNER/NAME if the publication goes to the Hugging Face Hub.
+func (opts PublishOptions) hubName() (string, bool) {
+	if name, toHub := strings.CutPrefix(opts.To, "hf://"); toHub {
+		return name, true
+	}
+	return "", false
+}
+
+// check finds the problems that can be known before any work is done.
+func (opts PublishOptions) check(master *dataset.Dataset) error {
+	name, toHub := opts.hubName()
+	var err error
 	switch {
 	case opts.To == "":
-		return usage.Errorf("no place is given to publish to; name a folder or hf://OWNER/NAME with --to")
+		err = usage.Errorf("no place is given to publish to; name a directory or hf://OWNER/NAME with --to")
 	case opts.EmbargoDays < 0:
-		return usage.Errorf("an embargo is a number of days, as in 60d")
-	case !toHub && strings.Contains(opts.To, "://"):
-		return usage.Errorf("cannot publish to %s; give a folder, or hf://OWNER/NAME", opts.To)
-	}
-	var err error
-	if toHub {
-		err = hub.Check(name)
-	} else {
-		err = checkTarget(dataset.Resolve(opts.To), master)
+		err = usage.Errorf("an embargo is a number of days, as in 60d")
+	case toHub:
+		err = publish.CheckHub(name)
+	case strings.Contains(opts.To, "://"):
+		err = usage.Errorf("cannot publish to %s; give a directory, or hf://OWNER/NAME", opts.To)
+	default:
+		err = publish.CheckDirectory(dataset.Resolve(opts.To), master)
 	}
 	if err != nil {
 		return err
 	}
-	if !opts.NoScan {
-		if err := secrets.CheckScanner(); err != nil {
-			return err
-		}
+	if _, err := exec.LookPath("gitleaks"); err != nil && !opts.NoScan {
+		return errors.New("gitleaks is not on PATH, so secrets cannot be looked for; " +
+			"run `go install github.com/zricethezav/gitleaks/v8@latest`, or pass --no-scan")
 	}
 	return master.CheckAnswers()
 }
 
-// checkTarget refuses a directory in which anything but an earlier publication of the master would be replaced.
-func checkTarget(to string, master *dataset.Dataset) error {
-	inside := func(path string) string { return dataset.ThroughLinks(dataset.Resolve(path)) + "/" }
-	if strings.HasPrefix(inside(to), inside(master.Dir)) {
-		return usage.Errorf("cannot publish to %s: that is inside the master copy; give a folder beside it", to)
-	}
-	if private := dataset.Private(to); private != "" {
-		return usage.Errorf("cannot publish to %s: it holds %s, which may have answers and must not be shared; "+
-			"move that away, or give a new folder", to, private)
-	}
-	if err := dataset.CheckWritable(to); err != nil || !dataset.Is(to) {
-		return err
-	}
-	old, err := dataset.Open(to)
+// draft writes the publication to dir, which is new.
+func (opts PublishOptions) draft(ctx context.Context, master *dataset.Dataset, dir, cacheDir string) (Publication, error) {
+	result := Publication{To: opts.To}
+	chosen, err := selection.New(opts.Dir, opts.Filter)
 	if err != nil {
-		return err
+		return result, err
 	}
-	defer old.Close()
-	switch {
-	case old.Manifest.Published == nil:
-		return usage.Errorf("cannot publish to %s: it holds a dataset that is no earlier publication; give a new folder", to)
-	case !shareRepository(old.Manifest.Settings, master.Manifest.Settings):
-		return usage.Errorf("cannot publish to %s: it holds a publication of other repositories; give a new folder", to)
-	case old.Resaved():
-		return usage.Errorf("cannot publish to %s: another program has saved its tasks again; give a new folder", to)
-	case hasEditedCard(old):
-		return usage.Errorf("cannot publish to %s: its %s has been edited; move that away, or give a new folder",
-			to, dataset.CardName)
+	chosen.Warn = opts.Warn
+	holdback, err := publish.NewHoldback(master, chosen.Decisions, cmp.Or(opts.Now, time.Now()), opts.EmbargoDays)
+	if err != nil {
+		return result, err
+	}
+	state, err := store.At(opts.Dir).KnownState() // It has the source repositories' paths, which must not be published.
+	if err != nil {
+		return result, err
+	}
+	home, _ := os.UserHomeDir()
+	masterDir, _ := filepath.Abs(opts.Dir)
+	scrubber := publish.NewScrubber(append(state.Paths(), masterDir, cacheDir, home))
+	contents := Options{Dir: dir, Donors: []string{opts.Dir}, Warn: opts.Warn}
+	contents.Settings = scrubber.Settings(master.Manifest.Settings)
+	contents.Tasks = holdback.Tasks(chosen.Of(master.Tasks()), scrubber)
+	for _, d := range master.Manifest.Dropped {
+		if !holdback.Hides(d) {
+			contents.Dropped = append(contents.Dropped, scrubber.Dropped(d))
+		}
+	}
+	hubName, _ := opts.hubName()
+	card, err := write(ctx, contents, &dataset.Published{
+		Name: hubName, MasterRevision: master.Manifest.Revision, Canary: canary(master.Manifest.Settings),
+		EmbargoDays: opts.EmbargoDays, AnswersWithheld: opts.WithholdAnswers,
+	})
+	if err != nil {
+		return result, err
+	}
+	result.Tasks = card.tasks
+	result.Embargoed = holdback.Embargoed
+	if result.Tasks == 0 {
+		return result, fmt.Errorf("%w: no task is left to share, and the embargo holds %d back", ErrStopped, result.Embargoed)
+	}
+	for _, split := range card.Splits() {
+		result.Splits = append(result.Splits, split.Name)
+	}
+	if removed := scrubber.Removed(); len(removed) > 0 {
+		opts.Warn("private details were removed from the settings, so the published tasks may not install as they are: " +
+			strings.Join(removed, ", "))
+	}
+	if ids := holdback.Exposed(); len(ids) > 0 {
+		opts.Warn("the snapshots of later tasks hold the fix and the tests of the rejected " + strings.Join(ids, ", ") +
+			", unless those were undone; if they must stay private, publish only earlier tasks, with --embargo or --ids")
+	}
+	return result, opts.confirmUnlicensed(card.Sources)
+}
+
+// confirmUnlicensed asks before code with no known licence is made public.
+func (opts PublishOptions) confirmUnlicensed(sources []source) error {
+	var names []string
+	for _, s := range sources {
+		if s.License == "" {
+			names = append(names, s.Repo)
+		}
+	}
+	question := "No licence is known for " + strings.Join(names, ", ") + ", and the snapshots are its source code"
+	if opts.Public && len(names) > 0 && (opts.Confirm == nil || !opts.Confirm(question+". Make it public?")) {
+		return fmt.Errorf("%w. %s; if you may share that, add --yes", ErrStopped, question)
 	}
 	return nil
 }
 
-func shareRepository(a, b task.Settings) bool {
-	return slices.ContainsFunc(a.Each(), func(one task.Settings) bool {
-		return slices.ContainsFunc(b.Each(), func(other task.Settings) bool { return one.Repo == other.Repo })
-	})
-}
-
-func hasEditedCard(d *dataset.Dataset) bool {
-	_, err := os.Stat(filepath.Join(d.Dir, dataset.CardName))
-	return !errors.Is(err, fs.ErrNotExist) && d.CheckFile(dataset.CardName) != nil
-}
-
-func scan(ctx context.Context, draft, master, temp string) error {
-	findings, err := secrets.Scan(ctx, draft, master, temp)
-	if err != nil || len(findings) == 0 {
-		return err
-	}
-	return fmt.Errorf("%w: gitleaks has found what may be secrets:\n  %s\nRevoke a real one. For one that may be shared, such as a test key, add --allow ID, or copy its line to %s",
-		ErrStopped, strings.Join(findings, "\n  "), filepath.Join(master, dataset.AllowFile))
-}
-
-// replace makes the directory to hold the dataset of from, as one step.
-func replace(to, from string) (err error) {
-	draft, err := dataset.Open(from)
-	if err != nil {
-		return err
-	}
-	defer draft.Close()
-	update, err := dataset.Begin(to)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, update.Close()) }()
-	for name := range draft.Manifest.Files {
-		if err := update.Copy(draft, name); err != nil {
-			return err
-		}
-	}
-	return update.Commit(draft.Manifest)
+// canary is shaped like a UUID, as other benchmarks' are. It stays the same as the dataset grows.
+func canary(settings task.Settings) string {
+	first := settings.Each()[0]
+	sum := sha256.Sum256([]byte("canary " + first.Repo + " " + first.Since))
+	return fmt.Sprintf("fixmine canary GUID %x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }

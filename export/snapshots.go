@@ -15,14 +15,14 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// sealer takes snapshots from a dataset where it can, and from the source where
-// it must. So a task outlives the commits that it was made from.
-type sealer struct {
+// snapshotWriter stores the tasks' snapshots. It takes one from a dataset where it can, and from the
+// source repository only where it must, so a task survives the loss of the commits that it was made from.
+type snapshotWriter struct {
 	update *dataset.Update
 	// donors start with the old dataset.
 	donors  []*dataset.Dataset
 	sources *git.Repos
-	// withhold leaves out all that tells of a fix.
+	// withhold leaves out everything that could reveal a fix.
 	withhold bool
 	warn     func(string)
 	warned   map[string]bool
@@ -31,28 +31,33 @@ type sealer struct {
 }
 
 type shelf struct {
-	// had are the donors' snapshots, by the commits of the base and the fix. The first donor's come first.
-	had map[[2]string][]lent
-	// whole are the lists of snapshots in each donor's pack.
-	whole  [][]dataset.Entry
-	wanted []lent
+	// donated lists the snapshots in each donor's pack.
+	donated [][]dataset.Entry
+	chosen  []snapshotRef
 }
 
-// lent is a snapshot that a donor has, or else one that is made.
-type lent struct {
+// snapshotRef is a snapshot that a donor has, or else one that is in memory.
+type snapshotRef struct {
 	dataset.Entry
-	donor *dataset.Dataset
-	made  *seal.Snapshot
+	donor    *dataset.Dataset
+	snapshot *seal.Snapshot
 }
 
-func newSealer(update *dataset.Update, opts Options, withhold bool) *sealer {
-	return &sealer{
-		update: update, donors: []*dataset.Dataset{update.Old}, sources: &git.Repos{Paths: opts.Repos}, withhold: withhold,
-		warn: opts.Warn, warned: map[string]bool{}, shelves: map[dataset.Shelf]*shelf{},
+func (r snapshotRef) open(ctx context.Context, name dataset.Shelf) (*seal.Snapshot, error) {
+	if r.snapshot != nil {
+		return r.snapshot, nil
+	}
+	return r.donor.SnapshotOf(ctx, name, r.Record)
+}
+
+func newSnapshotWriter(update *dataset.Update, opts Options, withhold bool) *snapshotWriter {
+	return &snapshotWriter{
+		update: update, donors: []*dataset.Dataset{update.Old}, sources: &git.Repos{Paths: opts.Repos},
+		withhold: withhold, warn: opts.Warn, warned: map[string]bool{}, shelves: map[dataset.Shelf]*shelf{},
 	}
 }
 
-func (s *sealer) addDonors(dirs []string) error {
+func (s *snapshotWriter) addDonors(dirs []string) error {
 	for _, dir := range dirs {
 		donor, err := dataset.Open(dir)
 		if err != nil {
@@ -63,19 +68,19 @@ func (s *sealer) addDonors(dirs []string) error {
 	return nil
 }
 
-func (s *sealer) close() {
+func (s *snapshotWriter) close() {
 	s.sources.Close()
 	for _, donor := range s.donors[1:] {
 		donor.Close()
 	}
 }
 
-// open passes over a donor whose shelf is missing or damaged.
-func (s *sealer) open(name dataset.Shelf) (*shelf, error) {
+// shelf reads what the donors have of a shelf. It skips a donor whose copy is missing or damaged.
+func (s *snapshotWriter) shelf(name dataset.Shelf) (*shelf, error) {
 	if s.shelves[name] != nil {
 		return s.shelves[name], nil
 	}
-	sh := &shelf{had: map[[2]string][]lent{}, whole: make([][]dataset.Entry, len(s.donors))}
+	sh := &shelf{donated: make([][]dataset.Entry, len(s.donors))}
 	for i, donor := range s.donors {
 		index, err := donor.Index(name)
 		if err == nil {
@@ -84,13 +89,8 @@ func (s *sealer) open(name dataset.Shelf) (*shelf, error) {
 		if dataset.Unreadable(err) {
 			return nil, err
 		}
-		if err != nil {
-			continue
-		}
-		sh.whole[i] = index.Snapshots
-		for _, entry := range index.Snapshots {
-			key := [2]string{entry.BaseCommit, entry.FixCommit}
-			sh.had[key] = append(sh.had[key], lent{Entry: entry, donor: donor})
+		if err == nil {
+			sh.donated[i] = index.Snapshots
 		}
 	}
 	s.shelves[name] = sh
@@ -98,69 +98,80 @@ func (s *sealer) open(name dataset.Shelf) (*shelf, error) {
 }
 
 // add chooses a task's snapshot, and returns its sealed commit.
-func (s *sealer) add(ctx context.Context, t task.Task) (string, error) {
-	name, _ := dataset.ShelfOf(t) // inOrder has checked it.
-	sh, err := s.open(name)
+func (s *snapshotWriter) add(ctx context.Context, t task.Task) (string, error) {
+	name, _ := dataset.ShelfOf(t) // rowChecker has checked the date.
+	sh, err := s.shelf(name)
 	if err != nil {
 		return "", err
 	}
-	chosen, err := s.choose(ctx, t, sh.had[[2]string{t.BaseCommit, t.FixCommit}])
-	chosen.InstanceID = t.InstanceID
-	chosen.BaseCommit = t.BaseCommit
-	chosen.FixCommit = t.FixCommit
-	if chosen.made != nil { // It comes from the user's repository, and from no dataset.
-		t.SealedCommit = chosen.Commit
-		_ = trust.CodeOf(t).Remember() // Without the record, the user is asked to accept the task.
-	}
+	ref, err := s.choose(ctx, t, sh)
+	ref.Entry = dataset.Entry{InstanceID: t.InstanceID, BaseCommit: t.BaseCommit, FixCommit: t.FixCommit, Record: ref.Record}
 	if err == nil && s.withhold {
-		if chosen.made, err = chosen.snapshot(ctx, name); err == nil {
-			chosen.made, err = chosen.made.WithoutFix(ctx)
-		}
-		if err == nil {
-			chosen.Entry = dataset.Entry{InstanceID: dataset.Alias(t), Record: chosen.made.Record()}
-		}
+		ref, err = withoutFix(ctx, ref, name, dataset.Alias(t))
 	}
 	if err != nil {
 		return "", fmt.Errorf("exporting task %s: %w", t.InstanceID, err)
 	}
-	for _, warning := range chosen.Warnings() {
-		if s.warn != nil && !s.warned[warning] {
+	for _, warning := range ref.Warnings() {
+		if !s.warned[warning] {
 			s.warned[warning] = true
 			s.warn(warning)
 		}
 	}
-	sh.wanted = append(sh.wanted, chosen)
-	return chosen.Commit, nil
+	sh.chosen = append(sh.chosen, ref)
+	return ref.Commit, nil
 }
 
-func (s *sealer) choose(ctx context.Context, t task.Task, had []lent) (lent, error) {
-	usable := slices.IndexFunc(had, func(l lent) bool {
-		return !slices.ContainsFunc(l.LargeFiles, func(sum string) bool {
-			return !s.update.Keep(dataset.LargeFileName(sum)) && l.donor.CheckFile(dataset.LargeFileName(sum)) != nil
-		})
-	})
-	if usable >= 0 && len(had[usable].Warnings()) == 0 {
-		return had[usable], nil
+func withoutFix(ctx context.Context, ref snapshotRef, name dataset.Shelf, alias string) (snapshotRef, error) {
+	whole, err := ref.open(ctx, name)
+	if err != nil {
+		return ref, err
 	}
-	// What the source lacked last time may have been fetched since.
+	base, err := whole.WithoutFix(ctx)
+	if err != nil {
+		return ref, err
+	}
+	return snapshotRef{Entry: dataset.Entry{InstanceID: alias, Record: base.Record()}, snapshot: base}, nil
+}
+
+func (s *snapshotWriter) choose(ctx context.Context, t task.Task, sh *shelf) (snapshotRef, error) {
+	donated, found := s.findDonated(t, sh)
+	if found && len(donated.Warnings()) == 0 {
+		return donated, nil
+	}
+	// The submodule or Git LFS contents that the source lacked last time may have been fetched since.
 	snapshot, err := s.capture(ctx, t)
-	if usable >= 0 && (err != nil || contents(snapshot.Record()) <= contents(had[usable].Record)) {
-		return had[usable], ctx.Err()
-	} else if err != nil {
-		return lent{}, err
+	if found && (err != nil || countContents(snapshot.Record()) <= countContents(donated.Record)) {
+		return donated, ctx.Err()
 	}
-	return lent{Entry: dataset.Entry{Record: snapshot.Record()}, made: snapshot}, nil
+	if err != nil {
+		return snapshotRef{}, err
+	}
+	// This code comes from the user's own repository and not from a dataset, so it is trusted.
+	t.SealedCommit = snapshot.Commit()
+	_ = trust.CodeOf(t).Remember() // Without the record, the user is asked to accept the task.
+	return snapshotRef{Entry: dataset.Entry{Record: snapshot.Record()}, snapshot: snapshot}, nil
 }
 
-func contents(r seal.Record) int {
-	return len(r.Submodules) + len(r.LargeFiles)
+// findDonated returns the first donor's snapshot of the task whose Git LFS files are all intact.
+func (s *snapshotWriter) findDonated(t task.Task, sh *shelf) (snapshotRef, bool) {
+	for i, donor := range s.donors {
+		isLost := func(sum string) bool {
+			return !s.update.Keep(dataset.LargeFileName(sum)) && donor.CheckFile(dataset.LargeFileName(sum)) != nil
+		}
+		for _, entry := range sh.donated[i] {
+			matches := entry.BaseCommit == t.BaseCommit && entry.FixCommit == t.FixCommit
+			if matches && !slices.ContainsFunc(entry.LargeFiles, isLost) {
+				return snapshotRef{Entry: entry, donor: donor}, true
+			}
+		}
+	}
+	return snapshotRef{}, false
 }
 
-func sameContents(a, b dataset.Entry) bool {
-	return a.Commit == b.Commit && maps.Equal(a.Submodules, b.Submodules)
-}
+func countContents(r seal.Record) int { return len(r.Submodules) + len(r.LargeFiles) }
 
-func (s *sealer) capture(ctx context.Context, t task.Task) (*seal.Snapshot, error) {
+func (s *snapshotWriter) capture(ctx context.Context, t task.Task) (*seal.Snapshot, error) {
 	if s.sources.Paths[t.Repo] == "" {
 		return nil, errors.New("the dataset lacks its snapshot, and no source repository is given to make it from")
 	}
@@ -171,15 +182,8 @@ func (s *sealer) capture(ctx context.Context, t task.Task) (*seal.Snapshot, erro
 	return seal.Capture(ctx, repo, t.BaseCommit, t.FixCommit)
 }
 
-func (l lent) snapshot(ctx context.Context, name dataset.Shelf) (*seal.Snapshot, error) {
-	if l.made != nil {
-		return l.made, nil
-	}
-	return l.donor.SnapshotOf(ctx, name, l.Record)
-}
-
 // putShelves stores the snapshots that were added since the last call.
-func (s *sealer) putShelves(ctx context.Context) error {
+func (s *snapshotWriter) putShelves(ctx context.Context) error {
 	defer clear(s.shelves)
 	for _, name := range slices.Sorted(maps.Keys(s.shelves)) {
 		if err := s.putShelf(ctx, name, s.shelves[name]); err != nil {
@@ -192,36 +196,48 @@ func (s *sealer) putShelves(ctx context.Context) error {
 	return nil
 }
 
-func (s *sealer) putShelf(ctx context.Context, name dataset.Shelf, sh *shelf) error {
+func (s *snapshotWriter) putShelf(ctx context.Context, name dataset.Shelf, sh *shelf) error {
 	var entries []dataset.Entry
-	for _, l := range sh.wanted {
-		entries = append(entries, l.Entry)
-		for _, sum := range l.LargeFiles {
-			if s.update.Keep(dataset.LargeFileName(sum)) {
-				continue
-			}
-			snapshot, err := l.snapshot(ctx, name)
-			if err == nil {
-				err = s.update.Put(dataset.LargeFileName(sum), func(w io.Writer) error { return snapshot.CopyLargeFile(w, sum) })
-			}
-			if err != nil {
-				return err
-			}
+	for _, ref := range sh.chosen {
+		entries = append(entries, ref.Entry)
+		if err := s.putLargeFiles(ctx, name, ref); err != nil {
+			return err
 		}
 	}
 	if err := s.update.PutIndex(name, entries); err != nil {
 		return err
 	}
-	// A pack's bytes depend on its list of snapshots alone.
-	if same := slices.IndexFunc(sh.whole, func(had []dataset.Entry) bool { return slices.EqualFunc(had, entries, sameContents) }); same >= 0 {
-		return s.update.Copy(s.donors[same], name.PackName())
+	// A pack's bytes depend only on its list of snapshots, so a donor with the same list has the pack already.
+	sameContents := func(a, b dataset.Entry) bool { return a.Commit == b.Commit && maps.Equal(a.Submodules, b.Submodules) }
+	for i, donor := range s.donors {
+		if slices.EqualFunc(sh.donated[i], entries, sameContents) {
+			return s.update.Copy(donor, name.PackName())
+		}
 	}
-	snapshots := make([]*seal.Snapshot, len(entries))
-	for i, l := range sh.wanted {
-		var err error
-		if snapshots[i], err = l.snapshot(ctx, name); err != nil {
+	var snapshots []*seal.Snapshot
+	for _, ref := range sh.chosen {
+		snapshot, err := ref.open(ctx, name)
+		if err != nil {
+			return err
+		}
+		snapshots = append(snapshots, snapshot)
+	}
+	return s.update.Put(name.PackName(), func(w io.Writer) error { return seal.WritePack(ctx, w, snapshots) })
+}
+
+func (s *snapshotWriter) putLargeFiles(ctx context.Context, name dataset.Shelf, ref snapshotRef) error {
+	for _, sum := range ref.LargeFiles {
+		file := dataset.LargeFileName(sum)
+		if s.update.Keep(file) {
+			continue
+		}
+		snapshot, err := ref.open(ctx, name)
+		if err != nil {
+			return err
+		}
+		if err := s.update.Put(file, func(w io.Writer) error { return snapshot.CopyLargeFile(w, sum) }); err != nil {
 			return err
 		}
 	}
-	return s.update.Put(name.PackName(), func(w io.Writer) error { return seal.WritePack(ctx, w, snapshots) })
+	return nil
 }

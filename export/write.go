@@ -8,13 +8,14 @@ package export
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
+	"strings"
 
+	"github.com/fixmine/fixmine/export/internal/publish"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
@@ -30,14 +31,14 @@ type Options struct {
 	Tasks iter.Seq2[task.Task, error]
 	// Dropped may be in any order.
 	Dropped []task.Dropped
-	// Donors are other datasets' directories. They give the snapshots and images that Dir lacks.
+	// Donors are other datasets' directories, from which the snapshots and images that Dir lacks are copied.
 	Donors []string
 	// Repos gives the path of each local source repository by its name, and Images
 	// holds ImageAssets. Both are only read, and only for what no dataset has.
 	Repos  map[string]string
 	Images fs.FS
-	// Restore makes it an error if a Parquet file of Dir's dataset would not come out as its manifest lists it.
-	// So tasks that are made again, in the place of a damaged file, are known to be the same.
+	// Restore fails the call unless each Parquet file that Dir's manifest lists comes out with its listed hash.
+	// That proves that tasks which were rebuilt to replace a damaged file are the same as before.
 	Restore bool
 	// Warn, if set, is told once of each kind of contents that a repository lacks.
 	Warn func(string)
@@ -47,56 +48,72 @@ type Options struct {
 // manifest, a Parquet file a month, and the snapshots. The stored tasks have
 // their SealedCommit set. No task at all is a valid dataset.
 //
-// An existing dataset is replaced as one step. Its unchanged files are left
+// An existing dataset is replaced atomically. Its unchanged files are left
 // untouched, and its revision goes up only if its content changes. Two calls
 // must not write to one directory at once.
 func Write(ctx context.Context, opts Options) error {
-	return (&writer{Options: opts}).write(ctx)
+	_, err := write(ctx, opts, nil)
+	return err
 }
 
-// writer is the state of one writing of a dataset.
+func orDiscard(warn func(string)) func(string) {
+	if warn == nil {
+		return func(string) {}
+	}
+	return warn
+}
+
+// writer is the state of one call of write.
 type writer struct {
 	Options
-	// published, if set, makes the dataset a publication.
-	published *dataset.Published
 	update    *dataset.Update
-	sealer    *sealer
-	card      card
-	// sums are the SHA-256 of the Parquet files that have been written.
-	sums map[string]string
+	snapshots *snapshotWriter
+	card      *card
 }
 
-func (w *writer) write(ctx context.Context) (err error) {
-	if w.Dir == "" {
-		return usage.Errorf("no folder is given for the dataset")
-	} else if w.update, err = dataset.Begin(w.Dir); err != nil {
-		return err
+// write returns the card of the dataset that it wrote. If published is set, that is a publication.
+func write(ctx context.Context, opts Options, published *dataset.Published) (_ *card, err error) {
+	if opts.Dir == "" {
+		return nil, usage.Errorf("no directory is given for the dataset")
 	}
-	defer func() { err = errors.Join(err, w.update.Close()) }()
-	if w.update.Old.Manifest.Published != nil && w.published == nil && w.Warn != nil {
-		w.Warn(w.Dir + " was a publication, and is a master copy from here on; `fixmine publish` makes one of it, with splits and a canary")
+	opts.Warn = orDiscard(opts.Warn)
+	update, err := dataset.Begin(opts.Dir)
+	if err != nil {
+		return nil, err
 	}
-	w.sealer = newSealer(w.update, w.Options, w.withholds())
-	defer w.sealer.close()
-	if err := w.sealer.addDonors(w.Donors); err != nil {
-		return err
+	defer func() { err = errors.Join(err, update.Close()) }()
+	if update.Old.Manifest.Published != nil && published == nil {
+		opts.Warn(opts.Dir + " was a publication, and is a master copy from here on; " +
+			"`fixmine publish` makes a new publication, with splits and a canary")
 	}
-	w.sums = map[string]string{}
-	if w.Tasks != nil {
+	w := &writer{Options: opts, update: update, card: &card{inSubset: map[string]int{}}}
+	w.card.Manifest = dataset.Manifest{Settings: opts.Settings, Published: published}
+	w.snapshots = newSnapshotWriter(update, opts, w.card.Withholds())
+	defer w.snapshots.close()
+	if err := w.snapshots.addDonors(opts.Donors); err != nil {
+		return nil, err
+	}
+	if opts.Tasks != nil {
 		if err := w.putMonths(ctx); err != nil {
-			return err
-		} else if err := w.putSubsets(ctx); err != nil {
-			return err
+			return nil, err
+		}
+		if err := w.putSubsets(ctx); err != nil {
+			return nil, err
 		}
 	}
+	return w.card, w.commit(ctx)
+}
+
+// commit writes the card and the manifest.
+func (w *writer) commit(ctx context.Context) error {
 	for _, name := range w.update.Old.Manifest.DataFiles() {
-		if w.Restore && w.sums[name] != w.update.Old.Manifest.Files[name] {
+		if w.Restore && !w.update.Unchanged(name) {
 			return fmt.Errorf("%s would hold other tasks", name)
 		}
 	}
-	dropped := prepareDropped(w.Dropped)
-	w.card.Manifest = dataset.Manifest{Settings: w.Settings, Counts: dataset.Count(w.card.tasks, dropped), Dropped: dropped, Published: w.published}
-	if w.withholds() {
+	w.card.Dropped = prepareDropped(w.Dropped)
+	w.card.Counts = dataset.Count(w.card.tasks, w.card.Dropped)
+	if w.card.Withholds() {
 		w.card.Dropped = []task.Dropped{}
 	}
 	if err := w.update.Put(dataset.CardName, w.card.write); err != nil {
@@ -108,16 +125,15 @@ func (w *writer) write(ctx context.Context) (err error) {
 	return w.update.Commit(w.card.Manifest)
 }
 
-func (w *writer) withholds() bool { return w.published != nil && w.published.AnswersWithheld }
-
 // putMonths writes each month's Parquet file, and then its snapshots.
 func (w *writer) putMonths(ctx context.Context) error {
-	next, stop := iter.Pull2(inOrder(until(ctx, w.Tasks)))
+	checker := rowChecker{seen: map[string]bool{}}
+	next, stop := iter.Pull2(checked(until(ctx, w.Tasks), checker.check))
 	defer stop()
 	t, err, more := next()
-	monthOf := func(t task.Task) string { month, _ := dataset.Month(t); return month } // inOrder has checked it.
 	for more && err == nil {
 		month := monthOf(t)
+		// rows stops at the first task of the next month, which it leaves in t.
 		rows := func(yield func(task.Task, error) bool) {
 			for ; more && (err != nil || monthOf(t) == month); t, err, more = next() {
 				if err == nil {
@@ -136,32 +152,62 @@ func (w *writer) putMonths(ctx context.Context) error {
 			return failed
 		}
 		w.card.Months = append(w.card.Months, month)
-		err = w.sealer.putShelves(ctx)
+		err = w.snapshots.putShelves(ctx)
 	}
 	return err
 }
 
+func monthOf(t task.Task) string {
+	month, _ := dataset.Month(t) // rowChecker has checked the date.
+	return month
+}
+
 func (w *writer) putRows(name string, rows iter.Seq2[task.Task, error]) error {
 	return w.update.Put(name, func(file io.Writer) error {
-		hash := sha256.New()
-		_, err := dataset.WriteParquet(io.MultiWriter(file, hash), dataset.RoleMonth, rows)
-		w.sums[name] = hex.EncodeToString(hash.Sum(nil))
+		_, err := dataset.WriteParquet(file, dataset.RoleMonth, rows)
 		return err
 	})
 }
 
 // add stores what a task refers to, and returns its row.
-func (w *writer) add(ctx context.Context, t task.Task) (_ task.Task, err error) {
-	if t.SealedCommit, err = w.sealer.add(ctx, t); err == nil {
-		err = w.putImages(t)
+func (w *writer) add(ctx context.Context, t task.Task) (task.Task, error) {
+	sealed, err := w.snapshots.add(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	t.SealedCommit = sealed
+	for _, name := range t.ImageAssets {
+		if err := w.putImage(name); err != nil {
+			return t, fmt.Errorf("exporting the images of %s: %w", t.InstanceID, err)
+		}
 	}
 	w.card.count(t)
-	return w.row(t), err
+	return w.row(t), nil
+}
+
+// putImage stores one of a statement's images, from a dataset that has it or else from Images.
+func (w *writer) putImage(name string) error {
+	for _, donor := range w.snapshots.donors {
+		if w.update.Copy(donor, name) == nil {
+			return nil
+		}
+	}
+	if w.Images == nil {
+		return errors.New("none was given; mine again")
+	}
+	data, err := fs.ReadFile(w.Images, name)
+	if err != nil {
+		return fmt.Errorf("%w; mine again", err)
+	}
+	if !strings.HasPrefix(name, fmt.Sprintf("images/%x.", sha256.Sum256(data))) {
+		return fmt.Errorf("%s is damaged; mine again", name)
+	}
+	return w.update.PutBytes(name, data)
 }
 
 func (w *writer) row(t task.Task) task.Task {
-	if w.withholds() {
-		return withoutAnswer(t)
+	if w.card.Withholds() {
+		return publish.WithoutAnswer(t)
 	}
 	return t
 }
@@ -170,16 +216,17 @@ func (w *writer) row(t task.Task) task.Task {
 // dataset, so they are sealed already and can be read again.
 func (w *writer) putSubsets(ctx context.Context) error {
 	for _, subset := range task.Subsets() {
-		if w.published == nil || w.card.inSubset[subset] == 0 {
+		if w.card.Published == nil || w.card.inSubset[subset] == 0 {
 			continue
 		}
-		if err := w.putRows(dataset.SubsetName(subset), func(yield func(task.Task, error) bool) {
+		rows := func(yield func(task.Task, error) bool) {
 			for t, err := range until(ctx, w.Tasks) {
 				if (err != nil || t.In(subset)) && !yield(w.row(t), err) {
 					return
 				}
 			}
-		}); err != nil {
+		}
+		if err := w.putRows(dataset.SubsetName(subset), rows); err != nil {
 			return err
 		}
 		w.card.Subsets = append(w.card.Subsets, subset)

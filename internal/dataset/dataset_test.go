@@ -279,13 +279,13 @@ func TestTasksThatAnotherProgramSavedAreSortedAndChecked(t *testing.T) {
 	dir := sample(t)
 	want, err := readTasks(open(t, dir))
 	check(t, err)
-	check(t, parquet.WriteFile(filepath.Join(dir, april), []row{row(want[2])}))
+	check(t, parquet.WriteFile(filepath.Join(dir, april), []row{row(want[2])}, columnTags()...))
 	resave := func(tasks ...task.Task) ([]task.Task, error) {
 		var rows []row
 		for _, one := range tasks {
 			rows = append(rows, row(one))
 		}
-		check(t, parquet.WriteFile(filepath.Join(dir, march), rows))
+		check(t, parquet.WriteFile(filepath.Join(dir, march), rows, columnTags()...))
 		return readTasks(open(t, dir))
 	}
 	got, err := resave(want[1], want[0])

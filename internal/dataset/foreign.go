@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"reflect"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -65,22 +63,16 @@ func eachForeign(path string, visit visitor) error {
 	return eachJSON(path, visit)
 }
 
-// foreignTask makes a task of a row's strings, which are given by column.
-func foreignTask(values map[string][]string) (task.Task, error) {
-	var t task.Task
-	fields := reflect.ValueOf(&t).Elem()
-	for i, column := range columns {
-		texts := values[column.Name]
-		if !column.List {
-			fields.Field(i).SetString(strings.Join(texts, ""))
-			continue
+// foreignTask is [taskOf] for a row that may have its lists as JSON in a string, and may lack an id.
+func foreignTask(texts map[string][]string) (task.Task, error) {
+	for _, column := range columns {
+		var list []string
+		given := texts[column.Name]
+		if column.List && len(given) == 1 && json.Unmarshal([]byte(given[0]), &list) == nil { // Any other string is one item.
+			texts[column.Name] = list
 		}
-		var inner []string
-		if len(texts) == 1 && json.Unmarshal([]byte(texts[0]), &inner) == nil { // Any other string is one test's name.
-			texts = inner
-		}
-		fields.Field(i).Set(reflect.ValueOf(append([]string{}, texts...)))
 	}
+	t := taskOf(texts)
 	if t.InstanceID == "" {
 		return t, errors.New("it has no instance_id; name the columns as SWE-bench does")
 	}

@@ -10,8 +10,6 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/fixmine/fixmine/task"
 )
 
 // maxPages bounds the memory for one page and the dictionary of every column, compressed and uncompressed.
@@ -25,7 +23,11 @@ func eachForeignRow(path string, table *parquet.File, visit visitor) error {
 	names := table.Schema().Columns()
 	visitRow := func(values parquet.Row) error {
 		number++
-		t, err := parquetTask(values, names)
+		texts, fits := textsOf(values, names, MaxRow)
+		if !fits {
+			return fmt.Errorf("row %d: %w", number, errLongRow)
+		}
+		t, err := foreignTask(texts)
 		if err != nil {
 			return fmt.Errorf("row %d: %w", number, err)
 		}
@@ -40,45 +42,6 @@ func eachForeignRow(path string, table *parquet.File, visit visitor) error {
 		}
 	}
 	return nil
-}
-
-func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
-	var rows parquet.Rows
-	if err := guard(func() error { rows = group.Rows(); return nil }); err != nil {
-		return damaged(path, err)
-	}
-	defer rows.Close()
-	batch := make([]parquet.Row, 1)
-	for {
-		var n int
-		err := guard(func() (err error) { n, err = rows.ReadRows(batch); return err })
-		if n == 0 && errors.Is(err, io.EOF) {
-			return nil
-		}
-		if n == 0 {
-			return damaged(path, err)
-		}
-		if err := use(batch[0]); err != nil {
-			return err
-		}
-	}
-}
-
-func parquetTask(values parquet.Row, names [][]string) (task.Task, error) {
-	texts := map[string][]string{}
-	size := 0
-	for _, value := range values {
-		if value.IsNull() || value.Kind() != parquet.ByteArray {
-			continue
-		}
-		size += len(value.ByteArray())
-		if size > MaxRow {
-			return task.Task{}, errLongRow
-		}
-		name := names[value.Column()][0]
-		texts[name] = append(texts[name], string(value.ByteArray()))
-	}
-	return foreignTask(texts)
 }
 
 // checkPages refuses a file whose pages would not fit in memory, by their headers alone. Writers limit

@@ -1,10 +1,12 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -56,7 +58,7 @@ func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (in
 	options := append(ParquetOptions("patch", "test_patch", "problem_statement", "hints_text", "environment", "interface"),
 		parquet.KeyValueMetadata(formatKey, strconv.Itoa(Format)),
 		parquet.KeyValueMetadata(roleKey, string(role)))
-	writer := parquet.NewGenericWriter[row](w, options...)
+	writer := parquet.NewGenericWriter[row](w, append(options, columnTags()...)...)
 	var count, buffered int
 	for t, err := range tasks {
 		if err != nil {
@@ -81,39 +83,65 @@ func WriteParquet(w io.Writer, role Role, tasks iter.Seq2[task.Task, error]) (in
 
 // eachOwnRow reads a file that [WriteParquet] wrote.
 func eachOwnRow(source *os.File, visit visitor) error {
-	path := source.Name()
 	table, err := openParquet(source)
 	if err != nil {
 		return err
 	}
 	version, _ := table.Lookup(formatKey)
 	format, _ := strconv.Atoi(version) // A missing version gives zero, which is refused.
-	if err := checkFormat(path, format); err != nil {
+	if err := checkFormat(source.Name(), format); err != nil {
 		return err
 	}
-	var reader *parquet.GenericReader[row]
-	if err := guard(func() error { reader = parquet.NewGenericReader[row](table); return nil }); err != nil {
+	names := table.Schema().Columns()
+	for _, group := range table.RowGroups() {
+		err := eachRow(source.Name(), group, func(values parquet.Row) error {
+			texts, _ := textsOf(values, names, math.MaxInt)
+			return visit(taskOf(texts))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
+	var rows parquet.Rows
+	if err := guard(func() error { rows = group.Rows(); return nil }); err != nil {
 		return damaged(path, err)
 	}
-	defer reader.Close()
+	defer rows.Close()
+	batch := make([]parquet.Row, 1)
 	for {
-		var rows [1]row // A new one each time, or the reader would reuse the last row's lists.
 		var n int
-		err := guard(func() (err error) { n, err = reader.Read(rows[:]); return err })
-		if n > 0 {
-			if err := visit(rows[0].task()); err != nil {
-				return err
-			}
-		}
-		switch {
-		case errors.Is(err, io.EOF):
+		err := guard(func() (err error) { n, err = rows.ReadRows(batch); return err })
+		if n == 0 && errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
-			return damaged(path, err)
-		case n == 0:
-			return damaged(path, io.ErrNoProgress)
+		}
+		if n == 0 {
+			return damaged(path, cmp.Or(err, io.ErrNoProgress))
+		}
+		if err := use(batch[0]); err != nil {
+			return err
 		}
 	}
+}
+
+// textsOf returns a row's strings by column, or false if they take more than limit bytes.
+func textsOf(values parquet.Row, names [][]string, limit int) (map[string][]string, bool) {
+	texts := map[string][]string{}
+	for _, value := range values {
+		if value.IsNull() || value.Kind() != parquet.ByteArray {
+			continue
+		}
+		limit -= len(value.ByteArray())
+		if limit < 0 {
+			return nil, false
+		}
+		name := names[value.Column()][0]
+		texts[name] = append(texts[name], string(value.ByteArray()))
+	}
+	return texts, true
 }
 
 // ParquetRole returns the role of the file at path, or "" if fixmine did not write it.

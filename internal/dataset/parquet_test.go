@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
 
@@ -26,9 +28,14 @@ func TestSchemaHasTheColumnsOfATask(t *testing.T) {
 		}
 		want = append(want, path)
 	}
-	if d := cmp.Diff(want, parquet.SchemaOf(row{}).Columns()); d != "" {
-		t.Error(d)
-	}
+	path := filepath.Join(t.TempDir(), "tasks.parquet")
+	roundTrip(t, path, nil)
+	check(t, withParquet(path, func(file *parquet.File) error {
+		if d := cmp.Diff(want, file.Schema().Columns()); d != "" {
+			t.Error(d)
+		}
+		return nil
+	}))
 }
 
 // roundTrip writes tasks to path, and returns how they differ when read back.
@@ -39,13 +46,14 @@ func roundTrip(t testing.TB, path string, tasks []task.Task) string {
 	})
 	check(t, err)
 	check(t, os.WriteFile(path, file.Bytes(), 0o644))
-	var want []task.Task
-	for _, written := range tasks {
-		want = append(want, row(written).task())
-	}
 	got, err := readOwn(t, path)
 	check(t, err)
-	return cmp.Diff(want, got)
+	for _, read := range got {
+		if text, _ := json.Marshal(read); bytes.Contains(text, []byte(`":null`)) {
+			t.Errorf("a list is nil in %.200s", text)
+		}
+	}
+	return cmp.Diff(tasks, got, cmpopts.EquateEmpty())
 }
 
 func TestAnyTaskSurvivesParquet(t *testing.T) {

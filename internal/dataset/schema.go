@@ -3,42 +3,28 @@ package dataset
 import (
 	"iter"
 	"reflect"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
 
 	"github.com/fixmine/fixmine/task"
 )
 
-// row is [task.Task] with the Parquet schema. Each is converted to the other,
-// so a field added to one alone does not compile.
-type row struct {
-	Repo                   string   `parquet:"repo"`
-	InstanceID             string   `parquet:"instance_id"`
-	BaseCommit             string   `parquet:"base_commit"`
-	Patch                  string   `parquet:"patch"`
-	TestPatch              string   `parquet:"test_patch"`
-	ProblemStatement       string   `parquet:"problem_statement"`
-	HintsText              string   `parquet:"hints_text"`
-	CreatedAt              string   `parquet:"created_at"`
-	Version                string   `parquet:"version"`
-	EnvironmentSetupCommit string   `parquet:"environment_setup_commit"`
-	FailToPass             []string `parquet:"FAIL_TO_PASS,list"`
-	PassToPass             []string `parquet:"PASS_TO_PASS,list"`
-	FixCommit              string   `parquet:"fix_commit"`
-	LandedAt               string   `parquet:"landed_at"`
-	SealedCommit           string   `parquet:"sealed_commit"`
-	Kind                   string   `parquet:"kind"`
-	License                string   `parquet:"license"`
-	Language               string   `parquet:"language"`
-	Environment            string   `parquet:"environment"`
-	StatementSource        string   `parquet:"statement_source"`
-	IssueURLs              []string `parquet:"issue_urls,list"`
-	Interface              string   `parquet:"interface"`
-	Flags                  []string `parquet:"flags,list"`
-	Subsets                []string `parquet:"subsets,list"`
-	Difficulty             string   `parquet:"difficulty"`
-	ImageAssets            []string `parquet:"image_assets,list"`
-	Evidence               string   `parquet:"evidence"`
-	TestedHunks            string   `parquet:"tested_hunks"`
-	DroppedTests           []string `parquet:"dropped_tests,list"`
+// row is a task in a Parquet file. The type's name is stored in the file, as that of the schema.
+type row task.Task
+
+// columnTags give each field of [row] its column: the field's JSON name, and the standard layout for a list.
+func columnTags() []parquet.WriterOption {
+	var options []parquet.WriterOption
+	for i, column := range columns {
+		tag := column.Name
+		if column.List {
+			tag += ",list"
+		}
+		field := reflect.TypeFor[row]().Field(i).Name
+		options = append(options, parquet.StructTag(reflect.StructTag(`parquet:"`+tag+`"`), field).(parquet.WriterOption))
+	}
+	return options
 }
 
 // Column is a string or a list of strings, and never null.
@@ -76,14 +62,16 @@ func Texts(t task.Task) iter.Seq2[Column, string] {
 	}
 }
 
-// task gives the row with empty lists in the place of nil, which JSON would
-// show as null.
-func (r row) task() task.Task {
-	lists := []*[]string{&r.FailToPass, &r.PassToPass, &r.IssueURLs, &r.Flags, &r.Subsets, &r.ImageAssets, &r.DroppedTests}
-	for _, list := range lists {
-		if *list == nil {
-			*list = []string{}
+// taskOf is the reverse of [Texts]. A missing column is empty. No list is nil, which JSON would show as null.
+func taskOf(texts map[string][]string) task.Task {
+	var t task.Task
+	fields := reflect.ValueOf(&t).Elem()
+	for i, column := range columns {
+		if column.List {
+			fields.Field(i).Set(reflect.ValueOf(append([]string{}, texts[column.Name]...)))
+		} else {
+			fields.Field(i).SetString(strings.Join(texts[column.Name], ""))
 		}
 	}
-	return task.Task(r)
+	return t
 }

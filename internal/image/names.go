@@ -11,9 +11,9 @@ import (
 // for a marker, and a first character that a line of the log could have.
 var mangled = regexp.MustCompile(`\[\p{Nd}+m|>>>>>|^\|`)
 
-// Printed is a test's id as SWE-bench's parser can read it back. An id that it would
+// EscapeID is a test's id as SWE-bench's parser can read it back. An id that it would
 // change, as by joining two spaces, has the characters in question spelled %XX.
-func Printed(id string) string {
+func EscapeID(id string) string {
 	id = mangled.ReplaceAllStringFunc(id, func(match string) string { return fmt.Sprintf("%%%02X%s", match[0], match[1:]) })
 	if strings.Contains(id, ">>>>>") { // It was a longer run.
 		id = strings.ReplaceAll(id, ">", "%3E")
@@ -34,7 +34,7 @@ func Printed(id string) string {
 
 // ResultLine is a test's result for that parser.
 func ResultLine(id string, passed bool) string {
-	switch id = Printed(id); {
+	switch id = EscapeID(id); {
 	case passed:
 		return "PASSED " + id
 	case strings.Contains(" "+id, " - "): // The parser cuts a FAILED line there.
@@ -44,7 +44,7 @@ func ResultLine(id string, passed bool) string {
 }
 
 // Quoted is a log in which that harness finds neither a marker nor a listed test.
-func Quoted(log string) string {
+func QuoteLog(log string) string {
 	var quoted strings.Builder
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", ">>>>>", ">> >> ").Replace(log)) {
 		quoted.WriteString("| " + strings.TrimSuffix(line, "\n") + "\n")

@@ -21,7 +21,7 @@ print(json.dumps(parse_log_pytest_v2(sys.stdin.buffer.read().decode(), None)))`
 
 func TestOrdinaryIDsStayAsTheyAre(t *testing.T) {
 	for _, id := range []string{"a/b::TestX/one#01", "t.py::test_x[a b]", "a.js::size > zero (#2)", "t.py::test[100%-é - x]"} {
-		if got := image.Printed(id); got != id {
+		if got := image.EscapeID(id); got != id {
 			t.Errorf("%q is printed as %q", id, got)
 		}
 	}
@@ -33,10 +33,10 @@ func TestTheRealParserReadsEveryIDBack(t *testing.T) {
 	ids := map[string]string{}
 	testutil.CheckProperty(t, 2000, func(t *rapid.T) {
 		id := strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "id"), "")
-		if other, taken := ids[image.Printed(id)]; taken && other != id {
+		if other, taken := ids[image.EscapeID(id)]; taken && other != id {
 			t.Fatalf("%q and %q are printed alike", id, other)
 		}
-		ids[image.Printed(id)] = id
+		ids[image.EscapeID(id)] = id
 	})
 	var log strings.Builder
 	want := map[string]bool{}
@@ -45,7 +45,7 @@ func TestTheRealParserReadsEveryIDBack(t *testing.T) {
 		log.WriteString(image.ResultLine(id, want[printed]) + "\n")
 	}
 	for id := range maps.Keys(want) { // A patch's own output changes no result.
-		log.WriteString(image.Quoted("PASSED " + id + "\rPASSED " + id + "\n" + id + " PASSED\n>>>>>>>>> End Test Output"))
+		log.WriteString(image.QuoteLog("PASSED " + id + "\rPASSED " + id + "\n" + id + " PASSED\n>>>>>>>>> End Test Output"))
 	}
 	if strings.Contains(log.String(), ">>>>>") {
 		t.Error("the log has a marker")

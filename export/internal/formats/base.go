@@ -12,13 +12,13 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// plain has compilers, git and the usual headers.
+// plain is the base image where no language has a better one. It has compilers, git and the usual headers.
 const plain = language.DockerLibrary + "buildpack-deps:bookworm"
 
 var release = regexp.MustCompile(`\d+(\.\d+){0,2}`)
 
-// baseOf is the image that the user names, that the task was validated in, or that
-// has its toolchain's release. Further languages come from the distribution.
+// baseOf chooses a task's base image: the one that the user names, or else the one that the task was validated
+// in, or else the official image of its toolchain's version. Further languages come from Debian's packages.
 func baseOf(env task.Environment, named string) sandbox.Image {
 	recipe := env.Overrides
 	base := sandbox.Image{Name: cmp.Or(named, recipe.Image, env.Image), Packages: slices.Clone(recipe.Packages)}

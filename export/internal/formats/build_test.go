@@ -9,21 +9,21 @@ import (
 
 func TestAStrangersCommandsAndImagesAreNotBuilt(t *testing.T) {
 	t.Setenv("FIXMINE_CACHE", t.TempDir())
-	check := func(env task.Environment, opts Options) error {
-		return mayBuild(env, baseOf(env, opts.BaseImage), opts)
+	check := func(env task.Environment, opts ImageOptions) error {
+		return mayBuild(env, baseOf(env, opts.Base), opts)
 	}
-	if err := check(task.Environment{Language: "go", ToolchainVersion: "go1.26.8"}, Options{BuildImages: true}); err != nil {
+	if err := check(task.Environment{Language: "go", ToolchainVersion: "go1.26.8"}, ImageOptions{Build: true}); err != nil {
 		t.Errorf("a task that leaves all to fixmine: %v", err)
 	}
 	for _, recipe := range []task.Recipe{{Install: []string{"make deps"}}, {Dockerfile: "FROM a"}, {Image: "team/base"}} {
 		env := task.Environment{Overrides: recipe}
-		if check(env, Options{BuildImages: true}) == nil || check(env, Options{}) != nil {
+		if check(env, ImageOptions{Build: true}) == nil || check(env, ImageOptions{}) != nil {
 			t.Errorf("%+v must be exported, and not built", recipe)
 		}
 		if err := trust.Remember(recipe); err != nil {
 			t.Fatal(err)
 		}
-		if err := check(env, Options{BuildImages: true}); err != nil {
+		if err := check(env, ImageOptions{Build: true}); err != nil {
 			t.Errorf("%+v, once it is the user's: %v", recipe, err)
 		}
 	}

@@ -3,8 +3,8 @@ package formats
 import (
 	_ "embed"
 	"encoding/base64"
-	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -21,53 +21,63 @@ var dockerfileText string
 
 var dockerfile = template.Must(template.New("").Parse(dockerfileText))
 
-// contexts writes the directories that images are built from. Text of a repository's
-// or a dataset's is in their kits alone, but for names that have been checked.
+// contexts writes the directories that images are built from. Apart from names that have been
+// validated, text from a repository or a dataset goes only into the bundles, never into the Dockerfile.
 type contexts struct {
-	out     *folder
-	program []byte
-	// first is the program's first copy. seeds are those of each repository's first task on each base.
-	first string
-	seeds map[string]string
+	out     *directory
+	program string
+	// firstCopies has the path of each file that several contexts share, by a key for its contents.
+	firstCopies map[string]string
 }
 
-func (c *contexts) write(it item) error {
-	in := func(name string) string { return path.Join(it.image.context, name) }
+func (c *contexts) add(it item) {
+	in := func(name string) string { return path.Join(it.image.contextDir, name) }
 	base := it.image.base
-	if _, _, err := base.Resolve(); err != nil {
-		return err
+	text, err := dockerfileFor(base)
+	c.out.fail(err)
+	c.out.write(in("Dockerfile"), text)
+	if base.Dockerfile != "" {
+		c.out.write(in("base.Dockerfile"), base.Dockerfile)
 	}
-	fields := struct {
-		Base, Packages string
-		OwnBase        bool
-	}{OwnBase: base.Dockerfile != ""}
-	fields.Base, _, _ = sandbox.Image{Name: base.Name, Dockerfile: base.Dockerfile}.Resolve()
+	c.out.write(in("task.kit"), string(it.bundle.Bytes()))
+	// The tasks of one repository and base image share their first task's seed, and so a layer of dependencies.
+	seedKey := fmt.Sprintf("%q %q %q", it.Repo, it.Language, base)
+	c.share(seedKey, in("seed.kit"), 0o644, func() string { return string(it.bundle.Seed().Bytes()) })
+	c.share(programName, in(programName), 0o755, func() string { return c.program })
+}
+
+// share writes a file the first time that its key comes up, and links to that one afterwards.
+func (c *contexts) share(key, name string, mode fs.FileMode, contents func() string) {
+	if first, written := c.firstCopies[key]; written {
+		c.out.link(first, name, mode)
+		return
+	}
+	c.firstCopies[key] = name
+	c.out.writeMode(name, contents(), mode)
+}
+
+func dockerfileFor(base sandbox.Image) (string, error) {
+	if _, _, err := base.Resolve(); err != nil { // This validates the names of the image and its packages.
+		return "", err
+	}
+	name, _, _ := sandbox.Image{Name: base.Name, Dockerfile: base.Dockerfile}.Resolve()
+	packages := ""
 	if len(base.Packages) > 0 {
-		fields.Packages = strings.TrimSuffix(strings.TrimPrefix(sandbox.AddPackages(base.Packages), "\nUSER 0"), "\n")
+		packages = strings.TrimPrefix(sandbox.AddPackages(base.Packages), "\nUSER 0") // The template has that line.
+		packages = strings.TrimSuffix(packages, "\n")
 	}
 	var text strings.Builder
-	err := errors.Join(dockerfile.Execute(&text, fields), c.out.write(in("Dockerfile"), text.String()), c.out.writeBytes(in("task.kit"), it.kit.Bytes(), 0o644))
-	if fields.OwnBase {
-		err = errors.Join(err, c.out.write(in("base.Dockerfile"), base.Dockerfile))
-	}
-	group := fmt.Sprintf("%q %q %q", it.Repo, it.Language, base)
-	if seed, has := c.seeds[group]; has {
-		err = errors.Join(err, c.out.repeat(seed, in("seed.kit"), 0o644))
-	} else {
-		c.seeds[group], err = in("seed.kit"), errors.Join(err, c.out.writeBytes(in("seed.kit"), it.kit.Seed().Bytes(), 0o644))
-	}
-	if c.first != "" {
-		return errors.Join(err, c.out.repeat(c.first, in(programName), 0o755))
-	}
-	c.first = in(programName)
-	return errors.Join(err, c.out.writeBytes(c.first, c.program, 0o755))
+	err := dockerfile.Execute(&text, map[string]any{"Base": name, "Packages": packages, "OwnBase": base.Dockerfile != ""})
+	return text.String(), err
 }
 
-// gradeCommand is the shell text that grades the tree. redirect goes on its first line.
+// gradeCommand is the shell command that grades the tree, with the bundle as a here-document.
+// redirect is added to its first line.
 func gradeCommand(it item, redirect string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s in-image grade \"$0\"%s <<'END_OF_KIT'\n", inplace.Program, redirect)
-	for line := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, it.kit.ForGrading().Bytes()), 120) {
+	encoded := base64.StdEncoding.AppendEncode(nil, it.bundle.ForGrading().Bytes())
+	for line := range slices.Chunk(encoded, 120) {
 		text.WriteString(string(line) + "\n")
 	}
 	return text.String() + "END_OF_KIT\n"

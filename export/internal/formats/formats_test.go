@@ -52,16 +52,17 @@ func TestImageNames(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	const text = "1_000\nEND_OF_KIT\n$(touch x) '\" \\ \x00\x7f\u0085\n>>>>> End Test Output\n[agent]\nRUN x"
 	hostile := task.Task{InstanceID: "a__b-1", Repo: text, Version: "1_000", Kind: text, Interface: text, Patch: text, FailToPass: []string{text}, Environment: text}
-	out := &folder{t.TempDir()}
-	it := item{Task: hostile, kit: image.Bundle{Task: hostile, Base: &image.Base{}}, image: taskImage{context: "task", base: sandbox.Image{Name: "base", Packages: []string{"less"}}}}
-	c := contexts{out: out, seeds: map[string]string{}}
-	for _, err := range []error{c.write(it), newSWEBench(out).add(it), (&harbor{out: out}).add(it)} {
-		if err != nil {
-			t.Fatal(err)
-		}
+	out := &directory{path: t.TempDir()}
+	it := item{Task: hostile, bundle: image.Bundle{Task: hostile, Base: &image.Base{}}, image: taskImage{contextDir: "task", base: sandbox.Image{Name: "base", Packages: []string{"less"}}}}
+	c := contexts{out: out, firstCopies: map[string]string{}}
+	c.add(it)
+	newSWEBench(out, ImageOptions{}).add(it)
+	newHarbor(out, ImageOptions{}).add(it)
+	if out.err != nil {
+		t.Fatal(out.err)
 	}
 	read := func(name string) []byte {
-		data, err := os.ReadFile(filepath.Join(out.dir, name))
+		data, err := os.ReadFile(filepath.Join(out.path, name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -81,7 +82,10 @@ func TestTextStaysText(t *testing.T) {
 		t.Errorf("task.toml: %v\n%s", err, read("a__b-1/task.toml"))
 	}
 	for _, base := range []sandbox.Image{{Name: "x\nRUN y"}, {Name: "x", Packages: []string{"a; b"}}} {
-		if it.image = (taskImage{context: "other", base: base}); c.write(it) == nil {
+		it.image = taskImage{contextDir: "other", base: base}
+		c.out = &directory{path: t.TempDir()}
+		c.add(it)
+		if _, err := os.Stat(filepath.Join(c.out.path, "other/Dockerfile")); c.out.err == nil || err == nil {
 			t.Errorf("%+v is written to a Dockerfile", base)
 		}
 	}

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"cmp"
-	"errors"
 	"path"
 
 	"github.com/pelletier/go-toml/v2"
@@ -14,12 +13,12 @@ import (
 const (
 	// agentSeconds is the default of `fixmine run`.
 	agentSeconds = 30 * 60
-	// gradingRuns is how many test runs of the longest kind one grade is given time for.
+	// gradingRuns is the verifier's time limit, as a multiple of the limit for one test run.
 	gradingRuns = 4
 )
 
-// rewardEnd follows the grader. The agent could write to that directory, so it is emptied first. Any status
-// but those two is a fault of the machine, and leaves Harbor without a reward.
+// rewardEnd ends the test script, after the grader. It first removes any reward that the agent has written.
+// A status other than resolved (0) or unresolved (3) is an infrastructure error, and gives no reward.
 const rewardEnd = `status=$?
 rm -rf /logs/verifier/reward.txt /logs/verifier/reward.json
 case $status in
@@ -34,25 +33,28 @@ const (
 	composeOffline = "services:\n  main:\n    network_mode: none\n"
 )
 
+// harborTask is task.toml.
 type harborTask struct {
-	SchemaVersion string `toml:"schema_version"`
-	Metadata      struct {
-		Repo       string   `toml:"repo"`
-		Language   string   `toml:"language"`
-		Kind       string   `toml:"category"`
-		Difficulty string   `toml:"difficulty,omitempty"`
-		License    string   `toml:"license,omitempty"`
-		CreatedAt  string   `toml:"created_at"`
-		Flags      []string `toml:"tags"`
-		Subsets    []string `toml:"subsets"`
-	} `toml:"metadata"`
-	Agent       harborPhase `toml:"agent"`
-	Verifier    harborPhase `toml:"verifier"`
-	Environment struct {
+	SchemaVersion string         `toml:"schema_version"`
+	Metadata      harborMetadata `toml:"metadata"`
+	Agent         harborPhase    `toml:"agent"`
+	Verifier      harborPhase    `toml:"verifier"`
+	Environment   struct {
 		NetworkMode  string  `toml:"network_mode,omitempty"`
 		Image        string  `toml:"docker_image,omitempty"`
 		BuildSeconds float64 `toml:"build_timeout_sec"`
 	} `toml:"environment"`
+}
+
+type harborMetadata struct {
+	Repo       string   `toml:"repo"`
+	Language   string   `toml:"language"`
+	Kind       string   `toml:"category"`
+	Difficulty string   `toml:"difficulty,omitempty"`
+	License    string   `toml:"license,omitempty"`
+	CreatedAt  string   `toml:"created_at"`
+	Flags      []string `toml:"tags"`
+	Subsets    []string `toml:"subsets"`
 }
 
 type harborPhase struct {
@@ -60,41 +62,45 @@ type harborPhase struct {
 	Seconds float64 `toml:"timeout_sec"`
 }
 
-// harbor is a directory for each task. The agent is not root there, since it is graded in the container that it has worked in.
+// harbor has a directory for each task. The agent is not root, since Harbor grades in the container that it worked in.
 type harbor struct {
-	out  *folder
-	opts Options
+	out  *directory
+	opts ImageOptions
 }
 
-func (*harbor) context(id string) string { return path.Join(id, "environment") }
+func newHarbor(out *directory, opts ImageOptions) layout { return &harbor{out: out, opts: opts} }
 
-func (h *harbor) add(it item) error {
+func (*harbor) contextDir(id string) string { return path.Join(id, "environment") }
+
+func (h *harbor) add(it item) {
 	in := func(name string) string { return path.Join(it.InstanceID, name) }
-	grading := gradingRuns * cmp.Or(it.kit.Settings.TimeoutSeconds, testbed.DefaultTimeout.Seconds())
-	t := harborTask{SchemaVersion: "1.4", Agent: harborPhase{inplace.User, agentSeconds}, Verifier: harborPhase{"root", grading}}
-	m := &t.Metadata
-	m.Repo = it.Repo
-	m.Language = it.Language
-	m.Kind = it.Kind
-	m.Difficulty = it.Difficulty
-	m.License = it.License
-	m.CreatedAt = it.CreatedAt
-	m.Flags = it.Flags
-	m.Subsets = it.Subsets
-	t.Environment.BuildSeconds = grading + cmp.Or(it.kit.Settings.InstallTimeoutSeconds, testbed.DefaultInstallTimeout.Seconds())
-	if h.opts.BuildImages || h.opts.ImagePrefix != "" {
-		t.Environment.Image = it.image.name
+	gradeSeconds := gradingRuns * cmp.Or(it.bundle.Settings.TimeoutSeconds, testbed.DefaultTimeout.Seconds())
+	installSeconds := cmp.Or(it.bundle.Settings.InstallTimeoutSeconds, testbed.DefaultInstallTimeout.Seconds())
+	config := harborTask{
+		SchemaVersion: "1.4",
+		Metadata: harborMetadata{
+			Repo: it.Repo, Language: it.Language, Kind: it.Kind, Difficulty: it.Difficulty,
+			License: it.License, CreatedAt: it.CreatedAt, Flags: it.Flags, Subsets: it.Subsets,
+		},
+		Agent:    harborPhase{User: inplace.User, Seconds: agentSeconds},
+		Verifier: harborPhase{User: "root", Seconds: gradeSeconds},
 	}
-	var err error
+	config.Environment.BuildSeconds = gradeSeconds + installSeconds
+	if h.opts.Build || h.opts.Prefix != "" {
+		config.Environment.Image = it.image.name
+	}
 	if h.opts.ComposeOffline {
-		err = h.out.write(in("environment/docker-compose.yaml"), composeOffline)
+		h.out.write(in("environment/docker-compose.yaml"), composeOffline)
 	} else {
-		t.Environment.NetworkMode = "no-network"
+		config.Environment.NetworkMode = "no-network"
 	}
-	config, configErr := toml.Marshal(t)
-	return errors.Join(err, configErr, h.out.writeBytes(in("task.toml"), config, 0o644), h.out.write(in("instruction.md"), it.prompt),
-		h.out.write(in("solution/gold.patch"), it.Patch), h.out.writeBytes(in("solution/solve.sh"), []byte(solve), 0o755),
-		h.out.writeBytes(in("tests/test.sh"), []byte("#!/bin/bash\nPATH=/usr/bin:/bin\n"+gradeCommand(it, "")+rewardEnd), 0o700))
+	text, err := toml.Marshal(config)
+	h.out.fail(err)
+	h.out.write(in("task.toml"), string(text))
+	h.out.write(in("instruction.md"), it.prompt)
+	h.out.write(in("solution/gold.patch"), it.Patch)
+	h.out.writeMode(in("solution/solve.sh"), solve, 0o755)
+	h.out.writeMode(in("tests/test.sh"), "#!/bin/bash\nPATH=/usr/bin:/bin\n"+gradeCommand(it, "")+rewardEnd, 0o700)
 }
 
-func (*harbor) finish() error { return nil }
+func (*harbor) finish() {}

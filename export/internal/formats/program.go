@@ -36,13 +36,13 @@ func readProgram(name string, warn func(string)) ([]byte, error) {
 	if slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 		warn("this fixmine needs a C library like this machine's in the base image; for any other, " + howToBuild)
 	}
-	return anonymous(file, data)
+	return trimPaths(file, data)
 }
 
-// anonymous takes the builder's directories out of a program, as `go build -trimpath`
-// would have. They are in its debugging sections, which are not loaded and are cut
-// off, and in its table of source files, where they are overwritten.
-func anonymous(file *elf.File, data []byte) ([]byte, error) {
+// trimPaths removes the build machine's directories from a program, as `go build -trimpath`
+// would have. It cuts off the debugging sections, which are never loaded, and overwrites
+// the directories in the table of source files with dots.
+func trimPaths(file *elf.File, data []byte) ([]byte, error) {
 	lines := cmp.Or(file.Section(".gopclntab"), file.Section(".data.rel.ro.gopclntab"))
 	if lines == nil {
 		return nil, errors.New("the copy of fixmine has no table of its source files; " + howToBuild)
@@ -75,12 +75,13 @@ func anonymous(file *elf.File, data []byte) ([]byte, error) {
 		}
 		kept := path.Base(path.Dir(name)) + "/" + path.Base(name)
 		copy(place, strings.Repeat(".", max(0, len(name)-len(kept)-1)))
-		// The runtime also has the directory of the Go that built it, for programs that ask.
-		if root, ok := strings.CutSuffix(name, "/src/runtime/proc.go"); ok && !strings.HasPrefix(root, "/usr/") && len(root) >= 10 {
+		// GOROOT is also stored on its own, for runtime.GOROOT. A short one could match other bytes.
+		root, isRuntime := strings.CutSuffix(name, "/src/runtime/proc.go")
+		if isRuntime && !strings.HasPrefix(root, "/usr/") && len(root) >= 10 {
 			copy(loaded, bytes.ReplaceAll(loaded, []byte(root), []byte(strings.Repeat(".", len(root)))))
 		}
 	}
-	clear(loaded[0x28:0x30]) // These fields of the header give the place and the number of the sections.
+	clear(loaded[0x28:0x30]) // These fields of the ELF header give the offset and the number of the sections.
 	clear(loaded[0x3c:0x40])
 	return loaded, nil
 }

@@ -2,13 +2,12 @@ package formats
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"path"
 
 	"github.com/parquet-go/parquet-go"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/image"
 )
 
@@ -19,9 +18,11 @@ const (
 	rowGroupSize = 32 << 20
 )
 
-// evalEnd follows the grader. Results are printed after it has ended, and from a
-// file of root's, so nothing else is between the markers. The harness takes the
-// status of the line before the last marker.
+const evalStart = "#!/bin/bash\nset -uxo pipefail\n{ set +x; } 2>/dev/null; exec 2>&1; PATH=/usr/bin:/bin\n"
+
+// evalEnd ends eval.sh. The results are printed after the grader has exited, and from a file
+// that only root can write, so nothing else gets between the markers. SWE-bench takes the exit
+// status from the line before the last marker.
 const evalEnd = `status=$?
 [ -s /eval.results ] || echo '>>>>> Tests Errored'
 echo '>>>>> Start Test Output'
@@ -29,8 +30,8 @@ cat /eval.results; rm -f /eval.results; (exit $status)
 echo '>>>>> End Test Output'
 `
 
-// facts are the columns that task.yaml has too. The harness takes image_assets for
-// something else, so that one is left out.
+// facts are the columns that task.yaml has too. image_assets is left out, because
+// SWE-bench has a column of that name with another meaning.
 type facts struct {
 	Repo                   string   `parquet:"repo" yaml:"repo"`
 	InstanceID             string   `parquet:"instance_id" yaml:"instance_id"`
@@ -52,7 +53,7 @@ type facts struct {
 	Subsets                []string `parquet:"subsets,list" yaml:"subsets"`
 }
 
-// row has its test lists as JSON, which old and new readers take.
+// row is a row of the Parquet file. Its test lists are JSON strings, which every release of SWE-bench reads.
 type row struct {
 	facts
 	Patch            string `parquet:"patch"`
@@ -64,83 +65,82 @@ type row struct {
 	EvalScript       string `parquet:"eval_script"`
 }
 
-// sweBench is a task repository with the same tasks as a Parquet file.
+// sweBench writes a SWE-bench task repository, and the same tasks as one Parquet file.
 type sweBench struct {
-	out      *folder
+	out      *directory
 	file     bytes.Buffer
 	rows     *parquet.GenericWriter[row]
 	buffered int
 }
 
-func newSWEBench(out *folder) *sweBench {
+func newSWEBench(out *directory, _ ImageOptions) layout {
 	s := &sweBench{out: out}
-	// These are the dataset's own choices: the same bytes everywhere, and for every reader.
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
-		parquet.DataPageVersion(1), parquet.CreatedBy("fixmine", "1", "format"), parquet.DataPageStatistics(false)}
-	for _, long := range []string{"patch", "test_patch", "problem_statement", "hints_text", "FAIL_TO_PASS", "PASS_TO_PASS", "eval_script"} {
-		options = append(options, parquet.SkipPageBounds(long))
-	}
-	s.rows = parquet.NewGenericWriter[row](&s.file, options...)
+	long := []string{"patch", "test_patch", "problem_statement", "hints_text", "FAIL_TO_PASS", "PASS_TO_PASS", "eval_script"}
+	s.rows = parquet.NewGenericWriter[row](&s.file, dataset.ParquetOptions(long...)...)
 	return s
 }
 
-func (*sweBench) context(id string) string { return path.Join("tasks", id) }
+func (*sweBench) contextDir(id string) string { return path.Join("tasks", id) }
 
-func (s *sweBench) add(it item) error {
-	tests := struct {
-		FailToPass []string `json:"FAIL_TO_PASS"`
-		PassToPass []string `json:"PASS_TO_PASS"`
-	}{printed(it.FailToPass), printed(it.PassToPass)}
-	r := row{facts{
-		it.Repo, it.InstanceID, it.BaseCommit, it.CreatedAt, it.Version, it.EnvironmentSetupCommit, it.image.name, "parse_log_pytest_v2", "pass_and_fail",
-		it.SealedCommit, it.LandedAt, it.Language, it.License, it.Kind, it.Difficulty, it.Interface, it.Flags, it.Subsets,
-	}, it.Patch, it.TestPatch, it.ProblemStatement, it.HintsText, asJSON(tests.FailToPass, ""), asJSON(tests.PassToPass, ""),
-		"#!/bin/bash\nset -uxo pipefail\n{ set +x; } 2>/dev/null; exec 2>&1; PATH=/usr/bin:/bin\n" + gradeCommand(it, " >/eval.results") + evalEnd}
-	_, err := s.rows.Write([]row{r})
-	if s.buffered += len(r.EvalScript); err == nil && s.buffered >= rowGroupSize {
-		s.buffered, err = 0, s.rows.Flush()
+func (s *sweBench) add(it item) {
+	failToPass := escapeIDs(it.FailToPass)
+	passToPass := escapeIDs(it.PassToPass)
+	r := row{
+		facts: facts{
+			Repo: it.Repo, InstanceID: it.InstanceID, BaseCommit: it.BaseCommit, CreatedAt: it.CreatedAt,
+			Version: it.Version, EnvironmentSetupCommit: it.EnvironmentSetupCommit, Image: it.image.name,
+			LogParser: "parse_log_pytest_v2", EvalType: "pass_and_fail", SealedCommit: it.SealedCommit,
+			LandedAt: it.LandedAt, Language: it.Language, License: it.License, Kind: it.Kind,
+			Difficulty: it.Difficulty, Interface: it.Interface, Flags: it.Flags, Subsets: it.Subsets,
+		},
+		Patch: it.Patch, TestPatch: it.TestPatch, ProblemStatement: it.ProblemStatement, HintsText: it.HintsText,
+		FailToPass: asJSON(failToPass, ""), PassToPass: asJSON(passToPass, ""),
+		EvalScript: evalStart + gradeCommand(it, " >/eval.results") + evalEnd,
 	}
-	r.Image = imageName("", it.InstanceID) // A task repository's check allows no other name.
-	meta, metaErr := quotedYAML(struct {
+	_, err := s.rows.Write([]row{r})
+	s.out.fail(err)
+	s.buffered += len(r.EvalScript)
+	if s.buffered >= rowGroupSize {
+		s.buffered = 0
+		s.out.fail(s.rows.Flush())
+	}
+
+	in := func(name string) string { return path.Join(it.image.contextDir, name) }
+	r.Image = imageName("", it.InstanceID) // SWE-bench's check of a task repository allows no other name.
+	meta, err := taskYAML(r.facts)
+	s.out.fail(err)
+	s.out.write(in("task.yaml"), meta)
+	s.out.write(in("tests.json"), asJSON(map[string][]string{"FAIL_TO_PASS": failToPass, "PASS_TO_PASS": passToPass}, " ")+"\n")
+	s.out.write(in("problem_statement.md"), r.ProblemStatement)
+	s.out.write(in("gold.patch"), r.Patch)
+	s.out.write(in("test.patch"), r.TestPatch)
+	s.out.write(in("eval.sh"), r.EvalScript)
+	if r.HintsText != "" {
+		s.out.write(in("hints.md"), r.HintsText)
+	}
+}
+
+func (s *sweBench) finish() {
+	s.out.fail(s.rows.Close())
+	s.out.write(split+".parquet", s.file.String())
+	s.out.write("sweb.yaml", "datasets: ["+datasetName+"]\nsplits: ["+split+"]\n")
+}
+
+func escapeIDs(ids []string) []string {
+	escaped := []string{}
+	for _, id := range ids {
+		escaped = append(escaped, image.EscapeID(id))
+	}
+	return escaped
+}
+
+// taskYAML quotes every value, because PyYAML follows YAML 1.1, which reads more bare words as numbers and dates.
+func taskYAML(f facts) (string, error) {
+	value := struct {
 		Facts    facts    `yaml:",inline"`
 		Split    string   `yaml:"split"`
 		Datasets []string `yaml:"datasets"`
-	}{r.facts, split, []string{datasetName}})
-	files := map[string]string{"task.yaml": meta, "tests.json": asJSON(tests, " ") + "\n", "problem_statement.md": r.ProblemStatement,
-		"gold.patch": r.Patch, "test.patch": r.TestPatch, "eval.sh": r.EvalScript}
-	if r.HintsText != "" {
-		files["hints.md"] = r.HintsText
-	}
-	for name, text := range files {
-		err = errors.Join(err, s.out.write(path.Join(it.image.context, name), text))
-	}
-	return errors.Join(err, metaErr)
-}
-
-func (s *sweBench) finish() error {
-	return errors.Join(s.rows.Close(), s.out.writeBytes(split+".parquet", s.file.Bytes(), 0o644),
-		s.out.write("sweb.yaml", "datasets: ["+datasetName+"]\nsplits: ["+split+"]\n"))
-}
-
-func printed(ids []string) []string {
-	all := []string{}
-	for _, id := range ids {
-		all = append(all, image.Printed(id))
-	}
-	return all
-}
-
-func asJSON[T any](value T, indent string) string {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	_ = encoder.Encode(value) // It has only text.
-	return string(bytes.TrimSpace(text.Bytes()))
-}
-
-// quotedYAML quotes every value of a flat map, since Python's older YAML takes more plain words for numbers and dates.
-func quotedYAML[T any](value T) (string, error) {
+	}{f, split, []string{datasetName}}
 	var document yaml.Node
 	if err := document.Encode(value); err != nil {
 		return "", err

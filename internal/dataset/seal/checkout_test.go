@@ -73,7 +73,8 @@ func TestCheckoutIsAPlainCloneWithoutHistory(t *testing.T) {
 		if d := cmp.Diff(plainClone(t, r, base), files(t, dir)); d != "" {
 			t.Errorf("work tree (-clone +checkout):\n%s", d)
 		}
-		if got, want := at(r, dir).Git("rev-parse", "HEAD^{tree}"), r.Git("rev-parse", base+"^{tree}"); got != want {
+		got := at(r, dir).Git("rev-parse", "HEAD^{tree}")
+		if want := r.Git("rev-parse", base+"^{tree}"); got != want {
 			t.Errorf("tree: got %s, want %s", got, want)
 		}
 		for name, text := range files(t, filepath.Join(dir, ".git")) {

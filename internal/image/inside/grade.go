@@ -36,13 +36,13 @@ func Grade(ctx context.Context, script string, in io.Reader, out, log io.Writer)
 		err = errors.New(grade.Detail)
 	}
 	if err != nil {
-		fmt.Fprint(log, image.Quoted(printed.String()))
-		return false, errors.New("grading failed:\n" + image.Quoted(err.Error()))
+		fmt.Fprint(log, image.QuoteLog(printed.String()))
+		return false, errors.New("grading failed:\n" + image.QuoteLog(err.Error()))
 	}
 	for _, note := range slices.Concat(grade.Notes, prefixed("put back: ", grade.Restored), prefixed("fails with the real fix too: ", grade.Excused)) {
 		fmt.Fprintln(&printed, note)
 	}
-	fmt.Fprint(log, image.Quoted(fmt.Sprintf("%s\n%s %s", &printed, grade.Status, grade.Detail)))
+	fmt.Fprint(log, image.QuoteLog(fmt.Sprintf("%s\n%s %s", &printed, grade.Status, grade.Detail)))
 	failed := map[string]bool{}
 	for _, test := range grade.Failed {
 		failed[test.ID] = true

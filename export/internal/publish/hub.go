@@ -1,5 +1,4 @@
-// Package hub hands a directory to Hugging Face's own program, which has the user's login.
-package hub
+package publish
 
 import (
 	"bytes"
@@ -17,25 +16,27 @@ import (
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-var nameShape = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
+var validHubName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
 
-// Check refuses a bad name, and a machine without the program.
-func Check(name string) error {
-	if !nameShape.MatchString(name) {
+// CheckHub refuses an invalid name, and fails on a machine without the program hf.
+func CheckHub(name string) error {
+	if !validHubName.MatchString(name) {
 		return usage.Errorf("hf://%s is no dataset's name; write hf://OWNER/NAME", name)
-	} else if _, err := exec.LookPath("hf"); err != nil {
+	}
+	if _, err := exec.LookPath("hf"); err != nil {
 		return errors.New("the program hf is not on PATH; run `pip install huggingface_hub`, and `hf auth login`")
 	}
 	return nil
 }
 
+// sibling is the Hub's word for a file of a repository.
 type sibling struct {
 	Name string `json:"rfilename"`
 }
 
-// Upload makes the dataset of that name hold what dir does. The Hub keeps the visibility of
-// one that exists, so that is asked before anything is sent.
-func Upload(ctx context.Context, name, dir string, public bool, warn func(string)) error {
+// ToHub replaces the named dataset's files with those in dir. It runs hf, which has the user's login.
+// The Hub keeps the visibility of an existing dataset, so that is checked before anything is sent.
+func ToHub(ctx context.Context, name, dir string, public bool, warn func(string)) error {
 	visibility := "--private"
 	if public {
 		visibility = "--no-private"
@@ -44,13 +45,14 @@ func Upload(ctx context.Context, name, dir string, public bool, warn func(string
 		return err
 	}
 	text, err := hf(ctx, "datasets", "info", name, "--expand", "private,siblings", "--format", "json")
+	if err != nil {
+		return err
+	}
 	var info struct {
 		Private  bool
 		Siblings []sibling
 	}
-	if err != nil {
-		return err
-	} else if err := json.Unmarshal(text, &info); err != nil {
+	if err := json.Unmarshal(text, &info); err != nil {
 		return fmt.Errorf("reading what hf says of %s: %w; upgrade it with `pip install -U huggingface_hub`", name, err)
 	}
 	switch {
@@ -66,7 +68,7 @@ func Upload(ctx context.Context, name, dir string, public bool, warn func(string
 	return err
 }
 
-// holdsAnother reports whether the files are more than those of a new repository, and are no publication's.
+// holdsAnother reports whether a repository has more files than a new one, and is not a publication.
 func holdsAnother(files []sibling) bool {
 	hasContent := false
 	for _, file := range files {
@@ -91,5 +93,6 @@ func hf(ctx context.Context, args ...string) ([]byte, error) {
 	if token := os.Getenv("HF_TOKEN"); token != "" {
 		said = strings.ReplaceAll(said, token, "***")
 	}
-	return nil, fmt.Errorf("`hf %s` failed: %w; check that hf is recent, and `hf auth whoami`. It ends with:\n%s", args[0], err, said[max(0, len(said)-600):])
+	return nil, fmt.Errorf("`hf %s` failed: %w; check that hf is recent, and `hf auth whoami`. It ends with:\n%s",
+		args[0], err, said[max(0, len(said)-600):])
 }

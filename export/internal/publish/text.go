@@ -1,4 +1,4 @@
-package scrub
+package publish
 
 import (
 	"maps"
@@ -10,14 +10,14 @@ import (
 	"github.com/fixmine/fixmine/internal/language/all"
 )
 
-// What stands in the place of the private.
+// The placeholders for what is removed.
 const (
 	privateHost = "private.invalid"
 	privatePath = "/private"
 	withheld    = "withheld"
 )
 
-// publicHosts count with their subdomains.
+// publicHosts and their subdomains may be published.
 var publicHosts = append([]string{
 	"github.com", "githubusercontent.com", "gitlab.com", "bitbucket.org", "codeberg.org",
 	"debian.org", "ubuntu.com", "docker.io", "mcr.microsoft.com", privateHost,
@@ -25,13 +25,16 @@ var publicHosts = append([]string{
 
 var (
 	address = regexp.MustCompile(`\b[a-z][a-z0-9+]*://[^\s'"` + "`" + `<>\\;,()|]+|\bgit@[\w.-]+:[\w./-]+`)
-	// A version in Go's spelling is no host.
-	email       = regexp.MustCompile(`[\w.+-]+@(?:[A-Za-uw-z]|v[^\d\s]|\d+[A-Za-z]|\d+\.[A-Za-z])[\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b:?|[\w.+-]+@\d+\.[A-Za-z]{2,}\b`)
-	homePath    = regexp.MustCompile(`(^|[^\w./-])/(?:home|Users|root|mnt|media|Volumes)/[^\s'"` + "`" + `:;,)]*`)
-	bareHost    = regexp.MustCompile(`(^|==|[\s=,'"@*.])((?:[\w-]+\.){2,}(?:com|net|org|io|dev|cloud|edu|gov|de|uk|fr|cn|jp)|(?:[\w-]+\.)+(?:local|internal|intranet|corp|lan)|(?:\d{1,3}\.){3}\d{1,3})($|[\s:/,'"])`)
+	// email does not match a dependency with its version, such as m@v1.2.3-beta.rc.
+	email = regexp.MustCompile(`[\w.+-]+@(?:[A-Za-uw-z]|v[^\d\s]|\d+[A-Za-z]|\d+\.[A-Za-z])[\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b:?` +
+		`|[\w.+-]+@\d+\.[A-Za-z]{2,}\b`)
+	homePath = regexp.MustCompile(`(^|[^\w./-])/(?:home|Users|root|mnt|media|Volumes)/[^\s'"` + "`" + `:;,)]*`)
+	bareHost = regexp.MustCompile(`(^|==|[\s=,'"@*.])((?:[\w-]+\.){2,}(?:com|net|org|io|dev|cloud|edu|gov|de|uk|fr|cn|jp)` +
+		`|(?:[\w-]+\.)+(?:local|internal|intranet|corp|lan)|(?:\d{1,3}\.){3}\d{1,3})($|[\s:/,'"])`)
 	loopbackURL = regexp.MustCompile(`://(?:localhost|127\.)`)
 	npmTarball  = regexp.MustCompile(`(?:/@[\w.-]+)?/[\w.-]+/-/[^?#]+\.tgz$`)
-	givenSecret = regexp.MustCompile(`(?i)((?:(?:(?:token|secret|passw(?:or)?d|api[_-]?key|_auth)\w*|_pass|_key)["']?(?:=|: +)|--(?:token|password) +|\b(?:Bearer|Basic) +|_authToken +)["']?)[^\s"'$&;|]+`)
+	givenSecret = regexp.MustCompile(`(?i)((?:(?:(?:token|secret|passw(?:or)?d|api[_-]?key|_auth)\w*|_pass|_key)["']?(?:=|: +)` +
+		`|--(?:token|password) +|\b(?:Bearer|Basic) +|_authToken +)["']?)[^\s"'$&;|]+`)
 )
 
 func isPublic(host string) bool {
@@ -40,11 +43,14 @@ func isPublic(host string) bool {
 	})
 }
 
-// withoutHosts is for a recipe, where a host may stand without a scheme. Elsewhere that would be a module's name.
+// withoutHosts removes private hosts that have no scheme. It is only for recipes: elsewhere such a name is a module's.
 func withoutHosts(text string) string {
 	return bareHost.ReplaceAllStringFunc(text, func(found string) string {
 		parts := bareHost.FindStringSubmatch(found)
-		if isPublic(parts[2]) || strings.HasPrefix(parts[2], "127.") || parts[2] == "0.0.0.0" || strings.HasSuffix(parts[1], "==") {
+		host := parts[2]
+		isLocal := strings.HasPrefix(host, "127.") || host == "0.0.0.0"
+		isVersion := strings.HasSuffix(parts[1], "==")
+		if isPublic(host) || isLocal || isVersion {
 			return found
 		}
 		return parts[1] + privateHost + parts[3]
@@ -54,7 +60,7 @@ func withoutHosts(text string) string {
 func (s *Scrubber) text(text string) string {
 	text = address.ReplaceAllStringFunc(text, s.address)
 	text = email.ReplaceAllStringFunc(text, func(found string) string {
-		if strings.HasPrefix(found, "git@") && strings.HasSuffix(found, ":") {
+		if strings.HasPrefix(found, "git@") && strings.HasSuffix(found, ":") { // This is a remote, which address has checked.
 			return found
 		}
 		return "nobody@" + privateHost + strings.Repeat(":", strings.Count(found, ":"))
@@ -64,16 +70,17 @@ func (s *Scrubber) text(text string) string {
 	}
 	for _, path := range append(slices.Clip(s.paths), homePath) {
 		text = path.ReplaceAllStringFunc(text, func(found string) string {
-			if before, _, _ := strings.Cut(found, "/"); !strings.HasPrefix(found[len(before):]+"/", "/home/sandbox/") {
-				return before + privatePath
+			before, rest, _ := strings.Cut(found, "/")
+			if strings.HasPrefix(rest+"/", "home/sandbox/") {
+				return found
 			}
-			return found
+			return before + privatePath
 		})
 	}
 	return text
 }
 
-// address leaves the loopback alone: that is the sandbox's own, where a task's services listen.
+// address scrubs one URL. A loopback address stays, since that is where a task's services listen in the sandbox.
 func (s *Scrubber) address(text string) string {
 	spelled := text
 	if rest, isSSH := strings.CutPrefix(text, "git@"); isSSH {
@@ -96,7 +103,8 @@ func (s *Scrubber) address(text string) string {
 		if parsed.User == nil && parsed.RawQuery == "" {
 			return text
 		}
-		if parsed.User = nil; givenSecret.MatchString(parsed.RawQuery) {
+		parsed.User = nil
+		if givenSecret.MatchString(parsed.RawQuery) {
 			parsed.RawQuery = ""
 		}
 		return parsed.String()

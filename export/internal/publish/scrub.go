@@ -1,7 +1,4 @@
-// Package scrub takes what is private out of a dataset's metadata: local paths, the addresses
-// of registries that are not public, tokens and e-mail addresses. It leaves statements,
-// patches and snapshots alone, since those are the task.
-package scrub
+package publish
 
 import (
 	"encoding/json"
@@ -13,14 +10,16 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Scrubber remembers the private hosts that it has met, and removes their bare names too.
+// Scrubber removes private details from a dataset's metadata: local paths, the addresses of private
+// registries, tokens and e-mail addresses. It leaves statements, patches and snapshots alone, since those
+// are the task. It remembers the private hosts that it has seen in URLs, and removes their bare names too.
 type Scrubber struct {
 	paths          []*regexp.Regexp
 	hosts, removed map[string]bool
 }
 
-// New takes directories of this machine that are known to be private.
-func New(paths []string) *Scrubber {
+// NewScrubber takes directories of this machine that are known to be private.
+func NewScrubber(paths []string) *Scrubber {
 	s := &Scrubber{hosts: map[string]bool{}, removed: map[string]bool{}}
 	for _, path := range paths {
 		if len(path) > 1 {
@@ -30,33 +29,40 @@ func New(paths []string) *Scrubber {
 	return s
 }
 
-// Removed names what a recipe has lost.
+// Removed names the parts of recipes that were removed or changed.
 func (s *Scrubber) Removed() []string { return slices.Sorted(maps.Keys(s.removed)) }
 
-// Settings also loses the addresses of the repository and its tracker.
+// Settings scrubs the recipes, and removes the URLs of the repository and of its issue source.
 func (s *Scrubber) Settings(settings task.Settings) task.Settings {
-	settings.URL, settings.TrackerURL, settings.Recipe = "", "", s.recipe(settings.Recipe)
+	settings.URL = ""
+	settings.TrackerURL = ""
+	settings.Recipe = s.recipe(settings.Recipe)
 	settings.Repositories = each(settings.Repositories, s.Settings)
 	return settings
 }
 
 // Dropped cleans a change that gave no task.
 func (s *Scrubber) Dropped(d task.Dropped) task.Dropped {
-	d.Subject, d.Detail = s.text(d.Subject), s.text(d.Detail)
+	d.Subject = s.text(d.Subject)
+	d.Detail = s.text(d.Detail)
 	return d
 }
 
-// Task cleans the environment, and the trailers among the evidence. An environment that does not decode is left out.
+// Task scrubs the environment, and the commit trailers in the evidence. An environment that does not decode is emptied.
 func (s *Scrubber) Task(t task.Task) task.Task {
 	var env task.Environment
 	_ = json.Unmarshal([]byte(t.Environment), &env)
-	env.Overrides, env.Image, env.Test = s.recipe(env.Overrides), s.image(env.Image), s.command(env.Test)
-	env.Install, env.Dependencies = each(env.Install, s.command), each(env.Dependencies, s.text)
+	env.Overrides = s.recipe(env.Overrides)
+	env.Image = s.image(env.Image)
+	env.Test = s.command(env.Test)
+	env.Install = each(env.Install, s.command)
+	env.Dependencies = each(env.Dependencies, s.text)
 	for name, lock := range env.Locks {
 		env.Locks[name] = s.text(lock)
 	}
 	text, _ := json.Marshal(env) // Strings alone always encode.
-	if t.Environment = string(text); t.Has(task.FlagAICoauthored) {
+	t.Environment = string(text)
+	if t.Has(task.FlagAICoauthored) {
 		t.SetEvidence(each(t.ReadEvidence(), func(e task.Evidence) task.Evidence {
 			if e.Flag == task.FlagAICoauthored {
 				e.Text = s.text(e.Text)
@@ -68,31 +74,39 @@ func (s *Scrubber) Task(t task.Task) task.Task {
 }
 
 var (
-	registryVariable = regexp.MustCompile(`(?i)proxy|registry|index|mirror|find_links|trusted_host|^GO(?:PRIVATE|NOSUMDB|SUMDB|INSECURE)$`)
-	secretVariable   = regexp.MustCompile(`(?i)token|secret|passw|credential|(?:^|_)(?:auth|pass|pwd|(?:api)?key)$`)
-	fromLine         = regexp.MustCompile(`(?im)^\s*FROM\s.*$`)
-	imageHost        = regexp.MustCompile(`(?:^|\s)([\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+))/`)
+	registryVariable = regexp.MustCompile(`(?i)proxy|registry|index|mirror|find_links|trusted_host` +
+		`|^GO(?:PRIVATE|NOSUMDB|SUMDB|INSECURE)$`)
+	secretVariable = regexp.MustCompile(`(?i)token|secret|passw|credential|(?:^|_)(?:auth|pass|pwd|(?:api)?key)$`)
+	fromLine       = regexp.MustCompile(`(?im)^\s*FROM\s.*$`)
+	imageHost      = regexp.MustCompile(`(?:^|\s)([\w-]+(?:(?:\.[\w-]+)+(?::\d+)?|:\d+))/`)
 )
 
 func (s *Scrubber) recipe(r task.Recipe) task.Recipe {
 	r.Env = maps.Clone(r.Env)
 	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
-		switch value, clean := r.Env[name], withoutHosts(s.text(r.Env[name])); {
+		value := r.Env[name]
+		clean := withoutHosts(s.text(value))
+		namesGoHost := strings.HasPrefix(name, "GO") && strings.Contains(value, ".")
+		switch {
 		case secretVariable.MatchString(name) && value != "":
 			r.Env[name] = withheld
-			s.removed[name] = true
-		case registryVariable.MatchString(name) && (clean != value || loopbackURL.MatchString(value) || strings.HasPrefix(name, "GO") && strings.Contains(value, ".")):
+		case registryVariable.MatchString(name) && (clean != value || loopbackURL.MatchString(value) || namesGoHost):
 			delete(r.Env, name) // Without it, the public registry is used.
-			s.removed[name] = true
 		case clean != value:
 			r.Env[name] = clean
-			s.removed[name] = true
+		default:
+			continue
 		}
+		s.removed[name] = true
 	}
-	r.Install, r.Build, r.Test, r.Image = each(r.Install, s.command), each(r.Build, s.command), s.command(r.Test), s.image(r.Image)
+	r.Install = each(r.Install, s.command)
+	r.Build = each(r.Build, s.command)
+	r.Test = s.command(r.Test)
+	r.Image = s.image(r.Image)
 	r.Dockerfile = s.command(fromLine.ReplaceAllStringFunc(r.Dockerfile, s.image))
 	r.Services = each(r.Services, func(service task.Service) task.Service {
-		service.Start, service.Ready = s.command(service.Start), s.command(service.Ready)
+		service.Start = s.command(service.Start)
+		service.Ready = s.command(service.Ready)
 		return service
 	})
 	return r
@@ -114,7 +128,7 @@ func (s *Scrubber) command(text string) string {
 	return clean
 }
 
-// each keeps nil apart from an empty list, as JSON does.
+// each returns a cleaned copy of a list. A nil list stays nil, since JSON tells it from an empty one.
 func each[T any](all []T, clean func(T) T) []T {
 	all = slices.Clone(all)
 	for i := range all {
