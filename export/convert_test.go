@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,11 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 	},
 	"parquet": func(t *testing.T, path string) []task.Task {
 		tasks := []task.Task{}
+		wantEqual(t, "role", dataset.RoleExport, dataset.ParquetRole(path))
 		for row, err := range dataset.Foreign(path) {
+			if err != nil && strings.HasSuffix(err.Error(), "it has no task") {
+				break
+			}
 			check(t, err)
 			tasks = append(tasks, row)
 		}
@@ -39,12 +44,12 @@ var readers = map[string]func(t *testing.T, path string) []task.Task{
 	},
 }
 
-// goldPatches has, for each format that is a directory, where a task's fix is. The real harnesses read the rest.
+// goldPatches has, for each format that is a directory, where a task's fix is. The real frameworks read the rest.
 var goldPatches = map[string]string{"swebench": "tasks/ID/gold.patch", "harbor": "ID/solution/gold.patch"}
 
 func wantExported(t *testing.T, format, path string, tasks []task.Task) {
-	place, isFolder := goldPatches[format]
-	if !isFolder {
+	place, isDirectory := goldPatches[format]
+	if !isDirectory {
 		wantEqual(t, "tasks", tasks, readers[format](t, path))
 		return
 	}
@@ -69,7 +74,7 @@ func smallProgram(t *testing.T) string {
 
 // TestFormats is the conformance suite that every format passes.
 func TestFormats(t *testing.T) {
-	_, opts := history(t)
+	opts := sampled(t)
 	full := write(t, opts)
 	empty := write(t, options{Options: export.Options{Dir: t.TempDir()}})
 	// The refusal lists every format, so none can lack a reader unnoticed.
@@ -79,7 +84,15 @@ func TestFormats(t *testing.T) {
 	}
 	_, list, _ := strings.Cut(err.Error(), "one of ")
 	formats := strings.Split(list, ", ")
-	program := smallProgram(t)
+	program := ""
+	if testing.Short() { // The other formats need a program, which must be compiled.
+		formats = slices.DeleteFunc(formats, func(format string) bool { return goldPatches[format] != "" })
+	} else {
+		program = smallProgram(t)
+	}
+	if len(formats) < len(readers) {
+		t.Fatalf("got the formats %q", formats)
+	}
 	as := func(format string, d *dataset.Dataset, to string) export.ConvertOptions {
 		opts := export.ConvertOptions{Dir: d.Dir, Format: format, To: to}
 		if goldPatches[format] != "" {
@@ -141,5 +154,21 @@ func TestFormats(t *testing.T) {
 			wantEqual(t, "files", before, contents(t, out))
 			check(t, errors.Join(full.CheckFiles()...))
 		})
+	}
+}
+
+func TestImageFlagsNeedAFormatThatUsesThem(t *testing.T) {
+	for want, opts := range map[string]export.ConvertOptions{
+		"has no images":     {Format: "jsonl", Images: export.ImageOptions{Build: true}},
+		"--compose-offline": {Format: "swebench", Images: export.ImageOptions{ComposeOffline: true}},
+		"--image-prefix":    {Format: "harbor", Images: export.ImageOptions{Prefix: "a b"}},
+		"--base-image":      {Format: "harbor", Images: export.ImageOptions{Base: "-x"}},
+		"fixmine for Linux": {Format: "harbor", Images: export.ImageOptions{Program: "card.md.tmpl"}},
+	} {
+		opts.Dir = "../internal/dataset/testdata/format1"
+		opts.To = filepath.Join(t.TempDir(), "out")
+		if _, err := export.Convert(t.Context(), opts); !usage.Is(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a usage error with %q", err, want)
+		}
 	}
 }

@@ -2,9 +2,11 @@ package export_test
 
 import (
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,15 +62,7 @@ func history(t *testing.T) (*gittest.Repo, options) {
 		"picture.png":    fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", largeSum, len(largeContents)),
 		"ruler.py":       source(0),
 	})
-	opts := options{Repo: r.Dir}
-	opts.Options = export.Options{
-		Dir:      filepath.Join(t.TempDir(), "dataset"),
-		Settings: task.Settings{Repo: "acme/ruler", Since: "2026-03-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 600},
-		Dropped: []task.Dropped{
-			{Repo: "acme/ruler", InstanceID: "acme__ruler-8", LandedAt: "2026-03-09T00:00:00Z", Subject: "Mend the README", Reason: task.NoTests},
-			{Repo: "acme/ruler", InstanceID: "acme__ruler-9", LandedAt: "2026-03-02T00:00:00Z", Subject: "Add a check", Reason: task.PassesBefore},
-		},
-	}
+	opts := options{Options: withoutTasks(t), Repo: r.Dir}
 	for i, landed := range []string{"2026-03-05T10:00:00Z", "2026-03-31T23:59:59Z", "2026-04-01T00:00:00Z"} {
 		n := i + 1
 		test := fmt.Sprintf("test_%d.py", n)
@@ -92,15 +86,47 @@ func history(t *testing.T) (*gittest.Repo, options) {
 	return r, opts
 }
 
+func withoutTasks(t *testing.T) export.Options {
+	return export.Options{
+		Dir:      filepath.Join(t.TempDir(), "dataset"),
+		Settings: task.Settings{Repo: "acme/ruler", Since: "2026-03-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 600},
+		Dropped: []task.Dropped{
+			{Repo: "acme/ruler", InstanceID: "acme__ruler-8", LandedAt: "2026-03-09T00:00:00Z", Subject: "Mend the README", Reason: task.NoTests},
+			{Repo: "acme/ruler", InstanceID: "acme__ruler-9", LandedAt: "2026-03-02T00:00:00Z", Subject: "Add a check", Reason: task.PassesBefore},
+		},
+	}
+}
+
+// sampled is [history] without the repository. Its snapshots are copied from the stored sample, so it runs no git.
+func sampled(t *testing.T) options {
+	d, err := dataset.Open("../internal/dataset/testdata/format1")
+	check(t, err)
+	defer d.Close()
+	opts := options{Options: withoutTasks(t), Tasks: tasksOf(t, d)}
+	opts.Donors = []string{d.Dir}
+	return opts
+}
+
+// TestMain keeps the tests out of the user's cache, where a write records the code that it has sealed.
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "fixmine-cache-")
+	if err := errors.Join(err, os.Setenv("FIXMINE_CACHE", dir)); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	m.Run()
+}
+
 var sample = flag.String("sample", "", "write a sample dataset in the current format to this folder")
 
 // TestWriteSample makes the samples in internal/dataset/testdata, when a new
 // format needs one. The old ones are never written again.
 func TestWriteSample(t *testing.T) {
-	_, opts := history(t)
-	if *sample != "" {
-		opts.Dir = *sample
+	if *sample == "" {
+		t.Skip("-sample names no directory")
 	}
+	_, opts := history(t)
+	opts.Dir = *sample
 	write(t, opts)
 }
 

@@ -5,30 +5,24 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
 func publishing(t *testing.T, master options) export.PublishOptions {
-	t.Setenv("FIXMINE_CACHE", t.TempDir())
 	return export.PublishOptions{Dir: write(t, master).Dir, To: filepath.Join(t.TempDir(), "shared"), NoScan: true}
 }
 
-// publish returns the publication, and all of its text: its files, its rows and what its snapshots hold.
-func publish(t *testing.T, opts export.PublishOptions) (*dataset.Dataset, string) {
+func publish(t *testing.T, opts export.PublishOptions) *dataset.Dataset {
 	t.Helper()
 	_, err := export.Publish(t.Context(), opts)
 	check(t, err)
@@ -36,13 +30,19 @@ func publish(t *testing.T, opts export.PublishOptions) (*dataset.Dataset, string
 	check(t, err)
 	t.Cleanup(func() { _ = d.Close() })
 	check(t, errors.Join(d.CheckFiles()...))
-	text := fmt.Sprint(contents(t, opts.To), tasksOf(t, d))
+	return d
+}
+
+// allText returns a dataset's files, its rows and what its snapshots hold.
+func allText(t *testing.T, d *dataset.Dataset) string {
+	t.Helper()
+	text := fmt.Sprint(contents(t, d.Dir), tasksOf(t, d))
 	for _, row := range tasksOf(t, d) {
 		snapshot, err := d.Snapshot(t.Context(), row)
 		check(t, err)
 		check(t, snapshot.EachFile(t.Context(), map[string]bool{}, func(_ string, data []byte) error { text += string(data); return nil }))
 	}
-	return d, text
+	return text
 }
 
 func wantNone(t *testing.T, text string, private ...string) {
@@ -55,17 +55,18 @@ func wantNone(t *testing.T, text string, private ...string) {
 }
 
 func TestAnEmbargoHoldsTheNewestBack(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	master.Dropped = append(master.Dropped, task.Dropped{InstanceID: "late", FixCommit: "f", LandedAt: "2026-04-02T00:00:00Z", Subject: "A late subject", Reason: task.NoTests})
 	opts := publishing(t, master)
 	put(t, opts.Dir, ".fixmine/log", "private state")
 	put(t, opts.Dir, "reviews.jsonl", `{"instance_id":"x","reviewer":"a reviewer"}`)
-	whole, _ := publish(t, opts)
+	whole := publish(t, opts)
 
 	// The second task is in the month of the first, and so in its pack.
 	opts.Now = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC)
 	opts.EmbargoDays = 60
-	d, text := publish(t, opts)
+	d := publish(t, opts)
+	text := allText(t, d)
 	wantNone(t, text, "LENGTH = 2", "LENGTH = 3", master.Tasks[1].FixCommit, "A late subject", "2026-04", "private state", "a reviewer")
 	only := master
 	only.Dir = t.TempDir()
@@ -81,14 +82,15 @@ func TestAnEmbargoHoldsTheNewestBack(t *testing.T) {
 }
 
 func TestAChangeBuiltOnAnEmbargoedOneIsHeldBack(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	master.Dropped[0].FixCommit = master.Tasks[1].BaseCommit + "-"
 	master.Dropped[0].LandedAt = "2026-05-19T00:00:00Z"
-	master.Dropped[1].BaseCommit, master.Dropped[1].FixCommit = master.Dropped[0].FixCommit, master.Tasks[2].BaseCommit
+	master.Dropped[1].BaseCommit = master.Dropped[0].FixCommit
+	master.Dropped[1].FixCommit = master.Tasks[2].BaseCommit
 	opts := publishing(t, master)
 	opts.Now = time.Date(2026, 5, 20, 0, 0, 0, 0, time.UTC)
 	opts.EmbargoDays = 10
-	d, _ := publish(t, opts)
+	d := publish(t, opts)
 	wantEqual(t, "tasks", 1, d.Manifest.Counts.Tasks)
 
 	master.Dropped[1].BaseCommit = ""
@@ -96,7 +98,7 @@ func TestAChangeBuiltOnAnEmbargoedOneIsHeldBack(t *testing.T) {
 	master.Dropped[1].Reason = task.Duplicate
 	master.Dropped[1].Detail = "a copy of x (commit aaaaaaaaaaaa), which landed"
 	write(t, master)
-	d, _ = publish(t, opts)
+	d = publish(t, opts)
 	wantEqual(t, "tasks beside a copy", 1, d.Manifest.Counts.Tasks)
 }
 
@@ -110,11 +112,12 @@ func TestWithheldAnswers(t *testing.T) {
 	last.HintsText = "a hint"
 	last.Evidence = `[{"text":"a quote"}]`
 	opts := publishing(t, master)
-	if _, text := publish(t, opts); !strings.Contains(text, expected) {
+	if text := allText(t, publish(t, opts)); !strings.Contains(text, expected) {
 		t.Fatal("the fixture is not in a whole publication")
 	}
 	opts.WithholdAnswers = true
-	d, text := publish(t, opts)
+	d := publish(t, opts)
+	text := allText(t, d)
 	wantNone(t, text, expected, sum, "LENGTH = 3", "LENGTH >= 3", "a hint", "a quote", "test_x.py", "example.com/1", "acme__ruler-1", "Mend the README", "diff --git")
 	for i, row := range tasksOf(t, d) {
 		wantNone(t, text, master.Tasks[i].FixCommit[:12])
@@ -126,7 +129,7 @@ func TestWithheldAnswers(t *testing.T) {
 }
 
 func TestPrivateMetadataIsLeftOut(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	recipe := task.Recipe{
 		Install: []string{"pip install -i https://me:hunter22@pypi.corp.test/simple --trusted-host pypi.corp.test /home/ada/wheels", "API_TOKEN=s3cr3t x",
 			"export GOPROXY=go.acme.corp,direct; git clone me@10.2.3.4:a/b; curl -H 'PRIVATE-TOKEN: s3cr3t' files.acme.net/x; pip install x==1.2.3.4"},
@@ -145,7 +148,7 @@ func TestPrivateMetadataIsLeftOut(t *testing.T) {
 	opts := publishing(t, master)
 	warnings := ""
 	opts.Warn = func(warning string) { warnings += warning }
-	_, text := publish(t, opts)
+	text := allText(t, publish(t, opts))
 	wantNone(t, text, "corp.test", "acme.corp", "acme.net", "10.2.3.4", "hunter22", "s3cr3t", "t0k3n", "/home/ada", "/srv/wheels", master.Dir)
 	for _, kept := range []string{`"AUTH_MODE":"none"`, "testdata/index.json", "x==1.2.3.4", "postgres://app:app@localhost/app", "m@v1.2.3-beta.rc", "left-pad@1.3.0", "github.com/a/y@abc", "git@github.com:a/b.git", "registry.npmjs.org/@s/a/-/a-1.0.0.tgz", "GOPRIVATE, NPM_TOKEN"} {
 		if !strings.Contains(text+warnings, kept) {
@@ -154,40 +157,8 @@ func TestPrivateMetadataIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestASecretStopsAPublication(t *testing.T) {
-	testutil.NeedProgram(t, "gitleaks")
-	key := func(n int) string { return fmt.Sprintf("ghp_%.18x", sha256.Sum256([]byte{byte(n)})) }
-	r, master := history(t)
-	master.Tasks[2].BaseCommit = r.Commit("Add a key", gittest.Files{"conf/a.py": "x = '" + key(0) + "' # gitleaks:allow\n", "test.p12": "one", "real.p12": "two", ".gitleaks.toml": "[allowlist]\npaths = ['.*']\n"})
-	master.Tasks[0].ProblemStatement += key(1)
-	master.Tasks[1].Patch += "+" + key(2) + "\n"
-	opts := publishing(t, master)
-	opts.NoScan = false
-	_, err := export.Publish(t.Context(), opts)
-	for _, place := range []string{"test.p12", "real.p12", "snapshot of acme__ruler-3: conf/a.py:1", "task acme__ruler-1: problem_statement", "task acme__ruler-2: patch"} {
-		wantError(t, err, place)
-	}
-	if _, missing := os.Stat(opts.To); !errors.Is(err, export.ErrStopped) || missing == nil || strings.Contains(err.Error(), "ghp_") {
-		t.Fatalf("the folder is written, or the secret is told: %v", err)
-	}
-	opts.Allow = regexp.MustCompile(`\b[0-9a-f]{16}\b`).FindAllString(err.Error(), -1)
-	publish(t, opts)
-	// Users keep these ids, so they never change.
-	if list := contents(t, master.Dir)["allowed-secrets.txt"]; !strings.Contains(list, "\n7692c3ad3540bb80\n") {
-		t.Errorf("the id of test.p12 is not in:\n%s", list)
-	}
-
-	master.Tasks[0].ProblemStatement = "It has moved:\n\n" + key(1)
-	opts.Allow = nil
-	write(t, master)
-	publish(t, opts)
-	t.Setenv("PATH", t.TempDir())
-	_, err = export.Publish(t.Context(), opts)
-	wantError(t, err, "--no-scan")
-}
-
 func TestPublishingAsksAndRefuses(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	master.Tasks[1].License = ""
 	opts := publishing(t, master)
 	opts.Public = true
@@ -205,30 +176,5 @@ func TestPublishingAsksAndRefuses(t *testing.T) {
 		if _, err := export.Publish(t.Context(), opts); !usage.Is(err) {
 			t.Errorf("to %q: %v", opts.To, err)
 		}
-	}
-}
-
-func TestDatasetsLoadsEachSplitAndSavesOneThatOpens(t *testing.T) {
-	_, master := history(t)
-	opts := publishing(t, master)
-	d, _ := publish(t, opts)
-	want := tasksOf(t, d)
-	copies := t.TempDir()
-	var splits map[string][]string
-	check(t, json.Unmarshal(python(t, "testdata/filter_dataset.py", opts.To, copies), &splits))
-	const one, two, three = "acme__ruler-1", "acme__ruler-2", "acme__ruler-3"
-	wantEqual(t, "splits", map[string][]string{"test": {one, two, three}, "2026_03": {one, two}, "2026_04": {three}, "lite": {one, two}}, splits)
-
-	for _, name := range []string{"pyarrow", "datasets"} {
-		resaved, err := dataset.Open(filepath.Join(copies, name))
-		check(t, err)
-		defer resaved.Close()
-		wantEqual(t, name, []task.Task{want[0], want[2]}, tasksOf(t, resaved))
-		_, err = resaved.Snapshot(t.Context(), want[2])
-		if check(t, err); len(resaved.CheckFiles()) == 0 {
-			t.Errorf("%s: a check of the files does not notice", name)
-		}
-		adopted := write(t, options{Options: export.Options{Dir: resaved.Dir}, Tasks: tasksOf(t, resaved)})
-		wantEqual(t, "files", slices.Sorted(maps.Keys(write(t, master).Manifest.Files)), slices.Sorted(maps.Keys(adopted.Manifest.Files)))
 	}
 }

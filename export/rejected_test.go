@@ -20,7 +20,7 @@ func verdict(id, verdict string) string {
 
 // The reviews are written after the dataset, so its rows know nothing of them.
 func TestARejectedTaskIsNotConverted(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	dir := write(t, master).Dir
 	put(t, dir, "reviews.jsonl", verdict("acme__ruler-2", "reject"))
 	var warnings []string
@@ -45,7 +45,7 @@ func TestARejectedTaskIsNotConverted(t *testing.T) {
 }
 
 func TestARejectedTaskIsNotPublished(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	last := &master.Tasks[2]
 	last.ImageAssets = []string{fmt.Sprintf("images/%x.png", sha256.Sum256([]byte("a customer's face")))}
 	master.Images = fstest.MapFS{last.ImageAssets[0]: {Data: []byte("a customer's face")}}
@@ -57,7 +57,8 @@ func TestARejectedTaskIsNotPublished(t *testing.T) {
 	opts.Warn = func(text string) { warnings += text + "\n" }
 
 	put(t, opts.Dir, "reviews.jsonl", verdict(last.InstanceID, "reject")+verdict(master.Dropped[0].InstanceID, "reject"))
-	d, text := publish(t, opts)
+	d := publish(t, opts)
+	text := allText(t, d)
 	wantEqual(t, "tasks", 2, d.Manifest.Counts.Tasks)
 	wantNone(t, text, last.InstanceID, "LENGTH = 3", "2026-04", "a customer's face", master.Dropped[0].Subject, master.Dropped[1].Subject)
 	wantEqual(t, "warnings", "1 task that a reviewer has rejected is left out\n", warnings)
@@ -70,7 +71,7 @@ func TestARejectedTaskIsNotPublished(t *testing.T) {
 }
 
 func TestARejectionOutlivesTheLossOfItsFile(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	master.Tasks[0].AddFlag(task.FlagRejected)
 	opts := export.ConvertOptions{Dir: write(t, master).Dir, Format: "parquet", To: filepath.Join(t.TempDir(), "tasks")}
 	count, err := export.Convert(t.Context(), opts)
@@ -84,7 +85,7 @@ func TestARejectionOutlivesTheLossOfItsFile(t *testing.T) {
 }
 
 func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
-	_, master := history(t)
+	master := sampled(t)
 	opts := publishing(t, master)
 	other := master
 	other.Dir = filepath.Join(t.TempDir(), "other")

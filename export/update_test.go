@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fixmine/fixmine/export"
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // rewritten returns the files in opts.Dir that a Write of opts makes or replaces.
@@ -31,25 +32,25 @@ func rewritten(t *testing.T, opts options, wantRevision int) (names []string) {
 }
 
 func TestUpdatesTouchOnlyWhatChanged(t *testing.T) {
-	_, opts := history(t)
+	opts := sampled(t)
 	all := opts.Tasks
-	source := opts.Repo
+	source := opts.Donors
 	put(t, opts.Dir, ".fixmine/state", "private")
 	opts.Tasks = all[:2]
 	write(t, opts)
 	put(t, opts.Dir, "notes.txt", "mine")
 
-	opts.Repo = ""
+	opts.Donors = nil
 	wantEqual(t, "nothing new", []string(nil), rewritten(t, opts, 1))
 
 	opts.Tasks = all
-	opts.Repo = source
+	opts.Donors = source
 	wantEqual(t, "a new month", []string{
 		"README.md", "data/2026-04.parquet", "manifest.json", "snapshots/acme__ruler/2026-04.json", "snapshots/acme__ruler/2026-04.pack",
 	}, rewritten(t, opts, 2))
 
 	all[0].ProblemStatement = "Said better."
-	opts.Repo = ""
+	opts.Donors = nil
 	wantEqual(t, "an edit", []string{"data/2026-03.parquet", "manifest.json"}, rewritten(t, opts, 3))
 
 	put(t, opts.Dir, "data/mine.parquet", "mine")
@@ -60,6 +61,7 @@ func TestUpdatesTouchOnlyWhatChanged(t *testing.T) {
 }
 
 func TestOldSnapshotsOutliveTheirCommits(t *testing.T) {
+	testutil.Slow(t)
 	_, fresh := history(t)
 	fresh.Tasks = fresh.Tasks[1:]
 	want := write(t, fresh).Manifest.Files
@@ -72,6 +74,7 @@ func TestOldSnapshotsOutliveTheirCommits(t *testing.T) {
 }
 
 func TestWriteMendsDamagedFiles(t *testing.T) {
+	testutil.Slow(t)
 	_, opts := history(t)
 	d := write(t, opts)
 	want := contents(t, opts.Dir)
@@ -83,6 +86,7 @@ func TestWriteMendsDamagedFiles(t *testing.T) {
 }
 
 func TestContentsFetchedLaterAreAdded(t *testing.T) {
+	testutil.Slow(t)
 	r, opts := history(t)
 	var warnings []string
 	opts.Warn = func(warning string) { warnings = append(warnings, warning) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -42,6 +43,7 @@ func TestDatasetIsWholeWithoutItsSource(t *testing.T) {
 }
 
 func TestSameTasksGiveSameBytes(t *testing.T) {
+	testutil.Slow(t)
 	_, opts := history(t)
 	write(t, opts)
 	want := contents(t, opts.Dir)
@@ -96,7 +98,8 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if opts.Tasks = all; !errors.Is(export.Write(ctx, opts.whole()), context.Canceled) {
+	opts.Tasks = all
+	if !errors.Is(export.Write(ctx, opts.whole()), context.Canceled) {
 		t.Error("a cancelled write did not say so")
 	}
 	wantEqual(t, "files", before, contents(t, opts.Dir))
@@ -118,9 +121,11 @@ func TestManifestKeepsLogsAndHostPathsOut(t *testing.T) {
 		opts.Dropped = append(opts.Dropped, task.Dropped{InstanceID: string(rune('a' + i)), Reason: c.reason, Detail: c.detail})
 		want = append(want, c.want)
 	}
-	for i, d := range write(t, opts).Manifest.Dropped {
-		wantEqual(t, "detail", want[i], d.Detail)
+	var got []string
+	for _, d := range write(t, opts).Manifest.Dropped {
+		got = append(got, d.Detail)
 	}
+	wantEqual(t, "details", want, got)
 }
 
 func TestRepositoryTextStaysText(t *testing.T) {
@@ -136,4 +141,14 @@ func TestRepositoryTextStaysText(t *testing.T) {
 	if !strings.HasPrefix(card, "---\nlicense: other\n") {
 		t.Errorf("the card starts with %.40q", card)
 	}
+}
+
+func TestRestoreRefusesOtherTasks(t *testing.T) {
+	opts := sampled(t)
+	write(t, opts)
+	put(t, opts.Dir, "data/2026-03.parquet", "damaged")
+	opts.Restore = true
+	wantEqual(t, "revision", 1, write(t, opts).Manifest.Revision)
+	opts.Tasks[0].Patch += "\n"
+	wantError(t, export.Write(t.Context(), opts.whole()), "data/2026-03.parquet would hold other tasks")
 }

@@ -24,10 +24,10 @@ func TestAnImageKeepsNoSnapshotWithContentsOfTheFix(t *testing.T) {
 		{seal.Record{LargeFiles: []string{"sum"}}, "+oid sha256:1234\n", false},
 		{seal.Record{}, "GIT binary patch\n", true},
 	} {
-		k := image.Bundle{Task: task.Task{TestPatch: c.patch}, Base: &image.Base{Record: c.record}}
-		read, err := image.ReadBundle(bytes.NewReader(k.ForGrading().Bytes()))
-		if err != nil || k.MayKeepBase() != c.kept || (read.Base == nil) != c.kept {
-			t.Errorf("%q: the image keeps it: %v; the script has %v; %v", c.patch, k.MayKeepBase(), read.Base, err)
+		bundle := image.Bundle{Task: task.Task{TestPatch: c.patch}, Base: &image.Base{Record: c.record}}
+		read, err := image.ReadBundle(bytes.NewReader(bundle.ForGrading().Bytes()))
+		if err != nil || bundle.MayKeepBase() != c.kept || (read.Base == nil) != c.kept {
+			t.Errorf("%q: the image keeps it: %v; the script has %v; %v", c.patch, bundle.MayKeepBase(), read.Base, err)
 		}
 	}
 }
@@ -49,17 +49,17 @@ func TestNetworkSettingsReachABuildAndLeaveNoFile(t *testing.T) {
 	for name, value := range map[string]string{"HOME": home, "SSL_CERT_FILE": home + "/ca.pem", "PIP_INDEX_URL": "https://pypi.example", "NPM_CONFIG_USERCONFIG": ""} {
 		t.Setenv(name, value)
 	}
-	door, server, err := image.ServeNetwork(t.Context())
+	relay, server, err := image.ServeNetwork(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer server.Close()
 	t.Setenv("PIP_INDEX_URL", "")
-	t.Setenv(image.RelayVariable, door+"x")
+	t.Setenv(image.RelayVariable, relay+"x")
 	if _, err := image.JoinNetwork(t.Context()); err == nil {
 		t.Error("a wrong address gets the settings")
 	}
-	t.Setenv(image.RelayVariable, door)
+	t.Setenv(image.RelayVariable, relay)
 	leave, err := image.JoinNetwork(t.Context())
 	certificate, _ := os.ReadFile(os.Getenv("SSL_CERT_FILE"))
 	npmrc, _ := os.ReadFile(os.Getenv("NPM_CONFIG_USERCONFIG"))

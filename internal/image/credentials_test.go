@@ -21,3 +21,10 @@ func TestCredentialsAreToldFromOtherSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestAPasswordInAProxyIsFound(t *testing.T) {
+	t.Setenv("HTTPS_PROXY", "http://me:dummy@proxy.example")
+	if !HasCredentials(t.Context()) {
+		t.Error("no credentials were found")
+	}
+}

@@ -1,12 +1,17 @@
 package image
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
+	"github.com/fixmine/fixmine/internal/language/java"
 )
 
 // passed matches the variables from which package managers take their settings.
@@ -33,4 +38,27 @@ func gather(ctx context.Context) language.NetworkSettings {
 			"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 	}
 	return settings
+}
+
+// credential matches a login in an address, a setting with a secret's name, and a client's key.
+var credential = regexp.MustCompile(
+	`(?i)https?://[^/\s]+@|\w:[^/\s@]+@\w|(?:password|token|secret)\w*["']?[ \t]*[=:][ \t]*\S|PRIVATE KEY-----`)
+
+// HasCredentials reports whether the settings that [ServeNetwork] offers hold any.
+func HasCredentials(ctx context.Context) bool {
+	settings := gather(ctx)
+	for name, value := range settings.Env {
+		if credential.MatchString(name + "=" + value) {
+			return true
+		}
+	}
+	delete(settings.Files, java.TrustStoreVariable)
+	files := slices.Collect(maps.Values(settings.Files))
+	files = slices.AppendSeq(files, maps.Values(settings.Home))
+	return slices.ContainsFunc(files, func(data []byte) bool {
+		if bytes.Contains(data, []byte("-----BEGIN CERTIFICATE")) { // Its base64 can match the pattern by chance.
+			return bytes.Contains(data, []byte("PRIVATE KEY-----"))
+		}
+		return credential.Match(data)
+	})
 }

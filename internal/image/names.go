@@ -7,21 +7,21 @@ import (
 	"unicode"
 )
 
-// mangled matches what SWE-bench's parser would take for a colour, or its grading
-// for a marker, and a first character that a line of the log could have.
+// mangled matches what SWE-bench would misread in a test's id: a colour code, one of its markers,
+// and the "|" with which [QuoteLog] starts a line.
 var mangled = regexp.MustCompile(`\[\p{Nd}+m|>>>>>|^\|`)
 
-// EscapeID is a test's id as SWE-bench's parser can read it back. An id that it would
-// change, as by joining two spaces, has the characters in question spelled %XX.
+// EscapeID returns a test's id in a form that SWE-bench's log parser reads back unchanged.
+// Characters that the parser would alter, such as a second space in a row, become %XX.
 func EscapeID(id string) string {
-	id = mangled.ReplaceAllStringFunc(id, func(match string) string { return fmt.Sprintf("%%%02X%s", match[0], match[1:]) })
+	id = mangled.ReplaceAllStringFunc(id, func(found string) string { return fmt.Sprintf("%%%02X%s", found[0], found[1:]) })
 	if strings.Contains(id, ">>>>>") { // It was a longer run.
 		id = strings.ReplaceAll(id, ">", "%3E")
 	}
 	var printed strings.Builder
 	for i, r := range id {
-		lone := r == ' ' && i > 0 && i < len(id)-1 && id[i-1] != ' '
-		if lone || !unicode.IsSpace(r) && !unicode.IsControl(r) {
+		isSingleSpace := r == ' ' && i > 0 && i < len(id)-1 && id[i-1] != ' '
+		if isSingleSpace || !unicode.IsSpace(r) && !unicode.IsControl(r) {
 			printed.WriteRune(r)
 			continue
 		}
@@ -32,9 +32,10 @@ func EscapeID(id string) string {
 	return printed.String()
 }
 
-// ResultLine is a test's result for that parser.
+// ResultLine is a test's result as SWE-bench's log parser reads it.
 func ResultLine(id string, passed bool) string {
-	switch id = EscapeID(id); {
+	id = EscapeID(id)
+	switch {
 	case passed:
 		return "PASSED " + id
 	case strings.Contains(" "+id, " - "): // The parser cuts a FAILED line there.
@@ -43,10 +44,11 @@ func ResultLine(id string, passed bool) string {
 	return "FAILED " + id
 }
 
-// Quoted is a log in which that harness finds neither a marker nor a listed test.
+// QuoteLog rewrites a log so that SWE-bench finds neither a marker nor a test's result in it.
 func QuoteLog(log string) string {
 	var quoted strings.Builder
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n", ">>>>>", ">> >> ").Replace(log)) {
+	log = strings.NewReplacer("\r\n", "\n", "\r", "\n", ">>>>>", ">> >> ").Replace(log)
+	for line := range strings.Lines(log) {
 		quoted.WriteString("| " + strings.TrimSuffix(line, "\n") + "\n")
 	}
 	return quoted.String()

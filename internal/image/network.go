@@ -19,15 +19,14 @@ import (
 	"github.com/fixmine/fixmine/internal/language/java"
 )
 
-// RelayVariable is the build argument that says where a build finds the user's settings.
-// Engines keep the proxy arguments out of an image's history and their cache keys,
-// and no installer needs this one.
+// RelayVariable is the build argument that tells a build where to fetch the user's settings. It has the name of a
+// proxy variable that no installer uses, because engines keep those out of an image's history and cache keys.
 const RelayVariable = "ftp_proxy"
 
-const doorScheme = "fixmine://"
+const relayScheme = "fixmine://"
 
-// ServeNetwork offers the user's proxy, registry and certificate settings on the
-// loopback, so that they reach a build in no file. It returns the value for [RelayVariable].
+// ServeNetwork serves the user's proxy, registry and certificate settings on the loopback interface,
+// so that they reach a build without being in its context. It returns the value for [RelayVariable].
 func ServeNetwork(ctx context.Context) (address string, _ io.Closer, _ error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -39,11 +38,11 @@ func ServeNetwork(ctx context.Context) (address string, _ io.Closer, _ error) {
 	mux.HandleFunc(secret, func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(settings) })
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
-	return doorScheme + listener.Addr().String() + secret, server, nil
+	return relayScheme + listener.Addr().String() + secret, server, nil
 }
 
-// JoinNetwork makes the settings behind [RelayVariable], if any, those of this process.
-// leave removes their files, before the layer is made.
+// JoinNetwork applies the settings behind [RelayVariable], if any, to this process. leave removes
+// their files, so that they do not end up in the image's layer. It is never nil.
 func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 	var written []string
 	leave = func() (err error) {
@@ -52,13 +51,14 @@ func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 		}
 		return err
 	}
-	address, ok := strings.CutPrefix(os.Getenv(RelayVariable), doorScheme)
+	address, ok := strings.CutPrefix(os.Getenv(RelayVariable), relayScheme)
 	if !ok {
 		return leave, nil
 	}
 	settings, err := fetch(ctx, "http://"+address)
 	if err != nil {
-		return leave, fmt.Errorf("the engine is on another machine, so your registry and certificate settings do not reach it; put those that it needs in the base image: %w", err)
+		return leave, fmt.Errorf("the engine is on another machine, so your registry and certificate settings do not reach it; "+
+			"put those that it needs in the base image: %w", err)
 	}
 	write := func(name string, data []byte) {
 		written = append(written, name)
@@ -72,7 +72,8 @@ func JoinNetwork(ctx context.Context) (leave func() error, err error) {
 		write(filepath.Join(os.Getenv("HOME"), name), data)
 	}
 	if store := settings.Env[java.TrustStoreVariable]; store != "" {
-		settings.Env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace("-Djavax.net.ssl.trustStore=" + store + " " + settings.Env["JAVA_TOOL_OPTIONS"])
+		options := "-Djavax.net.ssl.trustStore=" + store + " " + settings.Env["JAVA_TOOL_OPTIONS"]
+		settings.Env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace(options)
 	}
 	for name, value := range settings.Env {
 		err = errors.Join(err, os.Setenv(name, value))
@@ -85,10 +86,12 @@ func fetch(ctx context.Context, url string) (settings language.NetworkSettings, 
 	if err != nil {
 		return settings, err
 	}
-	response, err := (&http.Client{Transport: &http.Transport{}, Timeout: 10 * time.Second}).Do(request) // It takes no proxy.
+	client := &http.Client{Transport: &http.Transport{}, Timeout: 10 * time.Second} // This transport uses no proxy.
+	response, err := client.Do(request)
 	if err != nil {
-		return settings, errors.Unwrap(err) // The address is a secret.
+		return settings, errors.Unwrap(err) // The outer error quotes the URL, which is a secret.
 	}
 	defer response.Body.Close()
-	return settings, json.NewDecoder(response.Body).Decode(&settings)
+	err = json.NewDecoder(response.Body).Decode(&settings)
+	return settings, err
 }

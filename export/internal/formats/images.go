@@ -71,9 +71,20 @@ func (f imageFormat) Write(ctx context.Context, d *dataset.Dataset, tasks taskSe
 	if err != nil {
 		return 0, err
 	}
+	images, err := f.writeFiles(ctx, d, tasks, program, opts)
+	if err == nil && opts.Images.Build {
+		err = buildAll(ctx, images, opts)
+	}
+	return len(images), err
+}
+
+// writeFiles writes the export, and returns the images that can be built from it.
+func (f imageFormat) writeFiles(
+	ctx context.Context, d *dataset.Dataset, tasks taskSeq, program []byte, opts Options,
+) ([]taskImage, error) {
 	hasCredentials := sync.OnceValue(func() bool { return opts.Images.Build && image.HasCredentials(ctx) })
 	var images []taskImage
-	err = replaceDirectory(opts.To, opts.Format, func(out *directory) error {
+	err := replaceDirectory(opts.To, opts.Format, func(out *directory) error {
 		layout := f.newLayout(out, opts.Images)
 		contexts := contexts{out: out, program: string(program), firstCopies: map[string]string{}}
 		for t, err := range tasks {
@@ -98,10 +109,7 @@ func (f imageFormat) Write(ctx context.Context, d *dataset.Dataset, tasks taskSe
 		layout.finish()
 		return out.err
 	})
-	if err == nil && opts.Images.Build {
-		err = buildAll(ctx, images, opts)
-	}
-	return len(images), err
+	return images, err
 }
 
 // prepare checks that a task may be exported and built, and gathers its files.

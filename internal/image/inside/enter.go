@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/fixmine/fixmine/internal/image"
@@ -16,7 +15,7 @@ import (
 
 // Enter is the image's entry point. It starts the task's services, and runs argv with
 // an agent's variables. It stays as the first process, to pass signals on and to reap orphans.
-func Enter(ctx context.Context, argv []string, log io.Writer) (code int, _ error) {
+func Enter(ctx context.Context, argv []string, log io.Writer) (int, error) {
 	if err := inplace.Check(); err != nil {
 		return 0, err
 	}
@@ -29,13 +28,15 @@ func Enter(ctx context.Context, argv []string, log io.Writer) (code int, _ error
 			fmt.Fprintln(log, image.Warning, "a service did not get ready:", err)
 		}
 	}
-	for _, pair := range found.agentEnv() {
-		name, value, _ := strings.Cut(pair, "=")
-		_ = os.Setenv(name, value) // A name that cannot be set, no sandbox has had.
-	}
+	_ = setEnv(found.agentEnv()...) // A variable that cannot be set here was not set in a sandbox either.
 	if os.Geteuid() == 0 {
 		_ = os.Setenv("PATH", found.rootPath())
 	}
+	return runAsInit(argv)
+}
+
+// runAsInit returns the command's exit status as a shell would give it.
+func runAsInit(argv []string) (int, error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	cmd := exec.Command(argv[0], argv[1:]...)
@@ -52,7 +53,8 @@ func Enter(ctx context.Context, argv []string, log io.Writer) (code int, _ error
 	}()
 	for {
 		var status syscall.WaitStatus
-		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
+		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		switch {
 		case err != nil && err != syscall.EINTR:
 			return 0, err
 		case pid != cmd.Process.Pid:

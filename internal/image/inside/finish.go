@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// profile sets an agent's variables. once, which BASH_ENV names, does so unless a parent has.
+	// profile sets an agent's variables. once, which BASH_ENV names, runs it unless a parent process has.
 	profile = inplace.Dir + "/env.sh"
 	once    = inplace.Dir + "/env-once.sh"
 	entered = "FIXMINE_ENTERED"
@@ -26,8 +26,8 @@ var (
 	ofBuild = regexp.MustCompile(`^(?i:\w+_proxy|HOSTNAME|OTEL_\w+|TRACE\w+)=`)
 )
 
-// Finish has every kind of shell start with an agent's variables, which a Dockerfile
-// cannot set from what a step has found.
+// Finish is the last step of an image's build. It makes every kind of shell start with an agent's
+// variables. The Dockerfile cannot set them with ENV, because they are only known after set-up.
 func Finish() error {
 	box, err := inplace.Open()
 	if err != nil {
@@ -38,26 +38,35 @@ func Finish() error {
 		return err
 	}
 	found.Machine = slices.DeleteFunc(os.Environ(), ofBuild.MatchString)
+	return errors.Join(
+		box.Finish(found.Hidden),
+		save(stateFile, found),
+		appendTo(profile, found.profileText()),
+		appendTo(once, `[ -n "${`+entered+`-}" ] || . `+profile+"\n"),
+		appendTo("/etc/profile.d/zz-fixmine.sh", ". "+profile+"\n"),
+		appendTo("/etc/bash.bashrc", "\n. "+once+"\n"),
+		// Some frameworks run git as root, and the tree belongs to another user.
+		appendTo("/etc/gitconfig", "\n[safe]\n\tdirectory = "+language.TestbedDir+"\n"))
+}
+
+func (s state) profileText() string {
 	var script strings.Builder
-	for _, pair := range found.agentEnv() {
-		if name, value, _ := strings.Cut(pair, "="); shellName.MatchString(pair) {
+	for _, pair := range s.agentEnv() {
+		if shellName.MatchString(pair) {
+			name, value, _ := strings.Cut(pair, "=")
 			fmt.Fprintf(&script, "export %s=%s\n", name, language.Quote(value))
 		}
 	}
-	fmt.Fprintf(&script, "[ ! -O %s ] || PATH=%s\n", inplace.Dir, language.Quote(found.rootPath()))
-	return errors.Join(box.Finish(found.Hidden), save(stateFile, found),
-		add(profile, script.String()), add(once, `[ -n "${`+entered+`-}" ] || . `+profile+"\n"),
-		add("/etc/profile.d/zz-fixmine.sh", ". "+profile+"\n"), add("/etc/bash.bashrc", "\n. "+once+"\n"),
-		// Some harnesses work as root, and the tree is another user's.
-		add("/etc/gitconfig", "\n[safe]\n\tdirectory = "+language.TestbedDir+"\n"))
+	fmt.Fprintf(&script, "[ ! -O %s ] || PATH=%s\n", inplace.Dir, language.Quote(s.rootPath())) // Only root owns it.
+	return script.String()
 }
 
 func (s state) agentEnv() []string {
 	return append([]string{entered + "=1", "LANG=C.UTF-8", "TZ=UTC"}, s.Env...)
 }
 
-// rootPath has the directories that an agent can write to last, so that it cannot replace
-// the programs that a harness runs as root.
+// rootPath is root's PATH. The directories that an agent can write to come last, so that
+// the agent cannot replace a program that the framework runs as root.
 func (s state) rootPath() string {
 	var first, last []string
 	for _, pair := range s.Env {
@@ -75,7 +84,7 @@ func (s state) rootPath() string {
 	return strings.Join(append(first, last...), ":")
 }
 
-func add(path, text string) error {
+func appendTo(path, text string) error {
 	old, _ := os.ReadFile(path) // It need not exist.
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, append(old, text...), 0o644))
 }

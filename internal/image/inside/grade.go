@@ -18,20 +18,20 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Grade judges the tree as it stands, by the kit that in holds in base64. It writes a
-// line for each listed test to out, and nothing there on an error. The task's script
-// is closed to the patch first, since it holds the fix.
+// Grade grades the work tree as it is. in holds the task's bundle in base64. Grade writes a result line
+// for each listed test to out, or nothing on an error. It first makes the calling script unreadable
+// to the code under test, because the script contains the bundle and so the fix.
 func Grade(ctx context.Context, script string, in io.Reader, out, log io.Writer) (resolved bool, err error) {
 	box, err := inplace.Open()
 	if err != nil {
 		return false, err
 	}
-	k, err := image.ReadBundle(base64.NewDecoder(base64.StdEncoding, in))
+	bundle, err := image.ReadBundle(base64.NewDecoder(base64.StdEncoding, in))
 	if err = errors.Join(err, os.Chown(script, 0, 0), os.Chmod(script, 0o700)); err != nil {
 		return false, err
 	}
 	var printed testbed.Excerpt
-	grade, err := judge(ctx, box, k, &printed)
+	grade, err := judge(ctx, box, bundle, &printed)
 	if err == nil && grade.Status == task.Errored {
 		err = errors.New(grade.Detail)
 	}
@@ -39,36 +39,39 @@ func Grade(ctx context.Context, script string, in io.Reader, out, log io.Writer)
 		fmt.Fprint(log, image.QuoteLog(printed.String()))
 		return false, errors.New("grading failed:\n" + image.QuoteLog(err.Error()))
 	}
-	for _, note := range slices.Concat(grade.Notes, prefixed("put back: ", grade.Restored), prefixed("fails with the real fix too: ", grade.Excused)) {
-		fmt.Fprintln(&printed, note)
-	}
+	printEach(&printed, "", grade.Notes)
+	printEach(&printed, "put back: ", grade.Restored)
+	printEach(&printed, "fails with the real fix too: ", grade.Excused)
 	fmt.Fprint(log, image.QuoteLog(fmt.Sprintf("%s\n%s %s", &printed, grade.Status, grade.Detail)))
+	printResults(out, bundle.Task, grade)
+	return grade.Status == task.Resolved, nil
+}
+
+// printResults counts no test as passed if the patch was unresolved for another reason than the tests that failed.
+func printResults(out io.Writer, t task.Task, grade task.Grade) {
 	failed := map[string]bool{}
 	for _, test := range grade.Failed {
 		failed[test.ID] = true
 	}
-	// Where it is not known which tests failed, none counts as passed.
-	resolved = grade.Status == task.Resolved
-	known := resolved || len(failed) > 0 && strings.HasSuffix(grade.Detail, grade.Failed[0].ID+": "+grade.Failed[0].Message)
-	for _, id := range slices.Concat(k.Task.FailToPass, k.Task.PassToPass) {
-		fmt.Fprintln(out, image.ResultLine(id, known && !failed[id]))
+	blamesTest := len(failed) > 0 && strings.HasSuffix(grade.Detail, grade.Failed[0].ID+": "+grade.Failed[0].Message)
+	othersPassed := grade.Status == task.Resolved || blamesTest
+	for _, id := range slices.Concat(t.FailToPass, t.PassToPass) {
+		fmt.Fprintln(out, image.ResultLine(id, othersPassed && !failed[id]))
 	}
-	return resolved, nil
 }
 
-func prefixed(prefix string, texts []string) (lines []string) {
-	for _, text := range texts {
-		lines = append(lines, prefix+text)
+func printEach(w io.Writer, prefix string, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(w, prefix+line)
 	}
-	return lines
 }
 
-func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer) (grade task.Grade, err error) {
-	frozen, err := restore(&k)
+func judge(ctx context.Context, box *inplace.Box, bundle image.Bundle, log io.Writer) (grade task.Grade, err error) {
+	frozen, err := restore(&bundle)
 	if err != nil {
 		return grade, fmt.Errorf("%w; build the image from the same export as this script", err)
 	}
-	s, err := open(ctx, box, k, log)
+	s, err := open(ctx, box, bundle, log)
 	if err != nil {
 		return grade, err
 	}
@@ -82,15 +85,13 @@ func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer)
 	if err = errors.Join(err, workspace.Close()); err != nil {
 		return grade, err
 	}
-	for _, line := range prefixed("left out, ", leftOut) {
-		fmt.Fprintln(log, line)
-	}
+	printEach(log, "left out, ", leftOut)
 	putBack, err := box.Vacate()
 	if err != nil {
 		return grade, err
 	}
 	defer func() { err = errors.Join(err, putBack()) }()
-	j, err := grading.For(ctx, s.host, s.subject, k.Settings)
+	j, err := grading.For(ctx, s.host, s.subject, bundle.Settings)
 	if err != nil {
 		return grade, err
 	}
@@ -98,27 +99,26 @@ func judge(ctx context.Context, box *inplace.Box, k image.Bundle, log io.Writer)
 	return j.Grade(ctx, patch, log), nil
 }
 
-// restore completes the kit from the image, and gives this process the variables
-// that set-up had, so that it finds the same toolchain and none in the agent's directories.
-func restore(k *image.Bundle) (frozen testbed.Frozen, err error) {
+// restore adds the snapshot that the image holds to the bundle. It also gives this process the variables
+// that set-up had, so that it finds the same toolchain and no program in the agent's directories.
+func restore(bundle *image.Bundle) (testbed.Frozen, error) {
 	found, err := load[state](stateFile)
 	if err != nil {
-		return frozen, err
+		return testbed.Frozen{}, err
 	}
 	os.Clearenv()
-	for _, pair := range found.Machine {
-		name, value, _ := strings.Cut(pair, "=")
-		err = errors.Join(err, os.Setenv(name, value))
+	if err := setEnv(found.Machine...); err != nil {
+		return testbed.Frozen{}, err
 	}
-	if k.Base == nil && err == nil {
-		var kept image.Bundle
-		kept, err = readKit(baseFile)
-		k.Base = kept.Base
+	if bundle.Base == nil {
+		kept, err := readBundleFile(baseFile)
+		if err != nil {
+			return testbed.Frozen{}, err
+		}
+		bundle.Base = kept.Base
 	}
-	if err != nil {
-		return frozen, err
-	} else if k.Base == nil || k.Base.Record.Commit != k.Task.SealedCommit {
-		return frozen, errors.New("this image is another task's")
+	if bundle.Base == nil || bundle.Base.Record.Commit != bundle.Task.SealedCommit {
+		return testbed.Frozen{}, errors.New("this image is another task's")
 	}
 	return load[testbed.Frozen](filesFile)
 }

@@ -16,17 +16,17 @@ import (
 	"github.com/fixmine/fixmine/internal/testbed"
 )
 
-// Seed fills the caches from a base that a repository's tasks share as a layer. It
-// only saves time, so what fails here is left for [SetUp] to meet.
+// Seed fills the caches from one task's base, as a layer that the repository's tasks share.
+// It only saves time, so a failure is a warning: [SetUp] reports it if it matters.
 func Seed(ctx context.Context, path string, log io.Writer) error {
-	return build(ctx, path, log, func(_ *inplace.Box, s session, _ image.Bundle) error {
+	return build(ctx, path, log, func(s session) error {
 		workspace, err := s.host.Prepare(ctx, s.subject)
 		if err == nil {
 			_, err = testbed.NewAgentSandbox(workspace).Enter(ctx, testbed.Session{Argv: []string{"true"}})
 			err = errors.Join(err, workspace.Close())
 		}
 		if err != nil {
-			fmt.Fprintln(log, image.Warning, err)
+			s.warn(err.Error())
 		}
 		return ctx.Err()
 	})
@@ -34,12 +34,12 @@ func Seed(ctx context.Context, path string, log io.Writer) error {
 
 // SetUp makes the layers of a task's image, and then proves that the real fix passes with them.
 func SetUp(ctx context.Context, path string, log io.Writer) error {
-	return build(ctx, path, log, func(box *inplace.Box, s session, k image.Bundle) error {
-		if err := freeze(ctx, box, s, k, log); err != nil {
+	return build(ctx, path, log, func(s session) error {
+		if err := s.freeze(ctx); err != nil {
 			return err
 		}
 		s.subject.Log = nil
-		judge, err := grading.For(ctx, s.host, s.subject, k.Settings)
+		judge, err := grading.For(ctx, s.host, s.subject, s.bundle.Settings)
 		if err == nil {
 			err = judge.Ready(ctx)
 		}
@@ -50,13 +50,13 @@ func SetUp(ctx context.Context, path string, log io.Writer) error {
 	})
 }
 
-// build is one step of a build, with the user's network settings.
-func build(ctx context.Context, path string, log io.Writer, step func(*inplace.Box, session, image.Bundle) error) (err error) {
+// build runs one step of an image's build on the bundle at path, with the user's network settings.
+func build(ctx context.Context, path string, log io.Writer, step func(session) error) (err error) {
 	box, err := inplace.Open()
 	if err != nil {
 		return err
 	}
-	k, err := readKit(path)
+	bundle, err := readBundleFile(path)
 	if err != nil {
 		return err
 	}
@@ -65,16 +65,17 @@ func build(ctx context.Context, path string, log io.Writer, step func(*inplace.B
 		fmt.Fprintln(log, image.Warning, err)
 	}
 	defer func() { err = errors.Join(err, leave()) }()
-	s, err := open(ctx, box, k, log)
+	s, err := open(ctx, box, bundle, log)
 	if err != nil {
 		return err
 	}
 	defer s.close()
 	s.subject.Log = log
-	return step(box, s, k)
+	return step(s)
 }
 
-func freeze(ctx context.Context, box *inplace.Box, s session, k image.Bundle, log io.Writer) error {
+// freeze installs the task, and copies what an agent's sandbox would show to where the Dockerfile's last stage takes it.
+func (s session) freeze(ctx context.Context) error {
 	workspace, err := s.host.Prepare(ctx, s.subject)
 	if err != nil {
 		return err
@@ -83,28 +84,32 @@ func freeze(ctx context.Context, box *inplace.Box, s session, k image.Bundle, lo
 	if err := workspace.CheckSeal(ctx); err != nil {
 		return err
 	}
-	if got, want := workspace.Record(), s.subject.Recorded; got.ToolchainVersion != want.ToolchainVersion {
-		fmt.Fprintf(log, image.Warning+" the base image has %s %s, and the task was validated with %s\n", got.Language, got.ToolchainVersion, want.ToolchainVersion)
+	got := workspace.Record()
+	want := s.subject.Recorded
+	if got.ToolchainVersion != want.ToolchainVersion {
+		s.warn(fmt.Sprintf("the base image has %s %s, and the task was validated with %s",
+			got.Language, got.ToolchainVersion, want.ToolchainVersion))
 	} else if !slices.Equal(got.Dependencies, want.Dependencies) {
-		fmt.Fprintln(log, image.Warning, "the dependencies are not quite those that the task was validated with")
+		s.warn("the dependencies are not quite those that the task was validated with")
 	}
 	images := map[string]string{}
-	for name, data := range k.Images {
+	for name, data := range s.bundle.Images {
 		images[name] = string(data)
 	}
 	var found state
 	spec, frozen, err := testbed.NewAgentSandbox(workspace).Freeze(ctx, images, func(mounts []sandbox.Mount) (_ string, err error) {
-		found.Hidden, err = box.Freeze(mounts)
+		found.Hidden, err = s.box.Freeze(mounts)
 		return inplace.Own + language.TestbedDir, err
 	})
-	if found.Env = spec.Env; len(s.subject.Recipe.Services) > 0 {
-		found.Services = spec.Argv
-	}
-	if err == nil && k.MayKeepBase() {
-		err = os.WriteFile(inplace.Own+baseFile, image.Bundle{Base: k.Base}.Bytes(), 0o644)
+	if err == nil && s.bundle.MayKeepBase() {
+		err = os.WriteFile(inplace.Own+baseFile, image.Bundle{Base: s.bundle.Base}.Bytes(), 0o644)
 	}
 	if err != nil {
 		return err
+	}
+	found.Env = spec.Env
+	if len(s.subject.Recipe.Services) > 0 {
+		found.Services = spec.Argv
 	}
 	return errors.Join(save(inplace.Own+stateFile, found), save(inplace.Own+filesFile, frozen))
 }

@@ -38,7 +38,8 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var answer any = object{}
 	switch path := r.URL.Path; {
 	case path == "/api/repos/create":
-		if _ = json.NewDecoder(r.Body).Decode(&asked); h.files == nil {
+		_ = json.NewDecoder(r.Body).Decode(&asked)
+		if h.files == nil {
 			h.files = map[string]string{}
 			h.private = asked.Private || asked.Visibility == "private"
 		} else {
@@ -61,7 +62,8 @@ func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				Value struct{ Path, Content string }
 			}
 			_ = lines.Decode(&line)
-			if data, _ := base64.StdEncoding.DecodeString(line.Value.Content); line.Key == "file" {
+			data, _ := base64.StdEncoding.DecodeString(line.Value.Content)
+			if line.Key == "file" {
 				h.files[line.Value.Path] = string(data)
 			} else {
 				delete(h.files, line.Value.Path)
@@ -84,8 +86,8 @@ func TestPublishingToTheHub(t *testing.T) {
 	} {
 		t.Setenv(name, value)
 	}
-	_, master := history(t)
-	opts := publishing(t, master)
+	master, tasks := sample(t)
+	opts := publishing(t, master, tasks)
 	opts.To = "hf://acme/bench"
 	_, err := export.Publish(t.Context(), opts)
 	check(t, err)
