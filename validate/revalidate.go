@@ -8,6 +8,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -45,9 +46,9 @@ func WithVerdict(t task.Task, verdict task.Verdict) (task.Task, bool) {
 	next := t
 	next.Unflag(task.FlagChangesDependencies)
 	next = verdict.Complete(next)
-	next.FailToPass = exceptTests(verdict.FailToPass, t.DroppedTests)
-	next.DroppedTests = exceptTests(verdict.FailToPass, next.FailToPass)
-	hasNewTests := len(exceptTests(next.FailToPass, t.FailToPass)) > 0
+	next.FailToPass = setup.Without(verdict.FailToPass, t.DroppedTests)
+	next.DroppedTests = setup.Without(verdict.FailToPass, next.FailToPass)
+	hasNewTests := len(setup.Without(next.FailToPass, t.FailToPass)) > 0
 	mayBeRenamed := hasNewTests && len(next.DroppedTests) < len(t.DroppedTests)
 	if mayBeRenamed || len(next.FailToPass) == 0 {
 		return t, false
@@ -57,8 +58,4 @@ func WithVerdict(t task.Task, verdict task.Verdict) (task.Task, bool) {
 		next.TestedHunks = ""
 	}
 	return next, true
-}
-
-func exceptTests(all, gone []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return slices.Contains(gone, id) })
 }
