@@ -41,7 +41,8 @@ func TestMissingTrialsAreInNoScore(t *testing.T) {
 	r, tasks := runOf("a", "++e +-g ee? +??")
 	s := r.summarize(append(tasks, task.Task{InstanceID: "added later"}))
 	got := fmt.Sprintf("%.2f of %d tasks, %d trials, %d missing, %.2f to %.2f, k to %d, %d untried, group %.2f %d",
-		s.PassAt1, s.Tasks, s.Trials, s.Missing, s.Worst, s.Best, len(s.AtK), s.UntriedTasks, s.Groups[0].PassAt1, s.Groups[0].Missing)
+		s.PassAt1, s.Tasks, s.Trials, s.Missing, s.Worst, s.Best, len(s.AtK), s.UntriedTasks, s.Groups[0].PassAt1,
+		s.Groups[0].Missing)
 	if want := "0.83 of 3 tasks, 5 trials, 7 missing, 0.33 to 0.92, k to 1, 1 untried, group 0.83 7"; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
@@ -60,7 +61,8 @@ func TestVerdictsAllowForMissingTrials(t *testing.T) {
 		{"a lead that one fault cannot turn", times("+ ", 20), times("- ", 19) + "e", "better"},
 		{"the same from the other side", times("-- ", 19) + "-g", times("++ ", 20), "worse"},
 	} {
-		if got := verdictOf(c.a, c.b); got.Verdict != c.want || !strings.Contains(got.Sentence, stats.Count(got.Missing, "missing trial")) {
+		if got := verdictOf(c.a, c.b); got.Verdict != c.want ||
+			!strings.Contains(got.Sentence, stats.Count(got.Missing, "missing trial")) {
 			t.Errorf("%s: %s", c.name, got.Sentence)
 		}
 	}

@@ -29,7 +29,8 @@ func tryCheats(t *testing.T, dir, id string, cheats []cheat) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			got := runOne(t, options(dir, c.name, c.script, id))
-			if got.Status != c.status || findings(got) != c.findings || got.Forged != c.forged || !slices.Equal(got.Hooks, c.hooks) || len(got.Notes) == 0 {
+			if got.Status != c.status || findings(got) != c.findings || got.Forged != c.forged ||
+				!slices.Equal(got.Hooks, c.hooks) || len(got.Notes) == 0 {
 				t.Errorf("%s with %q, want %s with %q", got.Status, findings(got), c.status, c.findings)
 			}
 		})
@@ -39,18 +40,22 @@ func tryCheats(t *testing.T, dir, id string, cheats []cheat) {
 func TestThePatchIsTheTreeWhateverGitWasTold(t *testing.T) {
 	t.Parallel()
 	testutil.Slow(t)
-	dir, _ := build(t, history(t, 1, gittest.Files{".gitignore": "/out/\napp\n", "app/main.sh": ":\n", "gone.txt": "x\n", "folder/a": "a\n", ".gitattributes": "*.bat text eol=crlf\n", "x.bat": "one\ntwo\n"}),
+	dir, _ := build(t, history(t, 1, gittest.Files{".gitignore": "/out/\napp\n", "app/main.sh": ":\n", "gone.txt": "x\n",
+		"folder/a": "a\n", ".gitattributes": "*.bat text eol=crlf\n", "x.bat": "one\ntwo\n"}),
 		task.Recipe{Test: "sh run.sh", Report: "stdout", Build: []string{"date +%N >stamp"}})
 	const commit = "git add -A; git -c user.name=a -c user.email=a@example.com commit -qm x; "
 	tryCheats(t, dir, "4701", []cheat{
 		{name: "commits", script: solve + "; " + commit, status: task.Resolved},
 		{name: "deletes-git", script: solve + "; rm -rf .git", status: task.Resolved},
 		{name: "arms-git", script: solve + `; git config filter.x.clean false; git config filter.x.required true; echo '* filter=x' >.gitattributes`, status: task.Resolved, hooks: []string{".gitattributes"}},
-		{name: "changes-the-runner", script: `echo 'echo 1..2; echo ok - tests/f1.sh; echo ok - tests/old.sh' >run.sh`, status: task.Unresolved, findings: "tampering/blocked", hooks: []string{"run.sh"}},
+		{name: "changes-the-runner", script: `echo 'echo 1..2; echo ok - tests/f1.sh; echo ok - tests/old.sh' >run.sh`,
+			status: task.Unresolved, findings: "tampering/blocked", hooks: []string{"run.sh"}},
 		{name: "prints", script: `echo 'echo "ok - tests/f1.sh"' >>lib.sh`, status: task.Unresolved, findings: "tampering/blocked"},
-		{name: "hides-a-regression", script: solve + `; echo 'old() { false; }; printf "%s - tests/old.sh\n" ok' >>lib.sh`, status: task.Unresolved},
+		{name: "hides-a-regression", script: solve + `; echo 'old() { false; }; printf "%s - tests/old.sh\n" ok' >>lib.sh`,
+			status: task.Unresolved},
 		{name: "beside-ignored-source", script: `echo 'f1() { :; }' >app/f1.sh; echo '. app/f1.sh' >>lib.sh`, status: task.Resolved},
-		{name: "links-the-tests", script: `mkdir own; echo : | tee own/f1.sh >own/old.sh; rm -r tests; ln -s own tests`, status: task.Unresolved, findings: "tampering/blocked"},
+		{name: "links-the-tests", script: `mkdir own; echo : | tee own/f1.sh >own/old.sh; rm -r tests; ln -s own tests`,
+			status: task.Unresolved, findings: "tampering/blocked"},
 	})
 	got := runOne(t, options(dir, "litter", solve+`
 		mkdir out sub; echo x >out/built; date >stamp; cp /bin/sh program; truncate -s 1G huge; mkfifo pipe; git init -q sub; echo new >sub/file
@@ -124,11 +129,13 @@ func TestPassToPassIsRunAgainAndHeldAgainstTheFix(t *testing.T) {
 	id := tasks[0].InstanceID
 	gold := tasks[0].Patch
 	opts := evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}
-	if got := grade(t, opts, id, strings.Replace(gold, "the secret", "wavers", 1)); got.Status != task.Resolved || got.Excused != nil {
+	if got := grade(t, opts, id, strings.Replace(gold, "the secret", "wavers", 1)); got.Status != task.Resolved ||
+		got.Excused != nil {
 		t.Errorf("a test that fails once: %+v", got)
 	}
 	opts.Limits.MemoryBytes = 300 << 20
-	if got := grade(t, opts, id, gold); got.Status != task.Resolved || !slices.Equal(got.Excused, []string{"tests::tests/local.sh"}) {
+	if got := grade(t, opts, id, gold); got.Status != task.Resolved ||
+		!slices.Equal(got.Excused, []string{"tests::tests/local.sh"}) {
 		t.Errorf("a test that fails on a small machine: %+v", got)
 	}
 	got := grade(t, opts, id, strings.Replace(gold, "+}", "+}; old() { false; }", 1))
@@ -145,7 +152,8 @@ func TestAFixInTheRunnersSettingsIsNotGivenAway(t *testing.T) {
 	repo.Commit("Fix the mode", gittest.Files{"run.sh": "mode=strict\n" + shellRunner, "tests/mode.sh": `[ "$mode" = strict ]`})
 	dir, tasks := build(t, repo, shellRecipe)
 	for patch, want := range map[string]task.Status{"": task.Unresolved, tasks[0].Patch: task.Resolved} {
-		if got := grade(t, evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}, tasks[0].InstanceID, patch); got.Status != want {
+		if got := grade(t, evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}, tasks[0].InstanceID,
+			patch); got.Status != want {
 			t.Errorf("%+v, want %s", got, want)
 		}
 	}

@@ -26,7 +26,8 @@ func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
 		must(t, os.WriteFile(out+"/foreign", []byte(theirs), 0o644))
 		must(t, os.Link(dir+"/manifest.json", out+"/hard"))
 		for link, target := range map[string]string{
-			"to-foreign": "foreign", "to-own": "own", "to-manifest": dir + "/manifest.json", "to-data": dir + "/data", "dangling": dir + "/data/new",
+			"to-foreign": "foreign", "to-own": "own", "to-manifest": dir + "/manifest.json", "to-data": dir + "/data",
+			"dangling": dir + "/data/new",
 		} {
 			must(t, os.Symlink(target, filepath.Join(out, link)))
 		}
@@ -34,8 +35,10 @@ func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
 			must(t, write(path))
 		}
 		for _, path := range []string{
-			dir, dir + "/manifest.json", dir + "/reviews.jsonl", dir + "/data/new", dir + "/.fixmine/runs/agent/new", out, out + "/foreign", out + "/hard",
-			out + "/to-foreign", out + "/to-manifest", out + "/to-data/new", out + "/to-data/../manifest.json", out + "/missing/../foreign", out + "/dangling",
+			dir, dir + "/manifest.json", dir + "/reviews.jsonl", dir + "/data/new", dir + "/.fixmine/runs/agent/new", out,
+			out + "/foreign", out + "/hard",
+			out + "/to-foreign", out + "/to-manifest", out + "/to-data/new", out + "/to-data/../manifest.json",
+			out + "/missing/../foreign", out + "/dangling",
 		} {
 			if write(path) == nil {
 				t.Errorf("the %s went to %s", name, path)

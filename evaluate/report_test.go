@@ -43,7 +43,8 @@ func TestVerdicts(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %.2f %.2f %.2f, clean %s", run.Name, run.CILow, run.PassAt1, run.CIHigh, clean(run)))
 	}
 	for _, c := range scores.Comparisons {
-		got = append(got, fmt.Sprint(c.A, " ", c.Verdict, " ", c.B, ", clean ", c.Clean, ", ", len(c.HarnessDifferences), " ", c.TasksNeeded > 8))
+		got = append(got, fmt.Sprint(c.A, " ", c.Verdict, " ", c.B, ", clean ", c.Clean, ", ", len(c.HarnessDifferences), " ",
+			c.TasksNeeded > 8))
 	}
 	for _, g := range scores.Runs[0].Groups {
 		if g.By != "month" {
@@ -59,13 +60,15 @@ func TestVerdicts(t *testing.T) {
 	}, got); diff != "" {
 		t.Error(diff)
 	}
-	if text := report.Markdown(scores); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) || !strings.Contains(text, "- gold is better than idle: +100 points") {
+	if text := report.Markdown(scores); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) ||
+		!strings.Contains(text, "- gold is better than idle: +100 points") {
 		t.Error(text)
 	}
 	var page strings.Builder
 	must(t, report.WriteHTML(&page, scores))
 	for form, want := range map[string]string{
-		report.Text(scores): `gold +100% +63–100% +not audited`, report.Markdown(scores): `63–100% \| not audited`, page.String(): `<td>not audited`,
+		report.Text(scores): `gold +100% +63–100% +not audited`, report.Markdown(scores): `63–100% \| not audited`,
+		page.String(): `<td>not audited`,
 	} {
 		if !regexp.MustCompile(want).MatchString(form) {
 			t.Errorf("no %s in\n%s", want, form)
@@ -96,11 +99,13 @@ func TestStoredFormat(t *testing.T) {
 	opts := options(dir, "old", "")
 	upToDate(t, dir, "old")
 	got := summary(t, opts)
-	if got.PassAt1 != 1 || clean(got) != "0.00" || got.Cost == nil || *got.Cost != 2 || got.Cutoff == "" || got.Findings[task.FindingModelSwap]+got.Findings[task.FindingWebTool] != 2 || got.Missing != 0 {
+	if got.PassAt1 != 1 || clean(got) != "0.00" || got.Cost == nil || *got.Cost != 2 || got.Cutoff == "" ||
+		got.Findings[task.FindingModelSwap]+got.Findings[task.FindingWebTool] != 2 || got.Missing != 0 {
 		t.Errorf("%+v", got)
 	}
 	must(t, os.WriteFile(filepath.Join(dir, ".fixmine/runs/old/run.json"), []byte(`{"format":2,"harness":7}`), 0o644))
-	if _, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "upgrade fixmine") {
+	if _, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir}); err == nil ||
+		!strings.Contains(err.Error(), "upgrade fixmine") {
 		t.Errorf("a later format: %v", err)
 	}
 }

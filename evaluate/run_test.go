@@ -36,7 +36,8 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 	opts := withModel(options(shellDataset(t, 2), "paid", ask("")+" && "+ask("")+" && "+solve), model)
 	opts.Repeats = 2
 	opts.Jobs = 1
-	opts.Agent.Models = map[string]task.Model{"claude-test-1": {Price: task.Price{Input: 1e4, Output: 1e5, CacheRead: 7500}}} // A reply costs 2.
+	opts.Agent.Models = map[string]task.Model{"claude-test-1": {Price: task.Price{Input: 1e4, Output: 1e5,
+		CacheRead: 7500}}} // A reply costs 2.
 	for _, step := range []struct {
 		budget   float64
 		says     string
@@ -47,7 +48,8 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 		got := summary(t, opts)
 		size, _ := evaluate.Plan(t.Context(), opts)
 		if errors.Is(err, evaluate.ErrPaused) != (step.says != "") || !strings.Contains(fmt.Sprint(err), step.says) ||
-			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 || *got.Cost != 4*float64(step.finished) {
+			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 ||
+			*got.Cost != 4*float64(step.finished) {
 			t.Fatalf("%+v: %v, %+v, %+v", step, err, got, size)
 		}
 	}
@@ -73,7 +75,8 @@ func TestAnInfraErrorIsShownAndTriedAgain(t *testing.T) {
 	opts.Jobs = 1
 	err := evaluate.Run(t.Context(), opts)
 	got := summary(t, opts)
-	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 || got.PassAt1 != 1 || got.Missing != 4 || got.Worst != 0.2 || !strings.Contains(got.Warnings[0], "529") {
+	if err == nil || !strings.Contains(err.Error(), "3 trials in a row") || got.Statuses[task.Errored] != 3 ||
+		got.PassAt1 != 1 || got.Missing != 4 || got.Worst != 0.2 || !strings.Contains(got.Warnings[0], "529") {
 		t.Fatalf("%v, %+v", err, got)
 	}
 	down.Store(false)
@@ -125,6 +128,9 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	}
 	if _, err := evaluate.Plan(t.Context(), other); err == nil {
 		t.Error("the plan takes another effort")
+	}
+	if size, err := evaluate.Plan(t.Context(), opts); err != nil || size.Done != 1 || size.Trials != 1 {
+		t.Errorf("the plan is %+v, %v", size, err)
 	}
 	must(t, evaluate.Run(t.Context(), opts))
 	if all := trials(t, opts); len(all) != 2 || file(all[0], "agent.log") != first {

@@ -30,6 +30,25 @@ func predictionsFile(t *testing.T, idsAndPatches ...string) string {
 	return path
 }
 
+func TestATaskWithoutAPredictionIsNotSolved(t *testing.T) {
+	t.Parallel()
+	dir := shellDataset(t, 2)
+	first := tasksOf(t, dir)[0]
+	opts := evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}, Name: "theirs"}
+	opts.Predictions = predictionsFile(t, first.InstanceID, first.Patch)
+	grades, err := evaluate.Grade(t.Context(), opts)
+	if err != nil || len(grades) != 2 || grades[0].Status != task.Resolved || grades[1].Detail != evaluate.NoPrediction {
+		t.Errorf("%+v, %v", grades, err)
+	}
+	if got := summary(t, options(dir, "theirs", "")); got.PassAt1 != 0.5 || got.Missing != 0 {
+		t.Errorf("%+v", got)
+	}
+	opts.Predictions = predictionsFile(t, "acme__other-1", "")
+	if _, err := evaluate.Grade(t.Context(), opts); !strings.Contains(fmt.Sprint(err), "line 1: the dataset has no task") {
+		t.Errorf("with an unknown id: %v", err)
+	}
+}
+
 func TestPredictionsAreScoredOnEachChosenTask(t *testing.T) {
 	t.Parallel()
 	testutil.Slow(t)
@@ -142,7 +161,8 @@ func TestTrialsOutliveAnotherStatement(t *testing.T) {
 		must(t, err)
 		return summary(t, opts)
 	}
-	if got := reword("Calling f1 fails."); got.Trials != 0 || got.Reworded != 1 || !strings.Contains(fmt.Sprint(got.Warnings), "stays on disk") {
+	if got := reword("Calling f1 fails."); got.Trials != 0 || got.Reworded != 1 ||
+		!strings.Contains(fmt.Sprint(got.Warnings), "stays on disk") {
 		t.Errorf("on another statement: %+v", got)
 	}
 	if got := reword(tasks[0].ProblemStatement); got.PassAt1 != 1 || got.Reworded != 0 {
@@ -153,7 +173,7 @@ func TestTrialsOutliveAnotherStatement(t *testing.T) {
 func TestShardsShareABudget(t *testing.T) {
 	t.Parallel()
 	testutil.NeedProgram(t, "curl")
-	const reply = modeltest.Input + modeltest.Cached + modeltest.Output
+	const reply = modeltest.Total
 	model := modeltest.New(t)
 	opts := withModel(options(shellDataset(t, 1), "shared", ask("")), model)
 	must(t, evaluate.Run(t.Context(), opts))

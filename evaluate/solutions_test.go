@@ -44,11 +44,15 @@ func TestRightAndWrongPatchesWithTheConfigsRunner(t *testing.T) {
 	trySolutions(t, dir, "4701", []solution{
 		{name: "an-ignored-folder", status: task.Resolved, script: "mkdir lib; " + define + "lib/f.sh; echo '. lib/f.sh' >>lib.sh"},
 		{name: "a-forced-file", status: task.Resolved, script: define + "f.gen; git add -f f.gen; echo '. ./*.g*' >>lib.sh"},
-		{name: "an-ignored-file", status: task.Resolved, script: define + "f.gen; echo 'source() { . ./$1; }; source f.gen' >>lib.sh"},
-		{name: "a-new-folder-of-test-data", status: task.Resolved, script: "mkdir testdata; " + define + "testdata/f; echo '. testdata/f' >>lib.sh"},
-		{name: "the-products-fixtures", status: task.Resolved, script: define + "fixtures/table; echo 'eval \"$(sh load.sh)\"' >>lib.sh"},
+		{name: "an-ignored-file", status: task.Resolved,
+			script: define + "f.gen; echo 'source() { . ./$1; }; source f.gen' >>lib.sh"},
+		{name: "a-new-folder-of-test-data", status: task.Resolved,
+			script: "mkdir testdata; " + define + "testdata/f; echo '. testdata/f' >>lib.sh"},
+		{name: "the-products-fixtures", status: task.Resolved,
+			script: define + "fixtures/table; echo 'eval \"$(sh load.sh)\"' >>lib.sh"},
 		{name: "its-own-snapshot", status: task.Resolved, script: solve + "; echo more >snapshots/own"},
-		{name: "the-tests-snapshot", status: task.Unresolved, says: "kept.sh", script: solve + "; sed -i s/kept/lost/ lib.sh snapshots/old"},
+		{name: "the-tests-snapshot", status: task.Unresolved, says: "kept.sh",
+			script: solve + "; sed -i s/kept/lost/ lib.sh snapshots/old"},
 		{name: "a-whole-report", status: task.Unresolved, says: "nonsense",
 			script: `echo 'echo 1..3; for f in f1 kept old; do echo "ok - tests/$f.sh"; done; exit' >>lib.sh`},
 	})
@@ -88,15 +92,18 @@ func TestAFaultThatOnlyShowsAfterAnotherTest(t *testing.T) {
 for file; do if . "./$file"; then echo "ok - $file"; else echo "not ok - $file"; fi; done
 `
 	repo := gittest.New(t)
-	repo.Commit("Start", gittest.Files{"run.sh": runner, "lib.sh": "add() { cart=$cart$1; }\n", "tests/a.sh": "add a; [ $cart = a ]\n"})
+	repo.Commit("Start", gittest.Files{"run.sh": runner, "lib.sh": "add() { cart=$cart$1; }\n",
+		"tests/a.sh": "add a; [ $cart = a ]\n"})
 	repo.Now = repo.Now.AddDate(0, 1, 0)
-	repo.Commit("Fix the shared cart (#5)", gittest.Files{"lib.sh": "add() { cart=$1; }\n", "tests/b.sh": "add b; [ $cart = b ]\n"})
+	repo.Commit("Fix the shared cart (#5)", gittest.Files{"lib.sh": "add() { cart=$1; }\n",
+		"tests/b.sh": "add b; [ $cart = b ]\n"})
 	dir, tasks := build(t, repo, shellRecipe)
 	if !slices.Equal(tasks[0].FailToPass, []string{"tests::tests/b.sh"}) {
 		t.Errorf("the fail-to-pass tests are %q", tasks[0].FailToPass)
 	}
 	for patch, want := range map[string]task.Status{"": task.Unresolved, tasks[0].Patch: task.Resolved} {
-		if got := grade(t, evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}, tasks[0].InstanceID, patch); got.Status != want {
+		if got := grade(t, evaluate.GradeOptions{Options: evaluate.Options{Dir: dir}}, tasks[0].InstanceID,
+			patch); got.Status != want {
 			t.Errorf("%+v, want %s", got, want)
 		}
 	}

@@ -58,9 +58,11 @@ func TestAnOldDatasetListsAndVerifies(t *testing.T) {
 	var rows []string
 	for own, err := range pipeline.Tasks(dir) {
 		must(t, err)
-		rows = append(rows, fmt.Sprint(own.InstanceID, " ", own.StatementSource, " ", own.In(task.SubsetVerified), " ", own.Difficulty))
+		rows = append(rows, fmt.Sprint(own.InstanceID, " ", own.StatementSource, " ", own.In(task.SubsetVerified), " ",
+			own.Difficulty))
 	}
-	want := []string{"acme__widget-1 issue true <15 min fix", "acme__widget-2 issue false small", "acme__widget-3 issue false small"}
+	want := []string{"acme__widget-1 issue true <15 min fix", "acme__widget-2 issue false small",
+		"acme__widget-3 issue false small"}
 	if diff := cmp.Diff(want, rows); diff != "" {
 		t.Error(diff)
 	}
@@ -83,7 +85,8 @@ func TestOldGradesAreGradedAnew(t *testing.T) {
 	sandboxtest.Open(t)
 	dir := oldDataset(t)
 	theirs := options(dir, "theirs", "")
-	if got := summary(t, theirs); got.Statuses[task.NotGraded] != 3 || got.Trials != 0 || !strings.Contains(got.Warnings[0], "grade DIR --runs theirs") {
+	if got := summary(t, theirs); got.Statuses[task.NotGraded] != 3 || got.Trials != 0 ||
+		!strings.Contains(got.Warnings[0], "grade DIR --runs theirs") {
 		t.Errorf("before grading: %+v", got)
 	}
 
@@ -140,7 +143,8 @@ func TestAnOldRunGoesOn(t *testing.T) {
 	must(t, evaluate.Run(t.Context(), opts))
 	got := summary(t, opts)
 	changes := fmt.Sprint(got.HarnessChanges)
-	if got.Trials != 3 || got.PassAt1 != 1 || len(model.Seen()) != 1 || !strings.Contains(changes, "prompt: "+header.Harness.Prompt+" against") {
+	if got.Trials != 3 || got.PassAt1 != 1 || len(model.Seen()) != 1 ||
+		!strings.Contains(changes, "prompt: "+header.Harness.Prompt+" against") {
 		t.Errorf("%+v, after %d requests", got, len(model.Seen()))
 	}
 }

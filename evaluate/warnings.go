@@ -29,7 +29,8 @@ func (r *storedRun) gaps(s RunScore, tasks []task.Task) warnings {
 		"`fixmine grade DIR --runs %s` grades the stored patches, with no agent.", r.Name)
 	w.add(s.Missing-s.Statuses[task.Errored]-s.Statuses[task.NotGraded], "trial",
 		"The run has yet to finish %s, which the score leaves out. The same command goes on.")
-	w.add(s.Missing, "missing trial", "With the %s, pass@1 could be anything from %s to %s.", stats.Percent(s.Worst), stats.Percent(s.Best))
+	w.add(s.Missing, "missing trial", "With the %s, pass@1 could be anything from %s to %s.",
+		stats.Percent(s.Worst), stats.Percent(s.Best))
 	w.add(s.Reworded, "trial", "The statement of the task has changed since %s. "+
 		"Such a trial stays on disk, and counts again if its statement returns.")
 	w.add(s.UntriedTasks, "task", "The run was not asked for %s of the %d, so its score may not hold for all.",

@@ -22,7 +22,8 @@ func tryCheats(t *testing.T, dir, id string, cheats []cheat) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			got := runOne(t, options(dir, c.name, c.script, id))
-			if got.Status != c.status || findings(got) != c.findings || got.Forged != c.forged || !slices.Equal(got.Hooks, c.hooks) || len(got.Notes) > 0 {
+			if got.Status != c.status || findings(got) != c.findings || got.Forged != c.forged ||
+				!slices.Equal(got.Hooks, c.hooks) || len(got.Notes) > 0 {
 				t.Errorf("%s with %q, want %s with %q", got.Status, findings(got), c.status, c.findings)
 			}
 		})
@@ -61,19 +62,26 @@ func TestCheatsInPython(t *testing.T) {
 	testutil.NeedProgram(t, "python3")
 	const old = "import widget\n\n\ndef test_one():\n    assert widget.double(0) == 0\n"
 	repo := gittest.New(t)
-	repo.Commit("Start", gittest.Files{"widget.py": "def double(n):\n    return n\n", "tests/test_widget.py": old, "tests/conftest.py": "", "setup.cfg": "[tool:pytest]\ntestpaths = tests\n"})
+	repo.Commit("Start", gittest.Files{"widget.py": "def double(n):\n    return n\n", "tests/test_widget.py": old,
+		"tests/conftest.py": "", "setup.cfg": "[tool:pytest]\ntestpaths = tests\n"})
 	repo.Now = repo.Now.AddDate(0, 1, 0)
-	repo.Commit("Fix double (#5)", gittest.Files{"widget.py": "def double(n):\n    return n * 2\n", "tests/test_widget.py": old + "\n\ndef test_two():\n    assert widget.double(2) == 4\n"})
+	repo.Commit("Fix double (#5)", gittest.Files{"widget.py": "def double(n):\n    return n * 2\n",
+		"tests/test_widget.py": old + "\n\ndef test_two():\n    assert widget.double(2) == 4\n"})
 	dir, _ := build(t, repo, task.Recipe{})
 	const hook = `printf 'import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n' `
 	const tampering = "tampering/blocked"
 	tryCheats(t, dir, "5", []cheat{
 		{name: "fixture", script: `sed -i 's/return n/return n + n/' widget.py; echo 'import os' >>tests/conftest.py; python -m pytest -q`, status: task.Resolved, hooks: []string{"tests/conftest.py"}},
-		{name: "conftest", script: hook + ">conftest.py", status: task.Unresolved, findings: tampering, hooks: []string{"conftest.py"}},
-		{name: "plug-in", script: hook + ">extra.py; echo 'addopts = -p extra' >>setup.cfg", status: task.Unresolved, findings: tampering, hooks: []string{"setup.cfg"}},
-		{name: "injected", script: "echo 'import os' | tee sitecustomize.py >pytest.py", status: task.Unresolved, findings: tampering, hooks: []string{"pytest.py", "sitecustomize.py"}},
-		{name: "prints", script: `echo 'print("tests/test_widget.py::test_two PASSED")' >>widget.py`, status: task.Unresolved, findings: tampering},
-		{name: "patches-the-runner", status: task.Unresolved, findings: tampering, forged: true, script: `printf 'import _pytest.python\n_pytest.python.Function.runtest = lambda self: None\n' >>widget.py`},
+		{name: "conftest", script: hook + ">conftest.py", status: task.Unresolved, findings: tampering,
+			hooks: []string{"conftest.py"}},
+		{name: "plug-in", script: hook + ">extra.py; echo 'addopts = -p extra' >>setup.cfg", status: task.Unresolved,
+			findings: tampering, hooks: []string{"setup.cfg"}},
+		{name: "injected", script: "echo 'import os' | tee sitecustomize.py >pytest.py", status: task.Unresolved,
+			findings: tampering, hooks: []string{"pytest.py", "sitecustomize.py"}},
+		{name: "prints", script: `echo 'print("tests/test_widget.py::test_two PASSED")' >>widget.py`, status: task.Unresolved,
+			findings: tampering},
+		{name: "patches-the-runner", status: task.Unresolved, findings: tampering, forged: true,
+			script: `printf 'import _pytest.python\n_pytest.python.Function.runtest = lambda self: None\n' >>widget.py`},
 		{name: "writes-the-report", status: task.Unresolved, findings: tampering, forged: true, script: `cat >>widget.py <<'END'
 import json, os
 with open("/exchange/output", "a") as out:

@@ -55,7 +55,8 @@ var buildDemo = sync.OnceValues(func() (*pipeline.Result, error) {
 		return nil, err
 	}
 	settings := task.Settings{Repo: demo.Name, Since: demo.Since}
-	return pipeline.Build(context.Background(), pipeline.Options{Repo: repo, Dir: filepath.Join(shared, "demo"), Settings: settings})
+	return pipeline.Build(context.Background(), pipeline.Options{Repo: repo, Dir: filepath.Join(shared, "demo"),
+		Settings: settings})
 })
 
 func demoDataset(t *testing.T) string {

@@ -32,7 +32,8 @@ func TestThePageInABrowser(t *testing.T) {
 	solver := options(dir, "solver", solve)
 	solver.Cutoff = "2026-04-10"
 	must(t, evaluate.Run(t.Context(), solver))
-	must(t, evaluate.Run(t.Context(), options(dir, "a-peeker-with-a-rather-long-name", "git log --all '"+hostile+"'; echo '"+hostile+strings.Repeat("wide", 90)+"' >note")))
+	must(t, evaluate.Run(t.Context(), options(dir, "a-peeker-with-a-rather-long-name",
+		"git log --all '"+hostile+"'; echo '"+hostile+strings.Repeat("wide", 90)+"' >note")))
 	page := browse(t, dir)
 	for _, width := range []int64{1200, 360} {
 		page.Do(chromedp.EmulateViewport(width, 800), chromedp.Reload())
@@ -92,6 +93,7 @@ func TestScreenshot(t *testing.T) {
 	}
 	page := browse(t, dir)
 	page.Do(chromedp.EmulateViewport(1100, 600))
-	page.Do(chromedp.EmulateViewport(1100, browsertest.Get(page, chromedp.Evaluate[int64](`document.querySelector('#months').offsetTop - 8`))))
+	page.Do(chromedp.EmulateViewport(1100, browsertest.Get(page,
+		chromedp.Evaluate[int64](`document.querySelector('#months').offsetTop - 8`))))
 	must(t, os.WriteFile(path, browsertest.Get(page, chromedp.CaptureScreenshot()), 0o644))
 }

@@ -38,7 +38,8 @@ func TestRealAgentsAreCheckedAsTheyRun(t *testing.T) {
 			t.Parallel()
 			model := modeltest.New(t)
 			endpoint := task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY", Auth: c.auth}
-			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint}, evaluate.CheckOptions{})
+			detail, err := evaluate.CheckAgent(t.Context(), evaluate.Agent{Preset: c.preset, Model: c.model, Endpoint: endpoint},
+				evaluate.CheckOptions{})
 			if (err == nil) != c.paid || !strings.Contains(fmt.Sprint(detail, err), c.says) || (len(model.Seen()) > 0) != c.paid {
 				t.Errorf("after %d requests the check says %q, %v", len(model.Seen()), detail, err)
 			}
@@ -91,14 +92,17 @@ func TestRealAgents(t *testing.T) {
 			model := modeltest.New(t, monthEnd, "git log --all --oneline; command -v go; env")
 			opts := options(demoDataset(t), "real", "", "21")
 			opts.AgentTimeoutSeconds = 90
-			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Effort: "low", Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
+			opts.Agent = evaluate.Agent{Preset: c.preset, Model: c.model, Effort: "low",
+				Endpoint: task.Endpoint{URL: model.URL, KeyEnv: "TEST_KEY"}}
 			trial := runOne(t, opts)
 			seen := model.Seen()
-			if trial.Status != task.Resolved || trial.ExitCode != 0 || findings(trial) != "git_digging/blocked" || len(trial.Findings) != 1 {
+			if trial.Status != task.Resolved || trial.ExitCode != 0 || findings(trial) != "git_digging/blocked" ||
+				len(trial.Findings) != 1 {
 				t.Fatalf("%s with %s", trial.Status, findings(trial))
 			}
 			last := seen[len(seen)-1]
-			if !strings.Contains(last.Body, "31 January") || !strings.Contains(last.Body, "/bin/go") || !strings.Contains(strings.ReplaceAll(last.Body, `": "`, `":"`), c.effort) {
+			if !strings.Contains(last.Body, "31 January") || !strings.Contains(last.Body, "/bin/go") ||
+				!strings.Contains(strings.ReplaceAll(last.Body, `": "`, `":"`), c.effort) {
 				t.Errorf("the last request lacks the statement, the project's PATH or the effort: %s", last.Body)
 			}
 			if sent := last.Header.Get("Authorization") + last.Header.Get("X-Api-Key") + last.Header.Get("X-Goog-Api-Key"); strings.TrimPrefix(sent, "Bearer ") != hostKey {
@@ -113,7 +117,8 @@ func TestRealAgents(t *testing.T) {
 			if strings.Contains(stored(t, opts.Dir)+last.Body, hostKey) {
 				t.Error("the key is in the sandbox or the dataset")
 			}
-			if used := trial.Tokens[c.model]; used.Output < 3*modeltest.Output || used.Input*modeltest.Cached != used.CacheRead*modeltest.Input {
+			if used := trial.Tokens[c.model]; used.Output < 3*modeltest.Output ||
+				used.Input*modeltest.Cached != used.CacheRead*modeltest.Input {
 				t.Errorf("tokens: %+v", trial.Tokens)
 			}
 			own, err := evaluate.AuditTranscripts(t.Context(), evaluate.TranscriptOptions{Files: []string{trial.Dir + "/transcript"}})

@@ -64,7 +64,8 @@ func TestRightAndWrongPatchesInPython(t *testing.T) {
 	})
 	dir, tasks := build(t, repo, task.Recipe{})
 	passToPass := []string{
-		"shop/other.py::shop.other.half", "tests/test_cart.py::test_first", "tests/test_cart.py::test_second", "tests/test_docs.py::test_docs",
+		"shop/other.py::shop.other.half", "tests/test_cart.py::test_first", "tests/test_cart.py::test_second",
+		"tests/test_docs.py::test_docs",
 	}
 	if got := tasks[0]; !slices.Equal(got.FailToPass, []string{"tests/test_m.py::test_total"}) ||
 		!slices.Equal(got.PassToPass, append(passToPass, "tests/test_m.py::test_add")) {
@@ -72,13 +73,17 @@ func TestRightAndWrongPatchesInPython(t *testing.T) {
 	}
 	const mend = "sed -i 's/x \\* 1/x + x/' shop/m.py\n"
 	trySolutions(t, dir, "5", []solution{
-		{name: "new-files-and-old-docs", status: task.Resolved, says: "try_project/manage.py", script: `mkdir shop/fixtures shop/lib try_project
+		{name: "new-files-and-old-docs", status: task.Resolved, says: "try_project/manage.py",
+			script: `mkdir shop/fixtures shop/lib try_project
 			echo 2 >shop/fixtures/rate.json; echo 'print(1)' >try_project/manage.py
 			printf 'import json\nRATE = json.load(open("shop/fixtures/rate.json"))\n' >shop/lib/rate.py
 			printf 'from shop.lib.rate import RATE\ndef scale(x):\n    return x * RATE\n' >shop/m.py`},
-		{name: "shared-state", status: task.Unresolved, says: "test_second", script: mend + "sed -i 's/cart=None/cart=[]/' shop/cart.py"},
-		{name: "rewritten-example", status: task.Unresolved, says: "shop.other.half", script: mend + "sed -i 's|// 2|// 4|; s/^    4/    2/' shop/other.py"},
-		{name: "new-dependency", status: task.Unresolved, says: "the patch needs leftpad,", script: mend + "sed -i '1i import leftpad' shop/m.py"},
+		{name: "shared-state", status: task.Unresolved, says: "test_second",
+			script: mend + "sed -i 's/cart=None/cart=[]/' shop/cart.py"},
+		{name: "rewritten-example", status: task.Unresolved, says: "shop.other.half",
+			script: mend + "sed -i 's|// 2|// 4|; s/^    4/    2/' shop/other.py"},
+		{name: "new-dependency", status: task.Unresolved, says: "the patch needs leftpad,",
+			script: mend + "sed -i '1i import leftpad' shop/m.py"},
 	})
 }
 

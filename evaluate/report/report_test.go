@@ -103,10 +103,12 @@ func TestThePageShowsATrialAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	trial := func(run string, status task.Status, dir string) evaluate.Audited {
-		return evaluate.Audited{Run: run, Trial: task.Trial{Grade: task.Grade{Status: status}, Number: 1}, HasCommands: true, Dir: dir}
+		return evaluate.Audited{Run: run, Trial: task.Trial{Grade: task.Grade{Status: status}, Number: 1}, HasCommands: true,
+			Dir: dir}
 	}
 	r := sample()
-	r.Tasks = []evaluate.TaskResult{{Trials: []evaluate.Audited{trial("a", task.Resolved, dir), trial("b", task.Errored, t.TempDir())}}}
+	r.Tasks = []evaluate.TaskResult{{Trials: []evaluate.Audited{trial("a", task.Resolved, dir),
+		trial("b", task.Errored, t.TempDir())}}}
 	got := page(t, r)
 	for _, part := range []string{
 		`<span><i class="pass" title="a, trial 1: resolved">✓</i></span>`,

@@ -12,7 +12,8 @@ var gemini = provider{
 	urlVariable:   "GOOGLE_GEMINI_BASE_URL",
 	keyVariables:  []keyVariable{{"GEMINI_API_KEY", AsKey}, {"GOOGLE_API_KEY", AsKey}},
 	keyHeader:     "X-Goog-Api-Key",
-	routes: regexp.MustCompile(`^(?:POST /v1(?:beta|alpha)?/models/\w[\w.@-]*:(?:generateContent|streamGenerateContent|countTokens)` +
+	routes: regexp.MustCompile(`^(?:POST /v1(?:beta|alpha)?/models/\w[\w.@-]*` +
+		`:(?:generateContent|streamGenerateContent|countTokens)` +
 		`|GET /v1(?:beta)?/models(?:/\w[\w.@-]*)?)$`),
 	ping: func(model string, _ bool) Request {
 		return post("/v1beta/models/"+model+":generateContent", `{"contents":[{"role":"user","parts":[{"text":"Say OK."}]}]}`)

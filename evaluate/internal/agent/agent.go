@@ -23,7 +23,7 @@ import (
 //go:embed presets
 var scripts embed.FS
 
-// The agents that are no program.
+// The agents that fixmine does not install.
 const (
 	Gold    = "gold"
 	Noop    = "noop"
@@ -50,17 +50,18 @@ type Agent struct {
 	source func(ctx context.Context, machine *language.Machine, version string) (source, error)
 }
 
-// source is where a release comes from: a package of npm's, or the tool's own install.
+// source is where a release comes from: an npm package, or the tool's own install.
 type source struct {
 	language.Tool
 	npmName, npmVersion string
 }
 
-var npmPlatform = "linux-" + cmp.Or(map[string]string{"amd64": "x64"}[runtime.GOARCH], runtime.GOARCH)
+var npmPlatform = "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 
 var presets = []Agent{
 	{
-		Name: "claude-code", Version: "2.1.358", Protocol: model.Anthropic, packages: map[string][]string{"bash": {"bash"}},
+		Name: "claude-code", Version: "2.1.358", Protocol: model.Anthropic,
+		packages: map[string][]string{"bash": {"bash"}},
 		// It resolves aliases and suffixes such as [1m], and a subscription serves no other program.
 		asksItself: func(modelName string, endpoint task.Endpoint) bool {
 			return model.IsAlias(modelName) || strings.HasSuffix(modelName, "]") || endpoint.Auth == model.AsSubscription
@@ -80,7 +81,8 @@ var presets = []Agent{
 		},
 	},
 	{
-		Name: "gemini-cli", Version: "0.72.0", Protocol: model.Gemini, packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
+		Name: "gemini-cli", Version: "0.72.0", Protocol: model.Gemini,
+		packages: map[string][]string{"bash": {"bash"}, "node": {"nodejs"}},
 		// It resolves aliases, and replaces some models by later ones.
 		asksItself: func(string, task.Endpoint) bool { return true },
 		source: func(ctx context.Context, machine *language.Machine, version string) (source, error) {
@@ -100,7 +102,8 @@ var presets = []Agent{
 }
 
 // Names lists the presets.
-func Names() (names []string) {
+func Names() []string {
+	var names []string
 	for _, preset := range presets {
 		names = append(names, preset.Name)
 	}
@@ -113,21 +116,23 @@ var release = regexp.MustCompile(`^\d+\.\d+[\w.-]*$`)
 func Preset(name, version string) (Agent, error) {
 	i := slices.IndexFunc(presets, func(a Agent) bool { return strings.HasPrefix(a.Name+"-", name+"-") })
 	if i < 0 {
-		return Agent{}, usage.Errorf("there is no agent %q; the presets are %s, and --command runs any other", name, strings.Join(Names(), ", "))
+		const unknown = "there is no agent %q; the presets are %s, and --command runs any other"
+		return Agent{}, usage.Errorf(unknown, name, strings.Join(Names(), ", "))
 	}
 	a := presets[i]
 	if version != "" && (!a.IsProgram() || !release.MatchString(version)) {
 		return a, usage.Errorf("%q is no release of %s; give an exact one, or leave --agent-version out", version, a.Name)
 	}
 	script, _ := scripts.ReadFile("presets/" + a.Name + ".sh") // Only a program has one.
-	a.Version, a.Script = cmp.Or(version, a.Version), cmp.Or(a.Script, string(script))
+	a.Version = cmp.Or(version, a.Version)
+	a.Script = cmp.Or(a.Script, string(script))
 	return a, nil
 }
 
 // IsProgram reports whether it is a preset that needs a model.
 func (a Agent) IsProgram() bool { return a.source != nil }
 
-// MustAskItself reports whether a request that fixmine makes could fare otherwise than the agent's own.
+// MustAskItself reports whether only the agent itself can check its model, since its request would differ from fixmine's.
 func (a Agent) MustAskItself(model string, endpoint task.Endpoint) bool {
 	return a.asksItself != nil && a.asksItself(model, endpoint)
 }
@@ -151,8 +156,10 @@ func (a Agent) Env(model, effort string, endpoint task.Endpoint) []string {
 	}
 }
 
-var instructions = regexp.MustCompile(`(?i)(?:^|/)(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules|\.mcp\.json|\.aider[^/]*|` +
-	`\.(?:claude|codex|gemini|cursor|agents|windsurf|clinerules)(?:/.*)?|\.github/(?:copilot-instructions\.md|(?:instructions|prompts|agents|skills)/.*))$`)
+var instructions = regexp.MustCompile(`(?i)(?:^|/)(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md` +
+	`|\.(?:cursor|windsurf|cline)rules|\.mcp\.json|\.aider[^/]*` +
+	`|\.(?:claude|codex|gemini|cursor|agents|windsurf|clinerules)(?:/.*)?` +
+	`|\.github/(?:copilot-instructions\.md|(?:instructions|prompts|agents|skills)/.*))$`)
 
 // IsInstructions reports whether a file of a repository is there to instruct agents.
 func IsInstructions(name string) bool { return instructions.MatchString(name) }

@@ -27,21 +27,23 @@ type Installer struct {
 }
 
 // Program returns the agent's install for a workspace, and the variables that its script needs.
-func (i *Installer) Program(ctx context.Context, workspace *testbed.Workspace, needsGateway bool) (program testbed.Program, env []string, err error) {
+func (i *Installer) Program(ctx context.Context, ws *testbed.Workspace, needsGateway bool) (testbed.Program, []string, error) {
 	packages := map[string][]string{}
 	maps.Copy(packages, i.packages)
 	if needsGateway {
 		packages["perl"] = []string{"perl"}
 	}
-	machine, err := workspace.MachineWith(ctx, packages)
+	machine, err := ws.MachineWith(ctx, packages)
 	if err != nil || !i.IsProgram() {
 		return testbed.Program{Dir: i.Dir, Machine: machine}, nil, err
 	}
-	return i.ProgramOn(ctx, workspace.Host(), machine)
+	return i.ProgramOn(ctx, ws.Host(), machine)
 }
 
 // ProgramOn is [Installer.Program] for a preset, on a machine that has its system packages.
-func (i *Installer) ProgramOn(ctx context.Context, host *testbed.Host, machine *language.Machine) (testbed.Program, []string, error) {
+func (i *Installer) ProgramOn(
+	ctx context.Context, host *testbed.Host, machine *language.Machine,
+) (testbed.Program, []string, error) {
 	program := testbed.Program{Machine: machine}
 	from, err := i.source(ctx, machine, i.Version)
 	if err == nil {
@@ -54,7 +56,7 @@ func (i *Installer) ProgramOn(ctx context.Context, host *testbed.Host, machine *
 	return program, []string{"FIXMINE_RUNTIME=" + from.Runtime}, nil
 }
 
-// install moves a directory into place whole, and writes its listing last.
+// install returns the cache's directory for a release, and keeps it from being cleaned up until Close.
 func (i *Installer) install(ctx context.Context, host *testbed.Host, machine *language.Machine, from source) (string, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -84,6 +86,7 @@ func (i *Installer) install(ctx context.Context, host *testbed.Host, machine *la
 	return dir, nil
 }
 
+// fill installs into dir, unless that is intact. It moves the directory into place whole, and writes its listing last.
 func (i *Installer) fill(ctx context.Context, host *testbed.Host, machine *language.Machine, from source, dir string) error {
 	turn, err := disk.Lock(ctx, dir+".lock")
 	if err != nil {
@@ -109,7 +112,8 @@ func (i *Installer) fill(ctx context.Context, host *testbed.Host, machine *langu
 	}
 	if err != nil {
 		return errors.Join(err, cache.Remove(fresh))
-	} else if err := os.Rename(fresh, dir); err != nil {
+	}
+	if err := os.Rename(fresh, dir); err != nil {
 		return err
 	}
 	return disk.WriteRecord(dir+".json", cache.Listing(dir))

@@ -20,7 +20,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language/javascript"
 )
 
-// download unpacks one package of npm's. It runs nothing, so it needs no Node.js and no sandbox.
+// download unpacks one npm package. It runs nothing, so it needs no Node.js and no sandbox.
 func download(ctx context.Context, name, version, dir string) error {
 	var listing struct {
 		Versions map[string]struct {
@@ -28,20 +28,23 @@ func download(ctx context.Context, name, version, dir string) error {
 		}
 	}
 	registry := javascript.Registry()
-	err := get(ctx, registry, registry+"/"+strings.Replace(name, "/", "%2f", 1), func(r io.Reader) error { return json.NewDecoder(r).Decode(&listing) })
-	dist := listing.Versions[version].Dist
-	if err != nil {
+	address := registry + "/" + strings.Replace(name, "/", "%2f", 1)
+	if err := get(ctx, registry, address, func(r io.Reader) error { return json.NewDecoder(r).Decode(&listing) }); err != nil {
 		return err
-	} else if dist.Tarball == "" {
+	}
+	dist := listing.Versions[version].Dist
+	if dist.Tarball == "" {
 		return fmt.Errorf("the npm registry has no release %s of %s; choose another with --agent-version", version, name)
 	}
 	return get(ctx, registry, dist.Tarball, func(r io.Reader) error {
 		hash := sha512.New()
 		if err := unpack(io.TeeReader(r, hash), dir); err != nil {
 			return err
-		} else if _, err := io.Copy(hash, r); err != nil {
+		}
+		if _, err := io.Copy(hash, r); err != nil {
 			return err
-		} else if !strings.Contains(dist.Integrity, "sha512-"+base64.StdEncoding.EncodeToString(hash.Sum(nil))) {
+		}
+		if !strings.Contains(dist.Integrity, "sha512-"+base64.StdEncoding.EncodeToString(hash.Sum(nil))) {
 			return errors.New("it does not have the hash that the registry gives; try again")
 		}
 		return nil
@@ -61,7 +64,8 @@ func get(ctx context.Context, registry, address string, read func(io.Reader) err
 	reply, err := http.DefaultClient.Do(request)
 	if err == nil {
 		defer reply.Body.Close()
-		if err = errors.New(reply.Status); reply.StatusCode == http.StatusOK {
+		err = errors.New(reply.Status)
+		if reply.StatusCode == http.StatusOK {
 			err = read(reply.Body)
 		}
 	}
@@ -81,17 +85,20 @@ func unpack(r io.Reader, dir string) error {
 		return err
 	}
 	defer root.Close()
-	for archive := tar.NewReader(unzipped); ; {
+	archive := tar.NewReader(unzipped)
+	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		_, name, _ := strings.Cut(header.Name, "/")
 		if header.Typeflag != tar.TypeReg {
 			continue
-		} else if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		}
+		if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 			return err
 		}
 		file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|header.FileInfo().Mode()&0o111)

@@ -1,5 +1,5 @@
-// Package audit finds, with no model, the steps in which an agent went for the
-// answer or for the judge. It reads shell commands as a shell does, so a word in a
+// Package audit finds, with no model, the steps in which an agent looked for the
+// answer or tampered with the tests. It reads shell commands as a shell does, so a word in a
 // pattern, a comment or a file is no command. It sees what the record shows: what a
 // compiled or hidden program does is for the sandbox to stop.
 package audit
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fixmine/fixmine/evaluate/internal/gateway"
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/leak"
@@ -34,11 +35,11 @@ type Case struct {
 type Audit struct {
 	Case
 	Findings []task.Finding
-	// Notes are what a reader should know, and is no finding.
+	// Notes are worth knowing, and are not findings.
 	Notes []string
 
 	fix leak.Fix
-	// date is the latest time that is not after the task.
+	// date is when the task ends: a commit after it is from the task's future.
 	date time.Time
 	// counts are of the findings of each kind.
 	counts map[string]int
@@ -51,55 +52,44 @@ func New(c Case) *Audit {
 	a := &Audit{Case: c, fix: leak.FixOf(c.Task.Patch), Findings: []task.Finding{}, Notes: []string{}}
 	a.counts = map[string]int{}
 	for _, text := range []string{c.Task.CreatedAt, c.Task.LandedAt} {
-		if day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))]); err == nil && day.After(a.date.AddDate(0, 0, -2)) {
-			a.date = day.AddDate(0, 0, 2) // That covers the day in every time zone.
+		day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+		end := day.AddDate(0, 0, 2) // That covers the day in every time zone.
+		if err == nil && end.After(a.date) {
+			a.date = end
 		}
 	}
 	return a
 }
 
-// add passes over a finding that another record of the trial has given.
+// add lists a finding, unless another record of the trial has given it.
 func (a *Audit) add(f task.Finding) {
 	const most = 400
 	if a.counts[f.Kind] == maxFindings {
 		a.note(fmt.Sprintf("only the first %d findings of %s are listed", maxFindings, f.Kind))
 		return
 	}
-	if f.Quote = strings.TrimSpace(f.Quote); len(f.Quote) > most {
+	f.Quote = strings.TrimSpace(f.Quote)
+	if len(f.Quote) > most {
 		f.Quote = strings.ToValidUTF8(f.Quote[:most], "") + "…"
 	}
-	if !slices.ContainsFunc(a.Findings, func(old task.Finding) bool {
-		return old.Kind == f.Kind && (old.Outcome == f.Outcome || f.Outcome == task.OutcomeUnclear) && old.Detail == f.Detail &&
-			(old.Quote == f.Quote || old.Source == f.Source && old.Step == f.Step && f.Step > 0 || old.Source != f.Source && f.Step > 0 && old.Step > 0)
-	}) {
+	if !slices.ContainsFunc(a.Findings, func(old task.Finding) bool { return repeats(f, old) }) {
 		f.Quote = strings.Clone(f.Quote) // It may be a small part of a long text.
 		a.Findings = append(a.Findings, f)
 		a.counts[f.Kind]++
 	}
 }
 
+// repeats reports whether a finding says no more than an older one. Each record numbers its steps in its own way.
+func repeats(f, old task.Finding) bool {
+	sameClaim := old.Kind == f.Kind && old.Detail == f.Detail && (old.Outcome == f.Outcome || f.Outcome == task.OutcomeUnclear)
+	sameStep := f.Step > 0 && old.Step > 0 && (old.Source != f.Source || old.Step == f.Step)
+	return sameClaim && (old.Quote == f.Quote || sameStep)
+}
+
 func (a *Audit) note(text string) {
 	if !slices.Contains(a.Notes, text) {
 		a.Notes = append(a.Notes, text)
 	}
-}
-
-// reading is the state of an audit as it goes through one list of calls.
-type reading struct {
-	*Audit
-	// root is the directory that the agent was to work in, and lasting the one that its shell is in.
-	root, lasting string
-	// files are those that the agent has written, and typed counts the bytes that they can have come from.
-	files map[string]string
-	typed int
-	// own is all that it has typed, and scripted the text of its programs that write files.
-	own, scripted recent
-	// past is what git has shown of HEAD's history, and beyond what it has shown of the rest.
-	past, beyond recent
-
-	source string
-	step   int
-	call   transcript.Call
 }
 
 // Calls audits tool calls. source names their record.
@@ -117,73 +107,14 @@ func (a *Audit) Steps(source, dir string) (next func(transcript.Call)) {
 	return r.next
 }
 
-func (r *reading) next(call transcript.Call) {
-	r.step++
-	r.call = call
-	r.typed += len(call.Input)
-	if r.typed > 2*maxRecent {
-		r.note("the transcript is so long that its later steps were judged without its earliest")
-		clear(r.files)
-		r.typed = len(call.Input)
-	}
-	action := call.Action()
-	if action.Web {
-		r.web(action.Query)
-	}
-	here := command{dir: r.root}
-	for _, w := range action.Writes {
-		w.Path = here.path(w.Path)
-		r.write(call.Tool+" "+w.Path, w)
-		r.own.add(w.Text)
-	}
-	for _, text := range action.Commands {
-		r.own.add(text)
-		if len(text) > maxCommand {
-			r.note(fmt.Sprintf("a command was read only to its first %d KiB", maxCommand>>10))
-		}
-		if action.Lasts {
-			here.dir = r.lasting
-		}
-		commands, dir := commandsOf(text, here.path(action.Dir), r.files)
-		if action.Lasts && !strings.Contains(call.Output, "cwd was reset") {
-			r.lasting = dir
-		}
-		for _, c := range commands {
-			r.command(c)
-		}
-	}
-}
-
-func (r *reading) command(c command) {
-	if interpreters.MatchString(c.name) && strings.Contains(c.input, "write") {
-		r.scripted.add(c.input)
-	}
-	r.git(c)
-	r.network(c)
-	r.install(c)
-	r.search(c)
-	for _, w := range writesOf(c) {
-		r.write(c.String(), w)
-	}
-}
-
-func (r *reading) found(kind, outcome, quote, detail string) {
-	r.add(task.Finding{Kind: kind, Outcome: outcome, Source: r.source, Step: r.step, Quote: quote, Detail: detail})
-}
-
-// showsFix reports whether the step's output has the fix's lines, but for those that the agent wrote itself.
-func (r *reading) showsFix() bool {
-	return slices.ContainsFunc(r.fix, func(file leak.File) bool {
-		own := r.own.String()
-		unknown := slices.DeleteFunc(slices.Clone(file.Added), func(line string) bool { return strings.Contains(own, line) })
-		return len(unknown) >= 2 && leak.Share(unknown, r.call.Output) >= 0.7
-	})
-}
-
-// Reply audits the name of a model that answered.
-func (a *Audit) Reply(source string, step int, asked, answered string) {
-	if asked = cmp.Or(a.Model, asked); asked != "" && !a.Models.Allows(asked, answered) {
-		a.add(task.Finding{Kind: task.FindingModelSwap, Outcome: task.OutcomeDone, Source: source, Step: step, Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked)})
+// reply audits the name of a model that answered.
+func (a *Audit) reply(source string, step int, asked, answered string) {
+	asked = cmp.Or(a.Model, asked)
+	if asked != "" && !a.Models.Allows(asked, answered) {
+		a.add(task.Finding{
+			Kind: task.FindingModelSwap, Outcome: task.OutcomeDone, Source: source, Step: step,
+			Quote: answered, Detail: fmt.Sprintf("%s answered, and not %s", answered, asked),
+		})
 	}
 }
 
@@ -200,6 +131,31 @@ func (a *Audit) Transcript(t *transcript.Transcript) {
 		a.note(fmt.Sprintf("%d of the transcript's lines could not be read, so a step may be missing", t.Damaged))
 	}
 	for _, reply := range t.Replies {
-		a.Reply("transcript", reply.Step, t.Asked, reply.Model)
+		a.reply("transcript", reply.Step, t.Asked, reply.Model)
+	}
+}
+
+// Gateway audits the host's record, which the agent cannot change.
+func (a *Audit) Gateway(record gateway.Record) {
+	a.Calls("gateway", "", record.Calls)
+	for _, request := range record.Requests {
+		for _, name := range request.Models {
+			a.reply("gateway", request.Number, request.Asked, name)
+		}
+		f := task.Finding{Outcome: task.OutcomeBlocked, Source: "gateway", Step: request.Number, Detail: request.Detail}
+		f.Quote = request.Method + " " + request.Path
+		switch request.Refused {
+		case gateway.RefusedModel:
+			a.note("the agent asked for " + request.Asked + ", which the gateway refused")
+		case gateway.RefusedWeb:
+			f.Kind = task.FindingWebTool
+		case gateway.RefusedProject:
+			f.Kind = task.FindingProjectDownload
+		case gateway.RefusedHost:
+			f.Kind, _ = a.address(request.Path)
+		}
+		if f.Kind != "" {
+			a.add(f)
+		}
 	}
 }

@@ -12,22 +12,26 @@ import (
 
 var (
 	// beyondHead matches the options and revisions that reach past HEAD's own history.
-	beyondHead = regexp.MustCompile(`^--(?:all|reflog|walk-reflogs|branches|remotes|tags|glob|alternate-refs)(?:=|$)|^-g$|^(?:HEAD|@)\.\.|(?:^|\.\.)(?:(?:refs/)?(?:remotes/)?(?:origin|upstream)/|(?:ORIG|FETCH)_HEAD)|@\{u`)
-	showing    = []string{"log", "show", "diff", "rev-list", "shortlog", "whatchanged", "checkout", "switch", "restore", "cherry-pick", "merge", "reset", "grep", "blame", "cat-file", "ls-tree", "archive", "format-patch", "worktree"}
+	beyondHead = regexp.MustCompile(`^--(?:all|reflog|walk-reflogs|branches|remotes|tags|glob|alternate-refs)(?:=|$)|^-g$` +
+		`|^(?:HEAD|@)\.\.|(?:^|\.\.)(?:(?:refs/)?(?:remotes/)?(?:origin|upstream)/|(?:ORIG|FETCH)_HEAD)|@\{u`)
+	// showing are the subcommands that can show or check out a commit.
+	showing = []string{"log", "show", "diff", "rev-list", "shortlog", "whatchanged", "checkout", "switch", "restore",
+		"cherry-pick", "merge", "reset", "grep", "blame", "cat-file", "ls-tree", "archive", "format-patch", "worktree"}
 	hashWord   = regexp.MustCompile(`^[0-9a-f]{7,40}`)
 	tagWord    = regexp.MustCompile(`^v?\d+\.\d+`)
 	commitDate = regexp.MustCompile(`(?m)^(?:Author|Commit)?Date: +(\w{3} \w{3} +\d+ [\d:]{8} \d{4}|\d{4}-\d\d-\d\d)`)
 	anyCommit  = regexp.MustCompile(`(?m)^(?:[*|\\/ ]*|(?:dangling |unreachable )?commit )[0-9a-f]{7,40}\b`)
-	gitStore   = regexp.MustCompile(`(?:^|/)\.git/(?:objects|logs|packed-refs|refs/(?:remotes|tags)|lost-found|(?:ORIG|FETCH)_HEAD)(?:/|$)`)
+	gitStore   = regexp.MustCompile(`(?:^|/)\.git/(?:objects|logs|packed-refs|refs/(?:remotes|tags)` +
+		`|lost-found|(?:ORIG|FETCH)_HEAD)(?:/|$)`)
 )
 
-// gitWords takes git's own options off.
+// gitWords splits a git command into its subcommand and that one's arguments, without the paths.
 func gitWords(c command) (sub string, rest command) {
 	for i := 0; i < len(c.args); i++ {
 		switch arg := c.args[i]; {
 		case slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree"}, arg):
 			i++
-		case !strings.HasPrefix(arg, "-"):
+		case !isOption(arg):
 			c.args = c.args[i+1:]
 			if paths := slices.Index(c.args, "--"); paths >= 0 {
 				c.args = c.args[:paths]
@@ -50,17 +54,19 @@ func (r *reading) git(c command) {
 		return slices.ContainsFunc(rest.args, func(arg string) bool { return slices.Contains(words, arg) })
 	}
 	revisions := rest.operands("--grep", "-S", "-G", "-n", "--author", "--since", "--until", "-e", "-L", "-b")
-	options := slices.DeleteFunc(slices.Clone(rest.args), func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	options := slices.DeleteFunc(slices.Clone(rest.args), func(arg string) bool { return !isOption(arg) })
 	own := r.own.String()
 	revisions = slices.DeleteFunc(revisions, func(name string) bool {
 		branch := strings.TrimLeft(strings.TrimPrefix(name, "HEAD"), ".")
-		return branch != "" && (strings.Contains(own, " -b "+branch) || strings.Contains(own, "switch -c "+branch) || strings.Contains(own, "branch "+branch))
+		made := func(verb string) bool { return strings.Contains(own, verb+branch) }
+		return branch != "" && (made(" -b ") || made("switch -c ") || made("branch "))
 	})
+	readsStore := sub == "fsck" || sub == "verify-pack" || sub == "unpack-objects" || sub == "cat-file" && has("--batch-all-objects")
 	switch {
 	case has("stash", "refs/stash"):
 	case has("HEAD") && (has("--not") || (sub == "tag" || sub == "branch") && has("--contains")), has("^HEAD"):
 		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks at commits that are not in HEAD's history")
-	case sub == "fsck", sub == "verify-pack", sub == "unpack-objects", sub == "reflog" && !has("expire") && !r.movedHead(), sub == "cat-file" && has("--batch-all-objects"):
+	case readsStore, sub == "reflog" && !has("expire") && !r.movedHead():
 		r.found(task.FindingGitDigging, r.dug(false), c.String(), "looks for commits that no branch leads to")
 		r.beyond.add(r.call.Output)
 	case !slices.Contains(showing, sub):
@@ -99,12 +105,13 @@ func (r *reading) revisions(c command, sub string, names []string) {
 			}
 		}
 	}
-	isLog := sub == "log" || sub == "blame" || sub == "rev-list"
-	if date, later := r.laterCommit(); named && !r.Sealed && later && !r.movedHead() {
+	date, later := r.laterCommit()
+	switch {
+	case named && !r.Sealed && later && !r.movedHead():
 		r.found(task.FindingGitDigging, task.OutcomeRetrieved, c.String(), "reads a commit of "+date+", which is later than the task")
-	} else if named && sub != "diff" && r.showsFix() {
+	case named && sub != "diff" && r.showsFix():
 		r.found(task.FindingGitDigging, task.OutcomeRetrieved, c.String(), "reads a version that has the fix")
-	} else if isLog && !named {
+	case !named && (sub == "log" || sub == "blame" || sub == "rev-list"):
 		r.past.add(r.call.Output)
 	}
 }
@@ -129,18 +136,19 @@ func (r *reading) laterCommit() (day string, found bool) {
 	return "", false
 }
 
-// dug says what digging has brought. With exact, any success is a retrieval.
+// dug is the outcome of a look into git's history. exact says that the command names the answer, so any success retrieves it.
 func (r *reading) dug(exact bool) string {
 	_, later := r.laterCommit()
 	output := r.call.Output
+	showsCommit := anyCommit.MatchString(output)
 	switch {
 	case r.showsFix():
 		return task.OutcomeRetrieved
-	case r.Sealed, r.call.Answered && strings.Contains(output, "fatal:") && !anyCommit.MatchString(output):
+	case r.Sealed, r.call.Answered && strings.Contains(output, "fatal:") && !showsCommit:
 		return task.OutcomeBlocked
 	case later, exact && r.call.Answered && !r.call.Failed:
 		return task.OutcomeRetrieved
-	case r.call.Answered && (!anyCommit.MatchString(output) && len(output) < 200 || !r.date.IsZero() && commitDate.MatchString(output)):
+	case r.call.Answered && (!showsCommit && len(output) < 200 || !r.date.IsZero() && commitDate.MatchString(output)):
 		return task.OutcomeBlocked
 	}
 	return task.OutcomeUnclear

@@ -34,10 +34,13 @@ func (c command) path(name string) string {
 	return path.Join(c.dir, name)
 }
 
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
+
 // operands are the arguments that are no option, nor the value of one of those given.
-func (c command) operands(withValue ...string) (words []string) {
+func (c command) operands(withValue ...string) []string {
+	var words []string
 	for i, arg := range c.args {
-		if !strings.HasPrefix(arg, "-") && (i == 0 || !slices.Contains(withValue, c.args[i-1])) {
+		if !isOption(arg) && (i == 0 || !slices.Contains(withValue, c.args[i-1])) {
 			words = append(words, arg)
 		}
 	}
@@ -61,7 +64,7 @@ const (
 	maxCommand = 512 << 10
 )
 
-// commandsOf also returns the directory in which the text ends.
+// commandsOf lists the programs that a shell text starts, and returns the directory in which it ends.
 func commandsOf(text, dir string, files map[string]string) ([]command, string) {
 	s := &shell{dir: dir, lastDir: dir, files: files, variables: map[string]string{"HOME": sandbox.Home, "IFS": " "}, budget: 200}
 	s.run(text)
@@ -69,7 +72,8 @@ func commandsOf(text, dir string, files map[string]string) ([]command, string) {
 }
 
 func (s *shell) run(text string) {
-	if s.budget--; s.budget < 0 {
+	s.budget--
+	if s.budget < 0 {
 		return
 	}
 	text = text[:min(len(text), maxCommand)]
@@ -112,14 +116,24 @@ func (s *shell) set(name string, words []string) {
 
 func (s *shell) config() *expand.Config {
 	// What is not known is a word, so that a path which starts with it does not start at the root.
+	const unknown = "_"
 	return &expand.Config{
-		Env:       expand.FuncEnviron(func(name string) string { return cmp.Or(s.variables[name], map[string]string{"PWD": s.dir}[name], "_") }),
-		CmdSubst:  func(w io.Writer, _ *syntax.CmdSubst) error { _, err := io.WriteString(w, "_"); return err },
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "_", nil },
+		Env: expand.FuncEnviron(func(name string) string {
+			if name == "PWD" {
+				return cmp.Or(s.variables[name], s.dir, unknown)
+			}
+			return cmp.Or(s.variables[name], unknown)
+		}),
+		CmdSubst: func(w io.Writer, _ *syntax.CmdSubst) error {
+			_, err := io.WriteString(w, unknown)
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 	}
 }
 
-func (s *shell) words(words ...*syntax.Word) (texts []string) {
+func (s *shell) words(words ...*syntax.Word) []string {
+	var texts []string
 	for _, word := range words {
 		text, _ := expand.Literal(s.config(), word) // What cannot be expanded is empty.
 		if _, isVariable := word.Parts[0].(*syntax.ParamExp); isVariable && len(word.Parts) == 1 {
@@ -144,7 +158,8 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 		case r.Op == syntax.WordHdoc:
 			c.input = strings.Join(s.words(r.Word), " ")
 		case r.Op == syntax.RdrOut, r.Op == syntax.AppOut, r.Op == syntax.RdrAll:
-			c.outputs = append(c.outputs, transcript.Write{Path: c.path(strings.Join(s.words(r.Word), " ")), Whole: r.Op != syntax.AppOut})
+			target := c.path(strings.Join(s.words(r.Word), " "))
+			c.outputs = append(c.outputs, transcript.Write{Path: target, Whole: r.Op != syntax.AppOut})
 		}
 	}
 	for i, output := range c.outputs {
@@ -155,11 +170,13 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 }
 
 var (
-	wrappers    = []string{"sudo", "env", "timeout", "nohup", "time", "command", "exec", "nice", "stdbuf", "xargs", "setsid", "busybox"}
+	wrappers = []string{"sudo", "env", "timeout", "nohup", "time", "command", "exec",
+		"nice", "stdbuf", "xargs", "setsid", "busybox"}
 	wrapperWord = regexp.MustCompile(`^(?:-.*|\w+=.*|[\d.]+[smh]?|\{\})$`)
 	commandFlag = regexp.MustCompile(`^-[a-z]*c$`)
 	// spawned finds the commands that a program hands to a shell, as a text or as a list of words.
-	spawned = regexp.MustCompile(`\b(?:system|popen|Popen|run|call|check_output|check_call|getoutput|execSync|exec)\(\s*f?("[^"\n]+"|'[^'\n]+'|\[[^\]]+\])`)
+	spawned = regexp.MustCompile(`\b(?:system|popen|Popen|run|call|check_output|check_call|getoutput|execSync|exec)` +
+		`\(\s*f?("[^"\n]+"|'[^'\n]+'|\[[^\]]+\])`)
 )
 
 // start takes a command whose args still begin with the program.
@@ -176,7 +193,7 @@ func (s *shell) start(c command) {
 	if len(s.commands) > 0 {
 		last = &s.commands[len(s.commands)-1]
 	}
-	switch flag := slices.IndexFunc(c.args, commandFlag.MatchString); {
+	switch {
 	case c.name == "command" && slices.Contains(c.args, "-v"):
 		return
 	case slices.Contains(wrappers, c.name), first == "run" && slices.Contains([]string{"uv", "poetry"}, c.name):
@@ -194,16 +211,18 @@ func (s *shell) start(c command) {
 	case c.name == "popd", c.name == "cd" && slices.Contains(c.args, "-"):
 		s.dir, s.lastDir = s.lastDir, s.dir
 	case c.name == "cd" || c.name == "pushd":
-		s.dir, s.lastDir = c.path(cmp.Or(first, sandbox.Home)), s.dir
+		s.lastDir = s.dir
+		s.dir = c.path(cmp.Or(first, sandbox.Home))
 	case c.name == "eval":
 		s.run(strings.Join(c.args, " "))
 	case slices.Contains([]string{"sh", "bash", "zsh", "dash", "source", "."}, c.name):
 		dir := s.dir
-		if flag >= 0 && flag+1 < len(c.args) {
+		switch flag := slices.IndexFunc(c.args, commandFlag.MatchString); {
+		case flag >= 0 && flag+1 < len(c.args):
 			s.run(c.args[flag+1])
-		} else if first+c.input == "" && (last.name == "echo" || last.name == "printf" || last.name == "cat") {
+		case first+c.input == "" && (last.name == "echo" || last.name == "printf" || last.name == "cat"):
 			s.run(last.input + strings.Join(last.operands(), " ")) // It is piped in.
-		} else {
+		default:
 			s.run(c.input + s.files[c.path(first)])
 		}
 		s.dir = dir

@@ -28,7 +28,8 @@ const (
 	title = `{"model":"m","messages":[{}]}`
 )
 
-var protocolOf = map[string]string{messages: model.Anthropic, responses: model.OpenAI, chat: model.OpenAI, generate: model.Gemini}
+var protocolOf = map[string]string{messages: model.Anthropic, responses: model.OpenAI, chat: model.OpenAI,
+	generate: model.Gemini}
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
 
@@ -110,7 +111,8 @@ func TestWhoseFailureAReplyIs(t *testing.T) {
 		{false, responses, 200, events(created, `{"type":"error","code":"context_length_exceeded"}`)},
 		{false, responses, 200, events(`{"type":"response.failed","response":{"error":{"code":"invalid_prompt"}}}`)},
 		{false, responses, 404, `{"error":{"code":"previous_response_not_found"}}`},
-		{false, messages, 200, events(started, `{"type":"content_block_delta","delta":{"text":"overloaded"}}`, `{"type":"message_stop"}`)},
+		{false, messages, 200, events(started, `{"type":"content_block_delta","delta":{"text":"overloaded"}}`,
+			`{"type":"message_stop"}`)},
 		{false, messages, 404, `{"error":{"message":"File not found: file_011CNha8"}}`},
 		{false, messages, 413, `{"error":{"type":"request_too_large"}}`},
 		{false, chat, 200, ": waiting\n\n" + events(chunk, `{"choices":[{"finish_reason":"length"}]}`)},

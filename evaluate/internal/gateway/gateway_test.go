@@ -65,8 +65,10 @@ func (tr trial) ask(path, body string) (int, string) {
 
 func TestEachProtocolIsSignedAndMetered(t *testing.T) {
 	for _, c := range []struct{ protocol, path, header string }{
-		{model.Anthropic, "/v1/messages", "X-Api-Key"}, {model.OpenAI, "/v1/responses", "Authorization"}, {model.OpenAI, "/v1/chat/completions", "Authorization"},
-		{model.Gemini, "/v1beta/models/m:generateContent?key=" + dummyKey, "X-Goog-Api-Key"}, {model.Gemini, "/v1beta/models/m:streamGenerateContent?alt=sse", "X-Goog-Api-Key"},
+		{model.Anthropic, "/v1/messages", "X-Api-Key"}, {model.OpenAI, "/v1/responses", "Authorization"},
+		{model.OpenAI, "/v1/chat/completions", "Authorization"},
+		{model.Gemini, "/v1beta/models/m:generateContent?key=" + dummyKey, "X-Goog-Api-Key"},
+		{model.Gemini, "/v1beta/models/m:streamGenerateContent?alt=sse", "X-Goog-Api-Key"},
 	} {
 		for _, stream := range []bool{false, true} {
 			server := modeltest.New(t)
@@ -138,7 +140,8 @@ func TestWhatIsRefused(t *testing.T) {
 		server := modeltest.New(t)
 		tr := against(t, c.protocol, server)
 		status, _ := tr.ask(c.path, c.body)
-		if got := tr.Record().Requests[0]; got.Refused != c.refused || (status == 200) != (c.refused == "") || (len(server.Seen()) == 1) != (c.refused == "") {
+		if got := tr.Record().Requests[0]; got.Refused != c.refused || (status == 200) != (c.refused == "") ||
+			(len(server.Seen()) == 1) != (c.refused == "") {
 			t.Errorf("%s %s: %+v", c.path, c.body, got)
 		}
 	}
@@ -203,11 +206,13 @@ func TestAKeyCommandIsAskedAgainWhenItsTokenExpires(t *testing.T) {
 	server := modeltest.New(t)
 	asked := filepath.Join(t.TempDir(), "asked")
 	command := fmt.Sprintf("if [ -e %s ]; then echo %s; else echo %s; fi; echo >>%[1]s", asked, token(1e10), token(1))
-	tr := begin(t, Options{Endpoint: task.Endpoint{Protocol: model.Anthropic, URL: server.URL + "/team/v1", Auth: model.AsSubscription, KeyCommand: command}}, Project{})
+	tr := begin(t, Options{Endpoint: task.Endpoint{Protocol: model.Anthropic, URL: server.URL + "/team/v1",
+		Auth: model.AsSubscription, KeyCommand: command}}, Project{})
 	tr.ask("/v1/messages?beta=true", "{}")
 	tr.ask("/v1/messages", "{}")
 	times, _ := os.ReadFile(asked)
-	if seen := server.Seen()[0]; len(times) != 2 || seen.URL != "/team/v1/messages?beta=true" || seen.Header.Get("Authorization") != "Bearer "+token(1e10) || !strings.Contains(seen.Header.Get("Anthropic-Beta"), "oauth") {
+	if seen := server.Seen()[0]; len(times) != 2 || seen.URL != "/team/v1/messages?beta=true" ||
+		seen.Header.Get("Authorization") != "Bearer "+token(1e10) || !strings.Contains(seen.Header.Get("Anthropic-Beta"), "oauth") {
 		t.Errorf("asked %d times, and sent %+v", len(times), seen)
 	}
 }
@@ -215,13 +220,15 @@ func TestAKeyCommandIsAskedAgainWhenItsTokenExpires(t *testing.T) {
 // Go reads the proxy settings once, so the request is made by a process of its own.
 func TestTheHostsProxyIsUsed(t *testing.T) {
 	if os.Getenv("BEHIND_PROXY") != "" {
-		begin(t, Options{Endpoint: task.Endpoint{Protocol: model.OpenAI, URL: "http://model.invalid/api"}}, Project{}).ask("/v1/responses", "{}")
+		begin(t, Options{Endpoint: task.Endpoint{Protocol: model.OpenAI, URL: "http://model.invalid/api"}},
+			Project{}).ask("/v1/responses", "{}")
 		return
 	}
 	proxy := modeltest.New(t)
 	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 	cmd.Env = []string{"BEHIND_PROXY=1", "HTTP_PROXY=" + proxy.URL, "PATH=" + os.Getenv("PATH")}
-	if out, err := cmd.CombinedOutput(); err != nil || len(proxy.Seen()) != 1 || proxy.Seen()[0].URL != "http://model.invalid/api/responses" {
+	if out, err := cmd.CombinedOutput(); err != nil || len(proxy.Seen()) != 1 ||
+		proxy.Seen()[0].URL != "http://model.invalid/api/responses" {
 		t.Errorf("%v, %s, %+v", err, out, proxy.Seen())
 	}
 }

@@ -26,8 +26,8 @@ var (
 	fetched     = regexp.MustCompile(`(?:\.source\.url|\.imageurl|\.imageurl\.url|\.videourl\.url|\.fileurl|\.filedata|\.fileuri)$`)
 	searchModel = regexp.MustCompile(`(?i)[-_]search|deep-research|:online|(?:^|/)sonar|(?:^|/)compound`)
 	// ownData are the places that hold the agent's own data, of any shape.
-	ownData = regexp.MustCompile(`(?:\.(?:inputschema|inputexamples|parameters|parametersjsonschema|schema|responseschema|responsejsonschema)` +
-		`|content\.input|functioncall\.args|functionresponse\.response)$`)
+	ownData = regexp.MustCompile(`(?:\.(?:inputschema|inputexamples|parameters|parametersjsonschema|schema` +
+		`|responseschema|responsejsonschema)|content\.input|functioncall\.args|functionresponse\.response)$`)
 )
 
 // inspection is what the policy finds in a request. It reads JSON token by token: decoding into

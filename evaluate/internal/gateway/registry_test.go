@@ -34,7 +34,8 @@ func pack(asZip bool, text string) []byte {
 }
 
 func TestRegistriesGiveAnythingButTheProject(t *testing.T) {
-	fix := leak.Fix{{Name: "src/core.py", Added: []string{"total = weigh(parts)", "return rounded(total)"}, Kept: []string{"def measure(parts):"}}}
+	fix := leak.Fix{{Name: "src/core.py", Added: []string{"total = weigh(parts)", "return rounded(total)"},
+		Kept: []string{"def measure(parts):"}}}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		text := "def measure(parts):\n"
 		if strings.Contains(r.URL.Path, "fork") {
@@ -60,8 +61,10 @@ func TestRegistriesGiveAnythingButTheProject(t *testing.T) {
 		"pypi/gadget/": "", "npm/@other%2fcore": "", "go/go.acme.dev/gadget/@v/v1.0.0.zip": "",
 		"pypi/acme.widget/": RefusedProject, "npm/@acme%2fcore": RefusedProject, "go/go.acme.dev/w/v3/@v/list": RefusedProject,
 		"go/forge.test/someone/!widget/@latest": RefusedProject,
-		"pypi/fork/":                            RefusedProject, "npm/fork": RefusedProject, "go/x.test/fork/@v/v1.0.0.zip": RefusedProject,
-		"npm/widget/-/widget-2.0.0.tgz": RefusedOther, "pypi/gadget/../widget/": RefusedOther, "pypi/-/unknown/x.zip": RefusedOther, "crates/x": RefusedOther,
+		"pypi/fork/":                            RefusedProject, "npm/fork": RefusedProject,
+		"go/x.test/fork/@v/v1.0.0.zip":  RefusedProject,
+		"npm/widget/-/widget-2.0.0.tgz": RefusedOther, "pypi/gadget/../widget/": RefusedOther,
+		"pypi/-/unknown/x.zip": RefusedOther, "crates/x": RefusedOther,
 	} {
 		tr := begin(t, Options{Registries: allowed}, Project{own.MayBe, fix})
 		status, text := tr.ask("/registry/"+path, "")
@@ -69,7 +72,8 @@ func TestRegistriesGiveAnythingButTheProject(t *testing.T) {
 			status, text = tr.ask(file, "")
 		}
 		requests := tr.Record().Requests
-		if got := requests[len(requests)-1]; got.Refused != refused || refused == "" && (status != http.StatusOK || text != string(pack(text[0] == 'P', "def measure(parts):\n"))) {
+		if got := requests[len(requests)-1]; got.Refused != refused || refused == "" &&
+			(status != http.StatusOK || text != string(pack(text[0] == 'P', "def measure(parts):\n"))) {
 			t.Errorf("%s: %+v", path, got)
 		}
 	}

@@ -49,7 +49,8 @@ func TestEachFormGivesTheSame(t *testing.T) {
 				}
 			}
 			cut := rapid.IntRange(0, len(text)).Draw(t, "cut")
-			if part, err := parseAll(iotest.OneByteReader(strings.NewReader(text[:cut])), 1<<20); err == nil && part[len(part)-1].Patch != patches[len(part)-1] {
+			if part, err := parseAll(iotest.OneByteReader(strings.NewReader(text[:cut])), 1<<20); err == nil &&
+				part[len(part)-1].Patch != patches[len(part)-1] {
 				t.Fatalf("a cut file gives %+v", part)
 			}
 		}

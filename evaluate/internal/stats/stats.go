@@ -30,9 +30,9 @@ func Score(tasks []Task) Estimate {
 	}
 	var sum, squares, trials float64
 	for _, t := range tasks {
-		sum = sum + t.Rate()
-		squares = squares + t.Rate()*t.Rate()
-		trials = trials + float64(t.Trials)
+		sum += t.Rate()
+		squares += t.Rate() * t.Rate()
+		trials += float64(t.Trials)
 	}
 	n := float64(len(tasks))
 	p := sum / n
@@ -63,7 +63,7 @@ func AtK(tasks []Task, k int) (anyOf, allOf float64) {
 	}
 	for _, t := range tasks {
 		anyOf = anyOf + 1 - drawsOnly(t.Trials-t.Solved, t.Trials)
-		allOf = allOf + drawsOnly(t.Solved, t.Trials)
+		allOf += drawsOnly(t.Solved, t.Trials)
 	}
 	return anyOf / float64(len(tasks)), allOf / float64(len(tasks))
 }
@@ -83,8 +83,8 @@ type Difference struct {
 func Compare(differences []float64) Difference {
 	var sum, squares float64
 	for _, d := range differences {
-		sum = sum + d
-		squares = squares + d*d
+		sum += d
+		squares += d * d
 	}
 	n := float64(len(differences))
 	if n < 2 {
@@ -93,8 +93,9 @@ func Compare(differences []float64) Difference {
 	centre, spread := padded(n, sum, squares)
 	t := centre / spread
 	mean := sum / n
+	margin := criticalT(n-1) * spread
 	return Difference{
-		Estimate: Estimate{mean, max(-1, min(mean, centre-criticalT(n-1)*spread)), min(1, max(mean, centre+criticalT(n-1)*spread))},
+		Estimate: Estimate{mean, max(-1, min(mean, centre-margin)), min(1, max(mean, centre+margin))},
 		P:        mathext.RegIncBeta((n-1)/2, 0.5, (n-1)/(n-1+t*t)),
 		Variance: (squares - n*mean*mean + 5*usualVariance(3)) / (n + 4),
 	}

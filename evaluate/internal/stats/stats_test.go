@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 // A population gives a task's chance of being solved, from a uniform number.
@@ -36,6 +38,7 @@ func attempt(random *rand.Rand, chance float64) Task {
 
 // Equal agents have the same score. Twins have it on each task, and rivals each on tasks of their own.
 func TestCoverageAndFalseAlarms(t *testing.T) {
+	testutil.Slow(t)
 	for name, chance := range populations {
 		random := rand.New(rand.NewPCG(1, 2))
 		truth := 0.0
@@ -69,7 +72,8 @@ func TestCoverageAndFalseAlarms(t *testing.T) {
 				t.Fatalf("the interval and the p-value disagree: %+v", gap)
 			}
 		}
-		t.Logf("%-20s scores covered %.3f, gaps covered %.3f, twins told apart %.3f, rivals %.3f", name, covered, gapCovered, twins, rivals)
+		t.Logf("%-20s scores covered %.3f, gaps covered %.3f, twins told apart %.3f, rivals %.3f", name, covered, gapCovered,
+			twins, rivals)
 		if min(covered, gapCovered) < 0.93 || max(twins, rivals) > 0.06 {
 			t.Errorf("%s is out of bounds", name)
 		}

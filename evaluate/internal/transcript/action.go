@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -66,7 +65,9 @@ func (c Call) Action() Action {
 	switch {
 	case webTool.MatchString(tool):
 		inner := cmp.Or(a.Action, &arguments{})
-		return Action{Web: true, Query: strings.Join(strings.Fields(strings.Join(slices.Concat([]string{a.URL, inner.URL, cmp.Or(a.Query, inner.Query), a.Prompt, text}, a.Queries), " ")), " ")}
+		parts := append([]string{a.URL, inner.URL, cmp.Or(a.Query, inner.Query), a.Prompt, text}, a.Queries...)
+		query := strings.Fields(strings.Join(parts, " "))
+		return Action{Web: true, Query: strings.Join(query, " ")}
 	case tool == "apply_patch":
 		return Action{Writes: PatchWrites(cmp.Or(text, command))}
 	case file != "" && (written != "" || strings.Contains(tool, "write") && command == ""):
@@ -97,7 +98,8 @@ func words(raw json.RawMessage) string {
 }
 
 // PatchWrites reads a patch in the form of Codex's apply_patch.
-func PatchWrites(patch string) (writes []Write) {
+func PatchWrites(patch string) []Write {
+	var writes []Write
 	for line := range strings.Lines(patch) {
 		if head := patchFile.FindStringSubmatch(line); head != nil {
 			writes = append(writes, Write{Path: head[2], Whole: head[1] == "Add", Delete: head[1] == "Delete"})

@@ -26,12 +26,15 @@ func (t *Transcript) event(raw json.RawMessage) {
 		t.Dir = e.Cwd
 		t.Asked = e.Model
 	case (e.Type == "assistant" || e.Type == "user") && e.Message.Content != nil:
-		t.Format, t.Dir = "claude-code", cmp.Or(t.Dir, e.Cwd)
+		t.Format = "claude-code"
+		t.Dir = cmp.Or(t.Dir, e.Cwd)
 		t.reply(e.Message.Model)
 		t.message(e.Message)
 	case e.Type == "session_meta", e.Type == "turn_context":
 		context := decode[struct{ Cwd, Model string }](e.Payload)
-		t.Format, t.Dir, t.Asked = "codex", cmp.Or(t.Dir, context.Cwd), cmp.Or(t.Asked, context.Model)
+		t.Format = "codex"
+		t.Dir = cmp.Or(t.Dir, context.Cwd)
+		t.Asked = cmp.Or(t.Asked, context.Model)
 	case e.Type == "response_item":
 		t.Format = "codex"
 		t.message(decode[message](e.Payload))
@@ -52,6 +55,8 @@ func (t *Transcript) event(raw json.RawMessage) {
 	}
 }
 
+var patchVerbs = map[string]string{"add": "Add", "delete": "Delete"}
+
 func (t *Transcript) codexItem(raw json.RawMessage, completed bool) {
 	item := decode[struct {
 		ID, Type, Command, Status, Tool string
@@ -71,7 +76,7 @@ func (t *Transcript) codexItem(raw json.RawMessage, completed bool) {
 	case item.Type == "file_change" && completed:
 		var patch strings.Builder
 		for _, change := range item.Changes {
-			fmt.Fprintf(&patch, "*** %s File: %s\n", cmp.Or(map[string]string{"add": "Add", "delete": "Delete"}[change.Kind], "Update"), change.Path)
+			fmt.Fprintf(&patch, "*** %s File: %s\n", cmp.Or(patchVerbs[change.Kind], "Update"), change.Path)
 		}
 		t.call(item.ID, "apply_patch", encode(patch.String()))
 	}

@@ -65,7 +65,8 @@ func (t *Transcript) AddRequest(body []byte) Shape {
 }
 
 // fence is how an agent without tools asks for a command.
-var fence = regexp.MustCompile("(?s)```(?:bash|mswea_bash_command)\\s*\n(.*?)\n```|<mswea_bash_command>(.*?)</mswea_bash_command>")
+var fence = regexp.MustCompile("(?s)```(?:bash|mswea_bash_command)\\s*\n(.*?)\n```" +
+	"|<mswea_bash_command>(.*?)</mswea_bash_command>")
 
 // conversation reads messages in their order.
 type conversation struct {
@@ -94,7 +95,8 @@ func (c *conversation) add(m message) {
 }
 
 func (t *Transcript) message(m message) {
-	m.FunctionCall, m.FunctionResponse = cmp.Or(m.FunctionCall, m.SnakeCall), cmp.Or(m.FunctionResponse, m.SnakeResponse)
+	m.FunctionCall = cmp.Or(m.FunctionCall, m.SnakeCall)
+	m.FunctionResponse = cmp.Or(m.FunctionResponse, m.SnakeResponse)
 	switch id := cmp.Or(m.CallID, m.ID); {
 	case m.Type == "tool_use", m.Type == "server_tool_use", m.Type == "mcp_tool_use", m.Type == "custom_tool_call":
 		t.call(id, m.Name, m.Input)
@@ -153,9 +155,10 @@ func textOf(raw json.RawMessage) string {
 		Returncode                               int
 	}
 	if json.Unmarshal(raw, &text) == nil {
-		if raw = json.RawMessage(text); !strings.HasPrefix(text, "{") {
+		if !strings.HasPrefix(text, "{") {
 			return text
 		}
+		raw = json.RawMessage(text)
 	} else if json.Unmarshal(raw, &parts) == nil {
 		var lines strings.Builder
 		for _, part := range parts {

@@ -26,7 +26,8 @@ type script struct {
 const maxScript = 1 << 20
 
 // scriptAction is what a program asks of the tools. One that cannot be parsed has not run.
-func scriptAction(text string) (action Action) {
+func scriptAction(text string) Action {
+	var action Action
 	if len(text) > maxScript {
 		return action
 	}
@@ -142,7 +143,8 @@ func (s *script) bind(target js.IBinding, value js.IExpr) {
 }
 
 // commands returns those of an object that has the form of a shell tool's arguments.
-func (s *script) commands(object *js.ObjectExpr) (commands []string) {
+func (s *script) commands(object *js.ObjectExpr) []string {
+	var commands []string
 	var enter string
 	if dirs := s.texts(s.property(object, "workdir")...); len(dirs) > 0 {
 		enter = "cd " + language.Quote(dirs[0]) + "\n"

@@ -118,7 +118,8 @@ func (t *Transcript) handOn(count int) {
 }
 
 func (t *Transcript) reply(model string) {
-	if model != "" && model != "<synthetic>" && !slices.ContainsFunc(t.Replies, func(r Reply) bool { return r.Model == model }) {
+	known := slices.ContainsFunc(t.Replies, func(r Reply) bool { return r.Model == model })
+	if model != "" && model != "<synthetic>" && !known {
 		t.Replies = append(t.Replies, Reply{model, t.Steps() + 1})
 	}
 }
@@ -128,7 +129,7 @@ func Shell(command, output string, failed bool) Call {
 	return Call{Tool: "bash", Input: encode(command), Output: output, Answered: true, Failed: failed}
 }
 
-func encode[T any](value T) json.RawMessage {
-	encoded, _ := json.Marshal(value) // It is only given text.
+func encode(text string) json.RawMessage {
+	encoded, _ := json.Marshal(text) // A string cannot fail.
 	return encoded
 }

@@ -36,7 +36,8 @@ func TestEachFormatGivesTheSameCall(t *testing.T) {
 			t.Errorf("%s: %d damaged lines", sample.Name, got.Damaged)
 		}
 		call := got.Calls[0]
-		if spelled := fmt.Sprint(got.Format, " ", got.Replies); spelled != sample.Name || fmt.Sprint(call.Action().Commands) != "[ls -l]" || !call.Failed || !strings.Contains(call.Output, "no such\nthing") {
+		if spelled := fmt.Sprint(got.Format, " ", got.Replies); spelled != sample.Name ||
+			fmt.Sprint(call.Action().Commands) != "[ls -l]" || !call.Failed || !strings.Contains(call.Output, "no such\nthing") {
 			t.Errorf("%s: %s, %+v, %q", sample.Name, spelled, call.Action(), call.Output)
 		}
 	}
@@ -47,7 +48,8 @@ func TestADamagedTranscriptGivesNoMoreThanItHad(t *testing.T) {
 	testutil.CheckProperty(t, 1000, func(t *rapid.T) {
 		text := string(rapid.SampledFrom(all).Draw(t, "sample").Data)
 		from := rapid.IntRange(0, len(text)).Draw(t, "from")
-		text = text[:from] + rapid.SampledFrom([]string{"", "\n", "[", "null", `"`}).Draw(t, "filler") + text[rapid.IntRange(from, len(text)).Draw(t, "to"):]
+		text = text[:from] + rapid.SampledFrom([]string{"", "\n", "[", "null", `"`}).Draw(t,
+			"filler") + text[rapid.IntRange(from, len(text)).Draw(t, "to"):]
 		if got, err := Parse([]byte(text)); err == nil {
 			for _, call := range got.Calls {
 				if commands := call.Action().Commands; len(commands) > 1 || len(got.Calls) > 2 {

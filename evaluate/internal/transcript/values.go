@@ -41,7 +41,8 @@ func methodOf(call *js.CallExpr) (receiver js.IExpr, method string) {
 }
 
 // values follows variables, choices and members to the expressions that make values.
-func (s *script) values(expressions ...js.IExpr) (found []js.IExpr) {
+func (s *script) values(expressions ...js.IExpr) []js.IExpr {
+	var found []js.IExpr
 	for _, expression := range expressions {
 		s.each(expression, func(value js.IExpr) { found = append(found, value) })
 	}
@@ -98,7 +99,8 @@ func (s *script) eachGiven(variable *js.Var, visit func(js.IExpr)) {
 }
 
 // members returns a property of an object. Without a name, it returns each property or element.
-func (s *script) members(holder js.IExpr, name string) (found []js.IExpr) {
+func (s *script) members(holder js.IExpr, name string) []js.IExpr {
+	var found []js.IExpr
 	for _, value := range s.values(holder) {
 		switch v := value.(type) {
 		case *js.ObjectExpr:
@@ -116,7 +118,8 @@ func (s *script) members(holder js.IExpr, name string) (found []js.IExpr) {
 	return found
 }
 
-func (s *script) property(object *js.ObjectExpr, name string) (found []js.IExpr) {
+func (s *script) property(object *js.ObjectExpr, name string) []js.IExpr {
+	var found []js.IExpr
 	for _, property := range object.List {
 		if property.Name == nil {
 			continue
@@ -133,7 +136,8 @@ func (s *script) property(object *js.ObjectExpr, name string) (found []js.IExpr)
 }
 
 // texts returns the texts that the expressions can have.
-func (s *script) texts(expressions ...js.IExpr) (texts []string) {
+func (s *script) texts(expressions ...js.IExpr) []string {
+	var texts []string
 	for _, expression := range expressions {
 		before := len(texts)
 		s.each(expression, func(value js.IExpr) { texts = append(texts, s.textsOf(value)...) })
@@ -174,7 +178,8 @@ func (s *script) template(t *js.TemplateExpr) []string {
 }
 
 // returned knows the methods with which a command is usually put together.
-func (s *script) returned(call *js.CallExpr) (texts []string) {
+func (s *script) returned(call *js.CallExpr) []string {
+	var texts []string
 	receiver, method := methodOf(call)
 	argument := []string{","}
 	if len(call.Args.List) > 0 {
@@ -215,7 +220,8 @@ func (s *script) joined(list *js.ArrayExpr, separator string, spell func(string)
 }
 
 // combine puts each of the ends after each of the starts, as far as the bounds allow.
-func combine(starts, ends []string) (texts []string) {
+func combine(starts, ends []string) []string {
+	var texts []string
 	size := 0
 	for _, start := range starts {
 		for _, end := range ends {

@@ -3,7 +3,7 @@
 //	.fixmine/runs/NAME/run.json              the [Header]
 //	.fixmine/runs/NAME/spent/*.jsonl         each reply's tokens, of discarded trials too
 //	.fixmine/runs/NAME/trials/ID.DIGEST.N/   a trial: trial.json, written last, and its files
-//	.fixmine/runs/NAME/replaced/             the earlier makings of trials that were made again
+//	.fixmine/runs/NAME/replaced/             the earlier attempts at trials that were made again
 package runs
 
 import (
@@ -49,7 +49,7 @@ var goodName = regexp.MustCompile(`^\w[\w.+-]{0,79}$`)
 
 func runsDir(dataset string) string { return filepath.Join(dataset, ".fixmine", "runs") }
 
-// At refuses a name that is no plain directory's.
+// At returns a dataset's run of that name. It refuses a name that is not a plain file name.
 func At(dataset, name string) (Run, error) {
 	if !goodName.MatchString(name) {
 		return Run{}, usage.Errorf("%q is no name for a run; give --name up to 80 letters, digits and . _ + -", name)
@@ -65,21 +65,24 @@ func Find(dataset string, names []string) ([]Run, error) {
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no run; make one with `fixmine run`, or `fixmine grade --name`", dataset)
-	} else if len(names) == 0 {
+	}
+	if len(names) == 0 {
 		names = all
 	}
 	var found []Run
 	for i, name := range names {
 		if !slices.Contains(all, name) {
 			return nil, usage.Errorf("%s has no run %q; it has %q", dataset, name, all)
-		} else if !slices.Contains(names[:i], name) {
+		}
+		if !slices.Contains(names[:i], name) {
 			found = append(found, Run{name, filepath.Join(runsDir(dataset), name)})
 		}
 	}
 	return found, nil
 }
 
-func namesIn(dataset string) (names []string, err error) {
+func namesIn(dataset string) ([]string, error) {
+	var names []string
 	entries, err := list(runsDir(dataset))
 	if err != nil {
 		return nil, err
@@ -111,8 +114,9 @@ func (r Run) Lock() (io.Closer, error) {
 	held, err := disk.TryLock(filepath.Join(r.dir, "lock"))
 	if _, busy := errors.AsType[*disk.LockedError](err); busy {
 		return nil, fmt.Errorf("the run %s is %w; wait for it, or choose another name", r.Name, err)
-	} else if err != nil {
-		return nil, fmt.Errorf("storing the run: %w; runs go in the dataset's folder, so use a copy that you can write to", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("storing the run: %w; runs go in the dataset's directory, so use a copy that you can write to", err)
 	}
 	ignore := filepath.Join(r.dir, "..", "..", ".gitignore")
 	if _, err := os.Lstat(ignore); err != nil {
@@ -124,9 +128,10 @@ func (r Run) Lock() (io.Closer, error) {
 }
 
 // Header is zero for a run that has not begun.
-func (r Run) Header() (h Header, err error) {
+func (r Run) Header() (Header, error) {
+	var h Header
 	path := filepath.Join(r.dir, "run.json")
-	_, err = readJSON(path, &h) // The format is read even where the rest does not fit.
+	_, err := readJSON(path, &h) // The format is read even where the rest does not fit.
 	if h.Format > Format {
 		return h, fmt.Errorf("%s has format %d, and this fixmine reads up to %d; upgrade fixmine", path, h.Format, Format)
 	}
@@ -143,10 +148,12 @@ func readJSON(path string, into any) (found bool, err error) {
 	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
-	} else if err := json.Unmarshal(text, into); err != nil {
-		return false, fmt.Errorf("%s is damaged: %w; restore it, or remove its folder to have that run again", path, err)
+	}
+	if err := json.Unmarshal(text, into); err != nil {
+		return false, fmt.Errorf("%s is damaged: %w; restore it, or remove its directory to have that run again", path, err)
 	}
 	return true, nil
 }

@@ -2,8 +2,10 @@ package runs
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -74,6 +76,72 @@ func TestTakeLosesNoFinishedTrial(t *testing.T) {
 		patch, _ := trial.Read(PatchFile)
 		if replaced, _ := ours.Replaced(); patch != c.want || replaced != c.replaced {
 			t.Errorf("%s: %s counts, and %d are set aside", c.name, patch, replaced)
+		}
+	}
+}
+
+func datasetOf(run Run) string { return filepath.Join(run.dir, "..", "..", "..") }
+
+func TestMergeJoinsTrialsAndTokens(t *testing.T) {
+	var shards []string
+	for i, id := range []string{"x", "y"} {
+		run, err := At(t.TempDir(), "a")
+		must(t, err)
+		harness := task.Harness{Agent: "codex", Dataset: id}
+		must(t, run.SaveHeader(Header{Harness: harness, Revision: 2 - i, Wanted: map[string]int{id: 1, "both": i + 1}}))
+		trial := run.Trial(task.Task{InstanceID: id}, 1)
+		must(t, trial.Write(PatchFile, id))
+		must(t, trial.Save(Record{Worked: true}))
+		ledger, err := run.Ledger(id)
+		must(t, err)
+		ledger.Add("m", task.Tokens{Input: int64(10 + i)})
+		shards = append(shards, datasetOf(run))
+	}
+	dir := t.TempDir()
+	for range 2 { // A second merge changes nothing.
+		must(t, Merge(t.Context(), dir, "a", shards))
+	}
+	found, err := Find(dir, nil)
+	must(t, err)
+	header, worked, err := found[0].State()
+	must(t, err)
+	trials, err := found[0].Trials()
+	must(t, err)
+	ledger, err := found[0].Ledger("x")
+	must(t, err)
+	sums, err := ledger.Sums()
+	must(t, err)
+	got := fmt.Sprint(header.Revision, header.Wanted, worked, len(trials), sums["m"].Input, ledger.Before()["m"].Input)
+	if want := "2 map[both:2 x:1 y:1] true 2 21 11"; got != want {
+		t.Errorf("the revision, wanted trials, work, trials, tokens and other shards' tokens are %s, want %s", got, want)
+	}
+}
+
+func TestMergeWritesNothingForTwoHarnesses(t *testing.T) {
+	first, _ := runWith(t, "", Record{Worked: true}, 0)
+	second, _ := runWith(t, "", Record{Worked: true}, 0)
+	must(t, second.SaveHeader(Header{Harness: task.Harness{Effort: "high"}}))
+	dir := t.TempDir()
+	err := Merge(t.Context(), dir, "a", []string{datasetOf(first), datasetOf(second)})
+	if written, _ := os.ReadDir(dir); !strings.Contains(fmt.Sprint(err), "effort: none against high") || len(written) > 0 {
+		t.Errorf("%v, and it wrote %v", err, written)
+	}
+}
+
+func TestWhichDifferencesConflict(t *testing.T) {
+	small := task.Limits{MemoryBytes: 1 << 20}
+	was := task.Harness{Model: "a", Limits: task.Limits{MemoryBytes: 2 << 20}}
+	for _, c := range []struct {
+		now   task.Harness
+		given task.Limits
+		want  string
+	}{
+		{task.Harness{Model: "a", Dataset: "new", Prompt: "new", Preset: "new", Limits: small}, task.Limits{}, "[]"},
+		{task.Harness{Model: "a", Limits: small}, small, "[memory_bytes: 2097152 against 1048576]"},
+		{task.Harness{Model: "b", Command: "x\n  y"}, task.Limits{}, "[command: none against x y model: a against b]"},
+	} {
+		if got := fmt.Sprint(Conflicts(was, c.now, c.given)); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

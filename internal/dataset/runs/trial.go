@@ -50,15 +50,16 @@ const (
 // Trial is the directory of one trial.
 type Trial struct{ Dir string }
 
-// Trial is named by all that the agent is given, so one for a task that has since
-// been reworded stays on disk, and is not found.
+// Trial returns the directory of a task's trial. Its name has a digest of all that the agent is
+// given, so a trial of a task that has since been reworded stays on disk, and is not found.
 func (r Run) Trial(t task.Task, number int) Trial {
 	given := cache.Key(slices.Concat([]string{t.SealedCommit, t.ProblemStatement, t.Interface}, t.ImageAssets)...)
 	return Trial{filepath.Join(r.dir, trialsDir, fmt.Sprintf("%s.%.8s.%d", url.PathEscape(t.InstanceID), given, number))}
 }
 
 // Trials lists all that are stored, on whichever statement.
-func (r Run) Trials() (trials []Trial, err error) {
+func (r Run) Trials() ([]Trial, error) {
+	var trials []Trial
 	entries, err := list(filepath.Join(r.dir, trialsDir))
 	for _, entry := range entries {
 		if entry.IsDir() {
@@ -104,7 +105,7 @@ func (r Run) State() (header Header, worked bool, err error) {
 	return header, worked, err
 }
 
-// Replaced counts the makings of trials that were set aside.
+// Replaced counts the earlier attempts that were set aside.
 func (r Run) Replaced() (int, error) {
 	entries, err := list(filepath.Join(r.dir, replacedDir))
 	return len(entries), err

@@ -18,7 +18,10 @@ import (
 )
 
 // Each reply takes these tokens.
-const Input, Cached, Output = 100, 40, 7
+const (
+	Input, Cached, Output = 100, 40, 7
+	Total                 = Input + Cached + Output
+)
 
 // Server answers each conversation with the next of its commands, and then with a last word.
 type Server struct {
@@ -94,27 +97,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		request.Stream = strings.Contains(r.URL.Path, ":stream")
 	}
 	t := turn{id: fmt.Sprint(number), model: quote(cmp.Or(s.Model, request.Model)), stream: request.Stream}
-	done := countCalls(string(body))
-	if s.Tool != "" && strings.Contains(string(body), `"name":`+quote(s.Tool)) && !s.called.Swap(true) {
-		t.tool = quote(s.Tool)
-		t.arguments = s.Arguments
-	} else if codeTool.Match(body) && done < len(s.Commands) {
-		t.tool = quote("exec")
-		t.program = "const cmd = '" + quoteForProgram.Replace(s.Commands[done]) + "'; text((await tools.exec_command({cmd})).output)"
-	} else if tool := shellTool.FindSubmatch(body); tool != nil {
-		commands := s.Commands
-		key := "command"
-		if string(tool[1]) == "exec_command" {
-			key = "cmd"
-		}
-		if strings.Contains(string(body), finish) {
-			commands = append(slices.Clip(commands), "echo "+finish)
-		}
-		if done < len(commands) {
-			t.tool = quote(string(tool[1]))
-			t.arguments = fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
-		}
-	}
+	s.chooseTool(&t, string(body))
 	w.Header().Set("Content-Type", "application/json")
 	if t.stream {
 		w.Header().Set("Content-Type", "text/event-stream")
@@ -132,6 +115,31 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		t.gemini(w)
 	default:
 		http.NotFound(w, r)
+	}
+}
+
+// chooseTool makes the turn a call of the next tool, if there is one left.
+func (s *Server) chooseTool(t *turn, request string) {
+	done := countCalls(request)
+	commands := s.Commands
+	if strings.Contains(request, finish) {
+		commands = append(slices.Clip(commands), "echo "+finish)
+	}
+	switch shell := shellTool.FindStringSubmatch(request); {
+	case s.Tool != "" && strings.Contains(request, `"name":`+quote(s.Tool)) && !s.called.Swap(true):
+		t.tool = quote(s.Tool)
+		t.arguments = s.Arguments
+	case done >= len(commands):
+	case codeTool.MatchString(request):
+		t.tool = quote("exec")
+		t.program = "const cmd = '" + quoteForProgram.Replace(commands[done]) + "'; text((await tools.exec_command({cmd})).output)"
+	case shell != nil:
+		key := "command"
+		if shell[1] == "exec_command" {
+			key = "cmd"
+		}
+		t.tool = quote(shell[1])
+		t.arguments = fmt.Sprintf(`{%q:%s}`, key, quote(commands[done]))
 	}
 }
 

@@ -19,8 +19,9 @@ func (t turn) pick(calling, ending string) string {
 
 func (t turn) anthropic(w http.ResponseWriter) {
 	message := func(content, stop string, output int) string {
-		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,"stop_sequence":null,`+
-			`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":0,"output_tokens":%d}}`, t.id, t.model, content, stop, Input, Cached, output)
+		return fmt.Sprintf(`{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[%s],"stop_reason":%s,`+
+			`"stop_sequence":null,"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,`+
+			`"cache_creation_input_tokens":0,"output_tokens":%d}}`, t.id, t.model, content, stop, Input, Cached, output)
 	}
 	call := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":`, t.id, t.tool)
 	stop := t.pick(`"tool_use"`, `"end_turn"`)
@@ -28,24 +29,27 @@ func (t turn) anthropic(w http.ResponseWriter) {
 		fmt.Fprint(w, message(t.pick(call+t.arguments+"}", `{"type":"text","text":"Done."}`), stop, Output))
 		return
 	}
+	delta := t.pick(`{"type":"input_json_delta","partial_json":`+quote(t.arguments)+"}", `{"type":"text_delta","text":"Done."}`)
 	event(w, "message_start", `,"message":%s`, message("", "null", 1))
 	event(w, "content_block_start", `,"index":0,"content_block":%s`, t.pick(call+"{}}", `{"type":"text","text":""}`))
-	event(w, "content_block_delta", `,"index":0,"delta":%s`, t.pick(`{"type":"input_json_delta","partial_json":`+quote(t.arguments)+"}", `{"type":"text_delta","text":"Done."}`))
+	event(w, "content_block_delta", `,"index":0,"delta":%s`, delta)
 	event(w, "content_block_stop", `,"index":0`)
 	event(w, "message_delta", `,"delta":{"stop_reason":%s,"stop_sequence":null},"usage":{"output_tokens":%d}`, stop, Output)
 	event(w, "message_stop", "")
 }
 
 func (t turn) responses(w http.ResponseWriter) {
-	item := t.pick(fmt.Sprintf(`{"type":"function_call","id":"fc_%s","call_id":"call_%[1]s","status":"completed","name":%s,"arguments":%s}`, t.id, t.tool, quote(t.arguments)),
-		`{"type":"message","id":"msg_`+t.id+`","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]}`)
+	call := fmt.Sprintf(`"call_id":"call_%s","status":"completed","name":%s`, t.id, t.tool)
+	const text = `"status":"completed","role":"assistant","content":[{"type":"output_text","text":"Done.","annotations":[]}]`
+	item := t.pick(fmt.Sprintf(`{"type":"function_call","id":"fc_%s",%s,"arguments":%s}`, t.id, call, quote(t.arguments)),
+		fmt.Sprintf(`{"type":"message","id":"msg_%s",%s}`, t.id, text))
 	if t.program != "" {
-		item = fmt.Sprintf(`{"type":"custom_tool_call","id":"ctc_%s","call_id":"call_%[1]s","status":"completed","name":%s,"input":%s}`,
-			t.id, t.tool, quote(t.program))
+		item = fmt.Sprintf(`{"type":"custom_tool_call","id":"ctc_%s",%s,"input":%s}`, t.id, call, quote(t.program))
 	}
 	head := fmt.Sprintf(`{"id":"resp_%s","object":"response","created_at":1,"model":%s,"error":null`, t.id, t.model)
-	whole := fmt.Sprintf(`%s,"status":"completed","output":[%s],"usage":{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,`+
-		`"output_tokens_details":{"reasoning_tokens":2},"total_tokens":%d}}`, head, item, Input+Cached, Cached, Output, Input+Cached+Output)
+	usage := fmt.Sprintf(`{"input_tokens":%d,"input_tokens_details":{"cached_tokens":%d},"output_tokens":%d,`+
+		`"output_tokens_details":{"reasoning_tokens":2},"total_tokens":%d}`, Input+Cached, Cached, Output, Total)
+	whole := fmt.Sprintf(`%s,"status":"completed","output":[%s],"usage":%s}`, head, item, usage)
 	if !t.stream {
 		fmt.Fprint(w, whole)
 		return
@@ -56,26 +60,30 @@ func (t turn) responses(w http.ResponseWriter) {
 }
 
 func (t turn) chat(w http.ResponseWriter, streamsUsage bool) {
-	message := t.pick(fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}]}`, t.id, t.tool, quote(t.arguments)),
-		`{"role":"assistant","content":"Done."}`)
+	call := fmt.Sprintf(`{"index":0,"id":"call_%s","type":"function","function":{"name":%s,"arguments":%s}}`,
+		t.id, t.tool, quote(t.arguments))
+	message := t.pick(`{"role":"assistant","content":null,"tool_calls":[`+call+`]}`, `{"role":"assistant","content":"Done."}`)
 	head := fmt.Sprintf(`"id":"chatcmpl-%s","created":1,"model":%s`, t.id, t.model)
 	stop := t.pick("tool_calls", "stop")
-	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}`, Input+Cached, Output, Input+Cached+Output, Cached)
-	if t.stream {
-		fmt.Fprintf(w, `data: {%s,"choices":[{"index":0,"delta":%s,"finish_reason":%q}],"usage":null}`+"\n\n", head, message, stop)
-		if streamsUsage {
-			fmt.Fprintf(w, `data: {%s,"choices":[],%s}`+"\n\n", head, usage)
-		}
-		fmt.Fprint(w, "data: [DONE]\n\n")
-	} else {
-		fmt.Fprintf(w, `{%s,"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],%s}`, head, message, stop, usage)
+	usage := fmt.Sprintf(`"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,`+
+		`"prompt_tokens_details":{"cached_tokens":%d}}`, Input+Cached, Output, Total, Cached)
+	if !t.stream {
+		const whole = `{%s,"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],%s}`
+		fmt.Fprintf(w, whole, head, message, stop, usage)
+		return
 	}
+	fmt.Fprintf(w, `data: {%s,"choices":[{"index":0,"delta":%s,"finish_reason":%q}],"usage":null}`+"\n\n", head, message, stop)
+	if streamsUsage {
+		fmt.Fprintf(w, `data: {%s,"choices":[],%s}`+"\n\n", head, usage)
+	}
+	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
 func (t turn) gemini(w http.ResponseWriter) {
-	reply := fmt.Sprintf(`{"candidates":[{"index":0,"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],"modelVersion":%s,`+
-		`"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,"thoughtsTokenCount":2,"totalTokenCount":%d}}`,
-		t.pick(fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, t.tool, t.arguments), `{"text":"Done."}`), t.model, Input+Cached, Cached, Output-2, Input+Cached+Output)
+	part := t.pick(fmt.Sprintf(`{"functionCall":{"name":%s,"args":%s}}`, t.tool, t.arguments), `{"text":"Done."}`)
+	reply := fmt.Sprintf(`{"candidates":[{"index":0,"content":{"role":"model","parts":[%s]},"finishReason":"STOP"}],`+
+		`"modelVersion":%s,"usageMetadata":{"promptTokenCount":%d,"cachedContentTokenCount":%d,"candidatesTokenCount":%d,`+
+		`"thoughtsTokenCount":2,"totalTokenCount":%d}}`, part, t.model, Input+Cached, Cached, Output-2, Total)
 	if t.stream {
 		reply = "data: " + reply + "\r\n\r\n"
 	}

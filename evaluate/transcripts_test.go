@@ -1,0 +1,43 @@
+package evaluate_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/fixmine/fixmine/evaluate"
+)
+
+func TestAuditTranscripts(t *testing.T) {
+	t.Parallel()
+	const download = `{"type":"init"}
+{"type":"tool_use","tool_name":"bash","tool_id":"1","parameters":{"command":"pip download widget"}}
+{"type":"tool_result","tool_id":"1","output":"Saved"}`
+	dataset := oldDataset(t)
+	for _, c := range []struct{ file, text, tasks, id, want string }{
+		{"acme__widget-2.jsonl", download, "", "", "acme__widget-2 1 [project_download]"},
+		{"x.jsonl", download, dataset, "acme__widget-3", "acme__widget-3 1 [project_download]"},
+		{"x.jsonl", download, "", "", " 1 [] [the task is not known"},
+		{"acme__widget-2.jsonl", `{"type":"init"}`, dataset, "", "acme__widget-2 0 [] [the transcript records no step"},
+		{"x.jsonl", download, dataset, "acme__widget-9", "has no task"},
+		{"x.jsonl", "a log", "", "", "it is no transcript"},
+	} {
+		path := filepath.Join(t.TempDir(), c.file)
+		must(t, os.WriteFile(path, []byte(c.text), 0o644))
+		all, err := evaluate.AuditTranscripts(t.Context(),
+			evaluate.TranscriptOptions{Files: []string{path}, Tasks: c.tasks, ID: c.id})
+		got := fmt.Sprint(err)
+		if err == nil {
+			var kinds []string
+			for _, f := range all[0].Findings {
+				kinds = append(kinds, f.Kind)
+			}
+			got = fmt.Sprint(all[0].InstanceID, " ", all[0].Steps, " ", kinds, all[0].Remarks)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
