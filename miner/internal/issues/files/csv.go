@@ -92,7 +92,7 @@ func (h header) add(cells []string, line int, kept *collection) error {
 			filled++
 		}
 	}
-	// An empty row, a footer, or the head of an export that was appended.
+	// Skip an empty row, a footer, or the header of a second export that was appended.
 	if keyOf(r.first(r.id)) == "" && (filled <= 1 || slices.Equal(newColumns(cells).names, h.names)) {
 		return nil
 	}

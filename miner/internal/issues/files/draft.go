@@ -22,7 +22,7 @@ type draft struct {
 	labels                  []string
 	// An edit's or a rename's text is the one that it replaced.
 	comments, edits, renames []note
-	// hasHistory says that edits are all that there were.
+	// hasHistory says that the export lists every edit.
 	hasHistory bool
 }
 
@@ -48,7 +48,7 @@ func (r row) draft(place string, markdown func(column int) (string, error)) (dra
 	} else if d.ref.Numbered() && (r.fromAzure() || r.fromShortcut() || r.fromBugzilla()) {
 		d.ref.Project = issues.Outside
 	}
-	// Under these names, some exports say only whether the issue is closed.
+	// In some exports this column is true or false. The shortest date is a spreadsheet's count of days.
 	if !strings.ContainsAny(d.closed, "123456789") || len(d.closed) < len("46085") {
 		d.closed = ""
 	}
@@ -103,7 +103,7 @@ func (d draft) issue(dates calendar) (*issues.Issue, error) {
 	issue.Opened, _ = read(d.opened)
 	_, issue.Closed = read(d.closed)
 	if !d.hasHistory {
-		// A date of the last update that cannot be read leaves that of the closing, which is one too.
+		// If the date of the last update cannot be read, the closing stands in, since it is an update too.
 		_, updated, _ := dates.parse(d.updated)
 		issue.Unseen = slices.MaxFunc([]time.Time{updated, issue.Closed}, time.Time.Compare)
 	}

@@ -43,7 +43,7 @@ type entry struct {
 type Source struct {
 	paths []string
 	home  issues.Project
-	// onForge says that home has issues of its own, which a bare number means.
+	// onForge says that home is on a forge, so a bare number means the forge's issue.
 	onForge bool
 	// asked and matched say that Issues has run, and that it has found an issue.
 	asked, matched bool
@@ -71,7 +71,7 @@ func failure(name string, err error) error {
 	return usage.Errorf("reading the issues in %s: %w", name, err)
 }
 
-// Issues answers for those that the files have, and says nothing of the others.
+// Issues answers for the issues that the files have, and says nothing of the others.
 // Of two copies of an issue, the later counts.
 func (f *Source) Issues(ctx context.Context, questions []issues.Question, found func(issues.Question, *issues.Issue)) error {
 	f.asked = true
@@ -136,7 +136,7 @@ func (f *Source) choose(ref issues.Ref, byKey map[string][]entry) *issues.Issue 
 	if !ref.Is(f.home) {
 		return nil
 	}
-	// The clone may be of a fork or a mirror, or of nothing.
+	// The clone may be of a fork or a mirror, or have no remote, so the project need not match exactly.
 	return first(ref.Key, func(e entry) bool {
 		if e.Is(issues.Outside) {
 			return !f.onForge

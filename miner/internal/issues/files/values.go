@@ -47,7 +47,7 @@ func (l *list[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// comment has the keys of every tracker's.
+// comment has the keys that any of the trackers uses for a comment.
 type comment struct {
 	Body, Text, Notes                text
 	Created, CreatedAt, CreatedDate  text
