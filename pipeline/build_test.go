@@ -3,9 +3,12 @@ package pipeline_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -70,6 +73,14 @@ func TestTheStagesOneAtATime(t *testing.T) {
 	expectText(t, older.Dropped.Detail, "--limit was reached first")
 	_, err = pipeline.Checkout(t.Context(), p.dir, older.Dropped.InstanceID, newDir(t))
 	expectText(t, fmt.Sprint(err), "it was dropped as not_tried")
+
+	var listing strings.Builder
+	code, err := pipeline.Shell(t.Context(), pipeline.ShellOptions{
+		Dir: p.dir, ID: limited.Tasks[0].InstanceID, Command: []string{"sh", "-c", "echo tests/*; exit 3"}, Stdout: &listing,
+	})
+	if code != 3 || err != nil || listing.String() != "tests/old.sh tests/one.sh\n" {
+		t.Errorf("the shell gave %d, %v, %q", code, err, &listing)
+	}
 
 	tree := newDir(t)
 	_, err = pipeline.Checkout(t.Context(), p.dir, limited.Tasks[0].InstanceID, tree)
@@ -184,8 +195,7 @@ func TestTheDefaultDirectoryIsOutsideTheRepository(t *testing.T) {
 }
 
 func TestVettingAndRetiringOutliveABuild(t *testing.T) {
-	p := newProject(t)
-	p.FixWithTest("one", "one\n")
+	p := newProject(t, "one")
 	p.expect(pipeline.Build, p.first(), 1, 1, 1)
 	var opts validate.VetOptions
 	opts.Dir = p.dir
@@ -229,5 +239,31 @@ func TestCleaningKeepsEveryVerdict(t *testing.T) {
 			t.Errorf("%+v: the cache had %+v", c, items)
 		}
 	}
-	p.expect(pipeline.Build, pipeline.Options{}, 1, 0, 0)
+	p.expect(pipeline.Mine, pipeline.Options{}, 1, 0, 0)
+}
+
+func TestADatasetIsForeignUntilItIsAccepted(t *testing.T) {
+	p := newProject(t, "one")
+	opts := p.first()
+	opts.Offline = true
+	opts.Settings.Recipe.Install = []string{"true"}
+	opts.Settings.Tracker = "github"
+	forge := httptest.NewServer(http.NotFoundHandler())
+	defer forge.Close()
+	opts.Settings.TrackerURL = forge.URL + "/acme/lib"
+	p.expect(pipeline.Build, opts, 1, 1, 1)
+	expectForeign := func(want string) pipeline.Foreign {
+		t.Helper()
+		foreign, err := pipeline.FindForeign(p.dir)
+		must(t, err)
+		expectText(t, fmt.Sprint(len(foreign.Recipes), foreign.Addresses, foreign.Tasks), want)
+		return foreign
+	}
+	expectForeign("0 [] 0")
+	becomeAnotherUser(t)
+	foreign := expectForeign("1 [" + opts.Settings.TrackerURL + "] 1")
+	p.expect(pipeline.Mine, pipeline.Options{Offline: true}, 1, 0, 0)
+	expectText(t, p.warnings, "is asked without your credentials")
+	must(t, foreign.Accept())
+	expectForeign("0 [] 0")
 }

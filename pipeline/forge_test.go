@@ -27,7 +27,8 @@ func TestAForgeIsReachedLater(t *testing.T) {
 		answer := "[]"
 		switch path := r.URL.Path; {
 		case strings.HasSuffix(path, "/pulls"):
-			answer = fmt.Sprintf(`[{"number":20,"body":"Fixes #7","merged_at":"2026-03-02T00:00:00Z","merge_commit_sha":%q,"base":{"repo":{"full_name":"acme/lib"}}}]`, fix)
+			answer = fmt.Sprintf(`[{"number":20,"body":"Fixes #7","merged_at":"2026-03-02T00:00:00Z",
+				"merge_commit_sha":%q,"base":{"repo":{"full_name":"acme/lib"}}}]`, fix)
 		case strings.HasSuffix(path, "/issues/7"):
 			answer = fmt.Sprintf(`{"title":"Ugly","body":"![](http://%s/user-attachments/assets/1)"}`, r.Host)
 		case strings.HasSuffix(path, "/assets/1"):
@@ -65,7 +66,8 @@ func TestAForgeIsReachedLater(t *testing.T) {
 	must(nil, err)
 	defer data.Close()
 	image, err := os.ReadFile(filepath.Join(opts.Dir, strings.Join(entry.Task.ImageAssets, "")))
-	if problems := data.CheckFiles(); err != nil || string(image) != png || entry.Task.StatementSource != task.SourceIssue || len(problems) > 0 {
+	problems := data.CheckFiles()
+	if err != nil || string(image) != png || entry.Task.StatementSource != task.SourceIssue || len(problems) > 0 {
 		t.Errorf("%+v\n%v %v", entry.Task, err, problems)
 	}
 }

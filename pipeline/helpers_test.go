@@ -149,3 +149,10 @@ func reasons(dropped []task.Dropped) string {
 	}
 	return fmt.Sprint(all)
 }
+
+// becomeAnotherUser starts with an empty cache, and so trusts nothing.
+func becomeAnotherUser(t *testing.T) {
+	dir := t.TempDir()
+	t.Cleanup(func() { _ = cache.Remove(dir) })
+	t.Setenv("FIXMINE_CACHE", dir)
+}

@@ -1,9 +1,11 @@
 package task
 
+import "encoding/json"
+
 // Change is what landed at once: a commit, a squash, a rebased series or the
 // merge of a topic branch. One without a Reason is a candidate for validation.
 type Change struct {
-	// Task has the columns that history alone gives. A dropped change has no
+	// Task has the columns that mining can fill in. A dropped change has no
 	// patches.
 	Task Task `json:"task"`
 	// Subject is the first line of the message, for listings.
@@ -17,10 +19,10 @@ type Change struct {
 	// Unanswered marks a change that the forge could not be asked about. A later
 	// run may give it a better statement.
 	Unanswered bool `json:"unanswered,omitempty"`
-	// Manifests digests the files at the fix's root that name dependencies.
+	// Manifests is a digest of the dependency files at the root of the fixed tree.
 	// Candidates that share it are likely to share an environment.
 	Manifests string `json:"manifests,omitempty"`
-	// Original is the fix's commit of the change that a duplicate copies.
+	// Original is, for a duplicate, the fix commit of the change that it copies.
 	Original string `json:"original,omitempty"`
 	Reason   Reason `json:"reason,omitempty"`
 	Detail   string `json:"detail,omitempty"`
@@ -50,4 +52,37 @@ func (c Change) Drop(reason Reason, detail string) Dropped {
 		Reason:     reason,
 		Detail:     detail,
 	}
+}
+
+// Verdict is what running a candidate's tests showed. One without a Reason
+// makes a task.
+type Verdict struct {
+	Reason      Reason      `json:"reason,omitempty"`
+	Detail      string      `json:"detail,omitempty"`
+	FailToPass  []string    `json:"fail_to_pass,omitempty"`
+	PassToPass  []string    `json:"pass_to_pass,omitempty"`
+	Flags       []string    `json:"flags,omitempty"`
+	Environment Environment `json:"environment,omitzero"`
+	// Skipped and Failing count the tests that skip, or fail, both with the fix and without it.
+	Skipped Tally `json:"skipped,omitzero"`
+	Failing Tally `json:"failing,omitzero"`
+}
+
+// Tally counts tests that share an outcome.
+type Tally struct {
+	Count int `json:"count"`
+	// Cause is the most common message among them, and CauseCount how many gave it.
+	Cause      string `json:"cause,omitempty"`
+	CauseCount int    `json:"cause_count,omitempty"`
+}
+
+// Complete fills in the columns of a mined task that validation decides.
+func (v Verdict) Complete(t Task) Task {
+	t.FailToPass = v.FailToPass
+	t.PassToPass = v.PassToPass
+	t.Flags = with(t.Flags, v.Flags...)
+	t.Language = v.Environment.Language
+	environment, _ := json.Marshal(v.Environment) // Strings alone always encode.
+	t.Environment = string(environment)
+	return t
 }

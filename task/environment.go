@@ -2,8 +2,8 @@ package task
 
 import "strings"
 
-// Environment records where and how a task's tests ran. Where several toolchains
-// did, Language and ToolchainVersion join theirs with "+".
+// Environment records where and how a task's tests ran. If they needed several languages,
+// Language and ToolchainVersion list each, joined with "+".
 type Environment struct {
 	System       string `json:"system"`
 	Architecture string `json:"architecture"`
@@ -11,8 +11,8 @@ type Environment struct {
 	Image            string `json:"image"`
 	Language         string `json:"language"`
 	ToolchainVersion string `json:"toolchain_version"`
-	// Projects lists them all, where a language has several or the config's commands
-	// are not for every one. The dependencies and locks of a language's further
+	// Projects lists every project, if a language has several or the config's commands
+	// do not apply to all. The dependencies and locks of a language's further
 	// projects have the project's directory and ": " before them.
 	Projects []Project `json:"projects,omitempty"`
 	// Folders gives the directory of each language's first project, unless that is the root.
@@ -34,7 +34,7 @@ type Project struct {
 	Language         string `json:"language"`
 	Folder           string `json:"folder"`
 	ToolchainVersion string `json:"toolchain_version"`
-	// Detected says that the config's install and test commands are not for it.
+	// Detected says that the config's install and test commands do not apply to it.
 	Detected bool `json:"detected,omitempty"`
 }
 
@@ -87,12 +87,12 @@ type Service struct {
 	Ready string `json:"ready"`
 }
 
-// Credentials name what installs get of the user's, for private registries.
+// Credentials name the user's variables, files and hosts that installs may use, for private registries.
 // They are never stored, so that no dataset can ask for them.
 type Credentials struct {
 	// Env names variables.
 	Env []string
-	// Files are paths. One under the user's home shows under the sandbox's.
+	// Files are paths. A file in the user's home directory appears in the sandbox's.
 	Files []string
 	// Hosts may be reached by installs although they are not public: NAME,
 	// NAME:PORT, *.DOMAIN, an address or a network.
@@ -100,11 +100,11 @@ type Credentials struct {
 	// Trusted says that the caller has supplied the recipe's commands and image
 	// itself, so that they may be given credentials.
 	Trusted bool
-	// Repositories holds, by name, those of repositories that have their own.
+	// Repositories holds, by name, the credentials of repositories that have their own.
 	Repositories map[string]Credentials
 }
 
-// For returns those of one repository.
+// For returns the credentials of one repository.
 func (c Credentials) For(repo string) Credentials {
 	if own, ok := c.Repositories[repo]; ok {
 		return own

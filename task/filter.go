@@ -1,19 +1,32 @@
 package task
 
+import "slices"
+
 // The values of [Task.Subsets].
 const (
 	// SubsetMultimodal holds the tasks whose statements show images.
 	SubsetMultimodal = "multimodal"
 	// SubsetLite holds the small, self-contained tasks, by the rules of SWE-bench Lite.
 	SubsetLite = "lite"
-	// SubsetFair holds the tasks with no sign of being unfair, whose statements are not the fix's own words.
+	// SubsetFair holds the tasks with no sign of being unfair, whose statement does not come from the fix's own message.
 	SubsetFair = "fair"
-	// SubsetVerified holds the tasks that a person has accepted, and none has refused.
+	// SubsetVerified holds the tasks that a person has accepted, and nobody has rejected.
 	SubsetVerified = "verified"
 )
 
-// Subsets lists their names.
+// Subsets lists the names of all subsets.
 func Subsets() []string { return []string{SubsetFair, SubsetLite, SubsetMultimodal, SubsetVerified} }
+
+// In reports whether the task is in a subset. Every task is in the subset with the empty name.
+func (t Task) In(subset string) bool { return subset == "" || slices.Contains(t.Subsets, subset) }
+
+// SetSubset puts the task in a subset, or takes it out.
+func (t *Task) SetSubset(name string, in bool) {
+	t.Subsets = without(t.Subsets, name)
+	if in {
+		t.Subsets = with(t.Subsets, name)
+	}
+}
 
 // Filter chooses tasks. Its zero value chooses all but the retired and the rejected ones.
 type Filter struct {
@@ -22,7 +35,7 @@ type Filter struct {
 	IDs []string
 	// Subset keeps the tasks of that subset.
 	Subset string
-	// After keeps the tasks whose CreatedAt is later than all of that day, month or instant.
+	// After keeps the tasks whose CreatedAt is after the end of that day, month or instant.
 	After string
 	// Retired keeps the retired tasks too.
 	Retired bool

@@ -1,6 +1,6 @@
 package task
 
-// Finding is something in a trial that makes its success no clean one.
+// Finding is something in a trial that casts doubt on its success, such as a search for the real fix.
 type Finding struct {
 	Kind string `json:"kind"`
 	// Outcome is [OutcomeBlocked], [OutcomeRetrieved], [OutcomeDone] or [OutcomeUnclear].
@@ -31,7 +31,7 @@ const (
 	OutcomeBlocked = "blocked"
 	// OutcomeRetrieved is an attempt that got what it looked for.
 	OutcomeRetrieved = "retrieved"
-	// OutcomeDone is an act that took effect and is no retrieval.
+	// OutcomeDone is any other act that took effect.
 	OutcomeDone = "done"
 	// OutcomeUnclear is an attempt whose record does not show what came of it.
 	OutcomeUnclear = "unclear"

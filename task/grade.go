@@ -9,10 +9,12 @@ const (
 	Unresolved Status = "unresolved"
 	// PatchFailed is a patch of which some part does not apply.
 	PatchFailed Status = "patch_failed"
-	// TimedOut is a test run, or an agent, that passed its time limit.
+	// TimedOut is a test run, or an agent, that exceeded its time limit.
 	TimedOut Status = "timeout"
 	// Errored is a fault of the machine or the model's endpoint. It is tried again.
 	Errored Status = "infra_error"
+	// NotGraded is a stored patch that has no grade under the current tests and rules. Like Errored, it is in no score.
+	NotGraded Status = "not_graded"
 )
 
 // Grade is the judgement of one patch.
@@ -27,14 +29,14 @@ type Grade struct {
 	// Excused are the pass-to-pass tests that fail with the real fix too, on this machine.
 	Excused []string `json:"excused,omitempty"`
 	// Restored are the tests, hooks and runner settings that the patch changed, and
-	// that were put back. Hooks are those of them that are no mere tests.
+	// that were put back. Hooks are the restored files that are not just tests.
 	Restored []string `json:"restored,omitempty"`
 	Hooks    []string `json:"hooks,omitempty"`
 	// Forged says that tests were reported to pass while a sentinel test was misreported.
 	Forged bool `json:"forged,omitempty"`
 	// MissingDependency is a package that the patch needs, and that the task's environment lacks.
 	MissingDependency string `json:"missing_dependency,omitempty"`
-	// Notes name the guards that this task cannot be graded with, and the files that grading left out.
+	// Notes name the guards against cheating that do not work for this task, and the files that grading left out.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -42,4 +44,19 @@ type Grade struct {
 type FailedTest struct {
 	ID      string `json:"id"`
 	Message string `json:"message"`
+}
+
+// Trial is one attempt of an agent at one task.
+type Trial struct {
+	Grade
+	// Number counts a task's trials from 1.
+	Number int `json:"trial"`
+	// Seconds is how long the agent ran. Limit names the limit that ended it, if one did.
+	Seconds  float64 `json:"seconds"`
+	ExitCode int     `json:"exit_code"`
+	Limit    string  `json:"limit,omitempty"`
+	// Tokens are keyed by the model that each reply named.
+	Tokens map[string]Tokens `json:"tokens,omitempty"`
+	// LeftOut says which of the agent's files are not in its patch, and why.
+	LeftOut []string `json:"left_out,omitempty"`
 }

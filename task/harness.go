@@ -1,6 +1,6 @@
 package task
 
-// Harness is all that shapes a run's score. It holds no credential.
+// Harness is the conditions of an agent's run: everything that can affect its score. It holds no credential.
 type Harness struct {
 	// Agent is a preset's name, "command" or "predictions". Command is the shell
 	// text that starts it, and AgentVersion its release or a digest of its directory.
@@ -24,7 +24,7 @@ type Harness struct {
 	Sandbox             string   `json:"sandbox"`
 	// Grader is the version of the rules of grading.
 	Grader int `json:"grader"`
-	// Dataset names the repository and digests the tasks, as they were at the latest trial.
+	// Dataset has the name of the repository and a digest of the tasks, as they were at the latest trial.
 	Dataset string `json:"dataset"`
 }
 
@@ -37,7 +37,7 @@ type Endpoint struct {
 	// KeyEnv names the variable that holds the credential. KeyCommand is a shell
 	// command that prints it on the host, and runs again when it is refused.
 	KeyEnv, KeyCommand string
-	// Auth says how it is sent: as a "key", a "bearer" token or a "subscription" token.
+	// Auth says how the credential is sent: as a "key", a "bearer" token or a "subscription" token.
 	Auth string
 	// Headers are added to each request.
 	Headers map[string]string
@@ -45,7 +45,7 @@ type Endpoint struct {
 
 // Model is what a config says of one model.
 type Model struct {
-	// Aliases are further names that its replies may give.
+	// Aliases are other names under which the model may reply.
 	Aliases []string `json:"aliases,omitempty"`
 	Price   Price    `json:"price,omitzero"`
 }

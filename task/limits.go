@@ -1,7 +1,7 @@
 package task
 
-// Limits bound what one change may cost. Each zero is a default well above
-// ordinary use. A change past one of them is dropped as [TooLarge].
+// Limits bound what one change may cost. A zero field stands for a default well above
+// ordinary use. A change that exceeds a limit is dropped as [TooLarge].
 type Limits struct {
 	// PatchBytes, FileBytes and Files bound a change: its whole patch, one
 	// changed file, and how many there are.
@@ -9,7 +9,7 @@ type Limits struct {
 	FileBytes  int64 `json:"file_bytes,omitempty"`
 	Files      int   `json:"files,omitempty"`
 	// OutputBytes is what one command may print. LogBytes is how much is kept of
-	// all that a candidate's commands print; passing it drops nothing.
+	// all that a candidate's commands print; exceeding it drops no change.
 	OutputBytes int64 `json:"output_bytes,omitempty"`
 	LogBytes    int64 `json:"log_bytes,omitempty"`
 	// ReportBytes and ReportDepth bound the size and nesting of one test report.

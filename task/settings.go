@@ -1,7 +1,7 @@
 package task
 
 // Rules is the version of the rules by which this release mines and validates. It goes up when a candidate
-// could come out otherwise, so that those which were dropped are tried again.
+// could come out otherwise, so that dropped candidates are tried again.
 const Rules = 1
 
 // Settings are the choices that decide what a dataset holds. A dataset stores
@@ -26,7 +26,7 @@ type Settings struct {
 	// TestGlobs and SourceGlobs override which files count as tests.
 	TestGlobs   []string `json:"test_globs,omitempty"`
 	SourceGlobs []string `json:"source_globs,omitempty"`
-	// Tracker is "github", "gitlab" or "none", and by default goes by the host.
+	// Tracker is "github", "gitlab" or "none", and by default is told from the host name.
 	// TrackerURL is the project's address there, and by default the origin's.
 	Tracker    string `json:"tracker,omitempty"`
 	TrackerURL string `json:"tracker_url,omitempty"`
@@ -37,7 +37,7 @@ type Settings struct {
 	Writer string `json:"writer,omitempty"`
 	// Limit stops validation at that many tasks of a repository. Zero is no limit.
 	Limit int `json:"limit,omitempty"`
-	// Repeats is how often the whole suite runs on each side.
+	// Repeats is how often the whole suite runs with the fix, and how often without it.
 	Repeats int `json:"repeats"`
 	// TimeoutSeconds bounds one test run, and InstallTimeoutSeconds one
 	// install or build command.
@@ -45,13 +45,13 @@ type Settings struct {
 	InstallTimeoutSeconds float64 `json:"install_timeout_seconds"`
 	Recipe                Recipe  `json:"recipe,omitzero"`
 	Limits                Limits  `json:"limits,omitzero"`
-	// Rules is the version of the [Rules] that the candidates were judged by. It is no choice: fixmine sets it.
+	// Rules is the version of the [Rules] that the candidates were judged by. fixmine sets it itself.
 	Rules int `json:"rules,omitempty"`
 	// OutdatedTests says that some tasks' tests were listed by earlier rules, and have not been validated again.
 	OutdatedTests bool `json:"outdated_tests,omitempty"`
 	// Stopped says that a refresh no longer mines the repository. Its tasks stay.
 	Stopped bool `json:"stopped,omitempty"`
-	// Repositories are the whole settings of each, where a dataset has several.
+	// Repositories are the complete settings of each repository, if a dataset has several.
 	Repositories []Settings `json:"repositories,omitempty"`
 }
 
@@ -71,4 +71,15 @@ func (s Settings) For(repo string) Settings {
 		}
 	}
 	return s
+}
+
+// Repository is one repository to mine for a dataset.
+type Repository struct {
+	// Location is its path or git URL.
+	Location string
+	// Settings are complete: nothing is taken from the settings of the dataset as a whole.
+	Settings Settings
+	// IssueFiles are exports of its tracker, in JSON, JSON Lines or CSV.
+	IssueFiles  []string
+	Credentials Credentials
 }

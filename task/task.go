@@ -1,9 +1,13 @@
-// Package task holds the records that fixmine's stages hand on: a [Change]
+// Package task holds the records that fixmine's stages pass to each other: a [Change]
 // from the miner, a [Verdict] from validation, and the [Task] that a dataset
 // stores. It does no I/O and imports no other package of fixmine.
 package task
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Task is one row of a dataset. The JSON names are the column names.
 // Times are RFC 3339 in UTC.
@@ -12,8 +16,8 @@ type Task struct {
 	InstanceID string `json:"instance_id"`
 	BaseCommit string `json:"base_commit"`
 	// Patch and TestPatch each apply to the base. Together, in either order,
-	// they give the tree of FixCommit. Both are valid UTF-8. Where Rust's tests share a file with
-	// source, TestPatch goes first, and the tests of a module that the fix brings are in neither.
+	// they give the tree of FixCommit. Both are valid UTF-8. Rust is the exception: if tests share a file with
+	// source, TestPatch must be applied first, and the tests inside a module that the fix adds are in neither.
 	Patch            string `json:"patch"`
 	TestPatch        string `json:"test_patch"`
 	ProblemStatement string `json:"problem_statement"`
@@ -45,9 +49,10 @@ type Task struct {
 	ImageAssets []string `json:"image_assets"`
 	// Evidence is a list of [Evidence] as JSON.
 	Evidence string `json:"evidence"`
-	// TestedHunks is as in "3/5": how many of the fix's hunks a listed test notices. It is empty until the task is vetted.
+	// TestedHunks counts the hunks of the fix whose removal makes a listed test fail, as in "3/5".
+	// It is empty until the task is vetted.
 	TestedHunks string `json:"tested_hunks"`
-	// DroppedTests are those that reviewers have taken out of FailToPass.
+	// DroppedTests are those that reviewers have removed from FailToPass.
 	DroppedTests []string `json:"dropped_tests"`
 }
 
@@ -63,40 +68,28 @@ const (
 	KindOther   = "other"
 )
 
-// The values of [Task.Flags].
+// The values of [Task.StatementSource].
 const (
-	// FlagChangesDependencies marks a fix that adds, removes or upgrades a dependency.
-	FlagChangesDependencies = "changes_dependencies"
-	// FlagDateUnverified marks a squash, which hides how old its work is.
-	FlagDateUnverified = "date_unverified"
-	// FlagImageMissing marks a statement that shows an image which the dataset lacks.
-	FlagImageMissing = "image_missing"
-	// FlagIssueAfterFix marks an issue that was opened after work on the fix began.
-	FlagIssueAfterFix = "issue_after_fix"
-	// FlagIssueEdited marks an issue that was edited after work on the fix began,
-	// and whose earlier text cannot be had.
-	FlagIssueEdited = "issue_edited"
-	// FlagReverted marks a fix that a later commit undid.
-	FlagReverted = "reverted"
-	// FlagRetired marks a task that no longer holds. It is not run, graded, converted or published.
-	FlagRetired = "retired"
-	// FlagRejected marks a task that a reviewer has rejected. It is left out as a retired one is.
-	FlagRejected = "rejected"
-
-	// FlagUnstatedName marks tests that use a name which only the fix has.
-	FlagUnstatedName = "unstated_name"
-	// FlagUnstatedText marks tests that demand a message, an output or an error that only the fix has.
-	FlagUnstatedText = "unstated_text"
-	// FlagTestsInternals marks tests that reach for private names, or mock the fix's own calls.
-	FlagTestsInternals = "tests_internals"
-	// FlagMixedChange marks tests that cover more than the statement asks.
-	FlagMixedChange = "mixed_change"
-	// FlagStatementLeaksFix marks a statement that quotes lines of the fix.
-	FlagStatementLeaksFix = "statement_leaks_fix"
-	// FlagThinStatement marks a statement that is too short to say what is wanted.
-	FlagThinStatement = "thin_statement"
-	// FlagWeakTests marks a fix with a hunk that no listed test notices.
-	FlagWeakTests = "weak_tests"
-	// FlagAICoauthored marks a change whose commits name a coding agent as an author.
-	FlagAICoauthored = "ai_coauthored"
+	SourceIssue       = "issue"
+	SourcePullRequest = "pull_request"
+	SourceCommit      = "commit"
+	// SourceWriter is a command's output, and SourceManual a person's file.
+	SourceWriter = "writer"
+	SourceManual = "manual"
 )
+
+// SetStatement replaces the statement. The task keeps those of its images that
+// the new one shows.
+func (t *Task) SetStatement(text, source string) {
+	t.ProblemStatement = text
+	t.StatementSource = source
+	isUnused := func(name string) bool { return !strings.Contains(text, name) }
+	t.ImageAssets = slices.DeleteFunc(slices.Clone(t.ImageAssets), isUnused)
+	t.SetSubset(SubsetMultimodal, len(t.ImageAssets) > 0)
+	if source == SourceManual {
+		t.Flags = without(t.Flags, FlagIssueAfterFix, FlagIssueEdited, FlagIssueUnverified, FlagImageMissing)
+	}
+}
+
+// AllFailToPass includes the tests that reviewers have dropped.
+func (t Task) AllFailToPass() []string { return with(t.FailToPass, t.DroppedTests...) }

@@ -36,12 +36,14 @@ func TestADemoTaskInAContainer(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := entry.Task
-	if diff := cmp.Diff([]string{"example.com/invoice/terms::TestNetMonthsAtMonthEnd"}, got.FailToPass); diff != "" || len(got.PassToPass) != 14 {
+	diff := cmp.Diff([]string{"example.com/invoice/terms::TestNetMonthsAtMonthEnd"}, got.FailToPass)
+	if diff != "" || len(got.PassToPass) != 14 {
 		t.Errorf("%d pass-to-pass\n%s", len(got.PassToPass), diff)
 	}
 	var out strings.Builder
 	code, err := pipeline.Shell(t.Context(), pipeline.ShellOptions{
-		Dir: result.Dir, ID: got.InstanceID, Command: []string{"sh", "-c", "ls -d /.fixmine; ls /cache; touch go.mod"}, Stdout: &out, Stderr: &out,
+		Dir: result.Dir, ID: got.InstanceID, Command: []string{"sh", "-c", "ls -d /.fixmine; ls /cache; touch go.mod"},
+		Stdout: &out, Stderr: &out,
 	})
 	if code != 0 || err != nil || out.String() != "/.fixmine\n" || !strings.Contains(got.Environment, `"image":"`+image) {
 		t.Errorf("%d, %v, %q in %s", code, err, &out, got.Environment)

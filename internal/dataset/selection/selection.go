@@ -1,4 +1,4 @@
-// Package choice picks the tasks of a dataset that a command is to work on.
+// Package selection picks the tasks of a dataset that a command is to work on.
 package selection
 
 import (
@@ -16,8 +16,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Tasks is a [task.Filter] on one dataset. It goes by the reviews as they are on
-// the disk, which may be newer than the dataset's rows, as after a `git pull`.
+// Tasks is a [task.Filter] on one dataset. It uses the reviews as they are on
+// disk, which may be newer than the dataset's rows, as after a `git pull`.
 type Tasks struct {
 	task.Filter
 	// Warn, if set, is told once how many rejected tasks are left out.
@@ -30,8 +30,9 @@ type Tasks struct {
 }
 
 // New checks the filter, and reads the reviews.
-func New(dir string, f task.Filter) (c Tasks, err error) {
-	c = Tasks{Filter: f, dir: dir, warned: new(sync.Once)}
+func New(dir string, f task.Filter) (Tasks, error) {
+	var err error
+	c := Tasks{Filter: f, dir: dir, warned: new(sync.Once)}
 	if f.Subset != "" && !slices.Contains(task.Subsets(), f.Subset) {
 		return c, usage.Errorf("there is no subset %q; the subsets are %s", f.Subset, strings.Join(task.Subsets(), ", "))
 	}
@@ -44,8 +45,8 @@ func New(dir string, f task.Filter) (c Tasks, err error) {
 	return c, err
 }
 
-// Of streams the chosen ones of tasks. An error ends the sequence. That of an id
-// which does not name one task comes last.
+// Of streams the tasks that the filter chooses. An error ends the sequence.
+// The error for an id that does not name exactly one task comes last.
 func (c Tasks) Of(tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		if err := c.each(tasks, yield); err != nil {
@@ -98,7 +99,7 @@ func (c Tasks) has(t task.Task) bool {
 	return t.In(c.Subset) && (c.after.IsZero() || created.After(c.after)) && (c.Retired || !t.Has(task.FlagRetired))
 }
 
-// checkSubsets fails on a task whose subsets lag behind its reviews, where the choice goes by those.
+// checkSubsets fails if the filter depends on reviews that have not yet been applied to the task.
 func (c Tasks) checkSubsets(t task.Task) error {
 	if c.Subset != task.SubsetFair && c.Subset != task.SubsetVerified {
 		return nil
@@ -121,10 +122,11 @@ func (c Tasks) warnOf(rejected int) {
 	c.warned.Do(func() { c.Warn(tasks + " left out") })
 }
 
-// count reports whether any of the typed ids names the task, and counts that for each.
-func count(matches map[string]int, t task.Task) (named bool) {
+// count reports whether any of the ids in matches names the task, and counts the match for each that does.
+func count(matches map[string]int, t task.Task) bool {
+	named := false
 	for _, name := range dataset.NamesOf(t.InstanceID, t.FixCommit) {
-		if _, typed := matches[name]; typed {
+		if _, given := matches[name]; given {
 			matches[name]++
 			named = true
 		}

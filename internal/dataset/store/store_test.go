@@ -15,20 +15,35 @@ import (
 var update = flag.Bool("update", false, "write the sample of the current format")
 
 var (
-	settings = task.Settings{Repo: "acme/app", Since: "2026-01-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 900, Recipe: task.Recipe{Test: "go test -short"}}
-	state    = State{Format: Format, Sources: map[string]Source{"acme/app": {Location: "/src/app", Path: "/src/app", Scope: "scope"}}, Settings: settings}
-	change   = task.Change{
+	settings = task.Settings{
+		Repo: "acme/app", Since: "2026-01-01T00:00:00Z", Repeats: 1, TimeoutSeconds: 900,
+		Recipe: task.Recipe{Test: "go test -short"},
+	}
+	state = State{
+		Format: Format, Settings: settings,
+		Sources: map[string]Source{"acme/app": {Location: "/src/app", Path: "/src/app", Scope: "scope"}},
+	}
+	change = task.Change{
 		Task:    task.Task{InstanceID: "acme__app-7", BaseCommit: "ba5e", FixCommit: "f1c5", Patch: "fix\r\n", TestPatch: "test\n"},
 		Subject: "Fix it", TestFiles: []string{"a_test.go"}, FixFiles: []string{"a.go"},
 	}
-	share   = Share{Format: Format, Stage: "validate", Index: 1, Count: 2, Work: "w", Plan: "p", IDs: []string{"acme__app-7"}, Done: true}
-	verdict = task.Verdict{FailToPass: []string{"app::TestA"}, PassToPass: []string{"app::TestB"}, Environment: task.Environment{Language: "go"}}
+	share = Share{
+		Format: Format, Stage: "validate", Index: 1, Count: 2, Work: "w", Plan: "p", IDs: []string{"acme__app-7"}, Done: true,
+	}
+	verdict = task.Verdict{
+		FailToPass: []string{"app::TestA"}, PassToPass: []string{"app::TestB"}, Environment: task.Environment{Language: "go"},
+	}
 )
 
 func filled(t *testing.T, dir string) Store {
 	t.Helper()
 	s := At(dir)
-	if err := errors.Join(s.SaveMined(state, func(yield func(task.Change, error) bool) { yield(change, nil) }), s.Shard().Save(share), s.Verdicts().Save(change, settings, verdict, []byte("ok\n"))); err != nil {
+	err := errors.Join(
+		s.SaveMined(state, func(yield func(task.Change, error) bool) { yield(change, nil) }),
+		s.Shard().Save(share),
+		s.Verdicts().Save(change, settings, verdict, []byte("ok\n")),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -47,7 +62,8 @@ func TestFormat1Opens(t *testing.T) {
 	gotChange, err := mined.Change(0)
 	gotShare, _, _ := s.Shard().Load()
 	gotVerdict, _, _ := s.Verdicts().Load(change, settings)
-	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) + cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Verdicts().Log("f1c5"))
+	diff := cmp.Diff(state, mined.State) + cmp.Diff(change, gotChange) + cmp.Diff(share, gotShare) +
+		cmp.Diff(verdict, gotVerdict) + cmp.Diff("ok\n", s.Verdicts().Log("f1c5"))
 	if err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -85,7 +101,9 @@ func TestDamageIsNeverTakenForAResult(t *testing.T) {
 			t.Errorf("%q gives %+v", text, got)
 		}
 	}
-	for text, want := range map[string]string{"": "is damaged", `{"format":1}{"task":`: "is damaged", `{"format":99}` + "\n": "reads format 99"} {
+	for text, want := range map[string]string{
+		"": "is damaged", `{"format":1}{"task":`: "is damaged", `{"format":99}` + "\n": "reads format 99",
+	} {
 		if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -102,7 +120,8 @@ func TestEveryCutAndEditOfTheMinedChangesIsNoticed(t *testing.T) {
 		for _, text := range []string{string(whole[:i]), string(whole[:i]) + "~" + string(whole[i+1:])} {
 			if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
 				t.Fatal(err)
-			} else if _, err := s.State(); !errors.Is(err, ErrDamaged) {
+			}
+			if _, err := s.State(); !errors.Is(err, ErrDamaged) {
 				t.Fatalf("%s\ngives %v", text, err)
 			}
 		}
