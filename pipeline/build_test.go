@@ -16,6 +16,7 @@ import (
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -195,6 +196,7 @@ func TestTheDefaultDirectoryIsOutsideTheRepository(t *testing.T) {
 }
 
 func TestVettingAndRetiringOutliveABuild(t *testing.T) {
+	testutil.Slow(t)
 	p := newProject(t, "one")
 	p.expect(pipeline.Build, p.first(), 1, 1, 1)
 	var opts validate.VetOptions
@@ -243,6 +245,7 @@ func TestCleaningKeepsEveryVerdict(t *testing.T) {
 }
 
 func TestADatasetIsForeignUntilItIsAccepted(t *testing.T) {
+	testutil.Slow(t)
 	p := newProject(t, "one")
 	opts := p.first()
 	opts.Offline = true

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/internal/disk"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
@@ -57,6 +58,7 @@ func TestShardsMergeToTheBytesOfOneBuild(t *testing.T) {
 }
 
 func TestShardsOfARefreshAddToTheDataset(t *testing.T) {
+	testutil.Slow(t)
 	p := newProject(t, "one")
 	p.expect(pipeline.Build, p.first(), 1, 1, 1)
 	before := filesOf(t, p.dir)

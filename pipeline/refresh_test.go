@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -51,6 +52,7 @@ func TestRefreshingGivesTheTasksOfOneBuild(t *testing.T) {
 }
 
 func TestAForkAddsNoCopyAndAFailureLosesNothing(t *testing.T) {
+	testutil.Slow(t)
 	p := newProject(t, "one")
 	fork := task.Repository{Location: filepath.Join(t.TempDir(), "fork"), Settings: p.Settings()}
 	fork.Settings.Repo = "acme/fork"

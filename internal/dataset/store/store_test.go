@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,15 +117,26 @@ func TestDamageIsNeverTakenForAResult(t *testing.T) {
 func TestEveryCutAndEditOfTheMinedChangesIsNoticed(t *testing.T) {
 	s := filled(t, t.TempDir())
 	whole, _ := os.ReadFile(s.path("mined.jsonl"))
-	for i := range whole {
-		for _, text := range []string{string(whole[:i]), string(whole[:i]) + "~" + string(whole[i+1:])} {
-			if err := os.WriteFile(s.path("mined.jsonl"), []byte(text), 0o644); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := s.State(); !errors.Is(err, ErrDamaged) {
-				t.Fatalf("%s\ngives %v", text, err)
-			}
+	// The file is changed in place, since some file systems flush each file that is written anew.
+	file, err := os.OpenFile(s.path("mined.jsonl"), os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	expectDamage := func(change string, at int, err error) {
+		if err == nil {
+			_, err = s.State()
 		}
+		if !errors.Is(err, ErrDamaged) {
+			t.Fatalf("%s at byte %d gives %v", change, at, err)
+		}
+	}
+	for i := range whole {
+		_, err := file.WriteAt(slices.Concat(whole[:i], []byte("~")), 0)
+		expectDamage("an edit", i, err)
+	}
+	for i := range slices.Backward(whole) {
+		expectDamage("a cut", i, file.Truncate(int64(i)))
 	}
 }
 
