@@ -117,7 +117,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var sample = flag.String("sample", "", "write a sample dataset in the current format to this folder")
+var sample = flag.String("sample", "", "write a sample dataset in the current format to this directory")
 
 // TestWriteSample makes the samples in internal/dataset/testdata, when a new
 // format needs one. The old ones are never written again.

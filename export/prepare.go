@@ -17,15 +17,15 @@ import (
 
 // until ends tasks with the context's error, once it has one.
 func until(ctx context.Context, tasks iter.Seq2[task.Task, error]) iter.Seq2[task.Task, error] {
-	return checked(tasks, func(task.Task) error { return ctx.Err() })
+	return mapTasks(tasks, func(t task.Task) (task.Task, error) { return t, ctx.Err() })
 }
 
-// checked ends tasks with an error at the first one that fails check.
-func checked(tasks iter.Seq2[task.Task, error], check func(task.Task) error) iter.Seq2[task.Task, error] {
+// mapTasks passes each task through change. The first error ends the sequence.
+func mapTasks(tasks iter.Seq2[task.Task, error], change func(task.Task) (task.Task, error)) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		for t, err := range tasks {
 			if err == nil {
-				err = check(t)
+				t, err = change(t)
 			}
 			if !yield(t, err) || err != nil {
 				return

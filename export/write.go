@@ -56,6 +56,18 @@ func Write(ctx context.Context, opts Options) error {
 	return err
 }
 
+// Rewrite passes each task of the dataset in dir through change, and writes the dataset again.
+// As for [Write], the caller keeps other writers out. warn may be nil.
+func Rewrite(ctx context.Context, dir string, warn func(string), change func(task.Task) (task.Task, error)) error {
+	d, err := dataset.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	tasks := mapTasks(d.Tasks(), change)
+	return Write(ctx, Options{Dir: dir, Settings: d.Manifest.Settings, Tasks: tasks, Dropped: d.Manifest.Dropped, Warn: warn})
+}
+
 func orDiscard(warn func(string)) func(string) {
 	if warn == nil {
 		return func(string) {}
@@ -128,7 +140,8 @@ func (w *writer) commit(ctx context.Context) error {
 // putMonths writes each month's Parquet file, and then its snapshots.
 func (w *writer) putMonths(ctx context.Context) error {
 	checker := rowChecker{seen: map[string]bool{}}
-	next, stop := iter.Pull2(checked(until(ctx, w.Tasks), checker.check))
+	checked := mapTasks(until(ctx, w.Tasks), func(t task.Task) (task.Task, error) { return t, checker.check(t) })
+	next, stop := iter.Pull2(checked)
 	defer stop()
 	t, err, more := next()
 	for more && err == nil {

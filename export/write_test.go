@@ -152,3 +152,20 @@ func TestRestoreRefusesOtherTasks(t *testing.T) {
 	opts.Tasks[0].Patch += "\n"
 	wantError(t, export.Write(t.Context(), opts.whole()), "data/2026-03.parquet would hold other tasks")
 }
+
+func TestRewriteKeepsAllButWhatItChanges(t *testing.T) {
+	before := write(t, sampled(t))
+	want := tasksOf(t, before)
+	for i := range want {
+		want[i].Difficulty = "hard"
+	}
+	check(t, export.Rewrite(t.Context(), before.Dir, nil, func(row task.Task) (task.Task, error) {
+		row.Difficulty = "hard"
+		return row, nil
+	}))
+	after, err := dataset.Open(before.Dir)
+	check(t, err)
+	defer after.Close()
+	wantEqual(t, "tasks", want, tasksOf(t, after))
+	wantEqual(t, "dropped changes", before.Manifest.Dropped, after.Manifest.Dropped)
+}

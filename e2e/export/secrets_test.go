@@ -32,7 +32,7 @@ func TestASecretStopsAPublication(t *testing.T) {
 		wantError(t, err, place)
 	}
 	if _, missing := os.Stat(opts.To); !errors.Is(err, export.ErrStopped) || missing == nil || strings.Contains(err.Error(), "ghp_") {
-		t.Fatalf("the folder is written, or the secret is told: %v", err)
+		t.Fatalf("the directory is written, or the secret is told: %v", err)
 	}
 	opts.Allow = regexp.MustCompile(`\b[0-9a-f]{16}\b`).FindAllString(err.Error(), -1)
 	publish(t, opts)

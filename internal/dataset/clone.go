@@ -63,7 +63,7 @@ func SetRevision(dir string, revision int) error {
 		return err
 	}
 	m.Revision = revision
-	text, err := encodeJSON(m)
+	text, err := EncodeJSON(m, indent)
 	if err != nil {
 		return err
 	}

@@ -211,11 +211,11 @@ func TestAManifestStreamsAsItDecodes(t *testing.T) {
 	testutil.CheckProperty(t, 20, func(r *rapid.T) {
 		settings := task.Settings{Recipe: rapid.Make[task.Recipe]().Draw(r, "recipe")}
 		settings.Limits = rapid.Make[task.Limits]().Draw(r, "limits")
-		text, err := encodeJSON(Manifest{
+		text, err := EncodeJSON(Manifest{
 			Settings:  settings,
 			Published: rapid.Make[*Published]().Draw(r, "published"),
 			Dropped:   rapid.Make[[]task.Dropped]().Draw(r, "dropped"),
-		})
+		}, indent)
 		var want Manifest
 		check(t, errors.Join(err, os.WriteFile(path, text, 0o644), json.Unmarshal(text, &want)))
 		got, err := streamManifest(path)

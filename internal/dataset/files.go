@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/internal/disk"
 )
@@ -113,28 +114,22 @@ func hashFile(path string) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", damaged(path, "it is not a regular file")
 	}
-	if ext := filepath.Ext(path); ext == ".md" || ext == ".json" {
-		return hashText(path)
+	isText := strings.HasSuffix(path, ".md") || strings.HasSuffix(path, ".json")
+	var contents io.ReadCloser
+	if isText {
+		contents, err = disk.OpenText(path, maxText)
+	} else {
+		contents, err = os.Open(path)
 	}
-	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	return hashOf(file)
-}
-
-func hashText(path string) (string, error) {
-	text, err := disk.OpenText(path, maxText)
-	if err != nil {
-		return "", err
-	}
-	defer text.Close()
-	sum, err := hashOf(text)
-	if err != nil {
+	defer contents.Close()
+	sum, err := hashOf(contents)
+	if err != nil && isText { // It is too large, or does not decode.
 		return "", damaged(path, err)
 	}
-	return sum, nil
+	return sum, err
 }
 
 func hashOf(contents io.Reader) (string, error) {

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
 	"os"
@@ -63,8 +62,8 @@ func eachForeign(path string, visit visitor) error {
 	return eachJSON(path, visit)
 }
 
-// foreignTask is [taskOf] for a row that may have its lists as JSON in a string, and may lack an id.
-func foreignTask(texts map[string][]string) (task.Task, error) {
+// visitForeign visits a row that may have its lists as JSON in a string. place says where the row is, for errors.
+func visitForeign(texts map[string][]string, place string, visit visitor) error {
 	for _, column := range columns {
 		var list []string
 		given := texts[column.Name]
@@ -74,7 +73,7 @@ func foreignTask(texts map[string][]string) (task.Task, error) {
 	}
 	t := taskOf(texts)
 	if t.InstanceID == "" {
-		return t, errors.New("it has no instance_id; name the columns as SWE-bench does")
+		return fmt.Errorf("%s: it has no instance_id; name the columns as SWE-bench does", place)
 	}
-	return t, nil
+	return visit(t)
 }

@@ -116,9 +116,5 @@ func visitObject(object []byte, place string, visit visitor) error {
 			texts[column.Name] = list
 		}
 	}
-	t, err := foreignTask(texts)
-	if err != nil {
-		return fmt.Errorf("%s: %w", place, err)
-	}
-	return visit(t)
+	return visitForeign(texts, place, visit)
 }

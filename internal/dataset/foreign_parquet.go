@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -21,27 +20,19 @@ func eachForeignRow(path string, table *parquet.File, visit visitor) error {
 	}
 	number := 0
 	names := table.Schema().Columns()
-	visitRow := func(values parquet.Row) error {
+	return eachRow(path, table, func(values parquet.Row) error {
 		number++
-		texts, fits := textsOf(values, names, MaxRow)
-		if !fits {
+		size := 0
+		for _, value := range values {
+			if value.Kind() == parquet.ByteArray {
+				size += len(value.ByteArray())
+			}
+		}
+		if size > MaxRow {
 			return fmt.Errorf("row %d: %w", number, errLongRow)
 		}
-		t, err := foreignTask(texts)
-		if err != nil {
-			return fmt.Errorf("row %d: %w", number, err)
-		}
-		return visit(t)
-	}
-	for i, group := range table.RowGroups() {
-		if err := eachRow(path, group, visitRow); err != nil {
-			return err
-		}
-		if table.Metadata().RowGroups[i].TotalByteSize > rowGroupSize {
-			runtime.GC() // Otherwise the next group's pages are allocated before these are freed.
-		}
-	}
-	return nil
+		return visitForeign(textsOf(values, names), fmt.Sprint("row ", number), visit)
+	})
 }
 
 // checkPages refuses a file whose pages would not fit in memory, by their headers alone. Writers limit

@@ -135,3 +135,18 @@ func TestPagesAreMeasuredUnpacked(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestANullIsAnEmptyColumn(t *testing.T) {
+	type row struct {
+		ID    string   `parquet:"instance_id"`
+		Patch *string  `parquet:"patch"`
+		Tests []string `parquet:"FAIL_TO_PASS,list"`
+	}
+	path := filepath.Join(t.TempDir(), "rows")
+	check(t, parquet.WriteFile(path, []row{{ID: "a"}, {ID: "b", Tests: []string{""}}}))
+	got, err := readAll(path)
+	want := []task.Task{{InstanceID: "a"}, {InstanceID: "b", FailToPass: []string{""}}}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" || err != nil {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}

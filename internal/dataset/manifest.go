@@ -77,7 +77,11 @@ func (m Manifest) DataFiles() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !dataName.MatchString(name) })
 }
 
-const generator = "fixmine"
+const (
+	generator = "fixmine"
+	// indent is that of the manifest and of the indexes.
+	indent = "  "
+)
 
 var (
 	dataName = regexp.MustCompile(`^` + dataDir + `/[^/]+\.parquet$`)
@@ -175,12 +179,13 @@ func decodeVersioned(path string, text []byte, v any) error {
 	return nil
 }
 
-// encodeJSON indents, because people read and diff these files too.
-func encodeJSON(v any) ([]byte, error) {
+// EncodeJSON returns v as JSON with a final newline. It leaves <, > and & unescaped,
+// because people read and diff these files too. Without an indent, the text is one line.
+func EncodeJSON(v any, indent string) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	err := encoder.Encode(v)
 	return text.Bytes(), err
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"math"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -93,19 +93,22 @@ func eachOwnRow(source *os.File, visit visitor) error {
 		return err
 	}
 	names := table.Schema().Columns()
-	for _, group := range table.RowGroups() {
-		err := eachRow(source.Name(), group, func(values parquet.Row) error {
-			texts, _ := textsOf(values, names, math.MaxInt)
-			return visit(taskOf(texts))
-		})
-		if err != nil {
+	return eachRow(source.Name(), table, func(values parquet.Row) error { return visit(taskOf(textsOf(values, names))) })
+}
+
+func eachRow(path string, table *parquet.File, use func(parquet.Row) error) error {
+	for i, group := range table.RowGroups() {
+		if err := eachRowOfGroup(path, group, use); err != nil {
 			return err
+		}
+		if table.Metadata().RowGroups[i].TotalByteSize > rowGroupSize {
+			runtime.GC() // Otherwise the next group's pages are allocated before these are freed.
 		}
 	}
 	return nil
 }
 
-func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
+func eachRowOfGroup(path string, group parquet.RowGroup, use func(parquet.Row) error) error {
 	var rows parquet.Rows
 	if err := guard(func() error { rows = group.Rows(); return nil }); err != nil {
 		return damaged(path, err)
@@ -127,21 +130,16 @@ func eachRow(path string, group parquet.RowGroup, use func(parquet.Row) error) e
 	}
 }
 
-// textsOf returns a row's strings by column, or false if they take more than limit bytes.
-func textsOf(values parquet.Row, names [][]string, limit int) (map[string][]string, bool) {
+// textsOf returns a row's strings by column.
+func textsOf(values parquet.Row, names [][]string) map[string][]string {
 	texts := map[string][]string{}
 	for _, value := range values {
-		if value.IsNull() || value.Kind() != parquet.ByteArray {
-			continue
+		if value.Kind() == parquet.ByteArray { // A null has no kind.
+			name := names[value.Column()][0]
+			texts[name] = append(texts[name], string(value.ByteArray()))
 		}
-		limit -= len(value.ByteArray())
-		if limit < 0 {
-			return nil, false
-		}
-		name := names[value.Column()][0]
-		texts[name] = append(texts[name], string(value.ByteArray()))
 	}
-	return texts, true
+	return texts
 }
 
 // ParquetRole returns the role of the file at path, or "" if fixmine did not write it.

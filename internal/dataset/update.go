@@ -110,7 +110,7 @@ func (u *Update) PutBytes(name string, data []byte) error {
 
 // PutIndex adds the index of a shelf.
 func (u *Update) PutIndex(shelf Shelf, entries []Entry) error {
-	text, err := encodeJSON(Index{Format: Format, Snapshots: entries})
+	text, err := EncodeJSON(Index{Format: Format, Snapshots: entries}, indent)
 	if err != nil {
 		return err
 	}
@@ -124,14 +124,14 @@ func (u *Update) Commit(m Manifest) error {
 	m.Format = Format
 	m.Revision = u.Old.Manifest.Revision
 	m.Files = u.files
-	before, err := encodeJSON(u.Old.Manifest)
+	before, err := EncodeJSON(u.Old.Manifest, indent)
 	if err != nil {
 		return err
 	}
-	text, err := encodeJSON(m)
+	text, err := EncodeJSON(m, indent)
 	if err == nil && !bytes.Equal(before, text) {
 		m.Revision++
-		text, err = encodeJSON(m)
+		text, err = EncodeJSON(m, indent)
 	}
 	if err != nil {
 		return err

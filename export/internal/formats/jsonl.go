@@ -46,12 +46,8 @@ func isJSONL(path string) bool {
 	return lines.Err() == nil
 }
 
-// asJSON encodes a value that is made of strings, which cannot fail. It does not escape HTML.
+// asJSON encodes a value that is made of strings, which cannot fail.
 func asJSON(value any, indent string) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(text.String())
+	text, _ := dataset.EncodeJSON(value, indent)
+	return strings.TrimSpace(string(text))
 }

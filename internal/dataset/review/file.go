@@ -155,12 +155,9 @@ func (all Decisions) With(d Decision) Decisions {
 // Write replaces the file atomically.
 func (all Decisions) Write(dir string) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
 	for _, d := range all {
-		if err := encoder.Encode(d); err != nil {
-			return err
-		}
+		line, _ := dataset.EncodeJSON(d, "") // Strings and integers always encode.
+		text.Write(line)
 	}
 	path := filepath.Join(dir, dataset.ReviewFile)
 	if text.Len() > maxFile {
