@@ -266,7 +266,7 @@ func TestADatasetIsForeignUntilItIsAccepted(t *testing.T) {
 	becomeAnotherUser(t)
 	foreign := expectForeign("1 [" + opts.Settings.TrackerURL + "] 1")
 	p.expect(pipeline.Mine, pipeline.Options{Offline: true}, 1, 0, 0)
-	expectText(t, p.warnings, "is asked without your credentials")
+	expectText(t, p.warnings, "is contacted without your credentials")
 	must(t, foreign.Accept())
 	expectForeign("0 [] 0")
 }

@@ -253,7 +253,7 @@ func (l *ledger) task(e *entry) (task.Task, error) {
 	}
 	verdict, found, err := l.dir.store().Verdicts().Load(change, l.mined.Settings.For(e.Repo))
 	if err == nil && !found {
-		err = fmt.Errorf("the verdict on %s has gone; run `fixmine validate %s`", e.InstanceID, l.dir.path)
+		err = fmt.Errorf("the stored verdict on %s is missing; run `fixmine validate %s`", e.InstanceID, l.dir.path)
 	}
 	return verdict.Complete(change.Task), err
 }

@@ -138,7 +138,7 @@ func checkMergeTarget(dir *directory, shards shard.Set) error {
 		return err
 	}
 	if slices.ContainsFunc(shards.Dirs, func(other string) bool { return disk.SameFile(other, dir.path) }) {
-		return usage.Errorf("%s is one of the shards; name the folder to merge into first, and then the shards", dir.path)
+		return usage.Errorf("%s is one of the shards; name the directory to merge into first, and then the shards", dir.path)
 	}
 	held, err := dir.store().Manifest()
 	if err != nil {
@@ -171,7 +171,7 @@ func checkMergeTarget(dir *directory, shards shard.Set) error {
 		return checkNothingUnset(dir.path, held.Settings, next.Settings)
 	}
 	return fmt.Errorf("%s is not the dataset that the shards began from, or has changed since; "+
-		"run their commands on it again, which keeps their results, or merge into a new folder", dir.path)
+		"run their commands on it again, which keeps their results, or merge into a new directory", dir.path)
 }
 
 // checkNothingUnset refuses shards that began from no dataset, and so lack a setting that this one has stored.
@@ -185,7 +185,7 @@ func checkNothingUnset(dir string, held, next task.Settings) error {
 		if lacksWriter || given.Repo != stored.Repo || digestSettings(config.Overlay(stored, given)) != digestSettings(given) {
 			return fmt.Errorf("the shards were built without settings that %s has stored for %s; "+
 				"build them with those of its manifest, "+
-				"or with `fixmine refresh %[1]s --shard I/N`, or merge into a new folder", dir, stored.Repo)
+				"or with `fixmine refresh %[1]s --shard I/N`, or merge into a new directory", dir, stored.Repo)
 		}
 	}
 	return nil

@@ -49,7 +49,7 @@ func mine(ctx context.Context, dir *directory, p *plan, offline bool, out listen
 		return nil, emptyWindow(ctx, p.state)
 	}
 	for _, failure := range failures {
-		out.warnf("%s is passed over: %v", failure.repo, failure.err)
+		out.warnf("%s is skipped: %v", failure.repo, failure.err)
 	}
 	if err := dir.takeLock(); err != nil {
 		return nil, err

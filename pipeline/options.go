@@ -77,7 +77,7 @@ func (opts Options) accept() error {
 		return err
 	}
 	if opts.Afresh && (opts.Shard.Count > 0 || opts.Spread != nil) {
-		return usage.Errorf("--afresh works on one machine; to share the work out, give a new folder")
+		return usage.Errorf("--afresh works on one machine; to build in shards, give a new directory")
 	}
 	if opts.Restate && opts.Shard.Count > 0 {
 		return usage.Errorf("--restate is not for a shard; merge first, and then run `fixmine export DIR --restate`")

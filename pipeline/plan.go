@@ -131,7 +131,7 @@ func withStored(r task.Repository, old stored, afresh bool, opts Options) (task.
 	before.Stopped = false
 	r = old.fillIn(r, before, opts.Unset)
 	if !givesUntil && r.Settings.Until != "" {
-		opts.listener().warnf("the window of %s ends on %s, as stored; --until now lifts that", name, day(r.Settings.Until))
+		opts.listener().warnf("the window of %s ends on %s, as stored; --until now extends it", name, day(r.Settings.Until))
 	}
 	hasEarlier, err := old.hasTaskBefore(name, r.Settings.Since)
 	if hasEarlier {

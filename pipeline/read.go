@@ -122,7 +122,7 @@ func findTask(dir, id string) (*dataset.Dataset, task.Task, error) {
 		return nil, task.Task{}, err
 	}
 	if d := entry.Dropped; d != nil {
-		return nil, task.Task{}, fmt.Errorf("%s is no task: it was dropped as %s; `fixmine show %s %[1]s` says why",
+		return nil, task.Task{}, fmt.Errorf("%s is not a task: it was dropped as %s; `fixmine show %s %[1]s` says why",
 			d.InstanceID, d.Reason, dir)
 	}
 	data, err := dataset.Open(dir)

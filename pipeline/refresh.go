@@ -34,7 +34,7 @@ func planRefresh(ctx context.Context, dir *directory, opts Options) (*plan, erro
 		}
 	}
 	if opts.Afresh {
-		return nil, usage.Errorf("a refresh keeps the tasks that there are; start afresh with a build")
+		return nil, usage.Errorf("a refresh keeps the existing tasks; to start afresh, use `fixmine build --afresh`")
 	}
 	general := opts.repository()
 	given := opts.Repositories
@@ -76,7 +76,7 @@ func planRefresh(ctx context.Context, dir *directory, opts Options) (*plan, erro
 		}
 	}
 	if len(p.repositories) == 0 {
-		return nil, usage.Errorf("that would stop every repository of %s; leave one, or refresh it no more", dir.path)
+		return nil, usage.Errorf("that would stop every repository of %s; leave at least one, or stop refreshing the dataset", dir.path)
 	}
 	return p, p.settle(old, stopped, nil, opts.Revalidate)
 }

@@ -67,7 +67,7 @@ func TestAForkAddsNoCopyAndAFailureLosesNothing(t *testing.T) {
 	moved := filepath.Join(t.TempDir(), "moved")
 	must(t, os.Rename(fork.Location, moved))
 	result = p.expect(pipeline.Refresh, pipeline.Options{}, 1, 0, 0)
-	expectText(t, p.warnings, "acme/fork is passed over")
+	expectText(t, p.warnings, "acme/fork is skipped")
 	expectText(t, reasons(result.Dropped), "[duplicate]")
 
 	t.Log("The moved clone is known by its commits.")

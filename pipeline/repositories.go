@@ -185,6 +185,6 @@ func (b baseCommits) check(ctx context.Context, location, repo string, has map[s
 	if name, _ := git.Name(ctx, location); name == repo && !strings.HasPrefix(name, "local/") {
 		return nil
 	}
-	return usage.Errorf("%s lacks the commits of %s; give a clone of that, choose another folder, "+
+	return usage.Errorf("%s lacks the commits of %s; give a clone of that, choose another directory, "+
 		"or list another project with its own `name` under `repositories` in a --config", git.WithoutCredentials(location), repo)
 }

@@ -60,7 +60,7 @@ func (r *restater) spare(e *entry) bool {
 func (r *restater) warnOfSpared(out listener) {
 	if ids := slices.Sorted(maps.Keys(r.spared)); len(ids) > 0 {
 		out.warnf("%d of the tasks, such as %s, could have another statement, and keep theirs since they have trials or reviews; "+
-			"--restate swaps it, and those then no longer count", len(ids), ids[0])
+			"--restate replaces it, and those trials and reviews then no longer count", len(ids), ids[0])
 	}
 }
 

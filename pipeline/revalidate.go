@@ -81,7 +81,7 @@ func revalidated(l *ledger, e *entry, t task.Task, out listener) (task.Task, err
 	}
 	next, ok := validate.WithVerdict(t, verdict)
 	if !ok {
-		out.warnf("%s keeps the tests that it had, since those that its reviewers dropped cannot be told among the new ones",
+		out.warnf("%s keeps the tests that it had, since the tests that reviewers dropped cannot be matched to the new list",
 			t.InstanceID)
 	}
 	return next, nil

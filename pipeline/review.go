@@ -35,7 +35,7 @@ type ReviewOptions struct {
 // text files and to the dataset at once. Decisions that came from others are applied first.
 func Review(ctx context.Context, opts ReviewOptions) error {
 	if strings.TrimSpace(opts.Reviewer) == "" {
-		return usage.Errorf("a review has a reviewer; give --reviewer your name")
+		return usage.Errorf("a review needs a reviewer; give --reviewer your name")
 	}
 	held, err := store.At(opts.Dir).LockDataset()
 	if err != nil {

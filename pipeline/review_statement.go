@@ -77,7 +77,7 @@ func (d *desk) keepMined(t task.Task) error {
 // writeStatement writes the file of a statement that a person has written, and removes that of any other.
 func (d *desk) writeStatement(t task.Task) error {
 	if filepath.Base(t.InstanceID) != t.InstanceID {
-		return fmt.Errorf("%q is no name for a statement's file", t.InstanceID)
+		return fmt.Errorf("the task id %q cannot be used as the name of a statement file", t.InstanceID)
 	}
 	path := filepath.Join(d.Dir, dataset.StatementDir, t.InstanceID+".md")
 	if t.StatementSource == task.SourceManual {

@@ -67,7 +67,8 @@ func completeSettings(r task.Repository, now time.Time) (task.Settings, error) {
 	for i, dir := range s.Recipe.Paths {
 		s.Recipe.Paths[i] = path.Clean(dir)
 		if !fs.ValidPath(s.Recipe.Paths[i]) {
-			return s, usage.Errorf("--path %s is not inside the repository; give a folder from its root, as in services/api", dir)
+			return s, usage.Errorf("--path %s is not inside the repository; give a directory from its root, "+
+				"as in services/api", dir)
 		}
 	}
 	s.Limit = max(s.Limit, 0)

@@ -81,14 +81,14 @@ func (s stored) checkRelated(names []string) error {
 	if len(s.repositories()) == 0 || slices.ContainsFunc(names, s.has) {
 		return nil
 	}
-	return usage.Errorf("%s holds the dataset of %s, not of %s; choose another folder",
+	return usage.Errorf("%s holds the dataset of %s, not of %s; choose another directory",
 		s.dir, s.repositories()[0].Repo, strings.Join(names, ", "))
 }
 
 // checkOnlyOne refuses to apply the options of one repository to several.
 func (s stored) checkOnlyOne(given task.Repository, repositories int) error {
 	if repositories > 1 && (len(given.IssueFiles) > 0 || given.Settings.TrackerURL != "") {
-		return usage.Errorf("--tracker-url and --issues are one repository's, and %s has %d; name that repository too",
+		return usage.Errorf("--tracker-url and --issues apply to one repository, and %s has %d; name that repository too",
 			s.dir, repositories)
 	}
 	return nil

@@ -51,7 +51,7 @@ func remoteAddress(location string) string {
 }
 
 func askedWithoutCredentials(address, dir string) string {
-	return fmt.Sprintf("%s is asked without your credentials, since only the dataset names it; "+
+	return fmt.Sprintf("%s is contacted without your credentials, since only the dataset names it; "+
 		"if it may have them, run `fixmine trust %s --yes`", git.WithoutCredentials(address), dir)
 }
 

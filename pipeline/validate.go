@@ -105,7 +105,7 @@ func (v validation) runHere(ctx context.Context, l *ledger, queues []queue, out 
 	for _, q := range queues {
 		validator, err := v.newValidator(ctx, l, q.repo, out)
 		if err != nil && ctx.Err() == nil && mayPassOver {
-			out.warnf("%s is passed over: %v", q.repo, err)
+			out.warnf("%s is skipped: %v", q.repo, err)
 			unready[q.repo] = err.Error()
 			continue
 		}

@@ -75,7 +75,7 @@ func checkSeedable(dir string, origin store.Share) (bool, error) {
 		return false, err
 	}
 	if !isShard && dataset.Is(dir) {
-		return false, usage.Errorf("%s holds a dataset that is no shard; give --out a new folder", dir)
+		return false, usage.Errorf("%s holds a dataset that is no shard; give --out a new directory", dir)
 	}
 	// A shard that was made from this dataset, or from a copy of it, has only tasks that its verdicts give again.
 	hasSameOrigin := had.From == origin.From || had.From != "" && had.Base == origin.Base
@@ -98,7 +98,7 @@ func checkCovers(from, dir string) error {
 	}
 	for fix := range old {
 		if !next[fix] {
-			return usage.Errorf("%s holds a shard of another dataset; give --out a new folder", dir)
+			return usage.Errorf("%s holds a shard of another dataset; give --out a new directory", dir)
 		}
 	}
 	return nil

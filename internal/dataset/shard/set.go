@@ -72,7 +72,7 @@ func (s *Set) add(shard, reference found) error {
 	case !disk.MayExist(shard.dir):
 		return fmt.Errorf("%s does not exist", shard.dir)
 	case shard.Index < 1 || shard.Index > min(shard.Count, maxCount):
-		return fmt.Errorf("%s is no shard: it was not made with --shard, or was copied without its .fixmine folder", shard.dir)
+		return fmt.Errorf("%s is no shard: it was not made with --shard, or was copied without its .fixmine directory", shard.dir)
 	case shard.Format > store.Format:
 		return fmt.Errorf("%s was made by a later release; upgrade fixmine", shard.dir)
 	case shard.Stage != reference.Stage || shard.Run != reference.Run || shard.Count != reference.Count:
@@ -101,8 +101,8 @@ func (s *Set) add(shard, reference found) error {
 // mismatch says why two shards may have had different work.
 func mismatch(a, b found) error {
 	if slices.Equal(a.Failed, b.Failed) {
-		return fmt.Errorf("%s (%s) had other settings, commits, issues or tasks than %s; make them from the same, "+
-			"with a fixed --until", a.dir, a.number(), b.dir)
+		return fmt.Errorf("%s (%s) had other settings, commits, issues or tasks than %s; "+
+			"make all shards from the same input, with a fixed --until", a.dir, a.number(), b.dir)
 	}
 	failedOnlyIn := func(x, y found) []string {
 		return slices.DeleteFunc(slices.Clone(x.Failed), func(repo string) bool { return slices.Contains(y.Failed, repo) })

@@ -52,11 +52,11 @@ func (s Store) Exists() bool { return disk.MayExist(s.path()) }
 // Lock keeps other processes from writing to the directory until the result is closed.
 func (s Store) Lock() (io.Closer, error) {
 	if err := os.MkdirAll(s.dataset, 0o755); err != nil {
-		return nil, fmt.Errorf("making the output folder: %w; choose another with --out", err)
+		return nil, fmt.Errorf("making the output directory: %w; choose another with --out", err)
 	}
 	held, err := disk.TryLock(s.path("lock"))
 	if _, busy := errors.AsType[*disk.LockedError](err); busy {
-		return nil, fmt.Errorf("%s is %w; wait for it, or choose another folder", s.dataset, err)
+		return nil, fmt.Errorf("%s is %w; wait for it, or choose another directory", s.dataset, err)
 	}
 	if err != nil {
 		return nil, err
