@@ -50,7 +50,7 @@ func (a Audited) Clean() bool {
 func (a Audited) NotAudited() bool { return !a.HasCommands && len(a.Findings) == 0 }
 
 // Audit returns the stored trials of the runs, by run, task and number. It needs no model and runs nothing.
-// A trial whose grade is out of date has the status [task.NotGraded], which [Regrade] mends.
+// A trial whose grade is out of date has the status [task.NotGraded] until [Regrade] is called.
 func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
 	chosen, stored, err := load(ctx, opts)
 	var all []Audited

@@ -45,7 +45,7 @@ func (r *storedRun) losesToFindings(tasks []task.Task) bool {
 	return !slices.Equal(r.rates(tasks, false), r.rates(tasks, true))
 }
 
-// compare is given the tasks that both runs were asked for.
+// compare compares two runs on tasks that both were asked for.
 func compare(a, b *storedRun, tasks []task.Task, clean bool) Comparison {
 	c := Comparison{A: a.Name, B: b.Name, Clean: clean}
 	c.HarnessDifferences = runs.Differences(a.Harness, b.Harness, "model")

@@ -84,7 +84,7 @@ type Group struct {
 	Score
 }
 
-// Comparison is run A less run B, on the tasks that both have a score for.
+// Comparison is run A's score minus run B's, on the tasks that both have a score for.
 type Comparison struct {
 	A string `json:"a"`
 	B string `json:"b"`

@@ -24,7 +24,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Agent says what is measured.
+// Agent describes the agent to run, and its model.
 type Agent struct {
 	// Preset is one of [Presets]. Version, if set, replaces its pinned release.
 	Preset, Version string

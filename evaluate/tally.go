@@ -57,7 +57,7 @@ func (r *storedRun) asked(tasks []task.Task) []task.Task {
 	return slices.DeleteFunc(slices.Clone(tasks), func(t task.Task) bool { return r.Wanted[t.InstanceID] <= 0 })
 }
 
-// score is given tasks that were asked for.
+// score scores the run on some of the tasks that it was asked for.
 func (r *storedRun) score(tasks []task.Task) Score {
 	rates := r.rates(tasks, false)
 	plain := stats.Score(rates)

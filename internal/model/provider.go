@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -75,7 +77,11 @@ func ProtocolOf(model string) string {
 func Complete(e task.Endpoint) (task.Endpoint, error) {
 	p, known := providerOf(e.Protocol)
 	if !known {
-		return e, usage.Errorf("%q is not a protocol; the protocols are anthropic, openai and gemini", e.Protocol)
+		var others []string
+		for _, p := range providers {
+			others = append(others, p.protocol)
+		}
+		return e, usage.Errorf("%q is not a protocol; the protocols are %s", e.Protocol, english.WordSeries(others, "and"))
 	}
 	e.URL = strings.TrimRight(cmp.Or(e.URL, os.Getenv(p.urlVariable), p.url), "/")
 	if err := CheckURL(e.URL); err != nil {

@@ -10,21 +10,21 @@ import (
 	"github.com/fixmine/fixmine/evaluate/internal/transcript"
 )
 
-// stall is the silence after which an agent that leaves is taken to have tired of the endpoint.
+// stall is how long the endpoint must have been silent for an agent that leaves to count as having given up on it.
 const stall = 30 * time.Second
 
 // outcome is how a request to the endpoint ended.
 type outcome struct {
 	// answered says that the model replied, if only in part before the agent left.
 	answered bool
-	// fault is a failure of the endpoint's, and rejection an error that the request has earned.
+	// fault is a failure of the endpoint's, and rejection an error that is the request's own fault.
 	fault, rejection string
 	// left says that the agent went away, after the endpoint had been silent for so long.
 	left    bool
 	silence time.Duration
 }
 
-// setback is a request that came to nothing, and not by the agent's doing.
+// setback is a request that failed or went unanswered through no fault of the agent.
 type setback struct {
 	outcome
 	shape transcript.Shape
@@ -62,7 +62,7 @@ func (s *Session) settle(shape transcript.Shape, start time.Time, result outcome
 	}
 
 	if n := len(s.setbacks); n > 0 && s.setbacks[n-1].left && s.setbacks[n-1].shape == shape {
-		// The agent asks the same again, so it had tired of waiting, however soon.
+		// The agent repeats its request, so it had given up waiting, however short the silence was.
 		tired := s.setbacks[n-1]
 		s.lose(tired.end.Add(-tired.silence), start)
 	}
@@ -98,7 +98,7 @@ func (s *Session) settleSide(result outcome) {
 	}
 }
 
-// lose counts a span as lost, once however many requests shared it. The caller holds the lock.
+// lose counts a span of time as lost to the endpoint, once even if requests overlap. The caller holds the lock.
 func (s *Session) lose(from, to time.Time) {
 	if from.Before(s.lostUntil) {
 		from = s.lostUntil

@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	// passed are the request's headers that go on. None of them chooses an account or holds a credential.
+	// passed are the request's headers that reach the endpoint. None of them chooses an account or holds a credential.
 	passed = regexp.MustCompile(`(?i)^(?:content-type|accept|user-agent|x-app|x-client-request-id|x-stainless-.*` +
 		`|anthropic-(?:version|beta|dangerous-direct-browser-access)|x-claude-code-.*|x-goog-api-client` +
 		`|openai-beta|originator|version|(?:session|thread|conversation).id|x-codex-.*|x-responses.*` +

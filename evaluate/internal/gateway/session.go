@@ -26,7 +26,7 @@ const (
 	maxAtOnce   = 16
 )
 
-// Project is what registries must not deliver.
+// Project identifies the task's own project, whose releases the registries must not deliver.
 type Project struct {
 	// Is reports whether a package's name is the project's.
 	Is  func(name string) bool
@@ -43,7 +43,7 @@ type Session struct {
 	turns chan struct{}
 	// recorded, if set, is told of each request that has ended.
 	recorded func(Request)
-	// files holds the addresses that registries' listings have given, by the token in their place.
+	// files maps the tokens that replace links in registries' listings to the real addresses.
 	files sync.Map
 
 	mu           sync.Mutex
@@ -101,7 +101,7 @@ func (s *Session) Record() Record {
 	return record
 }
 
-// exchange is one request on its way.
+// exchange is one request of the agent, with its answer and its entry in the record.
 type exchange struct {
 	*Session
 	w     http.ResponseWriter

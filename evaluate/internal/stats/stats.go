@@ -1,5 +1,5 @@
-// Package stats puts intervals on scores. The task is the unit everywhere: trials
-// of one task are alike, so counting them as separate would claim too much.
+// Package stats computes scores with their confidence intervals, and formats them. The task is the unit
+// everywhere: trials of one task are correlated, so counting them as independent would claim too much.
 package stats
 
 import (
@@ -21,9 +21,8 @@ func (t Task) Rate() float64 { return float64(t.Solved) / float64(t.Trials) }
 // Estimate is a value with its 95% interval.
 type Estimate struct{ Value, Low, High float64 }
 
-// Score is the mean rate. Its interval is Korn and Graubard's: Clopper and Pearson's
-// for the number of independent trials that the tasks are worth. That number lies
-// between the tasks and the trials, and is the tasks where no spread shows.
+// Score is the mean rate. Its interval is Korn and Graubard's: the Clopper-Pearson interval for an effective
+// sample size. That lies between the number of tasks and that of trials, and is the former if all rates are equal.
 func Score(tasks []Task) Estimate {
 	if len(tasks) == 0 {
 		return Estimate{0, 0, 1}
@@ -145,7 +144,7 @@ func SmallestGap(tasks, repeats int) float64 {
 	return 0
 }
 
-// Holm adjusts p-values for having made them all.
+// Holm adjusts p-values for multiple comparisons, by the Holm-Bonferroni method.
 func Holm(ps []float64) []float64 {
 	sorted := slices.Sorted(slices.Values(ps))
 	adjusted := make([]float64, len(ps))
