@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/sandbox"
 )
 
@@ -69,11 +68,6 @@ func NetworkAccess() Access {
 	access.Pass("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
 		"SSL_CERT_DIR", "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS")
 	return access
-}
-
-// Redact removes the credentials that a registry or proxy URL may carry.
-func Redact(text string) string {
-	return git.WithoutCredentials(text)
 }
 
 // Tool is how a program that is no part of the project, such as an agent, is

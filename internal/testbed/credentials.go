@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/setup/registries"
@@ -70,7 +71,7 @@ var (
 
 // redact removes secrets, the longest first, since one may hold another.
 func redact(text string, secrets []string) string {
-	text = language.Redact(text)
+	text = git.WithoutCredentials(text)
 	longerFirst := func(a, b string) int { return len(b) - len(a) }
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), longerFirst) {
 		if len(secret) >= minSecret {

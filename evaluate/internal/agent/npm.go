@@ -16,7 +16,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language/javascript"
 )
 
@@ -70,7 +70,7 @@ func get(ctx context.Context, registry, address string, read func(io.Reader) err
 		}
 	}
 	if err != nil && ctx.Err() == nil {
-		return errors.New(language.Redact(fmt.Sprintf("downloading %s: %v", address, err)))
+		return errors.New(git.WithoutCredentials(fmt.Sprintf("downloading %s: %v", address, err)))
 	}
 	return err
 }

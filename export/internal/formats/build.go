@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/image"
-	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/internal/testbed"
@@ -99,7 +99,7 @@ func (im taskImage) build(ctx context.Context, engine sandbox.Engine, relay stri
 	cmd.Stdout = &output
 	cmd.Stderr = &output
 	err := cmd.Run()
-	printed := language.Redact(output.String())
+	printed := git.WithoutCredentials(output.String())
 	for line := range strings.Lines(printed) {
 		if _, message, ok := strings.Cut(line, image.Warning); ok {
 			opts.Warn(strings.TrimSpace(message))

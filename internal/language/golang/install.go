@@ -12,6 +12,7 @@ import (
 
 	gomodule "golang.org/x/mod/module"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 )
 
@@ -83,7 +84,7 @@ func download(ctx context.Context, shell language.Shell, m module) ([]gomodule.V
 			versions = append(versions, gomodule.Version{Path: entry.Path, Version: entry.Version})
 		} else if exit, ok := errors.AsType[*language.ExitError](runErr); ok {
 			fmt.Fprintln(shell.Log(), entry.Error)
-			exit.Tail += language.Redact(entry.Error) + "\n"
+			exit.Tail += git.WithoutCredentials(entry.Error) + "\n"
 		}
 	}
 }

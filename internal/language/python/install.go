@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 )
 
@@ -124,7 +125,7 @@ func (p *plan) install(ctx context.Context, shell language.Shell, dir string, wa
 	command := p.installer.pip(dir, "install",
 		"-r", language.ExchangeDir+"/requirements.txt", "-c", language.ExchangeDir+"/constraints.txt")
 	command.Argv = append(command.Argv, flags...)
-	command.Title = language.Summary(language.Redact(command.Title + " " + strings.Join(wanted.requirements, " ")))
+	command.Title = language.Summary(git.WithoutCredentials(command.Title + " " + strings.Join(wanted.requirements, " ")))
 	command.Inputs = map[string]string{
 		"requirements.txt": strings.Join(wanted.requirements, "\n") + "\n",
 		"constraints.txt":  strings.Join(wanted.constraints, "\n") + "\n",

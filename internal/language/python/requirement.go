@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 )
 
@@ -68,7 +69,7 @@ func (g groups) add(name string, more needs) {
 func (n needs) command() string {
 	text := "pip install"
 	for _, line := range n.requirements {
-		text += " '" + strings.ReplaceAll(language.Redact(line), "'", `"`) + "'"
+		text += " '" + strings.ReplaceAll(git.WithoutCredentials(line), "'", `"`) + "'"
 	}
 	return text
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 )
 
@@ -93,7 +94,7 @@ var section = regexp.MustCompile(`(?m)^\[source\..*\n(?:[a-z].*\n?)*`)
 func distinctSections(text string) string {
 	var joined string
 	for _, found := range language.SortedSet(section.FindAllString(text, -1)) {
-		joined += language.Redact(found) + "\n"
+		joined += git.WithoutCredentials(found) + "\n"
 	}
 	return joined
 }
