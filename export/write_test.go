@@ -15,6 +15,7 @@ import (
 	"github.com/fixmine/fixmine/export"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/testutil"
+	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
@@ -80,7 +81,10 @@ func TestWriteRefusesAFolderInUse(t *testing.T) {
 }
 
 func TestFailedWriteChangesNothing(t *testing.T) {
-	_, opts := history(t)
+	opts := sampled(t)
+	source := gittest.New(t)
+	source.Commit("Start", nil)
+	opts.Repo = source.Dir
 	all := opts.Tasks
 	opts.Tasks = all[:1]
 	write(t, opts)

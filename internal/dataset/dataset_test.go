@@ -92,6 +92,9 @@ func verify(t *testing.T, dir string) {
 	if diff := cmp.Diff([][]string{{"test_1.py::test_length"}, {}}, [][]string{tasks[0].FailToPass, tasks[2].FailToPass}); diff != "" {
 		t.Error(diff)
 	}
+	if testing.Short() { // Each checkout takes a few dozen git processes.
+		tasks = tasks[:1]
+	}
 	var group errgroup.Group
 	for _, row := range tasks {
 		bare := t.TempDir()

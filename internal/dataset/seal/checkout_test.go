@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 )
 
@@ -166,6 +167,7 @@ func TestCheckoutKeepsWhatIsThere(t *testing.T) {
 }
 
 func TestConcurrentUseLeavesTheSourceAlone(t *testing.T) {
+	testutil.Slow(t)
 	r, base, fix := awkward(t)
 	patch := diff(t, r, base, fix)
 	long := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)

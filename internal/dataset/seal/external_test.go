@@ -51,6 +51,7 @@ func wantWarning(t *testing.T, s *seal.Snapshot, command string) {
 }
 
 func TestSubmodules(t *testing.T) {
+	testutil.Slow(t)
 	inner := gittest.New(t)
 	lib := gittest.New(t)
 	r := gittest.New(t)
