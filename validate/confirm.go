@@ -12,43 +12,30 @@ import (
 // confirmations is how often a fail-to-pass test runs on each side.
 const confirmations = 3
 
-// run is one report, and how much was run for it.
+// run is one report, with its side and how much was run for it.
 type run struct {
 	*language.Report
+	side  testbed.Side
 	scope testbed.Scope
 }
 
-// runs are those of one side.
 type runs []run
+
+func (r runs) where(keep func(run) bool) runs {
+	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return !keep(one) })
+}
+
+func (r runs) on(side testbed.Side) runs {
+	return r.where(func(one run) bool { return one.side == side })
+}
 
 // from returns the runs of the scope and of wider ones.
 func (r runs) from(scope testbed.Scope) runs {
-	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return one.scope < scope })
+	return r.where(func(one run) bool { return one.scope >= scope })
 }
 
-// in returns the runs of just that scope.
-func (r runs) in(scope testbed.Scope) runs {
-	return slices.DeleteFunc(slices.Clone(r), func(one run) bool { return one.scope != scope })
-}
-
-func (r runs) count(id string, outcome language.Outcome) (n int) {
-	for _, one := range r {
-		if one.Results[id].Outcome == outcome {
-			n++
-		}
-	}
-	return n
-}
-
-// failures also counts the runs in which the test could not be built.
-func (r runs) failures(id string) int {
-	n := r.count(id, language.Failed)
-	for _, one := range r {
-		if one.Unbuilt(id) {
-			n++
-		}
-	}
-	return n
+func (r runs) count(id string, outcome language.Outcome) int {
+	return len(r.where(func(one run) bool { return one.Results[id].Outcome == outcome }))
 }
 
 // confirm returns those of the tests that fail three times before the fix, pass three times
@@ -90,14 +77,15 @@ func (p *failToPassProof) confirmIn(ctx context.Context, scope testbed.Scope, id
 
 // agreeing counts the runs so far that show what is wanted of a fail-to-pass test.
 func (p *failToPassProof) agreeing(side testbed.Side, scope testbed.Scope, id string) int {
+	own := p.runs.on(side).from(scope)
 	switch side {
 	case testbed.Before:
-		return p.before.from(scope).failures(id)
+		return own.count(id, language.Failed) + len(own.where(func(r run) bool { return r.Unbuilt(id) }))
 	case testbed.After:
-		return p.after.from(scope).count(id, language.Passed)
+		return own.count(id, language.Passed)
 	}
 	// An old test that does not build before the fix counts only if it steadily fails on the base too.
-	if n := p.base.from(scope).count(id, language.Failed); n > 0 {
+	if n := own.count(id, language.Failed); n > 0 {
 		return n
 	}
 	return confirmations
@@ -105,9 +93,11 @@ func (p *failToPassProof) agreeing(side testbed.Side, scope testbed.Scope, id st
 
 // wavers reports whether a run of the scope, or of a wider one, has shown the test not to be fail-to-pass.
 func (p *failToPassProof) wavers(id string, scope testbed.Scope) bool {
-	before := p.before.from(scope)
-	passesOnBase := p.base.from(scope).count(id, language.Passed) > 0 && before.count(id, language.Failed) == 0
-	return before.count(id, language.Passed) > 0 || p.after.from(scope).count(id, language.Failed) > 0 || passesOnBase
+	seen := func(side testbed.Side, outcome language.Outcome) bool {
+		return p.runs.on(side).from(scope).count(id, outcome) > 0
+	}
+	passesOnBase := seen(testbed.Base, language.Passed) && !seen(testbed.Before, language.Failed)
+	return seen(testbed.Before, language.Passed) || seen(testbed.After, language.Failed) || passesOnBase
 }
 
 // needingMore returns the tests that need a wider scope: they are fail-to-pass in every wider run, and in
@@ -140,7 +130,7 @@ func (p *failToPassProof) needingMore(ctx context.Context, scope testbed.Scope, 
 
 // contrary counts the runs of just that scope in which the test was not fail-to-pass. It is zero if it was in any.
 func (p *failToPassProof) contrary(side testbed.Side, scope testbed.Scope, id string) int {
-	own := p.runsOf(side).in(scope)
+	own := p.runs.on(side).where(func(r run) bool { return r.scope == scope })
 	passes := own.count(id, language.Passed)
 	others := own.count(id, language.Failed) + own.count(id, language.Skipped)
 	switch {

@@ -26,8 +26,8 @@ type failToPassProof struct {
 	changed []string
 	// fixFiles are the paths of the fix's own patch.
 	fixFiles []string
-	// before, after and base hold every run on each side.
-	before, after, base runs
+	// runs holds every run so far.
+	runs runs
 	// first is the first run of the whole suite after the fix, or the run that made one needless.
 	first *language.Report
 }
@@ -114,7 +114,7 @@ func (p *failToPassProof) tryInSuite(ctx context.Context, failing []string, verd
 		return verdict, nil
 	}
 	// The confirmation finds out for itself how much has to run.
-	p.after = p.after.in(testbed.WholeSuite)
+	p.runs = p.runs.where(func(r run) bool { return r.side != testbed.After || r.scope == testbed.WholeSuite })
 	p.first = suite
 	return task.Verdict{}, nil
 }
@@ -127,39 +127,25 @@ func (p *failToPassProof) test(ctx context.Context, side testbed.Side, chosen la
 	}
 	report, err := p.tester.test(ctx, side, chosen, expected)
 	if err == nil {
-		past := p.runsOf(side)
-		*past = append(*past, run{report, testbed.ScopeOf(chosen)})
+		p.runs = append(p.runs, run{report, side, testbed.ScopeOf(chosen)})
 	}
 	return report, err
-}
-
-func (p *failToPassProof) runsOf(side testbed.Side) *runs {
-	switch side {
-	case testbed.Before:
-		return &p.before
-	case testbed.After:
-		return &p.after
-	default:
-		return &p.base
-	}
 }
 
 // decide sorts the tests that pass after the fix by what they did before it.
 func (p *failToPassProof) decide(ctx context.Context, after, before []*language.Report) (task.Verdict, error) {
 	var failing, unbuilt, passing []string
 	names := newNames(time.Now(), p.plan.TestSources)
-	passedBefore := testbed.Having(language.Passed, before...)
 	for _, id := range testbed.Having(language.Passed, after...) {
+		missed := func(r *language.Report) bool { return r.Results[id].Outcome != language.Passed }
 		switch {
 		case names.unstable(id), p.describesFix(id):
 		case before[0].Unbuilt(id):
 			unbuilt = append(unbuilt, id)
-		case p.before.count(id, language.Failed) > 0:
+		case p.runs.on(testbed.Before).count(id, language.Failed) > 0:
 			failing = append(failing, id)
-		default:
-			if _, passed := slices.BinarySearch(passedBefore, id); passed {
-				passing = append(passing, id)
-			}
+		case !slices.ContainsFunc(before, missed):
+			passing = append(passing, id)
 		}
 	}
 	if len(unbuilt) > 0 {
@@ -168,7 +154,7 @@ func (p *failToPassProof) decide(ctx context.Context, after, before []*language.
 		}
 	}
 	for _, id := range unbuilt {
-		if p.base.count(id, language.Passed) > 0 {
+		if p.runs.on(testbed.Base).count(id, language.Passed) > 0 {
 			passing = append(passing, id)
 		} else {
 			failing = append(failing, id)
@@ -181,9 +167,7 @@ func (p *failToPassProof) decide(ctx context.Context, after, before []*language.
 	if len(failToPass) == 0 {
 		return p.noTask(ctx, failing, unbuilt)
 	}
-	passing = slices.DeleteFunc(passing, func(id string) bool {
-		return p.after.count(id, language.Failed)+p.before.count(id, language.Failed)+p.base.count(id, language.Failed) > 0
-	})
+	passing = slices.DeleteFunc(passing, func(id string) bool { return p.runs.count(id, language.Failed) > 0 })
 	slices.Sort(passing)
 	return task.Verdict{
 		FailToPass: failToPass,

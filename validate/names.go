@@ -88,20 +88,13 @@ func (n names) readsClock(unit string) bool {
 	return n.clocks[unit]
 }
 
-// datesIn returns each date with its year. One dash may end a date and start the next, as in 2020-2026.
-func datesIn(name string) (found [][2]string) {
-	for at := dated.FindStringSubmatchIndex(name); at != nil; at = dated.FindStringSubmatchIndex(name) {
-		found = append(found, [2]string{name[at[2]:at[3]], name[at[4]:at[5]]})
-		name = name[at[3]:]
-	}
-	return found
-}
-
 // hasComputedYear tells a year that comes from the clock from one that the test's code spells out.
 func (n names) hasComputedYear(unit, name string) bool {
-	for _, match := range datesIn(n.withoutIdentifiers(name)) {
-		date := match[0]
-		year := match[1]
+	rest := n.withoutIdentifiers(name)
+	for at := dated.FindStringSubmatchIndex(rest); at != nil; at = dated.FindStringSubmatchIndex(rest) {
+		date := rest[at[2]:at[3]]
+		year := rest[at[4]:at[5]]
+		rest = rest[at[3]:] // One dash may end a date and start the next, as in 2020-2026.
 		number, _ := strconv.Atoi(year)
 		near := number >= n.now.Year()-1 && number <= n.now.Year()+1
 		code := n.code(unit)

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
@@ -14,25 +13,24 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// module is the smallest directory with a manifest around some of a change's code: a
-// project, or a member of its workspace.
-type module struct{ language, dir string }
-
-func byModule(plan *setup.Plan, files []string) map[module][]string {
-	found := map[module][]string{}
+// byModule groups code by the smallest directory with a manifest around it: a project, or
+// a member of its workspace. The keys read like "go code in api".
+func byModule(plan *setup.Plan, files []string) map[string][]string {
+	found := map[string][]string{}
 	for _, lang := range all.Languages() {
 		for _, file := range files {
 			if !lang.Claims(file) {
 				continue
 			}
-			m := module{lang.Name(), "."}
+			dir := "."
 			if dirs := language.Above(plan.Fix, path.Dir(file), lang.ManifestNames()...); len(dirs) > 0 {
-				m.dir = dirs[0]
+				dir = dirs[0]
 			}
-			if p, ok := plan.PartOf(file); ok && !p.Holds(m.dir) {
-				m.dir = p.Dir
+			if p, ok := plan.PartOf(file); ok && !p.Holds(dir) {
+				dir = p.Dir
 			}
-			found[m] = append(found[m], file)
+			module := lang.Name() + " code in " + dir
+			found[module] = append(found[module], file)
 		}
 	}
 	return found
@@ -47,14 +45,10 @@ func checkProjects(plan *setup.Plan, after *language.Report, failToPass []string
 		return nil
 	}
 	tests := byModule(plan, plan.CodeIn(plan.Task.TestPatch))
-	modules := slices.SortedFunc(maps.Keys(sources), func(x, y module) int {
-		return strings.Compare(x.language+" "+x.dir, y.language+" "+y.dir)
-	})
-	for _, m := range modules {
-		reason, why := untested(plan, sources[m][0], tests[m], failToPass, after)
+	for _, module := range slices.Sorted(maps.Keys(sources)) {
+		reason, why := untested(plan, sources[module][0], tests[module], failToPass, after)
 		if reason != "" {
-			err := fmt.Errorf("the fix also changes the %s code in %s, and %s", m.language, m.dir, why)
-			return &testbed.Failure{Reason: reason, Err: err}
+			return &testbed.Failure{Reason: reason, Err: fmt.Errorf("the fix also changes the %s, and %s", module, why)}
 		}
 	}
 	return nil

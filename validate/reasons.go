@@ -38,7 +38,7 @@ func nothingFails(changed *language.Report) task.Verdict {
 
 // nothingPasses tells a fix that breaks the suite from a suite that does not run.
 func (p *failToPassProof) nothingPasses(ctx context.Context, after *language.Report) (task.Verdict, error) {
-	passedOnce := func(id string) bool { return p.after.count(id, language.Passed) > 0 }
+	passedOnce := func(id string) bool { return p.runs.on(testbed.After).count(id, language.Passed) > 0 }
 	if failed := testbed.Having(language.Failed, after); slices.ContainsFunc(failed, passedOnce) {
 		return p.noTask(ctx, nil, nil)
 	}
@@ -112,7 +112,7 @@ func (p *failToPassProof) whyNoTask(ctx context.Context, failing, unbuilt []stri
 			return task.Verdict{}, err
 		}
 		for _, id := range stillFailing {
-			if p.after.count(id, language.Passed) > 0 {
+			if p.runs.on(testbed.After).count(id, language.Passed) > 0 {
 				failing = append(failing, id)
 			} else if base.Results[id].Outcome != language.Failed {
 				message := after.Results[id].Message
@@ -132,7 +132,7 @@ func (p *failToPassProof) whyNoTask(ctx context.Context, failing, unbuilt []stri
 }
 
 func (p *failToPassProof) failingInChangedUnits() (ids []string) {
-	for _, r := range p.after {
+	for _, r := range p.runs.on(testbed.After) {
 		for _, id := range testbed.Having(language.Failed, r.Report) {
 			if len(p.changed) == 0 || slices.Contains(p.changed, language.UnitOf(id)) {
 				ids = append(ids, id)

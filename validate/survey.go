@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/language"
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
 )
@@ -56,13 +57,8 @@ func (v *Validator) Survey(ctx context.Context, log io.Writer) (Survey, error) {
 	if err != nil {
 		return Survey{}, err
 	}
-	for _, id := range failed {
-		if again.Results[id].Outcome == language.Passed {
-			survey.Flaky = append(survey.Flaky, id)
-		} else {
-			survey.AlwaysFail = append(survey.AlwaysFail, id)
-		}
-	}
+	survey.AlwaysFail = notPassing(again, failed)
+	survey.Flaky = setup.Without(failed, survey.AlwaysFail)
 	return survey, nil
 }
 

@@ -124,15 +124,11 @@ func goldPasses(ctx context.Context, tests *tester, t task.Task) error {
 		return err
 	}
 	missed := notPassing(report, t.FailToPass)
-	if len(missed) == 0 {
-		missed = notPassing(report, t.PassToPass)
-		if len(missed) == 0 {
-			return nil
-		}
+	if others := notPassing(report, t.PassToPass); len(missed) == 0 && len(others) > 0 {
 		if report, err = tests.test(ctx, testbed.After, language.Selection{}, listed); err != nil {
 			return err
 		}
-		missed = notPassing(report, missed)
+		missed = notPassing(report, others)
 	}
 	if len(missed) == 0 {
 		return nil
