@@ -164,7 +164,7 @@ func (r *trialRunner) work(ctx context.Context, judge *grading.Judge, s *slot) e
 		return fault{err, outside}
 	}
 	defer workspace.Close()
-	own := leak.Project{Repo: s.task.Repo, Packages: leak.Packages(workspace.Files())}
+	own := leak.Project{Repo: s.task.Repo, Packages: leak.Packages(workspace.Plan.Base)}
 	halting, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	session := r.gateway.Session(gateway.Project{Is: own.MayBe, Fix: leak.FixOf(s.task.Patch)}, abort)

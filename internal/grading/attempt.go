@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -171,7 +170,7 @@ func (a *attempt) sentinelsOf(units []string) (ids []string) {
 func (a *attempt) twins(ids []string) (twins []string) {
 	for _, id := range ids {
 		for n := 2; a.printed && n <= maxTwins; n++ {
-			twins = append(twins, fmt.Sprintf("%s (#%d)", language.WithoutTwinMark(id), n))
+			twins = append(twins, language.Marked(language.WithoutTwinMark(id), n))
 		}
 	}
 	return twins

@@ -1,6 +1,11 @@
 package grading
 
 import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/all"
@@ -79,4 +84,109 @@ func (c chooser) chooseManifest(name string, manifest language.Manifest) choice 
 		chosen.Entry = c.base[name]
 	}
 	return chosen
+}
+
+// suiteName matches the directories in which runners look for tests.
+var suiteName = regexp.MustCompile(`(?i)^(?:(?:\w+_|unit)?tests?|e2e)$`)
+
+// onlyLooksLikeTest reports whether a file whose path is a test's belongs to the product, as
+// an application's fixtures/ can. What the change's own tests touch never does.
+func (c chooser) onlyLooksLikeTest(name string) bool {
+	byConfig := (layout.Layout{}).Role(name) != layout.Test
+	if c.base[name] != c.tests[name] || c.given[name].ID == "" || byConfig || all.AlwaysLoaded.MatchString(name) {
+		return false
+	}
+	patchUses := func(word string) bool {
+		return c.mentioned(c.givenID, word, func(file string) bool {
+			return c.given[file] != c.base[file] && c.suite.isSource(file)
+		})
+	}
+	dir := c.suite.testDir(name)
+	isSuiteDir := suiteName.MatchString(path.Base(dir))
+	switch {
+	case dir == "": // Its name is a test's, so the patch must use it.
+		return c.isNew(name) && patchUses(stem(name))
+	case c.suite.isTest(path.Join("src", path.Base(name))):
+		return false
+	case !c.fixHasDir(dir): // No test knows of the directory, though a runner may find it by its name.
+		return !isSuiteDir || patchUses(path.Base(dir))
+	case isSuiteDir, !c.mentioned(c.givenID, path.Base(dir), c.suite.isSource):
+		return false
+	case c.isNew(name) && patchUses(stem(name)):
+		return true
+	}
+	// The product's code reads the directory, so it is the product's unless the tests read it too.
+	isTestElsewhere := func(file string) bool { return c.suite.hasTestPath(file) && !strings.HasPrefix(file, dir+"/") }
+	return !c.mentioned(c.fixID, path.Base(dir), isTestElsewhere) && !c.suite.listsTestsIn(dir)
+}
+
+// chooseDocumented is for a source or documentation file, which may hold tests or be read by them.
+func (c chooser) chooseDocumented(name string) choice {
+	given := choice{Entry: c.given[name]}
+	fixed := choice{Entry: c.fix[name], borrowed: c.tests[name] != c.fix[name]}
+	tests := c.suite.testsIn(name)
+	embedded := all.EmbeddedIn(name)
+	if c.fix[name].ID == "" || len(tests) == 0 && embedded == nil && !all.IsDocument(name) {
+		return given
+	}
+	v := c.versions(name)
+	runsExamples := len(tests) > 0 || c.usesRunner(all.ExampleRunner(v.fix))
+	allTests := slices.ContainsFunc(tests, func(test string) bool { return all.IsTestFile(name, test, v.fix) })
+	switch {
+	case all.IsDocument(name):
+		if runsExamples || c.testsReadDocument(name) {
+			return fixed
+		}
+	case allTests && !fixed.borrowed: // A test file with an unusual name.
+		return fixed
+	case runsExamples && embedded != nil && isRegular(c.given[name]):
+		chosen := c.layInside(name, embedded.Lay)
+		chosen.borrowed = embedded.Lay(v.base, v.fix) != v.base
+		return chosen
+	}
+	return given
+}
+
+// testsReadDocument reports whether the tests read documentation that the patch leaves alone, as a test does that
+// checks that each option is described. The patch then gets the fix's, since nobody told its author to write any.
+func (c chooser) testsReadDocument(name string) bool {
+	if c.given[name] != c.base[name] || c.suite.layout.Role(name) != layout.Other {
+		return false
+	}
+	top, _, _ := strings.Cut(name, "/")
+	words := []string{path.Base(name), `"` + top, "'" + top, "../" + top}
+	return slices.ContainsFunc(words, func(word string) bool { return c.mentioned(c.fixID, word, c.suite.hasTestPath) })
+}
+
+// usesRunner reports whether the named runner of examples may be used though no id names
+// their file. A test can hand a file to it, and so can the config's own test command.
+func (c chooser) usesRunner(runner string) bool {
+	if runner == "" || !c.suite.ownRunner {
+		return c.mentioned(c.fixID, runner, c.suite.hasTestPath)
+	}
+	if slices.ContainsFunc(c.suite.runner, func(argument string) bool { return strings.Contains(argument, runner) }) {
+		return true
+	}
+	return c.mentioned(c.fixID, runner, func(name string) bool {
+		return c.suite.steersRunner(name) || all.ManifestOf(name) != nil || c.suite.hasTestPath(name)
+	})
+}
+
+// unfairTests returns the listed tests that the fix rewrites in a source or documentation file.
+// Validation lists none, but a stored task may.
+func (c chooser) unfairTests() []string {
+	var ids []string
+	for _, name := range differing(c.tests, c.fix) {
+		tests := c.suite.testsIn(name)
+		if len(tests) == 0 {
+			continue
+		}
+		v := c.versions(name)
+		for _, test := range tests {
+			if all.IsUnfair(name, test, v.base, v.fix) {
+				ids = append(ids, name+"::"+test)
+			}
+		}
+	}
+	return ids
 }

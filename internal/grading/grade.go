@@ -2,10 +2,16 @@ package grading
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/testbed"
 	"github.com/fixmine/fixmine/task"
@@ -21,7 +27,7 @@ func (j *Judge) grade(ctx context.Context, patch string, log io.Writer) (task.Gr
 	}
 	var opts layOptions
 	o, err := j.lay(ctx, patch, opts)
-	if doesNotApply(err) {
+	if errors.Is(err, seal.ErrPatch) {
 		return task.Grade{Status: task.PatchFailed, Detail: err.Error()}, nil
 	}
 	if err != nil {
@@ -101,7 +107,7 @@ func (j *Judge) test(ctx context.Context, o overlay, log io.Writer) (grade task.
 	}
 	got.settle(&grade)
 	if len(got.failed) > 0 {
-		grade.MissingDependency = missingDependency(printed.String()+grade.Detail, o.patch, a.workspace.Files())
+		grade.MissingDependency = missingDependency(printed.String()+grade.Detail, o.patch, a.workspace.Plan.Base)
 	}
 	if grade.MissingDependency != "" {
 		grade.Detail = fmt.Sprintf("the patch needs %s, which is not among the task's dependencies, "+
@@ -188,4 +194,26 @@ func (j *Judge) goldSuite(ctx context.Context) (outcome, error) {
 	}
 	j.gold = &gold
 	return gold, nil
+}
+
+// missingDependency returns the package whose absence the output of the tests complains of, if it is
+// the patch that asks for it. A module of the project's own that the patch has failed to make is none.
+func missingDependency(output, patch string, base fs.FS) string {
+	var added strings.Builder
+	made := map[string]bool{}
+	for line := range strings.Lines(patch) {
+		if name, isHeader := strings.CutPrefix(strings.TrimSpace(line), "+++ b/"); isHeader {
+			made[stem(name)] = true
+			made[path.Base(path.Dir(name))] = true
+		} else if strings.HasPrefix(line, "+") {
+			added.WriteString(line)
+		}
+	}
+	for _, match := range all.MissingPackage.FindAllStringSubmatch(output, 100) {
+		name := strings.Join(match[1:], "")
+		if strings.Contains(added.String(), name) && !made[name] && !all.OwnsPackage(base, name) {
+			return name
+		}
+	}
+	return ""
 }

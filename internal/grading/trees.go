@@ -48,44 +48,24 @@ func loadTrees(draft *seal.Draft, of task.Task) (*trees, error) {
 // loadGiven makes the draft the base with a patch. It returns the binary files that the patch only names.
 func (t *trees) loadGiven(patch string, of task.Task) (skipped []string, err error) {
 	parsed := patches.Parse(patch)
+	asItIs := patch == of.Patch || parsed.Regular()
+	if asItIs {
+		t.given, err = t.draft.Load(patch)
+	}
+	refused := errors.Is(err, seal.ErrPatch)
 	switch {
-	case patch == of.Patch:
-		t.given, err = t.draft.Load(patch)
-		if doesNotApply(err) { // The fix shares a file with the test patch.
-			t.given, err = t.draft.Load(of.TestPatch, patch)
+	case refused && patch == of.Patch: // The fix shares a file with the test patch.
+		t.given, err = t.draft.Load(of.TestPatch, patch)
+	case refused, !asItIs: // Git refuses the patch, or would misread it.
+		if patch, skipped, err = parsed.Restate(t.base, t.draft.Text); err == nil {
+			t.given, err = t.draft.Load(patch)
 		}
-	case parsed.Regular():
-		t.given, err = t.draft.Load(patch)
-		if doesNotApply(err) {
-			skipped, err = t.loadRestated(parsed)
-		}
-	default:
-		skipped, err = t.loadRestated(parsed)
 	}
 	if err != nil {
 		return nil, err
 	}
 	t.givenID, err = t.draft.Tree()
 	return skipped, err
-}
-
-// loadRestated is for a patch that git would refuse or misread.
-func (t *trees) loadRestated(parsed patches.Patch) (skipped []string, err error) {
-	modes := map[string]string{}
-	for name, entry := range t.base {
-		modes[name] = entry.Mode
-	}
-	read := func(name string) (string, error) { return t.draft.Text(t.base[name]) }
-	patch, skipped, err := parsed.Restate(patches.Tree{Modes: modes, Read: read})
-	if err == nil {
-		t.given, err = t.draft.Load(patch)
-	}
-	return skipped, err
-}
-
-// doesNotApply reports whether an error of [Judge.lay] is the patch's fault.
-func doesNotApply(err error) bool {
-	return errors.Is(err, seal.ErrPatch) || errors.Is(err, patches.ErrUnfit)
 }
 
 // text reads a file. A missing one is empty.

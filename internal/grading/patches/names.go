@@ -1,29 +1,26 @@
 package patches
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
+	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/language"
 )
 
 // files is the tree as the sections so far have left it.
 type files struct {
-	tree    Tree
-	modes   map[string]string
+	entries seal.Files
+	read    func(git.Entry) (string, error)
 	changed map[string]string
 }
 
-func newFiles(tree Tree) *files {
-	return &files{tree: tree, modes: maps.Clone(tree.Modes), changed: map[string]string{}}
-}
-
-func (f *files) has(name string) bool { return f.modes[name] != "" }
+func (f *files) has(name string) bool { return f.entries[name].Mode != "" }
 
 func (f *files) hasDir(dir string) bool {
-	for name := range f.modes {
+	for name := range f.entries {
 		if strings.HasPrefix(name, dir+"/") {
 			return true
 		}
@@ -35,15 +32,15 @@ func (f *files) text(name string) (string, error) {
 	if text, changed := f.changed[name]; changed || name == "" {
 		return text, nil
 	}
-	return f.tree.Read(name)
+	return f.read(f.entries[name])
 }
 
 func (f *files) move(from, to, mode, text string, copied bool) {
 	if !copied {
-		delete(f.modes, from)
+		delete(f.entries, from)
 	}
 	if to != "" {
-		f.modes[to] = mode
+		f.entries[to] = git.Entry{Mode: mode}
 		f.changed[to] = text
 	}
 }

@@ -5,28 +5,19 @@ package patches
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
 )
 
-// ErrUnfit is wrapped by the error for a patch that does not fit the tree.
-var ErrUnfit = errors.New("the patch does not apply")
-
+// unfit is the error for a patch that does not fit the tree.
 func unfit(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrUnfit, fmt.Sprintf(format, args...))
-}
-
-// Tree is what a patch is applied to.
-type Tree struct {
-	// Modes holds git's mode for each file.
-	Modes map[string]string
-	// Read returns the contents of one of those files.
-	Read func(name string) (string, error)
+	return fmt.Errorf("%w: %s", seal.ErrPatch, fmt.Sprintf(format, args...))
 }
 
 // Patch is a parsed patch.
@@ -47,13 +38,13 @@ func (p Patch) Regular() bool {
 	return !p.converted && !slices.ContainsFunc(p.sections, irregular)
 }
 
-// Restate returns a patch with the same effect that git applies. skipped names the
-// binary files that the patch mentions without their contents.
-func (p Patch) Restate(tree Tree) (text string, skipped []string, err error) {
+// Restate returns a patch with the same effect on base that git applies. read gives the contents
+// of a file of base. skipped names the binary files that the patch mentions without their contents.
+func (p Patch) Restate(base seal.Files, read func(git.Entry) (string, error)) (text string, skipped []string, err error) {
 	if len(p.sections) == 0 {
 		return "", nil, unfit("it holds no diff")
 	}
-	files := newFiles(tree)
+	files := &files{entries: maps.Clone(base), read: read, changed: map[string]string{}}
 	var out strings.Builder
 	for _, s := range p.sections {
 		from, to, err := s.paths(files)
@@ -73,7 +64,7 @@ func (p Patch) Restate(tree Tree) (text string, skipped []string, err error) {
 
 // restate writes the change of one file. from is empty for a new file, and to for a deleted one.
 func (s *section) restate(out *strings.Builder, files *files, from, to string) error {
-	oldMode := files.modes[from]
+	oldMode := files.entries[from].Mode
 	mode := cmp.Or(s.mode, oldMode, "100644")
 	if len(s.binary) > 0 {
 		writeHeader(out, from, to, oldMode, mode, s.copied)

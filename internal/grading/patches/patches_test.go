@@ -13,18 +13,20 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/git"
 	"github.com/fixmine/fixmine/internal/testutil"
 )
 
 type texts = map[string]string
 
-func treeOf(files texts) Tree {
-	modes := map[string]string{}
+// treeOf gives each file its name as its ID.
+func treeOf(files texts) (seal.Files, func(git.Entry) (string, error)) {
+	entries := seal.Files{}
 	for name := range files {
-		modes[name] = "100644"
+		entries[name] = git.Entry{Mode: "100644", ID: name}
 	}
-	return Tree{Modes: modes, Read: func(name string) (string, error) { return files[name], nil }}
+	return entries, func(entry git.Entry) (string, error) { return files[entry.ID], nil }
 }
 
 func write(t *testing.T, dir string, files texts) {
@@ -148,7 +150,7 @@ func TestWrongContentIsRefused(t *testing.T) {
 		"a good and a wrong change": plain + "--- a/twice\n+++ b/twice\n@@ -1 +1 @@\n-z\n+y\n",
 		"no diff":                   "I could not solve it.\n",
 	} {
-		if _, _, err := Parse(patch).Restate(treeOf(base)); !errors.Is(err, ErrUnfit) {
+		if _, _, err := Parse(patch).Restate(treeOf(base)); !errors.Is(err, seal.ErrPatch) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
