@@ -7,7 +7,6 @@ package setup
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"strings"
 
@@ -55,17 +54,13 @@ func (c Change) CodeIn(patch string) []string {
 }
 
 // Image chooses a container image: the one that the config names, that the task records, or
-// that all of the projects have by default.
-func (c Change) Image(projects []Project) (sandbox.Image, error) {
+// that all of the projects have by default. It has neither a name nor a Dockerfile if there is none.
+func (c Change) Image(projects []Project) sandbox.Image {
 	image := sandbox.Image{Dockerfile: c.Recipe.Dockerfile, Packages: c.Recipe.Packages}
-	if image.Dockerfile != "" {
-		return image, nil
+	if image.Dockerfile == "" {
+		image.Name = cmp.Or(c.Recipe.Image, c.Recorded.Image, defaultImage(projects, c.Fix))
 	}
-	image.Name = cmp.Or(c.Recipe.Image, c.Recorded.Image, defaultImage(projects, c.Fix))
-	if image.Name == "" {
-		return image, errors.New("no default image has all that this change needs; set `image` or `dockerfile` in the config")
-	}
-	return image, nil
+	return image
 }
 
 // defaultImage is empty unless all the projects have the same one.

@@ -147,5 +147,9 @@ func (p *Plan) joinFacts() language.Facts {
 
 // Without returns a copy of all that lacks the items of some.
 func Without[T comparable](all, some []T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
+	unwanted := map[T]bool{}
+	for _, item := range some {
+		unwanted[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return unwanted[item] })
 }

@@ -208,8 +208,6 @@ func TestTheImageIsTheConfigsOrTheRecordsOrTheLanguages(t *testing.T) {
 		{Change{Recipe: task.Recipe{Image: "own", Dockerfile: "FROM a"}}, one, sandbox.Image{Dockerfile: "FROM a"}},
 	} {
 		c.change.Fix = fstest.MapFS{}
-		image, err := c.change.Image(c.projects)
-		equal(t, "the image", image, c.want)
-		equal(t, "whether it fails", err != nil, c.want.Name+c.want.Dockerfile == "")
+		equal(t, "the image", c.change.Image(c.projects), c.want)
 	}
 }

@@ -94,7 +94,7 @@ func (a *AgentSandbox) Run(ctx context.Context, run AgentRun) (AgentResult, erro
 	if err != nil {
 		return AgentResult{}, err
 	}
-	before, err := a.base.list(nil, w.host.limits.FileBytes)
+	before, err := list(a.base.root, nil, w.host.limits.FileBytes)
 	if err != nil {
 		return AgentResult{}, err
 	}
@@ -114,7 +114,7 @@ func (a *AgentSandbox) Run(ctx context.Context, run AgentRun) (AgentResult, erro
 		_, err := io.Copy(run.Transcript, io.LimitReader(r, w.host.limits.ReportBytes))
 		return err
 	})
-	result.Patch, result.LeftOut, err = w.capture(ctx, a.base, before)
+	result.Patch, result.LeftOut, err = w.capture(ctx, a.base.root, before)
 	return result, err
 }
 
@@ -168,11 +168,9 @@ func (a *AgentSandbox) spec(ctx context.Context, session Session, more language.
 	sh := a.shell(builds, copies, more)
 	sh.mount(prompt, statement.PromptDir, sandbox.ReadOnly)
 	sh.services = w.Plan.Recipe.Services
+	sh.spec.Limits.Time = 0
 	session.Env = append(session.Env, promptVariable)
-	spec := sh.specFor(ctx, session)
-	spec.Dir = language.TestbedDir
-	spec.Limits.Time = 0
-	return spec, nil
+	return sh.specFor(ctx, session), nil
 }
 
 func (a *AgentSandbox) shell(builds sandbox.Mount, copies []string, more language.Access) *shell {

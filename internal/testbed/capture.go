@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -20,12 +21,12 @@ var programStart = regexp.MustCompile(`^(?:\x7fELF|!<arch>)`)
 
 // capture turns what has changed in a tree since the listing into a patch of the base.
 // No file voids the patch: one that cannot be carried is left out, and named.
-func (w *Workspace) capture(ctx context.Context, t *tree, before listing) (patch string, leftOut []string, err error) {
-	after, err := t.list(before, w.host.limits.FileBytes)
+func (w *Workspace) capture(ctx context.Context, root *os.Root, before listing) (patch string, leftOut []string, err error) {
+	after, err := list(root, before, w.host.limits.FileBytes)
 	if err != nil {
 		return "", nil, fmt.Errorf("reading the agent's tree: %w", err)
 	}
-	c := changes{tree: t, before: before, after: after, leftOut: map[string][]string{}}
+	c := changes{root: root, before: before, after: after, leftOut: map[string][]string{}}
 	err = w.subject.Snapshot.Draft(ctx, func(draft *seal.Draft) error {
 		if c.fix, err = draft.Load(w.subject.Task.TestPatch, w.subject.Task.Patch); err != nil {
 			return err
@@ -47,7 +48,7 @@ func (w *Workspace) capture(ctx context.Context, t *tree, before listing) (patch
 
 // changes are what an agent has done to a tree.
 type changes struct {
-	tree          *tree
+	root          *os.Root
 	before, after listing
 	// base and fix are the files that git tracks on each side of the real fix.
 	base, fix seal.Files
@@ -101,7 +102,7 @@ func (c changes) leaveOut(name, why string) { c.leftOut[why] = append(c.leftOut[
 // isBuildOutput judges a file that git does not track.
 func (c changes) isBuildOutput(name string) bool {
 	_, fromSetUp := c.before[name]
-	if fromSetUp || all.Byproduct.MatchString(name) || programStart.MatchString(readStart(c.tree, name, 8)) {
+	if fromSetUp || all.Byproduct.MatchString(name) || programStart.MatchString(readStart(c.root, name, 8)) {
 		return true
 	}
 	return inside(name, func(dir string) bool {
@@ -120,9 +121,9 @@ func (c changes) patch(draft *seal.Draft, kept []string) (string, error) {
 	if err := draft.Set(gone); err != nil {
 		return "", err
 	}
-	if draft.Take(c.tree.root, kept) != nil {
+	if draft.Take(c.root, kept) != nil {
 		for _, name := range kept {
-			if draft.Take(c.tree.root, []string{name}) != nil {
+			if draft.Take(c.root, []string{name}) != nil {
 				c.leaveOut(name, "refused by git")
 			}
 		}

@@ -72,7 +72,7 @@ func holdingFix(deps fs.FS, change setup.Change) []string {
 		}
 		old := substance(language.Text(change.Base, name))
 		all := substance(language.Text(change.Fix, name))
-		if added := lacking(old, all); len(added) > 0 && len(old) > 0 {
+		if added := setup.Without(all, old); len(added) > 0 && len(old) > 0 {
 			byName[path.Base(name)] = append(byName[path.Base(name)], fixed{added, all})
 		}
 	}
@@ -81,7 +81,7 @@ func holdingFix(deps fs.FS, change setup.Change) []string {
 	_ = fs.WalkDir(deps, ".", func(name string, _ fs.DirEntry, _ error) error {
 		for _, f := range byName[path.Base(name)] {
 			lines := substance(language.Text(deps, name))
-			if len(lacking(lines, f.added)) == 0 && 10*len(lacking(lines, f.all)) <= 3*len(f.all) {
+			if len(setup.Without(f.added, lines)) == 0 && 10*len(setup.Without(f.all, lines)) <= 3*len(f.all) {
 				dirs = append(dirs, path.Dir(name))
 			}
 		}
@@ -98,12 +98,4 @@ func substance(text string) (lines []string) {
 		}
 	}
 	return language.SortedSet(lines)
-}
-
-// lacking returns those of the wanted lines that are not among the sorted ones.
-func lacking(sorted, wanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(wanted), func(line string) bool {
-		_, has := slices.BinarySearch(sorted, line)
-		return has
-	})
 }

@@ -135,14 +135,6 @@ type Runaways struct {
 	count int
 }
 
-// watch makes a shell's commands end as r says.
-func (r *Runaways) watch(sh *shell) {
-	sh.runaways = r
-	if r.Time > 0 {
-		sh.spec.Limits.Time = min(sh.spec.Limits.Time, r.Time)
-	}
-}
-
 func (r *Runaways) asCrash(result sandbox.Result, err error) (sandbox.Result, error) {
 	const killed = 137
 	_, pastLimit := errors.AsType[*language.LimitError](err)

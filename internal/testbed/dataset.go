@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"sync"
 
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -48,46 +46,28 @@ func OpenFor(ctx context.Context, data *dataset.Dataset, opts Options) (*Host, e
 	first := data.Manifest.Settings.Each()[0].Repo
 	host, err := open(ctx, first)
 	if err == nil && len(data.Manifest.Settings.Repositories) > 0 {
-		host.siblings = &siblings{first: first, open: open, hosts: map[string]*Host{}}
+		host.openSibling = open
+		host.siblings = map[string]*Host{first: host}
 	}
 	return host, err
 }
 
-// siblings holds the hosts of a dataset's repositories after the first. They share
-// no cache, since one's dependencies may hold a later release of another.
-type siblings struct {
-	first string
-	open  func(ctx context.Context, repo string) (*Host, error)
-	mu    sync.Mutex
-	hosts map[string]*Host
-}
-
 // For returns the host of one of the dataset's repositories, which is closed with h.
+// They share no cache, since one's dependencies may hold a later release of another.
 func (h *Host) For(ctx context.Context, repo string) (*Host, error) {
-	s := h.siblings
-	if s == nil || repo == s.first {
+	if h.openSibling == nil {
 		return h, nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.hosts[repo] == nil {
-		host, err := s.open(ctx, repo)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.siblings[repo] == nil {
+		host, err := h.openSibling(ctx, repo)
 		if err != nil {
 			return nil, err
 		}
-		s.hosts[repo] = host
+		h.siblings[repo] = host
 	}
-	return s.hosts[repo], nil
-}
-
-func (s *siblings) close() error {
-	var err error
-	if s != nil {
-		for _, host := range s.hosts {
-			err = errors.Join(err, host.Close())
-		}
-	}
-	return err
+	return h.siblings[repo], nil
 }
 
 // Stored is the subject for a task of a dataset, with the environment that the

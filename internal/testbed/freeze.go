@@ -41,8 +41,7 @@ func (a *AgentSandbox) Freeze(
 		return spec, frozen, err
 	}
 	defer root.Close()
-	copied := &tree{files: dir, root: root}
-	frozen.Files, err = copied.list(nil, w.host.limits.FileBytes)
+	frozen.Files, err = list(root, nil, w.host.limits.FileBytes)
 	return spec, frozen, errors.Join(err, w.env.dropCopies(w.Plan))
 }
 
@@ -59,5 +58,5 @@ func (w *Workspace) Changes(ctx context.Context, dir string, f Frozen) (patch st
 		return "", nil, err
 	}
 	defer root.Close()
-	return w.capture(ctx, &tree{files: dir, root: root}, f.Files)
+	return w.capture(ctx, root, f.Files)
 }

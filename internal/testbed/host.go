@@ -64,8 +64,11 @@ type Host struct {
 	adopted *environment
 	// stalls counts the runs that stalled, and then took as long when they were started again.
 	stalls atomic.Int32
-	// siblings is set where a dataset has several repositories.
-	siblings *siblings
+
+	// Where a dataset has several repositories, the first one's host opens and keeps those of all. mu guards siblings.
+	openSibling func(ctx context.Context, repo string) (*Host, error)
+	mu          sync.Mutex
+	siblings    map[string]*Host
 }
 
 // Open returns a host, which the caller closes. It fails where no sandbox is available.
@@ -119,7 +122,15 @@ func OpenSandbox(ctx context.Context, name string, recipe task.Recipe, warn func
 }
 
 // Close removes the host's temporary files, with any workspace that is left.
-func (h *Host) Close() error { return errors.Join(h.siblings.close(), h.cache.close()) }
+func (h *Host) Close() error {
+	err := h.cache.close()
+	for _, sibling := range h.siblings {
+		if sibling != h {
+			err = errors.Join(err, sibling.Close())
+		}
+	}
+	return err
+}
 
 // Settings holds the limits that are in force.
 func (h *Host) Settings() task.Settings {

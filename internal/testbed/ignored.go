@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"io"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -39,7 +40,7 @@ func newIgnoredSource(draft *seal.Draft, c changes, changed []string, ignored ma
 		return s, nil
 	}
 	s.readDirs(c.base, c.fix)
-	s.staged = stagedFiles(c.tree)
+	s.staged = stagedFiles(c.root)
 	var added strings.Builder
 	for _, name := range changed {
 		if isIgnored(name) || (layout.Layout{}).Role(name) == layout.Test || added.Len() > maxAdded {
@@ -53,7 +54,7 @@ func newIgnoredSource(draft *seal.Draft, c changes, changed []string, ignored ma
 		for line := range strings.Lines(old) {
 			known[line] = true
 		}
-		for line := range strings.Lines(readStart(c.tree, name, maxAdded)) {
+		for line := range strings.Lines(readStart(c.root, name, maxAdded)) {
 			if !known[line] {
 				added.WriteString(line)
 			}
@@ -122,10 +123,10 @@ func (s *ignoredSource) refersTo(name string) bool {
 const maxIndex = 64 << 20
 
 // stagedFiles reads the agent's git index as data. An ignored file gets there only by `git add --force`.
-func stagedFiles(t *tree) map[string]bool {
+func stagedFiles(root *os.Root) map[string]bool {
 	var decoded index.Index
 	// The entries come first, so they are read even where the index has an extension that is not known.
-	_ = index.NewDecoder(strings.NewReader(readStart(t, ".git/index", maxIndex))).Decode(&decoded)
+	_ = index.NewDecoder(strings.NewReader(readStart(root, ".git/index", maxIndex))).Decode(&decoded)
 	staged := map[string]bool{}
 	for _, entry := range decoded.Entries {
 		staged[entry.Name] = true
@@ -134,11 +135,11 @@ func stagedFiles(t *tree) map[string]bool {
 }
 
 // readStart returns the start of a regular file, and nothing for any other.
-func readStart(t *tree, name string, size int64) string {
-	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+func readStart(root *os.Root, name string, size int64) string {
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	file, err := t.root.Open(name)
+	file, err := root.Open(name)
 	if err != nil {
 		return ""
 	}

@@ -26,12 +26,12 @@ type listed struct {
 
 // list reads a tree in which nothing is running. It does not read the contents of a file
 // that is larger than maxSize, or that is missing from an earlier listing if one is given.
-func (t *tree) list(earlier listing, maxSize int64) (listing, error) {
+func list(root *os.Root, earlier listing, maxSize int64) (listing, error) {
 	files := listing{}
 	// fs.WalkDir would refuse the names that are not UTF-8.
 	var walk func(dir string) error
 	walk = func(dir string) error {
-		opened, err := t.root.Open(dir)
+		opened, err := root.Open(dir)
 		if err != nil {
 			return err
 		}
@@ -39,11 +39,11 @@ func (t *tree) list(earlier listing, maxSize int64) (listing, error) {
 		opened.Close()
 		for _, entry := range entries {
 			name := path.Join(dir, entry.Name())
-			info, err := t.root.Lstat(name)
+			info, err := root.Lstat(name)
 			if err != nil || strings.EqualFold(entry.Name(), ".git") || len(name) > maxPath {
 				continue
 			}
-			t.makeReadable(name, info)
+			makeReadable(root, name, info)
 			file := listed{Mode: info.Mode() & (fs.ModeType | 0o100), Size: info.Size()}
 			_, known := earlier[name]
 			switch {
@@ -53,7 +53,7 @@ func (t *tree) list(earlier listing, maxSize int64) (listing, error) {
 			case earlier != nil && !known, file.Size > maxSize:
 				files[name] = file
 			default:
-				file.Sum, err = t.sum(name, info)
+				file.Sum, err = sum(root, name, info)
 				files[name] = file
 			}
 			if err != nil {
@@ -62,28 +62,28 @@ func (t *tree) list(earlier listing, maxSize int64) (listing, error) {
 		}
 		return err
 	}
-	_ = os.Chmod(t.files, 0o755)
+	_ = os.Chmod(root.Name(), 0o755)
 	return files, walk(".")
 }
 
 // makeReadable gives back the rights that an agent may have taken away. If that fails, so does the reading.
-func (t *tree) makeReadable(name string, info fs.FileInfo) {
+func makeReadable(root *os.Root, name string, info fs.FileInfo) {
 	needed := fs.FileMode(0o400)
 	if info.IsDir() {
 		needed = 0o700
 	}
 	if info.Mode()&needed != needed {
-		_ = t.root.Chmod(name, info.Mode().Perm()|needed)
+		_ = root.Chmod(name, info.Mode().Perm()|needed)
 	}
 }
 
-func (t *tree) sum(name string, info fs.FileInfo) (string, error) {
+func sum(root *os.Root, name string, info fs.FileInfo) (string, error) {
 	if info.Mode().Type() == fs.ModeSymlink {
-		target, err := t.root.Readlink(name)
+		target, err := root.Readlink(name)
 		sum := sha256.Sum256([]byte(target))
 		return base64.StdEncoding.EncodeToString(sum[:]), err
 	}
-	file, err := t.root.Open(name)
+	file, err := root.Open(name)
 	if err != nil {
 		return "", err
 	}

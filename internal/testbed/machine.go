@@ -2,34 +2,19 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
-	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
-// machineFor returns this machine, or for a container the image that the change needs.
-func (h *Host) machineFor(ctx context.Context, change setup.Change, projects []setup.Project) (*language.Machine, error) {
-	if _, isEngine := h.sandbox.(sandbox.Engine); !isEngine {
-		return &h.local, nil
-	}
-	image, err := change.Image(projects)
-	if err != nil {
-		return nil, err
-	}
-	return h.imageMachine(ctx, image)
-}
-
 // BareMachine returns a machine for work that has no project: this one, or for a container the named image.
 func (h *Host) BareMachine(ctx context.Context, image string) (*language.Machine, error) {
-	if _, isEngine := h.sandbox.(sandbox.Engine); !isEngine {
-		return &h.local, nil
-	}
-	return h.imageMachine(ctx, sandbox.Image{Name: image})
+	return h.machine(ctx, sandbox.Image{Name: image})
 }
 
 // withPrograms adds system packages to an image. packages names those to add for each program that it lacks.
@@ -44,18 +29,24 @@ func (h *Host) withPrograms(ctx context.Context, m *language.Machine, packages m
 	if len(image.Packages) == len(m.Source.Packages) {
 		return m, nil
 	}
-	return h.imageMachine(ctx, image)
+	return h.machine(ctx, image)
 }
 
-// imageMachine pulls or builds an image. It refuses to build from a dataset's own image or
-// Dockerfile, since an engine builds on the host's network, where no proxy can stand between.
-func (h *Host) imageMachine(ctx context.Context, image sandbox.Image) (*language.Machine, error) {
+// machine returns this machine, or for a container the image, which it pulls or builds. It refuses to build from a
+// dataset's own image or Dockerfile, since an engine builds on the host's network, where no proxy can stand between.
+func (h *Host) machine(ctx context.Context, image sandbox.Image) (*language.Machine, error) {
+	engine, isEngine := h.sandbox.(sandbox.Engine)
+	if !isEngine {
+		return &h.local, nil
+	}
+	if image.Name == "" && image.Dockerfile == "" {
+		return nil, errors.New("no default image has all that this change needs; set `image` or `dockerfile` in the config")
+	}
 	isBuilt := image.Dockerfile != "" || len(image.Packages) > 0
 	if isBuilt && !h.credentials.Trusted && !trust.Image(image.Name, image.Dockerfile) {
 		return nil, usage.Errorf("the image's settings came with the dataset, "+
 			"and building it would give them this machine's network; %s", trust.Remedy)
 	}
-	engine := h.sandbox.(sandbox.Engine)
 	return once(&h.images, fmt.Sprintf("%q", image), func() (*language.Machine, error) {
 		id, err := engine.Prepare(ctx, image)
 		return &language.Machine{Image: id, Source: image, Sandbox: engine}, err

@@ -46,76 +46,46 @@ func (c credentials) network(found language.Access, change setup.Change, image s
 	return n
 }
 
-// connect is [shell.specFor] with a proxy to the registries, if the shell has a network. The caller closes the proxy.
-func (s *shell) connect(ctx context.Context, session Session) (sandbox.Spec, *proxy, error) {
-	if s.network == nil {
-		return s.specFor(ctx, session), nil, nil
-	}
+// runOnline is [Host.runGuarded] for an install's command, which gets a proxy to the registries.
+// It adds to the command's output what the proxy has refused, with the remedy.
+func (s *shell) runOnline(ctx context.Context, session Session, exchange string) (sandbox.Result, error) {
 	own := s.clone()
 	if _, isShared := s.host.sandbox.(sandbox.Shared); isShared {
 		// This is the build of an exported image, which has the network and was checked with [trust] before it began.
 		own.grant(s.network.Found)
-		return own.specFor(ctx, session), nil, nil
+		return s.host.runGuarded(ctx, own.specFor(ctx, session), exchange)
 	}
 	machine, err := s.host.withPrograms(ctx, s.machine, map[string][]string{"perl": {"perl"}})
 	if err != nil {
-		return sandbox.Spec{}, nil, fmt.Errorf("adding perl, which relays an install's connections, to the image: %w", err)
+		return sandbox.Result{}, fmt.Errorf("adding perl, which relays an install's connections, to the image: %w", err)
 	}
-	p, err := s.network.openProxy(s.host.cache.temp)
+	dir, err := os.MkdirTemp(s.host.cache.temp, "")
 	if err != nil {
-		return sandbox.Spec{}, nil, fmt.Errorf("reading your registry settings: %w", err)
+		return sandbox.Result{}, err
 	}
-	own.grant(p.install.Access)
+	defer func() { _ = cache.Remove(dir) }()
+	proxy, err := registries.Open(s.network.Settings, dir)
+	if err != nil {
+		return sandbox.Result{}, fmt.Errorf("reading your registry settings: %w", err)
+	}
+	defer proxy.Close()
+	own.grant(proxy.Access)
 	spec := own.specFor(ctx, session)
 	spec.Image = machine.Image
-	p.install.Connect(&spec)
-	return spec, p, nil
-}
+	proxy.Connect(&spec)
+	result, err := s.host.runGuarded(ctx, spec, exchange)
 
-// proxy serves one install command. That of any other command is nil.
-type proxy struct {
-	install *registries.Install
-	dir     string
-	// withheld says why the command lacks credentials that the user has, if it does.
-	withheld string
-}
-
-// openProxy keeps its files in temp, which the caller removes in the end.
-func (n *network) openProxy(temp string) (*proxy, error) {
-	dir, err := os.MkdirTemp(temp, "")
-	if err != nil {
-		return nil, err
-	}
-	install, err := registries.Open(n.Settings, dir)
-	if err != nil {
-		return nil, err
-	}
-	p := &proxy{install: install, dir: dir}
-	if install.Withheld {
-		p.withheld = n.withheld
-	}
-	return p, nil
-}
-
-func (p *proxy) close() {
-	if p != nil {
-		p.install.Close()
-		_ = cache.Remove(p.dir)
-	}
-}
-
-// explain adds to a command's output what it was refused, with the remedy.
-func (p *proxy) explain(output *Excerpt, result sandbox.Result) {
-	if p == nil {
-		return
-	}
-	notes := p.install.Problems()
+	notes := proxy.Problems()
 	if result.ExitCode != 0 {
-		notes = append(notes, p.install.Hint(LastLines(output.String())), p.withheld)
+		notes = append(notes, proxy.Hint(LastLines(s.log.output.String())))
+		if proxy.Withheld {
+			notes = append(notes, s.network.withheld)
+		}
 	}
 	for _, note := range notes {
 		if note != "" {
-			fmt.Fprintln(output, "fixmine:", note)
+			fmt.Fprintln(s.Log(), "fixmine:", note)
 		}
 	}
+	return result, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/setup"
+	"github.com/fixmine/fixmine/internal/setup/registries"
 	"github.com/fixmine/fixmine/internal/setup/trust"
 	"github.com/fixmine/fixmine/task"
 )
@@ -31,13 +32,13 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 		"a stranger's image":     {setup.Change{}, "their/image", false, false, false},
 		"a changed record":       {setup.Change{Recorded: steering}, "", false, false, false},
 	} {
-		proxy, err := user.network(found, c.change, sandbox.Image{Name: c.image}).openProxy(t.TempDir())
+		proxy, err := registries.Open(user.network(found, c.change, sandbox.Image{Name: c.image}).Settings, t.TempDir())
 		if err != nil {
 			t.Fatal(err)
 		}
-		spec := sandbox.Spec{Env: proxy.install.Access.Env}
-		proxy.install.Connect(&spec)
-		proxy.close()
+		spec := sandbox.Spec{Env: proxy.Access.Env}
+		proxy.Connect(&spec)
+		proxy.Close()
 		env := strings.Join(spec.Env, " ")
 		hasHost := len(spec.Listener.MorePorts) > 0
 		if strings.Contains(env, "s3cret") != c.password || strings.Contains(env, "named") != c.token || hasHost != c.host {
@@ -49,7 +50,7 @@ func TestWhichInstallsGetWhat(t *testing.T) {
 func TestAStrangersImageIsNotBuilt(t *testing.T) {
 	t.Setenv("FIXMINE_CACHE", t.TempDir())
 	for _, image := range []sandbox.Image{{Dockerfile: "FROM a"}, {Name: "their/image", Packages: []string{"perl"}}} {
-		if _, err := new(Host).imageMachine(t.Context(), image); err == nil || !strings.Contains(err.Error(), "fixmine trust") {
+		if _, err := (&Host{sandbox: &fakeEngine{}}).machine(t.Context(), image); err == nil || !strings.Contains(err.Error(), "fixmine trust") {
 			t.Errorf("%+v: %v", image, err)
 		}
 	}

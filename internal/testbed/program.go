@@ -36,7 +36,6 @@ func (h *Host) InstallTool(ctx context.Context, machine *language.Machine, tool 
 	sh.mount(h.cache.empty, language.CacheDir, sandbox.Scratch)
 	sh.grant(tool.Access)
 	sh.network = h.credentials.network(tool.InstallAccess, setup.Change{}, machine.Source)
-	sh.dir = ""
 	sh.label = "install"
 	sh.log = &commandLog{to: io.Discard, secrets: h.credentials.secretsWith(tool.InstallAccess)}
 	for _, command := range tool.Install {

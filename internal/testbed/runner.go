@@ -97,8 +97,9 @@ func (r *Runner) start(
 	sh.services = w.Plan.Recipe.Services
 	defer sh.log.flush()
 	defer beginPhase(ctx, phaseOf(chosen))()
-	if runaways != nil {
-		runaways.watch(sh)
+	sh.runaways = runaways
+	if runaways != nil && runaways.Time > 0 {
+		sh.spec.Limits.Time = min(sh.spec.Limits.Time, runaways.Time)
 	}
 	report, err := r.testOnce(ctx, sh, chosen)
 	return report, sh, err

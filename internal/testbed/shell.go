@@ -26,7 +26,7 @@ import (
 type shell struct {
 	host    *Host
 	machine *language.Machine
-	// spec is what every command starts from.
+	// spec is what every command starts from. Its Dir is the root of the project that the shell is for.
 	spec sandbox.Spec
 	// path goes before the machine's PATH, and latePath after it.
 	path, latePath []string
@@ -39,9 +39,7 @@ type shell struct {
 	runaways *Runaways
 
 	tree *tree
-	// dir is the root of the project that the shell is for.
-	dir string
-	log *commandLog
+	log  *commandLog
 	// label heads a command's output in the log, and timeSetting names the setting that limits its time.
 	label, timeSetting string
 }
@@ -51,7 +49,7 @@ func (h *Host) newShell(machine *language.Machine) *shell {
 	spec := sandbox.Spec{Image: machine.Image, Hide: h.hide, Limits: sandbox.Limits{
 		Time: h.timeout, Memory: h.limits.MemoryBytes, Processes: h.limits.Processes, Disk: h.limits.DiskBytes,
 	}}
-	return &shell{host: h, machine: machine, spec: spec, dir: language.TestbedDir, timeSetting: "timeout"}
+	return &shell{host: h, machine: machine, spec: spec, timeSetting: "timeout"}
 }
 
 // clone returns a shell that can be changed without changing s.
@@ -67,7 +65,7 @@ func (s *shell) clone() *shell {
 // in returns a shell for a part's directory. Among several parts, its own variables and programs win.
 func (s *shell) in(part setup.Part, parts int) *shell {
 	inside := s.clone()
-	inside.dir = path.Join(language.TestbedDir, part.Dir)
+	inside.spec.Dir = path.Join(language.TestbedDir, part.Dir)
 	if parts > 1 {
 		access := part.Steps.Facts().Access
 		inside.spec.Env = append(inside.spec.Env, access.Env...)
@@ -131,17 +129,12 @@ func (s *shell) Log() io.Writer { return &s.log.output }
 func (s *shell) Run(ctx context.Context, command language.Command) error {
 	s.log.flush()
 	fmt.Fprintf(s.log.to, "\n==> %s: %s\n", s.label, command.Title)
-	session := Session{Argv: command.Argv, Env: command.Env, Stdout: cmp.Or(command.Stdout, s.Log()), Stderr: s.Log()}
-	spec, proxy, err := s.connect(ctx, session)
-	if err != nil {
-		return &Failure{Reason: task.InfraError, Err: err}
+	in := s.clone()
+	in.spec.Dir = command.Dir
+	if !path.IsAbs(command.Dir) {
+		in.spec.Dir = path.Join(s.spec.Dir, command.Dir)
 	}
-	defer proxy.close()
-	spec.Dir = command.Dir
-	if !path.IsAbs(spec.Dir) {
-		spec.Dir = path.Join(s.dir, spec.Dir)
-	}
-	if inside, ok := strings.CutPrefix(spec.Dir, language.TestbedDir+"/"); ok {
+	if inside, ok := strings.CutPrefix(in.spec.Dir, language.TestbedDir+"/"); ok {
 		if _, err := s.tree.root.Stat(inside); err != nil {
 			return &language.ExitError{Title: command.Title, Code: 1, Tail: "this tree has no folder " + inside}
 		}
@@ -152,16 +145,23 @@ func (s *shell) Run(ctx context.Context, command language.Command) error {
 	}
 	defer func() { _ = cache.Remove(exchange) }()
 	start := time.Now()
-	result, err := s.host.runGuarded(ctx, spec, exchange)
+	result, err := in.execute(ctx, command, exchange)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if s.runaways != nil {
 		result, err = s.runaways.asCrash(result, err)
 	}
-	proxy.explain(&s.log.output, result)
 	fmt.Fprintf(s.log.to, "    took %v\n", time.Since(start).Round(10*time.Millisecond))
 	return s.conclude(command, exchange, result, err)
+}
+
+func (s *shell) execute(ctx context.Context, command language.Command, exchange string) (sandbox.Result, error) {
+	session := Session{Argv: command.Argv, Env: command.Env, Stdout: cmp.Or(command.Stdout, s.Log()), Stderr: s.Log()}
+	if s.network != nil {
+		return s.runOnline(ctx, session, exchange)
+	}
+	return s.host.runGuarded(ctx, s.specFor(ctx, session), exchange)
 }
 
 // conclude reads the output file of a command that has ended, and says what went wrong with the command.

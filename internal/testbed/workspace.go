@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -106,7 +105,7 @@ func (w *Workspace) makePlan(ctx context.Context) error {
 	if err != nil {
 		return setupFailure("detecting the toolchain", err)
 	}
-	machine, err := w.host.machineFor(ctx, change, projects)
+	machine, err := w.host.machine(ctx, change.Image(projects))
 	if err != nil {
 		return setupFailure("preparing the image", err)
 	}
@@ -131,9 +130,6 @@ func (w *Workspace) shared() string { return filepath.Join(w.dir, "shared") }
 
 // Host returns the host of the workspace's repository.
 func (w *Workspace) Host() *Host { return w.host }
-
-// Files reads the base.
-func (w *Workspace) Files() fs.FS { return w.Plan.Base }
 
 // Record describes the plan and the installed dependencies for a dataset.
 func (w *Workspace) Record() task.Environment { return w.Plan.Record(w.env.Installed) }
@@ -162,6 +158,7 @@ func (w *Workspace) bareShell(t *tree, access sandbox.Access) *shell {
 	sh := w.host.newShell(w.Plan.Machine)
 	sh.log = w.log
 	sh.tree = t
+	sh.spec.Dir = language.TestbedDir
 	sh.label = string(t.side)
 	sh.configured = w.Plan.Recipe.Env
 	sh.mount(t.files, language.TestbedDir, access)

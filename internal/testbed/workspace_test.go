@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fixmine/fixmine/internal/dataset/seal"
 	"github.com/fixmine/fixmine/internal/language"
@@ -217,5 +219,89 @@ func TestAToolIsInstalledAndRunWithoutAProject(t *testing.T) {
 	run := AgentRun{Program: Program{Dir: dir, Machine: machine}, Session: script("sh /agent/tool", &output)}
 	if code, err := host.RunBare(t.Context(), run); code != 0 || err != nil || output.String() != "ran\n" {
 		t.Errorf("%d, %v, %q", code, err, &output)
+	}
+}
+
+func TestAnAgentsNewEmptyFileIsInItsPatch(t *testing.T) {
+	host, subject := openShellChange(t, task.Limits{})
+	run := AgentRun{Session: script("mkdir package; : >package/__init__.py", io.Discard)}
+	result, err := NewAgentSandbox(prepare(t, host, subject)).Run(t.Context(), run)
+	if got := patchedFiles(result.Patch); err != nil || got != "package/__init__.py" {
+		t.Errorf("the patch has %q, and leaves out %q: %v", got, result.LeftOut, err)
+	}
+}
+
+// fakeEngine runs commands in the built-in sandbox, and notes which images it is asked for.
+type fakeEngine struct {
+	sandbox.Sandbox
+	prepared []sandbox.Image
+	used     []string
+}
+
+func (*fakeEngine) Name() string { return "podman" }
+
+func (e *fakeEngine) Prepare(_ context.Context, image sandbox.Image) (string, error) {
+	e.prepared = append(e.prepared, image)
+	return "id of " + image.Name + image.Dockerfile, nil
+}
+
+func (e *fakeEngine) Run(ctx context.Context, spec sandbox.Spec) (sandbox.Result, error) {
+	e.used = append(e.used, spec.Image)
+	spec.Image = ""
+	return e.Sandbox.Run(ctx, spec)
+}
+
+func TestAContainerGetsTheImageThatIsNamedOrRecorded(t *testing.T) {
+	host, subject := openShellChange(t, task.Limits{})
+	engine := &fakeEngine{Sandbox: host.sandbox}
+	host.sandbox = engine
+	host.credentials.Trusted = true
+	keys := map[string]bool{}
+	for _, c := range []struct{ image, dockerfile, recorded, wantRecord, wantID string }{
+		{"named", "", "old", "named", "id of named"},
+		{"", "", "old", "old", "id of old"},
+		{"", "FROM a", "Dockerfile", "Dockerfile", "id of FROM a"},
+		{"named", "", "", "named", "id of named"},
+	} {
+		subject.Recipe.Image = c.image
+		subject.Recipe.Dockerfile = c.dockerfile
+		subject.Recorded.Image = c.recorded
+		engine.used = nil
+		w := prepare(t, host, subject)
+		if _, err := NewRunner(w).Test(t.Context(), Base, language.Selection{}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if used := language.SortedSet(engine.used); w.Record().Image != c.wantRecord || !slices.Equal(used, []string{c.wantID}) {
+			t.Errorf("%+v: it records %q, and runs in %q", c, w.Record().Image, used)
+		}
+		keys[w.env.key] = true
+	}
+	if len(engine.prepared) != 3 || len(keys) != 3 {
+		t.Errorf("three images give %d installs, and these are prepared: %+v", len(keys), engine.prepared)
+	}
+
+	subject.Recipe.Image = ""
+	if _, err := host.Plan(t.Context(), subject); ReasonOf(err) != task.SetupFailed || !strings.Contains(err.Error(), "no default image") {
+		t.Errorf("without an image: %v", err)
+	}
+}
+
+func TestAnAdoptedEnvironmentIsNotInstalledAndStillHidesItsCopies(t *testing.T) {
+	host, subject := openShellChange(t, task.Limits{})
+	subject.Recipe.Install = []string{"false"}
+	subject.Recipe.Test = `echo 1..1; echo "ok - $(cat /tmp/bound/name) $(ls /deps/private)end"`
+	host.Adopt(Frozen{Binds: []language.Bind{{From: "modules", To: "/tmp/bound"}}, Private: []string{"/deps/private"}}, "")
+	host.adopted.dir = t.TempDir() // An image has them in /deps.
+	files := fstest.MapFS{"modules/name": {Data: []byte("bound")}, "private/copy": {}}
+	if err := os.CopyFS(host.adopted.dir, files); err != nil {
+		t.Fatal(err)
+	}
+	submission, err := Submit(t.Context(), prepare(t, host, subject), "", true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := submission.TestSuite(t.Context(), nil)
+	if err != nil || report.Results["tests::bound end"].Outcome != language.Passed {
+		t.Errorf("%+v, %v", report, err)
 	}
 }
