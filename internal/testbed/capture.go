@@ -60,7 +60,7 @@ type changes struct {
 func (c changes) choose(draft *seal.Draft, limits task.Limits) ([]string, error) {
 	var changed, kept []string
 	for name, file := range c.after {
-		if file != c.before[name] {
+		if old, existed := c.before[name]; !existed || file != old { // A new empty file is listed as the zero value.
 			changed = append(changed, name)
 		}
 	}
