@@ -1,9 +1,13 @@
 package miner
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language/all"
 )
 
 const (
@@ -72,11 +76,6 @@ func recognise(text string) string {
 	return id
 }
 
-// declared reads the license field of a manifest.
-func declared(manifest string) string {
-	return expression(field, manifest)
-}
-
 // expression returns what pattern captures if that is an SPDX expression. "BSD" is not one.
 func expression(pattern *regexp.Regexp, text string) string {
 	g := pattern.FindStringSubmatch(text)
@@ -89,4 +88,49 @@ func expression(pattern *regexp.Regexp, text string) string {
 		}
 	}
 	return g[1]
+}
+
+// licenseFiles are the files at the root that may name the license, the most reliable first.
+var licenseFiles = []struct {
+	name *regexp.Regexp
+	read func(text string) string
+}{
+	// The LGPL is a supplement to the GPL, and comes with a copy of it.
+	{regexp.MustCompile(`(?i)^(?:copying|licen[cs]e)\.lesser`), recognise},
+	{regexp.MustCompile(`(?i)^(?:(?:un)?licen[cs]e|copying)(?:\.(?:md|txt|rst))?$`), recognise},
+	{all.LicenseFile, func(manifest string) string { return expression(field, manifest) }},
+	{regexp.MustCompile(`(?i)^licen[cs]e[-_.]|[-_]licen[cs]e(?:\.(?:md|txt))?$`), recognise},
+}
+
+// licenseAt returns a commit's SPDX id or expression, and prefers "" to a guess.
+// known holds the license of each blob that has been read.
+func licenseAt(objects *git.Objects, commit string, known map[string]string) (string, error) {
+	_, tree, err := objects.Read(commit + "^{tree}")
+	if err != nil {
+		return "", fmt.Errorf("looking for the licence: %w", err)
+	}
+	entries := git.ParseTree(tree)
+	for _, kind := range licenseFiles {
+		var ids []string
+		for _, file := range entries {
+			if isRegular := strings.HasPrefix(file.Mode, "100"); !isRegular || !kind.name.MatchString(file.Path) {
+				continue
+			}
+			if _, ok := known[file.ID]; !ok {
+				_, text, err := objects.Read(file.ID)
+				if err != nil {
+					return "", fmt.Errorf("reading %s: %w", file.Path, err)
+				}
+				known[file.ID] = kind.read(string(text))
+			}
+			if id := known[file.ID]; id != "" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+		// Files do not say whether they offer a choice, and AND is the careful reading.
+		if len(ids) > 0 {
+			return strings.Join(ids, " AND "), nil
+		}
+	}
+	return "", nil
 }

@@ -28,8 +28,7 @@ func TestAt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		finder := licenseFinder{objects: objects, known: map[string]string{}}
-		if got, err := finder.at(commit); got != tc.want || err != nil {
+		if got, err := licenseAt(objects, commit, map[string]string{}); got != tc.want || err != nil {
 			t.Errorf("got %q, %v, want %q", got, err, tc.want)
 		}
 		if err := objects.Close(); err != nil {

@@ -7,9 +7,13 @@ package miner
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/git"
+	"github.com/fixmine/fixmine/internal/language/all"
 	"github.com/fixmine/fixmine/miner/internal/forge"
 	"github.com/fixmine/fixmine/miner/internal/forge/github"
 	"github.com/fixmine/fixmine/miner/internal/forge/gitlab"
@@ -101,4 +105,36 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 		return cmp.Or(cmp.Compare(a.Task.LandedAt, b.Task.LandedAt), cmp.Compare(a.Task.FixCommit, b.Task.FixCommit))
 	})
 	return changes, nil
+}
+
+// describeTrees gives each candidate the license of its base, and the digest of its fix's manifests.
+func describeTrees(objects *git.Objects, changes []task.Change) error {
+	licenses := map[string]string{}
+	for i := range changes {
+		c := &changes[i]
+		if c.Reason != "" {
+			continue
+		}
+		var err error
+		if c.Manifests, err = manifests(objects, c.Task.FixCommit); err != nil {
+			return err
+		}
+		if c.Task.License, err = licenseAt(objects, c.Task.BaseCommit, licenses); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// manifests digests the files at the root of a commit that name dependencies.
+func manifests(objects *git.Objects, commit string) (string, error) {
+	_, tree, err := objects.Read(commit + "^{tree}")
+	hash := sha256.New()
+	for _, entry := range git.ParseTree(tree) {
+		if all.DependencyFile.MatchString(entry.Path) {
+			id, _ := hex.DecodeString(entry.ID) // ParseTree has encoded it.
+			hash.Write(id)
+		}
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil)), err
 }

@@ -28,7 +28,8 @@ type Commit struct {
 	Authored, Committed time.Time
 	Message             Message
 	// order is greater than that of every ancestor.
-	order int
+	order   int
+	release *release
 }
 
 func (c *Commit) isMerge() bool { return len(c.Parents) > 1 }
@@ -45,16 +46,29 @@ type Graph struct {
 	// commits has parents before their children, and so the tip last.
 	commits []*Commit
 	byID    map[string]*Commit
+	// refs holds the branches and tags that point into the graph, by their full names.
+	refs map[string]*Commit
 }
 
 // Load reads the history of the commit tip.
 func Load(ctx context.Context, repo *git.Repo, tip string) (*Graph, error) {
-	g := &Graph{byID: map[string]*Commit{}}
+	g := &Graph{byID: map[string]*Commit{}, refs: map[string]*Commit{}}
 	err := repo.Stream(ctx, nil, g.read,
 		"log", "-z", "--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%n%ae%n%ce%n%at%n%ct%n%B", tip, "--")
 	if err != nil {
 		return nil, fmt.Errorf("reading the history: %w", err)
 	}
+	out, err := repo.Output(ctx, nil, "for-each-ref", "--format=%(refname) %(objectname) %(*objectname)")
+	if err != nil {
+		return nil, fmt.Errorf("listing branches and tags: %w", err)
+	}
+	for line := range strings.Lines(string(out)) {
+		fields := strings.Split(strings.TrimRight(line, " \n"), " ")
+		if c := g.byID[fields[len(fields)-1]]; c != nil {
+			g.refs[fields[0]] = c
+		}
+	}
+	g.findReleases()
 	return g, nil
 }
 

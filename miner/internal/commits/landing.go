@@ -27,15 +27,6 @@ type Landing struct {
 // Landed is when the change landed.
 func (l *Landing) Landed() time.Time { return l.Fix.Committed }
 
-// Created is the earliest trace of the change.
-func (l *Landing) Created() time.Time {
-	times := []time.Time{l.Fix.Committed, l.Fix.Authored}
-	for _, c := range l.Commits {
-		times = append(times, c.Authored, c.Committed)
-	}
-	return slices.MinFunc(times, time.Time.Compare)
-}
-
 // Messages returns the merge's message, if there is one, and then those of the commits.
 func (l *Landing) Messages() []Message {
 	var messages []Message
@@ -58,13 +49,16 @@ func (l *Landing) Title() string {
 	return l.Fix.Message.Subject
 }
 
+// squashHeading starts the message of `git merge --squash`.
+const squashHeading = "Squashed commit of the following:"
+
 // Squashed reports whether the change is one commit that stands for others, or
 // holds a fork's squashes. The dates of what was squashed are lost.
 func (l *Landing) Squashed() bool {
 	if l.FromFork {
 		return slices.ContainsFunc(l.Commits, func(c *Commit) bool { return c.Message.PullRequest != 0 })
 	}
-	return len(l.Commits) == 1 && (l.Fix.Message.Squashed() || !l.Fix.isMerge() && l.PullRequest != 0)
+	return len(l.Commits) == 1 && (strings.Contains(l.Fix.Message.Text, squashHeading) || !l.Fix.isMerge() && l.PullRequest != 0)
 }
 
 // Landings returns every change in the graph, by landing time. Changes of the
@@ -72,9 +66,19 @@ func (l *Landing) Squashed() bool {
 func (g *Graph) Landings(branches Branches) []*Landing {
 	w := walker{
 		branches: branches,
+		isTip:    map[*Commit]bool{},
 		onLine:   make([]bool, len(g.commits)),
 		inTopic:  make([]bool, len(g.commits)),
 		titles:   map[int]string{},
+	}
+	for ref, c := range g.refs {
+		name, ok := strings.CutPrefix(ref, "refs/heads/")
+		if !ok {
+			name, ok = strings.CutPrefix(ref, "refs/remotes/origin/")
+		}
+		if ok && branches.longLived(name) {
+			w.isTip[c] = true
+		}
 	}
 	w.line(g.commits[len(g.commits)-1])
 	slices.SortStableFunc(w.landings, func(a, b *Landing) int { return a.Landed().Compare(b.Landed()) })
@@ -84,6 +88,8 @@ func (g *Graph) Landings(branches Branches) []*Landing {
 // walker finds the landings, following each long-lived branch by its first parents.
 type walker struct {
 	branches Branches
+	// isTip marks what a long-lived branch points at. That has landed, whatever the merge that brings it in is called.
+	isTip map[*Commit]bool
 	// onLine marks the commits seen on a long-lived branch itself, and inTopic those that
 	// a topic merge landed. Both are indexed by [Commit.order].
 	onLine, inTopic []bool
@@ -111,7 +117,7 @@ func (w *walker) line(tip *Commit) {
 			last.Commits = append(last.Commits, c)
 			last.PullRequest = max(last.PullRequest, c.Message.PullRequest)
 		default:
-			last = &Landing{Fix: c, Base: c.firstParent(), Commits: []*Commit{c}, PullRequest: c.Message.PullRequest}
+			last = Series([]*Commit{c})
 			w.add(last)
 		}
 	}
@@ -153,7 +159,9 @@ func (w *walker) add(l *Landing) {
 // Commits written at the instant they landed were not rebased: a script made
 // them. Cherry-picks made in one go are still separate changes.
 func (l *Landing) continuesWith(c *Commit) bool {
-	rebased := func(c *Commit) bool { return c.Authored.Before(c.Committed) && !c.Message.CherryPicked() }
+	rebased := func(c *Commit) bool {
+		return c.Authored.Before(c.Committed) && !strings.Contains(c.Message.Text, "(cherry picked from commit ")
+	}
 	request := c.Message.PullRequest
 	return l.Base != nil && rebased(l.Fix) && rebased(c) &&
 		c.Committed.Equal(l.Fix.Committed) && c.Committer == l.Fix.Committer && c.Author == l.Fix.Author &&

@@ -66,11 +66,13 @@ func TestWhatAMergeLands(t *testing.T) {
 
 func TestVersionsAndAncestors(t *testing.T) {
 	g := load(t, "r: Start", "a r: A", "b r: B", "c a: C", "m b c: Merge")
-	versions := g.Versions([]Ref{
-		{"refs/tags/v1.10.0-rc1", "a"}, {"refs/tags/v1.10.0", "a"}, {"refs/tags/release-1.9.1", "b"}, {"refs/tags/nightly", "m"},
-	})
+	g.refs = map[string]*Commit{
+		"refs/tags/v1.10.0-rc1": g.Commit("a"), "refs/tags/v1.10.0": g.Commit("a"),
+		"refs/tags/release-1.9.1": g.Commit("b"), "refs/tags/nightly": g.Commit("m"),
+	}
+	g.findReleases()
 	for id, want := range map[string]string{"r": "", "a": "1.10.0", "b": "1.9.1", "c": "1.10.0", "m": "1.10.0"} {
-		if got := versions.At(g.Commit(id)); got != want {
+		if got := g.Commit(id).Version(); got != want {
 			t.Errorf("%s has the version %q, want %q", id, got, want)
 		}
 	}

@@ -61,18 +61,6 @@ func (m Message) references(commits, requests *regexp.Regexp) References {
 	return refs
 }
 
-// CherryPicked reports whether the message has the line of `git cherry-pick -x`.
-func (m Message) CherryPicked() bool {
-	return strings.Contains(m.Text, "(cherry picked from commit ")
-}
-
-// Squashed reports whether the message is that of `git merge --squash`.
-func (m Message) Squashed() bool {
-	return strings.Contains(m.Text, squashHeading)
-}
-
-const squashHeading = "Squashed commit of the following:"
-
 var branchTag = regexp.MustCompile(`^\[[\w/-]*\d[\w.]*\] *`)
 
 // BareTitle returns a title without the branch at its start and the pull request

@@ -60,8 +60,7 @@ func blobSizes(ctx context.Context, repo *git.Repo, diffs []*Diff) (map[string]i
 	for _, d := range diffs {
 		for _, f := range d.Files {
 			for _, side := range []Side{f.Old, f.New} {
-				if _, asked := sizes[side.ID]; side.isBlob() && !asked {
-					sizes[side.ID] = 0
+				if side.isBlob() {
 					ids.WriteString(side.ID + "\n")
 				}
 			}

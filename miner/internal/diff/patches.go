@@ -21,9 +21,9 @@ import (
 )
 
 // Patches fills in either the patch of every file, or Excess, for diffs that
-// have been through [List]. It calls done after each diff.
+// have been through [List]. It calls done with the index of each diff that it has finished.
 func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []*Diff, most task.Limits,
-	done func(*Diff)) error {
+	done func(int)) error {
 	// Some versions of git take a bare repository's attributes from HEAD,
 	// which would make an old change's patch depend on today's tree.
 	if err := os.WriteFile(filepath.Join(repo.View, "info", "attributes"), []byte("* !diff\n"), 0o600); err != nil {
@@ -33,13 +33,13 @@ func Patches(ctx context.Context, repo *git.Repo, objects *git.Objects, diffs []
 		return err
 	}
 	return compare(ctx, repo, within(diffs), func(out *bufio.Reader) error {
-		for _, d := range diffs {
+		for i, d := range diffs {
 			if d.Excess == "" {
 				if err := d.read(out, objects, most); err != nil {
 					return err
 				}
 			}
-			done(d)
+			done(i)
 		}
 		return nil
 	}, "--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv")

@@ -136,29 +136,22 @@ func (c *Client) Issues(ctx context.Context, questions []issues.Question, found 
 	return ask(ctx, c, "issues", own, found, key, API.Issues)
 }
 
-// Image implements [issues.Source]. It also gives [issues.ErrNoImage] for an image that could not be fetched this time.
+// Image implements [issues.Source]. It also gives nil for an image that could not be fetched this time.
 func (c *Client) Image(ctx context.Context, shownIn issues.Ref, address string) ([]byte, error) {
 	var image []byte
 	found := func(_ string, data *[]byte) {
-		if data != nil {
+		if data != nil && *data != nil {
 			image = *data
 		}
 	}
 	key := func(string) (string, time.Time) { return shownIn.Repo + " " + address, time.Time{} }
 	fetch := func(api API, ctx context.Context, _ []string, found func(string, *[]byte)) error {
 		data, err := api.Image(ctx, shownIn, address)
-		if errors.Is(err, issues.ErrNoImage) {
-			found(address, nil)
-			return nil
-		}
 		if err == nil {
-			found(address, &data)
+			found(address, &data) // Nil data is stored as null, like any other "no such thing".
 		}
 		return err
 	}
 	err := ask(ctx, c, "images", []string{address}, found, key, fetch)
-	if err == nil && image == nil {
-		return nil, issues.ErrNoImage
-	}
 	return image, err
 }

@@ -16,17 +16,18 @@ import (
 	"github.com/fixmine/fixmine/miner/internal/issues"
 )
 
-// stub is a forge on which every commit is in pull request 7, and every issue and image exists.
+// stub is a forge on which every commit is in pull request 7, and every issue exists, as does every image but /gone.
 type stub struct {
 	asked []string
 	err   error
 }
 
-func (s *stub) PullRequests(_ context.Context, questions []Question, found func(Question, *PullRequest)) error {
-	return AskEach(questions, found, func(err error) error { return err }, func(q Question) (*PullRequest, error) {
+func (s *stub) PullRequests(ctx context.Context, questions []Question, found func(Question, *PullRequest)) error {
+	fetch := func(_ context.Context, q Question) (*PullRequest, error) {
 		s.asked = append(s.asked, q.ID)
 		return &PullRequest{Number: 7, Partial: s.err != nil}, s.err
-	})
+	}
+	return AskEach(ctx, questions, found, fetch, func(err error) error { return err })
 }
 
 func (s *stub) Issues(_ context.Context, questions []issues.Question, found func(issues.Question, *issues.Issue)) error {
@@ -39,6 +40,9 @@ func (s *stub) Issues(_ context.Context, questions []issues.Question, found func
 
 func (s *stub) Image(_ context.Context, _ issues.Ref, address string) ([]byte, error) {
 	s.asked = append(s.asked, address)
+	if address == "/gone" {
+		return nil, nil
+	}
 	return []byte("pixels"), nil
 }
 
@@ -132,6 +136,21 @@ func TestStoredAnswersAreUsed(t *testing.T) {
 	}
 	if !slices.Equal(api.asked, []string{"/uploads/two"}) {
 		t.Errorf("the forge was asked for %q", api.asked)
+	}
+}
+
+func TestAMissingImageIsStoredAsNone(t *testing.T) {
+	t.Setenv("FIXMINE_CACHE", t.TempDir())
+	api := &stub{}
+	client, _ := api.open(t)
+	for range 2 {
+		if image, err := client.Image(t.Context(), issues.Ref{Project: client.Project()}, "/gone"); image != nil || err != nil {
+			t.Errorf("got %q, %v", image, err)
+		}
+	}
+	record, known, err := disk.ReadRecord[stored[[]byte]](filepath.Join(client.dir, cache.Key("images", "Acme/lib /gone")+".json"))
+	if !known || err != nil || record.Answer != nil || len(api.asked) != 1 {
+		t.Errorf("stored %+v, %v, after asking for %q", record, err, api.asked)
 	}
 }
 

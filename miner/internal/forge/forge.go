@@ -100,10 +100,11 @@ func Denied(cause error) error { return fmt.Errorf("%w: %w", ErrDenied, cause) }
 // AskEach asks one question at a time. explain rewords an error of fetch, and marks a refusal
 // with [Denied]. After a refusal AskEach keeps the part of the answer that it got, goes on, and
 // returns the first refusal at the end. Any other error stops it.
-func AskEach[Q, A any](questions []Q, found func(Q, *A), explain func(error) error, fetch func(Q) (*A, error)) error {
+func AskEach[Q, A any](ctx context.Context, questions []Q, found func(Q, *A),
+	fetch func(context.Context, Q) (*A, error), explain func(error) error) error {
 	var denied error
 	for _, q := range questions {
-		answer, err := fetch(q)
+		answer, err := fetch(ctx, q)
 		err = explain(err)
 		if err != nil && !errors.Is(err, ErrDenied) {
 			return err

@@ -80,35 +80,32 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// Image fetches an image. own reports whether a URL is the forge's, and must hold for each redirect too.
+// Image fetches an image, or gives nil. own reports whether a URL is the forge's, and must hold for each redirect too.
 func (s Site) Image(ctx context.Context, address string, own func(*url.URL) bool) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || request.URL.User != nil || strings.Contains(request.URL.Path, "..") || !own(request.URL) {
-		return nil, issues.ErrNoImage
+		return nil, nil
 	}
 	client := s.Client()
 	client.CheckRedirect = func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) > 5 || !own(next.URL) {
-			return issues.ErrNoImage
+			return http.ErrUseLastResponse
 		}
 		return nil
 	}
 	response, err := client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failure.Err // The URL is left out, since that of a redirect is signed.
-	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Unwrap(err) // The URL is left out, since that of a redirect is signed.
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= 500 {
 		return nil, fmt.Errorf("an image's server answers %s", response.Status)
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxImage+1))
-	if err == nil && (response.StatusCode != http.StatusOK || len(data) > maxImage || issues.ImageExtension(data) == "") {
-		return nil, issues.ErrNoImage
+	if err != nil || response.StatusCode != http.StatusOK || len(data) > maxImage || issues.ImageExtension(data) == "" {
+		return nil, err
 	}
-	return data, err
+	return data, nil
 }
 
 // HostOf reads a setting that names a forge, with or without a scheme.

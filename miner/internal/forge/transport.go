@@ -9,12 +9,16 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/disk"
 )
 
 const (
@@ -76,22 +80,45 @@ type exchange struct {
 	pause, limitPause time.Duration
 }
 
+// page is a response that the server can confirm with a 304.
+type page struct {
+	ETag, Link, NextPage string
+	Body                 []byte
+}
+
 // try reads the whole response, so that a connection that drops halfway is retried too.
+// If a page was kept for the request, that is conditional, and a 304 turns into the page.
 func (x *exchange) try(original *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithTimeout(original.Context(), time.Minute)
 	defer cancel()
 	request := original.Clone(ctx)
-	kept := x.recall(request)
+	path := filepath.Join(x.dir, cache.Key(request.URL.String())+".page")
+	storable := request.Method == http.MethodGet && request.Header.Get("Cache-Control") != "no-store"
+	kept, _, _ := disk.ReadRecord[page](path) // Most requests are new.
+	conditional := storable && kept.ETag != ""
+	if conditional {
+		request.Header.Set("If-None-Match", kept.ETag)
+	}
 	response, err := x.base.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody))
-	if err != nil {
+	if x.body, err = io.ReadAll(io.LimitReader(response.Body, maxBody)); err != nil {
 		return nil, err
 	}
-	x.body = x.remember(request, response, body, kept)
+	header := response.Header
+	fresh := page{header.Get("Etag"), header.Get("Link"), header.Get("X-Next-Page"), x.body}
+	isJSON := strings.Contains(header.Get("Content-Type"), "json")
+	switch {
+	case conditional && response.StatusCode == http.StatusNotModified:
+		response.StatusCode = http.StatusOK
+		header.Set("Link", kept.Link)
+		header.Set("X-Next-Page", kept.NextPage)
+		x.body = kept.Body
+	case storable && response.StatusCode == http.StatusOK && fresh.ETag != "" && isJSON:
+		_ = disk.WriteRecord(path, fresh) // If this fails, the page is only fetched again.
+	}
 	response.Body = io.NopCloser(bytes.NewReader(x.body))
 	response.ContentLength = int64(len(x.body))
 	return response, nil

@@ -8,7 +8,6 @@ package issues
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -20,13 +19,9 @@ type Source interface {
 	// and the call may be repeated. A nil issue says that there is no such issue, as for the
 	// number of a pull request. A question that the source cannot answer gets no call.
 	Issues(ctx context.Context, questions []Question, found func(Question, *Issue)) error
-	// Image fetches an attachment of an issue or a pull request. For an address that
-	// the source does not serve, the error is [ErrNoImage].
+	// Image fetches an attachment of an issue or a pull request. It is nil if that is elsewhere, gone or too large.
 	Image(ctx context.Context, shownIn Ref, address string) ([]byte, error)
 }
-
-// ErrNoImage is the error for an image that is elsewhere, gone or too large.
-var ErrNoImage = errors.New("the issue source has no such image")
 
 // Question asks for an issue. The answer must cover all that happened up to AsOf.
 type Question struct {
@@ -72,15 +67,14 @@ func (s Sources) Find(ctx context.Context, questions []Question) (map[Ref]*Issue
 	return answers, nil
 }
 
-// Image fetches an attachment. The error is [ErrNoImage] if no source serves it.
+// Image fetches an attachment. It is nil if no source serves it.
 func (s Sources) Image(ctx context.Context, shownIn Ref, address string) ([]byte, error) {
 	for _, source := range s {
-		data, err := source.Image(ctx, shownIn, address)
-		if !errors.Is(err, ErrNoImage) {
+		if data, err := source.Image(ctx, shownIn, address); data != nil || err != nil {
 			return data, err
 		}
 	}
-	return nil, ErrNoImage
+	return nil, nil
 }
 
 var imageExtensions = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
@@ -88,4 +82,54 @@ var imageExtensions = map[string]string{"image/png": ".png", "image/jpeg": ".jpg
 // ImageExtension is empty for data that is no picture, and for SVG, which can hold a script.
 func ImageExtension(data []byte) string {
 	return imageExtensions[http.DetectContentType(data)]
+}
+
+// History holds the versions of a text, oldest first. The last is never lost.
+type History []Version
+
+// Version is a text from an edit until the next.
+type Version struct {
+	Since time.Time
+	Text  string
+	// Lost marks a version that is known to have existed, but whose text was not kept.
+	Lost bool
+}
+
+// Edit is a change to a text. Old is the text that it replaced, or nil if that was not kept.
+type Edit struct {
+	Time time.Time
+	Old  *string
+}
+
+// NewHistory works out the versions of a text from its current one and its edits, in any order.
+func NewHistory(current string, edits ...Edit) History {
+	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Time.Compare(b.Time) })
+	var history History
+	var since time.Time
+	for _, edit := range edits {
+		version := Version{Since: since, Lost: edit.Old == nil}
+		if edit.Old != nil {
+			version.Text = *edit.Old
+		}
+		history = append(history, version)
+		since = edit.Time
+	}
+	return append(history, Version{Since: since, Text: current})
+}
+
+// At returns the text as it stood at a moment, or its first version if that was written
+// later. If that version is lost, At returns the next one that is not, and exact is false.
+func (h History) At(moment time.Time) (text string, exact bool) {
+	stood := 0
+	for i, version := range h {
+		if !version.Since.After(moment) {
+			stood = i
+		}
+	}
+	for i, version := range h[stood:] {
+		if !version.Lost {
+			return version.Text, i == 0
+		}
+	}
+	return "", true
 }

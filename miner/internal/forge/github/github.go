@@ -91,9 +91,7 @@ func (c *client) PullRequests(ctx context.Context, questions []forge.Question,
 	if c.site.Token != "" {
 		return inBatches(questions, func(batch []forge.Question) error { return c.graphRequests(ctx, batch, found) })
 	}
-	return forge.AskEach(questions, found, explainOne, func(q forge.Question) (*forge.PullRequest, error) {
-		return c.restRequest(ctx, q)
-	})
+	return forge.AskEach(ctx, questions, found, c.restRequest, explainOne)
 }
 
 func (c *client) Issues(ctx context.Context, questions []issues.Question, found func(issues.Question, *issues.Issue)) error {
@@ -103,9 +101,7 @@ func (c *client) Issues(ctx context.Context, questions []issues.Question, found 
 	if c.site.Token != "" {
 		return inBatches(questions, func(batch []issues.Question) error { return c.graphIssues(ctx, batch, found) })
 	}
-	return forge.AskEach(questions, found, explainOne, func(q issues.Question) (*issues.Issue, error) {
-		return c.restIssue(ctx, q.Ref)
-	})
+	return forge.AskEach(ctx, questions, found, c.restIssue, explainOne)
 }
 
 // isRefusal reports whether err is about one thing that was asked for, and not about the forge.

@@ -67,32 +67,32 @@ func (g gaps) under(steps ...any) gaps {
 
 func (g gaps) has(steps ...any) bool { return len(g.under(steps...)) > 0 }
 
-// query runs a GraphQL query whose questions lie two fields deep. NOT_FOUND at that depth
-// means "there is no such thing", which is an answer and not a gap.
-func query[T any](ctx context.Context, c *client, text string) (T, gaps, error) {
-	var answer struct {
-		Data   T
+// query runs a GraphQL query whose questions lie two fields deep, and fills in data. NOT_FOUND
+// at that depth means "there is no such thing", which is an answer and not a gap.
+func (c *client) query(ctx context.Context, text string, data any) (gaps, error) {
+	answer := struct {
+		Data   any
 		Errors []graphError
-	}
+	}{Data: data}
 	request, err := c.api.NewRequest(http.MethodPost, c.graphPath, map[string]string{"query": text})
 	if err != nil {
-		return answer.Data, nil, err
+		return nil, err
 	}
 	if _, err := c.api.Do(ctx, request, &answer); err != nil {
-		return answer.Data, nil, err
+		return nil, err
 	}
 	var missing gaps
 	for _, e := range answer.Errors {
 		switch {
 		case slices.Contains([]string{"", "RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED"}, e.Type):
-			return answer.Data, nil, fmt.Errorf("%w, or it is not understood: %.200s", errHeavy, e.Message)
+			return nil, fmt.Errorf("%w, or it is not understood: %.200s", errHeavy, e.Message)
 		case len(e.Path) == 0:
-			return answer.Data, nil, fmt.Errorf("it answers %w", e)
+			return nil, fmt.Errorf("it answers %w", e)
 		case e.Type != "NOT_FOUND" || len(e.Path) > 2:
 			missing = append(missing, e)
 		}
 	}
-	return answer.Data, missing, nil
+	return missing, nil
 }
 
 // connection is a page of a GraphQL list.

@@ -60,8 +60,8 @@ func (c *client) fetchIssues(ctx context.Context, refs []issues.Ref, after *grap
 		fmt.Fprintf(&text, "  i%d: %s { issueOrPullRequest(number: %s) { ...issue } }\n", i, repository(ref.Repo), ref.Key)
 	}
 	fields := fmt.Sprintf(issueFields, after.UserContentEdits.cursor(), after.Comments.cursor(), after.TimelineItems.cursor())
-	type answer map[string]struct{ IssueOrPullRequest *graphIssue }
-	data, missing, err := query[answer](ctx, c, "query {\n"+text.String()+"}"+fields)
+	var data map[string]struct{ IssueOrPullRequest *graphIssue }
+	missing, err := c.query(ctx, "query {\n"+text.String()+"}"+fields, &data)
 	fetched := make([]*graphIssue, len(refs))
 	for i := range refs {
 		alias := fmt.Sprint("i", i)
@@ -110,16 +110,14 @@ func (c *client) graphIssues(ctx context.Context, questions []issues.Question,
 		if err != nil {
 			return err
 		}
+		if g != nil && len(g.missing) > 0 {
+			denied = cmp.Or(denied, forge.Denied(g.missing[0]))
+		}
 		switch {
 		case g == nil, g.URL == "" && len(g.missing) == 0:
 			found(questions[i], nil)
-		case len(g.missing) == 0:
+		case g.URL != "" && !g.missing.has("title") && !g.missing.has("body"):
 			found(questions[i], g.issue())
-		default:
-			denied = cmp.Or(denied, forge.Denied(g.missing[0]))
-			if g.URL != "" && !g.missing.has("title") && !g.missing.has("body") {
-				found(questions[i], g.issue())
-			}
 		}
 	}
 	return denied

@@ -57,8 +57,8 @@ func (c *client) graphRequests(ctx context.Context, commits []forge.Question,
 	for i, commit := range commits {
 		fmt.Fprintf(&text, "  c%d: object(oid: %q) { ...requests }\n", i, commit.ID)
 	}
-	type answer struct{ Repository map[string]graphCommit }
-	data, missing, err := query[answer](ctx, c, "query { "+repository(c.site.Repo)+" {\n"+text.String()+"} }"+requestFields)
+	var data struct{ Repository map[string]graphCommit }
+	missing, err := c.query(ctx, "query { "+repository(c.site.Repo)+" {\n"+text.String()+"} }"+requestFields, &data)
 	switch {
 	case err != nil:
 		return err

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -26,20 +25,17 @@ var (
 // app tokens, so it falls back on the issue's rendered HTML, which links them by signed URLs.
 func (c *client) Image(ctx context.Context, shownIn issues.Ref, address string) ([]byte, error) {
 	data, err := c.site.Image(ctx, address, c.ownsImage)
-	if !errors.Is(err, issues.ErrNoImage) || c.site.Token == "" || shownIn.Host != c.site.Host || !shownIn.Numbered() {
+	if data != nil || err != nil || c.site.Token == "" || shownIn.Host != c.site.Host || !shownIn.Numbered() {
 		return data, err
 	}
 	parsed, err := url.Parse(address)
 	if err != nil || !c.ownsImage(parsed) {
-		return nil, issues.ErrNoImage
+		return nil, nil
 	}
 	rendered, err := c.rendered(ctx, shownIn)
-	if err != nil {
-		return nil, err
-	}
 	signed := signedAddress(rendered, path.Base(parsed.Path))
-	if signed == "" {
-		return nil, issues.ErrNoImage
+	if err != nil || signed == "" {
+		return nil, err
 	}
 	anonymous := c.site
 	anonymous.Token = ""

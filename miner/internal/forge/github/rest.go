@@ -109,8 +109,8 @@ type event struct {
 	Rename      struct{ From *string }
 }
 
-func (c *client) restIssue(ctx context.Context, ref issues.Ref) (*issues.Issue, error) {
-	found, ref, err := c.locate(ctx, ref)
+func (c *client) restIssue(ctx context.Context, q issues.Question) (*issues.Issue, error) {
+	found, ref, err := c.locate(ctx, q.Ref)
 	if found == nil {
 		return nil, err
 	}

@@ -85,9 +85,7 @@ func when(t *time.Time) time.Time {
 
 func (c *client) PullRequests(ctx context.Context, questions []forge.Question,
 	found func(forge.Question, *forge.PullRequest)) error {
-	return forge.AskEach(questions, found, explain, func(q forge.Question) (*forge.PullRequest, error) {
-		return c.request(ctx, q)
-	})
+	return forge.AskEach(ctx, questions, found, c.request, explain)
 }
 
 // isRefusal reports whether err is about one thing that was asked for, and not about the forge.
@@ -96,10 +94,10 @@ func isRefusal(err error) bool { return gl.HasStatusCode(err, http.StatusForbidd
 func (c *client) request(ctx context.Context, commit forge.Question) (*forge.PullRequest, error) {
 	merges, _, err := c.api.Commits.ListMergeRequestsByCommit(c.site.Repo, commit.ID, gl.WithContext(ctx))
 	if errors.Is(err, gl.ErrNotFound) {
-		err = nil
-		if !c.seen {
-			_, _, err = c.api.Projects.GetProject(c.site.Repo, nil, gl.WithContext(ctx))
+		if c.seen {
+			return nil, nil
 		}
+		_, _, err = c.api.Projects.GetProject(c.site.Repo, nil, gl.WithContext(ctx))
 	}
 	c.seen = err == nil
 	if err != nil {
@@ -158,7 +156,7 @@ var upload = regexp.MustCompile(`/uploads/([0-9a-f]{32}/[^/]+)$`)
 func (c *client) Image(ctx context.Context, shownIn issues.Ref, address string) ([]byte, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host != "" && !strings.EqualFold(parsed.Host, c.site.Host) || !upload.MatchString(parsed.EscapedPath()) {
-		return nil, issues.ErrNoImage
+		return nil, nil
 	}
 	address = c.site.Root() + "/api/v4/projects/" + url.PathEscape(shownIn.Repo) + upload.FindString(parsed.EscapedPath())
 	own := func(u *url.URL) bool { return u.Scheme == c.site.Scheme && strings.EqualFold(u.Host, c.site.Host) }

@@ -22,15 +22,13 @@ func (c *client) Issues(ctx context.Context, questions []issues.Question, found 
 	questions = slices.DeleteFunc(slices.Clone(questions), func(q issues.Question) bool {
 		return q.Host != c.site.Host || !q.Numbered()
 	})
-	return forge.AskEach(questions, found, explain, func(q issues.Question) (*issues.Issue, error) {
-		number, _ := strconv.ParseInt(q.Key, 10, 64) // A numbered key has at most nine digits.
-		return c.issue(ctx, q.Repo, number)
-	})
+	return forge.AskEach(ctx, questions, found, c.issue, explain)
 }
 
 // issue does not follow a move: the closed original keeps its text and its history.
-func (c *client) issue(ctx context.Context, repo string, number int64) (*issues.Issue, error) {
-	found, _, err := c.api.Issues.GetIssue(repo, number, gl.WithContext(ctx))
+func (c *client) issue(ctx context.Context, q issues.Question) (*issues.Issue, error) {
+	number, _ := strconv.ParseInt(q.Key, 10, 64) // A numbered key has at most nine digits.
+	found, _, err := c.api.Issues.GetIssue(q.Repo, number, gl.WithContext(ctx))
 	if errors.Is(err, gl.ErrNotFound) {
 		return nil, nil
 	}
@@ -38,7 +36,7 @@ func (c *client) issue(ctx context.Context, repo string, number int64) (*issues.
 		return nil, err
 	}
 	notes, err := pages(func(options gl.ListOptions) ([]*gl.Note, *gl.Response, error) {
-		return c.api.Notes.ListIssueNotes(repo, number, &gl.ListIssueNotesOptions{ListOptions: options}, gl.WithContext(ctx))
+		return c.api.Notes.ListIssueNotes(q.Repo, number, &gl.ListIssueNotesOptions{ListOptions: options}, gl.WithContext(ctx))
 	})
 	lacksNotes := err != nil || len(notes) >= forge.PageSize*forge.MaxPages
 	// Even a public project shows its notes only to a token.

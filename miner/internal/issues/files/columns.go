@@ -112,7 +112,7 @@ type row struct {
 // first returns the first cell that is not blank.
 func (r row) first(columns []int) string {
 	for _, column := range columns {
-		if text := r.cell(column); strings.TrimSpace(text) != "" {
+		if text := r.cell(column); !isBlank(text) {
 			return text
 		}
 	}

@@ -62,7 +62,7 @@ func (r row) draft(place string, markdown func(column int) (string, error)) (dra
 
 // report joins the description and the other sections.
 func (r row) report(markdown func(column int) (string, error)) (string, error) {
-	filled := func(column int) bool { return strings.TrimSpace(r.cell(column)) != "" }
+	filled := func(column int) bool { return !isBlank(r.cell(column)) }
 	columns := r.sections
 	if i := slices.IndexFunc(r.body, filled); i >= 0 {
 		columns = slices.Concat(r.body[i:i+1], r.sections)
@@ -118,15 +118,6 @@ func (d draft) issue(dates calendar) (*issues.Issue, error) {
 		}
 	}
 	return issue, failure
-}
-
-// checkAzureBug refuses a bug whose text is in a column that was not exported.
-func (r row) checkAzureBug(d draft) error {
-	isBug := strings.EqualFold(r.first(r.find("workitemtype")), "bug")
-	if isBug && d.body == "" && !r.has("reprosteps") {
-		return errors.New("the bug has no description, and there is no column Repro Steps, which holds a bug's; add it to the query")
-	}
-	return nil
 }
 
 // collection checks each issue of one file, and keeps those that are wanted.

@@ -180,7 +180,5 @@ func parse(text io.Reader, wanted map[string]bool) ([]entry, error) {
 	return kept.entries()
 }
 
-// Image always gives [issues.ErrNoImage]: exports hold no attachments.
-func (*Source) Image(context.Context, issues.Ref, string) ([]byte, error) {
-	return nil, issues.ErrNoImage
-}
+// Image finds none: exports hold no attachments.
+func (*Source) Image(context.Context, issues.Ref, string) ([]byte, error) { return nil, nil }

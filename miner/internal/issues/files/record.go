@@ -62,9 +62,8 @@ func (r *record) text(column int) string {
 	var items list[text]
 	_ = items.UnmarshalJSON(r.values[column]) // A value of another shape holds no text.
 	if len(items) == 0 {
-		var single text
-		_ = single.UnmarshalJSON(r.values[column])
-		return single.plain
+		items = list[text]{{}}
+		_ = items[0].UnmarshalJSON(r.values[column])
 	}
 	var names []string
 	for _, item := range items {
@@ -161,7 +160,7 @@ func (r *record) draft(cells row, place string) (draft, error) {
 		if err != nil {
 			return d, err
 		}
-		d.comments = append(d.comments, note{c.changed(), &body})
+		d.comments = append(d.comments, note{cmp.Or(c.edited(), c.created()), &body})
 	}
 	d.hasHistory = slices.Contains(r.keys, "lastEditedAt") || r.has("journals") ||
 		a.Changelog != nil && a.Changelog.Total <= len(a.Changelog.Histories)

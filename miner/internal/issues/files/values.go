@@ -73,5 +73,3 @@ func (c comment) created() string {
 func (c comment) edited() string {
 	return cmp.Or(c.LastEditedAt, c.Updated, c.UpdatedAt, c.ModifiedDate, c.Changed, c.UpdatedOn).plain
 }
-
-func (c comment) changed() string { return cmp.Or(c.edited(), c.created()) }

@@ -32,9 +32,14 @@ func (t *timeline) describe(ctx context.Context, c *change) (task.Change, error)
 	r.TestFiles, r.Task.TestPatch = c.patch(layout.Test)
 	r.FixFiles, r.Task.Patch = c.patch(layout.Source, layout.Other)
 	r.Task.EnvironmentSetupCommit = c.Base.ID
-	r.Task.Version = t.versions.At(c.Base)
+	r.Task.Version = c.Base.Version()
 	r.Task.Difficulty = c.difficulty()
-	r.Task.Flags = c.flags()
+	if c.Squashed() && (c.request == nil || c.request.Undated || c.FromFork) {
+		r.Task.AddFlag(task.FlagDateUnverified)
+	}
+	if len(c.revertedBy) > 0 {
+		r.Task.AddFlag(task.FlagReverted)
+	}
 	if trailer := commits.AgentTrailer(c.Messages()); trailer != "" {
 		const why = "a commit names a coding agent as an author"
 		r.Task.SetEvidence([]task.Evidence{{Flag: task.FlagAICoauthored, Text: trailer, Why: why}})
@@ -50,7 +55,7 @@ func (c *change) id(repo string) string {
 	if c.ownsNumber {
 		suffix = strconv.Itoa(c.PullRequest)
 	}
-	return fmt.Sprintf("%s-%s", strings.Replace(repo, "/", "__", 1), suffix)
+	return strings.Replace(repo, "/", "__", 1) + "-" + suffix
 }
 
 // patch returns the sorted paths and the patch of the files with those roles.
@@ -62,17 +67,6 @@ func (c *change) patch(roles ...layout.Role) (paths []string, patch string) {
 	}
 	slices.Sort(paths)
 	return paths, text.String()
-}
-
-func (c *change) flags() []string {
-	var flags []string
-	if c.Squashed() && (c.request == nil || c.request.Undated || c.FromFork) {
-		flags = append(flags, task.FlagDateUnverified)
-	}
-	if len(c.revertedBy) > 0 {
-		flags = append(flags, task.FlagReverted)
-	}
-	return flags
 }
 
 // difficulty classes a fix by its size, since history cannot say how hard it was to find.

@@ -38,23 +38,20 @@ func (t *timeline) readDiffs(ctx context.Context, window []*change) error {
 	for _, c := range testable {
 		wanted[c.paths()] = true
 	}
+	needed := filter(t.changes, func(c *change) bool { return !c.Landed().After(last) && c.testable() && wanted[c.paths()] })
 	var diffs []*diff.Diff
-	owners := map[*diff.Diff]*change{}
-	for _, c := range t.changes {
-		if !c.Landed().After(last) && c.testable() && wanted[c.paths()] {
-			diffs = append(diffs, c.diff)
-			owners[c.diff] = c
-		}
+	for _, c := range needed {
+		diffs = append(diffs, c.diff)
 	}
 	progress.Done = len(window) - len(testable)
 	progress.Send(t.Progress)
-	return diff.Patches(ctx, t.Repo, t.Objects, diffs, t.Rules.Limits, func(d *diff.Diff) {
-		c := owners[d]
-		if d.Excess == "" {
+	return diff.Patches(ctx, t.Repo, t.Objects, diffs, t.Rules.Limits, func(i int) {
+		c := needed[i]
+		if c.diff.Excess == "" {
 			c.content = c.digest(writeEdits, layout.Source, layout.Test)
 		}
 		if !t.inWindow(c) {
-			d.Forget()
+			c.diff.Forget()
 			return
 		}
 		progress.Step("", "").Send(t.Progress)

@@ -52,10 +52,9 @@ func Mine(ctx context.Context, in source.Input) ([]task.Change, error) {
 type timeline struct {
 	source.Input
 	// changes are in landing order.
-	changes  []*change
-	graph    *commits.Graph
-	index    index
-	versions commits.Versions
+	changes []*change
+	graph   *commits.Graph
+	index   index
 }
 
 func readTimeline(ctx context.Context, in source.Input) (*timeline, error) {
@@ -73,18 +72,14 @@ func readTimeline(ctx context.Context, in source.Input) (*timeline, error) {
 	if head, err := in.Repo.Resolve(ctx, "HEAD"); err == nil && in.Rules.Ref == "" && graph.Commit(head) == nil {
 		in.Warn("mining the default branch, which lacks commits that are checked out; to mine those, pass --ref HEAD")
 	}
-	refs, err := commits.Refs(ctx, in.Repo)
-	if err != nil {
-		return nil, err
-	}
 	branches := commits.Branches{Names: names, Globs: in.Rules.Branches}
 	// Merge messages use the name on the forge, even if the user has named the dataset otherwise.
 	branches.Owner, branches.Name, _ = strings.Cut(cmp.Or(git.ForgeName(in.Repo.Origin), in.Rules.Repo), "/")
 	if branches.Owner == "local" {
 		branches.Owner = ""
 	}
-	t := &timeline{Input: in, graph: graph, versions: graph.Versions(refs)}
-	for _, landing := range graph.Landings(branches.WithRefs(graph, refs)) {
+	t := &timeline{Input: in, graph: graph}
+	for _, landing := range graph.Landings(branches) {
 		t.changes = append(t.changes, &change{Landing: landing})
 	}
 	t.index = newIndex(t.changes)
@@ -99,4 +94,42 @@ func byLanding(a, b *change) int { return a.Landed().Compare(b.Landed()) }
 
 func filter[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(v T) bool { return !keep(v) })
+}
+
+// joinParts settles the merges that the graph leaves unclear. A branch that has
+// both tests and source, while none of the changes inside it does, is one change.
+func (t *timeline) joinParts(ctx context.Context) error {
+	var wholes []*change
+	parts := map[*commits.Landing][]*change{}
+	for _, c := range t.changes {
+		if c.Within == nil {
+			continue
+		}
+		if parts[c.Within] == nil {
+			wholes = append(wholes, &change{Landing: c.Within})
+		}
+		parts[c.Within] = append(parts[c.Within], c)
+	}
+	wholes = filter(wholes, func(whole *change) bool {
+		return t.inWindow(whole) || slices.ContainsFunc(parts[whole.Landing], t.inWindow)
+	})
+	if len(wholes) == 0 {
+		return nil
+	}
+	needed := slices.Clone(wholes)
+	for _, whole := range wholes {
+		needed = append(needed, parts[whole.Landing]...)
+	}
+	if err := t.listFiles(ctx, needed); err != nil {
+		return err
+	}
+	for _, whole := range wholes {
+		if whole.testable() && !slices.ContainsFunc(parts[whole.Landing], (*change).testable) {
+			t.changes = filter(t.changes, func(c *change) bool { return c.Within != whole.Landing })
+			t.changes = append(t.changes, whole)
+		}
+	}
+	slices.SortStableFunc(t.changes, byLanding)
+	t.index = newIndex(t.changes)
+	return nil
 }

@@ -23,6 +23,7 @@ func (c *change) splitInline(objects *git.Objects, rules source.Rules) error {
 	if len(c.diff.Files) > rules.Limits.Files || c.Base == nil {
 		return nil
 	}
+	c.inline = map[int]halves{}
 	reader := treeReader{objects: objects}
 	base := reader.at(c.Base.ID)
 	fix := reader.at(c.Fix.ID)
@@ -44,9 +45,6 @@ func (c *change) splitInline(objects *git.Objects, rules source.Rules) error {
 			continue
 		}
 		if parts := splitFile(f, old, fixed, inline); parts != nil {
-			if c.inline == nil {
-				c.inline = map[int]halves{}
-			}
 			c.inline[i] = parts
 		}
 	}

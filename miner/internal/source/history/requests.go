@@ -119,9 +119,8 @@ func (t *timeline) regroup(series []*commits.Commit) *change {
 	}
 	t.changes = slices.Insert(t.changes, slices.Index(t.changes, tail), pieces...)
 	for _, commit := range series {
-		if i := slices.Index(t.changes, t.holder(commit)); i >= 0 {
-			t.changes = slices.Delete(t.changes, i, i+1)
-		}
+		former := t.holder(commit)
+		t.changes = slices.DeleteFunc(t.changes, func(c *change) bool { return c == former })
 	}
 	slices.SortStableFunc(t.changes, byLanding)
 	for _, c := range pieces {
@@ -135,7 +134,10 @@ func (t *timeline) regroup(series []*commits.Commit) *change {
 
 // began is when work on the change began, as far as anything shows.
 func (c *change) began() time.Time {
-	times := []time.Time{c.Created()}
+	times := []time.Time{c.Fix.Committed, c.Fix.Authored}
+	for _, commit := range c.Commits {
+		times = append(times, commit.Authored, commit.Committed)
+	}
 	if c.request != nil {
 		times = append(times, c.request.Opened)
 		for _, commit := range c.request.Commits {

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -148,16 +147,12 @@ func (d draft) storeImages(ctx context.Context, text string, shownIn issues.Ref)
 	t := &d.record.Task
 	var failure error
 	text = statement.MoveImages(text, func(address string) string {
-		if len(t.ImageAssets) == maxImages || failure != nil {
-			t.AddFlag(task.FlagImageMissing)
-			return ""
+		var data []byte
+		if len(t.ImageAssets) < maxImages && failure == nil {
+			data, failure = d.in.Issues.Image(ctx, shownIn, address)
 		}
-		data, err := d.in.Issues.Image(ctx, shownIn, address)
-		if err != nil {
+		if data == nil {
 			t.AddFlag(task.FlagImageMissing)
-			if !errors.Is(err, issues.ErrNoImage) {
-				failure = err
-			}
 			return ""
 		}
 		name := fmt.Sprintf("images/%x%s", sha256.Sum256(data), issues.ImageExtension(data))
