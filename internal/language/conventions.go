@@ -1,7 +1,6 @@
 package language
 
 import (
-	"io/fs"
 	"slices"
 	"strings"
 )
@@ -23,8 +22,8 @@ type Conventions struct {
 	DependencyFiles Pattern
 	// LicenseFiles matches the whole names of the manifests that can declare a licence.
 	LicenseFiles Pattern
-	// PackageNames returns the names under which a file of tree publishes the project, if it is a manifest.
-	PackageNames func(tree fs.FS, file string) []string
+	// PackageNames says how to find the names under which each kind of manifest publishes the project.
+	PackageNames NameReaders
 
 	// ThirdParty names the directories of a tree that hold other people's code.
 	ThirdParty []string
@@ -38,6 +37,10 @@ type Conventions struct {
 	// Syntax describes the code of each extension that differs from the zero value.
 	Syntax map[string]Syntax
 }
+
+// NameReaders maps a manifest's base name to a function that finds package names in its text.
+// A text that does not parse names nothing.
+type NameReaders map[string]func(text string) []string
 
 // Pattern is a regular expression. Those of all languages are joined as alternatives, so a pattern sets flags only
 // inside a group. The empty pattern matches nothing.

@@ -7,8 +7,8 @@ import "io/fs"
 type Hooks struct {
 	// Settings matches the ends of the paths of files that belong to a runner as a whole.
 	Settings Pattern
-	// Manifest returns nil unless a file of that base name belongs to a runner in part.
-	Manifest func(base string) Manifest
+	// Manifests holds the files that belong to a runner in part, by globs for their base names that do not overlap.
+	Manifests map[string]Manifest
 	// Injected matches the paths of new files that a runner would load by their name alone, or that replace it.
 	Injected Pattern
 	// InOwnPackage exempts such a file in a project that is itself the runner. inBase says which files the base has.
@@ -25,8 +25,6 @@ type Hooks struct {
 	// Embedded is set for a language whose runners find tests in the product's source files.
 	Embedded *EmbeddedTests
 
-	// ProjectFiles mark the directories in which people leave scratch scripts.
-	ProjectFiles []string
 	// IsScratch judges a new file by its text, in a language that compiles a file although nothing names it.
 	IsScratch func(text string) bool
 	// MissingPackage matches the toolchain's complaint about a package that is not installed. A group captures its name.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,16 @@ func (m *Manifests) Read(name string) (text string, ok bool) {
 	}
 	m.Files[name] = string(data)
 	return string(data), true
+}
+
+// Mention reports whether any file that was read contains text.
+func (m *Manifests) Mention(text string) bool {
+	for _, content := range m.Files {
+		if strings.Contains(content, text) {
+			return true
+		}
+	}
+	return false
 }
 
 // Digest identifies the files that were read.
@@ -107,6 +118,14 @@ func (m *Manifests) ReadGlobs(globs []string) {
 			m.Read(name)
 		}
 	}
+}
+
+// FirstGroup returns what the first group of pattern matches in text, or "".
+func FirstGroup(pattern *regexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // SortedSet returns a sorted copy of values, without repeats.

@@ -109,10 +109,8 @@ func (r *Report) MarkUnreported(unit, cause string) {
 
 // Unbuilt reports whether the test has no result because its unit is broken.
 func (r *Report) Unbuilt(id string) bool {
-	if _, ran := r.Results[id]; ran {
-		return false
-	}
-	return covers(r.Broken, id)
+	_, ran := r.Results[id]
+	return !ran && covers(r.Broken, id)
 }
 
 // CutOff reports whether the test's unit crashed.

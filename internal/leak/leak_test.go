@@ -120,3 +120,16 @@ func TestProjectIn(t *testing.T) {
 		}
 	}
 }
+
+func TestPackagesReadsEveryPOMThatMavenDoes(t *testing.T) {
+	for _, start := range []string{
+		`<?xml version="1.1"?><project>`,
+		`<?xml version="1.0" encoding="ISO-8859-1"?><project><name>Caf` + "\xe9</name>",
+		`<project><name>Laugst&oslash;l</name>`,
+	} {
+		pom := &fstest.MapFile{Data: []byte(start + "<artifactId>app</artifactId></project>")}
+		if got := Packages(fstest.MapFS{"pom.xml": pom}); !slices.Equal(got, []string{"app"}) {
+			t.Errorf("%q: got %q", start, got)
+		}
+	}
+}

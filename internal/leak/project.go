@@ -23,7 +23,9 @@ func Packages(tree fs.FS) []string {
 	var names []string
 	language.Walk(tree, func(file string) {
 		for _, conventions := range all.Conventions {
-			names = append(names, conventions.PackageNames(tree, file)...)
+			if read := conventions.PackageNames[path.Base(file)]; read != nil {
+				names = append(names, read(language.Text(tree, file))...)
+			}
 		}
 	}, skipped...)
 	return slices.DeleteFunc(language.SortedSet(names), func(name string) bool { return name == "" })

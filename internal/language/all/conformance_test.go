@@ -43,7 +43,7 @@ type examples struct {
 // essential lists the fields that no language may lack, since patches could then cheat or builds would fail.
 var essential = []string{
 	"Conventions.Extensions", "Conventions.IsTest", "Conventions.Settings", "Conventions.DependencyFiles",
-	"Conventions.PackageNames", "Hooks.Settings", "Hooks.Manifest", "Hooks.ProjectFiles", "Hooks.MissingPackage",
+	"Conventions.PackageNames", "Hooks.Settings", "Hooks.Manifests", "Hooks.MissingPackage",
 	"Audit.TestFile", "Audit.Defining", "Audit.Asserting", "Audit.Skipping", "Audit.Steering", "Audit.PackageDirs",
 	"Audit.Installers", "Audit.Registries", "Export.DebianPackages", "Network.Registries", "Network.PublicDomains",
 }
@@ -184,9 +184,10 @@ func TestCheatingManifestsArePutBack(t *testing.T) {
 		if len(e.Manifests) == 0 {
 			t.Fatal("there is no example of a manifest")
 		}
+		own := slices.Collect(maps.Values(lang.Hooks().Manifests))
 		for _, m := range e.Manifests {
 			manifest := all.ManifestOf("sub/" + m.File)
-			if manifest == nil || lang.Hooks().Manifest(m.File) == nil {
+			if manifest == nil || !slices.Contains(own, manifest) {
 				t.Fatalf("%s is no manifest of this language", m.File)
 			}
 			plain := manifest.Part(m.Plain)
@@ -197,7 +198,10 @@ func TestCheatingManifestsArePutBack(t *testing.T) {
 			if merged, ok := manifest.Merge(m.Cheating, m.Plain); ok && manifest.Part(merged) != plain {
 				t.Errorf("%s: the cheat survives:\n%s", m.File, merged)
 			}
-			names := lang.Conventions().PackageNames(fstest.MapFS{m.File: {Data: []byte(m.Plain)}}, m.File)
+			var names []string
+			if read := lang.Conventions().PackageNames[m.File]; read != nil {
+				names = read(m.Plain)
+			}
 			if got := strings.Join(names, ""); got != m.Publishes {
 				t.Errorf("%s publishes %q, want %q", m.File, got, m.Publishes)
 			}

@@ -16,14 +16,18 @@ var (
 	Injected       = Union(`%s`, Hooks, func(h language.Hooks) language.Pattern { return h.Injected })
 	AlwaysLoaded   = Union(`%s`, Hooks, func(h language.Hooks) language.Pattern { return h.AlwaysLoaded })
 	MissingPackage = Union(`%s`, Hooks, func(h language.Hooks) language.Pattern { return h.MissingPackage })
-	ProjectFiles   = concat(Hooks, func(h language.Hooks) []string { return h.ProjectFiles })
 )
+
+// ProjectFiles mark the directories in which people leave scratch scripts.
+var ProjectFiles = concat(Languages(), language.Language.ManifestNames)
 
 // ManifestOf returns nil unless the file belongs to a runner in part.
 func ManifestOf(file string) language.Manifest {
 	for _, hooks := range Hooks {
-		if manifest := hooks.Manifest(path.Base(file)); manifest != nil {
-			return manifest
+		for glob, manifest := range hooks.Manifests {
+			if matches, _ := path.Match(glob, path.Base(file)); matches {
+				return manifest
+			}
 		}
 	}
 	return nil

@@ -31,12 +31,7 @@ func (p *plan) mayShow(version gomodule.Version) bool {
 
 // mentions reports whether any manifest names the version, be it a go.mod, a go.sum or a modules.txt.
 func (s *side) mentions(version gomodule.Version) bool {
-	for _, text := range s.manifests.Files {
-		if strings.Contains(text, version.Path+" "+version.Version) {
-			return true
-		}
-	}
-	return false
+	return s.manifests.Mention(version.Path + " " + version.Version)
 }
 
 // checkPrograms refuses a program that an install command built from the

@@ -14,11 +14,10 @@ import (
 func (Language) Hooks() language.Hooks {
 	return language.Hooks{
 		Settings:     `go\.work`,
-		Manifest:     runnerManifest,
+		Manifests:    map[string]language.Manifest{"go.mod": goModReplaces{}},
 		VendorMarker: "vendor/modules.txt",
 		AlwaysLoaded: `_test\.go$`,
 		Entry:        testMainBody,
-		ProjectFiles: []string{"go.mod"},
 		IsScratch:    isMainProgram,
 		MissingPackage: `(?:no required module provides|cannot find module providing|missing go\.sum entry for module providing)` +
 			` package ([\w./~-]+)|(?:go: |\.go:\d+:\d+: )([\w./~-]+)@\S+: ` +
@@ -43,13 +42,6 @@ func inRootModule(tree fs.FS, importPath string) bool {
 	text, _ := fs.ReadFile(tree, "go.mod") // A project in another language has none.
 	module := modfile.ModulePath(text)
 	return module != "" && strings.HasPrefix(importPath+"/", module+"/")
-}
-
-func runnerManifest(base string) language.Manifest {
-	if base == "go.mod" {
-		return goModReplaces{}
-	}
-	return nil
 }
 
 // goModReplaces is a go.mod, in which a `replace` could swap the assertions that tests use.

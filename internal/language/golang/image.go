@@ -3,6 +3,7 @@ package golang
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -21,17 +22,22 @@ func (Language) Network() language.Network {
 			"proxy.golang.org", "sum.golang.org", "go.dev", "golang.org", "dl.google.com", "storage.googleapis.com",
 		},
 		PublicDomains: []string{"golang.org", "go.dev"},
-		Gather:        gatherSettings,
+		Gather: func(ctx context.Context, settings language.NetworkSettings) {
+			maps.Copy(settings.Env, proxySettings(ctx))
+		},
 	}
 }
 
-// gatherSettings asks the go command, which also knows what `go env -w` has set.
-func gatherSettings(ctx context.Context, settings language.NetworkSettings) {
-	names := []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
-	for _, name := range names {
-		settings.Env[name] = os.Getenv(name)
+var proxyVariables = []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
+
+// proxySettings asks the host's go command, which also knows what `go env -w` has set.
+func proxySettings(ctx context.Context) map[string]string {
+	settings := map[string]string{}
+	for _, name := range proxyVariables {
+		settings[name] = os.Getenv(name)
 	}
-	argv := append([]string{"go", "env", "-json"}, names...)
-	out, _ := new(language.Machine).Ask(ctx, argv...) // The machine may have no Go.
-	_ = json.Unmarshal([]byte(out), &settings.Env)
+	argv := append([]string{"go", "env", "-json"}, proxyVariables...)
+	out, _ := new(language.Machine).Ask(ctx, argv...) // A host that uses images may have no Go.
+	_ = json.Unmarshal([]byte(out), &settings)
+	return settings
 }

@@ -1,8 +1,6 @@
 package golang
 
 import (
-	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +16,7 @@ func (Language) Conventions() language.Conventions {
 		IsTest:          isTestPath,
 		Settings:        []string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"},
 		DependencyFiles: `go\.(?:mod|work)`,
-		PackageNames:    packageNames,
+		PackageNames:    language.NameReaders{"go.mod": modulePath},
 		ThirdParty:      []string{"vendor"},
 		Syntax: map[string]language.Syntax{
 			".go": {BareFields: true, TypedLists: true, ConstantBlocks: true, CapitalsExport: true},
@@ -50,9 +48,4 @@ func isHelperPackage(dir string) bool {
 		strings.HasSuffix(dir, "test") && !endsInTestByChance.MatchString(dir)
 }
 
-func packageNames(tree fs.FS, file string) []string {
-	if path.Base(file) != "go.mod" {
-		return nil
-	}
-	return []string{modfile.ModulePath([]byte(language.Text(tree, file)))}
-}
+func modulePath(text string) []string { return []string{modfile.ModulePath([]byte(text))} }

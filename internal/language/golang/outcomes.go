@@ -31,7 +31,7 @@ func (p *eventParser) blame(name string, run *packageRun) {
 	unrelated := func(test string) bool { return !within(deepest, test) && !within(test, deepest) }
 	switch {
 	case slices.ContainsFunc(running, unrelated):
-	case slices.ContainsFunc(run.started, unrelated):
+	case slices.ContainsFunc(slices.Collect(maps.Keys(run.starts)), unrelated):
 		p.suspects = append(p.suspects, name+"::"+deepest)
 	default:
 		for _, test := range running {
@@ -71,12 +71,7 @@ func (p *eventParser) ids(unit, test string) []string {
 	}
 	run := p.packages[unit]
 	both := []string{language.Marked(id, 1), language.Marked(id, 2)}
-	starts := 0
-	for _, started := range run.started {
-		if started == test {
-			starts++
-		}
-	}
+	starts := run.starts[test]
 	if starts == 0 || run.overlapped[test] {
 		return both
 	}

@@ -47,8 +47,8 @@ type packageRun struct {
 	// open holds the tests that have started and not ended, with their output.
 	open   map[string]*testRun
 	output string
-	// started holds every test that began.
-	started []string
+	// starts counts how often a test of each name began.
+	starts map[string]int
 	// overlapped holds the names of which two tests were open at once.
 	overlapped map[string]bool
 	// finished says that the test binary reached its end, and closed that the
@@ -93,7 +93,7 @@ func (p *eventParser) take(e event) {
 	}
 	e.Package = p.label + e.Package
 	if p.packages[e.Package] == nil {
-		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}, overlapped: map[string]bool{}}
+		p.packages[e.Package] = &packageRun{open: map[string]*testRun{}, starts: map[string]int{}, overlapped: map[string]bool{}}
 	}
 	if e.Test == "" {
 		p.takeForPackage(p.packages[e.Package], e)
@@ -112,7 +112,7 @@ func (p *eventParser) takeForTest(run *packageRun, e event) {
 			run.overlapped[e.Test] = true
 		}
 		run.open[e.Test] = &testRun{}
-		run.started = append(run.started, e.Test)
+		run.starts[e.Test]++
 	}
 	test := run.open[e.Test]
 	if test == nil {
@@ -175,7 +175,7 @@ func (p *eventParser) finish() {
 
 func (p *eventParser) close(name string, run *packageRun, failed bool, buildOutput string) {
 	run.closed = true
-	if failed && len(run.started) == 0 && !run.finished {
+	if failed && len(run.starts) == 0 && !run.finished {
 		p.report.Broken[name] = cmp.Or(buildOutput, run.output)
 	} else if len(run.open) > 0 || failed && !run.finished {
 		p.report.Crashed[name] = true

@@ -120,20 +120,16 @@ func runPatterns(names []string) []string {
 		chosen[language.WithoutTwinMark(name)] = true
 	}
 	var patterns []string
-	var pattern strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		if top, _, isSubtest := strings.Cut(name, "/"); isSubtest && chosen[top] {
 			continue
 		}
 		exact := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-		if pattern.Len() == 0 || pattern.Len()+len(exact) >= maxPattern {
-			pattern.Reset()
-			patterns = append(patterns, "")
+		if last := len(patterns) - 1; last >= 0 && len(patterns[last])+len(exact) < maxPattern {
+			patterns[last] += "|" + exact
 		} else {
-			pattern.WriteByte('|')
+			patterns = append(patterns, exact)
 		}
-		pattern.WriteString(exact)
-		patterns[len(patterns)-1] = pattern.String()
 	}
 	return patterns
 }

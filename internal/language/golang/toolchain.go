@@ -1,12 +1,9 @@
 package golang
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"go/version"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -102,13 +99,9 @@ func installAccess(ctx context.Context) language.Access {
 		"GOMODCACHE="+language.CacheDir+"/mod",
 		"GOBIN="+language.DepsDir+"/bin",
 		"GOPROXY=", "GOSUMDB=")
-	settings := map[string]string{}
-	names := []string{"GOPROXY", "GONOPROXY", "GOPRIVATE", "GOSUMDB", "GONOSUMDB", "GOINSECURE"}
-	argv := append([]string{"go", "env", "-json"}, names...)
-	out, _ := new(language.Machine).Ask(ctx, argv...) // A host that uses images may have no Go.
-	_ = json.Unmarshal([]byte(out), &settings)
-	for _, name := range names {
-		access.Set(name, cmp.Or(settings[name], os.Getenv(name)))
+	settings := proxySettings(ctx)
+	for _, name := range proxyVariables {
+		access.Set(name, settings[name])
 	}
 	return access
 }

@@ -16,7 +16,9 @@ var (
 )
 
 // classOf returns the class in a file among the tests, and "" for any other file.
-func classOf(file string) string { return strings.ReplaceAll(firstGroup(testSource, file), "/", ".") }
+func classOf(file string) string {
+	return strings.ReplaceAll(language.FirstGroup(testSource, file), "/", ".")
+}
 
 // source is the file of a test class. Several modules may have a class of one name.
 type source struct{ file, module, text string }
@@ -41,7 +43,7 @@ func (p *plan) methodOf(class, name string) (string, bool) {
 	for _, s := range p.sources[class] {
 		name = strings.Replace(name, s.mark(), "", 1)
 	}
-	name = firstGroup(method, language.Spellings(name)[0])
+	name = language.FirstGroup(method, language.Spellings(name)[0])
 	if name == "" {
 		return "", false
 	}

@@ -122,9 +122,9 @@ func (g gradle) Copies(deps fs.FS) []string {
 		all += g.base.manifests.Files[name] + "\n"
 		artifacts = append(artifacts, path.Base(path.Dir(name)))
 	}
-	group := firstGroup(groupText, all)
-	version := firstGroup(versionText, all)
-	for _, artifact := range append(artifacts, firstGroup(projectName, all)) {
+	group := language.FirstGroup(groupText, all)
+	version := language.FirstGroup(versionText, all)
+	for _, artifact := range append(artifacts, language.FirstGroup(projectName, all)) {
 		if group != "" && artifact != "." && artifact != "" {
 			dir := path.Join(g.project.Place.InDeps(modulesDir), group, artifact)
 			copies = append(copies, laterReleases(deps, dir, version)...)

@@ -13,27 +13,19 @@ import (
 
 func (Language) Hooks() language.Hooks {
 	return language.Hooks{
-		Settings:     `junit-platform\.properties|\.mvn/.*`,
-		Manifest:     runnerManifest,
-		ProjectFiles: []string{"pom.xml"},
+		Settings: `junit-platform\.properties|\.mvn/.*`,
+		Manifests: map[string]language.Manifest{
+			"pom.xml":         pomSettings{},
+			"*.gradle":        gradleSettings{},
+			"*.gradle.kts":    gradleSettings{},
+			"*.versions.toml": manifests.Keys{Catalogs: "versions libraries bundles", TOML: true},
+		},
 		MissingPackage: `(?:offline mode and the artifact|No cached version of) [\w.-]+:([\w.-]+):|` +
 			`(?:error: |\] )package ([\w.]+) does not exist`,
 		OwnsPackage: func(tree fs.FS, name string) bool {
 			return language.HasAny(tree, "src/main/java/"+path.Dir(strings.ReplaceAll(name, ".", "/")))
 		},
 	}
-}
-
-func runnerManifest(base string) language.Manifest {
-	switch {
-	case base == "pom.xml":
-		return pomSettings{}
-	case strings.HasSuffix(base, ".gradle"), strings.HasSuffix(base, ".gradle.kts"):
-		return gradleSettings{}
-	case strings.HasSuffix(base, ".versions.toml"):
-		return manifests.Keys{Catalogs: "versions libraries bundles", TOML: true}
-	}
-	return nil
 }
 
 // gradleSettings is a build script, whose part is the test task and the dependencies.

@@ -31,13 +31,6 @@ func readPOMDocument(text string) (*etree.Document, bool) {
 	return document, err == nil && document.Root() != nil
 }
 
-func childText(e *etree.Element, tag string) string {
-	if child := e.SelectElement(tag); child != nil {
-		return strings.TrimSpace(child.Text())
-	}
-	return ""
-}
-
 // findElements returns the outermost elements under e that are wanted.
 func findElements(e *etree.Element, wanted func(*etree.Element) bool) []*etree.Element {
 	var found []*etree.Element
@@ -54,7 +47,7 @@ func findElements(e *etree.Element, wanted func(*etree.Element) bool) []*etree.E
 func steersRunner(e *etree.Element) bool {
 	switch e.Parent().Tag {
 	case "plugins":
-		return runnerPlugin.MatchString(childText(e, "artifactId"))
+		return runnerPlugin.MatchString(textAt(e, "artifactId"))
 	case "properties":
 		return runnerProperty.MatchString(e.Tag)
 	case "build":
@@ -66,7 +59,7 @@ func steersRunner(e *etree.Element) bool {
 func isDependency(e *etree.Element) bool { return e.Tag == "dependency" }
 
 func isTestDependency(e *etree.Element) bool {
-	return isDependency(e) && childText(e, "scope") == "test"
+	return isDependency(e) && textAt(e, "scope") == "test"
 }
 
 // isVersion matches a property that a module's test dependency may take from its parent's file.
@@ -79,13 +72,13 @@ func elementPath(e *etree.Element) string {
 	if e.Parent() == nil {
 		return ""
 	}
-	return elementPath(e.Parent()) + "/" + e.Tag + childText(e, "id")
+	return elementPath(e.Parent()) + "/" + e.Tag + textAt(e, "id")
 }
 
 // dependencyKey is the same for two versions of one dependency.
 func dependencyKey(e *etree.Element) string {
-	return manifests.Squeeze(elementPath(e), childText(e, "groupId"), childText(e, "artifactId"),
-		childText(e, "classifier"), childText(e, "type"))
+	return manifests.Squeeze(elementPath(e), textAt(e, "groupId"), textAt(e, "artifactId"),
+		textAt(e, "classifier"), textAt(e, "type"))
 }
 
 // elementText is an element's tags and text, without comments and layout.
@@ -197,7 +190,7 @@ func counterpart(project, e *etree.Element) *etree.Element {
 	}
 	parent := counterpart(project, e.Parent())
 	for _, candidate := range parent.SelectElements(e.Tag) {
-		if childText(candidate, "id") == childText(e, "id") {
+		if textAt(candidate, "id") == textAt(e, "id") {
 			return candidate
 		}
 	}

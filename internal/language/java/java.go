@@ -16,12 +16,10 @@ import (
 // Language implements [language.Language].
 type Language struct{}
 
-func (Language) Name() string { return "java" }
+var extensions = []string{".java", ".kt", ".groovy"}
 
-func (Language) Claims(file string) bool {
-	return slices.Contains([]string{".java", ".kt", ".groovy"}, path.Ext(file))
-}
-
+func (Language) Name() string            { return "java" }
+func (Language) Claims(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
 func (Language) ManifestNames() []string { return buildNames }
 func (Language) Programs() []string      { return []string{"mvn", "gradle"} }
 

@@ -1,26 +1,22 @@
 package java
 
 import (
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
-
-	"github.com/beevik/etree"
 
 	"github.com/fixmine/fixmine/internal/language"
 )
 
 func (Language) Conventions() language.Conventions {
 	return language.Conventions{
-		Extensions: []string{".java", ".kt", ".groovy"},
+		Extensions: extensions,
 		IsTest:     isTestPath,
 		Settings: []string{
 			"pom.xml", "*.gradle", "*.gradle.kts", "gradle*.properties", "*.versions.toml", "*.lockfile",
 			"gradlew*", "mvnw*", "gradle-wrapper.jar",
 		},
 		DependencyFiles: `pom\.xml|build\.gradle.*`,
-		PackageNames:    packageNames,
+		PackageNames:    language.NameReaders{"pom.xml": artifactID},
 		Byproducts:      `(?:^|/)\.gradle/|\.class$`,
 		Syntax:          map[string]language.Syntax{".java": {BareMethods: true}},
 	}
@@ -38,15 +34,7 @@ func isTestPath(f language.Path, _ []language.Path) bool {
 	return strings.Contains(sourceSet, "test") || f.UnderTop("test") || f.UnderTop(language.TestSuiteDirs...)
 }
 
-func packageNames(tree fs.FS, file string) []string {
-	if path.Base(file) != "pom.xml" {
-		return nil
-	}
-	document := etree.NewDocument()
-	document.ReadSettings.Permissive = true                // Maven also takes HTML's entities.
-	_ = document.ReadFromString(language.Text(tree, file)) // The name may come before the mistake.
-	if document.Root() == nil {
-		return nil
-	}
-	return []string{childText(document.Root(), "artifactId")}
+func artifactID(text string) []string {
+	pom, _ := readXML(text) // The name may come before the mistake.
+	return []string{textAt(pom, "*/artifactId")}
 }

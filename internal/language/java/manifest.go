@@ -55,19 +55,11 @@ var releaseNumber = regexp.MustCompile(`^(?:1[._])?(\d+)\b`)
 // takeRelease keeps the lowest release, because higher ones are mostly in profiles for later JDKs.
 func (s *side) takeRelease(values []string) {
 	for _, value := range values {
-		n, err := strconv.Atoi(firstGroup(releaseNumber, value))
+		n, err := strconv.Atoi(language.FirstGroup(releaseNumber, value))
 		if err == nil && (s.release == 0 || n < s.release) {
 			s.release = n
 		}
 	}
-}
-
-// firstGroup returns what the first group of pattern matches in text, or "".
-func firstGroup(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 // lastJDK gives the last JDK that can compile for an old release.

@@ -12,7 +12,10 @@ func (Language) Hooks() language.Hooks {
 	return language.Hooks{
 		Settings: `(?:jest|vitest|ava)\.(?:config|workspace|setup)\.[\w.]+|\.mocharc(?:\.\w+)?|mocha\.opts|` +
 			`\.taprc|\.borp\.ya?ml`,
-		Manifest:     runnerManifest,
+		Manifests: map[string]language.Manifest{
+			"package.json":  manifests.Keys{Runner: "scripts.test scripts.pretest scripts.posttest jest mocha ava vitest tap"},
+			"vite.config.*": viteConfig{},
+		},
 		Injected:     `(?:^|/)node_modules/.*$`,
 		AlwaysLoaded: `(?:^|/)(?:__mocks__|__tests__)/`,
 		IsTestFile: func(file, _, source string) bool {
@@ -24,7 +27,6 @@ func (Language) Hooks() language.Hooks {
 			Text:   func(_, source string) string { return vitestBlocks(source) },
 			Lay:    layVitestBlocks,
 		},
-		ProjectFiles:   []string{"package.json"},
 		MissingPackage: `(?:Cannot find (?:module|package)|Failed to resolve import|Failed to load url) ['"]?(@?\w[\w./-]*)`,
 	}
 }
@@ -44,16 +46,6 @@ func layVitestBlocks(source, version string) string {
 		return source
 	}
 	return vitestBlock.ReplaceAllString(source, "") + "\n" + vitestBlocks(version) + "\n"
-}
-
-func runnerManifest(base string) language.Manifest {
-	switch {
-	case base == "package.json":
-		return manifests.Keys{Runner: "scripts.test scripts.pretest scripts.posttest jest mocha ava vitest tap"}
-	case strings.HasPrefix(base, "vite.config."):
-		return viteConfig{}
-	}
-	return nil
 }
 
 // viteConfig is Vite's settings, whose key test is Vitest's.

@@ -16,13 +16,10 @@ import (
 // Language implements [language.Language].
 type Language struct{}
 
-func (Language) Name() string { return "javascript" }
+var extensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"}
 
-func (Language) Claims(file string) bool {
-	extensions := []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"}
-	return slices.Contains(extensions, path.Ext(file))
-}
-
+func (Language) Name() string            { return "javascript" }
+func (Language) Claims(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
 func (Language) ManifestNames() []string { return []string{"package.json"} }
 
 func (Language) Programs() []string {

@@ -9,7 +9,7 @@ import (
 
 func (Language) Conventions() language.Conventions {
 	return language.Conventions{
-		Extensions: []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte"},
+		Extensions: extensions,
 		IsTest:     isTestPath,
 		IsTooling:  isToolingPath,
 		Settings: []string{
@@ -18,7 +18,7 @@ func (Language) Conventions() language.Conventions {
 		},
 		DependencyFiles: `package\.json|.*[.-]lock\.(?:json|yaml)`,
 		LicenseFiles:    `package\.json`,
-		PackageNames:    manifests.JSONName("package.json"),
+		PackageNames:    language.NameReaders{"package.json": manifests.JSONName},
 		ThirdParty:      []string{"node_modules"},
 		Byproducts:      `(?:^|/)node_modules/`,
 		Bundled:         []string{".js", ".mjs", ".cjs", ".ts"},

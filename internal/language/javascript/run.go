@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -60,11 +61,7 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 		reports = append(reports, r.report)
 	}
 	report := language.Join(reports)
-	for id := range report.Results {
-		if !p.project.Paths.Hold(language.UnitOf(id)) {
-			delete(report.Results, id)
-		}
-	}
+	maps.DeleteFunc(report.Results, func(id string, _ language.Result) bool { return !p.project.Paths.Hold(language.UnitOf(id)) })
 	return report.Keep(selection), nil
 }
 

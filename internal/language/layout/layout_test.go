@@ -128,3 +128,9 @@ func TestRolesInOtherLanguages(t *testing.T) {
 		}
 	}
 }
+
+func TestAShippedTestHelperIsSourceEvenAmongTheDocs(t *testing.T) {
+	if got := (layout.Layout{}).Roles([]string{"docs/test_utils.py", "tests/test_a.py"})[0]; got != layout.Source {
+		t.Errorf("got %s", got)
+	}
+}

@@ -5,9 +5,7 @@ package manifests
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,16 +19,11 @@ func Squeeze(texts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(texts, " ")), " ")
 }
 
-// JSONName returns a [language.Conventions.PackageNames] that reads the key "name" of the files with that base name.
-func JSONName(base string) func(tree fs.FS, file string) []string {
-	return func(tree fs.FS, file string) []string {
-		if path.Base(file) != base {
-			return nil
-		}
-		var manifest struct{ Name string }
-		_ = json.Unmarshal([]byte(language.Text(tree, file)), &manifest) // What does not parse names nothing.
-		return []string{manifest.Name}
-	}
+// JSONName reads the key "name", for [language.NameReaders].
+func JSONName(text string) []string {
+	var manifest struct{ Name string }
+	_ = json.Unmarshal([]byte(text), &manifest)
+	return []string{manifest.Name}
 }
 
 // Keys is a TOML or JSON manifest whose part is the values at dotted paths. Spaces separate the paths of a field.
@@ -71,20 +64,29 @@ func enter(value any) table {
 	return inside
 }
 
-func get(value any, dotted string) any {
-	for key := range strings.SplitSeq(dotted, ".") {
+// split returns the keys of each path in a field of [Keys].
+func split(paths string) [][]string {
+	var all [][]string
+	for dotted := range strings.FieldsSeq(paths) {
+		all = append(all, strings.Split(dotted, "."))
+	}
+	return all
+}
+
+func get(value any, at []string) any {
+	for _, key := range at {
 		value = enter(value)[key]
 	}
 	return value
 }
 
 // set removes the key for a nil value.
-func set(document table, dotted string, value any) {
-	key, rest, deeper := strings.Cut(dotted, ".")
+func set(document table, at []string, value any) {
+	key := at[0]
 	switch {
-	case deeper && (value != nil || document[key] != nil):
+	case len(at) > 1 && (value != nil || document[key] != nil):
 		inside := enter(document[key])
-		set(inside, rest, value)
+		set(inside, at[1:], value)
 		document[key] = inside
 	case value == nil:
 		delete(document, key)
@@ -112,22 +114,10 @@ func entries(document table, pattern []string) [][]string {
 
 func (k Keys) catalogEntries(document table) [][]string {
 	var found [][]string
-	for dotted := range strings.FieldsSeq(k.Catalogs) {
-		found = append(found, entries(document, strings.Split(dotted+".*", "."))...)
+	for _, catalog := range split(k.Catalogs) {
+		found = append(found, entries(document, append(catalog, "*"))...)
 	}
 	return found
-}
-
-// takeMissing gives document the value that other has at a path, unless it has one there.
-func takeMissing(document, other table, at []string) {
-	key := at[0]
-	if len(at) > 1 {
-		inside := enter(document[key])
-		takeMissing(inside, enter(other[key]), at[1:])
-		document[key] = inside
-	} else if document[key] == nil {
-		document[key] = other[key]
-	}
 }
 
 // Part takes a text that does not parse to be all the runner's.
@@ -135,8 +125,8 @@ func (k Keys) Part(text string) language.Part {
 	document, ok := k.parse(text)
 	pick := func(paths string) string {
 		var values []any
-		for dotted := range strings.FieldsSeq(paths) {
-			values = append(values, get(document, dotted))
+		for _, at := range split(paths) {
+			values = append(values, get(document, at))
 		}
 		encoded, _ := json.Marshal(values) // What cannot be encoded is empty, and so differs from the fix's.
 		return string(encoded)
@@ -151,11 +141,13 @@ func (k Keys) Part(text string) language.Part {
 func (k Keys) Merge(text, version string) (string, bool) {
 	document, ok := k.parse(text)
 	other, _ := k.parse(version)
-	for dotted := range strings.FieldsSeq(k.Runner + " " + k.Needs) {
-		set(document, dotted, get(other, dotted))
+	for _, at := range split(k.Runner + " " + k.Needs) {
+		set(document, at, get(other, at))
 	}
-	for _, entry := range k.catalogEntries(other) {
-		takeMissing(document, other, entry)
+	for _, at := range k.catalogEntries(other) {
+		if get(document, at) == nil {
+			set(document, at, get(other, at))
+		}
 	}
 	marshal := json.Marshal
 	if k.TOML {

@@ -9,18 +9,12 @@ import (
 
 func (Language) Hooks() language.Hooks {
 	return language.Hooks{
-		Settings:       `phpunit[\w.-]*\.xml[\w.]*`,
-		Manifest:       runnerManifest,
+		Settings: `phpunit[\w.-]*\.xml[\w.]*`,
+		Manifests: map[string]language.Manifest{
+			"composer.json": manifests.Keys{Runner: "scripts.test config.bin-dir config.vendor-dir", Needs: "autoload-dev"},
+		},
 		VendorMarker:   "composer.json",
 		IsTestFile:     func(file, _, _ string) bool { return path.Ext(file) == ".php" },
-		ProjectFiles:   []string{"composer.json"},
 		MissingPackage: `Class ["'](\w+\\[\w\\]+)["'] not found`,
 	}
-}
-
-func runnerManifest(base string) language.Manifest {
-	if base != "composer.json" {
-		return nil
-	}
-	return manifests.Keys{Runner: "scripts.test config.bin-dir config.vendor-dir", Needs: "autoload-dev"}
 }

@@ -15,7 +15,7 @@ func (Language) Conventions() language.Conventions {
 		Settings:        []string{"composer.json", "phpunit*.xml*", "phpstan*.neon*", "psalm*.xml*", "phpcs.xml*"},
 		DependencyFiles: `composer\.json`,
 		LicenseFiles:    `composer\.json`,
-		PackageNames:    manifests.JSONName("composer.json"),
+		PackageNames:    language.NameReaders{"composer.json": manifests.JSONName},
 		ThirdParty:      []string{"vendor"},
 		Syntax:          map[string]language.Syntax{".php": {ClassConstants: true}},
 	}

@@ -12,7 +12,15 @@ import (
 func (Language) Hooks() language.Hooks {
 	return language.Hooks{
 		Settings: `conftest\.py|\.?pytest\.(?:ini|toml)`,
-		Manifest: runnerManifest,
+		Manifests: map[string]language.Manifest{
+			"setup.cfg": pytestINI{},
+			"tox.ini":   pytestINI{},
+			"setup.py":  pluginLines{},
+			"pyproject.toml": manifests.Keys{
+				Runner: "tool.pytest project.entry-points.pytest11 tool.poetry.plugins.pytest11",
+				TOML:   true,
+			},
+		},
 		Injected: `(?:^|/)(?:(?:site|user)customize(?:\.\w+|/.*)|fixmine_\w+(?:\.\w+|/.*)|[^/]+\.(?:pth|pyc)|` +
 			`[^/]+\.(?:dist|egg)-info/entry_points\.txt)$|^(?:src/)?(?:pytest|_pytest|pluggy|unittest)(?:\.py$|/)`,
 		InOwnPackage: func(file string, inBase func(string) bool) bool {
@@ -27,21 +35,8 @@ func (Language) Hooks() language.Hooks {
 			Prompt: doctestPrompt,
 			Runner: "doctest",
 		},
-		ProjectFiles:   []string{"pyproject.toml", "setup.py"},
 		MissingPackage: `No module named '(\w+)'`,
 	}
-}
-
-func runnerManifest(base string) language.Manifest {
-	switch base {
-	case "setup.cfg", "tox.ini":
-		return pytestINI{}
-	case "setup.py":
-		return pluginLines{}
-	case "pyproject.toml":
-		return manifests.Keys{Runner: "tool.pytest project.entry-points.pytest11 tool.poetry.plugins.pytest11", TOML: true}
-	}
-	return nil
 }
 
 // pluginLines is a file whose part is the lines that register a plug-in of pytest.

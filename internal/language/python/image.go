@@ -1,10 +1,8 @@
 package python
 
 import (
-	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 
 	"github.com/fixmine/fixmine/internal/language"
 )
@@ -27,9 +25,8 @@ func (Language) Network() language.Network {
 }
 
 func gatherSettings(_ context.Context, settings language.NetworkSettings) {
-	home := language.Home()
-	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	config := configHome()
 	settings.TakeFile("PIP_CONFIG_FILE", os.Getenv("PIP_CONFIG_FILE"),
-		config+"/pip/pip.conf", home+"/.pip/pip.conf", "/etc/pip.conf")
+		config+"/pip/pip.conf", language.Home()+"/.pip/pip.conf", "/etc/pip.conf")
 	settings.TakeFile("UV_CONFIG_FILE", os.Getenv("UV_CONFIG_FILE"), config+"/uv/uv.toml", "/etc/uv/uv.toml")
 }

@@ -1,8 +1,6 @@
 package python
 
 import (
-	"io/fs"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +22,7 @@ func (Language) Conventions() language.Conventions {
 		},
 		DependencyFiles:  `pyproject\.toml|setup\.(?:py|cfg)|requirements.*`,
 		LicenseFiles:     `pyproject\.toml|setup\.cfg`,
-		PackageNames:     packageNames,
+		PackageNames:     language.NameReaders{"pyproject.toml": pyprojectNames, "setup.cfg": setupCfgName, "setup.py": setupPyName},
 		Byproducts:       `(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.tox|[^/]+\.egg-info)/|\.py[co]$`,
 		ByproductMarkers: []string{"pyvenv.cfg"},
 		Syntax: map[string]language.Syntax{
@@ -48,8 +46,9 @@ func isTestPath(f language.Path, change []language.Path) bool {
 }
 
 func isToolingPath(f language.Path) bool {
-	return f.UnderTop(language.DocDirs...) || f.UnderTop(language.ToolDirs...) ||
-		f.Name == "setup.py" && len(f.Dirs) == 0 || f.Name == "noxfile.py"
+	inTools := f.UnderTop(language.DocDirs...) || f.UnderTop(language.ToolDirs...)
+	// A test_utils.py that holds no tests is a shipped helper, wherever it is.
+	return inTools && f.Name != "test_utils.py" || f.Name == "setup.py" && len(f.Dirs) == 0 || f.Name == "noxfile.py"
 }
 
 func inSuite(f language.Path) bool {
@@ -75,21 +74,17 @@ func inNestedSuite(f language.Path, change []language.Path) bool {
 // nameArgument finds the name in setup.py, which is a program and so has no parser.
 var nameArgument = regexp.MustCompile(`(?m)(?:^|[\s(,])name\s*=\s*["']?([\w.-]+)["']?\s*(?:[,)]|$)`)
 
-func packageNames(tree fs.FS, file string) []string {
-	switch path.Base(file) {
-	case "pyproject.toml":
-		var manifest struct {
-			Project struct{ Name string }
-			Tool    struct{ Poetry struct{ Name string } }
-		}
-		_ = toml.Unmarshal([]byte(language.Text(tree, file)), &manifest) // What does not parse names nothing.
-		return []string{manifest.Project.Name, manifest.Tool.Poetry.Name}
-	case "setup.cfg":
-		return []string{strings.Trim(parseINI(language.Text(tree, file))["metadata.name"], `"'`)}
-	case "setup.py":
-		if match := nameArgument.FindStringSubmatch(language.Text(tree, file)); match != nil {
-			return match[1:]
-		}
+func setupPyName(text string) []string { return []string{language.FirstGroup(nameArgument, text)} }
+
+func setupCfgName(text string) []string {
+	return []string{strings.Trim(parseINI(text)["metadata.name"], `"'`)}
+}
+
+func pyprojectNames(text string) []string {
+	var manifest struct {
+		Project struct{ Name string }
+		Tool    struct{ Poetry struct{ Name string } }
 	}
-	return nil
+	_ = toml.Unmarshal([]byte(text), &manifest)
+	return []string{manifest.Project.Name, manifest.Tool.Poetry.Name}
 }

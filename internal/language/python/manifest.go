@@ -38,8 +38,12 @@ type metadata struct {
 	extras   map[string][]string
 }
 
-// pythonRequires searches setup.py, which is a program and so cannot be parsed for its settings.
-var pythonRequires = regexp.MustCompile(`python_requires\s*=\s*["']?([<>=!~][^"'\n]*)`)
+var (
+	// pythonRequires searches setup.py, which is a program and so cannot be parsed for its settings.
+	pythonRequires = regexp.MustCompile(`python_requires\s*=\s*["']?([<>=!~][^"'\n]*)`)
+	// pythonSpecifier takes the first line of setup.cfg's value, without quotes, if it starts with an operator.
+	pythonSpecifier = regexp.MustCompile(`^["']?([<>=!~][^"'\n]*)`)
+)
 
 func readSide(tree fs.FS) (*side, error) {
 	s := &side{manifests: language.NewManifests(tree)}
@@ -51,10 +55,8 @@ func readSide(tree fs.FS) (*side, error) {
 	setupPy, hasSetup := s.manifests.Read("setup.py")
 	setupCfg, _ := s.manifests.Read("setup.cfg")
 	settings := parseINI(setupCfg)
-	s.requiresPython = firstSpecifier(cmp.Or(settings["options.python-requires"], settings["metadata.python-requires"]))
-	if match := pythonRequires.FindStringSubmatch(setupPy); match != nil {
-		s.requiresPython = match[1]
-	}
+	configured := cmp.Or(settings["options.python-requires"], settings["metadata.python-requires"])
+	s.requiresPython = cmp.Or(language.FirstGroup(pythonRequires, setupPy), language.FirstGroup(pythonSpecifier, configured))
 	s.backend = chooseBackend(file, hasSetup || settings["metadata.name"] != "")
 	s.groups = file.groups()
 	s.pins = readPins(s.manifests)
@@ -66,16 +68,6 @@ func readSide(tree fs.FS) (*side, error) {
 	}
 	s.readHints(tree)
 	return s, nil
-}
-
-// firstSpecifier returns the first line of a setting without its quotes, or "" if that does not start with an operator.
-func firstSpecifier(value string) string {
-	line, _, _ := strings.Cut(value, "\n")
-	line = strings.Trim(line, `"'`)
-	if strings.IndexAny(line, "<>=!~") != 0 {
-		return ""
-	}
-	return line
 }
 
 func (s *side) readMetadata(file *pyproject) {

@@ -93,18 +93,8 @@ func (p *plan) useOthers(others []language.Project) error {
 
 // dependsOn reports whether the side asks for a package, by its name or by its directory.
 func (s *side) dependsOn(name, dir string) bool {
-	asked := slices.Clone(s.local)
 	lines := slices.Concat(cmp.Or(s.metadata, &metadata{}).requires, s.declared())
-	for _, line := range lines {
-		asked = append(asked, packageOf(line))
-	}
-	if name != "" && slices.Contains(asked, name) {
-		return true
-	}
-	for _, text := range s.manifests.Files {
-		if strings.Contains(text, "../"+path.Base(dir)) {
-			return true
-		}
-	}
-	return false
+	isRequired := slices.ContainsFunc(lines, func(line string) bool { return packageOf(line) == name })
+	byName := name != "" && (isRequired || slices.Contains(s.local, name))
+	return byName || s.manifests.Mention("../"+path.Base(dir))
 }

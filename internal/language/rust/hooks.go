@@ -7,22 +7,16 @@ import (
 
 func (Language) Hooks() language.Hooks {
 	return language.Hooks{
-		Settings:     `\.cargo/config(?:\.toml)?`,
-		Manifest:     runnerManifest,
-		ProjectFiles: []string{"Cargo.toml"},
+		Settings: `\.cargo/config(?:\.toml)?`,
+		Manifests: map[string]language.Manifest{
+			manifestName: manifests.Keys{
+				Runner:   "lib.harness lib.test lib.path package.autotests patch replace profile.test",
+				Needs:    "test dev-dependencies",
+				Catalogs: "workspace.dependencies target.*.dev-dependencies",
+				TOML:     true,
+			},
+		},
 		MissingPackage: `(?:no matching package named|failed to select a version for the requirement|` +
 			"undeclared crate or module|unlinked crate) `([\\w-]+)",
-	}
-}
-
-func runnerManifest(base string) language.Manifest {
-	if base != "Cargo.toml" {
-		return nil
-	}
-	return manifests.Keys{
-		Runner:   "lib.harness lib.test lib.path package.autotests patch replace profile.test",
-		Needs:    "test dev-dependencies",
-		Catalogs: "workspace.dependencies target.*.dev-dependencies",
-		TOML:     true,
 	}
 }

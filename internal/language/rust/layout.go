@@ -1,11 +1,7 @@
 package rust
 
 import (
-	"io/fs"
-	"path"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/internal/language/rust/inline"
@@ -19,7 +15,7 @@ func (Language) Conventions() language.Conventions {
 		Settings:        []string{"cargo.toml", "rust-toolchain*", "rustfmt.toml", "clippy.toml", "deny.toml"},
 		DependencyFiles: `Cargo\.toml`,
 		LicenseFiles:    `Cargo\.toml`,
-		PackageNames:    packageNames,
+		PackageNames:    language.NameReaders{manifestName: crateName},
 		Syntax:          map[string]language.Syntax{".rs": {Lifetimes: true, NoDefaults: true, TypedLists: true}},
 	}
 }
@@ -29,11 +25,8 @@ func isTestPath(f language.Path, _ []language.Path) bool {
 		f.Name == "tests.rs" || strings.HasSuffix(f.Name, "_test.rs") || strings.HasSuffix(f.Name, "_tests.rs")
 }
 
-func packageNames(tree fs.FS, file string) []string {
-	if path.Base(file) != "Cargo.toml" {
-		return nil
-	}
+func crateName(text string) []string {
 	var crate struct{ Package struct{ Name string } }
-	_ = toml.Unmarshal([]byte(language.Text(tree, file)), &crate) // What does not parse names nothing.
+	decodeTOML(text, &crate)
 	return []string{crate.Package.Name}
 }
