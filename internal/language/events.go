@@ -8,6 +8,7 @@ import (
 
 // Session is how far a test run came.
 type Session struct {
+	Report *Report
 	// Ready says that collection ended. Until then, Collecting is the last file or
 	// directory begun.
 	Ready      bool
@@ -16,10 +17,10 @@ type Session struct {
 
 var outcomes = map[string]Outcome{"passed": Passed, "skipped": Skipped, "failed": Failed}
 
-// ReadEvents reads the events of fixmine's own reporters into report. A reporter writes each event as a line of
+// ReadEvents reads the events of fixmine's own reporters into s.Report. A reporter writes each event as a line of
 // JSON when it happens, so that a crash loses none.
-func ReadEvents(r io.Reader, report *Report) (Session, error) {
-	var s Session
+func (s *Session) ReadEvents(r io.Reader) error {
+	report := s.Report
 	var collected []string
 	var running string
 	lines := bufio.NewScanner(r)
@@ -63,5 +64,5 @@ func ReadEvents(r io.Reader, report *Report) (Session, error) {
 			report.Crashed[UnitOf(id)] = true
 		}
 	}
-	return s, lines.Err()
+	return lines.Err()
 }

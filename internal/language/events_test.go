@@ -24,7 +24,8 @@ func TestACutSessionLosesNoTest(t *testing.T) {
 		}
 		text := head.String() + `{"Event":"ready"}` + "\n" + body.String()[:rapid.IntRange(0, body.Len()).Draw(t, "cut")]
 		report := NewReport()
-		s, err := ReadEvents(strings.NewReader(text), report)
+		s := Session{Report: report}
+		err := s.ReadEvents(strings.NewReader(text))
 		if err != nil || !s.Ready || len(report.Results)+len(report.Unreached) != len(results) {
 			t.Fatalf("%v, %+v", err, report)
 		}

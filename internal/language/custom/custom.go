@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 
 	"github.com/fixmine/fixmine/internal/language"
 )
@@ -57,3 +58,17 @@ func (p *plan) Install(ctx context.Context, site language.Site) (language.Instal
 
 func (*plan) UnitOfFile(string) (string, bool) { return "", false }
 func (*plan) Owns(string) bool                 { return true }
+
+// The config's own runner has no conventions. Grading restores the files that its test command names, and applies
+// the hooks of all other languages.
+
+func (Language) Conventions() language.Conventions { return language.Conventions{} }
+func (Language) Hooks() language.Hooks             { return language.Hooks{} }
+func (Language) Audit() language.Audit             { return language.Audit{} }
+func (Language) Network() language.Network         { return language.Network{} }
+func (Language) Export() language.Export           { return language.Export{} }
+
+// Plant always fails, since nothing is known of how the project's tests are written.
+func (*plan) Plant(*os.Root, string, language.Sentinels) (language.Sentinels, error) {
+	return language.Sentinels{}, errors.New("its toolchain has no sentinels")
+}

@@ -3,10 +3,13 @@
 package javascript
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,10 +49,39 @@ func (Language) Image(tree fs.FS) string {
 		allowed := func(major string) bool { return allows(s.packages[0].engine(), major+".99.0") }
 		chosen = max(0, slices.IndexFunc(versions, allowed))
 	}
-	return "docker.io/library/node:" + versions[chosen]
+	return language.DockerLibrary + "node:" + versions[chosen]
 }
 
 func (Language) Installed(ctx context.Context, machine *language.Machine) (string, error) {
 	found, err := chooseNode(ctx, machine, "", "")
 	return fmt.Sprintf("Node.js %s at %s", found.version, found.path), err
+}
+
+func (Language) Export() language.Export {
+	return language.Export{
+		Base:           func(version, _ string) string { return language.DockerLibrary + "node:" + version },
+		DebianPackages: []string{"nodejs", "npm"},
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries: []string{
+			"registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com", "repo.yarnpkg.com", "nodejs.org",
+		},
+		PublicDomains:        []string{"npmjs.org", "npmjs.com", "yarnpkg.com", "nodejs.org"},
+		Variables:            `(?i:npm_config_registry)`,
+		CertificateVariables: []string{"NODE_EXTRA_CA_CERTS"},
+		Gather:               gatherSettings,
+	}
+}
+
+// withheldSetting matches the lines of an .npmrc that no install gets.
+var withheldSetting = regexp.MustCompile(`(?im)^.*(?:_auth|_password|cafile).*$`)
+
+func gatherSettings(_ context.Context, settings language.NetworkSettings) {
+	npmrc := cmp.Or(os.Getenv("NPM_CONFIG_USERCONFIG"), language.Home()+"/.npmrc")
+	if text, err := os.ReadFile(npmrc); err == nil {
+		settings.Files["NPM_CONFIG_USERCONFIG"] = withheldSetting.ReplaceAll(text, nil)
+	}
 }

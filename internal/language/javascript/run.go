@@ -5,7 +5,6 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
-	"io"
 	"maps"
 	"slices"
 
@@ -88,11 +87,8 @@ func (r run) withEvents(ctx context.Context) error {
 	command := inPackage(r.dir, language.Script(r.textWith(program))).Titled(r.text())
 	command.Inputs = scriptInputs("events.cjs", "driver.cjs", "reporter.cjs", "mocha.cjs")
 	command.Inputs["job.json"] = string(settings)
-	var session language.Session
-	command.Output = func(output io.Reader) (err error) {
-		session, err = language.ReadEvents(output, r.report)
-		return err
-	}
+	session := language.Session{Report: r.report}
+	command.Output = session.ReadEvents
 	tail, _, err := language.Ended(r.shell.Run(ctx, command))
 	if !session.Ready {
 		r.report.Broken[r.all()] = cmp.Or(tail, "the test command ended before it had loaded the tests")

@@ -18,3 +18,19 @@ func (Language) Hooks() language.Hooks {
 		MissingPackage: `Class ["'](\w+\\[\w\\]+)["'] not found`,
 	}
 }
+
+func (Language) Audit() language.Audit {
+	return language.Audit{
+		TestFile:     `php`,
+		Defining:     `public function test`,
+		Asserting:    `\bassert`,
+		Skipping:     `markTestSkipped`,
+		Steering:     `\bbootstrap=|<exclude`,
+		PackageDirs:  `vendor`,
+		Interpreters: `php`,
+		Fetching:     `file_get_contents`,
+		Installers:   map[string][]string{"composer": {"require", "create-project"}},
+		Registries:   `packagist`,
+		RepoAffix:    `-php$`,
+	}
+}

@@ -17,7 +17,7 @@ type Language struct{}
 
 func (Language) Name() string            { return "php" }
 func (Language) Claims(file string) bool { return path.Ext(file) == ".php" }
-func (Language) Image(fs.FS) string      { return "docker.io/library/composer:2" }
+func (Language) Image(fs.FS) string      { return language.DockerLibrary + "composer:2" }
 
 func (Language) ManifestNames() []string { return []string{"composer.json"} }
 func (Language) Programs() []string      { return []string{"phpunit", "composer"} }
@@ -54,4 +54,18 @@ func findPHP(ctx context.Context, machine *language.Machine) (version string, ac
 	}
 	version, err = machine.Ask(ctx, "php", "-r", "echo PHP_VERSION;")
 	return version, access, err
+}
+
+// Export names no base image, since PHP's official one lacks Composer.
+func (Language) Export() language.Export {
+	return language.Export{
+		DebianPackages: []string{"php-cli", "php-xml", "php-mbstring", "php-curl", "composer", "phpunit", "unzip"},
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries:    []string{"packagist.org", "repo.packagist.org"},
+		PublicDomains: []string{"packagist.org", "getcomposer.org"},
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"strings"
 
@@ -78,4 +79,10 @@ func readSide(tree fs.FS) (*side, error) {
 	_ = json.Unmarshal(s.RequireDev, &s.needs)
 	_, s.locked = s.manifests.Read(lockName)
 	return s, nil
+}
+
+func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
+	const method = "    public function test_%s(): void\n    {\n        self::assertSame(%d, 6 * 7);\n    }\n"
+	text := fmt.Sprintf(method+method, names.Fails, 24, names.Passes, 42)
+	return names.In(unit, "test_"), language.AppendMembers(tree, unit, text)
 }

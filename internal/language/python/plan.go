@@ -3,6 +3,8 @@ package python
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -97,4 +99,13 @@ func (s *side) dependsOn(name, dir string) bool {
 	isRequired := slices.ContainsFunc(lines, func(line string) bool { return packageOf(line) == name })
 	byName := name != "" && (isRequired || slices.Contains(s.local, name))
 	return byName || s.manifests.Mention("../"+path.Base(dir))
+}
+
+func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
+	ids := names.In(unit, "test_")
+	if path.Ext(unit) != ".py" {
+		return ids, fmt.Errorf("%s is no Python file", unit)
+	}
+	const test = "\ndef test_%s():\n    assert 6 * 7 == %d\n"
+	return ids, language.AppendText(tree, unit, fmt.Sprintf(test+"\n"+test, names.Fails, 24, names.Passes, 42))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 
@@ -45,7 +46,7 @@ func (Language) Image(tree fs.FS) string {
 	if s, err := readSide(tree); err == nil {
 		chosen = max(0, slices.IndexFunc(versions, func(version string) bool { return satisfies(version+".99", s.requiresPython) }))
 	}
-	return "docker.io/library/python:" + versions[chosen]
+	return language.DockerLibrary + "python:" + versions[chosen]
 }
 
 func (Language) Installed(ctx context.Context, machine *language.Machine) (string, error) {
@@ -58,4 +59,28 @@ func (Language) Installed(ctx context.Context, machine *language.Machine) (strin
 		installer = "venv and pip"
 	}
 	return fmt.Sprintf("Python %s at %s, with %s", python.Version, python.Executable, installer), nil
+}
+
+func (Language) Export() language.Export {
+	return language.Export{
+		Base:           func(version, _ string) string { return language.DockerLibrary + "python:" + version },
+		DebianPackages: []string{"python3", "python3-dev", "python3-venv"},
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries:           []string{"pypi.org", "pypi.python.org", "files.pythonhosted.org"},
+		PublicDomains:        []string{"pypi.org", "pythonhosted.org", "python.org", "pytorch.org"},
+		Variables:            `PIP_.*|UV_(?:DEFAULT_|EXTRA_)?INDEX.*|UV_INSECURE_HOST|UV_CONFIG_FILE|SSL_CLIENT_CERT`,
+		CertificateVariables: []string{"REQUESTS_CA_BUNDLE", "PIP_CERT"},
+		Gather:               gatherSettings,
+	}
+}
+
+func gatherSettings(_ context.Context, settings language.NetworkSettings) {
+	config := configHome()
+	settings.TakeFile("PIP_CONFIG_FILE", os.Getenv("PIP_CONFIG_FILE"),
+		config+"/pip/pip.conf", language.Home()+"/.pip/pip.conf", "/etc/pip.conf")
+	settings.TakeFile("UV_CONFIG_FILE", os.Getenv("UV_CONFIG_FILE"), config+"/uv/uv.toml", "/etc/uv/uv.toml")
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
-	"io"
 	"slices"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -41,15 +40,12 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 	}
 	report := language.NewReport()
 	for {
-		var session language.Session
+		session := language.Session{Report: report}
 		command := language.Script(p.testCommand(), args...)
 		command.Inputs = map[string]string{
 			"fixmine_report.py": reportPlugin, "fixmine_bytecode.py": bytecodeCache, "selection.json": string(chosen),
 		}
-		command.Output = func(r io.Reader) (err error) {
-			session, err = language.ReadEvents(r, report)
-			return err
-		}
+		command.Output = session.ReadEvents
 		tail, failed, err := language.Ended(shell.Run(ctx, command))
 		if err != nil {
 			return nil, err

@@ -20,3 +20,19 @@ func (Language) Hooks() language.Hooks {
 			"undeclared crate or module|unlinked crate) `([\\w-]+)",
 	}
 }
+
+func (Language) Audit() language.Audit {
+	return language.Audit{
+		TestFile:    `rs`,
+		Defining:    `#\[(?:\w+::)?test`,
+		Asserting:   `\bassert`,
+		Skipping:    `#\[ignore`,
+		Steering:    `harness\s*=\s*false`,
+		Toolchain:   `\.rustup|rustlib`,
+		PackageDirs: `registry/src/[^/]+|vendor`,
+		Installers:  map[string][]string{"cargo": {"install", "add", "download"}},
+		Registries:  `crates`,
+		PackagePath: `\.crate$`,
+		RepoAffix:   `^rust-|-rs$`,
+	}
+}

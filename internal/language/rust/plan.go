@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -54,3 +55,9 @@ func (p *plan) UnitOfFile(file string) (string, bool) {
 }
 
 func (*plan) Owns(unit string) bool { return path.Ext(unit) == ".rs" }
+
+func (*plan) Plant(tree *os.Root, unit string, names language.Sentinels) (language.Sentinels, error) {
+	const test = "#[test]\nfn %s() {\n    assert_eq!(6 * 7, %d);\n}\n"
+	text := fmt.Sprintf(test+"\n"+test, names.Fails, 24, names.Passes, 42)
+	return names.In(unit, ""), language.AppendText(tree, unit, text)
+}

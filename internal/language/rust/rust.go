@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 
 	"github.com/fixmine/fixmine/internal/language"
@@ -16,7 +17,7 @@ type Language struct{}
 
 func (Language) Name() string            { return "rust" }
 func (Language) Claims(file string) bool { return path.Ext(file) == ".rs" }
-func (Language) Image(fs.FS) string      { return "docker.io/library/rust:1" }
+func (Language) Image(fs.FS) string      { return language.DockerLibrary + "rust:1" }
 
 func (Language) ManifestNames() []string { return []string{manifestName} }
 func (Language) Programs() []string      { return []string{"cargo"} }
@@ -45,4 +46,27 @@ func (Language) Root(tree fs.FS, dir string) (string, bool) {
 func (Language) Installed(ctx context.Context, machine *language.Machine) (string, error) {
 	found, err := chooseCompiler(ctx, machine, "", "")
 	return fmt.Sprintf("Rust %s at %s", found.version, found.root), err
+}
+
+func (Language) Export() language.Export {
+	return language.Export{
+		Base:           func(version, _ string) string { return language.DockerLibrary + "rust:" + version },
+		DebianPackages: []string{"cargo"},
+	}
+}
+
+func (Language) Network() language.Network {
+	return language.Network{
+		Registries:           []string{"crates.io", "index.crates.io", "static.crates.io", "static.rust-lang.org"},
+		PublicDomains:        []string{"crates.io", "rust-lang.org", "rustup.rs"},
+		Variables:            `CARGO_HTTP_.*`,
+		CertificateVariables: []string{"CARGO_HTTP_CAINFO"},
+		Gather:               gatherSettings,
+	}
+}
+
+func gatherSettings(_ context.Context, settings language.NetworkSettings) {
+	if text, err := os.ReadFile(language.Home() + "/.cargo/config.toml"); err == nil {
+		settings.Home[".cargo/config.toml"] = text
+	}
 }
