@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fixmine/fixmine/internal/setup"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -43,7 +44,7 @@ func dropCopies(changes, kept []*entry, mined map[key]*entry) {
 		// An amended or rebased commit keeps its author's date, or its pull request's number.
 		sameDate := rewritten[authored{e.Repo, e.createdAt}]
 		for _, old := range append(slices.Clip(sameDate), e.namesake) {
-			if old != nil && first[old.FixCommit] == old && isGone(old) && len(missing(old.files, e.files)) < len(old.files) {
+			if old != nil && first[old.FixCommit] == old && isGone(old) && slices.ContainsFunc(old.files, e.touches) {
 				dropAsCopy(e, old)
 			}
 		}
@@ -52,11 +53,6 @@ func dropCopies(changes, kept []*entry, mined map[key]*entry) {
 			first[e.FixCommit] = e
 		}
 	}
-}
-
-// missing returns the elements of wanted that are not in have.
-func missing[T comparable](wanted, have []T) []T {
-	return slices.DeleteFunc(slices.Clone(wanted), func(element T) bool { return slices.Contains(have, element) })
 }
 
 // dropAsCopy does nothing unless e is a candidate.
@@ -98,7 +94,7 @@ func dropSquashes(changes, kept []*entry, mined map[key]*entry, read func(*entry
 		}
 		added := longestAdded(change.Task.Patch+change.Task.TestPatch, math.MaxInt)
 		for _, old := range gone[e.Repo] {
-			if len(missing(old.addedLines, added)) == 0 {
+			if len(setup.Without(old.addedLines, added)) == 0 {
 				dropAsCopy(e, old)
 			}
 		}

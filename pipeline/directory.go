@@ -20,46 +20,68 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// directory is the dataset's directory, with the locks that one call holds. They are taken
-// only when they are needed, so that bad input leaves no directory behind.
+// directory is the dataset's directory, with the locks and the open files that one call holds until it ends.
+// The lock is taken only when it is needed, so that bad input leaves no directory behind.
 type directory struct {
-	path string
-	lock io.Closer
-	// clones keep repositories in the cache from being cleaned away. They are keyed by path.
-	clones map[string]io.Closer
+	path   string
+	locked bool
+	// clones are the paths of the repositories that are kept from being cleaned out of the cache.
+	clones []string
+	held   []io.Closer
 }
 
 func (d *directory) store() store.Store { return store.At(d.path) }
 
-// close releases the locks, and adds the remedy to the call's error if a disk is full.
+// close releases all that is held, and adds the remedy to the call's error if a disk is full.
 func (d *directory) close(err *error) {
 	*err = d.store().ExplainFullDisk(*err)
-	if d.lock != nil {
-		_ = d.lock.Close()
-	}
-	for _, held := range d.clones {
+	d.release()
+}
+
+func (d *directory) release() {
+	for _, held := range slices.Backward(d.held) {
 		_ = held.Close()
 	}
 }
 
-func (d *directory) takeLock() (err error) {
-	if d.lock == nil {
-		d.lock, err = d.store().Lock()
+// hold takes the results of a function that opens or locks something, and keeps that until the call ends.
+func (d *directory) hold(opened io.Closer, err error) error {
+	if err == nil {
+		d.held = append(d.held, opened)
 	}
 	return err
 }
 
+func (d *directory) takeLock() error {
+	if d.locked {
+		return nil
+	}
+	err := d.hold(d.store().Lock())
+	d.locked = err == nil
+	return err
+}
+
 // enterShard moves to the shard's own directory, if it has one, and copies the dataset there.
-func (d *directory) enterShard(s Shard) (err error) {
+func (d *directory) enterShard(s Shard) error {
 	from := d.path
 	d.path = shard.Part(s).WorkDir(from)
-	d.lock, err = shard.Part(s).Seed(from)
+	if d.path == from {
+		return nil
+	}
+	err := d.hold(shard.Part(s).Seed(from))
+	d.locked = err == nil
 	return err
+}
+
+// readMined opens the mined changes as they are, without a lock.
+func (d *directory) readMined() (*store.Mined, error) {
+	mined, err := d.store().Mined()
+	return mined, d.hold(mined, err)
 }
 
 // holdClone keeps a mined repository in place until the call ends.
 func (d *directory) holdClone(ctx context.Context, path string) error {
-	if d.clones[path] != nil {
+	if slices.Contains(d.clones, path) {
 		return nil
 	}
 	if !disk.MayExist(path) {
@@ -70,27 +92,23 @@ func (d *directory) holdClone(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	held, err := shared.Use(ctx, path, "")
-	if err != nil {
+	if err := d.hold(shared.Use(ctx, path, "")); err != nil {
 		return err
 	}
-	if d.clones == nil {
-		d.clones = map[string]io.Closer{}
-	}
-	d.clones[path] = held
+	d.clones = append(d.clones, path)
 	return nil
 }
 
 var errOvertaken = errors.New("has been given other settings since it was mined here")
 
-// openMined locks the directory, and opens what an earlier call has mined. The caller closes the result.
+// openMined locks the directory, and opens what an earlier call has mined.
 func (d *directory) openMined() (*store.Mined, error) {
 	if d.store().Exists() {
 		if err := d.takeLock(); err != nil {
 			return nil, err
 		}
 	}
-	mined, err := d.store().Mined()
+	mined, err := d.readMined()
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +116,7 @@ func (d *directory) openMined() (*store.Mined, error) {
 	if err == nil && isOvertaken(mined.State, manifest.Settings) {
 		err = fmt.Errorf("%s %w; run `fixmine build --out %[1]s`, which keeps the verdicts", d.path, errOvertaken)
 	}
-	if err != nil {
-		return nil, errors.Join(err, mined.Close())
-	}
-	return mined, nil
+	return mined, err
 }
 
 // isOvertaken reports whether the manifest has settings that the state has neither seen nor given it, as
@@ -128,6 +143,17 @@ func (d *directory) saveMined(state store.State, changes iter.Seq2[task.Change, 
 	}
 	state.Exported = digestSettings(manifest.Settings)
 	return d.store().SaveMined(state, changes)
+}
+
+// saveSettings gives the mined repositories other settings, and marks those whose tasks are to be validated again.
+func (d *directory) saveSettings(mined *store.Mined, each []task.Settings, revalidate bool) error {
+	manifest, err := d.store().Manifest()
+	if err != nil {
+		return err
+	}
+	mined.Settings = joinSettings(mined.Settings.Writer, each)
+	mined.MarkRevalidation(manifest.Settings, revalidate)
+	return d.saveMined(mined.State, mined.Changes())
 }
 
 // decidedTasks are the ids of the tasks that have a trial or a review. Either counts only for the statement that it saw.

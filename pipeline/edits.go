@@ -29,12 +29,12 @@ type edits struct {
 }
 
 // readEdits warns of statement files for ids that are not known.
-func readEdits(dir string, known func(id string) bool, out listener) (edits, error) {
+func readEdits(dir string, known func(id string) bool, warn func(string)) (edits, error) {
 	decisions, err := review.Read(dir)
 	if err != nil {
 		return edits{}, err
 	}
-	statements, err := readStatements(filepath.Join(dir, dataset.StatementDir), known, out)
+	statements, err := readStatements(filepath.Join(dir, dataset.StatementDir), known, warn)
 	return edits{statements: statements, decisions: decisions, store: store.At(dir)}, err
 }
 
@@ -100,7 +100,7 @@ func sameText(a, b string) bool {
 }
 
 // readStatements reads the files ID.md in dir, and returns their texts by id.
-func readStatements(dir string, known func(id string) bool, out listener) (map[string]string, error) {
+func readStatements(dir string, known func(id string) bool, warn func(string)) (map[string]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -113,7 +113,7 @@ func readStatements(dir string, known func(id string) bool, out listener) (map[s
 			continue
 		}
 		if !isMarkdown || !known(id) {
-			out.warnf("%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
+			warnf(warn, "%s is not used: a statement's file is named ID.md, with an id from `fixmine list`", path)
 			continue
 		}
 		if texts[id], err = readStatement(path, entry); err != nil {

@@ -72,6 +72,8 @@ func newEntry(c task.Change) *entry {
 	return e
 }
 
+func (e *entry) touches(file string) bool { return slices.Contains(e.files, file) }
+
 func (e *entry) drop(reason task.Reason, detail string) {
 	e.Reason = reason
 	e.Detail = detail

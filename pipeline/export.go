@@ -15,7 +15,7 @@ import (
 )
 
 // openForExport is [directory.openMined], and also takes a dataset that has no usable mined changes.
-func openForExport(dir *directory, opts statementOptions) (*store.Mined, error) {
+func openForExport(dir *directory, opts Options) (*store.Mined, error) {
 	mined, err := dir.openMined()
 	lacksChanges := errors.Is(err, store.ErrNone) || errors.Is(err, errOvertaken)
 	if !lacksChanges || !dataset.Is(dir.path) {
@@ -25,59 +25,59 @@ func openForExport(dir *directory, opts statementOptions) (*store.Mined, error) 
 	switch {
 	case err != nil:
 		return nil, err
-	case opts.writer != nil:
+	case opts.writer() != nil:
 		return nil, fmt.Errorf("%s lacks the mined changes that a writer works on; "+
 			"give --writer to `fixmine refresh`, for new tasks", dir.path)
-	case opts.restate:
+	case opts.Restate:
 		return nil, fmt.Errorf("%s lacks the mined changes that have the statements; give --restate to `fixmine build`", dir.path)
 	}
 	return mined, dir.takeLock()
 }
 
+// exportStored writes the dataset from the verdicts that the directory has, and from the shards that are being merged.
+func exportStored(ctx context.Context, dir *directory, mined *store.Mined, merging shard.Set, opts Options) (*Result, error) {
+	ledger, err := openLedger(dir, mined, opts.Afresh, merging, opts.Warn)
+	if err != nil {
+		return nil, err
+	}
+	result, err := tally(ctx, ledger, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return exportDataset(ctx, ledger, result, opts)
+}
+
 // exportDataset settles the statements of the result's tasks, writes the dataset, and finishes the shard if this is one.
 // It returns the result without any tasks that were held back for lack of a statement.
-func exportDataset(ctx context.Context, l *ledger, share shard.Share, result *Result, opts statementOptions,
-	out listener,
-) (*Result, error) {
+func exportDataset(ctx context.Context, l *ledger, result *Result, opts Options) (*Result, error) {
 	if err := recordWriter(l, opts); err != nil {
 		return nil, err
 	}
-	restater, err := newRestater(l, opts.restate, out)
+	restater, err := newRestater(l, opts.Restate)
 	if err != nil {
 		return nil, err
 	}
-	if err := writeStatements(ctx, restater, result, opts, out); err != nil {
+	if err := writeStatements(ctx, restater, result, opts); err != nil {
 		return nil, err
 	}
-	task.Progress{Stage: "export"}.Send(out.progress)
-	if err := writeDataset(ctx, restater, result, out); err != nil {
+	task.Progress{Stage: "export"}.Send(opts.Progress)
+	if err := writeDataset(ctx, restater, result); err != nil {
 		return nil, err
 	}
-	restater.warnOfSpared(out)
-	lost := result.New - len(result.Tasks)
-	for _, old := range l.past.tasks {
-		if old.own {
-			lost++
-		}
-	}
-	if lost > 0 {
-		out.warnf("starting afresh has left out %d of the tasks that %s had; their verdicts, trials and reviews are kept",
+	restater.warnOfSpared()
+	if lost := l.past.ownTasks - (len(result.Tasks) - result.New); lost > 0 {
+		warnf(l.warn, "starting afresh has left out %d of the tasks that %s had; their verdicts, trials and reviews are kept",
 			lost, l.dir.path)
 	}
-	if share.IsWhole() {
-		err = l.dir.store().Shard().Forget()
-	} else {
-		err = share.Finish(l.dir.path)
-	}
-	if err != nil {
+	if err := l.share.Finish(l.dir.path); err != nil {
 		return nil, err
 	}
 	return result, nil
 }
 
-func writeDataset(ctx context.Context, r *restater, result *Result, out listener) error {
+func writeDataset(ctx context.Context, r *restater, result *Result) error {
 	l := r.ledger
-	settings, err := settingsToExport(l, out)
+	settings, err := settingsToExport(l)
 	if err != nil {
 		return err
 	}
@@ -88,8 +88,8 @@ func writeDataset(ctx context.Context, r *restater, result *Result, out listener
 	}
 	restores := l.past.damage != nil && !l.afresh
 	err = export.Write(ctx, export.Options{
-		Dir: l.dir.path, Settings: settings, Tasks: finalRows(ctx, r, result, repos, out), Dropped: result.Dropped,
-		Donors: l.merging.Dirs, Repos: repos.Paths, Images: l.dir.store().Statements().Images(), Restore: restores, Warn: out.warn,
+		Dir: l.dir.path, Settings: settings, Tasks: finalRows(ctx, r, result, repos), Dropped: result.Dropped,
+		Donors: l.merging.Dirs, Repos: repos.Paths, Images: l.dir.store().Statements().Images(), Restore: restores, Warn: l.warn,
 	})
 	if err != nil && restores {
 		return fmt.Errorf("%w. It cannot be made again as it was: %w; `fixmine build --afresh` goes on without its tasks",
@@ -99,7 +99,7 @@ func writeDataset(ctx context.Context, r *restater, result *Result, out listener
 }
 
 // finalRows streams the result's tasks as they are to be written, and notes their statement sources in it.
-func finalRows(ctx context.Context, r *restater, result *Result, repos *git.Repos, out listener) iter.Seq2[task.Task, error] {
+func finalRows(ctx context.Context, r *restater, result *Result, repos *git.Repos) iter.Seq2[task.Task, error] {
 	return func(yield func(task.Task, error) bool) {
 		rows := rowReader{}
 		defer rows.close()
@@ -108,7 +108,7 @@ func finalRows(ctx context.Context, r *restater, result *Result, repos *git.Repo
 			var err error
 			old := r.ledger.past.byKey[e.key()]
 			if old != nil && (e == old || !old.own) {
-				t, err = storedRow(ctx, r, old, rows, out)
+				t, err = storedRow(ctx, r, old, rows)
 			} else {
 				t, err = newRow(ctx, r.ledger, e, r.edits, repos)
 			}
@@ -127,12 +127,12 @@ func finalRows(ctx context.Context, r *restater, result *Result, repos *git.Repo
 }
 
 // storedRow takes a task from the dataset or the shard that has it, and applies what has changed since.
-func storedRow(ctx context.Context, r *restater, e *entry, rows rowReader, out listener) (task.Task, error) {
+func storedRow(ctx context.Context, r *restater, e *entry, rows rowReader) (task.Task, error) {
 	t, err := rows.read(e)
 	if err != nil {
 		return t, err
 	}
-	if t, err = revalidated(r.ledger, e, t, out); err != nil {
+	if t, err = revalidated(r.ledger, e, t); err != nil {
 		return t, err
 	}
 	if t, err = r.restated(ctx, e, t); err != nil {

@@ -31,6 +31,9 @@ type ledger struct {
 	// afresh says that the exported tasks are set aside, and merging has the shards that are being merged.
 	afresh  bool
 	merging shard.Set
+	// share says which candidates this call owns. It is all of them until validation takes a shard.
+	share shard.Share
+	warn  func(string)
 
 	// kept are the exported tasks that stay as they are, and keptOf groups them by repository.
 	kept   []*entry
@@ -39,27 +42,21 @@ type ledger struct {
 	changes []*entry
 }
 
-// openLedger reads the datasets of dir and of the shards, if any are being merged. The caller closes the result.
-func openLedger(dir *directory, mined *store.Mined, afresh bool, merging shard.Set, out listener) (*ledger, error) {
-	past, err := readPast(dir.path, merging.Dirs)
+// openLedger reads the datasets of dir and of the shards, if any are being merged.
+func openLedger(dir *directory, mined *store.Mined, afresh bool, merging shard.Set, warn func(string)) (*ledger, error) {
+	past, err := readPast(dir, merging.Dirs)
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{dir: dir, mined: mined, past: past, afresh: afresh, merging: merging, keptOf: map[string][]*entry{}}
-	if err := l.reconcile(out); err != nil {
-		l.close()
-		return nil, err
+	// In a plain build, the verdicts may give the damaged files again.
+	if past.damage != nil && (mined.Live || len(merging.Dirs) > 0) {
+		return nil, past.damage
 	}
-	return l, nil
+	l := &ledger{dir: dir, mined: mined, past: past, afresh: afresh, merging: merging, warn: warn, keptOf: map[string][]*entry{}}
+	return l, l.reconcile()
 }
 
-func (l *ledger) close() { l.past.close() }
-
-func (l *ledger) reconcile(out listener) error {
-	// In a plain build, the verdicts may give the damaged files again.
-	if l.past.damage != nil && (l.mined.Live || len(l.merging.Dirs) > 0) {
-		return l.past.damage
-	}
+func (l *ledger) reconcile() error {
 	mined := map[key]*entry{}
 	for change, err := range l.mined.Changes() {
 		if err != nil {
@@ -83,7 +80,7 @@ func (l *ledger) reconcile(out listener) error {
 		}
 	}
 	l.keepDropped(mined)
-	return planRevalidation(l, out)
+	return planRevalidation(l)
 }
 
 // stays reports whether what was exported of a change, if anything, stands as it is.
@@ -145,11 +142,12 @@ func (l *ledger) withhold(repo string, candidates []*entry) error {
 		wasDropped := l.stays(old) && old.BaseCommit == e.BaseCommit
 		switch {
 		case wasDropped && isLasting(old.Reason) && l.judgesAlike(old):
-			_, found, err := l.verdict(e)
+			verdict, err := l.verdict(e)
 			if err != nil {
 				return err
 			}
-			if !found || l.mined.Live { // A stored verdict has the whole detail, and the manifest only its first line.
+			// A stored verdict has the whole detail, and the manifest only its first line.
+			if verdict.Reason == task.NotTried || l.mined.Live {
 				e.drop(old.Reason, old.Detail)
 			}
 		case wasDropped && l.mined.Live && old.Detail == pastLimit && settings.Limit > 0:
@@ -236,13 +234,17 @@ func (l *ledger) change(e *entry) (task.Change, error) {
 	return change, err
 }
 
-// verdict returns a change's stored verdict under the current settings, and whether it has one.
-func (l *ledger) verdict(e *entry) (task.Verdict, bool, error) {
+// verdict returns a change's stored verdict under the current settings. Its reason is [task.NotTried] if there is none.
+func (l *ledger) verdict(e *entry) (task.Verdict, error) {
 	change, err := l.change(e)
 	if err != nil {
-		return task.Verdict{}, false, err
+		return task.Verdict{}, err
 	}
-	return l.dir.store().Verdicts().Load(change, l.mined.Settings.For(e.Repo))
+	verdict, found, err := l.dir.store().Verdicts().Load(change, l.mined.Settings.For(e.Repo))
+	if !found {
+		return task.Verdict{Reason: task.NotTried, Detail: notJudged}, err
+	}
+	return verdict, nil
 }
 
 // task joins a candidate and its verdict.

@@ -51,11 +51,10 @@ func Merge(ctx context.Context, opts MergeOptions) (_ *Result, err error) {
 		return nil, err
 	}
 	var result *Result
-	out := listener{opts.Progress, opts.Warn}
 	if shards.First.Stage == store.StageValidate {
-		result, err = mergeCandidates(ctx, dir, shards, out)
+		result, err = mergeCandidates(ctx, dir, shards, Options{Progress: opts.Progress, Warn: opts.Warn})
 	} else {
-		result, err = mergeTasks(ctx, dir, shards, out)
+		result, err = mergeTasks(ctx, dir, shards, opts.Warn)
 	}
 	if err != nil {
 		return nil, err
@@ -68,53 +67,38 @@ func Merge(ctx context.Context, opts MergeOptions) (_ *Result, err error) {
 }
 
 // mergeCandidates exports the tasks that the shards of a validation have proved.
-func mergeCandidates(ctx context.Context, dir *directory, shards shard.Set, out listener) (*Result, error) {
-	mined, err := dir.store().Mined()
+func mergeCandidates(ctx context.Context, dir *directory, shards shard.Set, opts Options) (*Result, error) {
+	mined, err := dir.readMined()
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
-	if err := keepWindowStart(dir, mined); err != nil {
-		return nil, err
-	}
-	ledger, err := openLedger(dir, mined, false, shards, out)
-	if err != nil {
-		return nil, err
-	}
-	defer ledger.close()
-	result, err := tally(ctx, ledger, shard.Share{}, nil, nil, out)
-	if err != nil {
-		return nil, err
-	}
-	return exportDataset(ctx, ledger, shard.Share{}, result, statementOptions{}, out)
-}
-
-// keepWindowStart takes the shards' settings as a build on the directory would: each window keeps its start.
-func keepWindowStart(dir *directory, mined *store.Mined) error {
 	manifest, err := dir.store().Manifest()
-	if err != nil || manifest.Settings.Since == "" {
-		return err
+	if err != nil {
+		return nil, err
 	}
-	each := slices.Clone(mined.Settings.Each())
-	for i, s := range each {
-		if before := manifest.Settings.For(s.Repo); before.Repo == s.Repo {
-			each[i].Since = min(s.Since, before.Since)
+	if manifest.Settings.Since != "" {
+		each := slices.Clone(mined.Settings.Each())
+		for i, s := range each { // Each window keeps its start, as in a build on this directory.
+			if before := manifest.Settings.For(s.Repo); before.Repo == s.Repo {
+				each[i].Since = min(s.Since, before.Since)
+			}
+		}
+		if err := dir.saveSettings(mined, each, false); err != nil {
+			return nil, err
 		}
 	}
-	mined.Settings = joinSettings(mined.Settings.Writer, each)
-	mined.MarkRevalidation(manifest.Settings, false)
-	return dir.saveMined(mined.State, mined.Changes())
+	return exportStored(ctx, dir, mined, shards, opts)
 }
 
 // mergeTasks ends the merge of a vetting or a run, which add no task.
-func mergeTasks(ctx context.Context, dir *directory, shards shard.Set, out listener) (*Result, error) {
+func mergeTasks(ctx context.Context, dir *directory, shards shard.Set, warn func(string)) (*Result, error) {
 	if !dataset.Is(dir.path) {
 		if err := dataset.Clone(shards.Dirs[0], dir.path); err != nil {
 			return nil, err
 		}
 	}
 	if shards.First.Stage == store.StageVet {
-		if err := applyVetting(ctx, dir.path, out.warn); err != nil {
+		if err := applyVetting(ctx, dir.path, warn); err != nil {
 			return nil, err
 		}
 	}
@@ -134,7 +118,7 @@ func checkMergeTarget(dir *directory, shards shard.Set) error {
 	if err := dataset.CheckWritable(dir.path); err != nil {
 		return err
 	}
-	if _, err := readEdits(dir.path, func(string) bool { return true }, listener{}); err != nil || digest == "" {
+	if _, err := readEdits(dir.path, func(string) bool { return true }, nil); err != nil || digest == "" {
 		return err
 	}
 	if slices.ContainsFunc(shards.Dirs, func(other string) bool { return disk.SameFile(other, dir.path) }) {

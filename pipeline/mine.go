@@ -3,8 +3,15 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
+	"iter"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/cache"
@@ -21,21 +28,21 @@ var ErrEmptyWindow = errors.New("no change landed in the window")
 // ErrNothingMined is wrapped by the error of a call that could mine none of its repositories.
 var ErrNothingMined = errors.New("no repository could be mined")
 
-// mine mines the plan's repositories, stores their changes and returns them. The caller closes the result.
+// mine mines the plan's repositories, stores their changes and returns them.
 // It writes nothing until it has changes, and fails only if every repository does.
-func mine(ctx context.Context, dir *directory, p *plan, offline bool, out listener) (*store.Mined, error) {
+func mine(ctx context.Context, dir *directory, p *plan, opts Options) (*store.Mined, error) {
 	var all spool
 	defer all.close()
-	var failures []repoError
+	var failures []error
 	for _, r := range p.repositories {
 		source := p.state.Sources[r.Settings.Repo]
-		changes, err := mineRepository(ctx, dir, r, &source, offline, out)
+		changes, err := mineRepository(ctx, dir, r, &source, opts)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if err != nil {
 			source.Failure = err.Error()
-			failures = append(failures, repoError{r.Settings.Repo, err})
+			failures = append(failures, err)
 		}
 		p.state.Sources[r.Settings.Repo] = source
 		if err := all.add(changes); err != nil {
@@ -43,13 +50,15 @@ func mine(ctx context.Context, dir *directory, p *plan, offline bool, out listen
 		}
 	}
 	if len(failures) == len(p.repositories) {
-		return nil, nothingMined(failures)
+		return nil, nothingMined(p.repositories, failures)
 	}
 	if all.count == 0 && !p.hasDataset {
 		return nil, emptyWindow(ctx, p.state)
 	}
-	for _, failure := range failures {
-		out.warnf("%s is skipped: %v", failure.repo, failure.err)
+	for _, r := range p.repositories {
+		if failure := p.state.Sources[r.Settings.Repo].Failure; failure != "" {
+			warnf(opts.Warn, "%s is skipped: %s", r.Settings.Repo, failure)
+		}
 	}
 	if err := dir.takeLock(); err != nil {
 		return nil, err
@@ -57,12 +66,11 @@ func mine(ctx context.Context, dir *directory, p *plan, offline bool, out listen
 	if err := dir.saveMined(p.state, all.changes()); err != nil {
 		return nil, err
 	}
-	return dir.store().Mined()
+	return dir.readMined()
 }
 
 // mineRepository also records in source where the repository is on this machine.
-func mineRepository(ctx context.Context, dir *directory, r task.Repository, source *store.Source, offline bool,
-	out listener,
+func mineRepository(ctx context.Context, dir *directory, r task.Repository, source *store.Source, opts Options,
 ) ([]task.Change, error) {
 	location := r.Location
 	if location == "" {
@@ -71,13 +79,13 @@ func mineRepository(ctx context.Context, dir *directory, r task.Repository, sour
 	}
 	// An address that only the dataset names may be a stranger's, so it gets no credentials.
 	if !trust.Address(remoteAddress(location)) {
-		task.Progress{Stage: "fetch"}.Send(out.progress)
+		task.Progress{Stage: "fetch"}.Send(opts.Progress)
 		var err error
 		if location, err = cache.PublicMirror(ctx, location); err != nil {
 			return nil, fmt.Errorf("%w. %s", err, askedWithoutCredentials(r.Location, dir.path))
 		}
 	}
-	path, scope, err := cache.Repository(ctx, location, out.progress)
+	path, scope, err := cache.Repository(ctx, location, opts.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -86,46 +94,33 @@ func mineRepository(ctx context.Context, dir *directory, r task.Repository, sour
 	if err := dir.holdClone(ctx, path); err != nil {
 		return nil, err
 	}
-	task.Progress{Stage: "mine"}.Send(out.progress)
-	anonymous := false
-	for _, address := range addressesOf(r) {
-		if !anonymous && !trust.Address(address) {
-			out.warnf("%s", askedWithoutCredentials(address, dir.path))
-			anonymous = true
-		}
+	task.Progress{Stage: "mine"}.Send(opts.Progress)
+	untrusted := slices.DeleteFunc(addressesOf(r), trust.Address)
+	if len(untrusted) > 0 {
+		warnf(opts.Warn, "%s", askedWithoutCredentials(untrusted[0], dir.path))
 	}
 	return miner.Mine(ctx, miner.Options{
 		Repo: path, Settings: r.Settings, IssueFiles: r.IssueFiles,
-		Offline: offline, Anonymous: anonymous, Warn: out.warn, Progress: out.progress,
+		Offline: opts.Offline, Anonymous: len(untrusted) > 0, Warn: opts.Warn, Progress: opts.Progress,
 	})
 }
 
-type repoError struct {
-	repo string
-	err  error
+// nothingMined joins the failures of all repositories.
+func nothingMined(repositories []task.Repository, failures []error) error {
+	if len(failures) == 1 {
+		return miningError{failures[0]}
+	}
+	err := fmt.Errorf("none of the %d repositories could be mined", len(failures))
+	for i, r := range repositories {
+		err = fmt.Errorf("%w\n  %s: %w", err, r.Settings.Repo, failures[i])
+	}
+	return miningError{err}
 }
 
-// nothingMined is an [ErrNothingMined] with the words of its causes.
-type nothingMined []repoError
+// miningError is an [ErrNothingMined] with the words of its cause.
+type miningError struct{ error }
 
-func (n nothingMined) Error() string {
-	if len(n) == 1 {
-		return n[0].err.Error()
-	}
-	lines := []string{fmt.Sprintf("none of the %d repositories could be mined", len(n))}
-	for _, failure := range n {
-		lines = append(lines, fmt.Sprintf("  %s: %v", failure.repo, failure.err))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (n nothingMined) Unwrap() []error {
-	causes := []error{ErrNothingMined}
-	for _, failure := range n {
-		causes = append(causes, failure.err)
-	}
-	return causes
-}
+func (e miningError) Unwrap() []error { return []error{e.error, ErrNothingMined} }
 
 func emptyWindow(ctx context.Context, state store.State) error {
 	settings := state.Settings
@@ -146,4 +141,70 @@ func newestCommit(ctx context.Context, path string) string {
 		}
 	}
 	return ""
+}
+
+// spool collects the changes of many repositories. Only the latest repository's stay in memory.
+type spool struct {
+	count  int
+	latest []task.Change
+	// file has the earlier changes. It is made when the first of them is written.
+	file    *os.File
+	encoder *gob.Encoder
+	remove  func() error
+}
+
+func (s *spool) add(changes []task.Change) error {
+	if len(s.latest) > 0 && s.file == nil {
+		if err := s.open(); err != nil {
+			return err
+		}
+	}
+	for _, change := range s.latest {
+		if err := s.encoder.Encode(change); err != nil {
+			return err
+		}
+	}
+	s.latest = changes
+	s.count += len(changes)
+	return nil
+}
+
+func (s *spool) open() error {
+	shared, err := cache.Open()
+	if err != nil {
+		return err
+	}
+	dir, remove, err := shared.Temp()
+	if err != nil {
+		return err
+	}
+	s.remove = remove
+	s.file, err = os.Create(filepath.Join(dir, "changes"))
+	s.encoder = gob.NewEncoder(s.file)
+	return err
+}
+
+func (s *spool) changes() iter.Seq2[task.Change, error] {
+	return func(yield func(task.Change, error) bool) {
+		decoder := gob.NewDecoder(io.NewSectionReader(s.file, 0, math.MaxInt64))
+		for range s.count - len(s.latest) {
+			var change task.Change
+			err := decoder.Decode(&change)
+			if !yield(change, err) {
+				return
+			}
+		}
+		for _, change := range s.latest {
+			if !yield(change, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s *spool) close() {
+	if s.remove != nil {
+		_ = s.file.Close()
+		_ = s.remove() // The next process sweeps up what is left.
+	}
 }

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/statement"
@@ -98,48 +97,17 @@ func (opts Options) repository() task.Repository {
 	return task.Repository{Location: opts.Repo, Settings: opts.Settings, IssueFiles: opts.IssueFiles, Credentials: opts.Credentials}
 }
 
-// validation is what the validation stage needs of the options.
-type validation struct {
-	sandbox string
-	jobs    int
-	part    shard.Part
-	spread  func(ctx context.Context, dir string) ([]string, error)
-	// general has the recipe and the credentials for a repository that the plan does not list.
-	general task.Repository
-	plan    *plan
-}
-
-func (opts Options) validation(plan *plan) validation {
-	return validation{opts.Sandbox, opts.Jobs, shard.Part(opts.Shard), opts.Spread, opts.repository(), plan}
-}
-
-// statementOptions are what the export stage needs of the options.
-type statementOptions struct {
-	// writer is nil unless this call was given one. A stored writer is only a name, and is never run.
-	writer       statement.Writer
-	forgetWriter bool
-	restate      bool
-	jobs         int
-}
-
-func (opts Options) statements() statementOptions {
-	s := statementOptions{forgetWriter: slices.Contains(opts.Unset, "writer"), restate: opts.Restate, jobs: opts.Jobs}
-	if opts.Writer != "" {
-		s.writer = statement.CommandWriter(opts.Writer)
+// writer is nil unless this call was given one. A stored writer is only a name, and is never run.
+func (opts Options) writer() statement.Writer {
+	if opts.Writer == "" {
+		return nil
 	}
-	return s
+	return statement.CommandWriter(opts.Writer)
 }
 
-// listener is told of progress and warnings. Either function may be nil.
-type listener struct {
-	progress func(task.Progress)
-	warn     func(string)
-}
-
-func (opts Options) listener() listener { return listener{opts.Progress, opts.Warn} }
-
-func (l listener) warnf(format string, args ...any) {
-	if l.warn != nil {
-		l.warn(fmt.Sprintf(format, args...))
+// warnf formats a warning, unless warn is nil.
+func warnf(warn func(string), format string, args ...any) {
+	if warn != nil {
+		warn(fmt.Sprintf(format, args...))
 	}
 }

@@ -16,13 +16,14 @@ import (
 // past is what has been exported already, to the directory or to shards.
 // Where datasets differ on a change, the first counts.
 type past struct {
-	datasets []*dataset.Dataset
 	// settings are the first dataset's.
 	settings task.Settings
 	// tasks are in the datasets' order, and byKey indexes them.
 	tasks   []*entry
 	byKey   map[key]*entry
 	dropped map[key]*entry
+	// ownTasks counts the tasks of the directory that is being written.
+	ownTasks int
 	// versions has, for each repository and language, the toolchain version that its latest task records.
 	versions map[string]map[string]string
 	// damage is why not all tasks could be read.
@@ -30,28 +31,29 @@ type past struct {
 }
 
 // readPast reads the directory that is being written, which may have no dataset, and then the shards.
-func readPast(dir string, shards []string) (*past, error) {
+func readPast(dir *directory, shards []string) (*past, error) {
 	p := &past{byKey: map[key]*entry{}, dropped: map[key]*entry{}, versions: map[string]map[string]string{}}
-	for i, path := range append([]string{dir}, shards...) {
-		own := i == 0
-		if own && !dataset.Is(dir) {
-			continue
+	paths := shards
+	exported := dataset.Is(dir.path)
+	if exported {
+		paths = append([]string{dir.path}, shards...)
+	}
+	for i, path := range paths {
+		data, err := dataset.Open(path)
+		if err := dir.hold(data, err); err != nil {
+			return nil, err
 		}
-		if err := p.read(path, own); err != nil {
-			p.close()
+		if i == 0 {
+			p.settings = data.Manifest.Settings
+		}
+		if err := p.read(data, exported && i == 0); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
 }
 
-func (p *past) read(dir string, own bool) error {
-	data, err := dataset.Open(dir)
-	if err != nil {
-		return err
-	}
-	p.datasets = append(p.datasets, data)
-	p.settings = p.datasets[0].Manifest.Settings
+func (p *past) read(data *dataset.Dataset, own bool) error {
 	if err := data.CheckAnswers(); err != nil {
 		return err
 	}
@@ -93,6 +95,7 @@ func (p *past) add(t task.Task, data *dataset.Dataset, own bool) {
 	if !own {
 		return
 	}
+	p.ownTasks++
 	if p.versions[t.Repo] == nil {
 		p.versions[t.Repo] = map[string]string{}
 	}
@@ -119,12 +122,6 @@ func (p *past) snapshot(ctx context.Context, t task.Task) (*seal.Snapshot, error
 		return nil, nil
 	}
 	return old.data.Snapshot(ctx, t)
-}
-
-func (p *past) close() {
-	for _, data := range p.datasets {
-		data.Close()
-	}
 }
 
 // rowReader reads the rows of exported tasks in one pass over each dataset, so they must be asked for in order.

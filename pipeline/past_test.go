@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheLatestTaskOfEachLanguageGivesItsVersion(t *testing.T) {
-	p, err := readPast(t.TempDir(), nil)
+	p, err := readPast(&directory{path: t.TempDir()}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

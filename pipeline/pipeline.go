@@ -21,25 +21,22 @@ func Build(ctx context.Context, opts Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	validation := opts.validation(plan)
-	if err := validation.checkSandbox(ctx, opts.listener()); err != nil {
+	if err := checkSandbox(ctx, plan, opts); err != nil {
 		return nil, err
 	}
-	mined, err := mine(ctx, dir, plan, opts.Offline, opts.listener())
+	mined, err := mine(ctx, dir, plan, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
-	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.listener())
+	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer ledger.close()
-	share, result, err := validateCandidates(ctx, ledger, validation, opts.listener())
+	result, err := validateCandidates(ctx, ledger, plan, opts)
 	if err != nil {
 		return nil, err
 	}
-	return exportDataset(ctx, ledger, share, result, opts.statements(), opts.listener())
+	return exportDataset(ctx, ledger, result, opts)
 }
 
 // Refresh adds what has landed since to the dataset in Dir, which needs no private state.
@@ -56,25 +53,22 @@ func Refresh(ctx context.Context, opts Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	validation := opts.validation(plan)
-	if err := validation.checkSandbox(ctx, opts.listener()); err != nil {
+	if err := checkSandbox(ctx, plan, opts); err != nil {
 		return nil, err
 	}
-	mined, err := mine(ctx, dir, plan, opts.Offline, opts.listener())
+	mined, err := mine(ctx, dir, plan, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
-	ledger, err := openLedger(dir, mined, false, shard.Set{}, opts.listener())
+	ledger, err := openLedger(dir, mined, false, shard.Set{}, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer ledger.close()
-	share, result, err := validateCandidates(ctx, ledger, validation, opts.listener())
+	result, err := validateCandidates(ctx, ledger, plan, opts)
 	if err != nil {
 		return nil, err
 	}
-	return exportDataset(ctx, ledger, share, result, opts.statements(), opts.listener())
+	return exportDataset(ctx, ledger, result, opts)
 }
 
 // Mine finds the changes and stores them in the dataset's directory. It runs none of the repository's code.
@@ -85,17 +79,15 @@ func Mine(ctx context.Context, opts Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	mined, err := mine(ctx, dir, plan, opts.Offline, opts.listener())
+	mined, err := mine(ctx, dir, plan, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
-	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.listener())
+	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer ledger.close()
-	return tally(ctx, ledger, shard.Share{}, plan.leftOut, nil, opts.listener())
+	return tally(ctx, ledger, plan.leftOut, nil)
 }
 
 // Validate judges the mined candidates that have no lasting verdict yet. Work that is
@@ -113,21 +105,19 @@ func Validate(ctx context.Context, opts Options) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
 	plan, err := planValidation(ctx, dir, mined, opts)
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.listener())
+	ledger, err := openLedger(dir, mined, plan.afresh, shard.Set{}, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer ledger.close()
-	share, result, err := validateCandidates(ctx, ledger, opts.validation(plan), opts.listener())
+	result, err := validateCandidates(ctx, ledger, plan, opts)
 	if err != nil || opts.Shard.Count == 0 && opts.Spread == nil {
 		return result, err
 	}
-	return exportDataset(ctx, ledger, share, result, opts.statements(), opts.listener())
+	return exportDataset(ctx, ledger, result, opts)
 }
 
 // Export writes the dataset from the stored verdicts, and applies the directory's reviews
@@ -138,19 +128,9 @@ func Export(ctx context.Context, opts Options) (_ *Result, err error) {
 	if err := opts.accept(); err != nil {
 		return nil, err
 	}
-	mined, err := openForExport(dir, opts.statements())
+	mined, err := openForExport(dir, opts)
 	if err != nil {
 		return nil, err
 	}
-	defer mined.Close()
-	ledger, err := openLedger(dir, mined, opts.Afresh, shard.Set{}, opts.listener())
-	if err != nil {
-		return nil, err
-	}
-	defer ledger.close()
-	result, err := tally(ctx, ledger, shard.Share{}, nil, nil, opts.listener())
-	if err != nil {
-		return nil, err
-	}
-	return exportDataset(ctx, ledger, shard.Share{}, result, opts.statements(), opts.listener())
+	return exportStored(ctx, dir, mined, shard.Set{}, opts)
 }

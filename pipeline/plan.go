@@ -46,11 +46,10 @@ func planBuild(ctx context.Context, dir *directory, opts Options) (_ *plan, err 
 			return nil, err
 		}
 	}
-	old, err := readStored(dir, opts.listener())
+	old, err := readStored(dir, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer old.close()
 	p := new(plan)
 	if p.afresh, err = dir.startsAfresh(opts.Afresh, opts.Shard); err != nil {
 		return nil, err
@@ -86,7 +85,7 @@ func planBuild(ctx context.Context, dir *directory, opts Options) (_ *plan, err 
 	}
 	p.state.Live = old.state.Live
 	if p.state.Live {
-		opts.listener().warnf("%s has been refreshed, so the tasks that it has stay as they are", dir.path)
+		warnf(opts.Warn, "%s has been refreshed, so the tasks that it has stay as they are", dir.path)
 	}
 	isGiven := func(s task.Settings) bool { return slices.Contains(names, s.Repo) }
 	unmined := slices.DeleteFunc(slices.Clone(old.repositories()), isGiven)
@@ -131,11 +130,11 @@ func withStored(r task.Repository, old stored, afresh bool, opts Options) (task.
 	before.Stopped = false
 	r = old.fillIn(r, before, opts.Unset)
 	if !givesUntil && r.Settings.Until != "" {
-		opts.listener().warnf("the window of %s ends on %s, as stored; --until now extends it", name, day(r.Settings.Until))
+		warnf(opts.Warn, "the window of %s ends on %s, as stored; --until now extends it", name, day(r.Settings.Until))
 	}
 	hasEarlier, err := old.hasTaskBefore(name, r.Settings.Since)
 	if hasEarlier {
-		opts.listener().warnf("%s has tasks from before --since %s, so its window still starts on %s; "+
+		warnf(opts.Warn, "%s has tasks from before --since %s, so its window still starts on %s; "+
 			"--after chooses among them", name, r.Settings.Since, day(before.Since))
 		r.Settings.Since = before.Since
 	}
@@ -215,7 +214,7 @@ func planValidation(ctx context.Context, dir *directory, mined *store.Mined, opt
 	for _, before := range mined.Settings.Each() {
 		given := findRepository(p.repositories, before.Repo, opts.repository()).Settings
 		if changesMining(before, given) {
-			opts.listener().warnf("the config changes what is mined, which validation cannot; " +
+			warnf(opts.Warn, "the config changes what is mined, which validation cannot; "+
 				"run `fixmine mine` or `fixmine build` with it")
 		}
 		each = append(each, overlay(before, validationSettings(given), opts.Unset))
@@ -223,11 +222,5 @@ func planValidation(ctx context.Context, dir *directory, mined *store.Mined, opt
 	if reflect.DeepEqual(each, mined.Settings.Each()) && !opts.Revalidate {
 		return p, nil
 	}
-	manifest, err := dir.store().Manifest()
-	if err != nil {
-		return nil, err
-	}
-	mined.Settings = joinSettings(mined.Settings.Writer, each)
-	mined.MarkRevalidation(manifest.Settings, opts.Revalidate)
-	return p, dir.saveMined(mined.State, mined.Changes())
+	return p, dir.saveSettings(mined, each, opts.Revalidate)
 }

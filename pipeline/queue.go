@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/pool"
 	"github.com/fixmine/fixmine/task"
 	"github.com/fixmine/fixmine/validate"
@@ -29,7 +28,7 @@ type queued struct {
 
 // makeQueues returns, for each repository, its tasks to validate again and then its candidates.
 // It leaves out the queues that have nothing to judge.
-func makeQueues(l *ledger, share shard.Share) ([]queue, error) {
+func makeQueues(l *ledger) ([]queue, error) {
 	var all []queue
 	candidates := l.candidates()
 	for _, settings := range l.mined.Settings.Each() {
@@ -39,8 +38,8 @@ func makeQueues(l *ledger, share shard.Share) ([]queue, error) {
 		}
 		again := queue{repo: settings.Repo, room: unlimited}
 		for _, t := range tasks {
-			if t.isOpen() && share.OwnsByHash(t.again.InstanceID) {
-				again.items = append(again.items, queued{entry: t.again})
+			if t.Reason.Retried() && l.share.OwnsByHash(t.InstanceID) {
+				again.items = append(again.items, queued{entry: t})
 				again.open++
 			}
 		}
@@ -49,13 +48,13 @@ func makeQueues(l *ledger, share shard.Share) ([]queue, error) {
 			if len(fresh.items)-fresh.open == fresh.room {
 				break
 			}
-			verdict, found, err := l.verdict(e)
+			verdict, err := l.verdict(e)
 			switch {
 			case err != nil:
 				return nil, err
-			case found && verdict.Reason == "":
+			case verdict.Reason == "":
 				fresh.items = append(fresh.items, queued{entry: e, holds: true})
-			case (!found || verdict.Reason.Retried()) && share.Owns(e.InstanceID):
+			case verdict.Reason.Retried() && l.share.Owns(e.InstanceID):
 				fresh.items = append(fresh.items, queued{entry: e})
 				fresh.open++
 			}
@@ -69,13 +68,11 @@ func makeQueues(l *ledger, share shard.Share) ([]queue, error) {
 func (q queue) expected(judged, held int) int { return min(q.open, judged+q.room-held) }
 
 // run judges the items until the queue has no more room, and stores each verdict as it is reached.
-func (q queue) run(ctx context.Context, l *ledger, validator *validate.Validator, jobs int, progress *task.Progress,
-	out listener,
-) error {
+func (q queue) run(ctx context.Context, l *ledger, validator *validate.Validator, progress *task.Progress, opts Options) error {
 	inOtherQueues := progress.Total - q.expected(0, 0)
 	var mu sync.Mutex
 	var judged, held int
-	return pool.Until(ctx, jobs, q.room, q.items, func(ctx context.Context, item queued) (bool, error) {
+	return pool.Until(ctx, opts.Jobs, q.room, q.items, func(ctx context.Context, item queued) (bool, error) {
 		var verdict task.Verdict
 		if !item.holds {
 			var err error
@@ -91,7 +88,7 @@ func (q queue) run(ctx context.Context, l *ledger, validator *validate.Validator
 		if !item.holds {
 			judged++
 			progress.Total = inOtherQueues + q.expected(judged, held)
-			progress.Step(item.InstanceID, cmp.Or(string(verdict.Reason), "task")).Send(out.progress)
+			progress.Step(item.InstanceID, cmp.Or(string(verdict.Reason), "task")).Send(opts.Progress)
 		}
 		return verdict.Reason == "", nil
 	})

@@ -37,7 +37,9 @@ func Tasks(dir string) iter.Seq2[task.Task, error] {
 // soon as the directory has been mined. Details are whole where the directory has its
 // private state, and else cut to their first line.
 func Dropped(dir string) ([]task.Dropped, error) {
-	mined, err := store.At(dir).Mined()
+	d := &directory{path: dir}
+	defer d.release()
+	mined, err := d.readMined()
 	if err != nil {
 		if !errors.Is(err, store.ErrNone) && !dataset.Is(dir) {
 			return nil, err
@@ -48,8 +50,7 @@ func Dropped(dir string) ([]task.Dropped, error) {
 		}
 		return data.Manifest.Dropped, data.Close()
 	}
-	defer mined.Close()
-	result, err := tallyStored(context.Background(), &directory{path: dir}, mined)
+	result, err := tallyStored(context.Background(), d, mined)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +59,11 @@ func Dropped(dir string) ([]task.Dropped, error) {
 
 // tallyStored accounts for a directory as it is. It changes nothing, and takes no lock.
 func tallyStored(ctx context.Context, dir *directory, mined *store.Mined) (*Result, error) {
-	ledger, err := openLedger(dir, mined, false, shard.Set{}, listener{})
+	ledger, err := openLedger(dir, mined, false, shard.Set{}, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer ledger.close()
-	return tally(ctx, ledger, shard.Share{}, nil, nil, listener{})
+	return tally(ctx, ledger, nil, nil)
 }
 
 // Entry is a task or a dropped change.

@@ -23,11 +23,10 @@ func planRefresh(ctx context.Context, dir *directory, opts Options) (*plan, erro
 		return nil, err
 	}
 	data.Close()
-	old, err := readStored(dir, opts.listener())
+	old, err := readStored(dir, opts.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer old.close()
 	for _, repo := range opts.Stop {
 		if !old.has(repo) {
 			return nil, usage.Errorf("%s has no repository %s; give --stop a name as its manifest has it", dir.path, repo)

@@ -22,12 +22,12 @@ type restater struct {
 	decided, spared map[string]bool
 }
 
-func newRestater(l *ledger, force bool, out listener) (*restater, error) {
+func newRestater(l *ledger, force bool) (*restater, error) {
 	ids := map[string]bool{}
 	for _, e := range slices.Concat(l.changes, l.kept) {
 		ids[e.InstanceID] = true
 	}
-	edits, err := readEdits(l.dir.path, func(id string) bool { return ids[id] }, out)
+	edits, err := readEdits(l.dir.path, func(id string) bool { return ids[id] }, l.warn)
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +57,10 @@ func (r *restater) spare(e *entry) bool {
 	return true
 }
 
-func (r *restater) warnOfSpared(out listener) {
+func (r *restater) warnOfSpared() {
 	if ids := slices.Sorted(maps.Keys(r.spared)); len(ids) > 0 {
-		out.warnf("%d of the tasks, such as %s, could have another statement, and keep theirs since they have trials or reviews; "+
-			"--restate replaces it, and those trials and reviews then no longer count", len(ids), ids[0])
+		warnf(r.ledger.warn, "%d of the tasks, such as %s, could have another statement, and keep theirs since they have "+
+			"trials or reviews; --restate replaces it, and those trials and reviews then no longer count", len(ids), ids[0])
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/task"
 )
 
@@ -54,9 +53,7 @@ type Failure struct {
 
 // tally makes the result from the stored verdicts. leftOut are failures from before mining,
 // and unready says, by repository, why validation could not start.
-func tally(ctx context.Context, l *ledger, share shard.Share, leftOut []Failure, unready map[string]string,
-	out listener,
-) (*Result, error) {
+func tally(ctx context.Context, l *ledger, leftOut []Failure, unready map[string]string) (*Result, error) {
 	r := &Result{Dir: l.dir.path, Live: l.mined.Live, Failed: slices.Clone(leftOut), rows: slices.Clone(l.kept)}
 	for _, e := range l.changes {
 		if e.Reason != "" {
@@ -69,14 +66,14 @@ func tally(ctx context.Context, l *ledger, share shard.Share, leftOut []Failure,
 			return nil, err
 		}
 		repo := settings.Repo
-		setupFailure, err := r.addCandidates(l, share, settings, candidates[repo])
+		setupFailure, err := r.addCandidates(l, settings, candidates[repo])
 		if err != nil {
 			return nil, err
 		}
 		if cause := cmp.Or(l.mined.Sources[repo].Failure, unready[repo], setupFailure); cause != "" {
 			r.Failed = append(r.Failed, Failure{repo, cause})
 		}
-		if err := r.addRevalidations(l, repo, out); err != nil {
+		if err := r.addRevalidations(l, repo); err != nil {
 			return nil, err
 		}
 	}
@@ -85,7 +82,7 @@ func tally(ctx context.Context, l *ledger, share shard.Share, leftOut []Failure,
 }
 
 // addCandidates adds one repository's candidates. If none of them could be set up, it says why.
-func (r *Result) addCandidates(l *ledger, share shard.Share, settings task.Settings, candidates []*entry) (string, error) {
+func (r *Result) addCandidates(l *ledger, settings task.Settings, candidates []*entry) (string, error) {
 	room := l.room(settings)
 	kept := l.keptOf[settings.Repo]
 	// A build has tried all candidates that come before the last of the tasks that filled its limit.
@@ -96,21 +93,20 @@ func (r *Result) addCandidates(l *ledger, share shard.Share, settings task.Setti
 	var anyRan, anyNew bool
 	setupFailure := ""
 	for _, e := range candidates {
-		verdict, found, err := l.verdict(e)
+		verdict, err := l.verdict(e)
 		if err != nil {
 			return "", err
 		}
+		found := verdict.Reason != task.NotTried
 		failedBefore := found && verdict.Reason != "" && last != nil && byPromise(e, last) < 0
 		switch {
-		case !found && !share.Owns(e.InstanceID):
+		case !found && !l.share.Owns(e.InstanceID):
 			verdict = task.Verdict{Reason: task.NotTried, Detail: notOurs}
 		case room == 0 && !failedBefore:
 			verdict = task.Verdict{Reason: task.NotTried, Detail: pastLimit}
-		case !found:
-			verdict = task.Verdict{Reason: task.NotTried, Detail: notJudged}
 		case verdict.Reason == task.SetupFailed || verdict.Reason == task.InfraError:
 			setupFailure = cmp.Or(setupFailure, "no candidate could be set up: "+firstLine(verdict.Detail))
-		default:
+		case found:
 			anyRan = true
 		}
 		anyNew = anyNew || l.past.dropped[e.key()] == nil
@@ -155,15 +151,15 @@ func (r *Result) add(l *ledger, e *entry, verdict task.Verdict) {
 func isUnjudged(reason task.Reason) bool { return reason.Retried() && reason != task.NotTried }
 
 // addRevalidations warns of the tasks that stay as they were, since they did not hold this time.
-func (r *Result) addRevalidations(l *ledger, repo string, out listener) error {
+func (r *Result) addRevalidations(l *ledger, repo string) error {
 	all, err := revalidations(l, repo)
 	for _, again := range all {
-		if again.verdict.Reason.Retried() {
+		if isUnjudged(again.Reason) {
 			r.Unjudged++
 		}
-		if again.verdict.Reason != "" {
-			out.warnf("%s keeps the tests that it had, since validating it again ended as %s: %s; "+
-				"`fixmine verify --retire` tries those", again.InstanceID, again.verdict.Reason, firstLine(again.verdict.Detail))
+		if again.Reason != "" && again.Reason != task.NotTried {
+			warnf(l.warn, "%s keeps the tests that it had, since validating it again ended as %s: %s; "+
+				"`fixmine verify --retire` tries those", again.InstanceID, again.Reason, firstLine(again.Detail))
 		}
 	}
 	return err

@@ -8,7 +8,7 @@ import (
 )
 
 // planRevalidation gives each kept task that is to be validated again the change to judge.
-func planRevalidation(l *ledger, out listener) error {
+func planRevalidation(l *ledger) error {
 	rows := rowReader{}
 	defer rows.close()
 	for _, old := range l.kept {
@@ -22,7 +22,7 @@ func planRevalidation(l *ledger, out listener) error {
 		// Limiting the suite to other paths could leave out tests that the task was validated with.
 		paths := l.mined.Settings.For(old.Repo).Recipe.Paths
 		if len(paths) > 0 && !slices.Equal(paths, environmentOf(t).Overrides.Paths) {
-			out.warnf("%s keeps its tests, since it was not validated with this --path", t.InstanceID)
+			warnf(l.warn, "%s keeps its tests, since it was not validated with this --path", t.InstanceID)
 			continue
 		}
 		if old.again, err = changeToJudge(l, old, t); err != nil {
@@ -44,51 +44,44 @@ func changeToJudge(l *ledger, old *entry, t task.Task) (*entry, error) {
 	return &entry{Dropped: old.Dropped, whole: &change}, err
 }
 
-// revalidation is a kept task that is validated again, with its new verdict so far.
-type revalidation struct {
-	*entry
-	verdict task.Verdict
-	found   bool
-}
-
-func (r revalidation) isOpen() bool { return !r.found || r.verdict.Reason.Retried() }
-
-func revalidations(l *ledger, repo string) ([]revalidation, error) {
-	var all []revalidation
+// revalidations returns the changes of a repository's tasks that are validated again, each with its outcome so far.
+func revalidations(l *ledger, repo string) ([]*entry, error) {
+	var all []*entry
 	for _, old := range l.keptOf[repo] {
 		if old.again == nil {
 			continue
 		}
-		verdict, found, err := l.verdict(old.again)
+		verdict, err := l.verdict(old.again)
 		if err != nil {
 			return nil, err
 		}
-		// Only the outcome is kept in memory, and not the lists of tests.
-		all = append(all, revalidation{old, task.Verdict{Reason: verdict.Reason, Detail: verdict.Detail}, found})
+		again := *old.again
+		again.drop(verdict.Reason, verdict.Detail)
+		all = append(all, &again)
 	}
 	return all, nil
 }
 
 // revalidated gives a stored task the tests and the environment of its new verdict, if that holds.
 // Everything that an agent is given stays the same, and so the task's trials still count.
-func revalidated(l *ledger, e *entry, t task.Task, out listener) (task.Task, error) {
+func revalidated(l *ledger, e *entry, t task.Task) (task.Task, error) {
 	if e.again == nil {
 		return t, nil
 	}
-	verdict, found, err := l.verdict(e.again)
-	if err != nil || !found || verdict.Reason != "" {
+	verdict, err := l.verdict(e.again)
+	if err != nil || verdict.Reason != "" {
 		return t, err
 	}
 	next, ok := validate.WithVerdict(t, verdict)
 	if !ok {
-		out.warnf("%s keeps the tests that it had, since the tests that reviewers dropped cannot be matched to the new list",
+		warnf(l.warn, "%s keeps the tests that it had, since the tests that reviewers dropped cannot be matched to the new list",
 			t.InstanceID)
 	}
 	return next, nil
 }
 
 // settingsToExport marks the repositories that have tasks from earlier rules, until those are validated again.
-func settingsToExport(l *ledger, out listener) (task.Settings, error) {
+func settingsToExport(l *ledger) (task.Settings, error) {
 	all := l.mined.Settings
 	each := slices.Clone(all.Each())
 	for i, now := range each {
@@ -99,9 +92,9 @@ func settingsToExport(l *ledger, out listener) (task.Settings, error) {
 			if err != nil {
 				return task.Settings{}, err
 			}
-			outdated = slices.ContainsFunc(again, revalidation.isOpen)
+			outdated = slices.ContainsFunc(again, func(e *entry) bool { return e.Reason.Retried() })
 		} else if outdated {
-			out.warnf("an earlier fixmine listed the tests of tasks of %s; `fixmine build --out %s --revalidate` "+
+			warnf(l.warn, "an earlier fixmine listed the tests of tasks of %s; `fixmine build --out %s --revalidate` "+
 				"brings the lists up to date, and keeps ids, statements and trials", now.Repo, l.dir.path)
 		}
 		each[i].OutdatedTests = outdated

@@ -78,7 +78,7 @@ func (d *desk) Refresh(ctx context.Context) error {
 		return err
 	}
 	known := func(id string) bool { return slices.Contains(d.ids, id) }
-	read, err := readEdits(d.Dir, known, listener{})
+	read, err := readEdits(d.Dir, known, nil)
 	if err != nil {
 		return err
 	}

@@ -26,8 +26,8 @@ type stored struct {
 	settings task.Settings
 }
 
-// readStored reads the directory, and locks it if it has anything. The caller closes the result.
-func readStored(dir *directory, out listener) (stored, error) {
+// readStored reads the directory, and locks it if it has anything.
+func readStored(dir *directory, warn func(string)) (stored, error) {
 	if err := dataset.CheckWritable(dir.path); err != nil {
 		return stored{}, err
 	}
@@ -39,7 +39,7 @@ func readStored(dir *directory, out listener) (stored, error) {
 	}
 	state, err := dir.store().State()
 	if errors.Is(err, store.ErrDamaged) {
-		out.warnf("the mined changes in %s are damaged, and are mined again; the verdicts are kept", dir.path)
+		warnf(warn, "the mined changes in %s are damaged, and are mined again; the verdicts are kept", dir.path)
 	} else if err != nil && !errors.Is(err, store.ErrNone) {
 		return stored{}, err
 	}
@@ -47,23 +47,15 @@ func readStored(dir *directory, out listener) (stored, error) {
 	if !exported {
 		return old, nil
 	}
-	if old.data, err = dataset.Open(dir.path); err != nil {
+	old.data, err = dataset.Open(dir.path)
+	if err := dir.hold(old.data, err); err != nil {
 		return stored{}, err
 	}
 	// The manifest is the newer after an export, and also after git has brought another machine's refresh.
 	if state.Exported != digestSettings(old.data.Manifest.Settings) {
 		old.settings = old.data.Manifest.Settings
 	}
-	if err := old.data.CheckAnswers(); err != nil {
-		return stored{}, errors.Join(err, old.data.Close())
-	}
-	return old, nil
-}
-
-func (s stored) close() {
-	if s.data != nil {
-		s.data.Close()
-	}
+	return old, old.data.CheckAnswers()
 }
 
 // repositories returns the stored settings of each.

@@ -14,46 +14,45 @@ import (
 )
 
 // checkSandbox fails before any work is done if nothing could be validated on this machine.
-func (v validation) checkSandbox(ctx context.Context, out listener) error {
-	if v.spread != nil {
+func checkSandbox(ctx context.Context, p *plan, opts Options) error {
+	if opts.Spread != nil {
 		return nil
 	}
-	recipe := v.general.Settings.Recipe
-	if len(v.plan.repositories) == 1 { // Of several, one that needs more may fail alone.
-		recipe = v.plan.repositories[0].Settings.Recipe
+	recipe := opts.Settings.Recipe
+	if len(p.repositories) == 1 { // Of several, one that needs more may fail alone.
+		recipe = p.repositories[0].Settings.Recipe
 	}
-	_, err := testbed.OpenSandbox(ctx, v.sandbox, recipe, out.warn)
+	_, err := testbed.OpenSandbox(ctx, opts.Sandbox, recipe, opts.Warn)
 	return err
 }
 
 // validateCandidates stores a verdict for each open candidate that this call owns, and tallies all verdicts.
-func validateCandidates(ctx context.Context, l *ledger, v validation, out listener) (shard.Share, *Result, error) {
-	share, err := v.takeShare(l)
-	if err != nil {
-		return share, nil, err
+func validateCandidates(ctx context.Context, l *ledger, p *plan, opts Options) (*Result, error) {
+	if opts.Shard.Count > 0 && opts.Spread == nil {
+		if err := takeShare(l, shard.Part(opts.Shard)); err != nil {
+			return nil, err
+		}
 	}
-	queues, err := makeQueues(l, share)
+	queues, err := makeQueues(l)
 	if err != nil {
-		return share, nil, err
+		return nil, err
 	}
 	var unready map[string]string
-	if v.spread != nil {
-		err = v.runElsewhere(ctx, l.dir, queues)
-	} else {
-		unready, err = v.runHere(ctx, l, queues, out)
+	switch {
+	case len(queues) == 0:
+	case opts.Spread != nil:
+		err = runElsewhere(ctx, l.dir, opts)
+	default:
+		unready, err = runHere(ctx, l, queues, p.repositories, opts)
 	}
 	if err != nil {
-		return share, nil, err
+		return nil, err
 	}
-	result, err := tally(ctx, l, share, v.plan.leftOut, unready, out)
-	return share, result, err
+	return tally(ctx, l, p.leftOut, unready)
 }
 
 // takeShare describes the work by all that was mined, so that shards which saw different changes are never merged.
-func (v validation) takeShare(l *ledger) (shard.Share, error) {
-	if v.part.Count == 0 || v.spread != nil {
-		return shard.Share{}, nil
-	}
+func takeShare(l *ledger, part shard.Part) (err error) {
 	settings := l.mined.Settings
 	settings.Writer = ""
 	record := store.Share{Stage: store.StageValidate, Work: cache.Key(digestSettings(settings), fmt.Sprint(l.mined.Live))}
@@ -65,7 +64,7 @@ func (v validation) takeShare(l *ledger) (shard.Share, error) {
 	}
 	for change, err := range l.mined.Changes() {
 		if err != nil {
-			return shard.Share{}, err
+			return err
 		}
 		t := change.Task
 		record.Work = cache.Key(record.Work, t.InstanceID, t.BaseCommit, t.FixCommit, t.ProblemStatement, string(change.Reason))
@@ -76,15 +75,13 @@ func (v validation) takeShare(l *ledger) (shard.Share, error) {
 			items = append(items, shard.Item{ID: e.InstanceID, Group: e.Repo + " " + e.manifests})
 		}
 	}
-	return v.part.Take(l.dir.path, record, items, l.afresh)
+	l.share, err = part.Take(l.dir.path, record, items, l.afresh)
+	return err
 }
 
 // runElsewhere takes only the verdicts from the shards, since the repositories are at hand here.
-func (v validation) runElsewhere(ctx context.Context, dir *directory, queues []queue) error {
-	if len(queues) == 0 {
-		return nil
-	}
-	shards, err := v.spread(ctx, dir.path)
+func runElsewhere(ctx context.Context, dir *directory, opts Options) error {
+	shards, err := opts.Spread(ctx, dir.path)
 	if err != nil {
 		return err
 	}
@@ -92,27 +89,28 @@ func (v validation) runElsewhere(ctx context.Context, dir *directory, queues []q
 }
 
 // runHere takes the queues in turn. It returns, by repository, why any could not be validated at all.
-func (v validation) runHere(ctx context.Context, l *ledger, queues []queue, out listener) (map[string]string, error) {
+func runHere(ctx context.Context, l *ledger, queues []queue, given []task.Repository, opts Options) (map[string]string, error) {
 	progress := &task.Progress{Stage: "validate"}
 	for _, q := range queues {
 		progress.Total += q.expected(0, 0)
 	}
 	if progress.Total > 0 {
-		progress.Send(out.progress)
+		progress.Send(opts.Progress)
 	}
-	mayPassOver := len(l.mined.Settings.Repositories) > 0 && v.part.Count == 0
+	mayPassOver := len(l.mined.Settings.Repositories) > 0 && l.share.IsWhole()
 	unready := map[string]string{}
 	for _, q := range queues {
-		validator, err := v.newValidator(ctx, l, q.repo, out)
+		credentials := findRepository(given, q.repo, opts.repository()).Credentials
+		validator, err := newValidator(ctx, l, q.repo, opts.Sandbox, credentials)
 		if err != nil && ctx.Err() == nil && mayPassOver {
-			out.warnf("%s is skipped: %v", q.repo, err)
+			warnf(opts.Warn, "%s is skipped: %v", q.repo, err)
 			unready[q.repo] = err.Error()
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		err = q.run(ctx, l, validator, v.jobs, progress, out)
+		err = q.run(ctx, l, validator, progress, opts)
 		_ = validator.Close() // The verdicts are stored, and the cache sweeps up what is left.
 		if err != nil {
 			return nil, err
@@ -121,7 +119,8 @@ func (v validation) runHere(ctx context.Context, l *ledger, queues []queue, out 
 	return unready, nil
 }
 
-func (v validation) newValidator(ctx context.Context, l *ledger, name string, out listener) (*validate.Validator, error) {
+func newValidator(ctx context.Context, l *ledger, name, sandbox string, credentials task.Credentials,
+) (*validate.Validator, error) {
 	dir, err := filepath.Abs(l.dir.path)
 	if err != nil {
 		return nil, err
@@ -131,8 +130,7 @@ func (v validation) newValidator(ctx context.Context, l *ledger, name string, ou
 		return nil, err
 	}
 	return validate.New(ctx, validate.Options{
-		Repo: repo, Settings: l.mined.Settings.For(name), Sandbox: v.sandbox, Hide: append(l.mined.Paths(), dir),
-		Credentials: findRepository(v.plan.repositories, name, v.general).Credentials,
-		Preferred:   l.past.versions[name], Snapshot: l.past.snapshot, Warn: out.warn,
+		Repo: repo, Settings: l.mined.Settings.For(name), Sandbox: sandbox, Hide: append(l.mined.Paths(), dir),
+		Credentials: credentials, Preferred: l.past.versions[name], Snapshot: l.past.snapshot, Warn: l.warn,
 	})
 }

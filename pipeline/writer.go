@@ -12,13 +12,13 @@ import (
 )
 
 // recordWriter stores the name of a writer that the caller has given or unset.
-func recordWriter(l *ledger, opts statementOptions) error {
+func recordWriter(l *ledger, opts Options) error {
 	before := l.mined.Settings.Writer
-	if opts.forgetWriter {
+	if slices.Contains(opts.Unset, "writer") {
 		l.mined.Settings.Writer = ""
 	}
-	if opts.writer != nil {
-		l.mined.Settings.Writer = opts.writer.Name()
+	if opts.writer() != nil {
+		l.mined.Settings.Writer = opts.writer().Name()
 	}
 	if l.mined.Settings.Writer == before || !l.mined.IsStored() {
 		return nil
@@ -36,7 +36,7 @@ type unwritten struct {
 
 // writeStatements has the dataset's writer, if it has one, write the statements that are missing. A new task is
 // held back if this call was not given the writer, and in a refreshed dataset also if the writer fails on it.
-func writeStatements(ctx context.Context, r *restater, result *Result, opts statementOptions, out listener) error {
+func writeStatements(ctx context.Context, r *restater, result *Result, opts Options) error {
 	l := r.ledger
 	if l.mined.Settings.Writer == "" {
 		return nil
@@ -45,9 +45,9 @@ func writeStatements(ctx context.Context, r *restater, result *Result, opts stat
 	if err != nil || len(open) == 0 {
 		return err
 	}
-	if opts.writer == nil {
-		out.warnf("%d tasks have no statement from the writer yet; pass --writer again", len(open))
-	} else if err := runWriter(ctx, l, open, opts, out); err != nil || !l.mined.Live {
+	if opts.writer() == nil {
+		warnf(opts.Warn, "%d tasks have no statement from the writer yet; pass --writer again", len(open))
+	} else if err := runWriter(ctx, l, open, opts); err != nil || !l.mined.Live {
 		return err
 	}
 	for _, u := range open {
@@ -108,17 +108,17 @@ func (u *unwritten) input(l *ledger) (task.Task, error) {
 }
 
 // runWriter stores each statement as it is written. The writer's failure on a task is only a warning.
-func runWriter(ctx context.Context, l *ledger, open []*unwritten, opts statementOptions, out listener) error {
+func runWriter(ctx context.Context, l *ledger, open []*unwritten, opts Options) error {
 	progress := task.Progress{Stage: "write", Total: len(open)}
-	progress.Send(out.progress)
+	progress.Send(opts.Progress)
 	var mu sync.Mutex
 	var failures []error
-	err := pool.Each(ctx, opts.jobs, slices.Values(open), func(ctx context.Context, u *unwritten) error {
+	err := pool.Each(ctx, opts.Jobs, slices.Values(open), func(ctx context.Context, u *unwritten) error {
 		t, err := u.input(l)
 		if err != nil {
 			return err
 		}
-		text, err := opts.writer.Write(ctx, t)
+		text, err := opts.writer().Write(ctx, t)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -126,15 +126,15 @@ func runWriter(ctx context.Context, l *ledger, open []*unwritten, opts statement
 		defer mu.Unlock()
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", t.InstanceID, err))
-			progress.Step(t.InstanceID, "failed").Send(out.progress)
+			progress.Step(t.InstanceID, "failed").Send(opts.Progress)
 			return nil
 		}
 		u.done = true
-		progress.Step(t.InstanceID, "written").Send(out.progress)
+		progress.Step(t.InstanceID, "written").Send(opts.Progress)
 		return l.dir.store().Statements().SaveWritten(l.mined.Settings.Writer, t, text)
 	})
 	if err == nil && len(failures) > 0 {
-		out.warnf("the writer failed on %d tasks, which a later run tries again; on %v", len(failures), failures[0])
+		warnf(opts.Warn, "the writer failed on %d tasks, which a later run tries again; on %v", len(failures), failures[0])
 	}
 	return err
 }

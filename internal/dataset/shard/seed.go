@@ -30,12 +30,9 @@ func (p Part) WorkDir(from string) string {
 	return p.Dir
 }
 
-// Seed copies the dataset in from, and its private state, to the shard's own directory. It returns
-// that directory's lock, which the caller closes, or nil if the shard has no directory of its own.
+// Seed copies the dataset in from, and its private state, to the shard's own directory, which must be another one.
+// It returns that directory's lock, which the caller closes.
 func (p Part) Seed(from string) (io.Closer, error) {
-	if p.WorkDir(from) == from {
-		return nil, nil
-	}
 	base, revision, err := DigestDataset(from)
 	if err != nil {
 		return nil, err

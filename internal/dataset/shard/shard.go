@@ -123,10 +123,10 @@ func (s Share) OwnsByHash(id string) bool {
 	return s.IsWhole() || int(crc32.ChecksumIEEE([]byte(id))%uint32(s.record.Count)) == s.record.Index-1
 }
 
-// Finish marks the shard in dir as ready to merge.
+// Finish marks the shard in dir as ready to merge. After work that was not split, dir is no longer a shard.
 func (s Share) Finish(dir string) error {
 	if s.IsWhole() {
-		return nil
+		return store.At(dir).Shard().Forget()
 	}
 	return store.At(dir).Shard().Finish(s.record)
 }
