@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/internal/cache"
+	"github.com/fixmine/fixmine/internal/sandbox"
 	"github.com/fixmine/fixmine/internal/testutil/gittest"
 	"github.com/fixmine/fixmine/internal/testutil/sandboxtest"
 	"github.com/fixmine/fixmine/pipeline"
@@ -27,6 +29,12 @@ func TestMain(m *testing.M) {
 	defer cache.Remove(dir)
 	if err := os.Setenv("FIXMINE_CACHE", dir); err != nil {
 		panic(err)
+	}
+	// An example cannot skip itself, as the tests do on a machine without the sandbox.
+	if _, err := sandbox.Open(context.Background(), "builtin", nil); err != nil {
+		if err := flag.Set("test.skip", "^ExampleBuild$"); err != nil {
+			panic(err)
+		}
 	}
 	m.Run()
 }
