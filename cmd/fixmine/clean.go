@@ -7,54 +7,47 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 )
 
-func newClean() *cobra.Command {
-	var f flags
+func defineClean(c *command) {
+	c.Use = "clean"
+	c.Short = "Show what the cache holds, and limit its size"
+	c.Long = `Clean removes the least recently used items until the cache fits, except those that a running
+fixmine is using. Everything in the cache can be made again. Datasets and verdicts are not in it.`
+	c.Example = `  fixmine clean --dry-run
+  fixmine clean --max-size 2GiB
+  fixmine clean --all`
+	c.Args = arguments(0, 0)
+	c.take("json")
 	var opts pipeline.CleanOptions
 	var maxSize string
 	var all bool
-	cmd := &cobra.Command{
-		Use:   "clean",
-		Short: "Show what the cache holds, and limit its size",
-		Long: `Clean removes the least recently used items until the cache fits, except those that a running
-fixmine is using. Everything in the cache can be made again. Datasets and verdicts are not in it.`,
-		Example: `  fixmine clean --dry-run
-  fixmine clean --max-size 2GiB
-  fixmine clean --all`,
-		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if all && cmd.Flags().Changed("max-size") {
-				return usage.Errorf("--all is --max-size 0; give one of them")
-			}
-			if all {
-				maxSize = "0"
-			}
-			if opts.MaxBytes, err = limits.ParseSize(maxSize); err != nil {
-				return usage.Errorf("--max-size: %w", err)
-			}
-			dir, items, err := pipeline.Clean(cmd.Context(), opts)
-			if err != nil {
-				return err
-			}
-			if f.json {
-				return printJSON(cmd.OutOrStdout(), items...)
-			}
-			return printCache(cmd.OutOrStdout(), dir, items, opts)
-		},
+	c.Flags().StringVar(&maxSize, "max-size", "10GiB", "the `SIZE` that the cache may keep")
+	c.Flags().BoolVar(&all, "all", false, "empty the cache")
+	c.Flags().BoolVar(&opts.DryRun, "dry-run", false, "remove nothing, and say what would go")
+	c.run = func([]string) (err error) {
+		if all && c.Flags().Changed("max-size") {
+			return usage.Errorf("--all is --max-size 0; give one of them")
+		}
+		if all {
+			maxSize = "0"
+		}
+		if opts.MaxBytes, err = limits.ParseSize(maxSize); err != nil {
+			return usage.Errorf("--max-size: %w", err)
+		}
+		dir, items, err := pipeline.Clean(c.Context(), opts)
+		if err != nil {
+			return err
+		}
+		if c.json {
+			return printJSON(c.out(), items...)
+		}
+		return printCache(c.out(), dir, items, opts)
 	}
-	cmd.Flags().StringVar(&maxSize, "max-size", "10GiB", "the `SIZE` that the cache may keep")
-	cmd.Flags().BoolVar(&all, "all", false, "empty the cache")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "remove nothing, and say what would go")
-	f.addJSON(cmd)
-	return cmd
 }
 
 // printCache gives a line to each kind of item of each repository.
@@ -81,7 +74,7 @@ func printCache(w io.Writer, dir string, items []pipeline.CacheItem, opts pipeli
 		}
 		rows[name] = r
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	for i, name := range slices.Sorted(maps.Keys(rows)) {
 		if i == 0 {
 			fmt.Fprintln(table, "REPOSITORY\tKIND\tKEPT\tFREED\tLAST USED")

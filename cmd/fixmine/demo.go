@@ -1,34 +1,26 @@
 package main
 
 import (
-	"github.com/spf13/cobra"
-
 	"github.com/fixmine/fixmine/internal/demo"
+	"github.com/fixmine/fixmine/pipeline"
 )
 
-func newDemo() *cobra.Command {
-	var f flags
-	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Make a small Go project's history and build a dataset from it",
-		Long: `Demo writes a git repository with a few bug fixes, and some changes that make no
-task, into the cache. Then it runs the same pipeline as build. It needs Go and no network.`,
-		Example: `  fixmine demo
-  fixmine demo --out /tmp/demo`,
-		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if f.Repo, err = demo.Repository(cmd.Context()); err != nil {
-				return err
-			}
-			f.Settings.Repo = demo.Name
-			f.Settings.Since = demo.Since
-			return buildStage.execute(cmd, &f)
-		},
+func defineDemo(c *command) {
+	c.Use = "demo"
+	c.Short = "Make a small Go project's history and build a dataset from it"
+	c.Long = `Demo writes a git repository with a few bug fixes, and some changes that make no
+task, into the cache. Then it runs the same pipeline as build. It needs Go and no network.`
+	c.Example = `  fixmine demo
+  fixmine demo --out /tmp/demo`
+	c.Args = arguments(0, 0)
+	c.take("jobs sandbox image json")
+	c.Flags().StringVar(&c.given.Dir, "out", "datasets/demo", "the dataset's `DIR`")
+	c.run = func([]string) (err error) {
+		if c.given.Repo, err = demo.Repository(c.Context()); err != nil {
+			return err
+		}
+		c.given.Settings.Repo = demo.Name
+		c.given.Settings.Since = demo.Since
+		return stage{run: pipeline.Build}.execute(c)
 	}
-	cmd.Flags().StringVar(&f.Dir, "out", "datasets/demo", "the dataset's `DIR`")
-	f.addJobs(cmd)
-	f.addSandbox(cmd)
-	f.addImage(cmd)
-	f.addJSON(cmd)
-	return cmd
 }

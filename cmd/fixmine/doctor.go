@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/cache"
@@ -19,96 +16,77 @@ import (
 	"github.com/fixmine/fixmine/validate"
 )
 
-func newDoctor() *cobra.Command {
-	var f evaluationFlags
-	var showLog bool
-	cmd := &cobra.Command{
-		Use:   "doctor [REPO]",
-		Short: "Say what works on this machine, and whether a repository's tests run",
-		Long: `Doctor checks git, the cache, the sandbox and the toolchains. Given a repository, it
+func defineDoctor(c *command) {
+	c.Use = "doctor [REPO]"
+	c.Short = "Say what works on this machine, and whether a repository's tests run"
+	c.Long = `Doctor checks git, the cache, the sandbox and the toolchains. Given a repository, it
 also runs the suite once in the sandbox, and reports what passes, skips and always fails.
-Given an agent, it makes one request to its model.`,
-		Example: `  fixmine doctor
+Given an agent, it makes one request to its model.`
+	c.Example = `  fixmine doctor
   fixmine doctor path/to/clone --config fixmine.yaml --log
-  fixmine doctor --agent claude-code --model claude-sonnet-4-5`,
-		Args: arguments(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			opts, err := f.options(cmd)
-			if err != nil {
-				return err
-			}
-			if err := checkMachine(cmd, opts.Sandbox, f.json); err != nil {
-				return err
-			}
-			if err := checkAgent(cmd, &f, opts.Sandbox); err != nil || len(args) == 0 {
-				return err
-			}
-			opts.Repo = args[0]
-			return checkSuite(cmd, opts, f.json, showLog)
-		},
+  fixmine doctor --agent claude-code --model claude-sonnet-4-5`
+	c.Args = arguments(0, 1)
+	c.take(modelFlags, "ref timeout sandbox path image config json")
+	var showLog bool
+	c.Flags().BoolVar(&showLog, "log", false, "print what the install and the tests printed")
+	c.run = func(args []string) error {
+		opts, err := c.options()
+		if err != nil {
+			return err
+		}
+		diagnoses, err := pipeline.CheckMachine(c.Context(), opts.Sandbox)
+		if err != nil {
+			return err
+		}
+		if err := printDiagnoses(c, diagnoses...); err != nil {
+			return err
+		}
+		if err := checkAgent(c); err != nil || len(args) == 0 {
+			return err
+		}
+		opts.Repo = args[0]
+		return checkSuite(c, opts, showLog)
 	}
-	cmd.Flags().BoolVar(&showLog, "log", false, "print what the install and the tests printed")
-	f.addModel(cmd)
-	f.addRef(cmd)
-	f.addTimeout(cmd)
-	f.addSandbox(cmd)
-	f.addPath(cmd)
-	f.addImage(cmd)
-	f.addConfig(cmd)
-	f.addJSON(cmd)
-	return cmd
 }
 
-func checkMachine(cmd *cobra.Command, sandbox string, asJSON bool) error {
-	diagnoses, err := pipeline.CheckMachine(cmd.Context(), sandbox)
-	if err == nil {
-		err = printDiagnoses(cmd.OutOrStdout(), asJSON, diagnoses...)
-	}
-	if err == nil && slices.ContainsFunc(diagnoses, func(f pipeline.Diagnosis) bool { return !f.OK && !f.Optional }) {
-		return exitCode(exitNo)
-	}
-	return err
-}
-
-func checkAgent(cmd *cobra.Command, f *evaluationFlags, sandbox string) error {
-	agent, err := f.chosenAgent(cmd)
+func checkAgent(c *command) error {
+	agent, err := c.chosenAgent()
 	if err != nil || agent.Preset+agent.Model == "" {
 		return err
 	}
 	if agent.Preset == "" {
 		agent.Command = "true" // Any command reaches its model in the same way.
 	}
-	detail, err := evaluate.CheckAgent(cmd.Context(), agent, evaluate.CheckOptions{
-		Sandbox: sandbox,
-		Notify:  func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), printable(text)) },
+	detail, err := evaluate.CheckAgent(c.Context(), agent, evaluate.CheckOptions{
+		Sandbox: c.given.Sandbox,
+		Notify:  func(text string) { fmt.Fprintln(c.ErrOrStderr(), printable(text)) },
 	})
 	if err == nil {
-		return printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", OK: true, Detail: detail})
+		return printDiagnoses(c, pipeline.Diagnosis{Name: "model", OK: true, Detail: detail})
 	}
-	if usage.Is(err) || cmd.Context().Err() != nil {
+	if usage.Is(err) || c.Context().Err() != nil {
 		return err
 	}
-	if err := printDiagnoses(cmd.OutOrStdout(), f.json, pipeline.Diagnosis{Name: "model", Detail: err.Error()}); err != nil {
-		return err
-	}
-	return exitCode(exitNo)
+	return printDiagnoses(c, pipeline.Diagnosis{Name: "model", Detail: err.Error()})
 }
 
-func printDiagnoses(w io.Writer, asJSON bool, diagnoses ...pipeline.Diagnosis) error {
-	if asJSON {
-		return printJSON(w, diagnoses...)
-	}
+// printDiagnoses ends the command if one of them is a failure.
+func printDiagnoses(c *command, diagnoses ...pipeline.Diagnosis) error {
+	var failure error
 	for _, diagnosis := range diagnoses {
 		state := "ok"
 		if !diagnosis.OK && diagnosis.Optional {
 			state = "absent"
 		} else if !diagnosis.OK {
 			state = "FAILED"
+			failure = exitCode(exitNo)
 		}
 		detail := strings.ReplaceAll(printable(diagnosis.Detail), "\n", "\n"+strings.Repeat(" ", 19))
-		fmt.Fprintf(w, "%-7s %-10s %s\n", state, diagnosis.Name, detail)
+		if err := c.print(diagnosis, fmt.Sprintf("%-7s %-10s %s\n", state, diagnosis.Name, detail)); err != nil {
+			return err
+		}
 	}
-	return nil
+	return failure
 }
 
 // openValidator fetches the options' repository if it is a URL. The caller closes the validator.
@@ -122,24 +100,20 @@ func openValidator(ctx context.Context, opts pipeline.Options) (*validate.Valida
 	})
 }
 
-func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool) error {
-	screen := newDisplay(cmd.ErrOrStderr())
-	opts.Progress = screen.progress
-	opts.Warn = screen.warn
-	validator, err := openValidator(cmd.Context(), opts)
+func checkSuite(c *command, opts pipeline.Options, showLog bool) error {
+	validator, err := openValidator(c.Context(), opts)
 	if err != nil {
-		screen.close()
 		return err
 	}
 	defer validator.Close()
-	screen.progress(task.Progress{Stage: "install and test"})
+	c.screen.progress(task.Progress{Stage: "install and test"})
 	var log bytes.Buffer
-	survey, err := validator.Survey(cmd.Context(), &log)
-	screen.close()
+	survey, err := validator.Survey(c.Context(), &log)
+	c.screen.close()
 	if showLog {
-		fmt.Fprintln(cmd.ErrOrStderr(), printable(log.String()))
+		fmt.Fprintln(c.ErrOrStderr(), printable(log.String()))
 	}
-	if cmd.Context().Err() != nil {
+	if c.Context().Err() != nil {
 		return err
 	}
 	diagnosis := pipeline.Diagnosis{Name: "suite", OK: survey.Passed > 0, Detail: describeSurvey(survey)}
@@ -149,14 +123,13 @@ func checkSuite(cmd *cobra.Command, opts pipeline.Options, asJSON, showLog bool)
 	if !diagnosis.OK {
 		diagnosis.Detail += "\nSet `install`, `build` or `test` in a --config file. `fixmine init REPO` prints one; --log shows more."
 	}
-	if asJSON && err == nil {
-		err = printJSON(cmd.OutOrStdout(), struct {
-			pipeline.Diagnosis
-			validate.Survey
-		}{diagnosis, survey})
-	} else {
-		err = printDiagnoses(cmd.OutOrStdout(), asJSON, diagnosis)
+	if !c.json || err != nil {
+		return printDiagnoses(c, diagnosis)
 	}
+	err = printJSON(c.out(), struct {
+		pipeline.Diagnosis
+		validate.Survey
+	}{diagnosis, survey})
 	if err == nil && !diagnosis.OK {
 		return exitCode(exitNo)
 	}

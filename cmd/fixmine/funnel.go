@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -53,7 +52,7 @@ func newFunnel(result *pipeline.Result) funnel {
 func (f funnel) print(w io.Writer) error {
 	fmt.Fprintf(w, "%s → %s → %s in %s\n",
 		count(f.Changes, "change"), count(f.Candidates, "candidate"), count(f.Tasks, "task"), printable(f.Dir))
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	for _, reason := range task.Reasons() {
 		if n := f.Reasons[reason]; n > 0 {
 			fmt.Fprintf(table, "%6d\t%s\t%s\n", n, reason, reason.Meaning())
@@ -61,10 +60,7 @@ func (f funnel) print(w io.Writer) error {
 	}
 	err := table.Flush()
 	if len(f.Repositories) > 1 {
-		fmt.Fprintln(w, "Tasks by repository:")
-		for _, repo := range slices.Sorted(maps.Keys(f.Repositories)) {
-			fmt.Fprintf(w, "%6d  %s\n", f.Repositories[repo], printable(repo))
-		}
+		printCounts(w, "Tasks by repository", f.Repositories)
 	}
 	for _, failure := range f.Failed {
 		fmt.Fprintf(w, "Failed: %s: %s\n", printable(failure.Repo), cell(failure.Cause, 300))
@@ -86,6 +82,13 @@ func (f funnel) print(w io.Writer) error {
 	printTally(w, "Skipped on both sides: up to", f.Skipped)
 	printTally(w, "Failing on both sides: up to", f.Failing)
 	return err
+}
+
+func printCounts(w io.Writer, title string, counts map[string]int) {
+	fmt.Fprintf(w, "%s:\n", title)
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		fmt.Fprintf(w, "%6d  %s\n", counts[name], printable(name))
+	}
 }
 
 func printTally(w io.Writer, label string, tally task.Tally) {

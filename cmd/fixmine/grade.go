@@ -5,79 +5,69 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/task"
 )
 
-func newGrade() *cobra.Command {
-	var f evaluationFlags
-	var opts evaluate.GradeOptions
-	cmd := &cobra.Command{
-		Use:   "grade DIR (--predictions FILE|gold|empty | --runs NAMES)",
-		Short: "Grade patches that were made elsewhere, or a run's stored ones",
-		Long: `Grade tests each patch in a new sandbox, under the fix's own tests and runner settings.
+func defineGrade(c *command) {
+	c.Use = "grade DIR (--predictions FILE|gold|empty | --runs NAMES)"
+	c.Short = "Grade patches that were made elsewhere, or a run's stored ones"
+	c.Long = `Grade tests each patch in a new sandbox, under the fix's own tests and runner settings.
 The file has SWE-bench's predictions: JSON Lines, a list, or a map by id. A chosen task
 without a prediction is not solved. With --runs, it grades the stored patches of those
-runs whose grades are out of date, and starts no agent.`,
-		Example: `  fixmine grade bench --predictions preds.jsonl --name my-agent
+runs whose grades are out of date, and starts no agent.`
+	c.Example = `  fixmine grade bench --predictions preds.jsonl --name my-agent
   fixmine grade bench --predictions gold
-  fixmine grade bench --runs sonnet,codex`,
-		Args:              arguments(1, 1),
-		ValidArgsFunction: completeDir,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			grades, err := f.grade(cmd, args[0], opts)
-			if err != nil {
-				return resumable{err}
-			}
-			out := cmd.OutOrStdout()
-			switch {
-			case f.json:
-				err = printJSON(out, grades...)
-			case len(f.runs) > 0:
-				_, err = fmt.Fprintf(out, "Graded %s anew; `fixmine report %s` gives the scores.\n",
-					count(len(grades), "trial"), word(args[0]))
-			default:
-				err = printGrades(out, grades)
-			}
-			if i := slices.IndexFunc(grades, func(g task.Grade) bool { return g.Status == task.Errored }); i >= 0 {
-				return fmt.Errorf("%s could not be graded: %s", grades[i].InstanceID, grades[i].Detail)
-			}
-			return err
-		},
-	}
-	cmd.Flags().StringVar(&opts.Predictions, "predictions", "",
+  fixmine grade bench --runs sonnet,codex`
+	c.takeDirs(1, 1)
+	c.take(filterFlags, testRunFlags, "cutoff config json")
+	var opts evaluate.GradeOptions
+	c.Flags().StringVar(&opts.Predictions, "predictions", "",
 		"a `FILE` of predictions, gold for the real fixes, or empty for no change")
-	cmd.Flags().StringVar(&opts.Name, "name", "", "keep the grades as a run of this `NAME`, for the report")
-	cmd.Flags().StringSliceVar(&f.runs, "runs", nil, "update the outdated grades of the runs with these `NAMES`")
-	f.addGrading(cmd)
-	return cmd
+	c.Flags().StringVar(&opts.Name, "name", "", "keep the grades as a run of this `NAME`, for the report")
+	c.Flags().StringSliceVar(&c.runs, "runs", nil, "update the outdated grades of the runs with these `NAMES`")
+	c.run = func(args []string) error {
+		grades, err := grade(c, args[0], opts)
+		if err != nil {
+			return resumable{err}
+		}
+		out := c.out()
+		switch {
+		case c.json:
+			err = printJSON(out, grades...)
+		case len(c.runs) > 0:
+			_, err = fmt.Fprintf(out, "Graded %s anew; `fixmine report %s` gives the scores.\n",
+				count(len(grades), "trial"), word(args[0]))
+		default:
+			err = printGrades(out, grades)
+		}
+		if i := slices.IndexFunc(grades, func(g task.Grade) bool { return g.Status == task.Errored }); i >= 0 {
+			return fmt.Errorf("%s could not be graded: %s", grades[i].InstanceID, grades[i].Detail)
+		}
+		return err
+	}
 }
 
-func (f *evaluationFlags) grade(cmd *cobra.Command, dir string, opts evaluate.GradeOptions) ([]task.Grade, error) {
-	screen := newDisplay(cmd.ErrOrStderr())
-	defer screen.close()
+func grade(c *command, dir string, opts evaluate.GradeOptions) ([]task.Grade, error) {
 	var err error
-	opts.Options, err = f.grading(cmd, dir, screen)
+	opts.Options, err = c.gradingOptions(dir)
 	if err != nil {
 		return nil, err
 	}
-	if len(f.runs) == 0 {
-		return evaluate.Grade(cmd.Context(), opts)
+	if len(c.runs) == 0 {
+		return evaluate.Grade(c.Context(), opts)
 	}
-	if opts.Predictions != "" || opts.Name != "" || opts.Cutoff != "" || cmd.Flags().Changed("timeout") {
+	if opts.Predictions != "" || opts.Name != "" || opts.Cutoff != "" || c.Flags().Changed("timeout") {
 		return nil, usage.Errorf("--runs grades what those runs have stored, with their own settings; " +
 			"leave --predictions, --name, --cutoff and --timeout out")
 	}
-	return evaluate.Regrade(cmd.Context(), evaluate.RegradeOptions{Options: opts.Options, Runs: f.runs})
+	return evaluate.Regrade(c.Context(), evaluate.RegradeOptions{Options: opts.Options, Runs: c.runs})
 }
 
 func printGrades(w io.Writer, grades []task.Grade) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	statuses := map[task.Status]int{}
 	unpredicted := 0
 	for _, g := range grades {

@@ -1,12 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset"
@@ -14,46 +13,40 @@ import (
 	"github.com/fixmine/fixmine/pipeline"
 )
 
-func newInit() *cobra.Command {
-	var f flags
+func defineInit(c *command) {
+	c.Use = "init REPO"
+	c.Short = "Print a commented config with what was detected"
+	c.Example = `  fixmine init path/to/clone
+  fixmine init path/to/clone --out fixmine.yaml`
+	c.Args = arguments(1, 1)
+	c.take("ref path sandbox")
 	var out string
-	cmd := &cobra.Command{
-		Use:   "init REPO",
-		Short: "Print a commented config with what was detected",
-		Example: `  fixmine init path/to/clone
-  fixmine init path/to/clone --out fixmine.yaml`,
-		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Repo = args[0]
-			text, err := starterConfig(cmd, f.Options)
-			if err != nil {
-				return err
-			}
-			if out != "" {
-				return writeNew(out, text)
-			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
+	c.Flags().StringVar(&out, "out", "", "write to a new `FILE` in place of standard output")
+	c.run = func(args []string) error {
+		c.given.Repo = args[0]
+		text, err := starterConfig(c.Context(), c.given)
+		if err != nil {
 			return err
-		},
+		}
+		if out != "" {
+			return writeNew(out, text)
+		}
+		_, err = fmt.Fprint(c.out(), text)
+		return err
 	}
-	cmd.Flags().StringVar(&out, "out", "", "write to a new `FILE` in place of standard output")
-	f.addRef(cmd)
-	f.addPath(cmd)
-	f.addSandbox(cmd)
-	return cmd
 }
 
-func starterConfig(cmd *cobra.Command, opts pipeline.Options) (string, error) {
-	validator, err := openValidator(cmd.Context(), opts)
+func starterConfig(ctx context.Context, opts pipeline.Options) (string, error) {
+	validator, err := openValidator(ctx, opts)
 	if err != nil {
 		return "", err
 	}
 	defer validator.Close()
 	var detected config.Detected
-	if detected.Recipe, detected.Toolchain, err = validator.Detect(cmd.Context()); err != nil {
+	if detected.Recipe, detected.Toolchain, err = validator.Detect(ctx); err != nil {
 		return "", err
 	}
-	if detected.Name, err = git.Name(cmd.Context(), opts.Repo); err != nil {
+	if detected.Name, err = git.Name(ctx, opts.Repo); err != nil {
 		return "", err
 	}
 	return config.Starter(detected)

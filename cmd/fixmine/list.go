@@ -5,9 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/selection"
@@ -17,31 +14,25 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-func newList() *cobra.Command {
-	var f flags
-	var rejected bool
-	cmd := &cobra.Command{
-		Use:   "list (DIR | FILE)",
-		Short: "List a dataset's tasks, the most usable first, or the changes that were dropped",
-		Example: `  fixmine list bench
+func defineList(c *command) {
+	c.Use = "list (DIR | FILE)"
+	c.Short = "List a dataset's tasks, the most usable first, or the changes that were dropped"
+	c.Example = `  fixmine list bench
   fixmine list bench --rejected
-  fixmine list bench --json | jq -r .instance_id`,
-		Args:              arguments(1, 1),
-		ValidArgsFunction: completeDir,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if rejected && f.filter.Narrows() {
-				return usage.Errorf("--ids, --subset and --after choose tasks; leave them out with --rejected")
-			}
-			if rejected {
-				return listDropped(cmd.OutOrStdout(), args[0], f.json)
-			}
-			return listTasks(cmd.OutOrStdout(), cmd.ErrOrStderr(), args[0], f.filter, f.json)
-		},
+  fixmine list bench --json | jq -r .instance_id`
+	c.takeDirs(1, 1)
+	c.take(filterFlags, "json")
+	var rejected bool
+	c.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
+	c.run = func(args []string) error {
+		if rejected && c.filter.Narrows() {
+			return usage.Errorf("--ids, --subset and --after choose tasks; leave them out with --rejected")
+		}
+		if rejected {
+			return listDropped(c.out(), args[0], c.json)
+		}
+		return listTasks(c, args[0])
 	}
-	cmd.Flags().BoolVar(&rejected, "rejected", false, "list the changes that gave no task, with their reasons")
-	f.addFilter(cmd)
-	f.addJSON(cmd)
-	return cmd
 }
 
 const dateWidth = len("2026-01-31")
@@ -58,26 +49,27 @@ func taskLine(t task.Task) string {
 }
 
 // listTasks keeps only its table's lines in memory. JSON is streamed, in the dataset's order.
-func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) error {
+func listTasks(c *command, dir string) error {
 	type row struct {
 		fitness int
 		line    string
 	}
 	var rows []row
+	filter := c.filter
 	filter.Retired = filter.Subset+filter.After == "" // A subset or a split leaves such tasks out.
 	filter.Rejected = filter.Retired
 	chosen, err := selection.New(dir, filter)
 	if err != nil {
 		return err
 	}
-	chosen.Warn = func(text string) { printWarning(notes, text) }
+	chosen.Warn = c.screen.warn
 	for t, err := range chosen.Of(pipeline.Tasks(dir)) {
 		if err != nil {
 			return err
 		}
 		switch {
-		case asJSON:
-			err = printJSON(w, listedTask{t, chosen.Decisions.Standing(t)})
+		case c.json:
+			err = printJSON(c.out(), listedTask{t, chosen.Decisions.Standing(t)})
 		case len(rows) == dataset.MaxRows:
 			err = usage.Errorf("%s has more than %d tasks, the limit for a table; add --json", dir, dataset.MaxRows)
 		default:
@@ -87,13 +79,14 @@ func listTasks(w, notes io.Writer, dir string, filter task.Filter, asJSON bool) 
 			return err
 		}
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(c.out())
 	if len(rows) > 0 {
 		fmt.Fprintln(table, "ID\tLANDED\tKIND\tF2P\tP2P\tFLAGS\tSTATEMENT")
-	} else if !asJSON && filter.Narrows() {
-		fmt.Fprintf(notes, "--subset or --after leaves no task; `fixmine list %s` gives their flags and dates.\n", word(dir))
-	} else if !asJSON {
-		fmt.Fprintf(notes, "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))
+	} else if !c.json && filter.Narrows() {
+		fmt.Fprintf(c.ErrOrStderr(), "--subset or --after leaves no task; `fixmine list %s` gives their flags and dates.\n",
+			word(dir))
+	} else if !c.json {
+		fmt.Fprintf(c.ErrOrStderr(), "The dataset has no task; `fixmine list %s --rejected` says why.\n", word(dir))
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return b.fitness - a.fitness })
 	for _, r := range rows {
@@ -110,7 +103,7 @@ func listDropped(w io.Writer, dir string, asJSON bool) error {
 	if asJSON {
 		return printJSON(w, dropped...)
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table := newTable(w)
 	fmt.Fprintln(table, "ID\tLANDED\tREASON\tSUBJECT\tDETAIL")
 	for _, d := range dropped {
 		fmt.Fprintf(table, "%s\t%.*s\t%s\t%s\t%s\n", cell(d.InstanceID, 200), dateWidth, cell(d.LandedAt, 40),

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spf13/cobra"
-
+	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
@@ -13,12 +12,12 @@ import (
 )
 
 // options lays the flags that were given over the config.
-func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
-	opts := f.Options
-	given := f.Settings
-	changed := cmd.Flags().Changed
+func (c *command) options() (pipeline.Options, error) {
+	opts := c.given
+	given := c.given.Settings
+	changed := c.Flags().Changed
 	var err error
-	for name, n := range map[string]int{"jobs": f.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
+	for name, n := range map[string]int{"jobs": opts.Jobs, "repeats": given.Repeats, "limit": given.Limit} {
 		if changed(name) && (n < 0 || n == 0 && name != "limit") {
 			return opts, usage.Errorf("--%s is too small; give a positive number", name)
 		}
@@ -35,7 +34,7 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 		}
 	}
 	if changed("config") {
-		loaded, err := config.Load(f.configFile)
+		loaded, err := c.config()
 		if err != nil {
 			return opts, err
 		}
@@ -44,22 +43,52 @@ func (f *flags) options(cmd *cobra.Command) (pipeline.Options, error) {
 		opts.Repositories = loaded.Repositories
 	}
 	if changed("timeout") {
-		if given.TimeoutSeconds, err = config.ParseTimeout(f.timeout); err != nil {
+		if given.TimeoutSeconds, err = config.ParseTimeout(c.timeout); err != nil {
 			return opts, fmt.Errorf("--timeout: %w", err)
 		}
 	}
-	if err := addLocations(&opts, f.locations, changed); err != nil {
+	// Only the shared --name is a repository's. That of run and grade is a run's.
+	if err := addLocations(&opts, c.locations, c.shared.Changed); err != nil {
 		return opts, err
 	}
 	overrideSettings(&opts.Settings, given, changed)
 	for i := range opts.Repositories {
 		overrideSettings(&opts.Repositories[i].Settings, given, changed)
 	}
-	if opts.Credentials, err = pipeline.Adopt(cmd.Context(), opts); err != nil {
+	if opts.Credentials, err = pipeline.Adopt(c.Context(), opts); err != nil {
 		return opts, err
 	}
-	opts.Shard, err = f.chosenShard(cmd)
+	opts.Progress = c.screen.progress
+	opts.Warn = c.screen.warn
+	opts.Shard, err = c.chosenShard()
 	return opts, err
+}
+
+// gradingOptions are [command.options] for the commands that measure agents.
+func (c *command) gradingOptions(dir string) (evaluate.Options, error) {
+	opts, err := c.options()
+	return evaluate.Options{
+		Dir: dir, Filter: c.filter, Cutoff: c.cutoff, Sandbox: opts.Sandbox, Jobs: opts.Jobs,
+		TimeoutSeconds: opts.Settings.TimeoutSeconds, Limits: opts.Settings.Limits, Credentials: opts.Credentials,
+		Progress: opts.Progress, Warn: opts.Warn,
+	}, err
+}
+
+// chosenAgent lays the flags over the config.
+func (c *command) chosenAgent() (evaluate.Agent, error) {
+	a := c.agent
+	given := c.agent.Endpoint
+	changed := c.Flags().Changed
+	if !changed("config") {
+		return a, nil
+	}
+	loaded, err := c.config()
+	a.Endpoint = loaded.Endpoint
+	a.Models = loaded.Models
+	override(changed("endpoint"), &a.Endpoint.URL, given.URL)
+	override(changed("protocol"), &a.Endpoint.Protocol, given.Protocol)
+	override(changed("key-command"), &a.Endpoint.KeyCommand, given.KeyCommand)
+	return a, err
 }
 
 // addLocations puts the repositories of the command line before those of the config.

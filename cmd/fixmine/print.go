@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"golang.org/x/term"
@@ -82,9 +83,7 @@ func printJSON[T any](w io.Writer, values ...T) error {
 	return nil
 }
 
-func printWarning(w io.Writer, message string) {
-	fmt.Fprintln(w, "warning:", printable(message))
-}
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

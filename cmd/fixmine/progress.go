@@ -21,15 +21,12 @@ type display struct {
 	bar         *mpb.Bar
 	stage       string
 	warned      map[string]bool
+	animated    bool
 }
 
 func newDisplay(stderr io.Writer) *display {
-	d := &display{out: stderr, stderr: stderr, warned: map[string]bool{}}
-	if isTerminal(stderr) && os.Getenv("TERM") != "dumb" {
-		d.bars = mpb.New(mpb.WithOutput(stderr), mpb.WithWidth(40))
-		d.out = d.bars // Lines written there appear above the bar.
-	}
-	return d
+	animated := isTerminal(stderr) && os.Getenv("TERM") != "dumb"
+	return &display{out: stderr, stderr: stderr, warned: map[string]bool{}, animated: animated}
 }
 
 func (d *display) progress(p task.Progress) {
@@ -51,6 +48,10 @@ func (d *display) progress(p task.Progress) {
 
 func (d *display) begin(p task.Progress) {
 	d.endBar()
+	if d.animated && d.bars == nil {
+		d.bars = mpb.New(mpb.WithOutput(d.stderr), mpb.WithWidth(40))
+		d.out = d.bars // Lines written there appear above the bar.
+	}
 	name := mpb.PrependDecorators(decor.Name(p.Stage+" "), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpaceR))
 	switch {
 	case d.bars == nil && p.Total > 0:
@@ -88,11 +89,11 @@ func (d *display) warn(message string) {
 	defer d.mu.Unlock()
 	if !d.warned[message] {
 		d.warned[message] = true
-		printWarning(d.out, message)
+		fmt.Fprintln(d.out, "warning:", printable(message))
 	}
 }
 
-// close takes the bar off the screen. It comes before any result is printed, and what is shown after it is plain.
+// close takes the bar off the screen. It comes before any result is printed.
 func (d *display) close() {
 	if d.bars != nil {
 		d.endBar()

@@ -29,11 +29,12 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usage.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	addGroup(root, "Make a dataset:", newDemo(), newBuild(), newMine(), newValidate(), newExport(), newMerge())
-	addGroup(root, "Update and share it:", newRefresh(), newPublish())
-	addGroup(root, "Use a dataset:", newList(), newShow(), newCheckout(), newShell(), newVerify(), newVet(), newReview(), newTrust())
-	addGroup(root, "Measure agents:", newRun(), newGrade(), newAudit(), newReport())
-	addGroup(root, "Set up:", newDoctor(), newInit(), newClean())
+	addGroup(root, "Make a dataset:", defineDemo, defineBuild, defineMine, defineValidate, defineExport, defineMerge)
+	addGroup(root, "Update and share it:", defineRefresh, definePublish)
+	addGroup(root, "Use a dataset:",
+		defineList, defineShow, defineCheckout, defineShell, defineVerify, defineVet, defineReview, defineTrust)
+	addGroup(root, "Measure agents:", defineRun, defineGrade, defineAudit, defineReport)
+	addGroup(root, "Set up:", defineDoctor, defineInit, defineClean)
 	root.AddCommand(newInImage())
 	// By default, these two answer an unknown word with help and exit code 0.
 	root.InitDefaultHelpCmd()
@@ -53,9 +54,10 @@ func newRoot(stdout io.Writer) *cobra.Command {
 	return root
 }
 
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+func addGroup(root *cobra.Command, title string, commands ...func(*command)) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, cmd := range commands {
+	for _, define := range commands {
+		cmd := newCommand(define)
 		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
@@ -76,14 +78,4 @@ func knownCommand(cmd *cobra.Command, args []string) error {
 		return usage.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
 	}
 	return usage.Errorf("there is no command %q; see `%s --help`", args[0], cmd.CommandPath())
-}
-
-// arguments is cobra.RangeArgs with a usage error.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return usage.Errorf("wrong number of arguments; usage: fixmine %s", cmd.Use)
-		}
-		return nil
-	}
 }

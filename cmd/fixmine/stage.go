@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
@@ -18,43 +16,30 @@ import (
 // stage is a command that runs part of the pipeline and prints the funnel.
 type stage struct {
 	run func(context.Context, pipeline.Options) (*pipeline.Result, error)
-	// found counts what the stage looks for, and next gives the commands to try then.
-	// Without them, finding nothing is success.
-	found     func(*pipeline.Result) int
-	next      func(*pipeline.Result) []string
-	countsNew bool
+	// next is the command to suggest afterwards. The default is those that use the dataset.
+	next string
+	// countsCandidates says that a candidate is as good as a task, and countsNew that finding nothing is success.
+	countsCandidates, countsNew bool
 }
 
-func tasksFound(r *pipeline.Result) int { return len(r.Tasks) }
-
-func useDataset(r *pipeline.Result) []string {
-	dir := word(r.Dir)
-	id := word(r.Tasks[0].InstanceID)
-	return []string{"list " + dir, "show " + dir + " " + id, "verify " + dir}
-}
-
-func (s stage) execute(cmd *cobra.Command, f *flags) error {
-	opts, err := f.options(cmd)
+func (s stage) execute(c *command) error {
+	opts, err := c.options()
 	if err != nil {
 		return err
 	}
-	screen := newDisplay(cmd.ErrOrStderr())
-	opts.Progress = screen.progress
-	opts.Warn = screen.warn
-	if f.on != "" {
-		opts.Spread = f.spread(cmd, "validate", screen)
+	if c.on != "" {
+		opts.Spread = c.spread("validate")
 	}
-	result, err := s.run(cmd.Context(), opts)
-	screen.close()
-	if f.strict && errors.Is(err, pipeline.ErrNothingMined) && !usage.Is(err) {
+	result, err := s.run(c.Context(), opts)
+	if c.strict && errors.Is(err, pipeline.ErrNothingMined) && !usage.Is(err) {
 		return refusal{err}
 	}
 	if err != nil {
 		return resumable{err}
 	}
-	out := cmd.OutOrStdout()
+	out := c.out()
 	counts := newFunnel(result)
-	if f.json {
+	if c.json {
 		err = printJSON(out, counts)
 	} else {
 		err = s.print(out, result, counts)
@@ -62,21 +47,26 @@ func (s stage) execute(cmd *cobra.Command, f *flags) error {
 	if err != nil {
 		return err
 	}
-	if missing := shortfalls(result); f.strict && len(missing) > 0 {
+	if missing := shortfalls(result); c.strict && len(missing) > 0 {
 		return refusal{errors.New("--strict: " + strings.Join(missing, "; "))}
 	}
 	isShard := opts.Shard.Count > 0
-	foundNothing := s.found != nil && s.found(result) == 0
+	isCandidate := func(d task.Dropped) bool { return s.countsCandidates && d.Reason.Retried() }
+	found := len(result.Tasks) > 0 || slices.ContainsFunc(result.Dropped, isCandidate)
+	dir := word(result.Dir)
 	switch {
-	case foundNothing && !isShard && !result.Live:
-		explainNoTask(cmd.ErrOrStderr(), result, counts.Reasons)
+	case !found && !s.countsNew && !isShard && !result.Live:
+		explainNoTask(c.ErrOrStderr(), result, counts.Reasons)
 		return exitCode(exitNo)
-	case f.json:
-		return nil
 	case isShard:
-		printShard(out, opts.Shard)
-	case s.found != nil && !foundNothing:
-		fmt.Fprintf(out, "\nNext:\n  fixmine %s\n", strings.Join(s.next(result), "\n  fixmine "))
+		c.printShard(opts.Shard)
+	case c.json || s.countsNew || !found:
+		return nil
+	case s.next != "":
+		fmt.Fprintf(out, "\nNext:\n  fixmine %s %s\n", s.next, dir)
+	default:
+		id := word(result.Tasks[0].InstanceID)
+		fmt.Fprintf(out, "\nNext:\n  fixmine list %s\n  fixmine show %[1]s %s\n  fixmine verify %[1]s\n", dir, id)
 	}
 	return nil
 }

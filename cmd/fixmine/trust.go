@@ -2,51 +2,41 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
 
-func newTrust() *cobra.Command {
-	var f flags
-	var accept bool
-	cmd := &cobra.Command{
-		Use:   "trust DIR",
-		Short: "Show the commands and images that came with a dataset, and accept them",
-		Long: `Trust shows the commands, variables, images and addresses of a dataset that you have not
+func defineTrust(c *command) {
+	c.Use = "trust DIR"
+	c.Short = "Show the commands and images that came with a dataset, and accept them"
+	c.Long = `Trust shows the commands, variables, images and addresses of a dataset that you have not
 supplied on this machine. Until you accept them they get none of your credentials, and no image
-is built from them.`,
-		Example: `  fixmine trust bench
-  fixmine trust bench --yes`,
-		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			foreign, err := pipeline.FindForeign(args[0])
-			if err != nil {
+is built from them.`
+	c.Example = `  fixmine trust bench
+  fixmine trust bench --yes`
+	c.Args = arguments(1, 1)
+	c.take("json")
+	var accept bool
+	c.Flags().BoolVar(&accept, "yes", false, "accept them as your own")
+	c.run = func(args []string) error {
+		foreign, err := pipeline.FindForeign(args[0])
+		if err != nil {
+			return err
+		}
+		if accept {
+			if err := foreign.Accept(); err != nil {
 				return err
 			}
-			if accept {
-				if err := foreign.Accept(); err != nil {
-					return err
-				}
-			}
-			if f.json {
-				return printJSON(cmd.OutOrStdout(), foreign)
-			}
-			return printForeign(cmd.OutOrStdout(), foreign, args[0], accept)
-		},
+		}
+		return c.print(foreign, describeForeign(foreign, args[0], accept))
 	}
-	cmd.Flags().BoolVar(&accept, "yes", false, "accept them as your own")
-	f.addJSON(cmd)
-	return cmd
 }
 
-func printForeign(w io.Writer, foreign pipeline.Foreign, dir string, accepted bool) error {
+func describeForeign(foreign pipeline.Foreign, dir string, accepted bool) string {
 	var text strings.Builder
 	for _, recipe := range foreign.Recipes {
 		text.WriteString(describeRecipe(recipe) + "\n")
@@ -66,8 +56,7 @@ func printForeign(w io.Writer, foreign pipeline.Foreign, dir string, accepted bo
 		fmt.Fprintf(&text, "To let these have your credentials, and this machine's network in an image's build, run\n"+
 			"  fixmine trust %s --yes\n", printable(word(dir)))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func describeRecipe(recipe task.Recipe) string {

@@ -1,35 +1,19 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
+import "github.com/fixmine/fixmine/pipeline"
 
-	"github.com/fixmine/fixmine/pipeline"
-)
-
-func newValidate() *cobra.Command {
-	var f flags
-	cmd := &cobra.Command{
-		Use:   "validate DIR",
-		Short: "Run the tests of mined candidates before and after their fixes",
-		Long: `Validate judges each candidate in DIR that has no lasting verdict. A setting
-that is given here is stored, and the others stay as they were.`,
-		Example: `  fixmine validate bench --jobs 4
-  fixmine validate bench --timeout 30m --config fixmine.yaml`,
-		Args:              arguments(1, 1),
-		ValidArgsFunction: completeDir,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			f.Dir = args[0]
-			return stage{
-				run:   pipeline.Validate,
-				found: tasksFound,
-				next:  func(r *pipeline.Result) []string { return []string{"export " + word(r.Dir)} },
-			}.execute(cmd, &f)
-		},
+func defineValidate(c *command) {
+	c.Use = "validate DIR"
+	c.Short = "Run the tests of mined candidates before and after their fixes"
+	c.Long = `Validate judges each candidate in DIR that has no lasting verdict. A setting
+that is given here is stored, and the others stay as they were.`
+	c.Example = `  fixmine validate bench --jobs 4
+  fixmine validate bench --timeout 30m --config fixmine.yaml`
+	c.takeDirs(1, 1)
+	c.take(validationFlags, "config json")
+	c.takeShards()
+	c.run = func(args []string) error {
+		c.given.Dir = args[0]
+		return stage{run: pipeline.Validate, next: "export"}.execute(c)
 	}
-	f.addValidation(cmd)
-	f.addImage(cmd)
-	f.addShards(cmd)
-	f.addConfig(cmd)
-	f.addJSON(cmd)
-	return cmd
 }

@@ -2,12 +2,9 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"maps"
+	"iter"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/fixmine/fixmine/internal/usage"
 	"github.com/fixmine/fixmine/pipeline"
@@ -15,122 +12,86 @@ import (
 	"github.com/fixmine/fixmine/validate"
 )
 
-func newVet() *cobra.Command {
-	var f flags
+func defineVet(c *command) {
+	c.Use = "vet (DIR | --rows FILE)"
+	c.Short = "Find the parts of each fix that its tests do not notice, and other signs of an unfair task"
+	c.Long = `Vet undoes each code hunk of each fix in turn, and flags the task if its listed tests still
+pass. With --rows, it gives the flags that need no test run for any file of SWE-bench's rows.`
+	c.Example = `  fixmine vet bench
+  fixmine vet --rows swe-bench-lite.parquet`
+	c.takeDirs(0, 1)
+	c.take(filterFlags, testRunFlags, "config json")
+	c.takeShards()
 	var rows string
 	var maxHunks int
-	cmd := &cobra.Command{
-		Use:   "vet (DIR | --rows FILE)",
-		Short: "Find the parts of each fix that its tests do not notice, and other signs of an unfair task",
-		Long: `Vet undoes each code hunk of each fix in turn, and flags the task if its listed tests still
-pass. With --rows, it gives the flags that need no test run for any file of SWE-bench's rows.`,
-		Example: `  fixmine vet bench
-  fixmine vet --rows swe-bench-lite.parquet`,
-		Args:              arguments(0, 1),
-		ValidArgsFunction: completeDir,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			opts, err := f.options(cmd)
-			switch {
-			case err != nil:
-				return err
-			case (rows == "") == (len(args) == 0):
-				return usage.Errorf("give either a dataset's directory or --rows FILE")
-			case rows != "" && (f.filter.Narrows() || f.shard+f.on != ""):
-				return usage.Errorf("--rows reads all of its file here; leave out the flags that choose tasks or shards")
-			case maxHunks < 1:
-				return usage.Errorf("--max-hunks is too small; give a positive number")
-			case rows != "":
-				return vetRows(cmd, rows, f.json)
-			}
-			return vetDataset(cmd, &f, args[0], opts, maxHunks)
-		},
+	c.Flags().StringVar(&rows, "rows", "", "a Parquet or JSON Lines `FILE` with SWE-bench's columns")
+	c.Flags().IntVar(&maxHunks, "max-hunks", 20, "try at most `N` hunks of one fix")
+	c.run = func(args []string) error {
+		opts, err := c.options()
+		switch {
+		case err != nil:
+			return err
+		case (rows == "") == (len(args) == 0):
+			return usage.Errorf("give either a dataset's directory or --rows FILE")
+		case rows != "" && (c.filter.Narrows() || c.shard+c.on != ""):
+			return usage.Errorf("--rows reads all of its file here; leave out the flags that choose tasks or shards")
+		case maxHunks < 1:
+			return usage.Errorf("--max-hunks is too small; give a positive number")
+		case rows != "":
+			return printVetted(c, validate.VettedRows(c.Context(), rows, opts.Warn))
+		}
+		vet := validate.VetOptions{VerifyOptions: verifyOptions(args[0], c.filter, opts), MaxHunks: maxHunks}
+		return vetDataset(c, vet, opts.Shard)
 	}
-	cmd.Flags().StringVar(&rows, "rows", "", "a Parquet or JSON Lines `FILE` with SWE-bench's columns")
-	cmd.Flags().IntVar(&maxHunks, "max-hunks", 20, "try at most `N` hunks of one fix")
-	f.addFilter(cmd)
-	f.addShards(cmd)
-	f.addJobs(cmd)
-	f.addTimeout(cmd)
-	f.addSandbox(cmd)
-	f.addConfig(cmd)
-	f.addJSON(cmd)
-	return cmd
 }
 
-func vetRows(cmd *cobra.Command, path string, asJSON bool) error {
-	screen := newDisplay(cmd.ErrOrStderr())
-	defer screen.close()
-	printer := vettedPrinter{w: cmd.OutOrStdout(), asJSON: asJSON, flags: map[string]int{}}
-	for t, err := range validate.VettedRows(cmd.Context(), path, screen.warn) {
-		if err != nil {
-			return err
-		}
-		if err := printer.print(t); err != nil {
-			return err
+func vetDataset(c *command, opts validate.VetOptions, shard pipeline.Shard) error {
+	if c.on != "" { // After the merge, Vet finds every task done and only returns the results.
+		if err := c.spreadAndMerge(opts.Dir); err != nil {
+			return resumable{err}
 		}
 	}
-	printer.printCounts()
-	return nil
-}
-
-func vetDataset(cmd *cobra.Command, f *flags, dir string, opts pipeline.Options, maxHunks int) (err error) {
-	screen := newDisplay(cmd.ErrOrStderr())
-	if f.on != "" {
-		err = f.spreadAndMerge(cmd, dir, screen)
-	}
-	var tasks []validate.Vetted
-	if err == nil { // After a merge, Vet finds every task done and only returns the results.
-		vet := validate.VetOptions{VerifyOptions: verifyOptions(dir, f.filter, opts, screen), MaxHunks: maxHunks}
-		tasks, err = pipeline.Vet(cmd.Context(), vet, opts.Shard)
-	}
-	screen.close()
+	tasks, err := pipeline.Vet(c.Context(), opts, shard)
 	if err != nil {
 		return resumable{err}
 	}
-	printer := vettedPrinter{w: cmd.OutOrStdout(), asJSON: f.json, flags: map[string]int{}}
-	for _, t := range tasks {
-		if err := printer.print(t); err != nil {
-			return err
+	err = printVetted(c, func(yield func(validate.Vetted, error) bool) {
+		for _, t := range tasks {
+			if !yield(t, nil) {
+				return
+			}
 		}
+	})
+	if err != nil {
+		return err
 	}
-	printer.printCounts()
-	if opts.Shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
+	if shard.Count == 0 && slices.ContainsFunc(tasks, func(t validate.Vetted) bool { return t.TestedHunks == "" }) {
 		return exitCode(exitFailed)
 	}
-	if !f.json {
-		printShard(cmd.OutOrStdout(), opts.Shard)
-	}
+	c.printShard(shard)
 	return nil
 }
 
-// vettedPrinter prints tasks as they come, and counts their flags.
-type vettedPrinter struct {
-	w      io.Writer
-	asJSON bool
-	tasks  int
-	flags  map[string]int
-}
-
-func (p *vettedPrinter) print(t validate.Vetted) error {
-	p.tasks++
-	for _, flag := range t.Flags {
-		p.flags[flag]++
+// printVetted prints tasks as they come, and then counts their flags.
+func printVetted(c *command, tasks iter.Seq2[validate.Vetted, error]) error {
+	total := 0
+	flags := map[string]int{}
+	for t, err := range tasks {
+		if err != nil {
+			return err
+		}
+		if err := c.print(t, section(printable(t.InstanceID), describeEvidence(t.Evidence))); err != nil {
+			return err
+		}
+		total++
+		for _, flag := range t.Flags {
+			flags[flag]++
+		}
 	}
-	if p.asJSON {
-		return printJSON(p.w, t)
+	if !c.json {
+		printCounts(c.out(), "\nFlags of "+count(total, "task"), flags)
 	}
-	section(p.w, printable(t.InstanceID), describeEvidence(t.Evidence))
 	return nil
-}
-
-func (p *vettedPrinter) printCounts() {
-	if p.asJSON {
-		return
-	}
-	fmt.Fprintf(p.w, "\nFlags of %s:\n", count(p.tasks, "task"))
-	for _, flag := range slices.Sorted(maps.Keys(p.flags)) {
-		fmt.Fprintf(p.w, "%6d  %s\n", p.flags[flag], printable(flag))
-	}
 }
 
 func describeEvidence(all []task.Evidence) string {
