@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +40,7 @@ func services(into *[]task.Service) reader {
 			if err == nil && (service.Start == "" || service.Ready == "") {
 				return errors.New("a service needs `start` and `ready`, a command that succeeds once it answers")
 			}
-			*into = append(*into, service)
+			*into = append(slices.Clip(*into), service) // The repositories share the array that they inherit.
 			return err
 		})
 	}
@@ -60,7 +61,7 @@ func hostPath(name, dir string) (string, error) {
 func files(into *[]string, dir string) reader {
 	return list(new([]string), func(name string) error {
 		path, err := hostPath(name, dir)
-		*into = append(*into, path)
+		*into = append(slices.Clip(*into), path) // The repositories share the array that they inherit.
 		return err
 	})
 }

@@ -45,6 +45,26 @@ repositories:
 	}
 }
 
+func TestARepositorysFilesAndServicesAreItsOwn(t *testing.T) {
+	got, err := parse([]byte(`
+install_files: [/a, /b, /c]
+services: {a: &s {start: x, ready: y}, b: *s, c: *s}
+repositories:
+- {repo: one, install_files: /one, services: {one: *s}}
+- {repo: two, install_files: /two, services: {two: *s}}
+`), "/")
+	if err != nil || len(got.Repositories) != 2 {
+		t.Fatal(got, err)
+	}
+	for _, repo := range got.Repositories {
+		file := repo.Credentials.Files[3]
+		service := repo.Settings.Recipe.Services[3].Name
+		if file != repo.Location || "/"+service != repo.Location {
+			t.Errorf("%s has the file %s and the service %s", repo.Location, file, service)
+		}
+	}
+}
+
 func TestErrorsInSections(t *testing.T) {
 	for text, want := range map[string]string{
 		"models: {a: {input: 1}}":               "line 1: a: a price has both",
