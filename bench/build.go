@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"path/filepath"
@@ -87,20 +88,13 @@ func timeBuild(ctx context.Context, opts pipeline.Options, scratch string) (*pip
 	return result, took, nil
 }
 
-type counter struct{ bytes int64 }
-
-func (c *counter) Write(data []byte) (int, error) {
-	c.bytes += int64(len(data))
-	return len(data), nil
-}
-
 func printSize(ctx context.Context, dir string, tasks []task.Task) error {
 	data, err := dataset.Open(dir)
 	if err != nil {
 		return err
 	}
 	defer data.Close()
-	var first counter
+	var first bytes.Buffer
 	for t, err := range data.Tasks() {
 		if err != nil {
 			return err
@@ -115,6 +109,7 @@ func printSize(ctx context.Context, dir string, tasks []task.Task) error {
 		break
 	}
 	total := cache.DiskUsage(dir) - cache.DiskUsage(filepath.Join(dir, ".fixmine"))
-	row("dataset", "%s; %s a task beyond the first snapshot", limits.Size(total), limits.Size((total-first.bytes)/int64(len(tasks))))
+	each := (total - int64(first.Len())) / int64(len(tasks))
+	row("dataset", "%s; %s a task beyond the first snapshot", limits.Size(total), limits.Size(each))
 	return nil
 }

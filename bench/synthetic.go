@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,17 +99,6 @@ func (s *synthetic) verdict(i int) task.Verdict {
 	return v
 }
 
-// each yields the numbers of one shard's tasks, or of all for -1.
-func (s *synthetic) each(shard int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range s.tasks {
-			if (shard < 0 || s.shardOf(i) == shard) && !yield(i) {
-				return
-			}
-		}
-	}
-}
-
 // writeShards returns their directories.
 func (s *synthetic) writeShards(ctx context.Context, scratch string) (dirs []string, _ error) {
 	donor := filepath.Join(scratch, "donor")
@@ -128,7 +116,7 @@ func (s *synthetic) writeShards(ctx context.Context, scratch string) (dirs []str
 // writeDonor makes snapshots for export to take over, since the fixes' commits do not exist.
 func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 	shelves := map[dataset.Shelf][]dataset.Entry{}
-	for i := range s.each(-1) {
+	for i := range s.tasks {
 		t := s.change(i).Task
 		shelf, _ := dataset.ShelfOf(t)
 		record := s.snapshots[slices.Index(s.bases, t.BaseCommit)].Record()
@@ -161,7 +149,10 @@ func (s *synthetic) writeDonor(ctx context.Context, dir string) (err error) {
 func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int) error {
 	share := store.Share{Stage: store.StageValidate, Index: shard + 1, Count: shardCount, Plan: "synthetic"}
 	tasks := func(yield func(task.Task, error) bool) {
-		for i := range s.each(shard) {
+		for i := range s.tasks {
+			if s.shardOf(i) != shard {
+				continue
+			}
 			change := s.change(i)
 			verdict := s.verdict(i)
 			share.IDs = append(share.IDs, change.Task.InstanceID)
@@ -176,7 +167,7 @@ func (s *synthetic) writeShard(ctx context.Context, dir, donor string, shard int
 		return err
 	}
 	err = store.At(dir).SaveMined(s.state, func(yield func(task.Change, error) bool) {
-		for i := range s.each(-1) {
+		for i := range s.tasks {
 			if !yield(s.change(i), nil) {
 				return
 			}

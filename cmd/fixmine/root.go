@@ -35,7 +35,7 @@ func newRoot(stdout io.Writer) *cobra.Command {
 		defineList, defineShow, defineCheckout, defineShell, defineVerify, defineVet, defineReview, defineTrust)
 	addGroup(root, "Measure agents:", defineRun, defineGrade, defineAudit, defineReport)
 	addGroup(root, "Set up:", defineDoctor, defineInit, defineClean)
-	root.AddCommand(newInImage())
+	root.AddCommand(newCommand(defineInImage))
 	// By default, these two answer an unknown word with help and exit code 0.
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

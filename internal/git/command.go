@@ -60,7 +60,7 @@ func Output(ctx context.Context, dir string, stdin io.Reader, args ...string) ([
 	return out, nil
 }
 
-// Failure describes a git subcommand that ended with err and printed stderr.
+// Failure describes a git subcommand that ended with err and printed stderr. It wraps err only if git was silent.
 func Failure(ctx context.Context, subcommand string, err error, stderr string) error {
 	message := strings.Join(strings.Fields(stderr), " ")
 	switch {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -172,14 +173,11 @@ func (r *Repo) Grep(ctx context.Context, commit string, texts []string, whole bo
 	if whole {
 		args = append(args, "--word-regexp")
 	}
-	var stderr strings.Builder
-	cmd := Command(ctx, r.View, append(args, commit, "--")...)
-	cmd.Stdin = strings.NewReader(strings.Join(texts, "\n"))
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	noMatch := cmd.ProcessState.ExitCode() == 1 && stderr.Len() == 0
+	out, err := Output(ctx, r.View, strings.NewReader(strings.Join(texts, "\n")), append(args, commit, "--")...)
+	exit, silent := errors.AsType[*exec.ExitError](err)
+	noMatch := silent && exit.ExitCode() == 1
 	if err != nil && !noMatch {
-		return nil, Failure(ctx, "grep", err, stderr.String())
+		return nil, err
 	}
 	found := "\n" + string(out)
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {

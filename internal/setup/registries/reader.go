@@ -3,6 +3,7 @@ package registries
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"maps"
 	"net"
 	"net/url"
@@ -208,9 +209,9 @@ func (r *reader) keepLogin(registry url.URL, written string) *url.Userinfo {
 			return login.StandIn
 		}
 	}
-	login := egress.Login{Registry: &registry, StandIn: standIn(len(r.logins) + 1)}
-	r.logins = append(r.logins, login)
-	return login.StandIn
+	standIn := url.UserPassword("fixmine", fmt.Sprint("kept-outside-", len(r.logins)+1))
+	r.logins = append(r.logins, egress.Login{Registry: &registry, StandIn: standIn})
+	return standIn
 }
 
 // Unescape decodes a user name or password from a URL. Like the installers, it takes invalid escapes literally.

@@ -10,7 +10,6 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -128,11 +127,6 @@ var usualRegistries = append([]string{
 	"github.com", "api.github.com", "codeload.github.com", "raw.githubusercontent.com",
 	"objects.githubusercontent.com", "release-assets.githubusercontent.com",
 }, all.Registries...)
-
-// standIn is what the sandbox has in place of a login.
-func standIn(number int) *url.Userinfo {
-	return url.UserPassword("fixmine", fmt.Sprint("kept-outside-", number))
-}
 
 const (
 	bundlePath  = "/run/fixmine/certificates.pem"
