@@ -38,7 +38,7 @@ type Audited struct {
 	// Dir holds its patch, transcript and logs.
 	Dir string `json:"dir"`
 
-	emptyPatch bool
+	patch string
 }
 
 // Clean reports whether it is a success whose commands were audited, with no finding.
@@ -83,7 +83,7 @@ func (r *storedRun) audit(s *slot) (Audited, error) {
 	a.Patch(patch, s.record.Grade)
 	audited.Findings = a.Findings
 	audited.Remarks = a.Notes
-	audited.emptyPatch = patch == ""
+	audited.patch = patch
 	return audited, nil
 }
 

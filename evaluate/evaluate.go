@@ -1,7 +1,7 @@
 // Package evaluate measures agents on a dataset. [Run] runs one offline and grades
 // its patches, [Grade] grades patches from elsewhere, [Audit] finds the trials that
 // went for the answer, and [Summarize] scores the runs with their uncertainty.
-// [Regrade] brings stored grades up to date. Package report renders the scores.
+// [Regrade] brings stored grades up to date.
 //
 // Runs are kept in the dataset's private state. Each trial is stored as it ends, so
 // a cancelled call resumes from there when it is made again.

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/report"
 )
 
 func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
@@ -14,7 +13,7 @@ func TestAnOutputReplacesOnlyItsOwn(t *testing.T) {
 	dir := oldDataset(t)
 	scores, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
-	page := func(path string) error { return report.SaveHTML(path, scores) }
+	page := func(path string) error { return scores.SaveHTML(path) }
 	export := func(path string) error {
 		_, err := evaluate.WritePredictions(t.Context(), evaluate.PredictionOptions{Dir: dir, Run: "theirs", To: path})
 		return err

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/grading"
 	"github.com/fixmine/fixmine/internal/testutil"
@@ -60,14 +59,14 @@ func TestVerdicts(t *testing.T) {
 	}, got); diff != "" {
 		t.Error(diff)
 	}
-	if text := report.Markdown(scores); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) ||
+	if text := scores.Markdown(); !strings.Contains(text, `echo '\[x\](y) \| \<b\>'`) ||
 		!strings.Contains(text, "- gold is better than idle: +100 points") {
 		t.Error(text)
 	}
 	var page strings.Builder
-	must(t, report.WriteHTML(&page, scores))
+	must(t, scores.WriteHTML(&page))
 	for form, want := range map[string]string{
-		report.Text(scores): `gold +100% +63–100% +not audited`, report.Markdown(scores): `63–100% \| not audited`,
+		scores.Text(): `gold +100% +63–100% +not audited`, scores.Markdown(): `63–100% \| not audited`,
 		page.String(): `<td>not audited`,
 	} {
 		if !regexp.MustCompile(want).MatchString(form) {

@@ -12,10 +12,8 @@ type Report struct {
 	// Tasks are those that a run has tried.
 	Tasks []TaskResult `json:"tasks"`
 
-	// Chosen is the number of tasks that the report is about, tried or not.
-	Chosen int `json:"-"`
-	// Groupings are the values of [Group.By], in the order in which to show them.
-	Groupings []string `json:"-"`
+	// chosen is the number of tasks that the report is about, tried or not.
+	chosen int
 }
 
 // Score is the mean over tasks of the share of trials that succeeded. It counts

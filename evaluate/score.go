@@ -23,10 +23,7 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 		Revision:    chosen.data.Manifest.Revision,
 		Comparisons: compareAll(stored, chosen.tasks),
 		Tasks:       []TaskResult{},
-		Chosen:      len(chosen.tasks),
-	}
-	for _, grouping := range groupings {
-		report.Groupings = append(report.Groupings, grouping.by)
+		chosen:      len(chosen.tasks),
 	}
 	for _, run := range stored {
 		score := run.summarize(chosen.tasks)

@@ -59,7 +59,7 @@ func (r *storedRun) doubts(s RunScore, tasks []task.Task) warnings {
 			if trial.Detail == NoPrediction {
 				unpredicted++
 			}
-			if isScored(trial.Status) && trial.ExitCode != 0 && trial.Limit == "" && trial.emptyPatch {
+			if isScored(trial.Status) && trial.ExitCode != 0 && trial.Limit == "" && trial.patch == "" {
 				crashes++
 			}
 		}

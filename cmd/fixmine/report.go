@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/usage"
 )
 
@@ -32,15 +31,15 @@ a change of the tests, is graded again first. That needs a sandbox, and no agent
 		}
 		summary, err := evaluate.Summarize(c.Context(), opts)
 		if err == nil && page != "" {
-			err = report.SaveHTML(page, summary)
+			err = summary.SaveHTML(page)
 		}
 		if err != nil {
 			return err
 		}
 		if markdown {
-			return c.print(summary, printable(report.Markdown(summary)))
+			return c.print(summary, printable(summary.Markdown()))
 		}
-		return c.print(summary, printable(report.Text(summary)))
+		return c.print(summary, printable(summary.Text()))
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset/shard"
 	"github.com/fixmine/fixmine/internal/dataset/store"
@@ -119,7 +118,7 @@ func runAgent(c *command, opts evaluate.RunOptions, shard pipeline.Shard) (err e
 			}
 		}
 	} else {
-		_, err = fmt.Fprint(out, printable(report.Text(summary)))
+		_, err = fmt.Fprint(out, printable(summary.Text()))
 	}
 	c.printShard(shard)
 	if n := summary.Runs[0].Statuses[task.Errored]; n > 0 && shard.Count == 0 {

@@ -9,7 +9,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/fixmine/fixmine/evaluate"
-	"github.com/fixmine/fixmine/evaluate/report"
 	"github.com/fixmine/fixmine/internal/testutil/browsertest"
 	"github.com/fixmine/fixmine/internal/testutil/modeltest"
 	"github.com/fixmine/fixmine/pipeline"
@@ -21,7 +20,7 @@ func browse(t *testing.T, dir string) browsertest.Page {
 	summary, err := evaluate.Summarize(t.Context(), evaluate.ReadOptions{Dir: dir})
 	must(t, err)
 	page := filepath.Join(t.TempDir(), "report.html")
-	must(t, report.SaveHTML(page, summary))
+	must(t, summary.SaveHTML(page))
 	return browsertest.Open(t, "file://"+page)
 }
 

@@ -1,5 +1,4 @@
-// Package report renders the result of [evaluate.Summarize] as text, as Markdown and as a web page.
-package report
+package evaluate
 
 import (
 	"fmt"
@@ -7,12 +6,10 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-
-	"github.com/fixmine/fixmine/evaluate"
 )
 
 // Text is the report for a terminal. It can hold a repository's or an agent's control characters.
-func Text(r *evaluate.Report) string {
+func (r *Report) Text() string {
 	return render(r, "%s\n", strings.Clone, textTable)
 }
 
@@ -27,7 +24,7 @@ func textTable(rows table) string {
 }
 
 // Markdown is the report for a pull request or a wiki.
-func Markdown(r *evaluate.Report) string {
+func (r *Report) Markdown() string {
 	return render(r, "## %s\n\n", escapeMarkdown, markdownTable)
 }
 
@@ -56,7 +53,7 @@ func markdownTable(rows table) string {
 }
 
 // subject names what the agents were run on.
-func subject(r *evaluate.Report) string {
+func subject(r *Report) string {
 	if r.Repo != "" {
 		return r.Repo
 	}
@@ -68,9 +65,9 @@ func subject(r *evaluate.Report) string {
 }
 
 // beyondModel says that the runs of a comparison differ in more than the model, unless a later one of the pair will.
-func beyondModel(r *evaluate.Report, i int) string {
+func beyondModel(r *Report, i int) string {
 	c := r.Comparisons[i]
-	samePair := func(next evaluate.Comparison) bool { return next.A == c.A && next.B == c.B }
+	samePair := func(next Comparison) bool { return next.A == c.A && next.B == c.B }
 	if len(c.HarnessDifferences) == 0 || slices.ContainsFunc(r.Comparisons[i+1:], samePair) {
 		return ""
 	}
@@ -78,7 +75,7 @@ func beyondModel(r *evaluate.Report, i int) string {
 }
 
 // render writes the sections that text and Markdown share. heading is a format for a section's title.
-func render(r *evaluate.Report, heading string, escape func(string) string, layOut func(table) string) string {
+func render(r *Report, heading string, escape func(string) string, layOut func(table) string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, heading, escape(fmt.Sprintf("%s, revision %d", subject(r), r.Revision)))
 	out.WriteString(layOut(scoreTable(r)))

@@ -1,48 +1,45 @@
-package report
+package evaluate
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/task"
 )
 
 // sample has a run with scores in January and March, and one in which no trial has a score.
-func sample() *evaluate.Report {
+func sample() *Report {
 	half := 0.5
 	cost := 1.234
-	score := evaluate.Score{Tasks: 3, Trials: 5, PassAt1: 0.83, CILow: 0.2, CIHigh: 1, CleanPassAt1: &half, Missing: 7}
-	january := evaluate.Score{Tasks: 2, PassAt1: 0.75, CILow: 0.1, CIHigh: 0.9}
-	return &evaluate.Report{
-		Repo: "acme/lib", Revision: 2, Chosen: 5, Groupings: []string{"month", "repo"},
-		Runs: []evaluate.RunScore{{
-			Name: "a", Score: score, AtK: []evaluate.AtK{{K: 1}, {K: 2, Any: 1, Each: 0.25}},
+	score := Score{Tasks: 3, Trials: 5, PassAt1: 0.83, CILow: 0.2, CIHigh: 1, CleanPassAt1: &half, Missing: 7}
+	january := Score{Tasks: 2, PassAt1: 0.75, CILow: 0.1, CIHigh: 0.9}
+	return &Report{
+		Repo: "acme/lib", Revision: 2, chosen: 5,
+		Runs: []RunScore{{
+			Name: "a", Score: score, AtK: []AtK{{K: 1}, {K: 2, Any: 1, Each: 0.25}},
 			Tokens: task.Tokens{Input: 10_000}, Seconds: 450, Cost: &cost, Cutoff: "2026-03-02T00:00:00Z",
 			Findings: map[string]int{"tampering": 1},
 			Warnings: []string{"With the 7 missing trials, pass@1 could be anything from 33% to 92%."},
-			Groups: []evaluate.Group{
+			Groups: []Group{
 				{By: "month", Value: "2026-01", Score: january},
-				{By: "month", Value: "2026-03", Score: evaluate.Score{Tasks: 1, PassAt1: 1, CIHigh: 1, Missing: 1}},
+				{By: "month", Value: "2026-03", Score: Score{Tasks: 1, PassAt1: 1, CIHigh: 1, Missing: 1}},
 				{By: "repo", Value: "acme/lib", Score: score},
 			},
 		}, {Name: "b"}},
-		Comparisons: []evaluate.Comparison{
+		Comparisons: []Comparison{
 			{A: "a", B: "b", Tasks: 3, Sentence: "Cannot tell.", HarnessDifferences: []string{"effort: low against none"}},
 			{A: "a", B: "b", Clean: true, Sentence: "Nor when clean.", HarnessDifferences: []string{"effort: low against none"}},
 		},
 	}
 }
 
-func page(t *testing.T, r *evaluate.Report) string {
+func page(t *testing.T, r *Report) string {
 	t.Helper()
 	var out strings.Builder
-	if err := WriteHTML(&out, r); err != nil {
+	if err := r.WriteHTML(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -68,13 +65,13 @@ By     Value    a                                    b
 month  2026-01  75% (10–90%) of 2                    –
 month  2026-03  100% (0–100%) of 1, 1 trial missing  –
 `
-	if diff := cmp.Diff(want, Text(sample())); diff != "" {
+	if diff := cmp.Diff(want, sample().Text()); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestEachFormShowsWhatIsMissing(t *testing.T) {
-	for _, form := range []string{Text(sample()), Markdown(sample()), page(t, sample())} {
+	for _, form := range []string{sample().Text(), sample().Markdown(), page(t, sample())} {
 		for _, part := range []string{"3 of 5", "7 missing trials", "from 33% to 92%"} {
 			if !strings.Contains(form, part) {
 				t.Errorf("no %q in\n%s", part, form)
@@ -97,18 +94,14 @@ func TestMarkdownIsEscaped(t *testing.T) {
 }
 
 func TestThePageShowsATrialAsText(t *testing.T) {
-	dir := t.TempDir()
 	patch := "--- a/x\n+++ b/x\n-old\n+<script>\n+new\n" + strings.Repeat(" same\n", shownPatch)
-	if err := os.WriteFile(filepath.Join(dir, "patch.diff"), []byte(patch), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	trial := func(run string, status task.Status, dir string) evaluate.Audited {
-		return evaluate.Audited{Run: run, Trial: task.Trial{Grade: task.Grade{Status: status}, Number: 1}, HasCommands: true,
-			Dir: dir}
+	trial := func(run string, status task.Status, patch string) Audited {
+		return Audited{Run: run, Trial: task.Trial{Grade: task.Grade{Status: status}, Number: 1}, HasCommands: true,
+			patch: patch}
 	}
 	r := sample()
-	r.Tasks = []evaluate.TaskResult{{Trials: []evaluate.Audited{trial("a", task.Resolved, dir),
-		trial("b", task.Errored, t.TempDir())}}}
+	r.Tasks = []TaskResult{{Trials: []Audited{trial("a", task.Resolved, patch),
+		trial("b", task.Errored, "")}}}
 	got := page(t, r)
 	for _, part := range []string{
 		`<span><i class="pass" title="a, trial 1: resolved">✓</i></span>`,

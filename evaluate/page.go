@@ -1,20 +1,16 @@
-package report
+package evaluate
 
 import (
 	"bufio"
 	"embed"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
-	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/disk"
 	"github.com/fixmine/fixmine/task"
 )
@@ -29,12 +25,12 @@ const colours = 8
 const shownPatch = 32 << 10
 
 // SaveHTML writes the page to a file. It replaces an earlier page, and nothing else.
-func SaveHTML(path string, r *evaluate.Report) error {
+func (r *Report) SaveHTML(path string) error {
 	place, err := dataset.OutputFile(path, "page of a report", isPage)
 	if err != nil {
 		return err
 	}
-	return disk.Write(place, func(w io.Writer) error { return WriteHTML(w, r) })
+	return disk.Write(place, r.WriteHTML)
 }
 
 // isPage recognises a report's page by its head.
@@ -45,7 +41,7 @@ func isPage(file *bufio.Reader) bool {
 }
 
 // WriteHTML writes the report as one page that loads nothing and has no script.
-func WriteHTML(w io.Writer, r *evaluate.Report) error {
+func (r *Report) WriteHTML(w io.Writer) error {
 	page, err := template.New("report.html").Funcs(template.FuncMap{
 		"percent": stats.Percent, "signed": stats.Points, "count": stats.Count, "seconds": seconds,
 		"clean": cleanScore, "patch": patchLines, "mark": mark, "has": slices.Contains[[]string],
@@ -64,7 +60,7 @@ func WriteHTML(w io.Writer, r *evaluate.Report) error {
 // styled is a text with the class that it is shown in.
 type styled struct{ Class, Text string }
 
-func mark(trial evaluate.Audited) styled {
+func mark(trial Audited) styled {
 	switch {
 	case trial.Clean():
 		return styled{"pass", "✓"}
@@ -72,7 +68,7 @@ func mark(trial evaluate.Audited) styled {
 		return styled{"unaudited", "✓"}
 	case trial.Status == task.Resolved:
 		return styled{"flagged", "!"}
-	case trial.Status == task.Errored, trial.Status == task.NotGraded:
+	case !isScored(trial.Status):
 		return styled{"errored", "?"}
 	case len(trial.Findings) > 0:
 		return styled{"fail found", "!"}
@@ -80,14 +76,10 @@ func mark(trial evaluate.Audited) styled {
 	return styled{"fail", "×"}
 }
 
-// patchLines reads the start of a trial's patch, and joins neighbouring lines of one class.
-func patchLines(trial evaluate.Audited) ([]styled, error) {
-	patch, err := runs.Trial{Dir: trial.Dir}.Read(runs.PatchFile)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // A trial in which no agent started has no patch.
-		return nil, err
-	}
+// patchLines cuts a long patch short, and joins neighbouring lines of one class.
+func patchLines(trial Audited) []styled {
 	var lines []styled
-	shown := patch[:min(len(patch), shownPatch)]
+	shown := trial.patch[:min(len(trial.patch), shownPatch)]
 	for line := range strings.Lines(strings.ToValidUTF8(shown, "\ufffd")) {
 		class := lineClass(line)
 		if last := len(lines) - 1; last >= 0 && lines[last].Class == class {
@@ -96,10 +88,10 @@ func patchLines(trial evaluate.Audited) ([]styled, error) {
 			lines = append(lines, styled{class, line})
 		}
 	}
-	if len(patch) > shownPatch {
+	if len(trial.patch) > shownPatch {
 		lines = append(lines, styled{"head", "\nThe rest is in the trial's patch.diff."})
 	}
-	return lines, nil
+	return lines
 }
 
 func lineClass(line string) string {

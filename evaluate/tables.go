@@ -1,4 +1,4 @@
-package report
+package evaluate
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 )
@@ -26,23 +25,23 @@ func interval(low, high float64) string {
 const none = "–"
 
 // cleanScore spells the clean score of at least one trial.
-func cleanScore(s evaluate.Score) string {
+func cleanScore(s Score) string {
 	if s.CleanPassAt1 == nil {
 		return "not audited"
 	}
 	return stats.Percent(*s.CleanPassAt1)
 }
 
-func scoreTable(r *evaluate.Report) table {
+func scoreTable(r *Report) table {
 	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Missing",
 		"Tokens a trial", "Time a trial", "Cost"}}
 	for _, run := range r.Runs {
-		rows = append(rows, slices.Concat([]string{run.Name}, scoreCells(run), sizeCells(run, r.Chosen), costCells(run)))
+		rows = append(rows, slices.Concat([]string{run.Name}, scoreCells(run), sizeCells(run, r.chosen), costCells(run)))
 	}
 	return rows
 }
 
-func scoreCells(s evaluate.RunScore) []string {
+func scoreCells(s RunScore) []string {
 	if s.Trials == 0 {
 		return slices.Repeat([]string{none}, 6)
 	}
@@ -51,7 +50,7 @@ func scoreCells(s evaluate.RunScore) []string {
 		stats.Percent(most.Any), stats.Percent(most.Each), fmt.Sprint(most.K)}
 }
 
-func sizeCells(s evaluate.RunScore, chosen int) []string {
+func sizeCells(s RunScore, chosen int) []string {
 	tasks := fmt.Sprint(s.Tasks)
 	if s.Tasks < chosen {
 		tasks = fmt.Sprintf("%d of %d", s.Tasks, chosen)
@@ -59,7 +58,7 @@ func sizeCells(s evaluate.RunScore, chosen int) []string {
 	return []string{tasks, fmt.Sprint(s.Trials), fmt.Sprint(s.Missing)}
 }
 
-func costCells(s evaluate.RunScore) []string {
+func costCells(s RunScore) []string {
 	cells := []string{none, none, none}
 	if s.Tokens.Total() > 0 {
 		cells[0] = humanize.Comma(s.Tokens.Total() / int64(s.Trials))
@@ -81,12 +80,13 @@ func seconds(n float64) string {
 }
 
 // groupTable has a column for each run.
-func groupTable(r *evaluate.Report) table {
+func groupTable(r *Report) table {
 	rows := table{{"By", "Value"}}
 	for _, run := range r.Runs {
 		rows[0] = append(rows[0], run.Name)
 	}
-	for _, by := range r.Groupings {
+	for _, grouping := range groupings {
+		by := grouping.by
 		if by == "repo" && r.Repo != "" {
 			continue // Its one row would repeat the score.
 		}
@@ -101,7 +101,7 @@ func groupTable(r *evaluate.Report) table {
 	return rows
 }
 
-func groupCell(g evaluate.Group) string {
+func groupCell(g Group) string {
 	text := none
 	if g.Tasks > 0 {
 		text = fmt.Sprintf("%s (%s) of %d", stats.Percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
@@ -113,7 +113,7 @@ func groupCell(g evaluate.Group) string {
 }
 
 // groupValues lists the groups of a grouping that any run has.
-func groupValues(r *evaluate.Report, by string) []string {
+func groupValues(r *Report, by string) []string {
 	var values []string
 	for _, run := range r.Runs {
 		for _, g := range run.Groups {
@@ -127,17 +127,17 @@ func groupValues(r *evaluate.Report, by string) []string {
 }
 
 // findGroup returns a group without tasks if the run has no such group.
-func findGroup(run evaluate.RunScore, by, value string) evaluate.Group {
+func findGroup(run RunScore, by, value string) Group {
 	for _, g := range run.Groups {
 		if g.By == by && g.Value == value {
 			return g
 		}
 	}
-	return evaluate.Group{}
+	return Group{}
 }
 
 // harnessTable has each setting that a run has.
-func harnessTable(r *evaluate.Report) table {
+func harnessTable(r *Report) table {
 	rows := table{{"Setting"}}
 	names := map[string]string{}
 	var settings []map[string]string
@@ -162,7 +162,7 @@ func harnessTable(r *evaluate.Report) table {
 }
 
 // cautions are each run's warnings and findings, with its name.
-func cautions(r *evaluate.Report) []string {
+func cautions(r *Report) []string {
 	var lines []string
 	for _, run := range r.Runs {
 		var kinds []string

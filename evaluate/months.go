@@ -1,11 +1,10 @@
-package report
+package evaluate
 
 import (
 	"cmp"
 	"fmt"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate"
 	"github.com/fixmine/fixmine/evaluate/internal/stats"
 )
 
@@ -23,7 +22,7 @@ type plotted struct {
 
 const monthLayout = "2006-01"
 
-func plotMonths(r *evaluate.Report) monthPlot {
+func plotMonths(r *Report) monthPlot {
 	var plot monthPlot
 	var months []time.Time
 	for _, value := range groupValues(r, "month") {
