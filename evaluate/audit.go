@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/fixmine/fixmine/evaluate/internal/agent"
 	"github.com/fixmine/fixmine/evaluate/internal/audit"
@@ -38,6 +39,7 @@ type Audited struct {
 	// Dir holds its patch, transcript and logs.
 	Dir string `json:"dir"`
 
+	// patch is the start of the patch, and one byte more than the page shows.
 	patch string
 }
 
@@ -83,7 +85,7 @@ func (r *storedRun) audit(s *slot) (Audited, error) {
 	a.Patch(patch, s.record.Grade)
 	audited.Findings = a.Findings
 	audited.Remarks = a.Notes
-	audited.patch = patch
+	audited.patch = strings.Clone(patch[:min(len(patch), shownPatch+1)])
 	return audited, nil
 }
 

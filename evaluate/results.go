@@ -11,9 +11,6 @@ type Report struct {
 	Comparisons []Comparison `json:"comparisons"`
 	// Tasks are those that a run has tried.
 	Tasks []TaskResult `json:"tasks"`
-
-	// chosen is the number of tasks that the report is about, tried or not.
-	chosen int
 }
 
 // Score is the mean over tasks of the share of trials that succeeded. It counts
@@ -66,6 +63,9 @@ type RunScore struct {
 	// HarnessChanges says in what later trials differ from the harness, by an upgrade of fixmine or another machine.
 	HarnessChanges []string `json:"harness_changes"`
 	Warnings       []string `json:"warnings"`
+
+	// chosen is the number of tasks that the report is about, tried or not.
+	chosen int
 }
 
 // AtK is the chance that any of K trials succeeds, and that all of them do.

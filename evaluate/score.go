@@ -23,7 +23,6 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 		Revision:    chosen.data.Manifest.Revision,
 		Comparisons: compareAll(stored, chosen.tasks),
 		Tasks:       []TaskResult{},
-		chosen:      len(chosen.tasks),
 	}
 	for _, run := range stored {
 		score := run.summarize(chosen.tasks)
@@ -63,6 +62,7 @@ func (r *storedRun) summarize(chosen []task.Task) RunScore {
 		Groups:         r.groups(tasks),
 		Harness:        r.Harness,
 		HarnessChanges: r.harnessChanges(),
+		chosen:         len(chosen),
 	}
 	s.Fingerprint = fingerprint(r.Harness, s.HarnessChanges)
 	tokens := map[string]task.Tokens{}

@@ -36,7 +36,7 @@ func scoreTable(r *Report) table {
 	rows := table{{"Run", "pass@1", "95% interval", "Clean", "pass@k", "pass^k", "k", "Tasks", "Trials", "Missing",
 		"Tokens a trial", "Time a trial", "Cost"}}
 	for _, run := range r.Runs {
-		rows = append(rows, slices.Concat([]string{run.Name}, scoreCells(run), sizeCells(run, r.chosen), costCells(run)))
+		rows = append(rows, slices.Concat([]string{run.Name}, scoreCells(run), sizeCells(run), costCells(run)))
 	}
 	return rows
 }
@@ -50,10 +50,10 @@ func scoreCells(s RunScore) []string {
 		stats.Percent(most.Any), stats.Percent(most.Each), fmt.Sprint(most.K)}
 }
 
-func sizeCells(s RunScore, chosen int) []string {
+func sizeCells(s RunScore) []string {
 	tasks := fmt.Sprint(s.Tasks)
-	if s.Tasks < chosen {
-		tasks = fmt.Sprintf("%d of %d", s.Tasks, chosen)
+	if s.Tasks < s.chosen {
+		tasks = fmt.Sprintf("%d of %d", s.Tasks, s.chosen)
 	}
 	return []string{tasks, fmt.Sprint(s.Trials), fmt.Sprint(s.Missing)}
 }

@@ -17,9 +17,9 @@ func sample() *Report {
 	score := Score{Tasks: 3, Trials: 5, PassAt1: 0.83, CILow: 0.2, CIHigh: 1, CleanPassAt1: &half, Missing: 7}
 	january := Score{Tasks: 2, PassAt1: 0.75, CILow: 0.1, CIHigh: 0.9}
 	return &Report{
-		Repo: "acme/lib", Revision: 2, chosen: 5,
+		Repo: "acme/lib", Revision: 2,
 		Runs: []RunScore{{
-			Name: "a", Score: score, AtK: []AtK{{K: 1}, {K: 2, Any: 1, Each: 0.25}},
+			Name: "a", chosen: 5, Score: score, AtK: []AtK{{K: 1}, {K: 2, Any: 1, Each: 0.25}},
 			Tokens: task.Tokens{Input: 10_000}, Seconds: 450, Cost: &cost, Cutoff: "2026-03-02T00:00:00Z",
 			Findings: map[string]int{"tampering": 1},
 			Warnings: []string{"With the 7 missing trials, pass@1 could be anything from 33% to 92%."},
@@ -28,7 +28,7 @@ func sample() *Report {
 				{By: "month", Value: "2026-03", Score: Score{Tasks: 1, PassAt1: 1, CIHigh: 1, Missing: 1}},
 				{By: "repo", Value: "acme/lib", Score: score},
 			},
-		}, {Name: "b"}},
+		}, {Name: "b", chosen: 5}},
 		Comparisons: []Comparison{
 			{A: "a", B: "b", Tasks: 3, Sentence: "Cannot tell.", HarnessDifferences: []string{"effort: low against none"}},
 			{A: "a", B: "b", Clean: true, Sentence: "Nor when clean.", HarnessDifferences: []string{"effort: low against none"}},
