@@ -21,11 +21,18 @@ type Request struct {
 	URL    *url.URL
 	Header http.Header
 	Body   []byte
+	// Sending, if set, is called each time that the request goes out.
+	Sending func()
+
+	// refusedKey and noUsage are what earlier tries have shown. They hold if the caller sends the request again.
+	refusedKey string
+	noUsage    bool
 }
 
 // post formats a JSON body. %q suits the names of models, which are printable ASCII.
 func post(path, format string, args ...any) Request {
-	return Request{http.MethodPost, &url.URL{Path: path}, http.Header{}, fmt.Appendf(nil, format, args...)}
+	body := fmt.Appendf(nil, format, args...)
+	return Request{Method: http.MethodPost, URL: &url.URL{Path: path}, Header: http.Header{}, Body: body}
 }
 
 var replyPath = regexp.MustCompile(`(?:/messages|/responses|/compact|/completions|[gG]enerateContent)$`)
@@ -76,33 +83,29 @@ func (c *Client) Ping(model string, chat bool) Request { return c.provider.ping(
 // Send adds the credential to a request and sends it, and runs the key command again if the key is refused.
 // An error status is a reply like any other, but for a spent quota and a refused credential.
 // If the reply is OK, the caller must call [Reply.Stream].
-func (c *Client) Send(ctx context.Context, r Request) (*Reply, error) {
-	withUsage := askingUsage(r)
-	refusedKey := ""
+func (c *Client) Send(ctx context.Context, r *Request) (*Reply, error) {
 	for {
-		key, err := c.keys.get(ctx, c.endpoint, refusedKey)
+		key, err := c.keys.get(ctx, c.endpoint, r.refusedKey)
 		if err != nil {
 			return nil, err
 		}
-		sent := r
-		if withUsage != nil {
-			sent.Body = withUsage
+		if r.Sending != nil {
+			r.Sending()
 		}
-		reply, err := c.sendOnce(ctx, sent, key)
+		reply, err := c.sendOnce(ctx, r, key)
 		if err != nil {
 			return nil, fmt.Errorf("%w: %s", ErrUnreachable, c.keys.redact([]byte(WithoutURL(err).Error())))
 		}
-		reply.hideUsage = withUsage != nil
 		mayBeStale := reply.refusesKey() || reply.Status == http.StatusForbidden
 		switch {
 		case reply.OK():
 			return reply, nil
 		case reply.QuotaError() != nil:
 			return nil, reply.QuotaError()
-		case withUsage != nil && bytes.Contains(reply.Failure, []byte("stream_options")): // Some servers lack the option.
-			withUsage = nil
-		case mayBeStale && refusedKey == "" && c.endpoint.KeyCommand != "":
-			refusedKey = key
+		case reply.hideUsage && bytes.Contains(reply.Failure, []byte("stream_options")): // Some servers lack the option.
+			r.noUsage = true
+		case mayBeStale && r.refusedKey == "" && c.endpoint.KeyCommand != "":
+			r.refusedKey = key
 		case reply.refusesKey(): // The body is left out, since it may quote a part of the key.
 			const refused = "%s refuses the credential with status %d; `fixmine doctor --agent` tries it"
 			return nil, fmt.Errorf(refused, PublicURL(c.endpoint.URL), reply.Status)
@@ -112,8 +115,9 @@ func (c *Client) Send(ctx context.Context, r Request) (*Reply, error) {
 	}
 }
 
-func (c *Client) sendOnce(ctx context.Context, r Request, key string) (*Reply, error) {
-	request, err := http.NewRequestWithContext(ctx, r.Method, c.target(r.URL), bytes.NewReader(r.Body))
+func (c *Client) sendOnce(ctx context.Context, r *Request, key string) (*Reply, error) {
+	body, addsUsage := askingUsage(r)
+	request, err := http.NewRequestWithContext(ctx, r.Method, c.target(r.URL), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +140,7 @@ func (c *Client) sendOnce(ctx context.Context, r Request, key string) (*Reply, e
 	}
 	reply := &Reply{Status: response.StatusCode, Header: response.Header, body: response.Body, keys: &c.keys}
 	reply.chat = IsChat(r.URL.Path)
+	reply.hideUsage = addsUsage
 	if !reply.OK() {
 		defer response.Body.Close()
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // A part of an error will do.

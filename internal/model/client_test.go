@@ -44,7 +44,7 @@ func ping(t *testing.T, e task.Endpoint, chat bool) (*Reply, string, error) {
 	if !client.Serves(request.Method, request.URL.Path) || !AsksReply(request.URL.Path) {
 		t.Errorf("%s does not take its own ping for a request for a reply", e.Protocol)
 	}
-	reply, err := client.Send(t.Context(), request)
+	reply, err := client.Send(t.Context(), &request)
 	if err != nil || !reply.OK() {
 		return reply, "", err
 	}

@@ -31,17 +31,17 @@ var openAI = provider{
 func IsChat(path string) bool { return strings.HasSuffix(path, "/completions") }
 
 // askingUsage adds the option without which a streamed chat completion does not count its tokens.
-// It returns nil for a request that does not need that.
-func askingUsage(r Request) []byte {
+// It returns the body to send, and whether that has the option added.
+func askingUsage(r *Request) ([]byte, bool) {
 	var fields map[string]json.RawMessage
-	if !IsChat(r.URL.Path) || json.Unmarshal(r.Body, &fields) != nil {
-		return nil
+	if r.noUsage || !IsChat(r.URL.Path) || json.Unmarshal(r.Body, &fields) != nil {
+		return r.Body, false
 	}
 	if string(fields["stream"]) != "true" || fields["stream_options"] != nil {
-		return nil
+		return r.Body, false
 	}
 	// The rest stays byte for byte as the caller has inspected it.
-	return bytes.Replace(r.Body, []byte("{"), []byte(`{"stream_options":{"include_usage":true},`), 1)
+	return bytes.Replace(r.Body, []byte("{"), []byte(`{"stream_options":{"include_usage":true},`), 1), true
 }
 
 // isUsageAlone reports whether a line is the event that [askingUsage] brings about. It has

@@ -283,6 +283,51 @@ func TestARateLimitOutlastsAClientThatGivesUp(t *testing.T) {
 	}
 }
 
+func TestAWaitForAnEarlierTryIsNoSilence(t *testing.T) {
+	server := modeltest.New(t)
+	tr := against(t, model.OpenAI, server)
+	skip := tr.skipTime()
+	ctx, giveUp := context.WithCancel(t.Context())
+	server.Intercept = func(w http.ResponseWriter, r *http.Request, number int) bool {
+		if number == 2 {
+			skip(time.Minute)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		if number == 3 {
+			giveUp()
+			<-r.Context().Done()
+		}
+		return number > 1
+	}
+	tr.ask(chat, work)
+	tr.askUntil(ctx, httptest.NewRecorder(), chat)
+	if err := tr.Record().Hindrance(Ending{}); err != nil || len(server.Seen()) != 3 {
+		t.Errorf("after %d requests: %v", len(server.Seen()), err)
+	}
+}
+
+func TestWhatARequestHasLearntOutlastsARateLimit(t *testing.T) {
+	server := modeltest.New(t)
+	server.Intercept = func(w http.ResponseWriter, _ *http.Request, number int) bool {
+		switch number {
+		case 1:
+			http.Error(w, "unknown field stream_options", http.StatusBadRequest)
+		case 2, 4:
+			w.WriteHeader(http.StatusUnauthorized)
+		case 3:
+			w.Header().Set("Retry-After", "0")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		return number <= 4
+	}
+	tr := against(t, model.OpenAI, server)
+	tr.ask(chat, `{"model":"m","stream":true}`)
+	seen := server.Seen()
+	if len(seen) != 4 || strings.Contains(seen[3].Body, "stream_options") || tr.Halted() == nil {
+		t.Errorf("halted by %v, after %+v", tr.Halted(), seen)
+	}
+}
+
 func TestABrokenReplyBreaksForTheAgentToo(t *testing.T) {
 	tr := afterAReply(t, chat, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, events(`{"choices":[{"delta":{"content":"half"}}]}`))

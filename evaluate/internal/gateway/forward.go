@@ -122,7 +122,7 @@ func (x *exchange) body() ([]byte, error) {
 
 // forward returns how the request ended, or an error that halts the run.
 func (x *exchange) forward(body []byte) (outcome, error) {
-	request := model.Request{Method: x.r.Method, URL: x.r.URL, Header: http.Header{}, Body: body}
+	request := &model.Request{Method: x.r.Method, URL: x.r.URL, Header: http.Header{}, Body: body}
 	for name, values := range x.r.Header {
 		if passed.MatchString(name) {
 			request.Header.Set(name, strings.Join(values, ","))
@@ -130,8 +130,14 @@ func (x *exchange) forward(body []byte) (outcome, error) {
 	}
 	// failure outlasts a try, for an agent that leaves while a rate limit is waited out.
 	failure := ""
-	for try := 1; ; try++ {
-		sent := x.now()
+	// The time that a key command takes is no silence of the endpoint.
+	var sent time.Time
+	try := 0
+	request.Sending = func() {
+		sent = x.now()
+		try++
+	}
+	for {
 		reply, err := x.client.Send(x.r.Context(), request)
 		switch {
 		case errors.Is(err, model.ErrUnreachable) && x.agentLeft():
