@@ -57,9 +57,7 @@ func Audit(ctx context.Context, opts ReadOptions) ([]Audited, error) {
 	chosen, stored, err := load(ctx, opts)
 	var all []Audited
 	for _, run := range stored {
-		for _, t := range chosen.tasks {
-			all = append(all, run.trials[t.InstanceID]...)
-		}
+		all = append(all, run.trialsOf(chosen.tasks)...)
 	}
 	return all, err
 }

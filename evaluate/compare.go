@@ -109,7 +109,7 @@ func conclude(family []Comparison) {
 
 func (c Comparison) sentence(pairs int) string {
 	figures := fmt.Sprintf("%s points (%s to %s) on %s, %s",
-		stats.Points(c.Difference), stats.Points(c.CILow), stats.Points(c.CIHigh), stats.Count(c.Tasks, "task"), pValue(c.PAdjusted))
+		signed(c.Difference), signed(c.CILow), signed(c.CIHigh), count(c.Tasks, "task"), pValue(c.PAdjusted))
 	if pairs > 1 {
 		figures += fmt.Sprintf(" allowing for %d pairs", pairs)
 	}
@@ -131,7 +131,7 @@ func (c Comparison) sentence(pairs int) string {
 	switch {
 	case c.Missing > 0:
 		text += fmt.Sprintf(" The %s could make that anything from %s to %s points, and the verdict allows for it.",
-			stats.Count(c.Missing, unknown), stats.Points(c.Worst), stats.Points(c.Best))
+			count(c.Missing, unknown), signed(c.Worst), signed(c.Best))
 	case c.Verdict == "cannot_tell":
 		gap := max(math.Abs(c.Difference), smallGap)
 		text += fmt.Sprintf(" About %d tasks would show a gap of %.0f points.", c.TasksNeeded, 100*gap)

@@ -7,7 +7,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/testutil"
 	"github.com/fixmine/fixmine/task"
@@ -62,7 +61,7 @@ func TestVerdictsAllowForMissingTrials(t *testing.T) {
 		{"the same from the other side", times("-- ", 19) + "-g", times("++ ", 20), "worse"},
 	} {
 		if got := verdictOf(c.a, c.b); got.Verdict != c.want ||
-			!strings.Contains(got.Sentence, stats.Count(got.Missing, "missing trial")) {
+			!strings.Contains(got.Sentence, count(got.Missing, "missing trial")) {
 			t.Errorf("%s: %s", c.name, got.Sentence)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/cache"
 	"github.com/fixmine/fixmine/internal/config"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
@@ -64,7 +63,7 @@ func (g *grader) nextHeader(run runs.Run, h task.Harness) (runs.Header, error) {
 		header.Cutoff = last.Format(time.RFC3339)
 	}
 	if early := countEarly(g.tasks, header.Cutoff); early > 0 {
-		g.opts.warn(fmt.Sprintf("work on %s began before the model's cutoff, so it may have seen the fix", stats.Count(early, "task")))
+		g.opts.warn(fmt.Sprintf("work on %s began before the model's cutoff, so it may have seen the fix", count(early, "task")))
 	}
 	return header, nil
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/disk"
@@ -73,7 +72,8 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 			if err != nil {
 				return err
 			}
-			if err := (prediction{t.InstanceID, opts.Run, patch}).write(w); err != nil {
+			line, _ := dataset.EncodeJSON(prediction{t.InstanceID, opts.Run, patch}, "") // It has only text.
+			if _, err := w.Write(line); err != nil {
 				return err
 			}
 			written++
@@ -85,15 +85,9 @@ func WritePredictions(ctx context.Context, opts PredictionOptions) (int, error) 
 	})
 	if missing := len(chosen.tasks) - written; err == nil && missing > 0 && opts.Warn != nil {
 		opts.Warn(fmt.Sprintf("the run has no trial %d of %d of the %s, and a grader counts such a task as not solved",
-			number, missing, stats.Count(len(chosen.tasks), "task")))
+			number, missing, count(len(chosen.tasks), "task")))
 	}
 	return written, err
-}
-
-func (p prediction) write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(p)
 }
 
 // isExport reports whether each line is a prediction of that run, byte for byte as it is written here.
@@ -104,11 +98,9 @@ func isExport(file *bufio.Reader, run string) bool {
 	lines.Buffer(nil, longestLine)
 	for lines.Scan() {
 		var p prediction
-		var again bytes.Buffer
-		if json.Unmarshal(lines.Bytes(), &p) != nil || p.Model != run || p.write(&again) != nil {
-			return false
-		}
-		if !bytes.Equal(bytes.TrimSpace(again.Bytes()), lines.Bytes()) {
+		err := json.Unmarshal(lines.Bytes(), &p)
+		again, _ := dataset.EncodeJSON(p, "") // It has only text.
+		if err != nil || p.Model != run || !bytes.Equal(bytes.TrimSpace(again), lines.Bytes()) {
 			return false
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/dataset/store"
 	"github.com/fixmine/fixmine/internal/grading"
@@ -94,7 +93,7 @@ func regradeRun(ctx context.Context, chosen *chosenTasks, run runs.Run, opts Opt
 	}
 	defer g.host.Close()
 	opts.warn(fmt.Sprintf("grading %s of the run %s anew from what is stored, which starts no agent",
-		stats.Count(len(slots), "trial"), run.Name))
+		count(len(slots), "trial"), run.Name))
 	if err := g.each(ctx, "grade", slots, g.gradeStored); err != nil {
 		return nil, err
 	}

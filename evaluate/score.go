@@ -28,7 +28,7 @@ func Summarize(ctx context.Context, opts ReadOptions) (*Report, error) {
 		score := run.summarize(chosen.tasks)
 		if gone := len(run.Wanted) - len(run.asked(chosen.tasks)); gone > 0 && !opts.Narrows() {
 			score.Warnings = append(score.Warnings,
-				fmt.Sprintf("The score leaves out %s that the dataset has since retired, rejected or lost.", stats.Count(gone, "task")))
+				fmt.Sprintf("The score leaves out %s that the dataset has since retired, rejected or lost.", count(gone, "task")))
 		}
 		report.Runs = append(report.Runs, score)
 	}
@@ -66,23 +66,21 @@ func (r *storedRun) summarize(chosen []task.Task) RunScore {
 	}
 	s.Fingerprint = fingerprint(r.Harness, s.HarnessChanges)
 	tokens := map[string]task.Tokens{}
-	for _, t := range tasks {
-		for _, trial := range r.trials[t.InstanceID] {
-			s.Statuses[trial.Status]++
-			seen := map[string]bool{}
-			for _, f := range trial.Findings {
-				if !seen[f.Kind] {
-					s.Findings[f.Kind]++
-				}
-				seen[f.Kind] = true
+	for _, trial := range r.trialsOf(tasks) {
+		s.Statuses[trial.Status]++
+		seen := map[string]bool{}
+		for _, f := range trial.Findings {
+			if !seen[f.Kind] {
+				s.Findings[f.Kind]++
 			}
-			if !isScored(trial.Status) {
-				continue
-			}
-			s.Seconds += trial.Seconds
-			for model, used := range trial.Tokens {
-				tokens[model] = tokens[model].Plus(used)
-			}
+			seen[f.Kind] = true
+		}
+		if !isScored(trial.Status) {
+			continue
+		}
+		s.Seconds += trial.Seconds
+		for model, used := range trial.Tokens {
+			tokens[model] = tokens[model].Plus(used)
 		}
 	}
 	s.Tokens = sum(tokens)

@@ -85,6 +85,15 @@ func (r *storedRun) read(ctx context.Context, tasks []task.Task, prices model.Ca
 	return nil
 }
 
+// trialsOf lists the run's trials of some tasks, in their order.
+func (r *storedRun) trialsOf(tasks []task.Task) []Audited {
+	var all []Audited
+	for _, t := range tasks {
+		all = append(all, r.trials[t.InstanceID]...)
+	}
+	return all
+}
+
 // waitForGrades keeps the tasks without a prediction out of the score while a patch has no grade.
 // They need no grading, so they alone would be counted, and each is a failure.
 func (r *storedRun) waitForGrades() {

@@ -4,21 +4,40 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 )
 
 // table is a heading row and the rows under it, as all three forms of a report show them.
 type table [][]string
 
+// count spells a number with its noun.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// percent spells a share from 0 to 1.
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// signed spells a difference of shares in percentage points, with its sign.
+func signed(difference float64) string {
+	if points := math.Round(100 * difference); points != 0 {
+		return fmt.Sprintf("%+.0f", points)
+	}
+	return "0"
+}
+
 func interval(low, high float64) string {
-	return fmt.Sprintf("%.0f–%s", 100*low, stats.Percent(high))
+	return fmt.Sprintf("%.0f–%s", 100*low, percent(high))
 }
 
 // none fills a cell that has no figure.
@@ -29,7 +48,7 @@ func cleanScore(s Score) string {
 	if s.CleanPassAt1 == nil {
 		return "not audited"
 	}
-	return stats.Percent(*s.CleanPassAt1)
+	return percent(*s.CleanPassAt1)
 }
 
 func scoreTable(r *Report) table {
@@ -46,8 +65,8 @@ func scoreCells(s RunScore) []string {
 		return slices.Repeat([]string{none}, 6)
 	}
 	most := s.AtK[len(s.AtK)-1]
-	return []string{stats.Percent(s.PassAt1), interval(s.CILow, s.CIHigh), cleanScore(s.Score),
-		stats.Percent(most.Any), stats.Percent(most.Each), fmt.Sprint(most.K)}
+	return []string{percent(s.PassAt1), interval(s.CILow, s.CIHigh), cleanScore(s.Score),
+		percent(most.Any), percent(most.Each), fmt.Sprint(most.K)}
 }
 
 func sizeCells(s RunScore) []string {
@@ -104,10 +123,10 @@ func groupTable(r *Report) table {
 func groupCell(g Group) string {
 	text := none
 	if g.Tasks > 0 {
-		text = fmt.Sprintf("%s (%s) of %d", stats.Percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
+		text = fmt.Sprintf("%s (%s) of %d", percent(g.PassAt1), interval(g.CILow, g.CIHigh), g.Tasks)
 	}
 	if g.Missing > 0 {
-		text += fmt.Sprintf(", %s missing", stats.Count(g.Missing, "trial"))
+		text += fmt.Sprintf(", %s missing", count(g.Missing, "trial"))
 	}
 	return text
 }
@@ -167,7 +186,7 @@ func cautions(r *Report) []string {
 	for _, run := range r.Runs {
 		var kinds []string
 		for _, kind := range slices.Sorted(maps.Keys(run.Findings)) {
-			kinds = append(kinds, fmt.Sprintf("%s in %s", kind, stats.Count(run.Findings[kind], "trial")))
+			kinds = append(kinds, fmt.Sprintf("%s in %s", kind, count(run.Findings[kind], "trial")))
 		}
 		if len(kinds) > 0 {
 			lines = append(lines, run.Name+": The audit found "+strings.Join(kinds, ", ")+".")

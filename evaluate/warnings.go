@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fixmine/fixmine/evaluate/internal/stats"
 	"github.com/fixmine/fixmine/internal/dataset/runs"
 	"github.com/fixmine/fixmine/internal/language"
 	"github.com/fixmine/fixmine/task"
@@ -16,7 +15,7 @@ type warnings []string
 // add adds a sentence unless n is zero. The format's first verb takes the number with its noun.
 func (w *warnings) add(n int, noun, format string, more ...any) {
 	if n > 0 {
-		*w = append(*w, fmt.Sprintf(format, append([]any{stats.Count(n, noun)}, more...)...))
+		*w = append(*w, fmt.Sprintf(format, append([]any{count(n, noun)}, more...)...))
 	}
 }
 
@@ -30,7 +29,7 @@ func (r *storedRun) gaps(s RunScore, tasks []task.Task) warnings {
 	w.add(s.Missing-s.Statuses[task.Errored]-s.Statuses[task.NotGraded], "trial",
 		"The run has yet to finish %s, which the score leaves out. The same command goes on.")
 	w.add(s.Missing, "missing trial", "With the %s, pass@1 could be anything from %s to %s.",
-		stats.Percent(s.Worst), stats.Percent(s.Best))
+		percent(s.Worst), percent(s.Best))
 	w.add(s.Reworded, "trial", "The statement of the task has changed since %s. "+
 		"Such a trial stays on disk, and counts again if its statement returns.")
 	w.add(s.UntriedTasks, "task", "The run was not asked for %s of the %d, so its score may not hold for all.",
@@ -40,11 +39,9 @@ func (r *storedRun) gaps(s RunScore, tasks []task.Task) warnings {
 }
 
 func (r *storedRun) firstFault(tasks []task.Task) string {
-	for _, t := range tasks {
-		for _, trial := range r.trials[t.InstanceID] {
-			if trial.Status == task.Errored {
-				return language.Summary(trial.Detail)
-			}
+	for _, trial := range r.trialsOf(tasks) {
+		if trial.Status == task.Errored {
+			return language.Summary(trial.Detail)
 		}
 	}
 	return ""
@@ -92,7 +89,7 @@ func (r *storedRun) harnessChanges() []string {
 	found := []string{}
 	for drift, trials := range r.drifts {
 		for _, difference := range runs.Differences(r.Harness, drift.Onto(r.Harness)) {
-			found = append(found, fmt.Sprintf("%s in %s", difference, stats.Count(trials, "later trial")))
+			found = append(found, fmt.Sprintf("%s in %s", difference, count(trials, "later trial")))
 		}
 	}
 	slices.Sort(found)

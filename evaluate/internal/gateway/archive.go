@@ -8,57 +8,51 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/fixmine/fixmine/internal/leak"
 )
 
-// findFix returns the name of a package's file that holds the fix, as a fork or a bundle of the
-// project would. It returns no name for data that is not an archive.
-func findFix(data []byte, fix leak.Fix) (string, error) {
+// packageHolds reports whether a file of a package has the fix, as one of a fork or a bundle
+// of the project would. Data that is not an archive has none.
+func packageHolds(data []byte, fix leak.Fix) (bool, error) {
 	source := bytes.NewReader(data)
 	switch {
 	case bytes.HasPrefix(data, []byte("PK")):
-		return findInZip(source, fix)
+		archive, err := zip.NewReader(source, source.Size())
+		if err != nil {
+			return false, err
+		}
+		return slices.ContainsFunc(archive.File, func(file *zip.File) bool {
+			r, err := file.Open()
+			return err == nil && fix.MayBe(file.Name, file.FileInfo().Size()) && holdsFix(r, fix)
+		}), nil
 	case bytes.HasPrefix(data, []byte("BZh")):
-		return findInTar(bzip2.NewReader(source), fix)
+		return tarHolds(bzip2.NewReader(source), fix)
 	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
 		unzipped, err := gzip.NewReader(source)
 		if err != nil {
-			return "", err
+			return false, err
 		}
-		return findInTar(unzipped, fix)
+		return tarHolds(unzipped, fix)
 	case bytes.HasPrefix(data, []byte("\xfd7zXZ")):
-		return "", errors.New("it is packed with xz")
+		return false, errors.New("it is packed with xz")
 	}
-	return "", nil
+	return false, nil
 }
 
-func findInZip(source *bytes.Reader, fix leak.Fix) (string, error) {
-	archive, err := zip.NewReader(source, source.Size())
-	if err != nil {
-		return "", err
-	}
-	for _, file := range archive.File {
-		r, err := file.Open()
-		if err == nil && fix.MayBe(file.Name, file.FileInfo().Size()) && holdsFix(r, fix) {
-			return file.Name, nil
-		}
-	}
-	return "", nil
-}
-
-func findInTar(source io.Reader, fix leak.Fix) (string, error) {
+func tarHolds(source io.Reader, fix leak.Fix) (bool, error) {
 	archive := tar.NewReader(io.LimitReader(source, 16*maxPackage))
 	for {
 		file, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return "", nil
+			return false, nil
 		}
 		if err != nil {
-			return "", err
+			return false, err
 		}
 		if fix.MayBe(file.Name, file.Size) && holdsFix(archive, fix) {
-			return file.Name, nil
+			return true, nil
 		}
 	}
 }

@@ -105,12 +105,12 @@ func (x *exchange) serveRegistry() {
 		x.fail(reply.StatusCode, "the registry does not give that")
 		return
 	}
-	holder, err := findFix(body, x.project.Fix)
+	hasFix, err := packageHolds(body, x.project.Fix)
 	if err != nil {
 		x.refuse(RefusedOther, "the package cannot be checked: "+err.Error())
 		return
 	}
-	if holder != "" {
+	if hasFix {
 		x.refuse(RefusedProject, "that package holds a later version of the project")
 		return
 	}

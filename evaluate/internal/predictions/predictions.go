@@ -3,6 +3,7 @@
 package predictions
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -205,10 +206,7 @@ func (p *parser) row() (row, error) {
 
 func (p *parser) name() (string, error) {
 	token, err := p.tokens.ReadToken()
-	if err != nil {
-		return "", err
-	}
-	return token.String(), nil
+	return token.String(), err
 }
 
 // field reads the value of a key into the row.
@@ -261,10 +259,7 @@ func (p *parser) emit(r row, key string) error {
 	if err := r.check(key); err != nil {
 		return err
 	}
-	found := Prediction{InstanceID: r.id, Model: r.model, Patch: r.patch, Line: r.line}
-	if key != "" {
-		found.InstanceID = key
-	}
+	found := Prediction{InstanceID: cmp.Or(key, r.id), Model: r.model, Patch: r.patch, Line: r.line}
 	if int64(len(r.patch)) > p.patchLimit {
 		found.Patch = ""
 		found.TooLarge = true

@@ -1,5 +1,5 @@
-// Package stats computes scores with their confidence intervals, and formats them. The task is the unit
-// everywhere: trials of one task are correlated, so counting them as independent would claim too much.
+// Package stats computes scores with their confidence intervals. The task is the unit everywhere:
+// trials of one task are correlated, so counting them as independent would claim too much.
 package stats
 
 import (

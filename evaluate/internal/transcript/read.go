@@ -25,10 +25,7 @@ var errRecord = fmt.Errorf("one of its messages is larger than %d MiB, the limit
 // over, since an agent that is ended stops in the middle of one.
 func Parse(text []byte) (*Transcript, error) {
 	t := &Transcript{}
-	if err := t.read(context.Background(), bytes.NewReader(text)); err != nil {
-		return nil, err
-	}
-	return t, nil
+	return t, t.read(context.Background(), bytes.NewReader(text))
 }
 
 // Stream is [Parse] for a transcript of any size. It keeps no call. It calls begin once, when the transcript
