@@ -94,15 +94,13 @@ func runHere(ctx context.Context, l *ledger, queues []queue, given []task.Reposi
 	for _, q := range queues {
 		progress.Total += q.expected(0, 0)
 	}
-	if progress.Total > 0 {
-		progress.Send(opts.Progress)
-	}
-	mayPassOver := len(l.mined.Settings.Repositories) > 0 && l.share.IsWhole()
+	progress.Send(opts.Progress)
+	maySkip := len(l.mined.Settings.Repositories) > 0 && l.share.IsWhole()
 	unready := map[string]string{}
 	for _, q := range queues {
 		credentials := findRepository(given, q.repo, opts.repository()).Credentials
 		validator, err := newValidator(ctx, l, q.repo, opts.Sandbox, credentials)
-		if err != nil && ctx.Err() == nil && mayPassOver {
+		if err != nil && ctx.Err() == nil && maySkip {
 			warnf(opts.Warn, "%s is skipped: %v", q.repo, err)
 			unready[q.repo] = err.Error()
 			continue
