@@ -16,7 +16,7 @@ func openGateway(ctx context.Context, c *runConfig) (*gateway.Gateway, error) {
 	if c.ShardCount > 1 {
 		shard = fmt.Sprintf("%d-of-%d", c.ShardIndex, c.ShardCount)
 	}
-	ledger, err := c.run.Ledger(shard)
+	spending, err := c.run.Spending(shard)
 	if err != nil {
 		return nil, err
 	}
@@ -25,9 +25,9 @@ func openGateway(ctx context.Context, c *runConfig) (*gateway.Gateway, error) {
 		Registries: c.registries,
 		Model:      c.Agent.Model,
 		Models:     c.Agent.Models,
-		Admit:      func() error { return checkBudgets(c.RunOptions, ledger) },
+		Admit:      func() error { return checkBudgets(c.RunOptions, spending) },
 		Spent: func(model string, tokens task.Tokens) {
-			ledger.Add(model, tokens)
+			spending.Add(model, tokens)
 			if tokens.Total() == 0 && (c.Budget > 0 || c.TokenBudget > 0) {
 				c.warn("a reply did not say how many tokens it took, so the budget does not count it")
 			}
@@ -36,8 +36,8 @@ func openGateway(ctx context.Context, c *runConfig) (*gateway.Gateway, error) {
 }
 
 // checkBudgets returns an error that wraps [ErrPaused] once a budget is spent.
-func checkBudgets(opts RunOptions, ledger *runs.Ledger) error {
-	spent, err := ledger.Sums()
+func checkBudgets(opts RunOptions, spending *runs.Spending) error {
+	spent, err := spending.Sums()
 	if err != nil {
 		return err
 	}
@@ -54,12 +54,12 @@ func checkBudgets(opts RunOptions, ledger *runs.Ledger) error {
 	if opts.Budget > 0 && !priced {
 		opts.warn("a model without a price has answered, so the budget does not count its tokens")
 	}
-	costBefore, _ := catalog.Cost(ledger.Before())
+	costBefore, _ := catalog.Cost(spending.Before())
 	if isSpent(opts.Budget, cost, costBefore) {
 		return fmt.Errorf("%w: the run has cost %.2f, and its budget is %g%s", ErrPaused, cost, opts.Budget, sharing)
 	}
 	tokens := sum(spent).Total()
-	if isSpent(float64(opts.TokenBudget), float64(tokens), float64(sum(ledger.Before()).Total())) {
+	if isSpent(float64(opts.TokenBudget), float64(tokens), float64(sum(spending.Before()).Total())) {
 		return fmt.Errorf("%w: the run has used %d tokens, and its budget is %d%s", ErrPaused, tokens, opts.TokenBudget, sharing)
 	}
 	return nil

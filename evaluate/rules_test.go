@@ -86,14 +86,14 @@ func TestARunKeepsTheReleaseThatItBeganWith(t *testing.T) {
 // Before the shard, 100 tokens were spent. The shard has spent 50. Each costs 0.01.
 func TestWhenABudgetIsSpent(t *testing.T) {
 	run := newRun(t)
-	var ledger *runs.Ledger
+	var spending *runs.Spending
 	for i, shard := range []string{"", "1-of-2"} {
 		var err error
-		ledger, err = run.Ledger(shard)
+		spending, err = run.Spending(shard)
 		if err != nil {
 			t.Fatal(err)
 		}
-		ledger.Add("m", task.Tokens{Input: int64(100 - 50*i)})
+		spending.Add("m", task.Tokens{Input: int64(100 - 50*i)})
 	}
 	for _, c := range []struct {
 		opts  RunOptions
@@ -108,7 +108,7 @@ func TestWhenABudgetIsSpent(t *testing.T) {
 		{RunOptions{Budget: 1.6, ShardCount: 2}, true},
 	} {
 		c.opts.Agent.Models = map[string]task.Model{"m": {Price: task.Price{Input: 1e4}}}
-		if err := checkBudgets(c.opts, ledger); errors.Is(err, ErrPaused) != c.spent {
+		if err := checkBudgets(c.opts, spending); errors.Is(err, ErrPaused) != c.spent {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

@@ -26,7 +26,6 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	defer cache.Remove(dir)
 	if err := os.Setenv("FIXMINE_CACHE", dir); err != nil {
 		panic(err)
 	}
@@ -37,6 +36,9 @@ func TestMain(m *testing.M) {
 		}
 	}
 	m.Run()
+	if err := cache.Remove(dir); err != nil {
+		panic(err)
+	}
 }
 
 // project is a shell project with a directory for its dataset.

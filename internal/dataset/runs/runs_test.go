@@ -42,9 +42,9 @@ func TestUnreadableStateIsAnError(t *testing.T) {
 		must(t, os.Symlink(path, path))
 		_, findErr := Find(filepath.Dir(filepath.Dir(dir)), nil)
 		_, _, workErr := run.State()
-		_, ledgerErr := run.Ledger("")
+		_, spendingErr := run.Spending("")
 		other, _ := runWith(t, "", Record{}, 0)
-		wanted := map[string][]error{"a/trials": {workErr, other.take(run)}, "a/spent": {ledgerErr}}[name]
+		wanted := map[string][]error{"a/trials": {workErr, other.take(run)}, "a/spent": {spendingErr}}[name]
 		if wanted == nil {
 			wanted = []error{findErr}
 		}
@@ -92,9 +92,9 @@ func TestMergeJoinsTrialsAndTokens(t *testing.T) {
 		trial := run.Trial(task.Task{InstanceID: id}, 1)
 		must(t, trial.Write(PatchFile, id))
 		must(t, trial.Save(Record{Worked: true}))
-		ledger, err := run.Ledger(id)
+		spending, err := run.Spending(id)
 		must(t, err)
-		ledger.Add("m", task.Tokens{Input: int64(10 + i)})
+		spending.Add("m", task.Tokens{Input: int64(10 + i)})
 		shards = append(shards, datasetOf(run))
 	}
 	dir := t.TempDir()
@@ -107,11 +107,11 @@ func TestMergeJoinsTrialsAndTokens(t *testing.T) {
 	must(t, err)
 	trials, err := found[0].Trials()
 	must(t, err)
-	ledger, err := found[0].Ledger("x")
+	spending, err := found[0].Spending("x")
 	must(t, err)
-	sums, err := ledger.Sums()
+	sums, err := spending.Sums()
 	must(t, err)
-	got := fmt.Sprint(header.Revision, header.Wanted, worked, len(trials), sums["m"].Input, ledger.Before()["m"].Input)
+	got := fmt.Sprint(header.Revision, header.Wanted, worked, len(trials), sums["m"].Input, spending.Before()["m"].Input)
 	if want := "2 map[both:2 x:1 y:1] true 2 21 11"; got != want {
 		t.Errorf("the revision, wanted trials, work, trials, tokens and other shards' tokens are %s, want %s", got, want)
 	}

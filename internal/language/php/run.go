@@ -76,7 +76,7 @@ func (p *plan) Test(ctx context.Context, shell language.Shell, selection languag
 	command := language.Script(p.Known.TestCommand, args...).Wrap(neverStop)
 	command.Output = func(r io.Reader) error {
 		buffered := bufio.NewReader(r)
-		if _, err := buffered.Peek(1); err != nil {
+		if first, _ := buffered.Peek(1); len(first) == 0 {
 			return nil // PHPUnit creates the file at its start, and fills it only at its end.
 		}
 		cases, err := results.JUnit(buffered, p.project.ReportDepth)

@@ -30,7 +30,7 @@ func (c *client) Image(ctx context.Context, shownIn issues.Ref, address string) 
 	}
 	parsed, err := url.Parse(address)
 	if err != nil || !c.ownsImage(parsed) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // An issue may show any text as an address.
 	}
 	rendered, err := c.rendered(ctx, shownIn)
 	signed := signedAddress(rendered, path.Base(parsed.Path))

@@ -155,7 +155,11 @@ var upload = regexp.MustCompile(`/uploads/([0-9a-f]{32}/[^/]+)$`)
 // Image asks the API, since the address that an issue shows takes no token.
 func (c *client) Image(ctx context.Context, shownIn issues.Ref, address string) ([]byte, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host != "" && !strings.EqualFold(parsed.Host, c.site.Host) || !upload.MatchString(parsed.EscapedPath()) {
+	if err != nil {
+		return nil, nil //nolint:nilerr // An issue may show any text as an address.
+	}
+	elsewhere := parsed.Host != "" && !strings.EqualFold(parsed.Host, c.site.Host)
+	if elsewhere || !upload.MatchString(parsed.EscapedPath()) {
 		return nil, nil
 	}
 	address = c.site.Root() + "/api/v4/projects/" + url.PathEscape(shownIn.Repo) + upload.FindString(parsed.EscapedPath())

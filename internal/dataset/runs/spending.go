@@ -14,8 +14,8 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// Ledger counts all the tokens that a run has used. It is safe for concurrent use.
-type Ledger struct {
+// Spending counts all the tokens that a run has used. It is safe for concurrent use.
+type Spending struct {
 	path   string
 	before map[string]task.Tokens
 
@@ -32,17 +32,17 @@ type entry struct {
 // spentDir has a file for each process that has worked on the run, so that those of shards can be joined.
 const spentDir = "spent"
 
-// Ledger opens the ledger for a shard of that name, or with none for the whole run.
+// Spending opens the record of spending for a shard of that name, or with none for the whole run.
 // It passes over a line that a crash has cut short.
-func (r Run) Ledger(shard string) (*Ledger, error) {
+func (r Run) Spending(shard string) (*Spending, error) {
 	dir := filepath.Join(r.dir, spentDir)
-	l := &Ledger{
+	s := &Spending{
 		path:   filepath.Join(dir, rand.Text()+".jsonl"),
 		sums:   map[string]task.Tokens{},
 		before: map[string]task.Tokens{},
 	}
 	if shard != "" {
-		l.path = filepath.Join(dir, shard+"."+filepath.Base(l.path))
+		s.path = filepath.Join(dir, shard+"."+filepath.Base(s.path))
 	}
 	files, err := list(dir)
 	if err != nil {
@@ -59,37 +59,37 @@ func (r Run) Ledger(shard string) (*Ledger, error) {
 			if json.Unmarshal(line, &e) != nil {
 				continue
 			}
-			l.sums[e.Model] = l.sums[e.Model].Plus(e.Tokens)
+			s.sums[e.Model] = s.sums[e.Model].Plus(e.Tokens)
 			if !isOwn {
-				l.before[e.Model] = l.before[e.Model].Plus(e.Tokens)
+				s.before[e.Model] = s.before[e.Model].Plus(e.Tokens)
 			}
 		}
 	}
-	return l, os.MkdirAll(dir, 0o755)
+	return s, os.MkdirAll(dir, 0o755)
 }
 
 // Before gives the part of the sums that the shard has not spent itself.
-func (l *Ledger) Before() map[string]task.Tokens { return l.before }
+func (s *Spending) Before() map[string]task.Tokens { return s.before }
 
 // Add counts a reply.
-func (l *Ledger) Add(model string, tokens task.Tokens) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.sums[model] = l.sums[model].Plus(tokens)
+func (s *Spending) Add(model string, tokens task.Tokens) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sums[model] = s.sums[model].Plus(tokens)
 	line, _ := json.Marshal(entry{model, tokens}) // It has only text and whole numbers.
-	file, err := os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	file, err := os.OpenFile(s.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err == nil {
 		_, err = file.Write(append(line, '\n'))
 		err = errors.Join(err, file.Close())
 	}
-	if l.err == nil {
-		l.err = err
+	if s.err == nil {
+		s.err = err
 	}
 }
 
 // Sums gives the tokens by model, and the first error in storing them.
-func (l *Ledger) Sums() (map[string]task.Tokens, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return maps.Clone(l.sums), l.err
+func (s *Spending) Sums() (map[string]task.Tokens, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.sums), s.err
 }
