@@ -39,8 +39,8 @@ install_for_tests() {
   command -v mvn >/dev/null || debian maven default-jdk-headless
 
   python3 -m venv "$tools/python"
-  "$tools/python/bin/pip" install --quiet --disable-pip-version-check uv
-  uv pip install --quiet --native-tls --python "$tools/python" pyarrow duckdb datasets swebench==5.0.2
+  "$tools/python/bin/pip" install --quiet --disable-pip-version-check uv==0.14.0
+  uv pip install --quiet --system-certs --python "$tools/python" pyarrow duckdb datasets swebench==5.0.2
 
   [ -x "$tools/bin/gitleaks" ] || GOBIN="$tools/bin" go install github.com/zricethezav/gitleaks/v8@v8.30.1
   # Debian's Gradle is too old for today's JDKs.

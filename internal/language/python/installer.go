@@ -109,7 +109,7 @@ func (i installer) access() language.Access {
 	}
 	access.Env = append(access.Env, "UV_CACHE_DIR="+language.CacheDir+"/uv", "UV_LINK_MODE=copy", "UV_PYTHON_DOWNLOADS=never")
 	access.Pass("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "UV_INSECURE_HOST",
-		"UV_INDEX_STRATEGY", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_HTTP_TIMEOUT", "SSL_CLIENT_CERT")
+		"UV_INDEX_STRATEGY", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_TLS_CA_STORE", "UV_HTTP_TIMEOUT", "SSL_CLIENT_CERT")
 	access.LatePath = append(access.LatePath, filepath.Dir(i.uv))
 	access.Show(i.onHost, i.uv)
 	for _, name := range []string{os.Getenv("UV_CONFIG_FILE"), filepath.Join(configHome(), "uv/uv.toml"), "/etc/uv/uv.toml"} {
