@@ -123,7 +123,7 @@ func TestPassToPassIsRunAgainAndHeldAgainstTheFix(t *testing.T) {
 	t.Parallel()
 	testutil.Slow(t)
 	dir, tasks := build(t, history(t, 1, gittest.Files{
-		"tests/flaky.sh": "! grep -q wavers lib.sh || [ -e /trial/ran ] || { : >/trial/ran; false; }\n",
+		"tests/flaky.sh": "! grep -q wavers lib.sh || [ -e /change/ran ] || { : >/change/ran; false; }\n",
 		"tests/local.sh": "[ $(df -P /tmp | awk 'END { print $2 }') -gt 1000000 ]\n",
 	}), shellRecipe)
 	id := tasks[0].InstanceID

@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// RunOptions configure [Run] and [Plan].
+// RunOptions configure [Run] and [DryRun].
 type RunOptions struct {
 	Options
 	// Name is the run's. One that exists goes on, if its harness is the same.
@@ -134,8 +133,8 @@ type Size struct {
 	SmallestDifference *float64 `json:"smallest_difference"`
 }
 
-// Plan says what [Run] would do. It needs no agent and no credential, and runs nothing.
-func Plan(ctx context.Context, opts RunOptions) (Size, error) {
+// DryRun says what [Run] would do. It needs no agent and no credential, and runs nothing.
+func DryRun(ctx context.Context, opts RunOptions) (Size, error) {
 	chosen, err := choose(opts.Dir, opts.Filter, opts.Warn)
 	if err != nil {
 		return Size{}, err
@@ -145,8 +144,11 @@ func Plan(ctx context.Context, opts RunOptions) (Size, error) {
 	if opts.Name != "" {
 		run, err = runs.At(opts.Dir, opts.Name)
 	}
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+	if err != nil {
 		return Size{}, err
+	}
+	if ctx.Err() != nil {
+		return Size{}, ctx.Err()
 	}
 	hasAgent := opts.Agent.Preset != "" || opts.Agent.Command != ""
 	if !hasAgent {

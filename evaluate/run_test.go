@@ -46,7 +46,7 @@ func TestAQuotaOrABudgetPausesAndIsNoFailure(t *testing.T) {
 		opts.Budget = step.budget
 		err := evaluate.Run(t.Context(), opts)
 		got := summary(t, opts)
-		size, _ := evaluate.Plan(t.Context(), opts)
+		size, _ := evaluate.DryRun(t.Context(), opts)
 		if errors.Is(err, evaluate.ErrPaused) != (step.says != "") || !strings.Contains(fmt.Sprint(err), step.says) ||
 			got.Trials != step.finished || got.Missing != 4-step.finished || size.Trials != got.Missing || got.PassAt1 != 1 ||
 			*got.Cost != 4*float64(step.finished) {
@@ -126,10 +126,10 @@ func TestAnInterruptedRunGoesOnWithTheSameHarnessAlone(t *testing.T) {
 	if err := evaluate.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), "effort: none against high") {
 		t.Errorf("with another effort: %v", err)
 	}
-	if _, err := evaluate.Plan(t.Context(), other); err == nil {
+	if _, err := evaluate.DryRun(t.Context(), other); err == nil {
 		t.Error("the plan takes another effort")
 	}
-	if size, err := evaluate.Plan(t.Context(), opts); err != nil || size.Done != 1 || size.Trials != 1 {
+	if size, err := evaluate.DryRun(t.Context(), opts); err != nil || size.Done != 1 || size.Trials != 1 {
 		t.Errorf("the plan is %+v, %v", size, err)
 	}
 	must(t, evaluate.Run(t.Context(), opts))

@@ -93,8 +93,11 @@ func Mine(ctx context.Context, opts Options) ([]task.Change, error) {
 		if err == nil {
 			err = describeTrees(objects, found)
 		}
-		if err != nil { // An interrupted git process can pass for a missing object or branch.
-			return nil, cmp.Or(ctx.Err(), err)
+		if ctx.Err() != nil { // An interrupted git process can pass for a missing object or branch.
+			return nil, ctx.Err()
+		}
+		if err != nil {
+			return nil, err
 		}
 		changes = append(changes, found...)
 	}

@@ -100,7 +100,7 @@ func judge(ctx context.Context, l *ledger, validator *validate.Validator, e *ent
 		return task.Verdict{}, err
 	}
 	var log bytes.Buffer
-	verdict, err := validator.Judge(ctx, change, &log)
+	verdict, err := validator.Validate(ctx, change, &log)
 	if err != nil {
 		return task.Verdict{}, err
 	}

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -58,8 +57,11 @@ func eachTask[R any](
 		}
 		result, outcome, err := do(host, it.task)
 		results[it.index] = result
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		mu.Lock()
 		defer mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"github.com/fixmine/fixmine/task"
 )
 
-// ChangeOf turns a stored task back into a candidate, so that [Validator.Judge] can validate it again.
+// ChangeOf turns a stored task back into a candidate, so that [Validator.Validate] can validate it again.
 func ChangeOf(t task.Task) (task.Change, error) {
 	testFiles, err := patchedFiles(t.TestPatch)
 	if err != nil {

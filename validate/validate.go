@@ -75,12 +75,12 @@ func (v *Validator) Close() error {
 	return errors.Join(v.host.Close(), v.repo.Close())
 }
 
-// Judge runs a candidate's tests on both sides of its fix, and writes what they
+// Validate runs a candidate's tests on both sides of its fix, and writes what they
 // print to log, which may be nil. Whatever goes wrong with the candidate is a
 // verdict: the only errors are the context's and a full disk.
-func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
+func (v *Validator) Validate(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
 	kept := &testbed.Excerpt{Size: max(1, int(v.host.Settings().Limits.LogBytes/3))}
-	verdict, err := v.judge(ctx, change, kept)
+	verdict, err := v.validate(ctx, change, kept)
 	if log != nil {
 		_, _ = io.WriteString(log, kept.String()) // The verdict does not rest on its log.
 	}
@@ -99,8 +99,8 @@ func (v *Validator) Judge(ctx context.Context, change task.Change, log io.Writer
 	return verdict, nil
 }
 
-// judge prepares a workspace, and has the proof for the kind of task give the verdict.
-func (v *Validator) judge(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
+// validate prepares a workspace, and has the proof for the kind of task give the verdict.
+func (v *Validator) validate(ctx context.Context, change task.Change, log io.Writer) (task.Verdict, error) {
 	var snapshot *seal.Snapshot
 	var err error
 	if v.opts.Snapshot != nil {

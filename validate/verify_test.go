@@ -79,7 +79,7 @@ func TestAChangeIsProvedAndItsRepositorySurveyed(t *testing.T) {
 
 	var log strings.Builder
 	change := lastChange(t, project)
-	verdict, err := validator.Judge(t.Context(), change, &log)
+	verdict, err := validator.Validate(t.Context(), change, &log)
 	if err != nil || !slices.Equal(verdict.FailToPass, ids("added")) || !slices.Equal(verdict.PassToPass, ids("old")) {
 		t.Fatalf("%+v, %v\n%s", verdict, err, &log)
 	}
@@ -93,7 +93,7 @@ func TestAChangeIsProvedAndItsRepositorySurveyed(t *testing.T) {
 	}
 
 	change.Task.BaseCommit = strings.Repeat("1", 40)
-	if verdict, err := validator.Judge(t.Context(), change, nil); err != nil || verdict.Reason != task.InfraError {
+	if verdict, err := validator.Validate(t.Context(), change, nil); err != nil || verdict.Reason != task.InfraError {
 		t.Errorf("without its base: %+v, %v", verdict, err)
 	}
 

@@ -63,7 +63,7 @@ $FIXMINE_PROMPT_FILE. The same command resumes after an interruption, a quota or
 		case dryRun && shard.Count > 0:
 			return usage.Errorf("--dry-run counts the trials of all shards; leave --shard out")
 		case dryRun:
-			return printPlan(c, opts)
+			return printDryRun(c, opts)
 		}
 		return runAgent(c, opts, shard)
 	}
@@ -88,7 +88,7 @@ func runShard(ctx context.Context, opts evaluate.RunOptions, s pipeline.Shard) (
 func runAgent(c *command, opts evaluate.RunOptions, shard pipeline.Shard) (err error) {
 	switch {
 	case c.on != "":
-		if _, err = evaluate.Plan(c.Context(), opts); err == nil {
+		if _, err = evaluate.DryRun(c.Context(), opts); err == nil {
 			err = c.spreadAndMerge(opts.Dir)
 		}
 	case shard.Count > 0:
@@ -127,8 +127,8 @@ func runAgent(c *command, opts evaluate.RunOptions, shard pipeline.Shard) (err e
 	return err
 }
 
-func printPlan(c *command, opts evaluate.RunOptions) error {
-	size, err := evaluate.Plan(c.Context(), opts)
+func printDryRun(c *command, opts evaluate.RunOptions) error {
+	size, err := evaluate.DryRun(c.Context(), opts)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -121,8 +120,11 @@ func eachRowOfGroup(path string, group parquet.RowGroup, use func(parquet.Row) e
 		if n == 0 && errors.Is(err, io.EOF) {
 			return nil
 		}
+		if n == 0 && err == nil {
+			err = io.ErrNoProgress
+		}
 		if n == 0 {
-			return damaged(path, cmp.Or(err, io.ErrNoProgress))
+			return damaged(path, err)
 		}
 		if err := use(batch[0]); err != nil {
 			return err

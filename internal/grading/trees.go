@@ -1,7 +1,6 @@
 package grading
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -68,17 +67,24 @@ func (t *trees) loadGiven(patch string, of task.Task) (skipped []string, err err
 	return skipped, err
 }
 
+// fail keeps the first error.
+func (t *trees) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
 // text reads a file. A missing one is empty.
 func (t *trees) text(entry git.Entry) string {
 	text, err := t.draft.Text(entry)
-	t.err = cmp.Or(t.err, err)
+	t.fail(err)
 	return text
 }
 
 // withText returns the entry with other contents.
 func (t *trees) withText(entry git.Entry, text string) git.Entry {
 	entry, err := t.draft.WithText(entry, text)
-	t.err = cmp.Or(t.err, err)
+	t.fail(err)
 	return entry
 }
 
@@ -95,7 +101,7 @@ func (t *trees) mentioned(treeID, word string, counts func(name string) bool) bo
 	if !known && word != "" {
 		var err error
 		names, err = t.draft.Mentioning(treeID, word)
-		t.err = cmp.Or(t.err, err)
+		t.fail(err)
 		t.mentions[treeID+word] = names
 	}
 	return slices.ContainsFunc(names, counts)

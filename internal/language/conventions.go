@@ -7,7 +7,8 @@ import (
 
 // Conventions says how a language's projects name and lay out their files.
 type Conventions struct {
-	// Extensions mark the files whose role this language decides.
+	// Extensions mark the files whose role this language decides. For those, IsTest and IsTooling replace the
+	// rules that all other files get, such as that spec/ holds tests and docs/ holds no source.
 	Extensions []string
 	// IsTest reports whether such a file is a test or a test's helper. change holds the files that changed with it.
 	IsTest func(file Path, change []Path) bool
@@ -20,7 +21,8 @@ type Conventions struct {
 	Settings []string
 	// DependencyFiles matches the whole names of the files at the root that decide the dependencies.
 	DependencyFiles Pattern
-	// LicenseFiles matches the whole names of the manifests that can declare a licence.
+	// LicenseFiles matches the whole names of the manifests that can declare a licence. The miner looks in
+	// them for a line like license = "MIT" or "license": "MIT".
 	LicenseFiles Pattern
 	// PackageNames says how to find the names under which each kind of manifest publishes the project.
 	PackageNames NameReaders
@@ -38,7 +40,7 @@ type Conventions struct {
 	Syntax map[string]Syntax
 }
 
-// NameReaders maps a manifest's base name to a function that finds package names in its text.
+// NameReaders maps a glob for a manifest's base name to a function that finds package names in its text.
 // A text that does not parse names nothing.
 type NameReaders map[string]func(text string) []string
 

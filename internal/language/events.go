@@ -18,7 +18,17 @@ type Session struct {
 var outcomes = map[string]Outcome{"passed": Passed, "skipped": Skipped, "failed": Failed}
 
 // ReadEvents reads the events of fixmine's own reporters into s.Report. A reporter writes each event as a line of
-// JSON when it happens, so that a crash loses none.
+// JSON when it happens, so that a crash loses none. A line is like {"event": "failed", "id": "…", "message": "…"}.
+//
+//	collecting               the runner starts to load the unit with that id
+//	broken                   the unit could not be loaded, and the message says why
+//	crashed                  the unit's process died
+//	collected                the test exists, and is to run
+//	ready                    every unit has been loaded
+//	start, finish            come around a test, so that a crash is blamed on the right one
+//	passed, skipped, failed  a test's result
+//
+// Any event may have the key "shared", for [Report.Shared].
 func (s *Session) ReadEvents(r io.Reader) error {
 	report := s.Report
 	var collected []string

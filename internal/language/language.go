@@ -21,11 +21,13 @@ import (
 type Language interface {
 	// Name is the name in a task's language column.
 	Name() string
-	// Claims reports whether the file is code in this language.
+	// Claims reports whether the file is code in this language. A change is tested in the projects of the languages
+	// that claim its files.
 	Claims(file string) bool
 	// ManifestNames are the files that make a directory a package or a module.
 	ManifestNames() []string
-	// Programs are the commands that people run to build and test a project.
+	// Programs are the commands that people run to build and test a project. In a repository of several languages,
+	// a command from the config goes to the language whose program it names.
 	Programs() []string
 	// Root returns the root directory of the project that holds dir, a directory of tree.
 	Root(tree fs.FS, dir string) (root string, ok bool)
@@ -39,7 +41,8 @@ type Language interface {
 	Network() Network
 	// Installed describes the machine's toolchain for this language. The error says what to install.
 	Installed(ctx context.Context, machine *Machine) (string, error)
-	// Plan reads the project's manifests. It keeps no reference to the trees.
+	// Plan reads the project's manifests. It keeps no reference to the trees. An error that wraps [ErrNoTests]
+	// leaves the project out of a change's tests, and any other error drops the change.
 	Plan(ctx context.Context, project Project) (Plan, error)
 }
 

@@ -63,7 +63,7 @@ func (m *Manifests) Digest() string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Digests is the [Facts.Manifests] of two sides: one digest if they agree, and
+// Digests is the [Facts.Digests] of two sides: one digest if they agree, and
 // else both.
 func Digests(base, fix *Manifests) []string {
 	return slices.Compact([]string{base.Digest(), fix.Digest()})

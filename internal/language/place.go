@@ -14,8 +14,8 @@ const (
 	BuildDir = "/build"
 	// CacheDir holds downloads during an install, and build caches otherwise.
 	CacheDir = "/cache"
-	// SharedDir is writable, and lasts for all test runs of one change. An agent does not get it.
-	SharedDir = "/trial"
+	// ChangeDir is writable, and lasts for all test runs of one change. An agent does not get it.
+	ChangeDir = "/change"
 	// ExchangeDir holds a command's Inputs and its OutputFile.
 	ExchangeDir = "/exchange"
 	// OutputFile is where a command leaves a structured result.

@@ -13,27 +13,31 @@ type Plan interface {
 	// Facts returns what is known before anything has run.
 	Facts() Facts
 	// Install puts the third-party code of both sides in DepsDir, and none of
-	// the project's own. Its result depends on Facts().Manifests alone, and on
+	// the project's own. Its result depends on Facts().Digests alone, and on
 	// the date if Facts().Dated.
 	Install(ctx context.Context, site Site) (Installed, error)
 	// Copies returns the directories of DepsDir that hold a release of the project
 	// which may be later than the base. deps is DepsDir.
 	Copies(deps fs.FS) []string
 	// Align lets tree use the dependencies that the fix adds, so that tests can
-	// import them whether or not a patch declares them.
+	// import them whether or not a patch declares them. It edits files on the host, and runs nothing.
+	// It is called for the tree before the fix, and for a submitted patch's.
 	Align(tree *os.Root) error
-	// Build prepares the tree, offline.
+	// Build prepares the tree, offline. The caller runs the recipe's build commands. The recipe's
+	// install and test commands are the plan's to honour, in Install and Test.
 	Build(ctx context.Context, shell Shell, tree fs.FS) error
 	// UnitOfFile returns the unit whose tests the file defines, if it does. A
 	// unit is what builds or is collected as one: a Go package, a Python file.
 	UnitOfFile(file string) (unit string, ok bool)
 	// Owns reports whether a unit could be one of this plan's.
 	Owns(unit string) bool
-	// Plant adds sentinels to a tree that is not built yet, where they run after the unit's tests.
-	// It returns their ids even on an error, unless the language has no sentinels.
+	// Plant adds sentinels to a tree that is not built yet. They run after the unit's tests, where the runner
+	// allows an order. It returns their ids even on an error, so that grading misses them in the report
+	// of a patch that got in their way. Only a runner from the config has no sentinels.
 	Plant(tree *os.Root, unit string, names Sentinels) (Sentinels, error)
 	// Test runs tests once, never from a result cache. It passes over chosen tests
-	// that do not exist.
+	// that do not exist. A test that fails is a result, and no error. If the runner leaves no report,
+	// Test calls [Report.MarkUnreported].
 	Test(ctx context.Context, shell Shell, selection Selection) (*Report, error)
 }
 
@@ -55,13 +59,15 @@ type Warmer interface {
 // Facts is what a plan knows before anything has run.
 type Facts struct {
 	ToolchainVersion string
-	// Manifests holds a digest of the files that decide the dependencies: the
+	// Digests holds a digest of the files that decide the dependencies: the
 	// base's, and then the fix's if it differs.
-	Manifests []string
-	// Dated says that there is no lock file, so versions are chosen by Project.Date.
-	Dated               bool
+	Digests []string
+	// Dated says that Install chooses versions as of Project.Date, so changes of other dates cannot share it.
+	Dated bool
+	// ChangesDependencies says that the fix declares other dependencies than the base.
 	ChangesDependencies bool
-	TestCommand         string
+	// TestCommand runs the whole suite in a shell. It is stored with the task, for people and other frameworks.
+	TestCommand string
 	// ProcessPerUnit says that each unit's tests report from a process of their own.
 	ProcessPerUnit bool
 	// Detected holds the commands that were detected, which a config can replace.

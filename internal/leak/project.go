@@ -23,8 +23,10 @@ func Packages(tree fs.FS) []string {
 	var names []string
 	language.Walk(tree, func(file string) {
 		for _, conventions := range all.Conventions {
-			if read := conventions.PackageNames[path.Base(file)]; read != nil {
-				names = append(names, read(language.Text(tree, file))...)
+			for glob, read := range conventions.PackageNames {
+				if matched, _ := path.Match(glob, path.Base(file)); matched {
+					names = append(names, read(language.Text(tree, file))...)
+				}
 			}
 		}
 	}, skipped...)

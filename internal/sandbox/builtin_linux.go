@@ -114,8 +114,11 @@ func (b *builtin) Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, errors.New("running the sandbox: no command was given")
 	}
 	result, err := b.run(ctx, spec)
+	if err != nil && ctx.Err() != nil {
+		return Result{}, ctx.Err()
+	}
 	if err != nil {
-		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("running the sandbox: %w", err))
+		return Result{}, fmt.Errorf("running the sandbox: %w", err)
 	}
 	return result, nil
 }
@@ -161,7 +164,10 @@ func (b *builtin) run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	result, err := supervise(ctx, first, group, plan, spec)
 	outputErr := first.finish()
-	return result, cmp.Or(err, outputErr)
+	if err != nil {
+		return result, err
+	}
+	return result, outputErr
 }
 
 // supervise sends the guest its plan, and kills it when the command ends, at a limit, or on cancellation.

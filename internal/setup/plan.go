@@ -123,7 +123,7 @@ func (p *Plan) joinFacts() language.Facts {
 	for _, part := range p.Parts[1:] {
 		f := part.Steps.Facts()
 		all.TestCommand += "; " + f.TestCommand
-		all.Manifests = slices.Concat(all.Manifests, []string{part.Name()}, f.Manifests)
+		all.Digests = slices.Concat(all.Digests, []string{part.Name()}, f.Digests)
 		all.Dated = all.Dated || f.Dated
 		all.ChangesDependencies = all.ChangesDependencies || f.ChangesDependencies
 		all.ProcessPerUnit = all.ProcessPerUnit || f.ProcessPerUnit

@@ -68,7 +68,7 @@ func (p *Plan) InstallKey() string {
 		installFormat, runtime.GOARCH, record.Language, p.Facts.ToolchainVersion, p.Machine.Image,
 		fmt.Sprintf("%q %q %q %q %v", record.Folders, p.Recipe.Paths, p.Recipe.Install, p.Recipe.Env, p.Facts.Access),
 	}
-	parts = append(parts, p.Facts.Manifests...)
+	parts = append(parts, p.Facts.Digests...)
 	for _, tree := range []fs.FS{p.Base, p.Fix} {
 		configured := language.NewManifests(tree)
 		configured.ReadGlobs(p.Recipe.Manifests)

@@ -112,7 +112,7 @@ func (w *Workspace) install(ctx context.Context, dir string) (language.Installed
 		}
 		site := language.Site{Root: root}
 		facts := part.Steps.Facts()
-		for _, side := range []Side{Base, After}[:len(facts.Manifests)] {
+		for _, side := range []Side{Base, After}[:len(facts.Digests)] {
 			sh := w.bareShell(w.trees[side], sandbox.Scratch).in(part, len(plan.Parts))
 			sh.label = "install, " + sh.label
 			sh.useInstallTimeout()

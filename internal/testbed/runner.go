@@ -93,7 +93,7 @@ func (r *Runner) start(
 	}
 	sh := w.shell(t, sandbox.Scratch, r.builds)
 	sh.blank(r.hidden)
-	sh.mount(w.shared(), language.SharedDir, sandbox.Writable)
+	sh.mount(w.shared(), language.ChangeDir, sandbox.Writable)
 	sh.services = w.Plan.Recipe.Services
 	defer sh.log.flush()
 	defer beginPhase(ctx, phaseOf(chosen))()

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -29,7 +28,11 @@ type directory struct {
 	err  error
 }
 
-func (d *directory) fail(err error) { d.err = cmp.Or(d.err, err) }
+func (d *directory) fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+}
 
 func (d *directory) write(name, text string) { d.writeMode(name, text, 0o644) }
 

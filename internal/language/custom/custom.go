@@ -42,7 +42,7 @@ func (Language) Plan(_ context.Context, project language.Project) (language.Plan
 	digests := language.Digests(base, fix)
 	p := &plan{project: project.WithoutTrees(), seen: sightings{}}
 	p.Known = language.Facts{
-		Manifests:           digests,
+		Digests:             digests,
 		ChangesDependencies: len(digests) > 1,
 		TestCommand:         project.Recipe.Test,
 		Access:              language.Access{Path: []string{language.DepsDir + "/bin"}},

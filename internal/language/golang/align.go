@@ -22,7 +22,7 @@ import (
 // cannot be had without the upgrades, and an upgrade may itself be the fix. Align then acts only if the tree imports
 // one of the new modules, or imports an upgraded one in tests alone.
 func (p *plan) Align(tree *os.Root) error {
-	if len(p.Known.Manifests) == 1 {
+	if len(p.Known.Digests) == 1 {
 		return nil
 	}
 	current, err := readSide(tree.FS())

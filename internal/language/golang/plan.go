@@ -51,14 +51,14 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p.Known = language.Facts{
 		ProcessPerUnit:      true,
 		ToolchainVersion:    cmp.Or(p.fetch, host.version),
-		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Digests:             language.Digests(base.manifests, fix.manifests),
 		ChangesDependencies: !slices.Equal(base.requirements(), fix.requirements()),
 		TestCommand:         p.testCommand() + " " + strings.Join(testFlags, " ") + " ./...",
 		Detected:            task.Recipe{Install: []string{downloadCommand}, Test: p.testCommand()},
 		Access:              host.access(project.Machine, p.fetch),
 		InstallAccess:       installAccess(ctx),
 	}
-	if len(p.Known.Manifests) > 1 {
+	if len(p.Known.Digests) > 1 {
 		p.vendored, err = changedVendorFiles(project, fix)
 	}
 	return p, err

@@ -31,7 +31,7 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, sources: readSources(project.Fix, fix.tests)}
 	p.Known = language.Facts{
 		ToolchainVersion:    jdk.version,
-		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Digests:             language.Digests(base.manifests, fix.manifests),
 		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
 		Access:              jdk.access(project.Machine),
 		InstallAccess:       installAccess(),

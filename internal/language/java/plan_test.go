@@ -108,7 +108,7 @@ func TestAlignTakesABuildFileThatOnlyAddsDependencies(t *testing.T) {
 			lt.Equal(t, plan.Facts().ChangesDependencies, c.changes)
 			tree := lt.Root(t, c.base)
 			lt.Equal(t, plan.Align(tree), nil)
-			lt.Equal(t, readSide(tree.FS(), nil).manifests.Digest() == plan.Facts().Manifests[1], c.aligned)
+			lt.Equal(t, readSide(tree.FS(), nil).manifests.Digest() == plan.Facts().Digests[1], c.aligned)
 		})
 	}
 }

@@ -42,7 +42,7 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, suites: suites, builds: builds}
 	p.Known = language.Facts{
 		ToolchainVersion:    node.version,
-		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Digests:             language.Digests(base.manifests, fix.manifests),
 		Dated:               fix.lock == "" && fix.manager == "npm",
 		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
 		TestCommand:         suites[0].text(),

@@ -44,7 +44,7 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p := &plan{project: project.WithoutTrees(), base: base, fix: fix, classes: readClasses(project.Fix)}
 	p.Known = language.Facts{
 		ToolchainVersion:    version,
-		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Digests:             language.Digests(base.manifests, fix.manifests),
 		ChangesDependencies: !maps.Equal(base.needs, fix.needs),
 		TestCommand:         test,
 		Detected:            task.Recipe{Install: []string{installCommand}, Test: test},

@@ -53,7 +53,7 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p.Known = language.Facts{
 		Dated:               unpinned && p.installer.uv != "" && !project.Date.IsZero(), // Only uv can resolve as of a date.
 		ToolchainVersion:    p.python.Version,
-		Manifests:           language.Digests(base.manifests, fix.manifests),
+		Digests:             language.Digests(base.manifests, fix.manifests),
 		ChangesDependencies: !slices.Equal(base.declared(), fix.declared()),
 		TestCommand:         p.testCommand() + " " + strings.Join(p.testFlags(), " "),
 		Detected:            task.Recipe{Install: []string{chosen.command()}, Test: p.testCommand()},

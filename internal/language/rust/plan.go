@@ -34,7 +34,7 @@ func (Language) Plan(ctx context.Context, project language.Project) (language.Pl
 	p.Known = language.Facts{
 		ProcessPerUnit:      true,
 		ToolchainVersion:    compiler.version,
-		Manifests:           language.Digests(p.base.manifests, p.fix.manifests),
+		Digests:             language.Digests(p.base.manifests, p.fix.manifests),
 		ChangesDependencies: !slices.Equal(p.base.declared(), p.fix.declared()),
 		TestCommand:         test,
 		Detected:            task.Recipe{Install: []string{vendorCommand}, Test: test},

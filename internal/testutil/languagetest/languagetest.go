@@ -155,7 +155,7 @@ func Contains(t *testing.T, got any, want string) {
 func Install(t *testing.T, plan language.Plan, shell *Shell, site string) (language.Installed, fs.FS, error) {
 	t.Helper()
 	root := Root(t, site)
-	sides := slices.Repeat([]language.Shell{shell}, len(plan.Facts().Manifests))
+	sides := slices.Repeat([]language.Shell{shell}, len(plan.Facts().Digests))
 	installed, err := plan.Install(t.Context(), language.Site{Sides: sides, Root: root})
 	return installed, root.FS(), err
 }

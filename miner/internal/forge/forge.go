@@ -6,7 +6,6 @@
 package forge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,7 +108,9 @@ func AskEach[Q, A any](ctx context.Context, questions []Q, found func(Q, *A),
 		if err != nil && !errors.Is(err, ErrDenied) {
 			return err
 		}
-		denied = cmp.Or(denied, err)
+		if denied == nil {
+			denied = err
+		}
 		if err == nil || answer != nil {
 			found(q, answer)
 		}

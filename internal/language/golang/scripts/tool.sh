@@ -12,8 +12,8 @@ for word; do
 	previous=$word
 done
 [ -n "$id" ] && [ -n "$out" ] || exec "$@"
-kept=/trial/go-link-${id%%/*}
+kept=/change/go-link-${id%%/*}
 [ ! -f "$kept" ] || exec cp "$kept" "$out"
 "$@" || exit
-set -- /trial/go-link-*
+set -- /change/go-link-*
 [ $# -ge 24 ] || { cp "$out" "$kept.$$" && mv "$kept.$$" "$kept"; } || true

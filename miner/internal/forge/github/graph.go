@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +32,9 @@ func inBatches[T any](items []T, ask func([]T) error) error {
 		if err != nil && !errors.Is(err, forge.ErrDenied) {
 			return explain(err)
 		}
-		denied = cmp.Or(denied, err)
+		if denied == nil {
+			denied = err
+		}
 		items = items[len(batch):]
 	}
 	return denied

@@ -104,14 +104,16 @@ func (c *client) graphIssues(ctx context.Context, questions []issues.Question,
 	for i, first := range fetched {
 		g, err := c.complete(ctx, refs[i], first)
 		if isRefusal(err) {
-			denied = cmp.Or(denied, explainOne(err))
+			if denied == nil {
+				denied = explainOne(err)
+			}
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		if g != nil && len(g.missing) > 0 {
-			denied = cmp.Or(denied, forge.Denied(g.missing[0]))
+		if denied == nil && g != nil && len(g.missing) > 0 {
+			denied = forge.Denied(g.missing[0])
 		}
 		switch {
 		case g == nil, g.URL == "" && len(g.missing) == 0:

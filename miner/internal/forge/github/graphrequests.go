@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -72,8 +71,8 @@ func (c *client) graphRequests(ctx context.Context, commits []forge.Question,
 		alias := fmt.Sprint("c", i)
 		own := missing.under("repository", alias)
 		request := data.Repository[alias].choose(commit, own)
-		if len(own) > 0 && (request == nil || request.Partial) {
-			denied = cmp.Or(denied, forge.Denied(own[0]))
+		if denied == nil && len(own) > 0 && (request == nil || request.Partial) {
+			denied = forge.Denied(own[0])
 		}
 		if len(own) == 0 || request != nil {
 			found(commit, request)

@@ -147,7 +147,10 @@ func (c *client) fill(ctx context.Context, request *forge.PullRequest) error {
 			request.Closes = append(request.Closes, issues.Ref{Key: issue.ExternalID})
 		}
 	}
-	return cmp.Or(err, refusal)
+	if err != nil {
+		return err
+	}
+	return refusal
 }
 
 var upload = regexp.MustCompile(`/uploads/([0-9a-f]{32}/[^/]+)$`)

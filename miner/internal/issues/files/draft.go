@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -88,7 +87,9 @@ func (d draft) issue(dates calendar) (*issues.Issue, error) {
 	var failure error
 	read := func(text string) (written, latest time.Time) {
 		written, latest, err := dates.parse(text)
-		failure = cmp.Or(failure, err)
+		if failure == nil {
+			failure = err
+		}
 		return written, latest
 	}
 	history := func(current string, notes []note) issues.History {
