@@ -124,7 +124,8 @@ func TestOnlyThePageItselfGetsPastTheGuard(t *testing.T) {
 		request.Header.Set("Origin", c.origin)
 		response := httptest.NewRecorder()
 		guarded.ServeHTTP(response, request)
-		hasPolicy := strings.Contains(response.Header().Get("Content-Security-Policy"), "style-src 'self'; img-src 'self'")
+		hasPolicy := strings.Contains(response.Header().Get("Content-Security-Policy"), "style-src 'self'; img-src 'self'") &&
+			response.Header().Get("X-Content-Type-Options") == "nosniff"
 		if (response.Code == http.StatusOK) != c.allowed || hasPolicy != c.allowed {
 			t.Errorf("%+v: got %d with the headers %v", c, response.Code, response.Header())
 		}

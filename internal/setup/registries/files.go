@@ -116,7 +116,7 @@ func (r *reader) takeLines(text string, passwords Passwords) string {
 		inForce[i] = lines[i]
 	}
 	text = strings.Join(inForce, "\n")
-	words := strings.Fields(text)
+	words := strings.Fields(strings.TrimPrefix(text, "\ufeff"))
 	for i := 1; i < len(words); i++ {
 		if words[i-1] == "machine" { // netrc's machine HOST
 			r.allowWeb(leadingHost.FindString(words[i]))
@@ -162,6 +162,7 @@ func (r *reader) takeGradleProxy(lines []string) {
 }
 
 // withoutXMLComments uses a lexer, which unlike encoding/xml accepts any encoding and any malformed document.
+// It also drops a DOCTYPE, which can hold comments and the address of a DTD.
 func withoutXMLComments(text string) string {
 	input := parse.NewInputString(text)
 	lexer := xmllex.NewLexer(input)
@@ -172,7 +173,7 @@ func withoutXMLComments(text string) string {
 		if token == xmllex.ErrorToken {
 			return kept.String() + text[start:]
 		}
-		if token != xmllex.CommentToken {
+		if token != xmllex.CommentToken && token != xmllex.DOCTYPEToken {
 			kept.WriteString(text[start:input.Offset()])
 		}
 	}
