@@ -59,20 +59,9 @@ func At(dataset, name string) (Run, error) {
 
 // Find returns the runs of those names, or all by name.
 func Find(dataset string, names []string) ([]Run, error) {
-	entries, err := list(runsDir(dataset))
+	all, err := namesIn(dataset)
 	if err != nil {
 		return nil, fmt.Errorf("reading the runs of %s: %w", dataset, err)
-	}
-	var all []string
-	for _, entry := range entries {
-		_, err := os.Stat(filepath.Join(runsDir(dataset), entry.Name(), "run.json"))
-		if disk.IsAbsent(err) {
-			continue
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading the runs of %s: %w", dataset, err)
-		}
-		all = append(all, entry.Name())
 	}
 	if len(all) == 0 {
 		return nil, fmt.Errorf("%s has no run; make one with `fixmine run`, or `fixmine grade --name`", dataset)
@@ -90,6 +79,25 @@ func Find(dataset string, names []string) ([]Run, error) {
 		}
 	}
 	return found, nil
+}
+
+func namesIn(dataset string) ([]string, error) {
+	var names []string
+	entries, err := list(runsDir(dataset))
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		_, err := os.Stat(filepath.Join(runsDir(dataset), entry.Name(), "run.json"))
+		if disk.IsAbsent(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, entry.Name())
+	}
+	return names, nil
 }
 
 // list takes a directory that does not exist for an empty one.
