@@ -47,11 +47,12 @@ func (r *reader) file(path string, passwords Passwords) (string, error) {
 	if bytes.ContainsRune(data, 0) { // A binary file, such as a key store.
 		return path, nil
 	}
-	text, err := r.settingsText(path, string(data), passwords)
+	given := strings.TrimPrefix(string(data), "\ufeff") // A byte order mark would hide the first setting.
+	text, err := r.settingsText(path, given, passwords)
 	if err != nil {
 		return "", fmt.Errorf("reading %s: %w", path, err)
 	}
-	if text == string(data) {
+	if text == given {
 		return path, nil
 	}
 	return r.write([]byte(text))
@@ -116,7 +117,7 @@ func (r *reader) takeLines(text string, passwords Passwords) string {
 		inForce[i] = lines[i]
 	}
 	text = strings.Join(inForce, "\n")
-	words := strings.Fields(strings.TrimPrefix(text, "\ufeff"))
+	words := strings.Fields(text)
 	for i := 1; i < len(words); i++ {
 		if words[i-1] == "machine" { // netrc's machine HOST
 			r.allowWeb(leadingHost.FindString(words[i]))

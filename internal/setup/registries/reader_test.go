@@ -57,6 +57,7 @@ func TestWhichHostsASettingAllows(t *testing.T) {
 		{".npmrc", "; registry=http://b.example\r\n//a.example:81/:_authToken=x\r\n//*/:_authToken=x", "a.example:81"},
 		{".yarnrc.yml", "npmRegistries:\n  \"//a.example:81\":\n    npmAlwaysAuth: true", "a.example:81"},
 		{".netrc", "\ufeffmachine a.example:81 login me", "a.example:81"},
+		{".npmrc", "\ufeff; registry=http://b.example\nregistry=http://a.example", "a.example:80"},
 		{"settings.xml", "<!DOCTYPE settings [ <!-- http://b.example --> ]><settings>http://a.example</settings>", "a.example:80"},
 		{"settings.xml", "<settings>\xe9<!-- http://b.example --><a>&nbsp;http://a.example</b>", "a.example:80"},
 	} {
