@@ -56,8 +56,8 @@ func TestRulesOfNoLanguage(t *testing.T) {
 			t.Errorf("# starts a comment in %s: want %v", file, want)
 		}
 	}
-	if !Claims("a.kt") || Claims("a.txt") {
-		t.Error("Kotlin is code, and plain text is not")
+	if !Claims("a.kt") || Claims("a.rb") {
+		t.Error("Kotlin is known, and Ruby is not")
 	}
 }
 
