@@ -38,7 +38,7 @@ const rowGroupSize = 32 << 20
 func ParquetOptions(longColumns ...string) []parquet.WriterOption {
 	options := []parquet.WriterOption{
 		// Zstandard gives the same bytes on every CPU; Snappy does not.
-		parquet.Compression(&parquet.Zstd),
+		parquet.Compression(pageCodec),
 		// The oldest encoding and page layout are those that every reader has.
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
 		parquet.DataPageVersion(1),
