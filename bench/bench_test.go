@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -36,5 +38,22 @@ func TestAFigureIsTheMedianOfItsRounds(t *testing.T) {
 	}
 	if got := m.of("build"); got != "2 (0.5 to 30)" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestADatasetsSizeCountsALinkedPackInFullAndNoWorkingState(t *testing.T) {
+	dir := t.TempDir()
+	pack := filepath.Join(dir, "2026-03.pack")
+	err := errors.Join(
+		os.WriteFile(pack, make([]byte, 1000), 0o644),
+		os.Link(pack, filepath.Join(t.TempDir(), "link")),
+		os.Mkdir(filepath.Join(dir, ".fixmine"), 0o755),
+		os.WriteFile(filepath.Join(dir, ".fixmine", "log"), make([]byte, 50), 0o644))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := publishedBytes(dir)
+	if err != nil || got != 1000 {
+		t.Errorf("got %d bytes and %v, want 1000", got, err)
 	}
 }

@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
 
-	"github.com/fixmine/fixmine/internal/cache"
-	"github.com/fixmine/fixmine/internal/dataset"
-	"github.com/fixmine/fixmine/internal/dataset/seal"
-	"github.com/fixmine/fixmine/internal/limits"
 	"github.com/fixmine/fixmine/pipeline"
 	"github.com/fixmine/fixmine/task"
 )
@@ -65,7 +60,7 @@ func (r round) measure(ctx context.Context) error {
 		return err
 	}
 	r.figure("build again, s", time.Since(start).Seconds())
-	if err := printSize(ctx, r.opts.Dir, result.Tasks); err != nil {
+	if err := printSize(ctx, r.opts.Dir, len(result.Tasks)); err != nil {
 		return err
 	}
 	if err := r.compareWithSuite(ctx, r.base.changesOf(result.Tasks), times); err != nil {
@@ -180,30 +175,4 @@ func (r round) timeBuild(ctx context.Context) (*pipeline.Result, buildTimes, err
 	r.figure("peak heap of all processes, MiB", float64(meter.all>>20))
 	r.figure("peak disk, MiB", float64(meter.disk>>20))
 	return result, times, nil
-}
-
-func printSize(ctx context.Context, dir string, tasks []task.Task) error {
-	data, err := dataset.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer data.Close()
-	var first bytes.Buffer
-	for t, err := range data.Tasks() {
-		if err != nil {
-			return err
-		}
-		snapshot, err := data.Snapshot(ctx, t)
-		if err == nil {
-			err = seal.WritePack(ctx, &first, []*seal.Snapshot{snapshot})
-		}
-		if err != nil {
-			return err
-		}
-		break
-	}
-	total := cache.DiskUsage(dir) - cache.DiskUsage(filepath.Join(dir, ".fixmine"))
-	each := (total - int64(first.Len())) / int64(len(tasks))
-	row("dataset", "%s; %s a task beyond the first snapshot", limits.Size(total), limits.Size(each))
-	return nil
 }
